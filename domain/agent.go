@@ -1,0 +1,68 @@
+package domain
+
+import "slices"
+
+// AgentName identifies an agent.
+type AgentName string
+
+// Level says how far an agent may go without asking.
+type Level string
+
+// The levels, from least permissive to most.
+const (
+	LevelAssist     Level = "assist"
+	LevelSemi       Level = "semi"
+	LevelAutonomous Level = "autonomous"
+)
+
+var levels = []Level{LevelAssist, LevelSemi, LevelAutonomous}
+
+// ParseLevel reads a level as a person types it.
+func ParseLevel(text string) (Level, error) { return parseChoice("level", text, levels...) }
+
+// OrHigher returns the more permissive of two levels.
+func (l Level) OrHigher(other Level) Level {
+	if slices.Index(levels, other) > slices.Index(levels, l) {
+		return other
+	}
+	return l
+}
+
+// Runs reports whether calls of the class run unasked at this level, where no rule applies.
+func (l Level) Runs(class Class) bool {
+	switch class {
+	case ClassRead:
+		return true
+	case ClassWrite:
+		return l == LevelSemi || l == LevelAutonomous
+	case ClassSchema, ClassExternal, ClassIrreversible:
+		return l == LevelAutonomous
+	default:
+		return false
+	}
+}
+
+// Agent is a caller with a level and limits of its own.
+type Agent struct {
+	Name            AgentName    `json:"name"`
+	Description     string       `json:"description,omitempty"`
+	Level           Level        `json:"level"`
+	Modules         []ModuleName `json:"modules,omitempty"` // empty narrows nothing
+	LimitedToSkills bool         `json:"limited_to_skills"` // with no Skills, it has no tools
+	Skills          []SkillName  `json:"skills,omitempty"`
+	Forbidden       []ToolName   `json:"forbidden,omitempty"`
+	Paused          bool         `json:"paused"`
+	Connection      ModelName    `json:"connection,omitempty"`
+	Model           string       `json:"model,omitempty"`
+	Instructions    string       `json:"instructions,omitempty"`
+}
+
+// SkillName identifies a skill.
+type SkillName string
+
+// Skill is a named set of tools.
+type Skill struct {
+	Name         SkillName  `json:"name"`
+	Tools        []ToolName `json:"tools,omitempty"`
+	Instructions string     `json:"instructions,omitempty"`
+}

@@ -1,0 +1,70 @@
+// Package domain holds Countersign's nouns, what each role may do, and the coded errors.
+// It knows nothing of SQL, HTTP or pages.
+package domain
+
+import (
+	"errors"
+	"fmt"
+	"time"
+)
+
+// Code names a kind of failure. Codes are part of the API and never change.
+type Code string
+
+// The codes. Each way in maps them to its own statuses, once.
+const (
+	CodeInvalid             Code = "invalid"
+	CodeTooLarge            Code = "too_large"
+	CodeUnauthorized        Code = "unauthorized"
+	CodeForbidden           Code = "forbidden"
+	CodeNotFound            Code = "not_found"
+	CodeAlreadyDecided      Code = "already_decided"
+	CodeExpired             Code = "expired"
+	CodeUnreadable          Code = "unreadable"
+	CodeNoLongerAllowed     Code = "no_longer_allowed"
+	CodePaused              Code = "paused"
+	CodeDigestMismatch      Code = "digest_mismatch"
+	CodeReasonRequired      Code = "reason_required"
+	CodeCannotHold          Code = "cannot_hold"
+	CodeIdempotencyMismatch Code = "idempotency_mismatch"
+	CodeTooManyWaiting      Code = "too_many_waiting"
+	CodeRateLimited         Code = "rate_limited"
+	CodeUpstreamFailed      Code = "upstream_failed"
+	CodeOutcomeUnknown      Code = "outcome_unknown"
+	CodeCannotRecord        Code = "cannot_record"
+)
+
+// Error is a failure whose message is fit to show to whoever caused it.
+type Error struct {
+	Code       Code
+	Message    string
+	RetryAfter time.Duration // set when waiting will help
+}
+
+func (e *Error) Error() string { return e.Message }
+
+// Errorf makes an Error.
+func Errorf(code Code, format string, args ...any) *Error {
+	return &Error{Code: code, Message: fmt.Sprintf(format, args...)}
+}
+
+// Coded returns the Error inside err. Any other error came from storage: its text is
+// for the operator's log, and the caller learns only that nothing was done.
+func Coded(err error) *Error {
+	if coded, ok := errors.AsType[*Error](err); ok {
+		return coded
+	}
+	return Errorf(CodeCannotRecord, "Countersign cannot use its database, and lets nothing through without a record. Try again shortly.")
+}
+
+// HasCode reports whether err is an Error with this code.
+func HasCode(err error, code Code) bool { return err != nil && Coded(err).Code == code }
+
+// RateLimited makes the Error for doing something too often, and adds when to try again.
+func RateLimited(wait time.Duration, format string, args ...any) *Error {
+	wait = (wait + time.Second - 1).Truncate(time.Second)
+	return &Error{Code: CodeRateLimited, RetryAfter: wait, Message: fmt.Sprintf(format, args...) + " Try again in " + Duration(wait).String() + "."}
+}
+
+// ErrNoRequest is the same whether a request does not exist or may not be known of.
+var ErrNoRequest = Errorf(CodeNotFound, "There is no such request.")

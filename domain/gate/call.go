@@ -1,0 +1,202 @@
+package gate
+
+import (
+	"context"
+	"encoding/json"
+	"time"
+
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/policy"
+)
+
+// Answer is what a caller gets for a call.
+type Answer struct {
+	domain.Verdict
+	Result json.RawMessage `json:"result,omitempty"` // the MCP result, if Countersign ran the tool
+	RanAt  time.Time       `json:"ran_at,omitzero"`  // when a signed call ran
+	Stored bool            `json:"-"`                // it ran before this repeat came
+	Held   *Card           `json:"-"`                // the request, while the verdict is ask
+}
+
+// recorded is an allow or a deny that is in the log, with the workspace that it was made from.
+// It is the only thing, beside a claimed request, from which a tool gets run.
+type recorded struct {
+	policy.Ruling
+	snapshot *policy.Snapshot
+	entry    domain.Entry
+}
+
+// Call gives a call its verdict, records it, and acts on it.
+func (g *Gate) Call(ctx context.Context, actor domain.Actor, call Call) (Answer, error) {
+	a, err := newAttempt(actor, call)
+	if err != nil {
+		return Answer{}, err
+	}
+	if call.IdempotencyKey != "" {
+		return g.answerOnce(ctx, a)
+	}
+	return g.answer(ctx, a, g.act)
+}
+
+// An action carries out a recorded verdict.
+type action func(context.Context, *attempt, recorded) (Answer, error)
+
+func (g *Gate) answer(ctx context.Context, a *attempt, act action) (Answer, error) {
+	if verdict, stands, err := g.recordFromMemory(ctx, a); err != nil {
+		return Answer{}, err
+	} else if stands {
+		return act(ctx, a, verdict)
+	}
+	if err := g.discover(ctx, a); err != nil {
+		return Answer{}, err
+	}
+	leave := time.Now().Add(a.Wait)
+	for {
+		step, err := g.settle(ctx, a)
+		switch {
+		case err != nil:
+			return Answer{}, err
+		case step.verdict != nil:
+			return act(ctx, a, *step.verdict)
+		case step.held == nil:
+			return step.answer, step.failure
+		}
+		held := *step.held
+		if wait := time.Until(leave); wait > 0 {
+			if held, err = g.await(ctx, held.ID, wait); err != nil {
+				return Answer{}, err
+			}
+		}
+		if inProgress(held) {
+			return g.heldAnswer(a, held), nil
+		}
+		a.following = held.ID
+	}
+}
+
+// recordFromMemory is the hot path: one write, shared with other callers, which also checks what the
+// verdict assumed. Whatever it cannot finish, an ask or an error included, is left to settle.
+func (g *Gate) recordFromMemory(ctx context.Context, a *attempt) (verdict recorded, stands bool, err error) {
+	snapshot, now := g.snapshots.Cached(), g.now()
+	ruling := a.judge(snapshot, nil, now)
+	if ruling.Effect == domain.Ask || mayCall(snapshot, a.actor) != nil || a.check(snapshot, ruling) != nil {
+		return recorded{}, false, nil
+	}
+	entry, allowed := a.entry(snapshot, ruling.Verdict, now), ruling.Effect == domain.Allow
+	stands, err = g.store.Record(ctx, Assumed{
+		Entry: entry, Version: snapshot.Version, Fingerprint: a.fingerprint,
+		IfUntainted: allowed && entry.Agent != "" && ruling.Class != domain.ClassRead,
+		Taints:      allowed && ruling.Target.Taints(),
+	})
+	return recorded{ruling, snapshot, entry}, stands, err
+}
+
+// discover asks a connector for its tools if the call names one that we have not seen, so that
+// a connector works from the moment that it is attached.
+func (g *Gate) discover(ctx context.Context, a *attempt) error {
+	snapshot, err := g.snapshotFor(ctx, a.actor)
+	if err != nil {
+		return err
+	}
+	if target := policy.Resolve(snapshot.Workspace, a.tool); target.Relayed() && target.Available() && !target.Served() {
+		if err := g.connectors.Refresh(ctx, snapshot.Workspace, target.Module.Name); err != nil {
+			a.unreachable = domain.Errorf(domain.CodeUpstreamFailed, "Connector %s cannot be reached, so the call was not sent: %v.", target.Module.Name, err)
+		}
+	}
+	return nil
+}
+
+func (g *Gate) act(ctx context.Context, a *attempt, verdict recorded) (Answer, error) {
+	if !verdict.runsHere() {
+		return Answer{Verdict: verdict.Verdict}, nil
+	}
+	g.busy.RLock()
+	defer g.busy.RUnlock()
+	return verdict.answer(g.relayAllowed(ctx, a, verdict))
+}
+
+func (v recorded) runsHere() bool { return v.Effect == domain.Allow && v.Target.Relayed() }
+
+func (v recorded) answer(reply Reply) (Answer, error) {
+	if reply.Result == nil {
+		return Answer{}, failure(reply.Status, reply.Message, reply.Complaint)
+	}
+	return Answer{Verdict: v.Verdict, Result: reply.Result}, nil
+}
+
+func (g *Gate) relayAllowed(ctx context.Context, a *attempt, verdict recorded) Reply {
+	// A caller who hangs up must not turn a known outcome into an unknown one.
+	reply := g.connectors.Run(context.WithoutCancel(ctx), verdict.snapshot.Workspace, a.tool, a.Args)
+	outcome := verdict.entry
+	outcome.At, outcome.Kind, outcome.Event = g.now(), domain.EntryOutcome, string(reply.Status)
+	outcome.Message, outcome.Args = domain.Storable(reply.Message), nil
+	g.store.AppendSoon(outcome)
+	return reply
+}
+
+// failure is the error for a call that was let through and has no result.
+func failure(status domain.Status, message, complaint string) *domain.Error {
+	if status == domain.StatusUnknown {
+		return domain.Errorf(domain.CodeOutcomeUnknown, "%s It may or may not have run, and Countersign will not send it again.", message)
+	}
+	if complaint != "" {
+		message += " It said: " + complaint
+	}
+	return domain.Errorf(domain.CodeUpstreamFailed, "%s", message)
+}
+
+func (g *Gate) heldAnswer(a *attempt, r domain.Request) Answer {
+	answer := Answer{
+		Verdict: domain.Verdict{Effect: domain.Ask, Ground: r.Grounds[0], Class: r.Class},
+		Held:    new(standingOf(g.snapshots.Cached(), a.actor).card(r, g.now())),
+	}
+	if r.Running() {
+		answer.Message = "It is signed, and has not finished yet."
+	}
+	return answer
+}
+
+// Explain gives the verdict that a call would get, with every step. It records and runs nothing.
+func (g *Gate) Explain(ctx context.Context, actor domain.Actor, call Call) (policy.Ruling, error) {
+	a, err := newAttempt(actor, call)
+	if err != nil {
+		return policy.Ruling{}, err
+	}
+	if err := g.discover(ctx, a); err != nil {
+		return policy.Ruling{}, err
+	}
+	snapshot, now := g.snapshots.Cached(), g.now()
+	taint, err := g.store.TaintOf(ctx, a.runKey(), now)
+	if err != nil {
+		return policy.Ruling{}, err
+	}
+	ruling := a.judge(snapshot, taint, now)
+	return ruling, a.check(snapshot, ruling)
+}
+
+// Offered lists the connectors' tools that a calling key can reach.
+func (g *Gate) Offered(ctx context.Context, actor domain.Actor) ([]policy.Target, error) {
+	snapshot, err := g.snapshotFor(ctx, actor)
+	if err != nil {
+		return nil, err
+	}
+	g.connectors.Ready(ctx, snapshot.Workspace)
+	if snapshot, err = g.snapshotFor(ctx, actor); err != nil {
+		return nil, err
+	}
+	return OfferedIn(snapshot, actor), nil
+}
+
+// OfferedIn is Offered for a snapshot at hand.
+func OfferedIn(snapshot *policy.Snapshot, actor domain.Actor) []policy.Target {
+	if mayCall(snapshot, actor) != nil {
+		return nil
+	}
+	var served []policy.Target
+	for _, target := range snapshot.Offered(callerOf(snapshot.Keys[actor.Key]), policy.Run{}) {
+		if target.Served() {
+			served = append(served, target)
+		}
+	}
+	return served
+}

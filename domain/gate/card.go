@@ -1,0 +1,138 @@
+package gate
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/exact"
+	"github.com/countersign/countersign/domain/policy"
+)
+
+// Card is a request as one actor may see it, with what they can do about it.
+type Card struct {
+	domain.Request
+	PersonName, DeciderName, FinderName string
+
+	Hidden     bool              // they may know only that it exists, and the rest has been removed
+	Definition domain.Definition // the tool's, as pinned
+	Unreadable string            // why it cannot be signed as it stands
+	Difference string            // if that is because the tool's definition has changed
+
+	// Why each action is off. The actions themselves go by these, so a button and its answer agree.
+	SignOff, RefuseOff, FindingOff *domain.Error
+}
+
+func (s standing) card(r domain.Request, now time.Time) Card {
+	r = r.AsOf(now)
+	target := policy.Resolve(s.snapshot.Workspace, r.Tool)
+	card := Card{
+		Request: r, Definition: target.Pinned,
+		PersonName: s.snapshot.Label(r.Person), DeciderName: s.snapshot.Label(r.Decision.By), FinderName: s.snapshot.Label(r.Finding.By),
+	}
+	var hindrance *domain.Error
+	if r.Status == domain.StatusPending {
+		hindrance = hindranceTo(s.snapshot, r, now)
+		card.Money = r.Money || target.Money()
+	}
+	if hindrance != nil && hindrance.Code == domain.CodeUnreadable {
+		card.Money, card.Unreadable, card.Difference = true, hindrance.Message, target.Difference()
+	}
+
+	card.FindingOff = cmp.Or(s.whyNotDecideOn(r), whyNoFinding(card))
+	card.RefuseOff = cmp.Or(s.whyNotDecideOn(r), whyNotOpen(card))
+	card.SignOff = card.RefuseOff
+	if card.Money && card.Unreadable == "" {
+		card.SignOff = cmp.Or(card.SignOff, s.whyNotMoney())
+	}
+	card.SignOff = cmp.Or(card.SignOff, hindrance)
+
+	if !s.reads(r) {
+		return card.existence()
+	}
+	return card
+}
+
+// existence lists what is kept, so that a field added later is hidden until someone thinks about it.
+func (c Card) existence() Card {
+	return Card{
+		Hidden: true, PersonName: c.PersonName, DeciderName: c.DeciderName,
+		SignOff: c.SignOff, RefuseOff: c.RefuseOff, FindingOff: c.FindingOff,
+		Request: domain.Request{
+			ID: c.ID, Seq: c.Seq, Status: c.Status, Caller: c.Caller, Via: c.Via, Tool: c.Tool, Module: c.Module,
+			Class: c.Class, Money: c.Money, CallerRun: c.CallerRun, CreatedAt: c.CreatedAt, ExpiresAt: c.ExpiresAt,
+			Grounds:  []domain.Ground{{Reason: c.Grounds[0].Reason, Message: "You may see only that this request exists."}},
+			Decision: domain.Decision{By: c.Decision.By, Via: c.Decision.Via, At: c.Decision.At},
+			Outcome:  domain.Outcome{At: c.Outcome.At},
+			Finding:  domain.Finding{At: c.Finding.At},
+		},
+	}
+}
+
+func whyNotOpen(c Card) *domain.Error {
+	switch c.Status {
+	case domain.StatusPending:
+		return nil
+	case domain.StatusExpired:
+		return domain.Errorf(domain.CodeExpired, "Expired at %s. Nothing ran.", domain.Moment(c.Outcome.At))
+	case domain.StatusCancelled:
+		return domain.Errorf(domain.CodeAlreadyDecided, "This request was cancelled. %s", c.Outcome.Message)
+	case domain.StatusRefused:
+		return domain.Errorf(domain.CodeAlreadyDecided, "%s (%s) was first, and refused it.", c.DeciderName, c.Decision.By)
+	default:
+		return domain.Errorf(domain.CodeAlreadyDecided, "%s (%s) was first, and signed it.", c.DeciderName, c.Decision.By)
+	}
+}
+
+func whyNoFinding(c Card) *domain.Error {
+	switch {
+	case c.Status != domain.StatusUnknown:
+		return domain.Errorf(domain.CodeAlreadyDecided, "Only an unknown outcome takes a note, and this request is %s.", c.Status)
+	case !c.Finding.At.IsZero():
+		return domain.Errorf(domain.CodeAlreadyDecided, "%s was first, and has noted what happened.", c.FinderName)
+	}
+	return nil
+}
+
+// hindranceTo says why a held call cannot run now, whoever signs it.
+func hindranceTo(snapshot *policy.Snapshot, r domain.Request, now time.Time) *domain.Error {
+	args, why := readable(snapshot, r)
+	if why != "" {
+		return domain.Errorf(domain.CodeUnreadable, "This request cannot be signed as it stands: %s.", why)
+	}
+	ruling := snapshot.Judge(policy.Call{Caller: r.Caller, Tool: r.Tool, Args: args, At: now})
+	switch {
+	case snapshot.Keys[r.Key].Revoked:
+		return noLongerAllowed("The key " + string(r.Key) + " has been revoked.")
+	case snapshot.Settings.EmergencyStop:
+		return domain.Errorf(domain.CodePaused, "The emergency stop is on. The request keeps waiting.")
+	case ruling.Reason == domain.ReasonPaused:
+		return domain.Errorf(domain.CodePaused, "%s The request keeps waiting.", ruling.Message)
+	case ruling.Effect == domain.Deny:
+		return noLongerAllowed(ruling.Message)
+	}
+	return nil
+}
+
+func noLongerAllowed(why string) *domain.Error {
+	return domain.Errorf(domain.CodeNoLongerAllowed, "The call is no longer allowed, so it does not run. %s", why)
+}
+
+// readable checks that a request still means what it meant when it was held.
+func readable(snapshot *policy.Snapshot, r domain.Request) (args exact.Value, whyNot string) {
+	target := policy.Resolve(snapshot.Workspace, r.Tool)
+	args, err := exact.ParseArgs(r.Args)
+	switch {
+	case err != nil || digest(r.ID, r.Caller, fingerprint(RunKey{r.Key, r.Run}, r.Tool, args)) != r.Digest:
+		return args, "what is stored no longer matches its digest"
+	case r.Module != "" && !target.Placed(), !r.CallerRun && !target.Served():
+		return args, "its tool is gone"
+	case r.CallerRun && target.Relayed():
+		return args, "its tool has become a connector's"
+	case target.Changed != "":
+		return args, "its tool's definition has changed, and the owner has not accepted the difference"
+	case snapshot.CheckArgs(r.Tool, args) != nil:
+		return args, "its arguments no longer fit the tool"
+	}
+	return args, ""
+}

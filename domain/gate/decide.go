@@ -1,0 +1,185 @@
+package gate
+
+import (
+	"context"
+	"log/slog"
+	"strings"
+	"time"
+
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/policy"
+)
+
+const (
+	maxDecisions   = 30
+	decisionWindow = time.Minute
+	maxReason      = 2000
+	// A server that is slow to list its tools must not keep a signer waiting.
+	refreshBeforeSigning = 2 * time.Second
+)
+
+// decide locks a request for an actor who may know of it. What work turns down is still committed:
+// the request may have been found expired, or been cancelled.
+func (g *Gate) decide(ctx context.Context, actor domain.Actor, id domain.RequestID,
+	work func(t *txn, r domain.Request, card Card) (turnedDown *domain.Error, err error),
+) error {
+	var turnedDown *domain.Error
+	err := g.transact(ctx, func(t *txn) error {
+		s := standingOf(t.snapshot, actor)
+		if err := s.check(); err != nil {
+			return err
+		}
+		r, err := t.lock(ctx, id)
+		if err != nil {
+			return err
+		}
+		if !s.knowsOf(r) {
+			return domain.ErrNoRequest
+		}
+		turnedDown, err = work(t, r, s.card(r, t.now))
+		return err
+	})
+	if err == nil && turnedDown != nil {
+		return turnedDown
+	}
+	return err
+}
+
+// Sign signs the request whose digest the actor saw, and returns once its call has an outcome.
+// For a caller-run tool the signature is a grant, which the caller uses by repeating the call.
+func (g *Gate) Sign(ctx context.Context, actor domain.Actor, id domain.RequestID, digest string) (Card, error) {
+	g.lookForChangedTool(ctx, actor, id)
+	err := g.decide(ctx, actor, id, func(t *txn, r domain.Request, card Card) (*domain.Error, error) {
+		switch {
+		case card.SignOff != nil && card.SignOff.Code == domain.CodeNoLongerAllowed:
+			return card.SignOff, t.cancel(ctx, r, actor, card.SignOff.Message)
+		case card.SignOff != nil:
+			return card.SignOff, nil
+		case digest != r.Digest:
+			return domain.Errorf(domain.CodeDigestMismatch, "The digest is not this request's. Read the request again, and sign with its digest."), nil
+		}
+		return nil, t.sign(ctx, actor, r, card.Money)
+	})
+	if err != nil {
+		return Card{}, err
+	}
+	// From here on the signature stands, whatever becomes of the signer's connection.
+	if err := g.RunSigned(context.WithoutCancel(ctx), id); err != nil {
+		slog.WarnContext(ctx, "a signed call is left to its job", "request", id, "error", err)
+		return g.Card(ctx, actor, id, 0)
+	}
+	return g.Card(ctx, actor, id, domain.MaxTimeout)
+}
+
+// lookForChangedTool has the connector list its tools just before a signature, as not every server
+// announces a change. If it cannot be asked, the call will fail for the same reason, and say so.
+func (g *Gate) lookForChangedTool(ctx context.Context, actor domain.Actor, id domain.RequestID) {
+	card, err := g.Card(ctx, actor, id, 0)
+	if err != nil || card.SignOff != nil || card.CallerRun {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, refreshBeforeSigning)
+	defer cancel()
+	_ = g.connectors.Refresh(ctx, g.snapshots.Cached().Workspace, card.Module)
+}
+
+func (t *txn) sign(ctx context.Context, actor domain.Actor, r domain.Request, asMoney bool) error {
+	r.Status, r.Money = domain.StatusSigned, asMoney
+	if err := t.recordDecision(ctx, actor, r, ""); err != nil {
+		return err
+	}
+	if tool := policy.Resolve(t.snapshot.Workspace, r.Tool); tool.SelfWritten && !tool.SignedOnce {
+		if err := t.MarkSignedOnce(ctx, r.Tool); err != nil {
+			return err
+		}
+	}
+	if r.CallerRun {
+		return nil
+	}
+	return t.EnqueueRun(ctx, r.ID)
+}
+
+// Refuse turns a request down. The reason goes to the caller.
+func (g *Gate) Refuse(ctx context.Context, actor domain.Actor, id domain.RequestID, reason string) (Card, error) {
+	err := g.decide(ctx, actor, id, func(t *txn, r domain.Request, card Card) (*domain.Error, error) {
+		if card.RefuseOff != nil {
+			return card.RefuseOff, nil
+		}
+		reason, err := words(reason, "reason", "Give a reason: the agent reads it, and decides what to do next.")
+		if err != nil {
+			return nil, err
+		}
+		r.Status = domain.StatusRefused
+		return nil, t.recordDecision(ctx, actor, r, reason)
+	})
+	return g.cardUnless(ctx, err, actor, id)
+}
+
+// recordDecision counts a decision against its maker's limit, stores it and logs it.
+func (t *txn) recordDecision(ctx context.Context, actor domain.Actor, r domain.Request, reason string) error {
+	latest, err := t.LockDecisions(ctx, actor.Person, maxDecisions)
+	if err != nil {
+		return err
+	}
+	now := t.clock()
+	if len(latest) == maxDecisions {
+		if wait := latest[maxDecisions-1].Add(decisionWindow).Sub(now); wait > 0 {
+			return domain.RateLimited(wait, "You have made %d decisions in the last minute, which is the limit.", maxDecisions)
+		}
+	}
+	r.Decision = domain.Decision{By: actor.Person, Via: actor.Via, At: now, Reason: reason}
+	if err := t.UpdateRequest(ctx, r); err != nil {
+		return err
+	}
+	return t.Append(ctx, entryAbout(r, actor, now, domain.EntryDecision, string(r.Status), reason))
+}
+
+// Cancel withdraws a request, or a grant that is still unused, for the key that asked.
+func (g *Gate) Cancel(ctx context.Context, actor domain.Actor, id domain.RequestID) (Card, error) {
+	err := g.decide(ctx, actor, id, func(t *txn, r domain.Request, card Card) (*domain.Error, error) {
+		switch {
+		case actor.Key != r.Key:
+			return domain.Errorf(domain.CodeForbidden, "Only the key that asked can cancel a request. Refuse it instead."), nil
+		case !r.Status.Open() || r.Running():
+			return whyNotOpen(card), nil
+		}
+		return nil, t.cancel(ctx, r, actor, "The caller withdrew it. Nothing ran.")
+	})
+	return g.cardUnless(ctx, err, actor, id)
+}
+
+// NoteFinding records what really happened to a call whose outcome is unknown.
+// Until then, every repeat of the call is told that it is unknown.
+func (g *Gate) NoteFinding(ctx context.Context, actor domain.Actor, id domain.RequestID, text string) (Card, error) {
+	err := g.decide(ctx, actor, id, func(t *txn, r domain.Request, card Card) (*domain.Error, error) {
+		if card.FindingOff != nil {
+			return card.FindingOff, nil
+		}
+		text, err := words(text, "note", "Say what you found: did the call take effect?")
+		if err != nil {
+			return nil, err
+		}
+		r.Finding = domain.Finding{By: actor.Person, At: t.now, Text: text}
+		if err := t.UpdateRequest(ctx, r); err != nil {
+			return nil, err
+		}
+		return nil, t.Append(ctx, entryAbout(r, actor, t.now, domain.EntryOutcome, "noted", text))
+	})
+	return g.cardUnless(ctx, err, actor, id)
+}
+
+// words checks what a person wrote to go with a decision.
+func words(typed, what, ifEmpty string) (string, error) {
+	text := strings.TrimSpace(strings.ReplaceAll(typed, "\r\n", "\n"))
+	if text == "" {
+		return "", domain.Errorf(domain.CodeReasonRequired, "%s", ifEmpty)
+	}
+	return text, domain.CheckText(what, text, maxReason)
+}
+
+func (g *Gate) cardUnless(ctx context.Context, err error, actor domain.Actor, id domain.RequestID) (Card, error) {
+	if err != nil {
+		return Card{}, err
+	}
+	return g.Card(ctx, actor, id, 0)
+}

@@ -1,0 +1,158 @@
+// Package gate is a call's life: check it, record the verdict, hold it, have it decided, and run it once.
+// Every way in calls these methods with the actor as an argument, and nothing else can run a tool.
+package gate
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/policy"
+)
+
+// Snapshots gives the workspace that verdicts are made from.
+type Snapshots interface {
+	Cached() *policy.Snapshot
+	Fresh(ctx context.Context) (*policy.Snapshot, error)
+}
+
+// Config is what a gate works with.
+type Config struct {
+	Store      Store
+	Snapshots  Snapshots
+	Connectors Connectors
+	Watcher    domain.Watcher
+	Now        func() time.Time
+}
+
+// Gate stands between callers and tools.
+type Gate struct {
+	store      Store
+	snapshots  Snapshots
+	connectors Connectors
+	watcher    domain.Watcher
+	clock      func() time.Time
+
+	closing chan struct{}
+	busy    sync.RWMutex // read-locked while a call is out, so that Close can wait for it
+}
+
+// New makes a gate.
+func New(config Config) *Gate {
+	return &Gate{
+		store: config.Store, snapshots: config.Snapshots, connectors: config.Connectors,
+		watcher: config.Watcher, clock: config.Now, closing: make(chan struct{}),
+	}
+}
+
+// Close sends waiting callers away with their request, and returns once the calls that are out have their outcome.
+func (g *Gate) Close() {
+	close(g.closing)
+	g.busy.Lock()
+	defer g.busy.Unlock()
+}
+
+// now has the database's precision, so that a time reads the same before and after it is stored.
+func (g *Gate) now() time.Time { return g.clock().UTC().Truncate(time.Microsecond) }
+
+// txn is a transaction, with the workspace and the time that it acts on.
+type txn struct {
+	Tx
+	snapshot *policy.Snapshot
+	clock    func() time.Time
+	now      time.Time
+}
+
+var errStale = errors.New("the workspace has changed")
+
+// transact starts again if the workspace changes before the work has its locks.
+func (g *Gate) transact(ctx context.Context, work func(t *txn) error) error {
+	for {
+		snapshot, err := g.snapshots.Fresh(ctx)
+		if err != nil {
+			return err
+		}
+		err = g.store.Transact(ctx, func(tx Tx) error { return work(&txn{Tx: tx, snapshot: snapshot, clock: g.now}) })
+		if !errors.Is(err, errStale) {
+			return err
+		}
+	}
+}
+
+// catchUp follows the locks, since waiting for them takes time. It makes sure that the snapshot
+// is still the latest, and stores the end that time has put to the locked request, if there is one.
+func (t *txn) catchUp(ctx context.Context, locked domain.Request) (domain.Request, error) {
+	version, err := t.WorkspaceVersion(ctx)
+	if err != nil {
+		return locked, err
+	}
+	if version != t.snapshot.Version {
+		return locked, errStale
+	}
+	t.now = t.clock()
+	current := locked.AsOf(t.now)
+	if current.Status == locked.Status {
+		return current, nil
+	}
+	return current, t.end(ctx, current, system)
+}
+
+func (t *txn) lock(ctx context.Context, id domain.RequestID) (domain.Request, error) {
+	locked, err := t.LockRequest(ctx, id)
+	if err != nil {
+		return locked, err
+	}
+	return t.catchUp(ctx, locked)
+}
+
+var system = domain.Actor{Via: domain.ViaSystem}
+
+// end stores a request that has reached its outcome, and logs it.
+func (t *txn) end(ctx context.Context, r domain.Request, by domain.Actor) error {
+	if err := t.UpdateRequest(ctx, r); err != nil {
+		return err
+	}
+	return t.Append(ctx, entryAbout(r, by, r.Outcome.At, domain.EntryOutcome, string(r.Status), r.Outcome.Message))
+}
+
+func (t *txn) cancel(ctx context.Context, r domain.Request, by domain.Actor, why string) error {
+	r.Status, r.Outcome = domain.StatusCancelled, domain.Outcome{At: t.now, Message: why}
+	return t.end(ctx, r, by)
+}
+
+func entryAbout(r domain.Request, by domain.Actor, at time.Time, kind domain.EntryKind, event, message string) domain.Entry {
+	return domain.Entry{
+		At: at, Kind: kind, Event: event, Actor: by, Message: message,
+		Call: r.ID, Agent: r.Agent, Run: r.Run, Tool: r.Tool, Class: r.Class,
+	}
+}
+
+// await returns a request once it has no more to wait for, or as it stands when the wait is over.
+// It holds no database connection in between.
+func (g *Gate) await(ctx context.Context, id domain.RequestID, wait time.Duration) (domain.Request, error) {
+	changed, stop := g.watcher.Watch(id.Topic())
+	defer stop()
+	over := time.After(wait)
+	for {
+		stored, err := g.store.Request(ctx, id)
+		r := stored.AsOf(g.now())
+		if err != nil || !inProgress(r) {
+			return r, err
+		}
+		select {
+		case <-changed:
+		case <-time.After(r.DueAt().Sub(g.now())):
+		case <-over:
+			return r, nil
+		case <-g.closing:
+			return r, nil
+		case <-ctx.Done():
+			return r, ctx.Err()
+		}
+	}
+}
+
+// inProgress reports whether a request's caller has nothing to collect yet.
+func inProgress(r domain.Request) bool { return r.Status == domain.StatusPending || r.Running() }

@@ -1,0 +1,110 @@
+package gate
+
+import (
+	"context"
+	"encoding/json"
+	"time"
+
+	"github.com/countersign/countersign/domain"
+)
+
+// Store is the gate's memory.
+type Store interface {
+	// Record commits a verdict together with others that arrive at the same time. It
+	// records nothing, and says so, where one of the verdict's assumptions is wrong.
+	Record(ctx context.Context, verdict Assumed) (recorded bool, err error)
+	// AppendSoon adds an entry to the log with the next group, and does not wait for it.
+	AppendSoon(entry domain.Entry)
+	Transact(ctx context.Context, work func(Tx) error) error
+
+	Request(ctx context.Context, id domain.RequestID) (domain.Request, error)
+	Requests(ctx context.Context, filter Filter) ([]domain.Request, error)
+	CountWaiting(ctx context.Context, filter Filter) (Waiting, error)
+	Overdue(ctx context.Context, now time.Time, limit int) ([]domain.RequestID, error)
+	// Tidy drops whole results that can no longer be collected, and old idempotency keys.
+	Tidy(ctx context.Context, now time.Time) error
+
+	Taints
+	Retries
+}
+
+// Tx is one transaction. Nothing in it is announced before it commits.
+type Tx interface {
+	WorkspaceVersion(ctx context.Context) (int64, error)
+	// LockKey makes a key's calls take turns, so that two of the same cannot both be held.
+	// It also notes that the key is not idle.
+	LockKey(ctx context.Context, run RunKey, now time.Time) error
+	LockRequest(ctx context.Context, id domain.RequestID) (domain.Request, error)
+	// LockLatest locks the newest request for the same call. It is zero if there is none.
+	LockLatest(ctx context.Context, fingerprint string) (domain.Request, error)
+	// LockDecisions makes a person's decisions take turns, and gives the times of the latest, newest first.
+	LockDecisions(ctx context.Context, person domain.Email, limit int) ([]time.Time, error)
+
+	InsertRequest(ctx context.Context, request domain.Request) error
+	UpdateRequest(ctx context.Context, request domain.Request) error
+	CountWaiting(ctx context.Context, filter Filter) (Waiting, error)
+	Append(ctx context.Context, entry domain.Entry) error
+	MarkSignedOnce(ctx context.Context, tool domain.ToolName) error
+	// EnqueueRun has a job call RunSigned shortly, in case this process dies before it can.
+	EnqueueRun(ctx context.Context, id domain.RequestID) error
+
+	Taints
+}
+
+// Assumed is a verdict made from memory alone. It stands only if the workspace is still at
+// Version and the same call was never held.
+type Assumed struct {
+	Entry       domain.Entry
+	Version     int64
+	Fingerprint string
+	IfUntainted bool // it also stands only if the run is not tainted
+	Taints      bool // once it is recorded, the run is tainted
+}
+
+// RunKey identifies a piece of a key's work. With no name it could be any of them.
+type RunKey struct {
+	Key  domain.KeyName
+	Name string
+}
+
+// Taints remembers which runs have read outside content.
+type Taints interface {
+	TaintOf(ctx context.Context, run RunKey, now time.Time) (*domain.Taint, error)
+	AddTaint(ctx context.Context, run RunKey, taint domain.Taint) error
+}
+
+// Retries remembers the answers to calls that came with an idempotency key.
+type Retries interface {
+	// OpenRetry returns what is known under the ID, noting the body's digest if that is nothing.
+	OpenRetry(ctx context.Context, id domain.Topic, body string, now time.Time) (Retry, error)
+	// ClaimRetry succeeds for one caller only, until the claim is released.
+	ClaimRetry(ctx context.Context, id domain.Topic, deadline time.Time) (claimed bool, err error)
+	// CloseRetry stores the answer unless there is one, or with none releases the claim. Either wakes the topic.
+	CloseRetry(ctx context.Context, id domain.Topic, answer json.RawMessage) error
+}
+
+// Retry is what is known under one idempotency key.
+type Retry struct {
+	Body     string
+	Deadline time.Time // set while the call is out
+	Answer   json.RawMessage
+}
+
+// Connectors are the servers that calls are relayed to.
+type Connectors interface {
+	// Refresh asks a connector for its tools now, and pins them.
+	Refresh(ctx context.Context, workspace *domain.Workspace, module domain.ModuleName) error
+	// Ready waits a moment for connectors that are being tried for the first time.
+	Ready(ctx context.Context, workspace *domain.Workspace)
+	// Run has the server run a call at most once, and only if it offers the tool as pinned in this workspace.
+	Run(ctx context.Context, workspace *domain.Workspace, tool domain.ToolName, args json.RawMessage) Reply
+}
+
+// Reply is what came of relaying a call.
+type Reply struct {
+	Status    domain.Status   // done, failed or unknown
+	Result    json.RawMessage // the MCP result, if one came
+	Message   string          // if none came, why, in Countersign's words
+	Complaint string          // and in the server's own, which are outside content
+	Unsent    bool            // the call never left
+}

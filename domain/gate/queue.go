@@ -1,0 +1,121 @@
+package gate
+
+import (
+	"context"
+	"time"
+
+	"github.com/countersign/countersign/domain"
+)
+
+// Order is the order of a list of requests.
+type Order uint8
+
+// The orders.
+const (
+	NewestFirst      Order = iota
+	SignableFirst          // and within that, the longest waiting first
+	LastDecidedFirst       // by when each left the queue
+)
+
+// Query picks requests from those that an actor may know of.
+type Query struct {
+	IDs      []domain.RequestID
+	Statuses []domain.Status
+	Unnoted  bool // only those with no finding
+	Order    Order
+	After    int64 // the Next of the page before
+	Limit    int
+}
+
+// Filter is a Query with the actor's rights and the time filled in, for the store.
+type Filter struct {
+	Query
+	Person domain.Email   // only those made for this person
+	Key    domain.KeyName // only those that this key made
+	Signer Signer
+	Now    time.Time
+}
+
+// Signer says which requests count as signable.
+type Signer struct {
+	Decides, Money bool
+	Modules        []domain.ModuleName
+}
+
+// Page is one page of cards.
+type Page struct {
+	Cards []Card
+	Next  int64 // zero on the last page
+}
+
+// Waiting counts the pending requests.
+type Waiting struct {
+	All      int
+	Signable int
+}
+
+// Cards lists requests.
+func (g *Gate) Cards(ctx context.Context, actor domain.Actor, query Query) (Page, error) {
+	s, err := g.standing(ctx, actor)
+	if err != nil {
+		return Page{}, err
+	}
+	filter := s.scope(Filter{Query: query, Now: g.now()})
+	filter.Limit++ // to learn whether there is another page
+	requests, err := g.store.Requests(ctx, filter)
+	if err != nil {
+		return Page{}, err
+	}
+	var page Page
+	if len(requests) > query.Limit {
+		requests = requests[:query.Limit]
+		page.Next = requests[query.Limit-1].Seq
+	}
+	for _, r := range requests {
+		if s.calls() {
+			r.Outcome.Excerpt, r.Outcome.Cut = "", false // a list must not be a way round taint
+		}
+		page.Cards = append(page.Cards, s.card(r, filter.Now))
+	}
+	return page, nil
+}
+
+// Waiting counts the pending requests that the actor may know of.
+func (g *Gate) Waiting(ctx context.Context, actor domain.Actor) (Waiting, error) {
+	s, err := g.standing(ctx, actor)
+	if err != nil {
+		return Waiting{}, err
+	}
+	return g.store.CountWaiting(ctx, s.scope(Filter{Now: g.now()}))
+}
+
+// Card returns one request, staying up to wait for it to be decided and run.
+// Only the key that asked gets the whole result, and outside content taints its run.
+func (g *Gate) Card(ctx context.Context, actor domain.Actor, id domain.RequestID, wait time.Duration) (Card, error) {
+	s, err := g.standing(ctx, actor)
+	if err != nil {
+		return Card{}, err
+	}
+	r, err := g.store.Request(ctx, id)
+	if err != nil {
+		return Card{}, err
+	}
+	if !s.knowsOf(r) {
+		return Card{}, domain.ErrNoRequest
+	}
+	if wait > 0 && inProgress(r) {
+		if _, err := g.await(ctx, id, wait); err != nil {
+			return Card{}, err
+		}
+		return g.Card(ctx, actor, id, 0) // with the rights that they have now
+	}
+	card := s.card(r, g.now())
+	if !s.calls() {
+		card.Outcome.Result = nil
+	} else if (card.Outcome.Result != nil || card.Outcome.Excerpt != "") && answerTaints(s.snapshot, r) {
+		if err := g.store.AddTaint(ctx, RunKey{r.Key, r.Run}, domain.Taint{Tool: r.Tool, At: g.now()}); err != nil {
+			return Card{}, err
+		}
+	}
+	return card, nil
+}

@@ -1,0 +1,137 @@
+package gate
+
+import (
+	"context"
+
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/policy"
+	"github.com/countersign/countersign/domain/secret"
+)
+
+var (
+	errNoKey      = domain.Errorf(domain.CodeUnauthorized, "There is no such key, or it has been revoked. Send one as “Authorization: Bearer KEY”.")
+	errDecidesKey = domain.Errorf(domain.CodeForbidden, "A key that decides can never call tools.")
+)
+
+// Authenticate finds whose key a token is. It may be a moment behind, as every
+// method that takes the actor looks again.
+func (g *Gate) Authenticate(ctx context.Context, token string, via domain.Channel, address string) (domain.Actor, error) {
+	hash := secret.Hash(token)
+	key, found := g.snapshots.Cached().KeyByHash(hash)
+	if !found && token != "" {
+		snapshot, err := g.snapshots.Fresh(ctx)
+		if err != nil {
+			return domain.Actor{}, err
+		}
+		key, found = snapshot.KeyByHash(hash)
+	}
+	if !found || key.Revoked {
+		return domain.Actor{}, errNoKey
+	}
+	return domain.Actor{Person: key.Person, Key: key.Name, Via: via, Address: address}, nil
+}
+
+// MayCall refuses an actor who is no calling key.
+func (g *Gate) MayCall(actor domain.Actor) error { return mayCall(g.snapshots.Cached(), actor) }
+
+func mayCall(snapshot *policy.Snapshot, actor domain.Actor) error {
+	switch key, found := snapshot.Keys[actor.Key]; {
+	case !found || key.Revoked:
+		return errNoKey
+	case key.Kind != domain.KeyCalls:
+		return errDecidesKey
+	}
+	return nil
+}
+
+// snapshotFor gives the latest workspace, in which the actor is a calling key.
+func (g *Gate) snapshotFor(ctx context.Context, actor domain.Actor) (*policy.Snapshot, error) {
+	snapshot, err := g.snapshots.Fresh(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return snapshot, mayCall(snapshot, actor)
+}
+
+// standing is an actor's rights over requests, as they are now.
+type standing struct {
+	snapshot *policy.Snapshot
+	person   domain.Person
+	key      domain.Key // zero in a browser
+}
+
+func standingOf(snapshot *policy.Snapshot, actor domain.Actor) standing {
+	return standing{snapshot, snapshot.People[actor.Person], snapshot.Keys[actor.Key]}
+}
+
+func (g *Gate) standing(ctx context.Context, actor domain.Actor) (standing, error) {
+	snapshot, err := g.snapshots.Fresh(ctx)
+	if err != nil {
+		return standing{}, err
+	}
+	s := standingOf(snapshot, actor)
+	return s, s.check()
+}
+
+func (s standing) check() error {
+	switch {
+	case s.key.Revoked:
+		return errNoKey
+	case !s.person.Active:
+		return domain.Errorf(domain.CodeForbidden, "%s is deactivated.", s.person.Email)
+	}
+	return nil
+}
+
+func (s standing) calls() bool { return s.key.Kind == domain.KeyCalls }
+
+// knowsOf reports whether the actor may know that the request exists. scope says the same to the store.
+func (s standing) knowsOf(r domain.Request) bool {
+	scope := s.scope(Filter{})
+	return (scope.Key == "" || scope.Key == r.Key) && (scope.Person == "" || scope.Person == r.Person)
+}
+
+func (s standing) scope(filter Filter) Filter {
+	if s.calls() {
+		filter.Key = s.key.Name
+	}
+	if s.person.Role == domain.RoleMember {
+		filter.Person = s.person.Email
+	}
+	filter.Signer = Signer{Decides: s.whyNotDecide() == nil, Money: s.whyNotMoney() == nil, Modules: s.person.Modules}
+	return filter
+}
+
+// reads reports whether the actor may see more of the request than that it exists.
+func (s standing) reads(r domain.Request) bool {
+	return s.person.Role.AtLeast(domain.RoleMember) && s.person.Uses(r.Tool.Module())
+}
+
+func (s standing) whyNotDecide() *domain.Error {
+	switch {
+	case s.calls():
+		return domain.Errorf(domain.CodeForbidden, "A key that calls tools can never decide.")
+	case !s.person.Role.AtLeast(domain.RoleMember):
+		return domain.Errorf(domain.CodeForbidden, "Your role does not allow signing.")
+	}
+	return nil
+}
+
+func (s standing) whyNotDecideOn(r domain.Request) *domain.Error {
+	if why := s.whyNotDecide(); why != nil || s.reads(r) {
+		return why
+	}
+	return domain.Errorf(domain.CodeForbidden, "%s is outside the modules that you may use.", r.Tool)
+}
+
+func (s standing) whyNotMoney() *domain.Error {
+	switch opened := s.snapshot.Settings.EditorsSignMoney; {
+	case !opened && s.person.Role != domain.RoleOwner:
+		return domain.Errorf(domain.CodeForbidden, "Only the owner signs for money.")
+	case !s.person.Role.AtLeast(domain.RoleEditor):
+		return domain.Errorf(domain.CodeForbidden, "Your role does not allow signing for money.")
+	case s.key.Kind == domain.KeyDecides:
+		return domain.Errorf(domain.CodeForbidden, "This key was not made to sign for money.")
+	}
+	return nil
+}

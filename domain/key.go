@@ -1,0 +1,45 @@
+package domain
+
+// KeyName identifies a key for good: a revoked key keeps its name.
+type KeyName string
+
+// KeyKind says what a key is for. No key both calls and decides, so no agent can sign for itself.
+type KeyKind string
+
+// The kinds of key.
+const (
+	KeyCalls        KeyKind = "call"
+	KeyDecides      KeyKind = "decide"
+	KeyDecidesMoney KeyKind = "decide_money"
+)
+
+// Key lets a program act for a person.
+type Key struct {
+	Name    KeyName   `json:"name"`
+	Hash    string    `json:"-"`
+	Person  Email     `json:"person"`
+	Kind    KeyKind   `json:"kind"`
+	Agent   AgentName `json:"agent,omitempty"` // a calling key may be bound to an agent
+	Revoked bool      `json:"revoked"`
+}
+
+// Channel is the way by which a call or a decision came in.
+type Channel string
+
+// The channels.
+const (
+	ViaBrowser Channel = "browser"
+	ViaAPI     Channel = "api"
+	ViaMCP     Channel = "mcp"
+	ViaCommand Channel = "command" // the operator, on the server's command line
+	ViaSystem  Channel = "system"  // Countersign itself
+)
+
+// Actor is who is doing something, and by what way. It carries names only:
+// rights are looked up at the moment that they are used.
+type Actor struct {
+	Person  Email
+	Key     KeyName // empty in a browser
+	Via     Channel
+	Address string // the network address, where there is one
+}

@@ -1,0 +1,59 @@
+package domain
+
+import (
+	"encoding/json"
+	"time"
+)
+
+// EntryKind says what a log entry is about.
+type EntryKind string
+
+// The kinds of entry.
+const (
+	EntryVerdict  EntryKind = "verdict"
+	EntryDecision EntryKind = "decision"
+	EntryOutcome  EntryKind = "outcome"
+	EntrySignIn   EntryKind = "sign_in"
+	EntryChange   EntryKind = "change"
+)
+
+// Entry is one line of the log, which is only ever added to.
+type Entry struct {
+	At      time.Time
+	Kind    EntryKind
+	Event   string // what happened, in a word: allow, signed, done, added…
+	Actor   Actor
+	Message string
+
+	// Of a call. Its verdict and its outcome share the ID, which is the request's if it was held.
+	Call    RequestID
+	Agent   AgentName
+	Run     string
+	Tool    ToolName
+	Class   Class
+	Reason  Reason
+	Args    json.RawMessage
+	Tainted bool
+
+	// Of a change to the workspace.
+	Before, After json.RawMessage
+}
+
+// Topic names something whose changes can be waited for, across replicas.
+type Topic string
+
+// The topics that cover many things.
+const (
+	TopicWorkspace Topic = "workspace"
+	TopicRequests  Topic = "requests"
+)
+
+// Topic covers this request alone.
+func (id RequestID) Topic() Topic { return Topic("request:" + id) }
+
+// Watcher tells of committed changes.
+type Watcher interface {
+	// Watch signals whenever the topic may have changed. Watch first and read
+	// second, or a change between the two is missed.
+	Watch(topic Topic) (changed <-chan struct{}, stop func())
+}

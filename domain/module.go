@@ -1,0 +1,81 @@
+package domain
+
+import (
+	"slices"
+	"time"
+
+	"github.com/countersign/countersign/domain/secret"
+)
+
+// ModuleName identifies a module.
+type ModuleName string
+
+// Sensitivity marks a module whose every change deserves more care. Most modules have none.
+type Sensitivity string
+
+// The sensitivities.
+const (
+	SensitiveMoney   Sensitivity = "money"
+	SensitiveAuth    Sensitivity = "auth"
+	SensitiveSecrets Sensitivity = "secrets"
+)
+
+// ParseSensitivity reads a sensitivity as a person types it; "none" clears it.
+func ParseSensitivity(text string) (Sensitivity, error) {
+	sensitivity, err := parseChoice("sensitivity", text, SensitiveMoney, SensitiveAuth, SensitiveSecrets, "none")
+	if sensitivity == "none" {
+		return "", nil
+	}
+	return sensitivity, err
+}
+
+// ModuleState says whether a module's tools can be called.
+type ModuleState string
+
+// The states. Only an enabled module's tools can be called.
+const (
+	ModuleEnabled      ModuleState = "enabled"
+	ModuleDisabled     ModuleState = "disabled"
+	ModuleNotEntitled  ModuleState = "not_entitled"
+	ModuleNotInstalled ModuleState = "not_installed"
+)
+
+// ParseModuleState reads a state as a person types it.
+func ParseModuleState(text string) (ModuleState, error) {
+	return parseChoice("state", text, ModuleEnabled, ModuleDisabled, ModuleNotEntitled, ModuleNotInstalled)
+}
+
+// MaxTimeout is the longest that a connector may be given for one call.
+const MaxTimeout = 10 * time.Minute
+
+// Module is a group of tools: a connector that Countersign relays to, or tools that the caller runs.
+type Module struct {
+	Name        ModuleName  `json:"name"`
+	State       ModuleState `json:"state"`
+	Sensitivity Sensitivity `json:"sensitivity,omitempty"`
+	Endpoint
+	Trusted bool     `json:"trusted"` // a connector's answers are not outside content
+	Timeout Duration `json:"timeout"`
+	Keep    int      `json:"keep"` // characters of an answer that the archive keeps
+}
+
+// NewModule returns a caller-run module with the default settings.
+func NewModule(name ModuleName) Module {
+	return Module{Name: name, State: ModuleEnabled, Timeout: Duration(20 * time.Second), Keep: 4000}
+}
+
+// Endpoint is where a connector's MCP server is: at a URL, or behind a command.
+type Endpoint struct {
+	URL     string        `json:"url,omitempty"`
+	Command []string      `json:"command,omitempty"`
+	Headers secret.Sealed `json:"headers,omitempty"`
+	Env     secret.Sealed `json:"env,omitempty"`
+}
+
+// IsConnector reports whether there is a server to relay to.
+func (e Endpoint) IsConnector() bool { return e.URL != "" || len(e.Command) > 0 }
+
+// Same reports whether a connection to e will do for other.
+func (e Endpoint) Same(other Endpoint) bool {
+	return e.URL == other.URL && slices.Equal(e.Command, other.Command) && e.Headers == other.Headers && e.Env == other.Env
+}

@@ -1,0 +1,59 @@
+package domain
+
+import (
+	"cmp"
+	"net/mail"
+	"slices"
+	"strings"
+)
+
+// Email identifies a person. It is always in lower case.
+type Email string
+
+// ParseEmail reads a mail address as a person types it.
+func ParseEmail(text string) (Email, error) {
+	typed := strings.ToLower(strings.TrimSpace(text))
+	if address, err := mail.ParseAddress(typed); err != nil || address.Address != typed || len(typed) > 254 {
+		return "", Errorf(CodeInvalid, "%.80q is no mail address", text)
+	}
+	return Email(typed), nil
+}
+
+// Role says what a person may do.
+type Role string
+
+// The roles, from most rights to fewest.
+const (
+	RoleOwner  Role = "owner"
+	RoleAdmin  Role = "admin"
+	RoleEditor Role = "editor"
+	RoleMember Role = "member"
+	RoleViewer Role = "viewer"
+)
+
+var roles = []Role{RoleOwner, RoleAdmin, RoleEditor, RoleMember, RoleViewer}
+
+// ParseRole reads a role as a person types it.
+func ParseRole(text string) (Role, error) { return parseChoice("role", text, roles...) }
+
+// AtLeast reports whether r has every right of other.
+func (r Role) AtLeast(other Role) bool {
+	return slices.Contains(roles[:slices.Index(roles, other)+1], r)
+}
+
+// Person is someone who signs in, or for whom calls are made.
+type Person struct {
+	Email   Email        `json:"email"`
+	Name    string       `json:"name,omitempty"`
+	Role    Role         `json:"role"`
+	Modules []ModuleName `json:"modules,omitempty"` // empty narrows nothing
+	Active  bool         `json:"active"`
+}
+
+// Label is what to call the person in a sentence.
+func (p Person) Label() string { return cmp.Or(p.Name, string(p.Email)) }
+
+// Uses reports whether the module is within the person's list, if they have one.
+func (p Person) Uses(module ModuleName) bool {
+	return len(p.Modules) == 0 || slices.Contains(p.Modules, module)
+}

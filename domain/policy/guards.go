@@ -1,0 +1,39 @@
+package policy
+
+import "github.com/countersign/countersign/domain"
+
+// guards lists, in order, what makes the call ask whatever the rules allow.
+// A rule that names this exact tool satisfies only some of them.
+func (t *trial) guards(named bool) []domain.Ground {
+	var guards []domain.Ground
+	add := func(reason domain.Reason, format string, args ...any) {
+		guards = append(guards, ground(reason, format, args...))
+	}
+	tool, sensitivity := t.tool, t.tool.Module.Sensitivity
+
+	if tool.Money() {
+		add(domain.ReasonMoney, "This is a money call, and money never moves without a person.")
+	}
+	if tool.SelfWritten && !tool.SignedOnce {
+		add(domain.ReasonSelfWritten, "An agent defined this tool, and no call of it has been signed yet.")
+	}
+	if !t.byAgent() {
+		return guards
+	}
+	if !tool.Placed() {
+		add(domain.ReasonUnplaced, "This tool is in no module, so nobody has said what it does.")
+	}
+	if tool.acts() && !named && (sensitivity == domain.SensitiveAuth || sensitivity == domain.SensitiveSecrets) {
+		add(domain.ReasonSensitive, "Module %s is sensitive (%s), and no rule names this tool.", tool.Module.Name, sensitivity)
+	}
+	if tool.Class == domain.ClassDestructive && !named {
+		add(domain.ReasonDestructive, "This tool deletes, overwrites or grants access for good.")
+	}
+	if taint := t.Run.Taint; taint != nil && tool.acts() {
+		add(domain.ReasonTainted, "This run read outside content from %s at %s, which may have steered the agent.", taint.Tool, domain.Moment(taint.At))
+	}
+	if tool.acts() && !tool.Confirmed && !named {
+		add(domain.ReasonUnreviewed, "The class %s is only a guess: the owner has not reviewed this tool.", tool.Class)
+	}
+	return guards
+}

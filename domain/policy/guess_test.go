@@ -1,0 +1,42 @@
+package policy
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/countersign/countersign/domain"
+)
+
+func TestGuessFromNames(t *testing.T) {
+	for want, names := range map[domain.Class]string{
+		domain.ClassRead: `get_x getX x-get vendor.getX GetHTTPHeaders listURLs slack_list_channels buckets_list get_order
+			list_refunds order_get compare_plans compute_tax check_balance draft_reminder prepare_report search_transactions
+			get_workflow_run list_and_count_rows describeTable`,
+		domain.ClassSpend: `pay_bill createRefund createrefund charge-card transfer_funds buy_credits subscribe_to_list place_order
+			close_position finalise_invoice sell_shares send_money top_up_account check_out get_and_pay book_flight
+			swap_tokens create_payouts withdraw renew_domain order_check list_item_for_sale_now_pay draft_order_complete`,
+		domain.ClassDestructive: `delete_row rowDelete purge-cache drop_table list_remove find_and_delete wipe get_then_clear revoke_token`,
+		domain.ClassExternal: `frobnicate get_or_create_label get_and_frobnicate frobnicate_and_get search_replace mark_as_read
+			send_draft frobnicate_draft list_push check_in run_query query sql_query git_checkout getaway status read_write`,
+	} {
+		for name := range strings.FieldsSeq(names) {
+			assert.Equal(t, want, Guess(name, domain.Hints{}, ""), name)
+		}
+	}
+}
+
+func TestGuessFromHintsAndSensitivity(t *testing.T) {
+	readOnly := domain.Hints{ReadOnly: new(true)}
+	assert.Equal(t, domain.ClassExternal, Guess("frobnicate", readOnly, ""), "a read-only hint alone is not enough")
+	assert.Equal(t, domain.ClassSpend, Guess("pay_bill", readOnly, ""))
+	assert.Equal(t, domain.ClassRead, Guess("sql_query", readOnly, ""))
+	assert.Equal(t, domain.ClassRead, Guess("account_details", readOnly, ""))
+	assert.Equal(t, domain.ClassExternal, Guess("account_details", domain.Hints{}, ""))
+	assert.Equal(t, domain.ClassExternal, Guess("post_status", readOnly, ""))
+	assert.Equal(t, domain.ClassExternal, Guess("get_token", domain.Hints{ReadOnly: new(false)}, ""))
+	assert.Equal(t, domain.ClassDestructive, Guess("get_token", domain.Hints{Destructive: new(true)}, ""))
+	assert.Equal(t, domain.ClassSpend, Guess("prepare_payment", readOnly, domain.SensitiveMoney))
+	assert.Equal(t, domain.ClassExternal, Guess("draft_reminder", domain.Hints{}, domain.SensitiveAuth))
+}

@@ -1,0 +1,117 @@
+package policy
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/exact"
+)
+
+// Call is everything about a tool call that its verdict can depend on.
+type Call struct {
+	domain.Caller
+	Tool domain.ToolName
+	Args exact.Value
+	Run  Run
+	At   time.Time
+}
+
+// Run is what is known of the piece of work that a call belongs to.
+type Run struct {
+	Plan   bool
+	Taint  *domain.Taint
+	Level  domain.Level // handed down by another agent
+	Signed bool         // this same call was signed in the run, after any taint, and succeeded
+}
+
+// Stage is one of the four parts of a verdict.
+type Stage string
+
+// The stages, in order.
+const (
+	stageReach      Stage = "reach"
+	stageRule       Stage = "rule"
+	stageGuard      Stage = "guard"
+	stageRemembered Stage = "signed"
+)
+
+// Step is one thing that was considered, and the answer once it had been.
+type Step struct {
+	Stage  Stage         `json:"step"`
+	Effect domain.Effect `json:"verdict"`
+	domain.Ground
+}
+
+// Ruling is a verdict with its working.
+type Ruling struct {
+	domain.Verdict
+	Target  Target
+	Grounds []domain.Ground // everything that makes it ask, the verdict's own first
+	Steps   []Step
+}
+
+// trial is a call with its names looked up.
+type trial struct {
+	*Snapshot
+	Call
+	tool   Target
+	person domain.Person
+	agent  domain.Agent
+}
+
+func (s *Snapshot) try(call Call) *trial {
+	return &trial{s, call, Resolve(s.Workspace, call.Tool), s.People[call.Person], s.Agents[call.Agent]}
+}
+
+func (t *trial) byAgent() bool { return t.Agent != "" }
+
+// Judge gives a call its verdict.
+func (s *Snapshot) Judge(call Call) Ruling {
+	t := s.try(call)
+	ruling := Ruling{Target: t.tool, Verdict: domain.Verdict{Class: t.tool.Class}, Steps: make([]Step, 0, 4)}
+
+	if bar, barred := t.reach(); barred {
+		ruling.settle(stageReach, domain.Deny, bar)
+		return ruling
+	}
+	ruling.settle(stageReach, domain.Allow, domain.Ground{Message: "The caller can reach this tool."})
+
+	answer := t.ruleOrLevel()
+	ruling.settle(stageRule, answer.effect, answer.Ground)
+	if answer.effect == domain.Deny {
+		return ruling
+	}
+
+	ruling.Grounds = t.guards(answer.named())
+	ruling.applyGuards()
+	if answer.effect == domain.Ask {
+		ruling.Grounds = append(ruling.Grounds, answer.Ground)
+	}
+
+	if ruling.Effect == domain.Ask && call.Run.Signed && !t.tool.Money() {
+		ruling.Grounds = nil
+		ruling.settle(stageRemembered, domain.Allow, ground(domain.ReasonRemembered, "The same call was signed earlier in this run."))
+	}
+	return ruling
+}
+
+func (r *Ruling) settle(stage Stage, effect domain.Effect, why domain.Ground) {
+	r.Effect, r.Ground = effect, why
+	r.Steps = append(r.Steps, Step{stage, effect, why})
+}
+
+func (r *Ruling) applyGuards() {
+	if len(r.Grounds) == 0 {
+		r.Steps = append(r.Steps, Step{stageGuard, r.Effect, domain.Ground{Message: "No guard applies."}})
+		return
+	}
+	for _, guard := range r.Grounds {
+		r.Steps = append(r.Steps, Step{stageGuard, domain.Ask, guard})
+	}
+	r.Effect, r.Ground = domain.Ask, r.Grounds[0]
+}
+
+func ground(reason domain.Reason, format string, args ...any) domain.Ground {
+	return domain.Ground{Reason: reason, Message: fmt.Sprintf(format, args...)}
+}

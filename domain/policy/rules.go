@@ -1,0 +1,122 @@
+package policy
+
+import (
+	"cmp"
+	"fmt"
+	"iter"
+
+	"github.com/countersign/countersign/domain"
+)
+
+// answer is what the rules say, or the level where they are silent.
+type answer struct {
+	effect domain.Effect
+	domain.Ground
+	rule *domain.Rule
+}
+
+// named reports whether someone allowed this exact tool, which satisfies some guards.
+func (a answer) named() bool { return a.effect == domain.Allow && a.rule != nil && a.rule.Tool != "" }
+
+func (t *trial) ruleOrLevel() answer {
+	var winner *domain.Rule
+	var doubts []*domain.Rule
+	for rule := range t.candidates() {
+		switch truth := allHold(rule.When, t.Args); {
+		case truth == yes && (winner == nil || beats(rule, winner)):
+			winner = rule
+		case truth == unclear && rule.Effect != domain.Allow:
+			doubts = append(doubts, rule)
+		}
+	}
+
+	var soFar answer
+	if winner != nil {
+		soFar = answer{winner.Effect, ground(domain.ReasonRule, "%s.", cite(winner)), winner}
+	} else {
+		soFar = t.level()
+	}
+	for _, rule := range doubts {
+		counts := winner == nil || compareRank(rule, winner) >= 0
+		if counts && (rule.Effect < soFar.effect || soFar.rule == nil) {
+			why := ground(domain.ReasonRule, "%s. These arguments leave it unclear whether that applies, so it is taken to.", cite(rule))
+			soFar = answer{rule.Effect, why, rule}
+		}
+	}
+	return soFar
+}
+
+// candidates yields the rules that are for this caller, about this tool or its class, and in force.
+func (t *trial) candidates() iter.Seq[*domain.Rule] {
+	subjects := [...]domain.Subject{
+		{Kind: domain.ForPerson, Name: string(t.Person)},
+		{Kind: domain.ForAgent, Name: string(t.Agent)},
+		{Kind: domain.ForKey, Name: string(t.Key)},
+		{Kind: domain.ForEveryone},
+	}
+	return func(yield func(*domain.Rule) bool) {
+		for _, subject := range subjects {
+			for _, at := range [...]scope{{subject: subject, tool: t.Tool}, {subject: subject, class: t.tool.Class}} {
+				for _, rule := range t.rulesByScope[at] {
+					honoured := rule.Effect != domain.Allow || !t.tool.Money()
+					if honoured && !rule.ExpiredAt(t.At) && !yield(rule) {
+						return
+					}
+				}
+			}
+		}
+	}
+}
+
+// beats reports whether a wins over b: by rank, and then by being stricter.
+func beats(a, b *domain.Rule) bool {
+	return cmp.Or(compareRank(a, b), cmp.Compare(b.Effect, a.Effect)) > 0
+}
+
+func compareRank(a, b *domain.Rule) int {
+	return cmp.Or(cmp.Compare(closeness(a), closeness(b)), cmp.Compare(precision(a), precision(b)))
+}
+
+func closeness(rule *domain.Rule) int {
+	switch rule.For.Kind {
+	case domain.ForPerson:
+		return 2
+	case domain.ForAgent, domain.ForKey:
+		return 1
+	default:
+		return 0
+	}
+}
+
+func precision(rule *domain.Rule) int {
+	switch {
+	case len(rule.When) > 0:
+		return 2
+	case rule.Tool != "":
+		return 1
+	default:
+		return 0
+	}
+}
+
+func cite(rule *domain.Rule) string {
+	if rule.Name != "" {
+		return fmt.Sprintf("The rule “%s” says to %s", rule.Name, rule.Sentence())
+	}
+	return "A rule says to " + rule.Sentence()
+}
+
+func (t *trial) level() answer {
+	class := t.tool.Class
+	if !t.byAgent() {
+		if t.tool.acts() {
+			return answer{effect: domain.Ask, Ground: ground(domain.ReasonDefault, "Unless a rule allows it, anything but a read needs a signature.")}
+		}
+		return answer{effect: domain.Allow, Ground: ground(domain.ReasonDefault, "Reads need no signature.")}
+	}
+	level := t.agent.Level.OrHigher(t.Run.Level)
+	if level.Runs(class) {
+		return answer{effect: domain.Allow, Ground: ground(domain.ReasonLevel, "At level %s, %s calls run unasked.", level, class)}
+	}
+	return answer{effect: domain.Ask, Ground: ground(domain.ReasonLevel, "At level %s, %s calls need a signature.", level, class)}
+}

@@ -1,0 +1,123 @@
+// Package policy gives a call its verdict. It is a pure function of the workspace,
+// the call and the time: it reads no clock, database or network.
+package policy
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/countersign/countersign/domain"
+)
+
+// Snapshot is a workspace, indexed so that a verdict looks only at the rules that could apply.
+// It never changes, and is safe to share.
+type Snapshot struct {
+	*domain.Workspace
+	rulesByScope map[scope][]*domain.Rule
+	keysByHash   map[string]domain.KeyName
+	schemas      map[domain.ToolName]func() inputSchema
+}
+
+// scope is whom a rule is for and what it is about: a tool or a class.
+type scope struct {
+	subject domain.Subject
+	tool    domain.ToolName
+	class   domain.Class
+}
+
+// NewSnapshot indexes a workspace, which must not be changed afterwards.
+func NewSnapshot(workspace *domain.Workspace) *Snapshot {
+	s := &Snapshot{
+		Workspace:    workspace,
+		rulesByScope: map[scope][]*domain.Rule{},
+		keysByHash:   map[string]domain.KeyName{},
+		schemas:      map[domain.ToolName]func() inputSchema{},
+	}
+	for _, rule := range workspace.Rules {
+		at := scope{rule.For, rule.Tool, rule.Class}
+		s.rulesByScope[at] = append(s.rulesByScope[at], &rule)
+	}
+	// Of rules that tie completely, the same one is always named.
+	for _, rules := range s.rulesByScope {
+		slices.SortFunc(rules, func(a, b *domain.Rule) int { return cmp.Compare(a.ID, b.ID) })
+	}
+	for _, key := range workspace.Keys {
+		s.keysByHash[key.Hash] = key.Name
+	}
+	for _, tool := range workspace.Tools {
+		s.schemas[tool.Name] = sync.OnceValue(func() inputSchema { return compileSchema(tool.Pinned) })
+	}
+	return s
+}
+
+// KeyByHash finds the key, revoked or not, whose token has this hash.
+func (s *Snapshot) KeyByHash(hash string) (domain.Key, bool) {
+	key, found := s.Keys[s.keysByHash[hash]]
+	return key, found
+}
+
+// Target is a tool together with its module, which is zero for a tool in no module.
+type Target struct {
+	domain.Tool
+	Module domain.Module
+}
+
+// Resolve finds what a name stands for. A tool that nobody listed gets a guessed class.
+func Resolve(workspace *domain.Workspace, name domain.ToolName) Target {
+	module, placed := workspace.Modules[name.Module()]
+	if tool, listed := workspace.Tools[name]; listed {
+		return Target{tool, module}
+	}
+	spoken := string(name)
+	if placed {
+		spoken = name.Short()
+	}
+	return Target{domain.Tool{Name: name, Enabled: true, Class: Guess(spoken, domain.Hints{}, module.Sensitivity)}, module}
+}
+
+// Placed reports whether the tool is in a module.
+func (t Target) Placed() bool { return t.Module.Name != "" }
+
+// Money reports whether the tool's calls are money calls.
+func (t Target) Money() bool {
+	return t.Class == domain.ClassSpend || t.acts() && t.Module.Sensitivity == domain.SensitiveMoney
+}
+
+// Relayed reports whether Countersign runs the tool. The caller runs all others.
+func (t Target) Relayed() bool { return t.Module.IsConnector() }
+
+// Served reports whether the tool's server offered it when last asked.
+func (t Target) Served() bool { return t.Relayed() && t.Pinned != "" && !t.Gone }
+
+// Taints reports whether the tool returns outside content.
+func (t Target) Taints() bool { return t.Outside || t.Relayed() && !t.Module.Trusted }
+
+// Available reports whether the tool and its module are switched on.
+func (t Target) Available() bool { return t.whyUnavailable() == "" }
+
+func (t Target) acts() bool { return t.Class != domain.ClassRead }
+
+// Offered lists, by name, the listed tools that the caller can reach.
+func (s *Snapshot) Offered(caller domain.Caller, run Run) []Target {
+	var offered []Target
+	for _, name := range slices.Sorted(maps.Keys(s.Tools)) {
+		trial := s.try(Call{Caller: caller, Tool: name, Run: run})
+		if _, barred := trial.reach(); !barred {
+			offered = append(offered, trial.tool)
+		}
+	}
+	return offered
+}
+
+// CheckRule refuses a rule that cannot hold: one that would let money move without a person.
+func CheckRule(workspace *domain.Workspace, rule domain.Rule) error {
+	if rule.Effect != domain.Allow {
+		return nil
+	}
+	if rule.Class == domain.ClassSpend || rule.Tool != "" && Resolve(workspace, rule.Tool).Money() {
+		return domain.Errorf(domain.CodeCannotHold, "the rule to %s cannot hold: those are money calls, and spending always asks", rule.Sentence())
+	}
+	return nil
+}

@@ -1,0 +1,137 @@
+package domain
+
+import (
+	"encoding/json"
+	"time"
+)
+
+// RequestID identifies a request.
+type RequestID string
+
+// Status is where a request is in its life:
+//
+//	pending → signed → done | failed | unknown
+//	        → refused | expired | cancelled
+//
+// A signed call that was never started can still expire or be cancelled.
+type Status string
+
+// The statuses.
+const (
+	StatusPending   Status = "pending"
+	StatusSigned    Status = "signed"
+	StatusDone      Status = "done"
+	StatusFailed    Status = "failed"
+	StatusUnknown   Status = "unknown"
+	StatusRefused   Status = "refused"
+	StatusExpired   Status = "expired"
+	StatusCancelled Status = "cancelled"
+)
+
+// ParseStatus reads a status as a person types it.
+func ParseStatus(text string) (Status, error) {
+	return parseChoice("status", text, StatusPending, StatusSigned, StatusDone, StatusFailed,
+		StatusUnknown, StatusRefused, StatusExpired, StatusCancelled)
+}
+
+// Open reports whether a request with this status has yet to reach its end.
+func (s Status) Open() bool { return s == StatusPending || s == StatusSigned }
+
+// Caller is who makes a call. It is always made for a person.
+type Caller struct {
+	Person Email
+	Agent  AgentName // empty for a plain key, or the person themselves
+	Key    KeyName
+}
+
+// Taint is the first outside content that a run has read.
+type Taint struct {
+	Tool ToolName
+	At   time.Time
+}
+
+// Request is a call that was held for a person. What was asked never changes.
+type Request struct {
+	ID  RequestID
+	Seq int64 // the order of arrival, for paging
+
+	Caller
+	Via         Channel
+	Run         string
+	Tool        ToolName
+	Module      ModuleName // empty for a tool in no module
+	Class       Class
+	Money       bool
+	CallerRun   bool
+	Args        json.RawMessage // the text that came
+	Note        string          // the caller's own claim
+	Grounds     []Ground        // why it asked; the first is the verdict's reason
+	Digest      string          // of this request: what a signature is given for
+	Fingerprint string          // of the call: what a repeat is found by
+	CreatedAt   time.Time
+	ExpiresAt   time.Time
+	LastRanAt   time.Time // when the same call last ran, if it did
+
+	Status      Status
+	Decision    Decision
+	Deadline    time.Time // set by the claim, just before the call is sent: its outcome is due by then
+	Outcome     Outcome
+	CollectedAt time.Time // when the caller first got the outcome
+	Finding     Finding
+}
+
+// Decision is a person's answer to a request.
+type Decision struct {
+	By     Email
+	Via    Channel
+	At     time.Time
+	Reason string // of a refusal
+}
+
+// Outcome is how a request ended, unless it was refused.
+type Outcome struct {
+	At      time.Time
+	Message string          // Countersign's words: why it failed, was cancelled or is unknown
+	Result  json.RawMessage // the whole MCP result, kept until the caller can no longer collect it
+	Excerpt string          // what the archive keeps of the result
+	Cut     bool            // the excerpt is not all of it
+}
+
+// Finding is a person's note of what really happened to a call whose outcome is unknown.
+type Finding struct {
+	By   Email
+	At   time.Time
+	Text string
+}
+
+// Running reports whether the signed call is Countersign's to finish. A signed
+// caller-run call is a grant instead, which waits for its caller.
+func (r Request) Running() bool { return r.Status == StatusSigned && !r.CallerRun }
+
+// DueAt is when an open request ends if nothing else happens.
+func (r Request) DueAt() time.Time {
+	if !r.Deadline.IsZero() {
+		return r.Deadline
+	}
+	return r.ExpiresAt
+}
+
+// AsOf returns the request as it stands now. Time ends a request whether or not a sweep has seen it.
+func (r Request) AsOf(now time.Time) Request {
+	if !r.Status.Open() || now.Before(r.DueAt()) {
+		return r
+	}
+	r.Outcome.At = r.DueAt()
+	switch {
+	case !r.Deadline.IsZero():
+		r.Status, r.Outcome.Message = StatusUnknown, "The call was started, and no answer was stored."
+	case r.Status == StatusSigned:
+		r.Status, r.Outcome.Message = StatusExpired, "The signature was not used in time. Nothing ran."
+	default:
+		r.Status, r.Outcome.Message = StatusExpired, "Nobody decided in time. Nothing ran."
+	}
+	return r
+}
+
+// Path is where the request's page is, below the public URL.
+func (id RequestID) Path() string { return "/requests/" + string(id) }

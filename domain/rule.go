@@ -1,0 +1,94 @@
+package domain
+
+import (
+	"fmt"
+	"strings"
+	"time"
+)
+
+// RuleID identifies a rule, named or not.
+type RuleID string
+
+// Rule says allow, ask or deny about one class or one tool.
+type Rule struct {
+	ID      RuleID      `json:"-"`
+	Name    string      `json:"name,omitempty"`
+	Effect  Effect      `json:"effect"`
+	For     Subject     `json:"for"`
+	Tool    ToolName    `json:"tool,omitempty"`
+	Class   Class       `json:"class,omitempty"`
+	When    []Condition `json:"when,omitempty"`
+	Expires time.Time   `json:"expires,omitzero"`
+}
+
+// ExpiredAt reports whether the rule has stopped counting.
+func (r Rule) ExpiredAt(now time.Time) bool { return !r.Expires.IsZero() && !r.Expires.After(now) }
+
+// Sentence words the rule: "allow shop.sync for agent clerk when store.id is 7".
+func (r Rule) Sentence() string {
+	about := string(r.Tool)
+	if about == "" {
+		about = fmt.Sprintf("every %s call", r.Class)
+	}
+	verb := r.Effect.String()
+	if r.Effect == Ask {
+		verb = "ask before"
+	}
+	sentence := fmt.Sprintf("%s %s for %s", verb, about, r.For.label())
+	joint := " when "
+	for _, condition := range r.When {
+		sentence += joint + condition.sentence()
+		joint = " and "
+	}
+	if !r.Expires.IsZero() {
+		sentence += " until " + Moment(r.Expires)
+	}
+	return sentence
+}
+
+// SubjectKind is the kind of caller that a rule is for.
+type SubjectKind string
+
+// The kinds of subject.
+const (
+	ForEveryone SubjectKind = "everyone"
+	ForAgent    SubjectKind = "agent"
+	ForKey      SubjectKind = "key"
+	ForPerson   SubjectKind = "person"
+)
+
+// Subject is whom a rule is for.
+type Subject struct {
+	Kind SubjectKind
+	Name string
+}
+
+// ParseSubject reads everyone, agent:NAME, key:NAME or person:EMAIL.
+func ParseSubject(text string) (Subject, error) {
+	prefix, name, _ := strings.Cut(text, ":")
+	kind, err := parseChoice("subject", prefix, ForEveryone, ForAgent, ForKey, ForPerson)
+	name = strings.TrimSpace(name)
+	if err != nil || (kind == ForEveryone) != (name == "") {
+		return Subject{}, Errorf(CodeInvalid, "%q is no subject: write everyone, agent:NAME, key:NAME or person:EMAIL", text)
+	}
+	if kind == ForPerson {
+		email, err := ParseEmail(name)
+		return Subject{kind, string(email)}, err
+	}
+	return Subject{kind, name}, nil
+}
+
+// MarshalText writes what ParseSubject reads.
+func (s Subject) MarshalText() ([]byte, error) {
+	if s.Kind == ForEveryone {
+		return []byte(s.Kind), nil
+	}
+	return []byte(string(s.Kind) + ":" + s.Name), nil
+}
+
+func (s Subject) label() string {
+	if s.Kind == ForPerson {
+		return s.Name
+	}
+	return strings.TrimSpace(string(s.Kind) + " " + s.Name)
+}

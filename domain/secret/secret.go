@@ -1,0 +1,92 @@
+// Package secret seals what must be stored and used again, and hashes what must only be recognised.
+package secret
+
+import (
+	"crypto/aes"
+	"crypto/cipher"
+	"crypto/hkdf"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/base64"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"strings"
+)
+
+const keySize = 32
+
+// Key is a deployment's secret key, which its replicas share.
+type Key struct{ bytes [keySize]byte }
+
+// GenerateKey returns a new key, in the form that ParseKey reads.
+func GenerateKey() string {
+	var key Key
+	_, _ = rand.Read(key.bytes[:]) // documented never to fail
+	return base64.StdEncoding.EncodeToString(key.bytes[:])
+}
+
+// ParseKey reads 32 bytes of base64.
+func ParseKey(text string) (Key, error) {
+	bytes, err := base64.StdEncoding.DecodeString(strings.TrimSpace(text))
+	if err != nil || len(bytes) != keySize {
+		return Key{}, errors.New("the secret key must be 32 bytes in base64, as `openssl rand -base64 32` prints")
+	}
+	return Key{[keySize]byte(bytes)}, nil
+}
+
+// Derive returns a key for one purpose, which tells nothing about the others.
+func (k Key) Derive(purpose string) []byte {
+	return must(hkdf.Key(sha256.New, k.bytes[:], nil, "countersign "+purpose, keySize))
+}
+
+// Sealed is a set of named secrets, encrypted. The zero Sealed is the empty set.
+type Sealed string
+
+// MarshalJSON writes a mark by which the log can tell that the secrets changed, and no more.
+func (s Sealed) MarshalJSON() ([]byte, error) { return json.Marshal("secret " + Hash(string(s))[:8]) }
+
+// Seal encrypts a set of secrets.
+func (k Key) Seal(secrets map[string]string) Sealed {
+	if len(secrets) == 0 {
+		return ""
+	}
+	return Sealed(base64.StdEncoding.EncodeToString(k.cipher().Seal(nil, nil, must(json.Marshal(secrets)), nil)))
+}
+
+// Open decrypts what Seal made.
+func (k Key) Open(sealed Sealed) (secrets map[string]string, err error) {
+	if sealed == "" {
+		return nil, nil
+	}
+	encrypted, err := base64.StdEncoding.DecodeString(string(sealed))
+	if err != nil {
+		return nil, err
+	}
+	plain, err := k.cipher().Open(nil, nil, encrypted, nil)
+	if err != nil {
+		return nil, errors.New("its secrets were stored under another secret key: set COUNTERSIGN_SECRET_KEY to that key, or apply them again")
+	}
+	return secrets, json.Unmarshal(plain, &secrets)
+}
+
+func (k Key) cipher() cipher.AEAD {
+	return must(cipher.NewGCMWithRandomNonce(must(aes.NewCipher(k.Derive("sealed secrets")))))
+}
+
+// NewToken returns an unguessable text for a key, link, session or ID.
+func NewToken() string { return strings.ToLower(rand.Text()) }
+
+// Hash is what gets stored of a token. Tokens are random, so a fast hash is enough.
+func Hash(token string) string {
+	sum := sha256.Sum256([]byte(token))
+	return hex.EncodeToString(sum[:])
+}
+
+// must is for calls that fail only on sizes or types, which are fixed in this file.
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}

@@ -1,0 +1,38 @@
+package domain
+
+import (
+	"strings"
+	"time"
+	"unicode/utf8"
+)
+
+// parseChoice finds the choice that a person meant, whatever its case or the space around it.
+func parseChoice[T ~string](what, text string, choices ...T) (T, error) {
+	names := make([]string, len(choices))
+	for i, choice := range choices {
+		if strings.EqualFold(strings.TrimSpace(text), string(choice)) {
+			return choice, nil
+		}
+		names[i] = string(choice)
+	}
+	return "", Errorf(CodeInvalid, "%q is no %s: use one of %s", text, what, strings.Join(names, ", "))
+}
+
+// CheckText refuses free text that is too long, or that PostgreSQL could not store.
+func CheckText(what, text string, maxCharacters int) error {
+	switch {
+	case utf8.RuneCountInString(text) > maxCharacters:
+		return Errorf(CodeInvalid, "The %s is longer than the limit of %d characters.", what, maxCharacters)
+	case Storable(text) != text:
+		return Errorf(CodeInvalid, "The %s has a NUL character or is not valid UTF-8.", what)
+	}
+	return nil
+}
+
+// Storable makes text that cannot be refused, such as a tool's answer, fit for PostgreSQL.
+func Storable(text string) string {
+	return strings.ReplaceAll(strings.ToValidUTF8(text, "\uFFFD"), "\x00", "␀")
+}
+
+// Moment words a time for a sentence that may be read in any time zone.
+func Moment(at time.Time) string { return at.UTC().Format("2 Jan 2006 15:04:05 UTC") }

@@ -1,0 +1,113 @@
+package domain
+
+import (
+	"cmp"
+	"strings"
+	"unicode"
+
+	"github.com/aymanbagabas/go-udiff"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/countersign/countersign/domain/exact"
+)
+
+// ToolName is a tool's full name: module.name.
+type ToolName string
+
+// ParseToolName refuses what no tool can be called.
+func ParseToolName(text string) (ToolName, error) {
+	name := strings.TrimSpace(text)
+	if name == "" || strings.HasSuffix(name, ".") || strings.ContainsFunc(name, unicode.IsControl) {
+		return "", Errorf(CodeInvalid, "%.80q is no tool name: write it as module.name", text)
+	}
+	return ToolName(name), CheckText("tool name", name, 200)
+}
+
+// Tool names the module's tool.
+func (m ModuleName) Tool(name string) ToolName { return ToolName(string(m) + "." + name) }
+
+// Module is the name up to the first dot, or nothing if there is no dot.
+func (n ToolName) Module() ModuleName {
+	if module, _, dotted := strings.Cut(string(n), "."); dotted {
+		return ModuleName(module)
+	}
+	return ""
+}
+
+// Short is the name without its module.
+func (n ToolName) Short() string { return string(n[strings.IndexByte(string(n), '.')+1:]) }
+
+// Tool is something that can be called.
+type Tool struct {
+	Name        ToolName `json:"name"`
+	Class       Class    `json:"class"`
+	Confirmed   bool     `json:"confirmed"` // otherwise Class is a guess
+	Hints       Hints    `json:"hints,omitzero"`
+	Enabled     bool     `json:"enabled"`
+	Outside     bool     `json:"outside,omitempty"` // it returns outside content, even in a trusted module
+	SelfWritten bool     `json:"self_written,omitempty"`
+	SignedOnce  bool     `json:"signed_once,omitempty"` // kept only for a self-written tool
+
+	// A connector's tool is pinned when first seen, and is off while its server offers anything else.
+	Pinned  Definition `json:"definition,omitempty"`
+	Changed Definition `json:"changed_definition,omitempty"`
+	Gone    bool       `json:"gone,omitempty"`
+}
+
+// Difference shows how the server's definition departs from the pinned one, as a unified diff.
+func (t Tool) Difference() string {
+	if t.Changed == "" {
+		return ""
+	}
+	return udiff.Unified("pinned", "now offered", t.Pinned.indented(), t.Changed.indented())
+}
+
+// Hints are what a server claims about a tool. Nil is no claim, which differs from false.
+type Hints struct {
+	ReadOnly    *bool `json:"read_only,omitempty"`
+	Destructive *bool `json:"destructive,omitempty"`
+}
+
+// Or fills the gaps in h from other.
+func (h Hints) Or(other Hints) Hints {
+	return Hints{cmp.Or(h.ReadOnly, other.ReadOnly), cmp.Or(h.Destructive, other.Destructive)}
+}
+
+// Definition is an MCP tool definition as canonical JSON, so that two which
+// differ only by key order are equal.
+type Definition string
+
+// NewDefinition keeps the parts of a listed tool that a model or a signer relies on.
+func NewDefinition(listed exact.Value) Definition {
+	kept := exact.Value{Kind: exact.Object}
+	for _, name := range []string{"name", "title", "description", "inputSchema", "outputSchema", "annotations"} {
+		if value := listed.At(name); value.Kind != exact.Null {
+			kept.Fields = append(kept.Fields, exact.Field{Name: name, Value: value})
+		}
+	}
+	return Definition(kept.Canonical())
+}
+
+// Value is the definition to read from. An empty definition is null.
+func (d Definition) Value() exact.Value {
+	value, _ := exact.Parse([]byte(d))
+	return value
+}
+
+// Hints are the definition's annotations.
+func (d Definition) Hints() Hints {
+	annotations := d.Value().At("annotations")
+	claim := func(name string) *bool {
+		if hint := annotations.At(name); hint.Kind == exact.Bool {
+			return new(hint.Text == "true")
+		}
+		return nil
+	}
+	return Hints{ReadOnly: claim("readOnlyHint"), Destructive: claim("destructiveHint")}
+}
+
+func (d Definition) indented() string {
+	text := jsontext.Value(d)
+	_ = text.Indent(jsontext.WithIndent("  ")) // it is valid JSON, and would otherwise be left as it is
+	return string(text) + "\n"
+}

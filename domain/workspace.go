@@ -1,0 +1,87 @@
+package domain
+
+import (
+	"maps"
+	"strings"
+	"time"
+)
+
+// Workspace is the whole configuration at one version. Once loaded it is shared and
+// never written to: a change works on a Clone, and replaces whole entries.
+type Workspace struct {
+	Version  int64
+	Settings Settings
+	People   map[Email]Person
+	Modules  map[ModuleName]Module
+	Tools    map[ToolName]Tool
+	Models   map[ModelName]Model
+	Skills   map[SkillName]Skill
+	Agents   map[AgentName]Agent
+	Keys     map[KeyName]Key
+	Rules    map[RuleID]Rule
+}
+
+// Settings are the workspace's switches.
+type Settings struct {
+	EditorsSignMoney bool     `json:"editors_sign_money"`
+	RequestTTL       Duration `json:"request_ttl"`
+	EmergencyStop    bool     `json:"emergency_stop"`
+}
+
+// NewWorkspace returns an empty workspace with the default settings.
+func NewWorkspace() *Workspace {
+	return &Workspace{
+		Settings: Settings{RequestTTL: Duration(24 * time.Hour)},
+		People:   map[Email]Person{},
+		Modules:  map[ModuleName]Module{},
+		Tools:    map[ToolName]Tool{},
+		Models:   map[ModelName]Model{},
+		Skills:   map[SkillName]Skill{},
+		Agents:   map[AgentName]Agent{},
+		Keys:     map[KeyName]Key{},
+		Rules:    map[RuleID]Rule{},
+	}
+}
+
+// Clone returns a copy whose entries can be added, replaced and removed.
+func (w *Workspace) Clone() *Workspace {
+	return &Workspace{
+		Version:  w.Version,
+		Settings: w.Settings,
+		People:   maps.Clone(w.People),
+		Modules:  maps.Clone(w.Modules),
+		Tools:    maps.Clone(w.Tools),
+		Models:   maps.Clone(w.Models),
+		Skills:   maps.Clone(w.Skills),
+		Agents:   maps.Clone(w.Agents),
+		Keys:     maps.Clone(w.Keys),
+		Rules:    maps.Clone(w.Rules),
+	}
+}
+
+// Label is what to call the person with this address in a sentence.
+func (w *Workspace) Label(email Email) string {
+	return Person{Email: email, Name: w.People[email].Name}.Label()
+}
+
+// Owners lists the active owners.
+func (w *Workspace) Owners() []Person {
+	var owners []Person
+	for _, person := range w.People {
+		if person.Role == RoleOwner && person.Active {
+			owners = append(owners, person)
+		}
+	}
+	return owners
+}
+
+// Duration is a length of time that is written as people write it: 24h, not 86400000000000.
+type Duration time.Duration
+
+func (d Duration) String() string {
+	text := time.Duration(d).String()
+	return strings.NewReplacer("h0m0s", "h", "m0s", "m").Replace(text)
+}
+
+// MarshalText writes the duration in words.
+func (d Duration) MarshalText() ([]byte, error) { return []byte(d.String()), nil }

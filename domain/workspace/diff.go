@@ -1,0 +1,93 @@
+package workspace
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/countersign/countersign/domain"
+)
+
+// diff lists the changes in an order in which they can be saved: whatever is referred to comes first.
+func diff(before, after *domain.Workspace) ([]domain.Change, error) {
+	var d differ
+	compare(&d, domain.NounSettings, map[string]domain.Settings{"": before.Settings}, map[string]domain.Settings{"": after.Settings})
+	compare(&d, domain.NounPerson, before.People, after.People)
+	compare(&d, domain.NounModule, before.Modules, after.Modules)
+	compare(&d, domain.NounTool, before.Tools, after.Tools)
+	compare(&d, domain.NounModel, before.Models, after.Models)
+	compare(&d, domain.NounSkill, before.Skills, after.Skills)
+	compare(&d, domain.NounAgent, before.Agents, after.Agents)
+	compare(&d, domain.NounKey, before.Keys, after.Keys)
+	compare(&d, domain.NounRule, before.Rules, after.Rules)
+	return d.changes, d.err
+}
+
+type differ struct {
+	changes []domain.Change
+	err     error
+}
+
+func compare[ID ~string, T any](d *differ, noun domain.Noun, before, after map[ID]T) {
+	encode := func(from map[ID]T, id ID) json.RawMessage {
+		entry, there := from[id]
+		if !there {
+			return nil
+		}
+		text, err := json.Marshal(entry)
+		d.err = errors.Join(d.err, err)
+		return text
+	}
+	all := maps.Clone(before)
+	maps.Copy(all, after)
+	for _, id := range slices.Sorted(maps.Keys(all)) {
+		if reflect.DeepEqual(before[id], after[id]) {
+			continue
+		}
+		// JSON has the last word, since to it an empty list and no list are the same.
+		change := domain.Change{Noun: noun, ID: string(id), Before: encode(before, id), After: encode(after, id)}
+		if bytes.Equal(change.Before, change.After) {
+			continue
+		}
+		label := change.ID
+		if rule, isRule := any(all[id]).(domain.Rule); isRule {
+			label = ruleLabel(rule)
+		}
+		change.Summary = strings.TrimSpace(fmt.Sprintf("%s %s %s", change.Event(), noun, label)) + changedFields(change)
+		d.changes = append(d.changes, change)
+	}
+}
+
+func ruleLabel(rule domain.Rule) string {
+	if rule.Name != "" {
+		return fmt.Sprintf("%q (%s)", rule.Name, rule.Sentence())
+	}
+	return "(" + rule.Sentence() + ")"
+}
+
+func changedFields(change domain.Change) string {
+	var before, after map[string]json.RawMessage
+	if json.Unmarshal(change.Before, &before) != nil || json.Unmarshal(change.After, &after) != nil {
+		return "" // added or removed as a whole
+	}
+	all := maps.Clone(before)
+	maps.Copy(all, after)
+	var fields []string
+	for _, name := range slices.Sorted(maps.Keys(all)) {
+		was, is := cmp.Or(string(before[name]), "none"), cmp.Or(string(after[name]), "none")
+		switch {
+		case was == is:
+		case len(was)+len(is) > 120:
+			fields = append(fields, name+" changed")
+		default:
+			fields = append(fields, fmt.Sprintf("%s %s → %s", name, was, is))
+		}
+	}
+	return ": " + strings.Join(fields, ", ")
+}

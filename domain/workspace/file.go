@@ -1,0 +1,183 @@
+package workspace
+
+import (
+	"context"
+	"io"
+	"maps"
+	"strings"
+	"time"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/secret"
+)
+
+const maxFileBytes = 32 << 20
+
+// File is a workspace file whose syntax is sound.
+type File struct {
+	name string
+	root node
+}
+
+// ReadFile parses a workspace file. The name is for messages.
+func ReadFile(name string, from io.Reader) (*File, error) {
+	bytes, err := io.ReadAll(io.LimitReader(transform.NewReader(from, unicode.BOMOverride(unicode.UTF8.NewDecoder())), maxFileBytes+1))
+	if err != nil {
+		return nil, err
+	}
+	text, problems := string(bytes), &problems{file: name}
+	if len(text) > maxFileBytes {
+		problems.add(0, "the file is larger than the limit of 32 MiB")
+	} else if at := strings.IndexAny(text, "\uFFFD\x00"); at >= 0 {
+		problems.add(1+strings.Count(text[:at], "\n"), "this line is not UTF-8: save the file as UTF-8")
+	}
+	if err := problems.err(); err != nil {
+		return nil, err
+	}
+	root := parseYAML(text, problems)
+	return &File{name, root}, problems.err()
+}
+
+// ApplyOptions say how a file is applied.
+type ApplyOptions struct {
+	DryRun    bool
+	Prune     bool                        // remove the rules, skills, agents and modules that the file does not name
+	LookupEnv func(string) (string, bool) // for ${VARIABLE}
+}
+
+// Applied is what a file changed, or would change.
+type Applied struct {
+	Changes  []domain.Change
+	Warnings []string
+}
+
+// Apply adds or updates what the file names, for the operator, all or nothing.
+func (s *Service) Apply(ctx context.Context, file *File, options ApplyOptions) (applied Applied, err error) {
+	edit := func(draft *domain.Workspace) error {
+		m := newMerger(file, draft)
+		m.secrets, m.options = &s.secrets, options
+		m.merge()
+		applied.Warnings = m.lines(m.warnings)
+		return m.err()
+	}
+	if options.DryRun {
+		applied.Changes, err = s.preview(ctx, edit)
+	} else {
+		applied.Changes, err = s.change(ctx, operator, edit)
+	}
+	return applied, err
+}
+
+// merger lays a file over a draft workspace.
+type merger struct {
+	*problems
+	root    entry
+	draft   *domain.Workspace
+	options ApplyOptions
+	secrets *secret.Key     // nil when the file is only being tested
+	named   map[named]entry // everything that the file names
+}
+
+type named struct {
+	noun domain.Noun
+	id   string
+}
+
+func newMerger(file *File, draft *domain.Workspace) *merger {
+	problems := &problems{file: file.name}
+	root := problems.entryOf(file.root, "the file", "settings", "people", "modules", "models", "skills", "agents", "rules", "tests")
+	return &merger{problems: problems, root: root, draft: draft, named: map[named]entry{}}
+}
+
+func (m *merger) testing() bool { return m.secrets == nil }
+
+func (m *merger) merge() {
+	m.mergeSettings()
+	m.mergePeople()
+	m.mergeModules()
+	m.mergeModels()
+	m.mergeSkills()
+	m.mergeAgents()
+	m.mergeRules()
+	if m.options.Prune {
+		m.prune()
+	}
+	guessClasses(m.draft)
+	m.checkReferences()
+	m.checkRules()
+}
+
+// claim notes that the file names a thing, which it may do only once.
+func (m *merger) claim(e entry, noun domain.Noun, id string) bool {
+	if first, twice := m.named[named{noun, id}]; twice {
+		m.add(e.line, "%s %s is already on line %d", noun, id, first.line)
+		return false
+	}
+	m.named[named{noun, id}] = e
+	return true
+}
+
+// source is the entry that names a thing. For one that the file leaves alone it has no line.
+func (m *merger) source(noun domain.Noun, id string) (e entry, inFile bool) {
+	e, inFile = m.named[named{noun, id}]
+	return e, inFile
+}
+
+func (m *merger) mergeSettings() {
+	e, settings := m.root.entry("settings", "editors_sign_money", "request_ttl", "emergency_stop"), &m.draft.Settings
+	read(e, "editors_sign_money", &settings.EditorsSignMoney, parseSwitch)
+	read(e, "request_ttl", &settings.RequestTTL, durationUpTo(365*24*time.Hour))
+	read(e, "emergency_stop", &settings.EmergencyStop, parseSwitch)
+}
+
+func (m *merger) mergePeople() {
+	hadOwner := len(m.draft.Owners()) > 0
+	for _, e := range m.root.entries("people", "a person", "email", "name", "role", "modules", "active") {
+		var email domain.Email
+		if !need(e, "email", &email, domain.ParseEmail) || !m.claim(e, domain.NounPerson, string(email)) {
+			continue
+		}
+		person, known := m.draft.People[email]
+		if known {
+			read(e, "role", &person.Role, domain.ParseRole)
+		} else {
+			person = domain.Person{Email: email, Active: true}
+			need(e, "role", &person.Role, domain.ParseRole)
+		}
+		readOrClear(e, "name", &person.Name, parseName)
+		readList(e, "modules", &person.Modules, parseModuleName)
+		read(e, "active", &person.Active, parseSwitch)
+		m.draft.People[email] = person
+	}
+	if hadOwner && len(m.draft.Owners()) == 0 {
+		m.add(m.root.lineOf("people"), "%v", errLastOwner)
+	}
+}
+
+func (m *merger) prune() {
+	dropUnnamed(m, domain.NounRule, m.draft.Rules)
+	dropUnnamed(m, domain.NounSkill, m.draft.Skills)
+	dropUnnamed(m, domain.NounAgent, m.draft.Agents)
+	dropUnnamed(m, domain.NounModule, m.draft.Modules)
+	maps.DeleteFunc(m.draft.Tools, func(name domain.ToolName, _ domain.Tool) bool {
+		_, kept := m.draft.Modules[name.Module()]
+		return !kept
+	})
+	// A key must not outlive its agent, and come back to life under a later one of the same name.
+	for name, key := range m.draft.Keys {
+		if _, kept := m.draft.Agents[key.Agent]; key.Agent != "" && !kept {
+			key.Revoked = true
+			m.draft.Keys[name] = key
+		}
+	}
+}
+
+func dropUnnamed[ID ~string, T any](m *merger, noun domain.Noun, all map[ID]T) {
+	maps.DeleteFunc(all, func(id ID, _ T) bool {
+		_, inFile := m.source(noun, string(id))
+		return !inFile
+	})
+}

@@ -1,0 +1,72 @@
+package workspace
+
+import (
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/exact"
+)
+
+func (m *merger) mergeModels() {
+	for _, e := range m.root.entries("models", "a model", "name", "api", "url", "key") {
+		var name domain.ModelName
+		if !need(e, "name", &name, parseName) || !m.claim(e, domain.NounModel, string(name)) {
+			continue
+		}
+		model, known := m.draft.Models[name]
+		if known {
+			read(e, "api", &model.API, domain.ParseModelAPI)
+		} else {
+			model.Name = name
+			need(e, "api", &model.API, domain.ParseModelAPI)
+		}
+		readOrClear(e, "url", &model.URL, parseURL)
+		var key string
+		if read(e, "key", &key, m.expand) {
+			m.seal(&model.Key, map[string]string{"key": key})
+		}
+		m.draft.Models[name] = model
+	}
+}
+
+func (m *merger) mergeSkills() {
+	for _, e := range m.root.entries("skills", "a skill", "name", "tools", "instructions") {
+		var name domain.SkillName
+		if !need(e, "name", &name, parseName) || !m.claim(e, domain.NounSkill, string(name)) {
+			continue
+		}
+		skill := m.draft.Skills[name]
+		skill.Name = name
+		readList(e, "tools", &skill.Tools, domain.ParseToolName)
+		readOrClear(e, "instructions", &skill.Instructions, parseText)
+		m.draft.Skills[name] = skill
+	}
+}
+
+func (m *merger) mergeAgents() {
+	keys := []string{"name", "description", "level", "modules", "skills", "forbidden", "paused", "connection", "model", "instructions"}
+	for _, e := range m.root.entries("agents", "an agent", keys...) {
+		var name domain.AgentName
+		if !need(e, "name", &name, parseName) || !m.claim(e, domain.NounAgent, string(name)) {
+			continue
+		}
+		agent, known := m.draft.Agents[name]
+		if !known {
+			agent = domain.Agent{Name: name, Level: domain.LevelAssist}
+		}
+		readOrClear(e, "description", &agent.Description, parseText)
+		read(e, "level", &agent.Level, domain.ParseLevel)
+		readList(e, "modules", &agent.Modules, parseModuleName)
+		readList(e, "skills", &agent.Skills, parseName)
+		if skills, given := e.child("skills"); given {
+			agent.LimitedToSkills = skills.kind != exact.Null
+			if skills.blank() {
+				m.add(skills.line, "skills is blank, which could mean all tools or none: write [] for none, or null for no limit")
+			}
+		}
+		readList(e, "forbidden", &agent.Forbidden, domain.ParseToolName)
+		read(e, "paused", &agent.Paused, parseSwitch)
+		readOrClear(e, "connection", &agent.Connection, parseName)
+		readOrClear(e, "model", &agent.Model, parseText)
+		readOrClear(e, "instructions", &agent.Instructions, parseText)
+		m.draft.Agents[name] = agent
+	}
+}

@@ -1,0 +1,180 @@
+package workspace
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"strings"
+
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/exact"
+	"github.com/countersign/countersign/domain/secret"
+)
+
+func (m *merger) mergeModules() {
+	for _, e := range m.root.entries("modules", "a module", "name", "mcp", "preset", "trusted", "sensitivity", "state", "timeout", "keep", "tools") {
+		var name domain.ModuleName
+		if !need(e, "name", &name, parseModuleName) || !m.claim(e, domain.NounModule, string(name)) {
+			continue
+		}
+		module, known := m.draft.Modules[name]
+		if !known {
+			module = domain.NewModule(name)
+		}
+		m.mergeEndpoint(e, &module)
+		read(e, "trusted", &module.Trusted, parseSwitch)
+		readOrClear(e, "sensitivity", &module.Sensitivity, domain.ParseSensitivity)
+		read(e, "state", &module.State, domain.ParseModuleState)
+		read(e, "timeout", &module.Timeout, durationUpTo(domain.MaxTimeout))
+		read(e, "keep", &module.Keep, parseKeep)
+		m.draft.Modules[name] = module
+
+		var preset []domain.Tool
+		if read(e, "preset", &preset, parsePreset) && module.IsConnector() {
+			m.add(e.lineOf("preset"), "a preset is for tools that the caller runs, so it cannot go with mcp")
+		}
+		addPreset(m.draft, name, preset)
+		for _, tool := range e.entries("tools", "a tool", "name", "class", "enabled", "outside", "hints", "self_written") {
+			m.mergeTool(tool, name)
+		}
+	}
+}
+
+func (m *merger) mergeEndpoint(of entry, module *domain.Module) {
+	n, given := of.child("mcp")
+	if !given {
+		return
+	}
+	if n.kind == exact.Null && !n.blank() {
+		module.Endpoint = domain.Endpoint{}
+		unpin(m.draft, module.Name)
+		return
+	}
+	e := of.entry("mcp", "url", "command", "headers", "env")
+	if e.has("url") {
+		module.Command, module.Env = nil, ""
+	}
+	if e.has("command") {
+		module.URL, module.Headers = "", ""
+	}
+	read(e, "url", &module.URL, parseURL)
+	readList(e, "command", &module.Command, parseText)
+	m.readSecrets(e, "headers", &module.Headers, checkHeader)
+	m.readSecrets(e, "env", &module.Env, checkEnv)
+	switch {
+	case e.has("url") && e.has("command"), !e.has("url") && !module.IsConnector():
+		m.add(n.line, "mcp needs either a url or a command")
+	case e.has("headers") && len(module.Command) > 0:
+		m.add(e.lineOf("headers"), "headers go with a url; a command takes env")
+	case e.has("env") && module.URL != "":
+		m.add(e.lineOf("env"), "env goes with a command; a url takes headers")
+	}
+}
+
+// unpin forgets what a server offered, once its module is no connector any more.
+func unpin(draft *domain.Workspace, module domain.ModuleName) {
+	for name, tool := range draft.Tools {
+		if name.Module() == module {
+			tool.Pinned, tool.Changed, tool.Gone = "", "", false
+			draft.Tools[name] = tool
+		}
+	}
+}
+
+func (m *merger) mergeTool(e entry, module domain.ModuleName) {
+	var name domain.ToolName
+	inModule := func(short string) (domain.ToolName, error) {
+		// Taken as written, the entry would class a tool that does not exist, and leave the real one a guess.
+		if rest, doubled := strings.CutPrefix(short, string(module)+"."); doubled && m.draft.Tools[module.Tool(short)].Pinned == "" {
+			m.warn(e.line, "this names the tool %s: to mean %s, write only %s", module.Tool(short), short, rest)
+		}
+		return domain.ParseToolName(string(module.Tool(strings.TrimSpace(short))))
+	}
+	if !need(e, "name", &name, inModule) || !m.claim(e, domain.NounTool, string(name)) {
+		return
+	}
+	tool := toolOrNew(m.draft, name)
+	if e.has("class") {
+		readOrClear(e, "class", &tool.Class, domain.ParseClass)
+		tool.Confirmed = tool.Class != ""
+	}
+	read(e, "enabled", &tool.Enabled, parseSwitch)
+	read(e, "outside", &tool.Outside, parseSwitch)
+	read(e, "self_written", &tool.SelfWritten, parseSwitch)
+	hints := e.entry("hints", "read_only", "destructive")
+	readOrClear(hints, "read_only", &tool.Hints.ReadOnly, parseHint)
+	readOrClear(hints, "destructive", &tool.Hints.Destructive, parseHint)
+	m.draft.Tools[name] = tool
+}
+
+var (
+	variable   = regexp.MustCompile(`\$\{(\w+)\}`)
+	headerName = regexp.MustCompile(`^[A-Za-z0-9_-]+$`)
+	envName    = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+)
+
+func checkHeader(name, value string) error {
+	switch {
+	case !headerName.MatchString(name):
+		return fmt.Errorf("%q is no header name", name)
+	case strings.ContainsAny(value, "\r\n"):
+		return fmt.Errorf("the value of %s has a line break", name)
+	case strings.HasSuffix(strings.ToLower(name), "idempotency-key"):
+		// Go's HTTP client takes it as leave to send a POST again.
+		return errors.New("a fixed idempotency key would make every call look like a retry")
+	}
+	return nil
+}
+
+func checkEnv(name, _ string) error {
+	if !envName.MatchString(name) {
+		return fmt.Errorf("%q is no name for an environment variable", name)
+	}
+	return nil
+}
+
+// readSecrets replaces a sealed set with the mapping under a key.
+func (m *merger) readSecrets(e entry, key string, target *secret.Sealed, check func(name, value string) error) {
+	n, given := e.child(key)
+	if !given {
+		return
+	}
+	if n.kind != exact.Object && n.kind != exact.Null {
+		m.add(n.line, "%s must be a mapping of names to values", key)
+		return
+	}
+	secrets := map[string]string{}
+	for _, item := range n.items {
+		var value string
+		if readNode(m.problems, item.key, item, &value, m.expand) && m.check(item.line, check(item.key, value)) {
+			secrets[item.key] = value
+		}
+	}
+	m.seal(target, secrets)
+}
+
+func (m *merger) expand(text string) (expanded string, err error) {
+	if m.testing() {
+		return text, nil
+	}
+	expanded = variable.ReplaceAllStringFunc(text, func(reference string) string {
+		name := variable.FindStringSubmatch(reference)[1]
+		value, set := m.options.LookupEnv(name)
+		if !set {
+			err = fmt.Errorf("the environment variable %s is not set", name)
+		}
+		return value
+	})
+	return expanded, err
+}
+
+// seal leaves the same secrets as they are: sealing them again would look like a change.
+func (m *merger) seal(target *secret.Sealed, secrets map[string]string) {
+	if m.testing() {
+		return
+	}
+	if stored, err := m.secrets.Open(*target); err != nil || !maps.Equal(stored, secrets) {
+		*target = m.secrets.Seal(secrets)
+	}
+}

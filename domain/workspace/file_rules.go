@@ -1,0 +1,113 @@
+package workspace
+
+import (
+	"fmt"
+
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/policy"
+	"github.com/countersign/countersign/domain/secret"
+)
+
+func (m *merger) mergeRules() {
+	ids := map[string]domain.RuleID{}
+	for id, rule := range m.draft.Rules {
+		ids[identity(rule)] = id
+	}
+	for _, e := range m.root.entries("rules", "a rule", "name", "effect", "for", "tool", "class", "when", "expires") {
+		rule, sound := m.readRule(e)
+		if !sound {
+			continue
+		}
+		same := identity(rule)
+		if ids[same] == "" {
+			ids[same] = domain.RuleID(secret.NewToken())
+		}
+		rule.ID = ids[same]
+		if first, twice := m.source(domain.NounRule, string(rule.ID)); !twice {
+			m.claim(e, domain.NounRule, string(rule.ID))
+		} else if rule.Name != "" {
+			m.add(e.line, "a rule named %q is already on line %d", rule.Name, first.line)
+		}
+		m.draft.Rules[rule.ID] = rule
+	}
+}
+
+// identity is what makes two rules one: their name or, with no name, all that they say.
+func identity(rule domain.Rule) string {
+	if rule.Name != "" {
+		return "named " + rule.Name
+	}
+	return fmt.Sprintf("%s %q %q %q %q %d", rule.Effect, rule.For, rule.Tool, rule.Class, rule.When, rule.Expires.UnixMicro())
+}
+
+func (m *merger) readRule(e entry) (rule domain.Rule, sound bool) {
+	problemsBefore := len(m.errors)
+	rule.For.Kind = domain.ForEveryone
+	read(e, "name", &rule.Name, parseName)
+	need(e, "effect", &rule.Effect, domain.ParseEffect)
+	read(e, "for", &rule.For, domain.ParseSubject)
+	read(e, "tool", &rule.Tool, domain.ParseToolName)
+	read(e, "class", &rule.Class, domain.ParseClass)
+	readOrClear(e, "expires", &rule.Expires, parseTime)
+	for _, condition := range e.entries("when", "a condition", "arg", "op", "value") {
+		rule.When = append(rule.When, m.readCondition(condition))
+	}
+	switch when, given := e.child("when"); {
+	case e.has("tool") == e.has("class"):
+		m.add(e.line, "a rule is about either one tool or one class")
+	case e.has("class") && len(rule.When) > 0:
+		m.add(when.line, "only a rule about one tool can have conditions")
+	case given && when.blank():
+		m.add(when.line, "when is blank: give it a condition, or leave it out to cover every call")
+	}
+	return rule, len(m.errors) == problemsBefore
+}
+
+func (m *merger) readCondition(e entry) domain.Condition {
+	condition := domain.Condition{Value: e.json("value")}
+	hasArg := need(e, "arg", &condition.Arg, parseName)
+	hasOp := need(e, "op", &condition.Op, domain.ParseOp)
+	if value, _ := e.child("value"); value.blank() {
+		m.add(e.line, "value is missing")
+	} else if hasArg && hasOp {
+		m.check(value.line, policy.CheckCondition(condition))
+	}
+	return condition
+}
+
+// checkRules refuses the file's rules that cannot hold. Under test they are only warned of, as
+// are stored rules that have come to be so: the verdict leaves all of them out.
+func (m *merger) checkRules() {
+	for id, rule := range m.draft.Rules {
+		e, inFile := m.source(domain.NounRule, string(id))
+		if err := policy.CheckRule(m.draft, rule); err != nil && inFile && !m.testing() {
+			m.add(e.line, "%v", err)
+		} else if err != nil {
+			m.warn(e.line, "%v; it is not honoured", err)
+		}
+		if !inFile {
+			continue
+		}
+		if _, listed := m.draft.Tools[rule.Tool]; rule.Tool != "" && !listed {
+			m.warn(e.lineOf("tool"), "the tool %s is not known yet", rule.Tool)
+		}
+		if !m.exists(rule.For) {
+			m.add(e.lineOf("for"), "there is no %s %q", rule.For.Kind, rule.For.Name)
+		}
+	}
+}
+
+func (m *merger) exists(subject domain.Subject) (found bool) {
+	switch subject.Kind {
+	case domain.ForAgent:
+		_, found = m.draft.Agents[domain.AgentName(subject.Name)]
+	case domain.ForPerson:
+		_, found = m.draft.People[domain.Email(subject.Name)]
+	case domain.ForKey:
+		_, found = m.draft.Keys[domain.KeyName(subject.Name)]
+		found = found || m.testing() // a file cannot make keys
+	case domain.ForEveryone:
+		found = true
+	}
+	return found
+}

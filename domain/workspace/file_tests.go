@@ -1,0 +1,92 @@
+package workspace
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/exact"
+	"github.com/countersign/countersign/domain/policy"
+)
+
+// TestResult is what one of a file's tests came to.
+type TestResult struct {
+	Name    string
+	Line    int
+	Got     domain.Verdict
+	Failure string // empty if it passed
+}
+
+// Test runs the file's tests against the workspace that the file alone describes.
+func (f *File) Test(now time.Time) (results []TestResult, warnings []string, err error) {
+	m := newMerger(f, domain.NewWorkspace())
+	m.merge()
+	snapshot := policy.NewSnapshot(m.draft)
+	for _, e := range m.root.entries("tests", "a test", "name", "person", "agent", "key", "tool", "args", "at", "run", "want") {
+		result := TestResult{Line: e.line}
+		need(e, "name", &result.Name, parseText)
+		call, invalid := m.readCall(e, now)
+		if invalid == nil {
+			result.Got = snapshot.Judge(call).Verdict
+		}
+		result.Failure = m.compareWant(e, result.Got)
+		if invalid != nil {
+			result.Got.Reason = domain.Reason(domain.CodeInvalid)
+			result.Failure = fmt.Sprintf("the arguments get no verdict: %v", invalid)
+		}
+		results = append(results, result)
+	}
+	if err := m.err(); err != nil {
+		return nil, nil, err
+	}
+	return results, m.lines(m.warnings), nil
+}
+
+func (m *merger) readCall(e entry, now time.Time) (call policy.Call, invalid error) {
+	call = policy.Call{At: now, Args: exact.Value{Kind: exact.Object}}
+	if need(e, "person", &call.Person, domain.ParseEmail) && !m.exists(domain.Subject{Kind: domain.ForPerson, Name: string(call.Person)}) {
+		m.add(e.lineOf("person"), "there is no person %q", call.Person)
+	}
+	if read(e, "agent", &call.Agent, parseName) && !m.exists(domain.Subject{Kind: domain.ForAgent, Name: string(call.Agent)}) {
+		m.add(e.lineOf("agent"), "there is no agent %q", call.Agent)
+	}
+	read(e, "key", &call.Key, parseName)
+	read(e, "at", &call.At, parseTime)
+	if need(e, "tool", &call.Tool, domain.ParseToolName) {
+		if _, listed := m.draft.Tools[call.Tool]; !listed && m.draft.Modules[call.Tool.Module()].IsConnector() {
+			m.warn(e.lineOf("tool"), "%s is not listed, so the test assumes that its server offers it, with no hints", call.Tool)
+		}
+	}
+
+	run := e.entry("run", "plan", "tainted", "level", "signed")
+	var tainted bool
+	read(run, "plan", &call.Run.Plan, parseSwitch)
+	read(run, "level", &call.Run.Level, domain.ParseLevel)
+	read(run, "signed", &call.Run.Signed, parseSwitch)
+	if read(run, "tainted", &tainted, parseSwitch) && tainted {
+		call.Run.Taint = &domain.Taint{Tool: "an earlier call", At: call.At}
+	}
+	if args := e.json("args"); args.Kind != exact.Null {
+		call.Args, invalid = exact.ParseArgs([]byte(args.String()))
+	}
+	return call, invalid
+}
+
+func (m *merger) compareWant(test entry, got domain.Verdict) (failure string) {
+	e, want := test.entry("want", "verdict", "reason", "class"), got
+	if len(e.items) == 0 {
+		m.add(test.line, "a test needs want, with a verdict, a reason or a class")
+	}
+	var missed []string
+	if read(e, "verdict", &want.Effect, domain.ParseEffect) && want.Effect != got.Effect {
+		missed = append(missed, fmt.Sprintf("verdict is %s, not %s", got.Effect, want.Effect))
+	}
+	if read(e, "reason", &want.Reason, parseName) && !strings.EqualFold(string(want.Reason), string(got.Reason)) {
+		missed = append(missed, fmt.Sprintf("reason is %s, not %s", got.Reason, want.Reason))
+	}
+	if read(e, "class", &want.Class, domain.ParseClass) && want.Class != got.Class {
+		missed = append(missed, fmt.Sprintf("class is %s, not %s", got.Class, want.Class))
+	}
+	return strings.Join(missed, "; ")
+}

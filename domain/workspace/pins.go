@@ -1,0 +1,71 @@
+package workspace
+
+import (
+	"context"
+
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/secret"
+)
+
+// Pin records what a connector's server offers now. A tool seen for the first time is pinned;
+// one that departs from its pin is off until the owner accepts the difference.
+func (s *Service) Pin(ctx context.Context, module domain.Module, offered map[domain.ToolName]domain.Definition) error {
+	pin := func(draft *domain.Workspace) error {
+		// A listing from before the module was removed or pointed elsewhere says nothing of it now.
+		if draft.Modules[module.Name].Same(module.Endpoint) {
+			pinTools(draft, module.Name, offered)
+		}
+		return nil
+	}
+	// Nearly every listing is the same as the last, and needs no lock.
+	if changes, err := s.preview(ctx, pin); err != nil || len(changes) == 0 {
+		return err
+	}
+	_, err := s.change(ctx, domain.Actor{Via: domain.ViaSystem}, pin)
+	return err
+}
+
+func pinTools(draft *domain.Workspace, module domain.ModuleName, offered map[domain.ToolName]domain.Definition) {
+	for name, tool := range draft.Tools {
+		if name.Module() == module && tool.Pinned != "" {
+			tool.Gone = offered[name] == ""
+			draft.Tools[name] = tool
+		}
+	}
+	for name, definition := range offered {
+		tool := toolOrNew(draft, name)
+		if tool.Pinned == "" || tool.Pinned == definition {
+			tool.Pinned, tool.Changed = definition, ""
+		} else {
+			tool.Changed = definition
+		}
+		draft.Tools[name] = tool
+	}
+}
+
+func toolOrNew(draft *domain.Workspace, name domain.ToolName) domain.Tool {
+	if tool, listed := draft.Tools[name]; listed {
+		return tool
+	}
+	return domain.Tool{Name: name, Enabled: true}
+}
+
+// ChangeMark identifies one difference, so that what is accepted is what was seen.
+func ChangeMark(tool domain.Tool) string { return secret.Hash(string(tool.Changed))[:12] }
+
+// AcceptChange pins a tool's changed definition, for the operator, if it is still the one with this mark.
+func (s *Service) AcceptChange(ctx context.Context, name domain.ToolName, mark string) error {
+	_, err := s.change(ctx, operator, func(draft *domain.Workspace) error {
+		tool := draft.Tools[name]
+		switch {
+		case tool.Changed == "":
+			return domain.Errorf(domain.CodeNotFound, "%s has no changed definition to accept", name)
+		case ChangeMark(tool) != mark:
+			return domain.Errorf(domain.CodeDigestMismatch, "that is not the mark of the definition that %s has now: read the difference again", name)
+		}
+		tool.Pinned, tool.Changed = tool.Changed, ""
+		draft.Tools[name] = tool
+		return nil
+	})
+	return err
+}

@@ -1,0 +1,153 @@
+// Package workspace changes the configuration (people, keys, modules, agents, rules),
+// reads the workspace file, and keeps the snapshot that verdicts are made from.
+package workspace
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/policy"
+	"github.com/countersign/countersign/domain/secret"
+)
+
+// Store keeps the workspace.
+type Store interface {
+	WorkspaceVersion(ctx context.Context) (int64, error)
+	Workspace(ctx context.Context) (*domain.Workspace, error)
+	// ChangeWorkspace gives plan the workspace under a lock, and saves the revision that
+	// it returns, with its log entries, all or nothing.
+	ChangeWorkspace(ctx context.Context, plan func(current *domain.Workspace) (Revision, error)) error
+}
+
+// Revision is a workspace after a change, and how it differs from before.
+type Revision struct {
+	Workspace *domain.Workspace
+	Changes   []domain.Change
+	Log       []domain.Entry
+}
+
+// Service is the one way to read and change the workspace.
+type Service struct {
+	store     Store
+	secrets   secret.Key
+	snapshot  atomic.Pointer[policy.Snapshot]
+	reloading sync.Mutex
+}
+
+// New loads the workspace.
+func New(ctx context.Context, store Store, secrets secret.Key) (*Service, error) {
+	loaded, err := store.Workspace(ctx)
+	if err != nil {
+		return nil, err
+	}
+	s := &Service{store: store, secrets: secrets}
+	s.snapshot.Store(policy.NewSnapshot(loaded))
+	return s, nil
+}
+
+// Cached returns the snapshot in memory, which may be behind. Whoever acts on it must
+// have the database check its version.
+func (s *Service) Cached() *policy.Snapshot { return s.snapshot.Load() }
+
+// Fresh returns a snapshot with every change that was committed before the call.
+func (s *Service) Fresh(ctx context.Context) (*policy.Snapshot, error) {
+	version, err := s.store.WorkspaceVersion(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if cached := s.Cached(); cached.Version == version {
+		return cached, nil
+	}
+	s.reloading.Lock()
+	defer s.reloading.Unlock()
+	if cached := s.Cached(); cached.Version == version {
+		return cached, nil // another caller loaded it while this one waited
+	}
+	loaded, err := s.store.Workspace(ctx)
+	if err != nil {
+		return nil, err
+	}
+	s.snapshot.Store(policy.NewSnapshot(loaded))
+	return s.Cached(), nil
+}
+
+// Follow calls changed with the snapshot now, and again after each change, until ctx ends.
+func (s *Service) Follow(ctx context.Context, watcher domain.Watcher, changed func(*policy.Snapshot)) {
+	signal, stop := watcher.Watch(domain.TopicWorkspace)
+	defer stop()
+	for {
+		var retry <-chan time.Time
+		if snapshot, err := s.Fresh(ctx); err == nil {
+			changed(snapshot)
+		} else {
+			retry = time.After(time.Second)
+		}
+		select {
+		case <-signal:
+		case <-retry:
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+// An edit changes a copy of the workspace.
+type edit func(draft *domain.Workspace) error
+
+// change saves an edit and logs each difference that it makes.
+func (s *Service) change(ctx context.Context, actor domain.Actor, edit edit) (changes []domain.Change, err error) {
+	err = s.store.ChangeWorkspace(ctx, func(current *domain.Workspace) (Revision, error) {
+		revision, err := revise(current, edit)
+		changes = revision.Changes
+		for _, change := range changes {
+			revision.Log = append(revision.Log, domain.Entry{
+				At: time.Now(), Kind: domain.EntryChange, Event: change.Event(), Actor: actor,
+				Message: change.Summary, Before: change.Before, After: change.After,
+			})
+		}
+		return revision, err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return changes, nil
+}
+
+// preview works out what an edit would change, and saves nothing.
+func (s *Service) preview(ctx context.Context, edit edit) ([]domain.Change, error) {
+	snapshot, err := s.Fresh(ctx)
+	if err != nil {
+		return nil, err
+	}
+	revision, err := revise(snapshot.Workspace, edit)
+	return revision.Changes, err
+}
+
+var errLastOwner = domain.Errorf(domain.CodeInvalid, "the last owner must stay an active owner")
+
+func revise(current *domain.Workspace, edit edit) (Revision, error) {
+	draft := current.Clone()
+	if err := edit(draft); err != nil {
+		return Revision{}, err
+	}
+	if len(current.Owners()) > 0 && len(draft.Owners()) == 0 {
+		return Revision{}, errLastOwner
+	}
+	guessClasses(draft)
+	changes, err := diff(current, draft)
+	return Revision{Workspace: draft, Changes: changes}, err
+}
+
+// guessClasses brings the guesses up to date. They are stored so that the database can
+// tell a money call by itself.
+func guessClasses(draft *domain.Workspace) {
+	for name, tool := range draft.Tools {
+		if !tool.Confirmed {
+			tool.Class = policy.Guess(name.Short(), tool.Hints.Or(tool.Pinned.Hints()), draft.Modules[name.Module()].Sensitivity)
+			draft.Tools[name] = tool
+		}
+	}
+}

@@ -1,0 +1,158 @@
+package workspace
+
+import (
+	"errors"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/goccy/go-yaml"
+	"github.com/goccy/go-yaml/ast"
+	"github.com/goccy/go-yaml/parser"
+	"github.com/goccy/go-yaml/token"
+
+	"github.com/countersign/countersign/domain/exact"
+)
+
+// maxNodes stops a few lines of nested aliases from unfolding into billions of values.
+const maxNodes = 5_000_000
+
+// node is a YAML value with its line, its anchors resolved and its numbers as written.
+// Decoding into structs would lose the lines and the digits, and which keys were left out.
+type node struct {
+	line  int
+	key   string // under which it stands in a mapping
+	kind  exact.Kind
+	text  string
+	items []node // of a list or a mapping
+	size  int    // how many values it unfolds to
+}
+
+func (n node) blank() bool { return n.kind == exact.Null && n.text == "" }
+
+func (n node) child(key string) (node, bool) {
+	at := slices.IndexFunc(n.items, func(item node) bool { return item.key == key })
+	if at < 0 || n.kind != exact.Object {
+		return node{}, false
+	}
+	return n.items[at], true
+}
+
+var jsonNumber = regexp.MustCompile(`^-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?$`)
+
+// unfolder turns a syntax tree into nodes.
+type unfolder struct {
+	*problems
+	anchors map[string]node
+}
+
+func parseYAML(text string, problems *problems) node {
+	// YAML reads every line break as LF, but the parser counts the lines of CRLF comments twice.
+	file, err := parser.ParseBytes([]byte(strings.ReplaceAll(text, "\r\n", "\n")), 0)
+	if syntax, ok := errors.AsType[yaml.Error](err); ok {
+		problems.add(syntax.GetToken().Position.Line, "%s", syntax.GetMessage())
+		return node{}
+	} else if err != nil {
+		problems.add(0, "%v", err)
+		return node{}
+	}
+	documents := slices.DeleteFunc(file.Docs, func(document *ast.DocumentNode) bool {
+		return document.Body == nil || document.Body.Type() == ast.DirectiveType
+	})
+	if len(documents) == 0 {
+		problems.add(1, "the file is empty")
+		return node{}
+	}
+	if len(documents) > 1 {
+		problems.add(documents[1].Body.GetToken().Position.Line, "a second document starts here: a workspace file holds one")
+	}
+	return unfolder{problems, map[string]node{}}.unfold(documents[0].Body)
+}
+
+func (u unfolder) unfold(from ast.Node) node {
+	at := from.GetToken()
+	n := node{line: at.Position.Line, kind: exact.String, text: at.Value, size: 1}
+	switch from := from.(type) {
+	case *ast.AnchorNode:
+		n = u.unfold(from.Value)
+		u.anchors[from.Name.GetToken().Value] = n
+	case *ast.AliasNode:
+		name := from.Value.GetToken().Value
+		if anchored, defined := u.anchors[name]; defined {
+			return anchored
+		}
+		u.add(n.line, "the alias *%s has no anchor above it", name)
+	case *ast.MappingNode:
+		n.kind, n.text = exact.Object, ""
+		u.adopt(&n, u.members(from))
+	case *ast.SequenceNode:
+		n.kind, n.text = exact.List, ""
+		items := make([]node, len(from.Values))
+		for i, item := range from.Values {
+			items[i] = u.unfold(item)
+		}
+		u.adopt(&n, items)
+	case *ast.LiteralNode:
+		n.text = from.Value.Value
+	case *ast.StringNode:
+		// The parser calls a number that fits no Go type a string.
+		if at.Type == token.StringType && jsonNumber.MatchString(n.text) {
+			n.kind = exact.Number
+		}
+	case *ast.IntegerNode, *ast.FloatNode, *ast.InfinityNode, *ast.NanNode:
+		n.kind = exact.Number
+	case *ast.BoolNode:
+		n.kind = exact.Bool
+	case *ast.NullNode:
+		n.kind = exact.Null
+		if at.Type == token.ImplicitNullType {
+			n.text = ""
+		}
+	default:
+		u.add(n.line, "%q is YAML that a workspace file has no use for: put it in quotes if it is text", at.Value)
+	}
+	return n
+}
+
+func (u unfolder) adopt(parent *node, items []node) {
+	for _, item := range items {
+		parent.size += item.size
+	}
+	if parent.size > maxNodes {
+		u.add(parent.line, "this unfolds to more than the limit of %d values", maxNodes)
+		parent.size = 1
+		return
+	}
+	parent.items = items
+}
+
+// members lists a mapping's own entries, and then those from `<<` that it does not override.
+func (u unfolder) members(mapping *ast.MappingNode) []node {
+	own := node{kind: exact.Object}
+	var inherited []node
+	for _, pair := range mapping.Values {
+		value := u.unfold(pair.Value)
+		switch {
+		case !pair.Key.IsMergeKey():
+			key := u.unfold(pair.Key)
+			value.key, value.line = key.text, key.line
+			own.items = append(own.items, value)
+		case value.kind == exact.List:
+			inherited = append(inherited, value.items...)
+		default:
+			inherited = append(inherited, value)
+		}
+	}
+	for _, base := range inherited {
+		if base.kind != exact.Object {
+			u.add(base.line, "<< can only merge a mapping")
+			continue
+		}
+		for _, member := range base.items {
+			if _, overridden := own.child(member.key); !overridden {
+				own.items = append(own.items, member)
+			}
+		}
+	}
+	return own.items
+}
