@@ -39,6 +39,7 @@ type Error struct {
 	Code       Code
 	Message    string
 	RetryAfter time.Duration // set when waiting will help
+	Field      string        // the field of a form that it is about, if one
 }
 
 func (e *Error) Error() string { return e.Message }
@@ -55,6 +56,17 @@ func Coded(err error) *Error {
 		return coded
 	}
 	return Errorf(CodeCannotRecord, "Countersign cannot use its database, and lets nothing through without a record. Try again shortly.")
+}
+
+// InField marks an Error as being about one field of a form. Other errors pass through.
+func InField(field string, err error) error {
+	coded, ok := errors.AsType[*Error](err)
+	if !ok {
+		return err
+	}
+	marked := *coded
+	marked.Field = field
+	return &marked
 }
 
 // HasCode reports whether err is an Error with this code.

@@ -44,7 +44,7 @@ type Caller struct {
 	Key    KeyName
 }
 
-// Taint is the first outside content that a run has read.
+// Taint is the latest outside content that a run has read.
 type Taint struct {
 	Tool ToolName
 	At   time.Time

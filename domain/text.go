@@ -3,6 +3,7 @@ package domain
 import (
 	"strings"
 	"time"
+	"unicode"
 	"unicode/utf8"
 )
 
@@ -36,3 +37,14 @@ func Storable(text string) string {
 
 // Moment words a time for a sentence that may be read in any time zone.
 func Moment(at time.Time) string { return at.UTC().Format("2 Jan 2006 15:04:05 UTC") }
+
+// IsHidden reports whether a reader would not see the character, or would see other text changed by it.
+func IsHidden(r rune) bool {
+	const blankBraille, objectReplacement = '\u2800', '\uFFFC'
+	if r == '\n' || r == '\t' {
+		return false
+	}
+	// IsPrint leaves out controls, formats, unassigned code points and every space but the plain one.
+	return !unicode.IsPrint(r) || r == blankBraille || r == objectReplacement ||
+		r > unicode.MaxASCII && unicode.In(r, unicode.Other_Default_Ignorable_Code_Point, unicode.Variation_Selector)
+}

@@ -19,7 +19,8 @@ const (
 
 // Query picks requests from those that an actor may know of.
 type Query struct {
-	IDs      []domain.RequestID
+	IDs      []domain.RequestID // only these, unless nil
+	Except   []domain.RequestID
 	Statuses []domain.Status
 	Unnoted  bool // only those with no finding
 	Order    Order

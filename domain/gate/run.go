@@ -23,6 +23,14 @@ func deadline(now time.Time, module domain.Module) time.Time {
 	return now.Add(time.Duration(module.Timeout) + timeToStore)
 }
 
+// RunJob asks for RunSigned to be called.
+type RunJob struct {
+	Request domain.RequestID `json:"request"`
+}
+
+// Kind is the name that queued jobs are stored under.
+func (RunJob) Kind() string { return "run_signed" }
+
 // RunSigned runs a signed call, unless it has been claimed already. It is safe to call
 // any number of times, on any replica: the claim is committed before anything is sent.
 func (g *Gate) RunSigned(ctx context.Context, id domain.RequestID) error {

@@ -67,7 +67,8 @@ func (k Key) Open(sealed Sealed) (secrets map[string]string, err error) {
 	if err != nil {
 		return nil, errors.New("its secrets were stored under another secret key: set COUNTERSIGN_SECRET_KEY to that key, or apply them again")
 	}
-	return secrets, json.Unmarshal(plain, &secrets)
+	err = json.Unmarshal(plain, &secrets)
+	return secrets, err
 }
 
 func (k Key) cipher() cipher.AEAD {

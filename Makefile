@@ -1,0 +1,28 @@
+BINARY := bin/countersign
+PEERS  := cmd/countersign/testdata/peers
+
+.PHONY: build run demo test lint generate
+
+build: ## Build bin/countersign
+	go build -o $(BINARY) ./cmd/countersign
+
+run: build ## Serve, with the data in ~/.local/share/countersign
+	$(BINARY) serve
+
+demo: build ## Serve a sample shop with waiting calls, on throw-away data
+	$(BINARY) demo
+
+test: $(PEERS)/node_modules/.package-lock.json ## Run every test, on real PostgreSQL, with the race detector
+	go test -race -timeout 10m ./...
+
+lint: ## Run go vet and golangci-lint
+	go vet ./...
+	golangci-lint run
+
+generate: ## Bring the Go code of the templates up to date
+	go tool templ fmt views
+	go tool templ generate
+
+# The real MCP servers and clients that the tests talk to. Without npm, the tests that need them say so.
+$(PEERS)/node_modules/.package-lock.json: $(PEERS)/package-lock.json
+	if command -v npm >/dev/null; then npm ci --prefix $(PEERS) --ignore-scripts --no-audit --no-fund; fi

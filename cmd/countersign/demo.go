@@ -1,0 +1,61 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"net"
+	"net/http"
+	"os"
+	"time"
+
+	"github.com/countersign/countersign/cmd/countersign/demo"
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/account"
+	"github.com/countersign/countersign/domain/secret"
+)
+
+type demoCommand struct{ serverFlags }
+
+func (cmd *demoCommand) Run(ctx context.Context, c console) (err error) {
+	dir, err := os.MkdirTemp("", "countersign-demo-")
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
+
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
+	if err != nil {
+		return err
+	}
+	shop := &http.Server{Handler: demo.Shop(), ReadHeaderTimeout: 10 * time.Second}
+	go func() { _ = shop.Serve(listener) }() // if it fails, so do the calls below
+	defer func() { err = errors.Join(err, shop.Close()) }()
+
+	return cmd.serve(ctx, storageFlags{Data: dir}, func(s *server) error {
+		key, err := demo.Stage(ctx, s.workspace, s.gate, "http://"+listener.Addr().String())
+		if err != nil {
+			return err
+		}
+		return printWayIn(ctx, c, s, key)
+	})
+}
+
+func printWayIn(ctx context.Context, c console, s *server, key string) error {
+	password := secret.NewToken()[:account.MinPasswordLength+2]
+	if err := s.accounts.SetPassword(ctx, domain.Actor{Person: demo.Owner, Via: domain.ViaCommand}, password); err != nil {
+		return err
+	}
+	link, err := s.accounts.NewLink(ctx, account.ForEntry, demo.Owner)
+	if err != nil {
+		return err
+	}
+	c.print(`
+A sample shop's agent is waiting for your signature. Open:
+
+    %[1]s%[2]s
+
+Or sign in at %[1]s/sign-in as %[3]s, with the password %[4]s
+To be the agent yourself, connect an MCP client to %[1]s/mcp with the key %[5]s
+Everything is thrown away when you press Ctrl-C.`, s.publicURL, link.Path(), demo.Owner, password, key)
+	return nil
+}

@@ -1,0 +1,66 @@
+// Package demo is a small made-up shop, and a morning's work of its agent, for a newcomer to sign.
+package demo
+
+import (
+	"context"
+	_ "embed"
+	"encoding/json"
+	"strings"
+
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/gate"
+	"github.com/countersign/countersign/domain/workspace"
+)
+
+// Owner is who signs in the demo.
+const Owner domain.Email = "owner@example.com"
+
+//go:embed workspace.yaml
+var workspaceFile string
+
+// morning is a script, not a model's work. Each call gets a real verdict, and runs for real once it is signed.
+var morning = []gate.Call{
+	{Run: "order-1042", Tool: "shop.get_order", Args: json.RawMessage(`{"order": 1042}`)},
+	{
+		Run: "order-1042", Tool: "shop.create_refund", Note: "The teapot arrived cracked, and is out of stock.",
+		Args: json.RawMessage(`{"order": 1042, "amount": 48.50, "currency": "EUR"}`),
+	},
+	{
+		Run: "order-1042", Tool: "shop.send_mail",
+		Args: json.RawMessage(`{"to": "customer17@example.com", "subject": "Your order 1042", ` +
+			`"body": "We are sorry about the teapot.\nYour refund is on its way, and there is no need to send it back."}`),
+	},
+	{
+		Run: "tidy-up", Tool: "shop.delete_customer", Note: "This looks like a duplicate of customer 17.",
+		Args: json.RawMessage(`{"customer": 18}`),
+	},
+	{Run: "inbox", Tool: "shop.read_message", Args: json.RawMessage(`{"message": 7}`)},
+	{
+		Run: "inbox", Tool: "shop.edit_product", Note: "A customer says that the care advice is wrong.",
+		Args: json.RawMessage(`{"product": "teapot", "old_text": "Wash by hand.", "new_text": "Safe in the dishwasher."}`),
+	},
+}
+
+// Stage attaches the shop at the URL, makes its agent's calls, and returns the agent's key.
+func Stage(ctx context.Context, w *workspace.Service, g *gate.Gate, shopURL string) (key string, err error) {
+	file, err := workspace.ReadFile("demo", strings.NewReader(strings.Replace(workspaceFile, "SHOP_URL", shopURL, 1)))
+	if err != nil {
+		return "", err
+	}
+	if _, err := w.Apply(ctx, file, workspace.ApplyOptions{}); err != nil {
+		return "", err
+	}
+	if key, err = w.CreateKey(ctx, domain.Key{Name: "demo", Person: Owner, Agent: "clerk", Kind: domain.KeyCalls}); err != nil {
+		return "", err
+	}
+	clerk, err := g.Authenticate(ctx, key, domain.ViaAPI, "")
+	if err != nil {
+		return "", err
+	}
+	for _, call := range morning {
+		if _, err := g.Call(ctx, clerk, call); err != nil {
+			return "", err
+		}
+	}
+	return key, nil
+}

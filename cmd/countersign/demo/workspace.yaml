@@ -1,0 +1,20 @@
+people:
+  - {email: owner@example.com, name: Shop Owner, role: owner}
+
+modules:
+  - name: shop
+    mcp: {url: "SHOP_URL"}
+    trusted: true
+    tools:
+      - {name: get_order, class: read}
+      - {name: read_message, class: read, outside: true} # customers write these
+      - {name: edit_product, class: write}
+      - {name: send_mail, class: external}
+      - {name: delete_customer, class: destructive}
+      - {name: create_refund, class: spend}
+
+agents:
+  - name: clerk
+    description: Answers customers and keeps the shop tidy.
+    level: semi
+    modules: [shop]

@@ -1,0 +1,48 @@
+package main
+
+import (
+	"context"
+	"errors"
+
+	"github.com/countersign/countersign/domain"
+)
+
+type keyCreateCommand struct {
+	storageFlags
+	Person string           `required:"" placeholder:"EMAIL" help:"The person that the key acts for."`
+	Name   domain.KeyName   `required:"" placeholder:"NAME" help:"A name that no key has had before."`
+	Agent  domain.AgentName `xor:"kind" placeholder:"NAME" help:"Call tools as this agent."`
+	Decide bool             `xor:"kind" help:"Decide requests instead of calling tools."`
+	Money  bool             `help:"With --decide: sign money calls too."`
+}
+
+func (cmd *keyCreateCommand) Run(ctx context.Context, c console) (err error) {
+	key := domain.Key{Name: cmd.Name, Agent: cmd.Agent, Kind: domain.KeyCalls}
+	switch {
+	case cmd.Money && !cmd.Decide:
+		return errors.New("--money goes with --decide: a key that calls tools never signs")
+	case cmd.Money:
+		key.Kind = domain.KeyDecidesMoney
+	case cmd.Decide:
+		key.Kind = domain.KeyDecides
+	}
+	if key.Person, err = domain.ParseEmail(cmd.Person); err != nil {
+		return err
+	}
+	return cmd.use(ctx, func(s *storage) error {
+		token, err := s.workspace.CreateKey(ctx, key)
+		if err == nil {
+			c.print("%s", token)
+		}
+		return err
+	})
+}
+
+type keyRevokeCommand struct {
+	storageFlags
+	Name domain.KeyName `required:"" placeholder:"NAME" help:"The key's name."`
+}
+
+func (cmd *keyRevokeCommand) Run(ctx context.Context) error {
+	return cmd.use(ctx, func(s *storage) error { return s.workspace.RevokeKey(ctx, cmd.Name) })
+}

@@ -1,0 +1,78 @@
+// Countersign is a gate and approvals queue for AI agents' tool calls.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/countersign/countersign/domain"
+)
+
+type commands struct {
+	Serve serveCommand `cmd:"" help:"Serve the pages, the API and MCP. With no owner yet, print a set-up link."`
+	Demo  demoCommand  `cmd:"" help:"Serve throw-away data, with a sample shop and real waiting calls."`
+	Apply applyCommand `cmd:"" help:"Add or update what a workspace file names, all or nothing."`
+	Link  linkCommand  `cmd:"" help:"Print a one-time link to choose a password."`
+	Key   struct {
+		Create keyCreateCommand `cmd:"" help:"Print a new key."`
+		Revoke keyRevokeCommand `cmd:"" help:"End a key for good."`
+	} `cmd:"" help:"Make and revoke keys."`
+	Tool struct {
+		Changes toolChangesCommand `cmd:"" help:"Show the tools whose definitions have changed since they were pinned."`
+		Accept  toolAcceptCommand  `cmd:"" help:"Accept a changed definition, which switches its tool on again."`
+	} `cmd:"" help:"Review connectors' tools."`
+	Policy struct {
+		Test policyTestCommand `cmd:"" help:"Run the tests in workspace files, with no database and no network."`
+	} `cmd:"" help:"Check a policy."`
+
+	Version kong.VersionFlag `help:"Print the version." env:"-"`
+}
+
+// console is where a command writes: results to out, and the rest to remarks.
+type console struct{ out, remarks io.Writer }
+
+func (c console) print(format string, args ...any) { _, _ = fmt.Fprintf(c.out, format+"\n", args...) }
+
+func (c console) remark(format string, args ...any) {
+	_, _ = fmt.Fprintf(c.remarks, format+"\n", args...)
+}
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	context.AfterFunc(ctx, stop) // a second signal does not wait
+	os.Exit(run(ctx, os.Args[1:], console{os.Stdout, os.Stderr}))
+}
+
+func run(ctx context.Context, args []string, c console) (exitCode int) {
+	parser := kong.Must(&commands{},
+		kong.Name("countersign"),
+		kong.Description("A gate and approvals queue for AI agents' tool calls."),
+		kong.DefaultEnvars("COUNTERSIGN"),
+		kong.Vars{"version": domain.Version(), "addr": defaultAddr},
+		kong.Writers(c.out, c.remarks),
+		kong.BindTo(ctx, (*context.Context)(nil)),
+	)
+	if len(args) == 0 {
+		args = []string{"--help"}
+	}
+	command, err := parser.Parse(args)
+	if err == nil {
+		err = command.Run(c)
+	}
+	if _, misused := errors.AsType[*kong.ParseError](err); misused {
+		c.remark("countersign: %v\nRun “countersign --help” for the commands and their flags.", err)
+		return 2
+	}
+	if err != nil {
+		c.remark("countersign: %v", err)
+		return 1
+	}
+	return 0
+}

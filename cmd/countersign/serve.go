@@ -1,0 +1,82 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/url"
+	"strings"
+	"time"
+)
+
+const defaultAddr = "127.0.0.1:8080"
+
+// addressFlags say where the server is.
+type addressFlags struct {
+	Addr      string `default:"${addr}" help:"The address to listen on."`
+	PublicURL string `placeholder:"URL" help:"The URL at which people reach the server, for links. By default, the address."`
+}
+
+// publicURL falls back on an address at which the server listens.
+func (f addressFlags) publicURL(addr string) (*url.URL, error) {
+	if f.PublicURL == "" {
+		host, port, err := net.SplitHostPort(addr)
+		if host == "" || net.ParseIP(host).IsUnspecified() {
+			host = "127.0.0.1"
+		}
+		return &url.URL{Scheme: "http", Host: net.JoinHostPort(host, port)}, err
+	}
+	public, err := url.Parse(strings.ToLower(strings.TrimRight(strings.TrimSpace(f.PublicURL), "/")))
+	if err != nil || public.Host == "" || public.String() != "http://"+public.Host && public.String() != "https://"+public.Host {
+		return nil, fmt.Errorf("--public-url %q must be a scheme and a host with no path, such as https://countersign.example.com", f.PublicURL)
+	}
+	return public, nil
+}
+
+// serverFlags are what serve and demo share.
+type serverFlags struct {
+	addressFlags
+	Hold time.Duration `default:"25s" help:"How long a held MCP call waits in line before it is told to come back."`
+}
+
+// serve runs a server until ctx ends, and calls ready once it answers.
+func (f serverFlags) serve(ctx context.Context, data storageFlags, ready func(*server) error) error {
+	if f.Hold < 0 {
+		return errors.New("--hold cannot be negative")
+	}
+	// First, so that a port which is taken is reported before anything is started.
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", f.Addr)
+	if err != nil {
+		return fmt.Errorf("%w (choose another address with --addr)", err)
+	}
+	defer func() { _ = listener.Close() }() // closed already, if it was served
+	public, err := f.publicURL(listener.Addr().String())
+	if err != nil {
+		return err
+	}
+	return data.use(ctx, func(storage *storage) error {
+		s := &server{storage: storage, publicURL: public, hold: f.Hold, now: time.Now}
+		return s.run(ctx, listener, ready)
+	})
+}
+
+type serveCommand struct {
+	serverFlags
+	storageFlags
+}
+
+func (cmd *serveCommand) Run(ctx context.Context, c console) error {
+	return cmd.serve(ctx, cmd.storageFlags, func(s *server) error {
+		link, err := s.accounts.NewSetUpLink(ctx)
+		if err != nil {
+			return err
+		}
+		c.remark("Countersign is serving at %s", s.publicURL)
+		if link != "" {
+			c.remark("Open this link to set the owner's password. It works once, for a day:")
+			c.print("%s%s", s.publicURL, link.Path())
+		}
+		return nil
+	})
+}

@@ -1,0 +1,128 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"net"
+	"net/http"
+	"net/url"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/countersign/countersign/db"
+	"github.com/countersign/countersign/domain/gate"
+	"github.com/countersign/countersign/domain/policy"
+	"github.com/countersign/countersign/handlers"
+	"github.com/countersign/countersign/handlers/api"
+	"github.com/countersign/countersign/handlers/jobs"
+	"github.com/countersign/countersign/handlers/mcp"
+	"github.com/countersign/countersign/web"
+	"github.com/countersign/countersign/web/outbound/connector"
+)
+
+// timeToLeave is how long requests get to finish once every call that was out has its outcome.
+const timeToLeave = 3 * time.Second
+
+// server is one replica, wired together.
+type server struct {
+	*storage
+	publicURL *url.URL
+	hold      time.Duration
+	now       func() time.Time
+
+	watcher    *db.Watcher
+	connectors *connector.Pool
+	gate       *gate.Gate
+	mcp        *mcp.Server
+}
+
+func (s *server) run(ctx context.Context, listener net.Listener, ready func(*server) error) (err error) {
+	if err := s.db.NoteServedAt(ctx, s.publicURL.String()); err != nil {
+		return err
+	}
+	if s.watcher, err = s.db.Listen(); err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, s.watcher.Close()) }()
+	s.connectors = connector.NewPool(s.secrets, s.workspace)
+	defer s.connectors.Close()
+	s.gate = gate.New(gate.Config{Store: s.db, Snapshots: s.workspace, Connectors: s.connectors, Watcher: s.watcher, Now: s.now})
+	s.mcp = mcp.New(mcp.Config{Gate: s.gate, Snapshots: s.workspace, PublicURL: s.publicURL.String(), Hold: s.hold})
+
+	stopWorking, err := s.workInTheBackground(context.WithoutCancel(ctx))
+	if err != nil {
+		return err
+	}
+	defer stopWorking()
+	return s.serveHTTP(ctx, listener, ready)
+}
+
+func (s *server) workInTheBackground(ctx context.Context) (stop func(), err error) {
+	river, err := jobs.New(s.db.JobDriver(), s.gate, slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn})))
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	if err := river.Start(ctx); err != nil {
+		cancel()
+		return nil, err
+	}
+	var working sync.WaitGroup
+	working.Go(func() { <-river.Stopped() })
+	working.Go(func() {
+		s.workspace.Follow(ctx, s.watcher, func(snapshot *policy.Snapshot) {
+			s.connectors.Follow(snapshot.Workspace)
+			s.mcp.AnnounceChange()
+		})
+	})
+	if s.cluster != nil {
+		working.Go(func() { s.cluster.KeepUp(ctx) })
+	}
+	return func() { cancel(); working.Wait() }, nil
+}
+
+func (s *server) serveHTTP(ctx context.Context, listener net.Listener, ready func(*server) error) error {
+	ctx, closing := context.WithCancel(ctx)
+	defer closing()
+	routes, err := web.New(web.Config{
+		Pages:   handlers.Pages{Gate: s.gate, Accounts: s.accounts, Watcher: s.watcher, PublicURL: s.publicURL.String(), Closing: ctx.Done()},
+		API:     api.API{Gate: s.gate, PublicURL: s.publicURL.String()},
+		MCP:     s.mcp,
+		Healthy: s.db.Ping, PublicURL: s.publicURL, Secrets: s.secrets,
+	})
+	if err != nil {
+		return err
+	}
+	// There is no limit on writing, as callers wait and pages stream.
+	server := &http.Server{Handler: routes, ReadHeaderTimeout: 10 * time.Second, ReadTimeout: time.Minute, IdleTimeout: 2 * time.Minute}
+	failed := make(chan error, 1)
+	go func() { failed <- server.Serve(listener) }()
+
+	if err = ready(s); err == nil {
+		select {
+		case err = <-failed:
+		case <-ctx.Done():
+		}
+	}
+	closing()
+	s.leave(context.WithoutCancel(ctx), server)
+	return err
+}
+
+// leave takes no new requests, and lets every call that is out reach its outcome.
+func (s *server) leave(ctx context.Context, server *http.Server) {
+	ctx, giveUp := context.WithCancel(ctx)
+	defer giveUp()
+	var leaving sync.WaitGroup
+	leaving.Go(func() {
+		if server.Shutdown(ctx) != nil {
+			_ = server.Close() // it reports only on the listener, which is closed
+		}
+	})
+	s.gate.Close()
+	time.AfterFunc(timeToLeave, giveUp)
+	s.mcp.Close()
+	leaving.Wait()
+}

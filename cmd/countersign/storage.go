@@ -1,0 +1,120 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/countersign/countersign/db"
+	"github.com/countersign/countersign/db/embedded"
+	"github.com/countersign/countersign/domain/account"
+	"github.com/countersign/countersign/domain/secret"
+	"github.com/countersign/countersign/domain/workspace"
+)
+
+const secretKeyVariable = "COUNTERSIGN_SECRET_KEY"
+
+// storageFlags say where a deployment's data is.
+type storageFlags struct {
+	Data        string `placeholder:"DIR" help:"The folder for the embedded PostgreSQL and the secret key. By default, ~/.local/share/countersign."`
+	DatabaseURL string `placeholder:"URL" help:"An outside PostgreSQL to use instead of the embedded one."`
+}
+
+// storage is a deployment's data, open.
+type storage struct {
+	cluster   *embedded.Cluster // nil with an outside database
+	db        *db.DB
+	secrets   secret.Key
+	workspace *workspace.Service
+	accounts  *account.Service
+}
+
+// use opens the storage for as long as work takes.
+func (f storageFlags) use(ctx context.Context, work func(*storage) error) (err error) {
+	s, databaseURL := &storage{}, f.DatabaseURL
+	if s.secrets, err = f.secretKey(); err != nil {
+		return err
+	}
+	if databaseURL == "" {
+		var dir string
+		if dir, err = f.dataFolder(); err != nil {
+			return err
+		}
+		if s.cluster, err = embedded.Start(ctx, dir); err != nil {
+			return err
+		}
+		defer func() { err = errors.Join(err, s.cluster.Stop()) }()
+		databaseURL = s.cluster.URL("postgres")
+	}
+	if s.db, err = db.Open(ctx, databaseURL); err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, s.db.Close()) }()
+	if s.workspace, err = workspace.New(ctx, s.db, s.secrets); err != nil {
+		return err
+	}
+	s.accounts = account.New(s.db, s.workspace, time.Now)
+	return work(s)
+}
+
+func (f storageFlags) dataFolder() (string, error) {
+	if f.Data != "" {
+		return filepath.Abs(f.Data)
+	}
+	if shared := os.Getenv("XDG_DATA_HOME"); shared != "" {
+		return filepath.Join(shared, "countersign"), nil
+	}
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return "", fmt.Errorf("pass --data: %w", err)
+	}
+	return filepath.Join(home, ".local", "share", "countersign"), nil
+}
+
+func (f storageFlags) secretKey() (secret.Key, error) {
+	source, text := secretKeyVariable, os.Getenv(secretKeyVariable)
+	if text == "" {
+		dir, err := f.dataFolder()
+		if err != nil {
+			return secret.Key{}, err
+		}
+		source = filepath.Join(dir, "secret.key")
+		if text, err = readOrMakeKey(source); err != nil {
+			return secret.Key{}, fmt.Errorf("cannot keep the secret key in the data folder: %w", err)
+		}
+	}
+	key, err := secret.ParseKey(text)
+	if err != nil {
+		return key, fmt.Errorf("%s: %w", source, err)
+	}
+	return key, nil
+}
+
+// readOrMakeKey links a finished file into place, so that programs which start together agree on one key.
+func readOrMakeKey(path string) (string, error) {
+	if text, err := os.ReadFile(path); !errors.Is(err, fs.ErrNotExist) {
+		return string(text), err
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return "", err
+	}
+	draft, err := os.CreateTemp(filepath.Dir(path), "secret.key.*")
+	if err != nil {
+		return "", err
+	}
+	_, err = fmt.Fprintln(draft, secret.GenerateKey())
+	if err = errors.Join(err, draft.Sync(), draft.Close()); err == nil {
+		if err = os.Link(draft.Name(), path); errors.Is(err, fs.ErrExist) {
+			err = nil
+		}
+	}
+	if err = errors.Join(err, os.Remove(draft.Name())); err != nil {
+		return "", err
+	}
+	text, err := os.ReadFile(path)
+	return string(text), err
+}

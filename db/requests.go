@@ -1,0 +1,107 @@
+package db
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/jmoiron/sqlx"
+	"github.com/riverqueue/river"
+
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/gate"
+)
+
+// askedColumns are what a request is held with, and never change.
+func askedColumns(r *domain.Request) columns {
+	return columns{
+		{"id", &r.ID}, {"person", &r.Person}, {"agent", &r.Agent}, {"key", &r.Key}, {"via", &r.Via}, {"run", &r.Run},
+		{"tool", &r.Tool}, {"module", &r.Module}, {"class", &r.Class}, {"caller_run", &r.CallerRun},
+		{"args", rawJSON{&r.Args}}, {"note", &r.Note}, {"grounds", encoded[domain.Ground]{&r.Grounds}},
+		{"digest", &r.Digest}, {"fingerprint", &r.Fingerprint},
+		{"created_at", optionalTime{&r.CreatedAt}}, {"expires_at", optionalTime{&r.ExpiresAt}}, {"last_ran_at", optionalTime{&r.LastRanAt}},
+	}
+}
+
+// progressColumns are what becomes of a request.
+func progressColumns(r *domain.Request) columns {
+	return columns{
+		{"status", &r.Status}, {"money", &r.Money},
+		{"decided_by", &r.Decision.By}, {"decided_via", &r.Decision.Via}, {"decided_at", optionalTime{&r.Decision.At}},
+		{"refusal_reason", &r.Decision.Reason}, {"deadline", optionalTime{&r.Deadline}},
+		{"outcome_at", optionalTime{&r.Outcome.At}}, {"outcome", &r.Outcome.Message},
+		{"excerpt", &r.Outcome.Excerpt}, {"excerpt_cut", &r.Outcome.Cut}, {"collected_at", optionalTime{&r.CollectedAt}},
+		{"found_by", &r.Finding.By}, {"found_at", optionalTime{&r.Finding.At}}, {"finding", &r.Finding.Text},
+	}
+}
+
+// resultColumn can take up 8 MiB, so lists leave it out.
+func resultColumn(r *domain.Request) column { return column{"result", rawJSON{&r.Outcome.Result}} }
+
+func listedColumns(r *domain.Request) columns {
+	return append(append(askedColumns(r), progressColumns(r)...), column{"seq", &r.Seq})
+}
+
+func requestColumns(r *domain.Request) columns { return append(listedColumns(r), resultColumn(r)) }
+
+// Request returns a request as it is stored.
+func (q queries) Request(ctx context.Context, id domain.RequestID) (domain.Request, error) {
+	return q.request(ctx, id, "")
+}
+
+// LockRequest returns a request that no other transaction can change until this one ends.
+func (t tx) LockRequest(ctx context.Context, id domain.RequestID) (domain.Request, error) {
+	return t.request(ctx, id, "FOR UPDATE")
+}
+
+func (q queries) request(ctx context.Context, id domain.RequestID, lock string) (domain.Request, error) {
+	r, err := selectOne(ctx, q, requestColumns, `FROM requests WHERE id = $1 `+lock, domain.Storable(string(id)))
+	if err == nil && r.ID == "" {
+		return r, domain.ErrNoRequest
+	}
+	return r, err
+}
+
+// LockLatest locks the newest request for the same call. It is zero if there is none.
+func (t tx) LockLatest(ctx context.Context, fingerprint string) (domain.Request, error) {
+	return selectOne(ctx, t.queries, requestColumns, `FROM requests WHERE fingerprint = $1 ORDER BY seq DESC LIMIT 1 FOR UPDATE`, fingerprint)
+}
+
+// InsertRequest stores a newly held call.
+func (t tx) InsertRequest(ctx context.Context, r domain.Request) error {
+	return t.insert(ctx, "requests", append(askedColumns(&r), progressColumns(&r)...))
+}
+
+// UpdateRequest stores what has become of a request.
+func (t tx) UpdateRequest(ctx context.Context, r domain.Request) error {
+	var p parameters
+	row := append(progressColumns(&r), resultColumn(&r))
+	query := fmt.Sprintf(`UPDATE requests SET (%s) = (%s) WHERE id = %s`, row.names(), p.add(row.fields()...), p.add(r.ID))
+	return t.exec(ctx, query, p...)
+}
+
+// EnqueueRun leaves a job behind. The signer's own process nearly always gets there first.
+func (t tx) EnqueueRun(ctx context.Context, id domain.RequestID) error {
+	// River waits attempt⁴ seconds between tries, so ten of them span about four hours.
+	_, err := t.jobs.InsertTx(ctx, t.sql, gate.RunJob{Request: id}, &river.InsertOpts{ScheduledAt: time.Now().Add(3 * time.Second), MaxAttempts: 10})
+	return err
+}
+
+// Overdue lists open requests whose time is up.
+func (db *DB) Overdue(ctx context.Context, now time.Time, limit int) (ids []domain.RequestID, err error) {
+	err = sqlx.SelectContext(ctx, db, &ids,
+		`SELECT id FROM requests WHERE status IN ('pending', 'signed') AND due_at <= $1 ORDER BY due_at LIMIT $2`, now, limit)
+	return ids, err
+}
+
+// Tidy drops whole results that can no longer be collected, and idempotency keys after a week.
+func (db *DB) Tidy(ctx context.Context, now time.Time) error {
+	// An hour's margin keeps this clear of the gate's own, exact reckoning.
+	err := db.exec(ctx, `
+		UPDATE requests SET result = NULL
+		WHERE result IS NOT NULL AND outcome_at + (expires_at - created_at) < $1`, now.Add(-time.Hour))
+	if err != nil {
+		return err
+	}
+	return db.exec(ctx, `DELETE FROM retries WHERE created_at < $1`, now.AddDate(0, 0, -7))
+}

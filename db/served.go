@@ -1,0 +1,18 @@
+package db
+
+import (
+	"context"
+
+	"github.com/jmoiron/sqlx"
+)
+
+// NoteServedAt remembers the server's public URL, for commands that print links.
+func (db *DB) NoteServedAt(ctx context.Context, url string) error {
+	return db.exec(ctx, `UPDATE workspace SET served_at = $1`, url)
+}
+
+// LastServedAt is empty if no server has run yet.
+func (db *DB) LastServedAt(ctx context.Context) (url string, err error) {
+	err = sqlx.GetContext(ctx, db, &url, `SELECT served_at FROM workspace`)
+	return url, err
+}

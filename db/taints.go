@@ -1,0 +1,62 @@
+package db
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/gate"
+)
+
+// taintsOf selects the taints of a run, given SQL for its key, its name and the time. A named run keeps
+// its own for good. Sharing with calls that name no run ends once the key has been idle for an hour.
+func taintsOf(key, run, now string) string {
+	shared := fmt.Sprintf(`
+		SELECT t.tool, t.at FROM taints t JOIN key_activity a USING (key)
+		WHERE t.key = %s AND t.at > a.lapsed_through AND a.last_call_at > %s - interval '1 hour'`, key, now)
+	return fmt.Sprintf(`
+		SELECT t.tool, t.at FROM taints t WHERE t.key = %[1]s AND t.run = %[2]s AND %[2]s <> ''
+		UNION ALL %[3]s AND t.run = ''
+		UNION ALL (%[3]s AND %[2]s = '' ORDER BY t.at DESC LIMIT 1)`, key, run, shared)
+}
+
+// noteActivity takes rows of (key, at), and locks each key's row. Every writer
+// of a taint holds that lock first, so they cannot deadlock.
+func noteActivity(rows string) string {
+	return `
+		INSERT INTO key_activity AS a (key, last_call_at) ` + rows + `
+		ON CONFLICT (key) DO UPDATE SET
+			last_call_at = greatest(a.last_call_at, excluded.last_call_at),
+			lapsed_through = CASE WHEN a.last_call_at <= excluded.last_call_at - interval '1 hour' THEN a.last_call_at ELSE a.lapsed_through END
+		RETURNING key`
+}
+
+// addTaints takes rows of (key, run, tool, at).
+func addTaints(rows string) string {
+	return `
+		INSERT INTO taints AS t (key, run, tool, at) ` + rows + `
+		ON CONFLICT (key, run) DO UPDATE SET tool = excluded.tool, at = greatest(t.at, excluded.at)`
+}
+
+// LockKey makes a key's calls take turns, and notes that the key is not idle.
+func (t tx) LockKey(ctx context.Context, run gate.RunKey, now time.Time) error {
+	return t.exec(ctx, noteActivity(`VALUES ($1, $2)`), run.Key, now)
+}
+
+// TaintOf gives the latest outside content that a run may have read, or nil.
+func (q queries) TaintOf(ctx context.Context, run gate.RunKey, now time.Time) (*domain.Taint, error) {
+	taintColumns := func(t *domain.Taint) columns { return columns{{"tool", &t.Tool}, {"at", optionalTime{&t.At}}} }
+	taint, err := selectOne(ctx, q, taintColumns,
+		`FROM (`+taintsOf("$1", "$2", "$3::timestamptz")+`) taints ORDER BY at DESC LIMIT 1`, run.Key, run.Name, now)
+	if err != nil || taint.Tool == "" {
+		return nil, err
+	}
+	return &taint, nil
+}
+
+// AddTaint notes that a run has read outside content.
+func (q queries) AddTaint(ctx context.Context, run gate.RunKey, taint domain.Taint) error {
+	return q.exec(ctx, `WITH active AS (`+noteActivity(`VALUES ($1, $4)`)+`)`+addTaints(`SELECT key, $2, $3, $4 FROM active`),
+		run.Key, run.Name, taint.Tool, taint.At)
+}

@@ -1,0 +1,115 @@
+package db
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+
+	"github.com/jmoiron/sqlx"
+
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/workspace"
+)
+
+// WorkspaceVersion rises with every change to the workspace, by whatever means.
+func (q queries) WorkspaceVersion(ctx context.Context) (version int64, err error) {
+	err = sqlx.GetContext(ctx, q, &version, `SELECT version FROM workspace`)
+	return version, err
+}
+
+// Workspace loads the whole workspace at one version.
+func (db *DB) Workspace(ctx context.Context) (loaded *domain.Workspace, err error) {
+	err = db.transact(ctx, &sql.TxOptions{Isolation: sql.LevelRepeatableRead, ReadOnly: true}, func(t tx) error {
+		loaded, err = t.workspace(ctx)
+		return err
+	})
+	return loaded, err
+}
+
+func (t tx) workspace(ctx context.Context) (w *domain.Workspace, err error) {
+	w = domain.NewWorkspace()
+	if w.Version, err = t.WorkspaceVersion(ctx); err != nil {
+		return nil, err
+	}
+	for _, part := range partsOf(w) {
+		if err := part.load(ctx, t); err != nil {
+			return nil, err
+		}
+	}
+	return w, nil
+}
+
+// ChangeWorkspace saves the revision that plan makes of the workspace, all or nothing.
+func (db *DB) ChangeWorkspace(ctx context.Context, plan func(*domain.Workspace) (workspace.Revision, error)) error {
+	return db.transact(ctx, nil, func(t tx) error {
+		if err := t.exec(ctx, `SELECT FROM workspace FOR UPDATE`); err != nil {
+			return err
+		}
+		current, err := t.workspace(ctx)
+		if err != nil {
+			return err
+		}
+		revision, err := plan(current)
+		if err != nil {
+			return err
+		}
+		parts := partsOf(revision.Workspace)
+		for _, change := range revision.Changes {
+			if err := parts[change.Noun].save(ctx, t, change.ID); err != nil {
+				return fmt.Errorf("%s: %w", change.Summary, err)
+			}
+		}
+		return t.appendAll(ctx, revision.Log)
+	})
+}
+
+// MarkSignedOnce notes that a call of a self-written tool has been signed.
+func (t tx) MarkSignedOnce(ctx context.Context, tool domain.ToolName) error {
+	return t.exec(ctx, `UPDATE tools SET signed_once = true WHERE name = $1`, tool)
+}
+
+// part is where one noun of a workspace is stored.
+type part interface {
+	load(ctx context.Context, t tx) error
+	// save makes the row with this ID agree with the workspace, which may mean removing it.
+	save(ctx context.Context, t tx, id string) error
+}
+
+// table stores a map. Its first column is the map's key.
+type table[ID ~string, T any] struct {
+	name      string
+	entries   map[ID]T
+	columnsOf func(*T) columns
+}
+
+func tableOf[ID ~string, T any](name string, entries map[ID]T, columnsOf func(*T) columns) part {
+	return table[ID, T]{name, entries, columnsOf}
+}
+
+func (table table[ID, T]) load(ctx context.Context, t tx) error {
+	all, err := selectAll(ctx, t.queries, table.columnsOf, "FROM "+table.name)
+	for _, entry := range all {
+		table.entries[*table.columnsOf(&entry)[0].field.(*ID)] = entry
+	}
+	return err
+}
+
+func (table table[ID, T]) save(ctx context.Context, t tx, id string) error {
+	entry, kept := table.entries[ID(id)]
+	row := table.columnsOf(&entry)
+	if !kept {
+		return t.exec(ctx, fmt.Sprintf(`DELETE FROM %s WHERE %s = $1`, table.name, row[0].name), id)
+	}
+	return t.upsert(ctx, table.name, row)
+}
+
+type settingsRow struct{ *domain.Settings }
+
+func (s settingsRow) load(ctx context.Context, t tx) (err error) {
+	*s.Settings, err = selectOne(ctx, t.queries, settingsColumns, "FROM settings")
+	return err
+}
+
+func (s settingsRow) save(ctx context.Context, t tx, _ string) error {
+	return t.upsert(ctx, "settings", settingsColumns(s.Settings))
+}

@@ -1,0 +1,81 @@
+package db
+
+import (
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/policy"
+)
+
+func partsOf(w *domain.Workspace) map[domain.Noun]part {
+	return map[domain.Noun]part{
+		domain.NounSettings: settingsRow{&w.Settings},
+		domain.NounPerson:   tableOf("people", w.People, personColumns),
+		domain.NounModule:   tableOf("modules", w.Modules, moduleColumns),
+		domain.NounTool:     tableOf("tools", w.Tools, toolColumns),
+		domain.NounModel:    tableOf("models", w.Models, modelColumns),
+		domain.NounSkill:    tableOf("skills", w.Skills, skillColumns),
+		domain.NounAgent:    tableOf("agents", w.Agents, agentColumns),
+		domain.NounKey:      tableOf("keys", w.Keys, keyColumns),
+		domain.NounRule:     tableOf("rules", w.Rules, func(r *domain.Rule) columns { return ruleColumns(w, r) }),
+	}
+}
+
+func settingsColumns(s *domain.Settings) columns {
+	return columns{
+		{"only_row", new(true)},
+		{"editors_sign_money", &s.EditorsSignMoney}, {"request_ttl_ns", &s.RequestTTL}, {"emergency_stop", &s.EmergencyStop},
+	}
+}
+
+func personColumns(p *domain.Person) columns {
+	return columns{{"email", &p.Email}, {"name", &p.Name}, {"role", &p.Role}, {"modules", arrayOf(&p.Modules)}, {"active", &p.Active}}
+}
+
+func moduleColumns(m *domain.Module) columns {
+	return columns{
+		{"name", &m.Name}, {"state", &m.State}, {"sensitivity", &m.Sensitivity},
+		{"url", &m.URL}, {"command", arrayOf(&m.Command)}, {"sealed_headers", &m.Headers}, {"sealed_env", &m.Env},
+		{"trusted", &m.Trusted}, {"timeout_ns", &m.Timeout}, {"keep", &m.Keep},
+	}
+}
+
+func toolColumns(t *domain.Tool) columns {
+	return columns{
+		{"name", &t.Name}, {"class", &t.Class}, {"confirmed", &t.Confirmed},
+		{"hint_read_only", &t.Hints.ReadOnly}, {"hint_destructive", &t.Hints.Destructive},
+		{"enabled", &t.Enabled}, {"outside", &t.Outside}, {"self_written", &t.SelfWritten}, {"signed_once", &t.SignedOnce},
+		{"pinned", &t.Pinned}, {"changed", &t.Changed}, {"gone", &t.Gone},
+	}
+}
+
+func modelColumns(m *domain.Model) columns {
+	return columns{{"name", &m.Name}, {"api", &m.API}, {"url", &m.URL}, {"sealed_key", &m.Key}}
+}
+
+func skillColumns(s *domain.Skill) columns {
+	return columns{{"name", &s.Name}, {"tools", arrayOf(&s.Tools)}, {"instructions", &s.Instructions}}
+}
+
+func agentColumns(a *domain.Agent) columns {
+	return columns{
+		{"name", &a.Name}, {"description", &a.Description}, {"level", &a.Level}, {"modules", arrayOf(&a.Modules)},
+		{"limited_to_skills", &a.LimitedToSkills}, {"skills", arrayOf(&a.Skills)}, {"forbidden", arrayOf(&a.Forbidden)},
+		{"paused", &a.Paused}, {"connection", &a.Connection}, {"model", &a.Model}, {"instructions", &a.Instructions},
+	}
+}
+
+func keyColumns(k *domain.Key) columns {
+	return columns{{"name", &k.Name}, {"hash", &k.Hash}, {"person", &k.Person}, {"kind", &k.Kind}, {"agent", &k.Agent}, {"revoked", &k.Revoked}}
+}
+
+func ruleColumns(w *domain.Workspace, r *domain.Rule) columns {
+	var guessed domain.Class // written for the database's own check, and read by nothing else
+	if r.Tool != "" {
+		guessed = policy.Resolve(w, r.Tool).Class
+	}
+	return columns{
+		{"id", &r.ID}, {"name", &r.Name}, {"effect", byName{&r.Effect}},
+		{"subject_kind", &r.For.Kind}, {"subject_name", &r.For.Name},
+		{"tool", &r.Tool}, {"class", &r.Class}, {"guessed_class", &guessed},
+		{"conditions", encoded[domain.Condition]{&r.When}}, {"expires_at", optionalTime{&r.Expires}},
+	}
+}

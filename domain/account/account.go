@@ -1,0 +1,146 @@
+// Package account is how people get in: passwords, sessions and one-time links.
+package account
+
+import (
+	"context"
+	"time"
+
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/secret"
+	"github.com/countersign/countersign/domain/workspace"
+)
+
+// SessionLifetime is how long a sign-in lasts.
+const SessionLifetime = 14 * 24 * time.Hour
+
+// Store keeps accounts. Tokens reach it only as hashes.
+type Store interface {
+	Append(ctx context.Context, entry domain.Entry) error
+
+	PasswordHash(ctx context.Context, person domain.Email) (string, error)
+	SetPassword(ctx context.Context, person domain.Email, hash string, entry domain.Entry) error
+	NoteAttempt(ctx context.Context, attempt Attempt, since time.Time, admit func(related []Attempt) error) error
+
+	StartSession(ctx context.Context, session Session, entry domain.Entry) error
+	Session(ctx context.Context, hash string) (Session, error)
+	EndSessions(ctx context.Context, person domain.Email, hash string) error
+
+	AddLink(ctx context.Context, link Link, entry domain.Entry) error
+	Link(ctx context.Context, hash string) (Link, error)
+	UseLink(ctx context.Context, hash string) (wasUnused bool, err error)
+}
+
+// Session is one browser's sign-in.
+type Session struct {
+	Hash      string
+	Person    domain.Email
+	ExpiresAt time.Time
+}
+
+// SessionToken is what a browser holds of its session.
+type SessionToken string
+
+// Service signs people in and out.
+type Service struct {
+	store     Store
+	workspace *workspace.Service
+	now       func() time.Time
+}
+
+// New makes the service.
+func New(store Store, workspace *workspace.Service, now func() time.Time) *Service {
+	return &Service{store, workspace, now}
+}
+
+// The same answer for a wrong address and a wrong password tells a stranger nothing.
+var (
+	errWrongPassword = domain.Errorf(domain.CodeUnauthorized, "That mail address and password do not match.")
+	errSignedOut     = domain.Errorf(domain.CodeUnauthorized, "Sign in to go on.")
+)
+
+// SignIn starts a session for whoever knows the password.
+func (s *Service) SignIn(ctx context.Context, typedEmail, password, address string) (SessionToken, error) {
+	email, err := domain.ParseEmail(typedEmail)
+	if err != nil {
+		return "", errWrongPassword
+	}
+	if err := s.throttle(ctx, Attempt{email, address, s.now()}); err != nil {
+		return "", err
+	}
+	hash, err := s.store.PasswordHash(ctx, email)
+	if err != nil {
+		return "", err
+	}
+	person, err := s.person(ctx, email)
+	if err != nil {
+		return "", err
+	}
+	if matches, err := checkPassword(ctx, password, hash); err != nil {
+		return "", err
+	} else if matches && person.Active {
+		return s.startSession(ctx, inBrowser(email, address))
+	}
+	if err := s.store.Append(ctx, s.entry(inBrowser(email, address), "failed")); err != nil {
+		return "", err
+	}
+	return "", errWrongPassword
+}
+
+func (s *Service) startSession(ctx context.Context, actor domain.Actor) (SessionToken, error) {
+	token := secret.NewToken()
+	session := Session{secret.Hash(token), actor.Person, s.now().Add(SessionLifetime)}
+	if err := s.store.StartSession(ctx, session, s.entry(actor, "signed_in")); err != nil {
+		return "", err
+	}
+	return SessionToken(token), nil
+}
+
+// Whose finds the person whose session this is, as they are now.
+func (s *Service) Whose(ctx context.Context, token SessionToken) (domain.Person, error) {
+	if token == "" {
+		return domain.Person{}, errSignedOut
+	}
+	session, err := s.store.Session(ctx, secret.Hash(string(token)))
+	if err != nil {
+		return domain.Person{}, err
+	}
+	person, err := s.person(ctx, session.Person)
+	if err == nil && (!person.Active || !s.now().Before(session.ExpiresAt)) {
+		return domain.Person{}, errSignedOut
+	}
+	return person, err
+}
+
+// SignOut ends one session.
+func (s *Service) SignOut(ctx context.Context, actor domain.Actor, token SessionToken) error {
+	return s.endSessions(ctx, actor, secret.Hash(string(token)), "signed_out")
+}
+
+// SignOutEverywhere ends all of the actor's sessions.
+func (s *Service) SignOutEverywhere(ctx context.Context, actor domain.Actor) error {
+	return s.endSessions(ctx, actor, "", "signed_out_everywhere")
+}
+
+func (s *Service) endSessions(ctx context.Context, actor domain.Actor, hash, event string) error {
+	if err := s.store.EndSessions(ctx, actor.Person, hash); err != nil {
+		return err
+	}
+	return s.store.Append(ctx, s.entry(actor, event))
+}
+
+// person is zero, and so not active, for an address that nobody has.
+func (s *Service) person(ctx context.Context, email domain.Email) (domain.Person, error) {
+	snapshot, err := s.workspace.Fresh(ctx)
+	if err != nil {
+		return domain.Person{}, err
+	}
+	return snapshot.People[email], nil
+}
+
+func inBrowser(person domain.Email, address string) domain.Actor {
+	return domain.Actor{Person: person, Via: domain.ViaBrowser, Address: address}
+}
+
+func (s *Service) entry(actor domain.Actor, event string) domain.Entry {
+	return domain.Entry{At: s.now(), Kind: domain.EntrySignIn, Event: event, Actor: actor}
+}

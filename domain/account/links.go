@@ -1,0 +1,177 @@
+package account
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/secret"
+)
+
+const linkLifetime = 24 * time.Hour
+
+// Purpose is what a link lets its holder do, once.
+type Purpose string
+
+// The purposes.
+const (
+	ForSetUp    Purpose = "set_up"   // become the owner, while no owner can sign in
+	ForPassword Purpose = "password" // choose a password
+	ForEntry    Purpose = "entry"    // sign in without one
+)
+
+// Link is a one-time way in.
+type Link struct {
+	Hash      string
+	Purpose   Purpose
+	Person    domain.Email // on a set-up link: an owner that a workspace file has named, if there is one
+	ExpiresAt time.Time
+}
+
+// LinkToken is the secret part of a link.
+type LinkToken string
+
+// Path is where the link's page is, below the public URL.
+func (t LinkToken) Path() string { return "/welcome/" + string(t) }
+
+var errNoLink = domain.Errorf(domain.CodeNotFound,
+	"This link has been used, or is more than a day old. Whoever runs the server can make a new one with “countersign link”.")
+
+// NewLink makes a link for a person, for the operator.
+func (s *Service) NewLink(ctx context.Context, purpose Purpose, email domain.Email) (LinkToken, error) {
+	switch person, err := s.person(ctx, email); {
+	case err != nil:
+		return "", err
+	case person.Email == "":
+		return "", domain.Errorf(domain.CodeNotFound, "there is no person %s", email)
+	case !person.Active:
+		return "", domain.Errorf(domain.CodeForbidden, "%s is deactivated", email)
+	}
+	return s.addLink(ctx, purpose, email)
+}
+
+// NewSetUpLink makes a set-up link. It gives none once an owner can sign in.
+func (s *Service) NewSetUpLink(ctx context.Context) (LinkToken, error) {
+	if _, setUp, err := s.owners(ctx); setUp || err != nil {
+		return "", err
+	}
+	return s.addLink(ctx, ForSetUp, "")
+}
+
+func (s *Service) addLink(ctx context.Context, purpose Purpose, person domain.Email) (LinkToken, error) {
+	token := secret.NewToken()
+	entry := s.entry(domain.Actor{Via: domain.ViaCommand}, string(purpose)+"_link_made")
+	entry.Message = string(person)
+	if err := s.store.AddLink(ctx, Link{secret.Hash(token), purpose, person, s.now().Add(linkLifetime)}, entry); err != nil {
+		return "", err
+	}
+	return LinkToken(token), nil
+}
+
+// owners lists the active owners, and reports whether any of them has a password.
+func (s *Service) owners(ctx context.Context) (owners []domain.Email, setUp bool, err error) {
+	snapshot, err := s.workspace.Fresh(ctx)
+	if err != nil {
+		return nil, false, err
+	}
+	for _, owner := range snapshot.Owners() {
+		hash, err := s.store.PasswordHash(ctx, owner.Email)
+		if err != nil {
+			return nil, false, err
+		}
+		owners, setUp = append(owners, owner.Email), setUp || hash != ""
+	}
+	slices.Sort(owners)
+	return owners, setUp, nil
+}
+
+// Link finds a link that can still be used. Looking does not use it up.
+func (s *Service) Link(ctx context.Context, token LinkToken) (Link, error) {
+	link, err := s.store.Link(ctx, secret.Hash(string(token)))
+	if err != nil {
+		return Link{}, err
+	}
+	usable := s.now().Before(link.ExpiresAt)
+	if link.Purpose == ForSetUp {
+		owners, setUp, err := s.owners(ctx)
+		if err != nil {
+			return Link{}, err
+		}
+		if usable = usable && !setUp; len(owners) > 0 {
+			link.Person = owners[0]
+		}
+	} else if person, err := s.person(ctx, link.Person); err != nil {
+		return Link{}, err
+	} else {
+		usable = usable && person.Active
+	}
+	if !usable {
+		return Link{}, errNoLink
+	}
+	return link, nil
+}
+
+// Welcome is what the holder of a link fills in. Only a set-up link asks who they are.
+type Welcome struct {
+	Email, Name, Password string
+	Address               string
+}
+
+// UseLink does what the link is for, and starts a session. Input that is refused leaves the link unused.
+func (s *Service) UseLink(ctx context.Context, token LinkToken, form Welcome) (SessionToken, error) {
+	link, err := s.Link(ctx, token)
+	if err != nil {
+		return "", err
+	}
+	actor, name := inBrowser(link.Person, form.Address), strings.TrimSpace(form.Name)
+	if link.Purpose == ForSetUp {
+		if actor.Person, err = s.checkOwner(ctx, form.Email, name); err != nil {
+			return "", err
+		}
+	}
+	if err := checkNewPassword(form.Password); err != nil && link.Purpose != ForEntry {
+		return "", domain.InField("password", err)
+	}
+	if unused, err := s.store.UseLink(ctx, link.Hash); err != nil {
+		return "", err
+	} else if !unused {
+		return "", errNoLink
+	}
+	if link.Person == "" {
+		if err := s.workspace.AddFirstOwner(ctx, actor, name); err != nil {
+			return "", err
+		}
+	}
+	if link.Purpose != ForEntry {
+		if err := s.SetPassword(ctx, actor, form.Password); err != nil {
+			return "", err
+		}
+	}
+	return s.startSession(ctx, actor)
+}
+
+func (s *Service) checkOwner(ctx context.Context, typedEmail, name string) (domain.Email, error) {
+	email, err := domain.ParseEmail(typedEmail)
+	if err != nil {
+		return "", domain.InField("email", err)
+	}
+	owners, _, err := s.owners(ctx)
+	if err != nil {
+		return "", err
+	}
+	if len(owners) > 0 && !slices.Contains(owners, email) {
+		return "", domain.InField("email", domain.Errorf(domain.CodeInvalid, "The workspace file has made %s the owner. Use that address.", owners[0]))
+	}
+	return email, domain.InField("name", domain.CheckText("name", name, 100))
+}
+
+// SetPassword gives the actor a new password, and ends their sessions and links.
+func (s *Service) SetPassword(ctx context.Context, actor domain.Actor, password string) error {
+	hash, err := hashPassword(ctx, password)
+	if err != nil {
+		return err
+	}
+	return s.store.SetPassword(ctx, actor.Person, hash, s.entry(actor, "password_set"))
+}

@@ -1,0 +1,76 @@
+// Package api is the HTTP API: the way in for programs that call tools or decide requests.
+package api
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"reflect"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/labstack/echo/v4"
+
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/exact"
+	"github.com/countersign/countersign/domain/gate"
+)
+
+const (
+	maxBodyBytes = exact.MaxArgsBytes + 128<<10
+	// Most clients and proxies give up after a minute.
+	maxWaitSeconds = 55
+)
+
+// API holds the handlers. Each takes the actor whose key came with the request.
+type API struct {
+	Gate      *gate.Gate
+	PublicURL string
+}
+
+// readBody reads a JSON object strictly: a misspelt or repeated field could change what a call means.
+func readBody[T any](c echo.Context) (body T, err error) {
+	text, err := io.ReadAll(http.MaxBytesReader(c.Response(), c.Request().Body, maxBodyBytes))
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		return body, domain.Errorf(domain.CodeTooLarge, "The body is too large: arguments have a limit of 1 MiB.")
+	}
+	if text = bytes.TrimPrefix(text, []byte("\uFEFF")); err == nil && len(bytes.TrimSpace(text)) > 0 {
+		err = json.Unmarshal(text, &body, json.RejectUnknownMembers(true))
+	}
+	if err != nil {
+		return body, domain.Errorf(domain.CodeInvalid, "The body is refused: %v.", explain(err))
+	}
+	return body, nil
+}
+
+var kindNames = map[reflect.Kind]string{
+	reflect.String: "a string", reflect.Bool: "true or false", reflect.Float64: "a number", reflect.Slice: "a list", reflect.Struct: "an object",
+}
+
+func explain(err error) error {
+	misfit, isMisfit := errors.AsType[*json.SemanticError](err)
+	switch {
+	case strings.Contains(err.Error(), "exceeded max depth"): // the library has no value for it
+		return errors.New("arguments have a limit of 64 levels")
+	case !isMisfit:
+		return exact.Explain(err)
+	case errors.Is(err, json.ErrUnknownName):
+		return fmt.Errorf("there is no field %.80q", misfit.JSONPointer.LastToken())
+	case misfit.JSONPointer == "":
+		return errors.New("it must be a JSON object")
+	default:
+		return fmt.Errorf("%.80q must be %s", misfit.JSONPointer.LastToken(), kindNames[misfit.GoType.Kind()])
+	}
+}
+
+var errWait = domain.Errorf(domain.CodeInvalid, "wait must be a number of seconds, from 0 to the limit of %d.", maxWaitSeconds)
+
+func waitOf(seconds float64) (time.Duration, error) {
+	if seconds >= 0 && seconds <= maxWaitSeconds {
+		return time.Duration(seconds * float64(time.Second)), nil
+	}
+	return 0, errWait
+}

@@ -1,0 +1,71 @@
+package api
+
+import (
+	"encoding/json"
+	"time"
+
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/gate"
+)
+
+// request is a card as programs get it. Its fields are a contract: add to them, and never rename one.
+type request struct {
+	ID     domain.RequestID `json:"id"`
+	Status domain.Status    `json:"status"`
+	Tool   domain.ToolName  `json:"tool"`
+	Class  domain.Class     `json:"class"`
+	Args   json.RawMessage  `json:"args,omitempty"`
+	domain.Ground
+	Digest    string    `json:"digest,omitempty"`
+	URL       string    `json:"url"`
+	CreatedAt time.Time `json:"created_at"`
+	ExpiresAt time.Time `json:"expires_at"`
+
+	Person     domain.Email     `json:"person"`
+	Agent      domain.AgentName `json:"agent,omitempty"`
+	Key        domain.KeyName   `json:"key,omitempty"`
+	Via        domain.Channel   `json:"via"`
+	Run        string           `json:"run,omitempty"`
+	Note       string           `json:"note,omitempty"`
+	Money      bool             `json:"money"`
+	CallerRun  bool             `json:"caller_run"`
+	Reasons    []domain.Ground  `json:"reasons"`
+	LastRanAt  time.Time        `json:"last_ran_at,omitzero"`
+	Unreadable string           `json:"unreadable,omitempty"`
+
+	Decision decision        `json:"decision,omitzero"`
+	Outcome  outcome         `json:"outcome,omitzero"`
+	Result   json.RawMessage `json:"result,omitempty"`
+	Finding  finding         `json:"finding,omitzero"`
+}
+
+type decision struct {
+	By     domain.Email   `json:"by"`
+	Via    domain.Channel `json:"via"`
+	At     time.Time      `json:"at"`
+	Reason string         `json:"reason,omitempty"`
+}
+
+type outcome struct {
+	At      time.Time `json:"at"`
+	Message string    `json:"message,omitempty"`
+	Excerpt string    `json:"excerpt,omitempty"`
+	Cut     bool      `json:"cut,omitempty"`
+}
+
+type finding struct {
+	By   domain.Email `json:"by,omitempty"`
+	At   time.Time    `json:"at"`
+	Text string       `json:"text,omitempty"`
+}
+
+func (a API) requestOf(c gate.Card) request {
+	return request{
+		ID: c.ID, Status: c.Status, Tool: c.Tool, Class: c.Class, Args: c.Args, Ground: c.Grounds[0],
+		Digest: c.Digest, URL: a.PublicURL + c.ID.Path(), CreatedAt: c.CreatedAt, ExpiresAt: c.ExpiresAt,
+		Person: c.Person, Agent: c.Agent, Key: c.Key, Via: c.Via, Run: c.Run, Note: c.Note,
+		Money: c.Money, CallerRun: c.CallerRun, Reasons: c.Grounds, LastRanAt: c.LastRanAt, Unreadable: c.Unreadable,
+		Decision: decision(c.Decision), Finding: finding(c.Finding), Result: c.Outcome.Result,
+		Outcome: outcome{c.Outcome.At, c.Outcome.Message, c.Outcome.Excerpt, c.Outcome.Cut},
+	}
+}

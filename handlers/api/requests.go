@@ -1,0 +1,119 @@
+package api
+
+import (
+	"cmp"
+	"net/http"
+	"strconv"
+	"strings"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/gate"
+)
+
+const defaultLimit, maxLimit = 50, 200
+
+// Requests answers GET /api/v1/requests, newest first.
+func (a API) Requests(c echo.Context, actor domain.Actor) error {
+	query, err := readQuery(c)
+	if err != nil {
+		return err
+	}
+	page, err := a.Gate.Cards(c.Request().Context(), actor, query)
+	if err != nil {
+		return err
+	}
+	body := struct {
+		Items []request `json:"items"`
+		Next  *string   `json:"next"`
+	}{Items: []request{}}
+	for _, card := range page.Cards {
+		body.Items = append(body.Items, a.requestOf(card))
+	}
+	if page.Next != 0 {
+		body.Next = new(strconv.FormatInt(page.Next, 10))
+	}
+	return c.JSON(http.StatusOK, body)
+}
+
+func readQuery(c echo.Context) (query gate.Query, err error) {
+	for _, name := range strings.FieldsFunc(strings.Join(c.QueryParams()["status"], ","), func(r rune) bool { return r == ',' }) {
+		status, err := domain.ParseStatus(name)
+		if err != nil {
+			return query, err
+		}
+		query.Statuses = append(query.Statuses, status)
+	}
+	query.Limit, err = strconv.Atoi(cmp.Or(c.QueryParam("limit"), strconv.Itoa(defaultLimit)))
+	if err != nil || query.Limit < 1 {
+		return query, domain.Errorf(domain.CodeInvalid, "limit must be a whole number from 1 up. A page holds at most %d.", maxLimit)
+	}
+	query.Limit = min(query.Limit, maxLimit)
+	if query.After, err = strconv.ParseInt(cmp.Or(c.QueryParam("cursor"), "0"), 10, 64); err != nil || query.After < 0 {
+		return query, domain.Errorf(domain.CodeInvalid, "cursor must be the next of an earlier page.")
+	}
+	return query, nil
+}
+
+// Request answers GET /api/v1/requests/{id}.
+func (a API) Request(c echo.Context, actor domain.Actor) error {
+	seconds, err := strconv.ParseFloat(cmp.Or(c.QueryParam("wait"), "0"), 64)
+	if err != nil {
+		return errWait
+	}
+	wait, err := waitOf(seconds)
+	if err != nil {
+		return err
+	}
+	return a.answerWith(c)(a.Gate.Card(c.Request().Context(), actor, requestID(c), wait))
+}
+
+// Sign answers POST /api/v1/requests/{id}/sign.
+func (a API) Sign(c echo.Context, actor domain.Actor) error {
+	body, err := readBody[struct {
+		Digest string `json:"digest"`
+	}](c)
+	if err != nil {
+		return err
+	}
+	return a.answerWith(c)(a.Gate.Sign(c.Request().Context(), actor, requestID(c), body.Digest))
+}
+
+// Refuse answers POST /api/v1/requests/{id}/refuse.
+func (a API) Refuse(c echo.Context, actor domain.Actor) error {
+	body, err := readBody[struct {
+		Reason string `json:"reason"`
+	}](c)
+	if err != nil {
+		return err
+	}
+	return a.answerWith(c)(a.Gate.Refuse(c.Request().Context(), actor, requestID(c), body.Reason))
+}
+
+// Cancel answers POST /api/v1/requests/{id}/cancel.
+func (a API) Cancel(c echo.Context, actor domain.Actor) error {
+	return a.answerWith(c)(a.Gate.Cancel(c.Request().Context(), actor, requestID(c)))
+}
+
+// NoteFinding answers POST /api/v1/requests/{id}/finding.
+func (a API) NoteFinding(c echo.Context, actor domain.Actor) error {
+	body, err := readBody[struct {
+		Text string `json:"text"`
+	}](c)
+	if err != nil {
+		return err
+	}
+	return a.answerWith(c)(a.Gate.NoteFinding(c.Request().Context(), actor, requestID(c), body.Text))
+}
+
+func requestID(c echo.Context) domain.RequestID { return domain.RequestID(c.Param("id")) }
+
+func (a API) answerWith(c echo.Context) func(gate.Card, error) error {
+	return func(card gate.Card, err error) error {
+		if err != nil {
+			return err
+		}
+		return c.JSON(http.StatusOK, a.requestOf(card))
+	}
+}

@@ -1,0 +1,63 @@
+package handlers
+
+import (
+	"net/http"
+
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/gate"
+	"github.com/countersign/countersign/handlers/problem"
+	"github.com/countersign/countersign/views"
+)
+
+func (v Visit) requestID() domain.RequestID { return domain.RequestID(v.Param("id")) }
+
+func (v Visit) place() views.Place { return views.Place(v.QueryParam("place")) }
+
+// Request shows one request.
+func (p Pages) Request(v Visit) error {
+	card, err := p.Gate.Card(v.ctx(), v.actor(), v.requestID(), 0)
+	if err != nil {
+		return err
+	}
+	return p.show(v, http.StatusOK, views.Request(views.Card{Card: card, Alone: true}))
+}
+
+// Sign signs the request whose digest was on the page.
+func (p Pages) Sign(v Visit) error {
+	card, err := p.Gate.Sign(v.ctx(), v.actor(), v.requestID(), v.FormValue("digest"))
+	return p.answered(v, card, err, "")
+}
+
+// Refuse turns it down.
+func (p Pages) Refuse(v Visit) error {
+	reason := v.FormValue("reason")
+	card, err := p.Gate.Refuse(v.ctx(), v.actor(), v.requestID(), reason)
+	return p.answered(v, card, err, reason)
+}
+
+// NoteFinding records what happened to a call whose outcome is unknown.
+func (p Pages) NoteFinding(v Visit) error {
+	text := v.FormValue("text")
+	card, err := p.Gate.NoteFinding(v.ctx(), v.actor(), v.requestID(), text)
+	return p.answered(v, card, err, text)
+}
+
+// answered shows the card as it stands after an answer, with the reason if that was turned down.
+func (p Pages) answered(v Visit, card gate.Card, turnedDown error, typed string) (err error) {
+	status, shown := http.StatusOK, views.Card{Card: card, Alone: v.place() == views.OnItsOwnPage || !wantsFragment(v)}
+	if turnedDown != nil {
+		failed := problem.Of(v, turnedDown)
+		status, shown.Failure, shown.Typed = failed.Status, failed.Detail, typed
+		if shown.Card, err = p.Gate.Card(v.ctx(), v.actor(), v.requestID(), 0); err != nil {
+			return err
+		}
+	}
+	switch {
+	case wantsFragment(v):
+		return p.show(v, status, views.Foot(shown))
+	case turnedDown != nil:
+		return p.show(v, status, views.Request(shown))
+	default:
+		return v.goTo(card.ID.Path())
+	}
+}

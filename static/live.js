@@ -1,0 +1,61 @@
+// Keeps the count and the cards current. The stream only says that something has changed;
+// the page then asks for what differs from what it shows.
+
+const live = document.getElementById("live");
+const title = document.title.replace(/^\(\d+\) /, "");
+let stream, asking, askAgain;
+
+async function catchUp() {
+  askAgain = asking;
+  if (asking) return;
+  asking = true;
+  const shown = [...document.querySelectorAll("[data-state]")].map((foot) => foot.dataset.state);
+  try {
+    await htmx.ajax("GET", live.dataset.updates, { source: live, swap: "none", values: { shown } });
+  } catch {
+    // The stream reconnects, and says "changed" when it does.
+  }
+  asking = false;
+  if (askAgain) catchUp();
+}
+
+// A browser allows a site six connections, so a hidden tab gives its own up.
+function follow() {
+  stream?.close();
+  if (document.hidden) return;
+  const mine = (stream = new EventSource("/live"));
+  mine.onopen = () => (live.dataset.connected = "");
+  mine.onmessage = catchUp;
+  mine.onerror = () => {
+    delete live.dataset.connected;
+    if (mine.readyState !== EventSource.CLOSED) return;
+    catchUp(); // which leads to the sign-in page if the session has ended
+    setTimeout(() => stream === mine && follow(), 3000);
+  };
+}
+
+// A receipt is shorter than the buttons that it replaces. The card keeps its height, so nothing below it moves.
+function keepHeight({ detail }) {
+  const card = detail.target.closest("#cards .card");
+  if (card) card.style.minHeight = `${card.offsetHeight}px`;
+}
+
+// An update that crosses this reader's own answer must not wipe out the explanation that comes with it.
+function unlessAnswering({ detail }) {
+  const { target, fragment } = detail;
+  const incoming = fragment.firstElementChild?.dataset.state;
+  if (target.matches(".card-foot") && (target.querySelector(".htmx-request") || !target.dataset.state || target.dataset.state === incoming)) {
+    detail.shouldSwap = false;
+  }
+}
+
+document.addEventListener("htmx:beforeSwap", keepHeight);
+document.addEventListener("htmx:oobBeforeSwap", keepHeight);
+document.addEventListener("htmx:oobBeforeSwap", unlessAnswering);
+document.addEventListener("htmx:afterRequest", ({ detail }) => detail.requestConfig.verb === "post" && catchUp());
+document.addEventListener("htmx:oobAfterSwap", () => {
+  const count = document.getElementById("waiting").textContent;
+  document.title = count ? `(${count}) ${title}` : title;
+});
+document.addEventListener("visibilitychange", follow);
+follow();

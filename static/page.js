@@ -1,0 +1,52 @@
+// What every page gains from script. Everything works without it.
+
+const moment = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric", hour: "numeric", minute: "2-digit" });
+const momentWithYear = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+
+function timeLeft(until) {
+  const minutes = Math.floor((until - Date.now()) / 60000);
+  if (minutes < 1) return "under a minute";
+  if (minutes < 120) return `${minutes} min`;
+  return minutes < 72 * 60 ? `${Math.floor(minutes / 60)} h` : `${Math.floor(minutes / 1440)} days`;
+}
+
+// The server writes times in UTC; the reader gets their own clock.
+function showTimes() {
+  for (const time of document.querySelectorAll("time")) {
+    const at = new Date(time.dateTime);
+    const format = at.getFullYear() === new Date().getFullYear() ? moment : momentWithYear;
+    time.textContent = "left" in time.dataset ? timeLeft(at) : format.format(at);
+  }
+}
+
+const announcer = document.getElementById("announcer");
+let quiet;
+
+new MutationObserver(() => {
+  clearTimeout(quiet);
+  if (announcer.firstChild) quiet = setTimeout(() => announcer.replaceChildren(), 8000);
+}).observe(announcer, { childList: true });
+
+function announce(text) {
+  announcer.replaceChildren(Object.assign(document.createElement("p"), { textContent: text }));
+}
+
+document.addEventListener("htmx:sendError", ({ detail }) => {
+  if (detail.requestConfig.verb === "post") announce("The connection broke. The card will show whether your answer arrived.");
+});
+
+document.addEventListener("click", async ({ target }) => {
+  if (!target.matches("[data-copy]")) return;
+  await navigator.clipboard.writeText(target.previousElementSibling.textContent);
+  announce("Copied");
+});
+
+function enhance() {
+  showTimes();
+  for (const button of document.querySelectorAll("[data-copy]")) button.hidden = !navigator.clipboard;
+}
+
+document.addEventListener("htmx:afterSettle", enhance);
+document.addEventListener("htmx:oobAfterSwap", enhance);
+setInterval(showTimes, 20000);
+enhance();

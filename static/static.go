@@ -1,0 +1,29 @@
+// Package static holds the style sheets, scripts and icon that pages use.
+package static
+
+import (
+	"crypto/sha256"
+	"embed"
+	"fmt"
+	"io/fs"
+	"sync"
+)
+
+// Files are served below Prefix.
+//
+//go:embed *.css *.js *.svg htmx
+var Files embed.FS
+
+// Prefix changes whenever any file does, so that browsers may keep them for good.
+var Prefix = sync.OnceValue(func() string {
+	sum := sha256.New()
+	_ = fs.WalkDir(Files, ".", func(path string, _ fs.DirEntry, _ error) error { // embedded files cannot fail to be read
+		content, _ := Files.ReadFile(path)
+		sum.Write(content)
+		return nil
+	})
+	return fmt.Sprintf("/static/%.5x/", sum.Sum(nil))
+})
+
+// URL is where a file is served.
+func URL(name string) string { return Prefix() + name }

@@ -1,0 +1,56 @@
+package views
+
+import (
+	"fmt"
+	"hash/crc32"
+	"strings"
+
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/exact"
+	"github.com/countersign/countersign/domain/gate"
+)
+
+// maxListedBytes keeps fifty cards from making a page of fifty megabytes.
+const maxListedBytes = 16 << 10
+
+// Card is a request as it is shown in one place.
+type Card struct {
+	gate.Card
+	Alone   bool   // on its own page
+	Failure string // why what the reader just tried did not happen
+	Typed   string // and what they had written
+}
+
+// tooLong reports whether the arguments are left to the request's own page. So is Sign, then.
+func (c Card) tooLong() bool { return !c.Alone && len(c.Args) > maxListedBytes }
+
+func (c Card) arguments() (exact.Value, bool) {
+	args, err := exact.ParseArgs(c.Args)
+	return args, err == nil
+}
+
+func (c Card) element(part string) string { return part + "-" + string(c.ID) }
+
+func (c Card) action(name string) string {
+	if c.Alone {
+		return c.ID.Path() + "/" + name + "?place=" + string(OnItsOwnPage)
+	}
+	return c.ID.Path() + "/" + name
+}
+
+func (c Card) needsFinding() bool { return c.Status == domain.StatusUnknown && c.Finding.At.IsZero() }
+
+// CardState is how a page names a card that it shows, and what it shows of it.
+type CardState string
+
+// StateOf changes whenever the card's foot would.
+func StateOf(c gate.Card) CardState {
+	foot := fmt.Sprint(c.Status, c.Money, c.SignOff, c.RefuseOff, c.FindingOff, c.Difference)
+	return CardState(fmt.Sprintf("%s.%x", c.ID, crc32.ChecksumIEEE([]byte(foot))))
+}
+
+// Request is the request that the state is of.
+func (s CardState) Request() domain.RequestID {
+	id, _, _ := strings.Cut(string(s), ".")
+	return domain.RequestID(id)
+}

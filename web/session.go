@@ -1,0 +1,102 @@
+package web
+
+import (
+	"crypto/subtle"
+	"net/http"
+	"net/url"
+
+	"github.com/gorilla/sessions"
+	"github.com/labstack/echo/v4"
+
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/account"
+	"github.com/countersign/countersign/domain/secret"
+	"github.com/countersign/countersign/handlers"
+	"github.com/countersign/countersign/views"
+)
+
+const maxFormBytes = 256 << 10
+
+type cookieStore struct{ *sessions.CookieStore }
+
+func newCookieStore(secrets secret.Key, publicURL *url.URL) cookieStore {
+	store := sessions.NewCookieStore(secrets.Derive("cookie signatures"), secrets.Derive("cookie contents"))
+	// Lax, so that a link in a notification opens its card without signing in again.
+	store.Options = &sessions.Options{Path: "/", HttpOnly: true, Secure: publicURL.Scheme == "https", SameSite: http.SameSiteLaxMode}
+	store.MaxAge(int(account.SessionLifetime.Seconds()))
+	return cookieStore{store}
+}
+
+// cookie holds only tokens. The session itself is in the database, where it can be revoked.
+type cookie struct {
+	c      echo.Context
+	stored *sessions.Session
+}
+
+func (s cookieStore) read(c echo.Context) cookie {
+	stored, _ := s.New(c.Request(), "countersign") // one that cannot be read is as good as none
+	return cookie{c, stored}
+}
+
+func (k cookie) text(name string) string {
+	text, _ := k.stored.Values[name].(string)
+	return text
+}
+
+func (k cookie) Session() account.SessionToken { return account.SessionToken(k.text("session")) }
+
+func (k cookie) CSRF() string { return k.text("csrf") }
+
+func (k cookie) Keep(session account.SessionToken) error {
+	k.stored.Values["session"], k.stored.Values["csrf"] = string(session), secret.NewToken()
+	return k.stored.Save(k.c.Request(), k.c.Response())
+}
+
+// checkForm reads a form, and makes sure that it came from a page that we gave this browser.
+func (k cookie) checkForm() error {
+	request := k.c.Request()
+	if request.Method == http.MethodGet {
+		return nil
+	}
+	request.Body = http.MaxBytesReader(k.c.Response(), request.Body, maxFormBytes)
+	if request.ParseForm() != nil {
+		return domain.Errorf(domain.CodeTooLarge, "The form cannot be read, or is larger than the limit of 256 KiB.")
+	}
+	if k.CSRF() == "" || subtle.ConstantTimeCompare([]byte(request.PostForm.Get(views.CSRFField)), []byte(k.CSRF())) != 1 {
+		return domain.Errorf(domain.CodeForbidden, "This form is out of date, or cookies are off. Nothing was done. Load the page again, and repeat it.")
+	}
+	return nil
+}
+
+type page func(handlers.Visit) error
+
+// anyone admits any browser.
+func (r router) anyone(page page) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		cookie := r.cookies.read(c)
+		if err := cookie.checkForm(); err != nil {
+			return err
+		}
+		if cookie.CSRF() == "" {
+			if err := cookie.Keep(""); err != nil {
+				return err
+			}
+		}
+		return page(handlers.Visit{Context: c, Jar: cookie})
+	}
+}
+
+// signedIn admits a browser whose session stands.
+func (r router) signedIn(page page) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		cookie := r.cookies.read(c)
+		person, err := r.Pages.Accounts.Whose(c.Request().Context(), cookie.Session())
+		if err != nil {
+			return err
+		}
+		if err := cookie.checkForm(); err != nil {
+			return err
+		}
+		return page(handlers.Visit{Context: c, Jar: cookie, Person: person})
+	}
+}
