@@ -13,6 +13,9 @@ demo: build ## Serve a sample shop with waiting calls, on throw-away data
 	$(BINARY) demo
 
 test: $(PEERS)/node_modules/.package-lock.json ## Run every test, on real PostgreSQL, with the race detector
+	@command -v node >/dev/null || echo "Node.js is missing, so the tests with real MCP peers cannot run: apt install nodejs npm"
+	@{ command -v chromium || command -v chromium-browser || command -v google-chrome; } >/dev/null || [ -d "/Applications/Google Chrome.app" ] || \
+		echo "No browser was found, so the tests in a browser cannot run: apt install chromium"
 	go test -race -timeout 10m ./...
 
 lint: ## Run go vet and golangci-lint

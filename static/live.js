@@ -34,11 +34,17 @@ function follow() {
   };
 }
 
-// A receipt is shorter than the buttons that it replaces. The card keeps its height, so nothing below it moves.
-function keepHeight({ detail }) {
-  const card = detail.target.closest("#cards .card");
-  if (card) card.style.minHeight = `${card.offsetHeight}px`;
+// A foot keeps its height when it changes by itself, so that no button below it moves.
+// It may grow once the reader touches it, and never shrinks.
+function keepHeight({ type, detail: { target } }) {
+  const card = target.matches("#cards .card-foot") && target.closest(".card");
+  if (!card) return;
+  const height = `${target.getBoundingClientRect().height}px`;
+  card.style.setProperty("--least-height", height);
+  card.style.setProperty("--kept-height", type === "htmx:oobBeforeSwap" ? height : "auto");
 }
+
+document.addEventListener("click", ({ target }) => target.closest(".card")?.style.removeProperty("--kept-height"));
 
 // An update that crosses this reader's own answer must not wipe out the explanation that comes with it.
 function unlessAnswering({ detail }) {

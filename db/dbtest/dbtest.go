@@ -20,6 +20,8 @@ var (
 	cluster   *embedded.Cluster
 	admin     *sql.DB
 	databases atomic.Int64
+	// However many cores there are, the tests' pools must fit within the cluster's 100 connections.
+	inUse = make(chan struct{}, 3)
 )
 
 // Main runs a package's tests with a cluster that lasts as long as they do. Call it from TestMain.
@@ -67,6 +69,8 @@ type Database struct {
 // New makes a database.
 func New(t testing.TB) Database {
 	t.Helper()
+	inUse <- struct{}{}
+	t.Cleanup(func() { <-inUse })
 	name := fmt.Sprintf("test_%d", databases.Add(1))
 	_, err := admin.ExecContext(t.Context(), "CREATE DATABASE "+name)
 	require.NoError(t, err)

@@ -165,7 +165,11 @@ func (g *Gate) Explain(ctx context.Context, actor domain.Actor, call Call) (poli
 	if err := g.discover(ctx, a); err != nil {
 		return policy.Ruling{}, err
 	}
-	snapshot, now := g.snapshots.Cached(), g.now()
+	snapshot, err := g.snapshotFor(ctx, actor)
+	if err != nil {
+		return policy.Ruling{}, err
+	}
+	now := g.now()
 	taint, err := g.store.TaintOf(ctx, a.runKey(), now)
 	if err != nil {
 		return policy.Ruling{}, err

@@ -46,7 +46,8 @@ func compare[ID ~string, T any](d *differ, noun domain.Noun, before, after map[I
 	}
 	all := maps.Clone(before)
 	maps.Copy(all, after)
-	for _, id := range slices.Sorted(maps.Keys(all)) {
+	var changes []domain.Change
+	for id := range all {
 		if reflect.DeepEqual(before[id], after[id]) {
 			continue
 		}
@@ -60,8 +61,11 @@ func compare[ID ~string, T any](d *differ, noun domain.Noun, before, after map[I
 			label = ruleLabel(rule)
 		}
 		change.Summary = strings.TrimSpace(fmt.Sprintf("%s %s %s", change.Event(), noun, label)) + changedFields(change)
-		d.changes = append(d.changes, change)
+		changes = append(changes, change)
 	}
+	// Not by ID: a new rule's is random, and a dry run must print what the real one will.
+	slices.SortFunc(changes, func(a, b domain.Change) int { return strings.Compare(a.Summary, b.Summary) })
+	d.changes = append(d.changes, changes...)
 }
 
 func ruleLabel(rule domain.Rule) string {

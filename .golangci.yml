@@ -1,0 +1,58 @@
+version: "2"
+
+linters:
+  default: standard
+  enable:
+    - bodyclose
+    - depguard
+    - errorlint
+    - gocritic
+    - misspell
+    - nilerr
+    - noctx
+    - nolintlint
+    - revive
+    - rowserrcheck
+    - sqlclosecheck
+    - testifylint
+    - unconvert
+    - unparam
+    - usetesting
+  settings:
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+    # Imports point at domain.
+    depguard:
+      rules:
+        domain:
+          files: ["**/domain/**", "!$test"]
+          deny:
+            - { pkg: database/sql, desc: the domain knows no SQL }
+            - { pkg: github.com/jmoiron/sqlx, desc: the domain knows no SQL }
+            - { pkg: github.com/lib/pq, desc: the domain knows no SQL }
+            - { pkg: net/http, desc: the domain knows no HTTP }
+            - { pkg: github.com/labstack/echo, desc: the domain knows no HTTP }
+            - { pkg: github.com/a-h/templ, desc: the domain knows no pages }
+            - { pkg: github.com/riverqueue, desc: the domain knows no job queue }
+            - { pkg: github.com/countersign/countersign/views, desc: imports point at the domain }
+        inner:
+          files: ["**/domain/**", "**/views/**", "**/db/**", "!$test"]
+          deny:
+            - { pkg: github.com/countersign/countersign/handlers, desc: imports point at the domain }
+            - { pkg: github.com/countersign/countersign/web, desc: imports point at the domain }
+        wiring:
+          files: ["**/domain/**", "**/views/**", "**/handlers/**", "**/web/*.go", "!$test"]
+          deny:
+            - { pkg: github.com/countersign/countersign/db, desc: only cmd and tests import db }
+            - { pkg: github.com/countersign/countersign/web/outbound, desc: only cmd and tests import the ways out }
+
+formatters:
+  enable: [gofmt, goimports]
+  settings:
+    goimports:
+      local-prefixes: [github.com/countersign/countersign]
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
