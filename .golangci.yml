@@ -19,6 +19,9 @@ linters:
     - unparam
     - usetesting
   settings:
+    testifylint:
+      # JSONEq compares through float64, and these tests are about JSON staying digit for digit.
+      disable: [encoded-compare]
     nolintlint:
       require-explanation: true
       require-specific: true

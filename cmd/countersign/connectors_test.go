@@ -36,7 +36,7 @@ func TestEveryKindOfServerIsRelayedExactly(t *testing.T) {
 				tool = "till.get_order"
 			}
 			clerk := s.clerk.at(s.startReplica(0))
-			assert.Equal(t, `{"content":[{"type":"text","text":"ran {\"id\":9007199254740993}"}],"structuredContent":{"id":9007199254740993}}`, //nolint:testifylint // JSONEq compares floats
+			assert.Equal(t, `{"content":[{"type":"text","text":"ran {\"id\":9007199254740993}"}],"structuredContent":{"id":9007199254740993}}`,
 				string(clerk.call(tool, `{"id":9007199254740993}`).want(t, http.StatusOK).Result))
 			assert.Contains(t, string(clerk.call(tool, `{"act":"fail"}`).want(t, http.StatusOK).Result), `"isError":true`)
 			clerk.call(tool, `{"act":"object"}`).wantProblem(t, http.StatusBadGateway, "upstream_failed", "the till is closed")

@@ -284,7 +284,7 @@ func TestNumbersPassThroughDigitForDigit(t *testing.T) {
 	s := newSite(t)
 	const args = `{"id":9007199254740993,"amount":1.10}`
 	held := s.clerk.hold("shop.create_refund", args)
-	assert.Equal(t, args, string(held.Args)) //nolint:testifylint // JSONEq compares floats, which is the very fault
+	assert.Equal(t, args, string(held.Args))
 	assert.Equal(t, "9007199254740993 1.10", strings.Join(s.visitor("owner").open(held.path()).Find(".literal").Map(textOfNode), " "))
 
 	s.owner.sign(held).want(t, http.StatusOK)

@@ -97,6 +97,7 @@ func callerOf(key domain.Key) domain.Caller {
 func (a *attempt) check(snapshot *policy.Snapshot, ruling policy.Ruling) error {
 	target := ruling.Target
 	_, listed := snapshot.Tools[a.tool]
+	mayExist := listed || a.unreachable != nil
 	switch {
 	case !target.Relayed() || !target.Available():
 		return nil
@@ -105,7 +106,7 @@ func (a *attempt) check(snapshot *policy.Snapshot, ruling policy.Ruling) error {
 			return invalidArgs(err)
 		}
 		return nil
-	case ruling.Effect == domain.Deny && (listed || a.unreachable != nil):
+	case ruling.Effect == domain.Deny && mayExist:
 		return nil
 	case a.unreachable != nil:
 		return a.unreachable

@@ -79,7 +79,7 @@ func (g *Gate) answer(ctx context.Context, a *attempt, act action) (Answer, erro
 func (g *Gate) recordFromMemory(ctx context.Context, a *attempt) (verdict recorded, stands bool, err error) {
 	snapshot, now := g.snapshots.Cached(), g.now()
 	ruling := a.judge(snapshot, nil, now)
-	if ruling.Effect == domain.Ask || mayCall(snapshot, a.actor) != nil || a.check(snapshot, ruling) != nil {
+	if plain := ruling.Effect != domain.Ask && mayCall(snapshot, a.actor) == nil && a.check(snapshot, ruling) == nil; !plain {
 		return recorded{}, false, nil
 	}
 	entry, allowed := a.entry(snapshot, ruling.Verdict, now), ruling.Effect == domain.Allow
