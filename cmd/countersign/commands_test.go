@@ -45,7 +45,7 @@ func TestApplyIsAllOrNothing(t *testing.T) {
 	s := newDeployment(t)
 	before := s.logged("message", "true")
 	for broken, cause := range map[string]string{
-		"agents: [{name: b, lvel: semi}]":                    `:2: `,
+		"agents: [{name: b, lvel: semi}]":                     `:2: `,
 		"agents: [{name: b, modules: [shpo]}]":                `shpo`,
 		"rules: [{effect: allow, tool: shop.create_refund}]":  "cannot hold",
 		"people: [{email: owner@example.com, active: false}]": "last owner",

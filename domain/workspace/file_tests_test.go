@@ -99,7 +99,7 @@ func TestMistakesNameTheirLineAndCause(t *testing.T) {
 	for text, want := range map[string]string{
 		"":                                                          `w.yaml:1: the file is empty`,
 		"agent: []":                                                 `w.yaml:1: unknown key "agent"`,
-		"# a\r\n# b\r\nagents:\r\n  - lvel: x":                     `w.yaml:4: unknown key "lvel" in an agent`,
+		"# a\r\n# b\r\nagents:\r\n  - lvel: x":                      `w.yaml:4: unknown key "lvel" in an agent`,
 		"agents:\n  - name: a\n    level: sem":                      `w.yaml:3: level: "sem" is no level: use one of assist, semi, autonomous`,
 		"agents:\n  - name: a\n    name: b":                         `w.yaml:3: mapping key "name" already defined`,
 		"agents:\n  - name: a\n  - name: a":                         `w.yaml:3: agent a is already on line 2`,
