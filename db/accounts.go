@@ -4,6 +4,8 @@ import (
 	"context"
 	"time"
 
+	"github.com/jmoiron/sqlx"
+
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/account"
 )
@@ -11,6 +13,12 @@ import (
 // PasswordHash is empty for a person who has no password.
 func (db *DB) PasswordHash(ctx context.Context, person domain.Email) (string, error) {
 	return selectOne(ctx, db.queries, func(hash *string) columns { return columns{{"hash", hash}} }, `FROM passwords WHERE person = $1`, person)
+}
+
+// WithPassword lists the people who have chosen one.
+func (db *DB) WithPassword(ctx context.Context) (people []domain.Email, err error) {
+	err = sqlx.SelectContext(ctx, db, &people, `SELECT person FROM passwords`)
+	return people, err
 }
 
 func attemptColumns(a *account.Attempt) columns {
@@ -69,7 +77,7 @@ func (db *DB) EndSessions(ctx context.Context, person domain.Email, hash string)
 }
 
 func linkColumns(l *account.Link) columns {
-	return columns{{"hash", &l.Hash}, {"purpose", &l.Purpose}, {"person", &l.Person}, {"expires_at", &l.ExpiresAt}}
+	return columns{{"hash", &l.Hash}, {"purpose", &l.Purpose}, {"person", &l.Person}, {"by_owner", &l.ByOwner}, {"expires_at", &l.ExpiresAt}}
 }
 
 // AddLink stores and logs a link.

@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/lib/pq"
+
+	"github.com/countersign/countersign/domain"
 )
 
 // columns tie a table's columns to the fields of one value. The same list serves to read a
@@ -143,7 +145,7 @@ func arrayOf[T ~string](names *[]T) textArray[T] { return textArray[T]{names} }
 func (a textArray[T]) Value() (driver.Value, error) {
 	plain := make(pq.StringArray, len(*a.names))
 	for i, name := range *a.names {
-		plain[i] = string(name)
+		plain[i] = domain.Storable(string(name))
 	}
 	return plain.Value()
 }

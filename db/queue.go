@@ -48,11 +48,25 @@ func conditionsOf(filter gate.Filter, p *parameters) string {
 	if len(filter.Except) > 0 {
 		conditions = append(conditions, "id <> ALL("+p.add(arrayOf(&filter.Except))+")")
 	}
-	if filter.Person != "" {
-		conditions = append(conditions, "person = "+p.add(filter.Person))
+	for _, exactly := range []struct{ column, value string }{
+		{"person", string(filter.Person)}, {"key", string(filter.Key)}, {"agent", string(filter.Agent)}, {"module", string(filter.Module)},
+		{"class", string(filter.Class)}, {"person", string(filter.For)}, {"decided_by", string(filter.DecidedBy)},
+	} {
+		if exactly.value != "" {
+			conditions = append(conditions, exactly.column+" = "+p.add(domain.Storable(exactly.value)))
+		}
 	}
-	if filter.Key != "" {
-		conditions = append(conditions, "key = "+p.add(filter.Key))
+	for _, word := range filter.Words {
+		conditions = append(conditions, hasWord(word, filter.Signer, p))
+	}
+	if filter.Signable {
+		conditions = append(conditions, signable(filter.Signer, p))
+	}
+	if !filter.From.IsZero() {
+		conditions = append(conditions, "left_queue_at >= "+p.add(filter.From))
+	}
+	if !filter.Before.IsZero() {
+		conditions = append(conditions, "left_queue_at < "+p.add(filter.Before))
 	}
 	if filter.Unnoted {
 		conditions = append(conditions, "found_at IS NULL")
@@ -78,6 +92,12 @@ func hasStatus(filter gate.Filter, p *parameters) string {
 }
 
 func signable(signer gate.Signer, p *parameters) string {
-	return fmt.Sprintf(`(%[1]s AND (%[2]s OR NOT money) AND (cardinality(%[3]s::text[]) = 0 OR split_part(tool, '.', 1) = ANY(%[3]s)))`,
-		p.add(signer.Decides), p.add(signer.Money), p.add(arrayOf(&signer.Modules)))
+	return fmt.Sprintf(`(%s AND (%s OR NOT money) AND %s)`, p.add(signer.Decides), p.add(signer.Money), inModules(signer.Modules, p))
+}
+
+func inModules(modules []domain.ModuleName, p *parameters) string {
+	if len(modules) == 0 {
+		return "true"
+	}
+	return `(strpos(tool, '.') > 0 AND split_part(tool, '.', 1) = ANY(` + p.add(arrayOf(&modules)) + `))`
 }

@@ -3,6 +3,7 @@ package db
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/jmoiron/sqlx"
@@ -69,13 +70,13 @@ func (t tx) LockLatest(ctx context.Context, fingerprint string) (domain.Request,
 
 // InsertRequest stores a newly held call.
 func (t tx) InsertRequest(ctx context.Context, r domain.Request) error {
-	return t.insert(ctx, "requests", append(askedColumns(&r), progressColumns(&r)...))
+	return t.insert(ctx, "requests", slices.Concat(askedColumns(&r), progressColumns(&r), askedWords(r)))
 }
 
 // UpdateRequest stores what has become of a request.
 func (t tx) UpdateRequest(ctx context.Context, r domain.Request) error {
 	var p parameters
-	row := append(progressColumns(&r), resultColumn(&r))
+	row := append(progressColumns(&r), resultColumn(&r), outcomeWords(r))
 	query := fmt.Sprintf(`UPDATE requests SET (%s) = (%s) WHERE id = %s`, row.names(), p.add(row.fields()...), p.add(r.ID))
 	return t.exec(ctx, query, p...)
 }
@@ -94,7 +95,7 @@ func (db *DB) Overdue(ctx context.Context, now time.Time, limit int) (ids []doma
 	return ids, err
 }
 
-// Tidy drops whole results that can no longer be collected, and idempotency keys after a week.
+// Tidy drops whole results that can no longer be collected, and idempotency keys and batches after a week.
 func (db *DB) Tidy(ctx context.Context, now time.Time) error {
 	// An hour's margin keeps this clear of the gate's own, exact reckoning.
 	err := db.exec(ctx, `
@@ -103,5 +104,5 @@ func (db *DB) Tidy(ctx context.Context, now time.Time) error {
 	if err != nil {
 		return err
 	}
-	return db.exec(ctx, `DELETE FROM retries WHERE created_at < $1`, now.AddDate(0, 0, -7))
+	return db.exec(ctx, `WITH old AS (DELETE FROM batches WHERE due_at < $1) DELETE FROM retries WHERE created_at < $1`, now.AddDate(0, 0, -7))
 }

@@ -60,3 +60,8 @@ func (q queries) AddTaint(ctx context.Context, run gate.RunKey, taint domain.Tai
 	return q.exec(ctx, `WITH active AS (`+noteActivity(`VALUES ($1, $4)`)+`)`+addTaints(`SELECT key, $2, $3, $4 FROM active`),
 		run.Key, run.Name, taint.Tool, taint.At)
 }
+
+// ClearTaints forgets what a key's runs have read.
+func (t tx) ClearTaints(ctx context.Context, key domain.KeyName) error {
+	return t.exec(ctx, `DELETE FROM taints WHERE key IN (SELECT key FROM key_activity WHERE key = $1 FOR UPDATE)`, key)
+}

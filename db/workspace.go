@@ -63,6 +63,11 @@ func (db *DB) ChangeWorkspace(ctx context.Context, plan func(*domain.Workspace) 
 	})
 }
 
+// InsertRule adds one rule to the workspace.
+func (t tx) InsertRule(ctx context.Context, w *domain.Workspace, rule domain.Rule) error {
+	return t.insert(ctx, "rules", ruleColumns(w, &rule))
+}
+
 // MarkSignedOnce notes that a call of a self-written tool has been signed.
 func (t tx) MarkSignedOnce(ctx context.Context, tool domain.ToolName) error {
 	return t.exec(ctx, `UPDATE tools SET signed_once = true WHERE name = $1`, tool)

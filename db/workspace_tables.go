@@ -59,7 +59,8 @@ func agentColumns(a *domain.Agent) columns {
 	return columns{
 		{"name", &a.Name}, {"description", &a.Description}, {"level", &a.Level}, {"modules", arrayOf(&a.Modules)},
 		{"limited_to_skills", &a.LimitedToSkills}, {"skills", arrayOf(&a.Skills)}, {"forbidden", arrayOf(&a.Forbidden)},
-		{"paused", &a.Paused}, {"connection", &a.Connection}, {"model", &a.Model}, {"instructions", &a.Instructions},
+		{"paused", &a.Paused}, {"open_to_keys", &a.OpenToKeys},
+		{"connection", &a.Connection}, {"model", &a.Model}, {"instructions", &a.Instructions},
 	}
 }
 

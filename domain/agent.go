@@ -17,6 +17,9 @@ const (
 
 var levels = []Level{LevelAssist, LevelSemi, LevelAutonomous}
 
+// Levels lists every level, from least permissive to most.
+func Levels() []Level { return slices.Clone(levels) }
+
 // ParseLevel reads a level as a person types it.
 func ParseLevel(text string) (Level, error) { return parseChoice("level", text, levels...) }
 
@@ -52,6 +55,7 @@ type Agent struct {
 	Skills          []SkillName  `json:"skills,omitempty"`
 	Forbidden       []ToolName   `json:"forbidden,omitempty"`
 	Paused          bool         `json:"paused"`
+	OpenToKeys      bool         `json:"open_to_keys"` // anyone may bind a key to it
 	Connection      ModelName    `json:"connection,omitempty"`
 	Model           string       `json:"model,omitempty"`
 	Instructions    string       `json:"instructions,omitempty"`

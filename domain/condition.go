@@ -22,10 +22,11 @@ const (
 	OpCommand Op = "command"
 )
 
+// Ops lists every op.
+func Ops() []Op { return []Op{OpEq, OpIn, OpLt, OpLte, OpGt, OpGte, OpUnder, OpDomain, OpCommand} }
+
 // ParseOp reads an op as a person types it.
-func ParseOp(text string) (Op, error) {
-	return parseChoice("op", text, OpEq, OpIn, OpLt, OpLte, OpGt, OpGte, OpUnder, OpDomain, OpCommand)
-}
+func ParseOp(text string) (Op, error) { return parseChoice("op", text, Ops()...) }
 
 // Condition limits a tool rule to calls with certain arguments.
 type Condition struct {
@@ -40,4 +41,8 @@ var opWords = map[Op]string{
 	OpUnder: "is under", OpDomain: "is in the domain", OpCommand: "runs only",
 }
 
-func (c Condition) sentence() string { return fmt.Sprintf("%s %s %s", c.Arg, opWords[c.Op], c.Value) }
+// Words are the op as it stands in a sentence.
+func (o Op) Words() string { return opWords[o] }
+
+// Sentence words the condition: "store.id is 7".
+func (c Condition) Sentence() string { return fmt.Sprintf("%s %s %s", c.Arg, c.Op.Words(), c.Value) }

@@ -24,6 +24,8 @@ const (
 	CodeNoLongerAllowed     Code = "no_longer_allowed"
 	CodePaused              Code = "paused"
 	CodeDigestMismatch      Code = "digest_mismatch"
+	CodeChanged             Code = "changed"
+	CodeInterrupted         Code = "interrupted"
 	CodeReasonRequired      Code = "reason_required"
 	CodeCannotHold          Code = "cannot_hold"
 	CodeIdempotencyMismatch Code = "idempotency_mismatch"

@@ -43,3 +43,6 @@ type Actor struct {
 	Via     Channel
 	Address string // the network address, where there is one
 }
+
+// Operator acts from the server's command line, with the owner's rights.
+var Operator = Actor{Via: ViaCommand}

@@ -79,3 +79,10 @@ func (e Endpoint) IsConnector() bool { return e.URL != "" || len(e.Command) > 0 
 func (e Endpoint) Same(other Endpoint) bool {
 	return e.URL == other.URL && slices.Equal(e.Command, other.Command) && e.Headers == other.Headers && e.Env == other.Env
 }
+
+// Health is how a connector is doing, as one replica sees it.
+type Health struct {
+	Up      bool
+	Since   time.Time // zero while it is being tried for the first time
+	WhyDown string
+}

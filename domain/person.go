@@ -33,6 +33,9 @@ const (
 
 var roles = []Role{RoleOwner, RoleAdmin, RoleEditor, RoleMember, RoleViewer}
 
+// Roles lists every role, from most rights to fewest.
+func Roles() []Role { return slices.Clone(roles) }
+
 // ParseRole reads a role as a person types it.
 func ParseRole(text string) (Role, error) { return parseChoice("role", text, roles...) }
 

@@ -37,7 +37,7 @@ func (r Rule) Sentence() string {
 	sentence := fmt.Sprintf("%s %s for %s", verb, about, r.For.label())
 	joint := " when "
 	for _, condition := range r.When {
-		sentence += joint + condition.sentence()
+		sentence += joint + condition.Sentence()
 		joint = " and "
 	}
 	if !r.Expires.IsZero() {
@@ -78,13 +78,16 @@ func ParseSubject(text string) (Subject, error) {
 	return Subject{kind, name}, nil
 }
 
-// MarshalText writes what ParseSubject reads.
-func (s Subject) MarshalText() ([]byte, error) {
+// String is what ParseSubject reads.
+func (s Subject) String() string {
 	if s.Kind == ForEveryone {
-		return []byte(s.Kind), nil
+		return string(s.Kind)
 	}
-	return []byte(string(s.Kind) + ":" + s.Name), nil
+	return string(s.Kind) + ":" + s.Name
 }
+
+// MarshalText writes the same.
+func (s Subject) MarshalText() ([]byte, error) { return []byte(s.String()), nil }
 
 func (s Subject) label() string {
 	if s.Kind == ForPerson {

@@ -64,6 +64,29 @@ func (w *Workspace) Label(email Email) string {
 	return Person{Email: email, Name: w.People[email].Name}.Label()
 }
 
+// Acting gives the person whose rights the actor has.
+func (w *Workspace) Acting(actor Actor) Person {
+	if actor == Operator {
+		return Person{Role: RoleOwner, Active: true}
+	}
+	return w.People[actor.Person]
+}
+
+// Knows reports whether there is such a subject for a rule.
+func (w *Workspace) Knows(subject Subject) (found bool) {
+	switch subject.Kind {
+	case ForAgent:
+		_, found = w.Agents[AgentName(subject.Name)]
+	case ForPerson:
+		_, found = w.People[Email(subject.Name)]
+	case ForKey:
+		_, found = w.Keys[KeyName(subject.Name)]
+	case ForEveryone:
+		found = true
+	}
+	return found
+}
+
 // Owners lists the active owners.
 func (w *Workspace) Owners() []Person {
 	var owners []Person

@@ -75,6 +75,7 @@ CREATE TABLE agents (
     skills            text[]  NOT NULL,
     forbidden         text[]  NOT NULL,
     paused            boolean NOT NULL,
+    open_to_keys      boolean NOT NULL,
     connection        text    NOT NULL,
     model             text    NOT NULL,
     instructions      text    NOT NULL

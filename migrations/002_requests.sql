@@ -39,6 +39,11 @@ CREATE TABLE requests (
     found_at       timestamptz,
     finding        text        NOT NULL,
 
+    -- Copies of the text above, folded for search.
+    open_words     text        NOT NULL,
+    asked_words    text        NOT NULL,
+    outcome_words  text        NOT NULL DEFAULT '',
+
     due_at         timestamptz GENERATED ALWAYS AS (coalesce(deadline, expires_at)) STORED,
     left_queue_at  timestamptz GENERATED ALWAYS AS (coalesce(decided_at, outcome_at, expires_at)) STORED,
 
@@ -163,3 +168,20 @@ CREATE TABLE retries (
     answer     text
 );
 CREATE INDEX retries_by_age ON retries (created_at);
+
+-- How far a selection has come. Each of its decisions is stored by itself.
+CREATE TABLE batches (
+    id           text PRIMARY KEY,
+    person       text        NOT NULL REFERENCES people,
+    items        text        NOT NULL,
+    refusing     boolean     NOT NULL,
+    done         integer     NOT NULL,
+    stop_code    text        NOT NULL,
+    stop_message text        NOT NULL,
+    due_at       timestamptz NOT NULL
+);
+
+CREATE TABLE key_uses (
+    key text PRIMARY KEY,
+    at  timestamptz NOT NULL
+);

@@ -16,6 +16,7 @@ CREATE TABLE links (
     hash       text PRIMARY KEY,
     purpose    text        NOT NULL,
     person     text        NOT NULL, -- '' for a set-up link
+    by_owner   boolean     NOT NULL,
     expires_at timestamptz NOT NULL
 );
 
@@ -26,3 +27,16 @@ CREATE TABLE sign_in_attempts (
     at      timestamptz NOT NULL
 );
 CREATE INDEX sign_in_attempts_by_age ON sign_in_attempts (at);
+
+-- Otherwise they would come back to life with their person.
+-- +goose StatementBegin
+CREATE FUNCTION end_ways_in() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    DELETE FROM sessions WHERE person = NEW.email;
+    DELETE FROM links WHERE person = NEW.email;
+    RETURN NULL;
+END $$;
+-- +goose StatementEnd
+
+CREATE TRIGGER deactivated AFTER UPDATE ON people
+    FOR EACH ROW WHEN (NOT NEW.active) EXECUTE FUNCTION end_ways_in();

@@ -35,13 +35,3 @@ var kindWords = map[exact.Kind]string{exact.Number: "number", exact.String: "tex
 func fitsALine(text string) bool { return len(text) <= 60 && !strings.Contains(text, "\n") }
 
 func isLong(value exact.Value) bool { return len(value.Text) > 28 }
-
-// allText is every key and string of a value, run together.
-func allText(value exact.Value) string {
-	var text strings.Builder
-	text.WriteString(value.Text)
-	for _, member := range members(value) {
-		text.WriteString(member.Name + allText(member.Value))
-	}
-	return text.String()
-}

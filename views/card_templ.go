@@ -440,7 +440,7 @@ func substance(c Card) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		} else if args, readable := c.arguments(); readable {
-			if strings.ContainsFunc(allText(args), domain.IsHidden) {
+			if strings.ContainsFunc(args.AllText(), domain.IsHidden) {
 				templ_7745c5c3_Var20 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 					templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 					templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)

@@ -36,6 +36,8 @@ func (r router) addRoutes(e *echo.Echo) {
 	e.GET("/api/v1/requests", r.withKey(domain.ViaAPI, r.API.Requests))
 	e.GET("/api/v1/requests/:id", r.withKey(domain.ViaAPI, r.API.Request))
 	e.POST("/api/v1/requests/:id/sign", r.withKey(domain.ViaAPI, r.API.Sign))
+	e.POST("/api/v1/requests/:id/always", r.withKey(domain.ViaAPI, r.API.Always))
+	e.POST("/api/v1/requests/batch", r.withKey(domain.ViaAPI, r.API.Batch))
 	e.POST("/api/v1/requests/:id/refuse", r.withKey(domain.ViaAPI, r.API.Refuse))
 	e.POST("/api/v1/requests/:id/cancel", r.withKey(domain.ViaAPI, r.API.Cancel))
 	e.POST("/api/v1/requests/:id/finding", r.withKey(domain.ViaAPI, r.API.NoteFinding))

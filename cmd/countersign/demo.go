@@ -45,7 +45,7 @@ func printWayIn(ctx context.Context, c console, s *server, key string) error {
 	if err := s.accounts.SetPassword(ctx, domain.Actor{Person: demo.Owner, Via: domain.ViaCommand}, password); err != nil {
 		return err
 	}
-	link, err := s.accounts.NewLink(ctx, account.ForEntry, demo.Owner)
+	link, err := s.accounts.NewLink(ctx, domain.Operator, account.ForEntry, demo.Owner)
 	if err != nil {
 		return err
 	}

@@ -29,7 +29,7 @@ func (cmd *linkCommand) Run(ctx context.Context, c console) error {
 		if err != nil {
 			return err
 		}
-		link, err := s.accounts.NewLink(ctx, account.ForPassword, person)
+		link, err := s.accounts.NewLink(ctx, domain.Operator, account.ForPassword, person)
 		if err == nil {
 			c.print("%s%s", public, link.Path())
 		}

@@ -49,5 +49,5 @@ type toolAcceptCommand struct {
 }
 
 func (cmd *toolAcceptCommand) Run(ctx context.Context) error {
-	return cmd.use(ctx, func(s *storage) error { return s.workspace.AcceptChange(ctx, cmd.Tool, cmd.Mark) })
+	return cmd.use(ctx, func(s *storage) error { return s.workspace.AcceptChange(ctx, domain.Operator, cmd.Tool, cmd.Mark) })
 }

@@ -18,6 +18,7 @@ type Store interface {
 	Append(ctx context.Context, entry domain.Entry) error
 
 	PasswordHash(ctx context.Context, person domain.Email) (string, error)
+	WithPassword(ctx context.Context) ([]domain.Email, error)
 	SetPassword(ctx context.Context, person domain.Email, hash string, entry domain.Entry) error
 	NoteAttempt(ctx context.Context, attempt Attempt, since time.Time, admit func(related []Attempt) error) error
 
@@ -64,20 +65,13 @@ func (s *Service) SignIn(ctx context.Context, typedEmail, password, address stri
 	if err != nil {
 		return "", errWrongPassword
 	}
-	if err := s.throttle(ctx, Attempt{email, address, s.now()}); err != nil {
-		return "", err
-	}
-	hash, err := s.store.PasswordHash(ctx, email)
+	known, err := s.knows(ctx, inBrowser(email, address), password)
 	if err != nil {
 		return "", err
 	}
-	person, err := s.person(ctx, email)
-	if err != nil {
+	if person, err := s.person(ctx, email); err != nil {
 		return "", err
-	}
-	if matches, err := checkPassword(ctx, password, hash); err != nil {
-		return "", err
-	} else if matches && person.Active {
+	} else if known && person.Active {
 		return s.startSession(ctx, inBrowser(email, address))
 	}
 	if err := s.store.Append(ctx, s.entry(inBrowser(email, address), "failed")); err != nil {

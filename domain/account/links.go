@@ -1,6 +1,7 @@
 package account
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/secret"
+	"github.com/countersign/countersign/domain/workspace"
 )
 
 const linkLifetime = 24 * time.Hour
@@ -27,6 +29,7 @@ type Link struct {
 	Hash      string
 	Purpose   Purpose
 	Person    domain.Email // on a set-up link: an owner that a workspace file has named, if there is one
+	ByOwner   bool         // only such a link is good for an owner, even if its person became one later
 	ExpiresAt time.Time
 }
 
@@ -37,19 +40,23 @@ type LinkToken string
 func (t LinkToken) Path() string { return "/welcome/" + string(t) }
 
 var errNoLink = domain.Errorf(domain.CodeNotFound,
-	"This link has been used, or is more than a day old. Whoever runs the server can make a new one with “countersign link”.")
+	"This link has been used, or is more than a day old. Ask an admin for a new one, or run “countersign link” on the server.")
 
-// NewLink makes a link for a person, for the operator.
-func (s *Service) NewLink(ctx context.Context, purpose Purpose, email domain.Email) (LinkToken, error) {
-	switch person, err := s.person(ctx, email); {
-	case err != nil:
+// NewLink makes a link for a person whom the actor manages.
+func (s *Service) NewLink(ctx context.Context, actor domain.Actor, purpose Purpose, email domain.Email) (LinkToken, error) {
+	snapshot, err := s.workspace.For(ctx, actor, domain.RightToPeople)
+	if err != nil {
 		return "", err
-	case person.Email == "":
-		return "", domain.Errorf(domain.CodeNotFound, "there is no person %s", email)
-	case !person.Active:
-		return "", domain.Errorf(domain.CodeForbidden, "%s is deactivated", email)
 	}
-	return s.addLink(ctx, purpose, email)
+	by := snapshot.Acting(actor)
+	person, err := workspace.Find(domain.NounPerson, snapshot.People, email)
+	if err := cmp.Or(err, by.MayManage(person)); err != nil {
+		return "", err
+	}
+	if !person.Active {
+		return "", domain.Errorf(domain.CodeInvalid, "%s is deactivated", email)
+	}
+	return s.addLink(ctx, actor, Link{Purpose: purpose, Person: email, ByOwner: by.Role == domain.RoleOwner})
 }
 
 // NewSetUpLink makes a set-up link. It gives none once an owner can sign in.
@@ -57,14 +64,15 @@ func (s *Service) NewSetUpLink(ctx context.Context) (LinkToken, error) {
 	if _, setUp, err := s.owners(ctx); setUp || err != nil {
 		return "", err
 	}
-	return s.addLink(ctx, ForSetUp, "")
+	return s.addLink(ctx, domain.Operator, Link{Purpose: ForSetUp, ByOwner: true})
 }
 
-func (s *Service) addLink(ctx context.Context, purpose Purpose, person domain.Email) (LinkToken, error) {
+func (s *Service) addLink(ctx context.Context, actor domain.Actor, link Link) (LinkToken, error) {
 	token := secret.NewToken()
-	entry := s.entry(domain.Actor{Via: domain.ViaCommand}, string(purpose)+"_link_made")
-	entry.Message = string(person)
-	if err := s.store.AddLink(ctx, Link{secret.Hash(token), purpose, person, s.now().Add(linkLifetime)}, entry); err != nil {
+	link.Hash, link.ExpiresAt = secret.Hash(token), s.now().Add(linkLifetime)
+	entry := s.entry(actor, string(link.Purpose)+"_link_made")
+	entry.Message = string(link.Person)
+	if err := s.store.AddLink(ctx, link, entry); err != nil {
 		return "", err
 	}
 	return LinkToken(token), nil
@@ -76,15 +84,12 @@ func (s *Service) owners(ctx context.Context) (owners []domain.Email, setUp bool
 	if err != nil {
 		return nil, false, err
 	}
+	withPassword, err := s.store.WithPassword(ctx)
 	for _, owner := range snapshot.Owners() {
-		hash, err := s.store.PasswordHash(ctx, owner.Email)
-		if err != nil {
-			return nil, false, err
-		}
-		owners, setUp = append(owners, owner.Email), setUp || hash != ""
+		owners, setUp = append(owners, owner.Email), setUp || slices.Contains(withPassword, owner.Email)
 	}
 	slices.Sort(owners)
-	return owners, setUp, nil
+	return owners, setUp, err
 }
 
 // Link finds a link that can still be used. Looking does not use it up.
@@ -105,7 +110,7 @@ func (s *Service) Link(ctx context.Context, token LinkToken) (Link, error) {
 	} else if person, err := s.person(ctx, link.Person); err != nil {
 		return Link{}, err
 	} else {
-		usable = usable && person.Active
+		usable = usable && person.Active && (link.ByOwner || person.Role != domain.RoleOwner)
 	}
 	if !usable {
 		return Link{}, errNoLink
@@ -165,13 +170,4 @@ func (s *Service) checkOwner(ctx context.Context, typedEmail, name string) (doma
 		return "", domain.InField("email", domain.Errorf(domain.CodeInvalid, "The workspace file has made %s the owner. Use that address.", owners[0]))
 	}
 	return email, domain.InField("name", domain.CheckText("name", name, 100))
-}
-
-// SetPassword gives the actor a new password, and ends their sessions and links.
-func (s *Service) SetPassword(ctx context.Context, actor domain.Actor, password string) error {
-	hash, err := hashPassword(ctx, password)
-	if err != nil {
-		return err
-	}
-	return s.store.SetPassword(ctx, actor.Person, hash, s.entry(actor, "password_set"))
 }

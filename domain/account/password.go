@@ -60,3 +60,48 @@ func checkPassword(ctx context.Context, password, hash string) (bool, error) {
 
 // asTyped makes é the same password whether a keyboard sends it as one character or two.
 func asTyped(password string) string { return norm.NFKC.String(password) }
+
+// SetPassword gives the actor a new password, and ends their sessions and links.
+func (s *Service) SetPassword(ctx context.Context, actor domain.Actor, password string) error {
+	hash, err := hashPassword(ctx, password)
+	if err != nil {
+		return err
+	}
+	return s.store.SetPassword(ctx, actor.Person, hash, s.entry(actor, "password_set"))
+}
+
+// ChangePassword is SetPassword for someone who shows that they know the old one. It starts a new session.
+func (s *Service) ChangePassword(ctx context.Context, actor domain.Actor, old, password string) (SessionToken, error) {
+	if err := checkNewPassword(password); err != nil {
+		return "", domain.InField("password", err)
+	}
+	if known, err := s.knows(ctx, actor, old); err != nil {
+		return "", err
+	} else if !known {
+		return "", domain.InField("old", domain.Errorf(domain.CodeInvalid, "That is not your current password."))
+	}
+	if err := s.SetPassword(ctx, actor, password); err != nil {
+		return "", err
+	}
+	return s.startSession(ctx, actor)
+}
+
+// knows makes one attempt at the actor's password, which counts against the limits.
+func (s *Service) knows(ctx context.Context, actor domain.Actor, password string) (bool, error) {
+	if err := s.throttle(ctx, Attempt{actor.Person, actor.Address, s.now()}); err != nil {
+		return false, err
+	}
+	hash, err := s.store.PasswordHash(ctx, actor.Person)
+	if err != nil {
+		return false, err
+	}
+	return checkPassword(ctx, password, hash)
+}
+
+// WithPassword lists the people who have chosen one, for someone who manages people.
+func (s *Service) WithPassword(ctx context.Context, actor domain.Actor) ([]domain.Email, error) {
+	if _, err := s.workspace.For(ctx, actor, domain.RightToPeople); err != nil {
+		return nil, err
+	}
+	return s.store.WithPassword(ctx)
+}

@@ -56,6 +56,19 @@ func (v Value) At(names ...string) Value {
 	return v
 }
 
+// AllText is every key, string and number in the value, a line each.
+func (v Value) AllText() string {
+	var text strings.Builder
+	text.WriteString(v.Text)
+	for _, item := range v.Items {
+		text.WriteString("\n" + item.AllText())
+	}
+	for _, field := range v.Fields {
+		text.WriteString("\n" + field.Name + "\n" + field.Value.AllText())
+	}
+	return text.String()
+}
+
 // Compare orders two numbers by their exact decimal value.
 func Compare(a, b Value) int {
 	if a.Text == b.Text {

@@ -16,18 +16,19 @@ type Card struct {
 
 	Hidden     bool              // they may know only that it exists, and the rest has been removed
 	Definition domain.Definition // the tool's, as pinned
+	Unplaced   bool              // its tool is in no module
 	Unreadable string            // why it cannot be signed as it stands
 	Difference string            // if that is because the tool's definition has changed
 
 	// Why each action is off. The actions themselves go by these, so a button and its answer agree.
-	SignOff, RefuseOff, FindingOff *domain.Error
+	SignOff, AlwaysOff, OnlyWhenOff, RefuseOff, FindingOff *domain.Error
 }
 
 func (s standing) card(r domain.Request, now time.Time) Card {
 	r = r.AsOf(now)
 	target := policy.Resolve(s.snapshot.Workspace, r.Tool)
 	card := Card{
-		Request: r, Definition: target.Pinned,
+		Request: r, Definition: target.Pinned, Unplaced: r.Module == "" && !target.Placed(),
 		PersonName: s.snapshot.Label(r.Person), DeciderName: s.snapshot.Label(r.Decision.By), FinderName: s.snapshot.Label(r.Finding.By),
 	}
 	var hindrance *domain.Error
@@ -46,6 +47,7 @@ func (s standing) card(r domain.Request, now time.Time) Card {
 		card.SignOff = cmp.Or(card.SignOff, s.whyNotMoney())
 	}
 	card.SignOff = cmp.Or(card.SignOff, hindrance)
+	card.AlwaysOff, card.OnlyWhenOff = s.alwaysOff(card, now)
 
 	if !s.reads(r) {
 		return card.existence()
@@ -57,7 +59,7 @@ func (s standing) card(r domain.Request, now time.Time) Card {
 func (c Card) existence() Card {
 	return Card{
 		Hidden: true, PersonName: c.PersonName, DeciderName: c.DeciderName,
-		SignOff: c.SignOff, RefuseOff: c.RefuseOff, FindingOff: c.FindingOff,
+		SignOff: c.SignOff, AlwaysOff: c.AlwaysOff, OnlyWhenOff: c.OnlyWhenOff, RefuseOff: c.RefuseOff, FindingOff: c.FindingOff,
 		Request: domain.Request{
 			ID: c.ID, Seq: c.Seq, Status: c.Status, Caller: c.Caller, Via: c.Via, Tool: c.Tool, Module: c.Module,
 			Class: c.Class, Money: c.Money, CallerRun: c.CallerRun, CreatedAt: c.CreatedAt, ExpiresAt: c.ExpiresAt,

@@ -48,6 +48,11 @@ func (g *Gate) decide(ctx context.Context, actor domain.Actor, id domain.Request
 // Sign signs the request whose digest the actor saw, and returns once its call has an outcome.
 // For a caller-run tool the signature is a grant, which the caller uses by repeating the call.
 func (g *Gate) Sign(ctx context.Context, actor domain.Actor, id domain.RequestID, digest string) (Card, error) {
+	return g.signAnd(ctx, actor, id, digest, func(*txn, domain.Request) error { return nil })
+}
+
+// signAnd does one more thing in the signature's transaction. If that fails, nothing is signed.
+func (g *Gate) signAnd(ctx context.Context, actor domain.Actor, id domain.RequestID, digest string, also func(*txn, domain.Request) error) (Card, error) {
 	g.lookForChangedTool(ctx, actor, id)
 	err := g.decide(ctx, actor, id, func(t *txn, r domain.Request, card Card) (*domain.Error, error) {
 		switch {
@@ -57,6 +62,9 @@ func (g *Gate) Sign(ctx context.Context, actor domain.Actor, id domain.RequestID
 			return card.SignOff, nil
 		case digest != r.Digest:
 			return domain.Errorf(domain.CodeDigestMismatch, "The digest is not this request's. Read the request again, and sign with its digest."), nil
+		}
+		if err := also(t, card.Request); err != nil {
+			return nil, err
 		}
 		return nil, t.sign(ctx, actor, r, card.Money)
 	})
@@ -105,7 +113,7 @@ func (g *Gate) Refuse(ctx context.Context, actor domain.Actor, id domain.Request
 		if card.RefuseOff != nil {
 			return card.RefuseOff, nil
 		}
-		reason, err := words(reason, "reason", "Give a reason: the agent reads it, and decides what to do next.")
+		reason, err := refusalReason(reason)
 		if err != nil {
 			return nil, err
 		}
@@ -166,6 +174,11 @@ func (g *Gate) NoteFinding(ctx context.Context, actor domain.Actor, id domain.Re
 		return nil, t.Append(ctx, entryAbout(r, actor, t.now, domain.EntryOutcome, "noted", text))
 	})
 	return g.cardUnless(ctx, err, actor, id)
+}
+
+func refusalReason(typed string) (string, error) {
+	reason, err := words(typed, "reason", "Give a reason: the agent reads it, and decides what to do next.")
+	return reason, domain.InField("reason", err)
 }
 
 // words checks what a person wrote to go with a decision.

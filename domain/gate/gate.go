@@ -37,6 +37,8 @@ type Gate struct {
 
 	closing chan struct{}
 	busy    sync.RWMutex // read-locked while a call is out, so that Close can wait for it
+	batches sync.WaitGroup
+	lastUse sync.Map // the minute in which each key's use was last noted
 }
 
 // New makes a gate.
@@ -50,6 +52,7 @@ func New(config Config) *Gate {
 // Close sends waiting callers away with their request, and returns once the calls that are out have their outcome.
 func (g *Gate) Close() {
 	close(g.closing)
+	g.batches.Wait()
 	g.busy.Lock()
 	defer g.busy.Unlock()
 }

@@ -21,8 +21,14 @@ type Store interface {
 	Requests(ctx context.Context, filter Filter) ([]domain.Request, error)
 	CountWaiting(ctx context.Context, filter Filter) (Waiting, error)
 	Overdue(ctx context.Context, now time.Time, limit int) ([]domain.RequestID, error)
-	// Tidy drops whole results that can no longer be collected, and old idempotency keys.
+	// Tidy drops whole results that can no longer be collected, and old idempotency keys and batches.
 	Tidy(ctx context.Context, now time.Time) error
+
+	CountDecisions(ctx context.Context, person domain.Email, after time.Time) (int, error)
+	SaveBatch(ctx context.Context, batch Batch) error
+	Batch(ctx context.Context, id BatchID) (Batch, error)
+	NoteKeyUse(ctx context.Context, key domain.KeyName, at time.Time) error
+	KeyUses(ctx context.Context, now time.Time) (map[domain.KeyName]KeyUse, error)
 
 	Taints
 	Retries
@@ -44,6 +50,8 @@ type Tx interface {
 	UpdateRequest(ctx context.Context, request domain.Request) error
 	CountWaiting(ctx context.Context, filter Filter) (Waiting, error)
 	Append(ctx context.Context, entry domain.Entry) error
+	InsertRule(ctx context.Context, workspace *domain.Workspace, rule domain.Rule) error
+	ClearTaints(ctx context.Context, key domain.KeyName) error
 	MarkSignedOnce(ctx context.Context, tool domain.ToolName) error
 	// EnqueueRun has a job call RunSigned shortly, in case this process dies before it can.
 	EnqueueRun(ctx context.Context, id domain.RequestID) error

@@ -23,9 +23,21 @@ type Query struct {
 	Except   []domain.RequestID
 	Statuses []domain.Status
 	Unnoted  bool // only those with no finding
-	Order    Order
-	After    int64 // the Next of the page before
-	Limit    int
+	Match
+	Order Order
+	After int64 // the Next of the page before
+	Limit int
+}
+
+// Match narrows a list by what a person is looking for. Each part that is set must hold.
+type Match struct {
+	Words          []string
+	Agent          domain.AgentName
+	Module         domain.ModuleName
+	Class          domain.Class
+	For, DecidedBy domain.Email
+	Signable       bool
+	From, Before   time.Time // of leaving the queue
 }
 
 // Filter is a Query with the actor's rights and the time filled in, for the store.
@@ -37,7 +49,7 @@ type Filter struct {
 	Now    time.Time
 }
 
-// Signer says which requests count as signable.
+// Signer says which requests count as signable, and whose contents a search may look at.
 type Signer struct {
 	Decides, Money bool
 	Modules        []domain.ModuleName

@@ -28,6 +28,7 @@ func (g *Gate) Authenticate(ctx context.Context, token string, via domain.Channe
 	if !found || key.Revoked {
 		return domain.Actor{}, errNoKey
 	}
+	g.noteUse(ctx, key.Name)
 	return domain.Actor{Person: key.Person, Key: key.Name, Via: via, Address: address}, nil
 }
 
@@ -125,10 +126,10 @@ func (s standing) whyNotDecideOn(r domain.Request) *domain.Error {
 }
 
 func (s standing) whyNotMoney() *domain.Error {
-	switch opened := s.snapshot.Settings.EditorsSignMoney; {
-	case !opened && s.person.Role != domain.RoleOwner:
+	switch settings := s.snapshot.Settings; {
+	case !settings.SignsMoney(s.person.Role) && !settings.EditorsSignMoney:
 		return domain.Errorf(domain.CodeForbidden, "Only the owner signs for money.")
-	case !s.person.Role.AtLeast(domain.RoleEditor):
+	case !settings.SignsMoney(s.person.Role):
 		return domain.Errorf(domain.CodeForbidden, "Your role does not allow signing for money.")
 	case s.key.Kind == domain.KeyDecides:
 		return domain.Errorf(domain.CodeForbidden, "This key was not made to sign for money.")

@@ -58,17 +58,21 @@ type trial struct {
 	tool   Target
 	person domain.Person
 	agent  domain.Agent
+
+	proposed      *domain.Rule // counts as well, though it is not saved
+	unconditional bool         // rules with conditions do not count
 }
 
 func (s *Snapshot) try(call Call) *trial {
-	return &trial{s, call, Resolve(s.Workspace, call.Tool), s.People[call.Person], s.Agents[call.Agent]}
+	return &trial{Snapshot: s, Call: call, tool: Resolve(s.Workspace, call.Tool), person: s.People[call.Person], agent: s.Agents[call.Agent]}
 }
 
 func (t *trial) byAgent() bool { return t.Agent != "" }
 
 // Judge gives a call its verdict.
-func (s *Snapshot) Judge(call Call) Ruling {
-	t := s.try(call)
+func (s *Snapshot) Judge(call Call) Ruling { return s.try(call).judge() }
+
+func (t *trial) judge() Ruling {
 	ruling := Ruling{Target: t.tool, Verdict: domain.Verdict{Class: t.tool.Class}, Steps: make([]Step, 0, 4)}
 
 	if bar, barred := t.reach(); barred {
@@ -89,7 +93,7 @@ func (s *Snapshot) Judge(call Call) Ruling {
 		ruling.Grounds = append(ruling.Grounds, answer.Ground)
 	}
 
-	if ruling.Effect == domain.Ask && call.Run.Signed && !t.tool.Money() {
+	if ruling.Effect == domain.Ask && t.Run.Signed && !t.tool.Money() {
 		ruling.Grounds = nil
 		ruling.settle(stageRemembered, domain.Allow, ground(domain.ReasonRemembered, "The same call was signed earlier in this run."))
 	}

@@ -55,17 +55,24 @@ func (t *trial) candidates() iter.Seq[*domain.Rule] {
 		{Kind: domain.ForEveryone},
 	}
 	return func(yield func(*domain.Rule) bool) {
+		if t.proposed != nil && t.counts(t.proposed) && !yield(t.proposed) {
+			return
+		}
 		for _, subject := range subjects {
 			for _, at := range [...]scope{{subject: subject, tool: t.Tool}, {subject: subject, class: t.tool.Class}} {
 				for _, rule := range t.rulesByScope[at] {
-					honoured := rule.Effect != domain.Allow || !t.tool.Money()
-					if honoured && !rule.ExpiredAt(t.At) && !yield(rule) {
+					if t.counts(rule) && !yield(rule) {
 						return
 					}
 				}
 			}
 		}
 	}
+}
+
+func (t *trial) counts(rule *domain.Rule) bool {
+	honoured := rule.Effect != domain.Allow || !t.tool.Money()
+	return honoured && !rule.ExpiredAt(t.At) && (len(rule.When) == 0 || !t.unconditional)
 }
 
 // beats reports whether a wins over b: by rank, and then by being stricter.

@@ -5,7 +5,6 @@ import (
 	"io"
 	"maps"
 	"strings"
-	"time"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -66,7 +65,7 @@ func (s *Service) Apply(ctx context.Context, file *File, options ApplyOptions) (
 	if options.DryRun {
 		applied.Changes, err = s.preview(ctx, edit)
 	} else {
-		applied.Changes, err = s.change(ctx, operator, edit)
+		applied.Changes, err = s.change(ctx, domain.Operator, edit)
 	}
 	return applied, err
 }
@@ -129,7 +128,7 @@ func (m *merger) source(noun domain.Noun, id string) (e entry, inFile bool) {
 func (m *merger) mergeSettings() {
 	e, settings := m.root.entry("settings", "editors_sign_money", "request_ttl", "emergency_stop"), &m.draft.Settings
 	read(e, "editors_sign_money", &settings.EditorsSignMoney, parseSwitch)
-	read(e, "request_ttl", &settings.RequestTTL, durationUpTo(365*24*time.Hour))
+	read(e, "request_ttl", &settings.RequestTTL, ParseTTL)
 	read(e, "emergency_stop", &settings.EmergencyStop, parseSwitch)
 }
 
@@ -147,8 +146,8 @@ func (m *merger) mergePeople() {
 			person = domain.Person{Email: email, Active: true}
 			need(e, "role", &person.Role, domain.ParseRole)
 		}
-		readOrClear(e, "name", &person.Name, parseName)
-		readList(e, "modules", &person.Modules, parseModuleName)
+		readOrClear(e, "name", &person.Name, ParseName)
+		readList(e, "modules", &person.Modules, ParseModuleName)
 		read(e, "active", &person.Active, parseSwitch)
 		m.draft.People[email] = person
 	}
@@ -166,13 +165,7 @@ func (m *merger) prune() {
 		_, kept := m.draft.Modules[name.Module()]
 		return !kept
 	})
-	// A key must not outlive its agent, and come back to life under a later one of the same name.
-	for name, key := range m.draft.Keys {
-		if _, kept := m.draft.Agents[key.Agent]; key.Agent != "" && !kept {
-			key.Revoked = true
-			m.draft.Keys[name] = key
-		}
-	}
+	revokeOrphanedKeys(m.draft)
 }
 
 func dropUnnamed[ID ~string, T any](m *merger, noun domain.Noun, all map[ID]T) {

@@ -8,7 +8,7 @@ import (
 func (m *merger) mergeModels() {
 	for _, e := range m.root.entries("models", "a model", "name", "api", "url", "key") {
 		var name domain.ModelName
-		if !need(e, "name", &name, parseName) || !m.claim(e, domain.NounModel, string(name)) {
+		if !need(e, "name", &name, ParseName) || !m.claim(e, domain.NounModel, string(name)) {
 			continue
 		}
 		model, known := m.draft.Models[name]
@@ -18,7 +18,7 @@ func (m *merger) mergeModels() {
 			model.Name = name
 			need(e, "api", &model.API, domain.ParseModelAPI)
 		}
-		readOrClear(e, "url", &model.URL, parseURL)
+		readOrClear(e, "url", &model.URL, ParseURL)
 		var key string
 		if read(e, "key", &key, m.expand) {
 			m.seal(&model.Key, map[string]string{"key": key})
@@ -30,7 +30,7 @@ func (m *merger) mergeModels() {
 func (m *merger) mergeSkills() {
 	for _, e := range m.root.entries("skills", "a skill", "name", "tools", "instructions") {
 		var name domain.SkillName
-		if !need(e, "name", &name, parseName) || !m.claim(e, domain.NounSkill, string(name)) {
+		if !need(e, "name", &name, ParseName) || !m.claim(e, domain.NounSkill, string(name)) {
 			continue
 		}
 		skill := m.draft.Skills[name]
@@ -42,10 +42,10 @@ func (m *merger) mergeSkills() {
 }
 
 func (m *merger) mergeAgents() {
-	keys := []string{"name", "description", "level", "modules", "skills", "forbidden", "paused", "connection", "model", "instructions"}
+	keys := []string{"name", "description", "level", "modules", "skills", "forbidden", "paused", "open_to_keys", "connection", "model", "instructions"}
 	for _, e := range m.root.entries("agents", "an agent", keys...) {
 		var name domain.AgentName
-		if !need(e, "name", &name, parseName) || !m.claim(e, domain.NounAgent, string(name)) {
+		if !need(e, "name", &name, ParseName) || !m.claim(e, domain.NounAgent, string(name)) {
 			continue
 		}
 		agent, known := m.draft.Agents[name]
@@ -54,8 +54,8 @@ func (m *merger) mergeAgents() {
 		}
 		readOrClear(e, "description", &agent.Description, parseText)
 		read(e, "level", &agent.Level, domain.ParseLevel)
-		readList(e, "modules", &agent.Modules, parseModuleName)
-		readList(e, "skills", &agent.Skills, parseName)
+		readList(e, "modules", &agent.Modules, ParseModuleName)
+		readList(e, "skills", &agent.Skills, ParseName)
 		if skills, given := e.child("skills"); given {
 			agent.LimitedToSkills = skills.kind != exact.Null
 			if skills.blank() {
@@ -64,7 +64,8 @@ func (m *merger) mergeAgents() {
 		}
 		readList(e, "forbidden", &agent.Forbidden, domain.ParseToolName)
 		read(e, "paused", &agent.Paused, parseSwitch)
-		readOrClear(e, "connection", &agent.Connection, parseName)
+		read(e, "open_to_keys", &agent.OpenToKeys, parseSwitch)
+		readOrClear(e, "connection", &agent.Connection, ParseName)
 		readOrClear(e, "model", &agent.Model, parseText)
 		readOrClear(e, "instructions", &agent.Instructions, parseText)
 		m.draft.Agents[name] = agent

@@ -15,7 +15,7 @@ import (
 func (m *merger) mergeModules() {
 	for _, e := range m.root.entries("modules", "a module", "name", "mcp", "preset", "trusted", "sensitivity", "state", "timeout", "keep", "tools") {
 		var name domain.ModuleName
-		if !need(e, "name", &name, parseModuleName) || !m.claim(e, domain.NounModule, string(name)) {
+		if !need(e, "name", &name, ParseModuleName) || !m.claim(e, domain.NounModule, string(name)) {
 			continue
 		}
 		module, known := m.draft.Modules[name]
@@ -26,8 +26,8 @@ func (m *merger) mergeModules() {
 		read(e, "trusted", &module.Trusted, parseSwitch)
 		readOrClear(e, "sensitivity", &module.Sensitivity, domain.ParseSensitivity)
 		read(e, "state", &module.State, domain.ParseModuleState)
-		read(e, "timeout", &module.Timeout, durationUpTo(domain.MaxTimeout))
-		read(e, "keep", &module.Keep, parseKeep)
+		read(e, "timeout", &module.Timeout, ParseTimeout)
+		read(e, "keep", &module.Keep, ParseKeep)
 		m.draft.Modules[name] = module
 
 		var preset []domain.Tool
@@ -58,7 +58,7 @@ func (m *merger) mergeEndpoint(of entry, module *domain.Module) {
 	if e.has("command") {
 		module.URL, module.Headers = "", ""
 	}
-	read(e, "url", &module.URL, parseURL)
+	read(e, "url", &module.URL, ParseURL)
 	readList(e, "command", &module.Command, parseText)
 	m.readSecrets(e, "headers", &module.Headers, checkHeader)
 	m.readSecrets(e, "env", &module.Env, checkEnv)

@@ -43,7 +43,7 @@ func identity(rule domain.Rule) string {
 func (m *merger) readRule(e entry) (rule domain.Rule, sound bool) {
 	problemsBefore := len(m.errors)
 	rule.For.Kind = domain.ForEveryone
-	read(e, "name", &rule.Name, parseName)
+	read(e, "name", &rule.Name, ParseName)
 	need(e, "effect", &rule.Effect, domain.ParseEffect)
 	read(e, "for", &rule.For, domain.ParseSubject)
 	read(e, "tool", &rule.Tool, domain.ParseToolName)
@@ -65,7 +65,7 @@ func (m *merger) readRule(e entry) (rule domain.Rule, sound bool) {
 
 func (m *merger) readCondition(e entry) domain.Condition {
 	condition := domain.Condition{Value: e.json("value")}
-	hasArg := need(e, "arg", &condition.Arg, parseName)
+	hasArg := need(e, "arg", &condition.Arg, ParseName)
 	hasOp := need(e, "op", &condition.Op, domain.ParseOp)
 	if value, _ := e.child("value"); value.blank() {
 		m.add(e.line, "value is missing")
@@ -97,17 +97,6 @@ func (m *merger) checkRules() {
 	}
 }
 
-func (m *merger) exists(subject domain.Subject) (found bool) {
-	switch subject.Kind {
-	case domain.ForAgent:
-		_, found = m.draft.Agents[domain.AgentName(subject.Name)]
-	case domain.ForPerson:
-		_, found = m.draft.People[domain.Email(subject.Name)]
-	case domain.ForKey:
-		_, found = m.draft.Keys[domain.KeyName(subject.Name)]
-		found = found || m.testing() // a file cannot make keys
-	case domain.ForEveryone:
-		found = true
-	}
-	return found
+func (m *merger) exists(subject domain.Subject) bool {
+	return m.draft.Knows(subject) || subject.Kind == domain.ForKey && m.testing() // a file cannot make keys
 }

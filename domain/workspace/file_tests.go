@@ -48,10 +48,10 @@ func (m *merger) readCall(e entry, now time.Time) (call policy.Call, invalid err
 	if need(e, "person", &call.Person, domain.ParseEmail) && !m.exists(domain.Subject{Kind: domain.ForPerson, Name: string(call.Person)}) {
 		m.add(e.lineOf("person"), "there is no person %q", call.Person)
 	}
-	if read(e, "agent", &call.Agent, parseName) && !m.exists(domain.Subject{Kind: domain.ForAgent, Name: string(call.Agent)}) {
+	if read(e, "agent", &call.Agent, ParseName) && !m.exists(domain.Subject{Kind: domain.ForAgent, Name: string(call.Agent)}) {
 		m.add(e.lineOf("agent"), "there is no agent %q", call.Agent)
 	}
-	read(e, "key", &call.Key, parseName)
+	read(e, "key", &call.Key, ParseName)
 	read(e, "at", &call.At, parseTime)
 	if need(e, "tool", &call.Tool, domain.ParseToolName) {
 		if _, listed := m.draft.Tools[call.Tool]; !listed && m.draft.Modules[call.Tool.Module()].IsConnector() {
@@ -82,7 +82,7 @@ func (m *merger) compareWant(test entry, got domain.Verdict) (failure string) {
 	if read(e, "verdict", &want.Effect, domain.ParseEffect) && want.Effect != got.Effect {
 		missed = append(missed, fmt.Sprintf("verdict is %s, not %s", got.Effect, want.Effect))
 	}
-	if read(e, "reason", &want.Reason, parseName) && !strings.EqualFold(string(want.Reason), string(got.Reason)) {
+	if read(e, "reason", &want.Reason, ParseName) && !strings.EqualFold(string(want.Reason), string(got.Reason)) {
 		missed = append(missed, fmt.Sprintf("reason is %s, not %s", got.Reason, want.Reason))
 	}
 	if read(e, "class", &want.Class, domain.ParseClass) && want.Class != got.Class {

@@ -7,22 +7,22 @@ import (
 	"github.com/countersign/countersign/domain/secret"
 )
 
-// operator acts from the server's command line, with the owner's rights.
-var operator = domain.Actor{Via: domain.ViaCommand}
-
-// CreateKey saves a key for the operator, and returns its token, which cannot be had again.
-func (s *Service) CreateKey(ctx context.Context, key domain.Key) (token string, err error) {
-	if key.Name, err = parseName[domain.KeyName](string(key.Name)); err != nil {
-		return "", err
+// CreateKey saves a key, and returns its token, which cannot be had again. Only the operator makes one for someone else.
+func (s *Service) CreateKey(ctx context.Context, actor domain.Actor, key domain.Key) (token string, err error) {
+	if key.Name, err = ParseName[domain.KeyName](string(key.Name)); err != nil {
+		return "", domain.InField("name", err)
 	}
 	token = "cs_" + secret.NewToken()
 	key.Hash = secret.Hash(token)
-	_, err = s.change(ctx, operator, func(draft *domain.Workspace) error {
+	err = s.changeAs(ctx, actor, domain.RightToLook, func(draft *domain.Workspace, by domain.Person) error {
+		if actor != domain.Operator && key.Person != by.Email {
+			return domain.Errorf(domain.CodeForbidden, "Everyone makes their own keys.")
+		}
 		if err := checkNewKey(draft, key); err != nil {
 			return err
 		}
 		draft.Keys[key.Name] = key
-		return nil
+		return domain.InField("use", MayMakeKey(draft, by, key))
 	})
 	if err != nil {
 		return "", err
@@ -30,14 +30,13 @@ func (s *Service) CreateKey(ctx context.Context, key domain.Key) (token string, 
 	return token, nil
 }
 
-// checkNewKey leaves the person's role alone: that is checked each time the key is used.
 func checkNewKey(workspace *domain.Workspace, key domain.Key) error {
 	_, taken := workspace.Keys[key.Name]
 	_, isPerson := workspace.People[key.Person]
 	_, isAgent := workspace.Agents[key.Agent]
 	switch {
 	case taken:
-		return domain.Errorf(domain.CodeInvalid, "the key name %q is taken; names are never reused, even after a key is revoked", key.Name)
+		return domain.InField("name", domain.Errorf(domain.CodeInvalid, "the key name %q is taken; names are never reused, even after a key is revoked", key.Name))
 	case !isPerson:
 		return domain.Errorf(domain.CodeNotFound, "there is no person %s", key.Person)
 	case key.Agent != "" && key.Kind != domain.KeyCalls:
@@ -48,16 +47,37 @@ func checkNewKey(workspace *domain.Workspace, key domain.Key) error {
 	return nil
 }
 
-// RevokeKey ends a key for good, for the operator.
-func (s *Service) RevokeKey(ctx context.Context, name domain.KeyName) error {
-	_, err := s.change(ctx, operator, func(draft *domain.Workspace) error {
-		key, found := draft.Keys[name]
-		if !found {
-			return domain.Errorf(domain.CodeNotFound, "there is no key %q", name)
+// MayMakeKey says why not, if the person may not make such a key. Whatever it was
+// made for, a key is also checked against its person's role each time that it is used.
+func MayMakeKey(workspace *domain.Workspace, by domain.Person, key domain.Key) error {
+	switch {
+	case key.Agent != "" && !workspace.Agents[key.Agent].OpenToKeys && !by.Has(domain.RightToAgents):
+		return domain.Errorf(domain.CodeForbidden, "Agent %s is not open to everyone's keys. An editor can open it.", key.Agent)
+	case key.Kind != domain.KeyCalls && !by.Role.AtLeast(domain.RoleMember):
+		return domain.Errorf(domain.CodeForbidden, "Your role does not allow signing.")
+	case key.Kind == domain.KeyDecidesMoney && !workspace.Settings.SignsMoney(by.Role):
+		return domain.Errorf(domain.CodeForbidden, "Your role does not allow signing for money.")
+	}
+	return nil
+}
+
+// RevokeKey ends a key for good.
+func (s *Service) RevokeKey(ctx context.Context, actor domain.Actor, name domain.KeyName) error {
+	return s.changeAs(ctx, actor, domain.RightToLook, func(draft *domain.Workspace, by domain.Person) error {
+		key, err := Find(domain.NounKey, draft.Keys, name)
+		if err != nil {
+			return err
 		}
 		key.Revoked = true
 		draft.Keys[name] = key
-		return nil
+		return MayRevoke(draft, by, key)
 	})
-	return err
+}
+
+// MayRevoke says why not, if the person may not revoke the key.
+func MayRevoke(workspace *domain.Workspace, by domain.Person, key domain.Key) error {
+	if key.Person == by.Email {
+		return nil
+	}
+	return by.MayManage(workspace.People[key.Person])
 }

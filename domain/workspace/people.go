@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/countersign/countersign/domain"
@@ -16,4 +17,19 @@ func (s *Service) AddFirstOwner(ctx context.Context, actor domain.Actor, name st
 		return nil
 	})
 	return err
+}
+
+// SavePerson adds a person, or replaces the one that was seen.
+func (s *Service) SavePerson(ctx context.Context, actor domain.Actor, seen Mark, person domain.Person) error {
+	return s.changeAs(ctx, actor, domain.RightToPeople, func(draft *domain.Workspace, by domain.Person) error {
+		before, exists := draft.People[person.Email]
+		if exists && seen == AsNew {
+			return domain.InField("email", domain.Errorf(domain.CodeInvalid, "%s is here already.", person.Email))
+		}
+		return cmp.Or(
+			by.MayManage(before), domain.InField("role", by.MayManage(person)),
+			checkAllExist("modules", domain.NounModule, draft.Modules, person.Modules),
+			put(domain.NounPerson, draft.People, person.Email, seen, person),
+		)
+	})
 }

@@ -53,9 +53,9 @@ func toolOrNew(draft *domain.Workspace, name domain.ToolName) domain.Tool {
 // ChangeMark identifies one difference, so that what is accepted is what was seen.
 func ChangeMark(tool domain.Tool) string { return secret.Hash(string(tool.Changed))[:12] }
 
-// AcceptChange pins a tool's changed definition, for the operator, if it is still the one with this mark.
-func (s *Service) AcceptChange(ctx context.Context, name domain.ToolName, mark string) error {
-	_, err := s.change(ctx, operator, func(draft *domain.Workspace) error {
+// AcceptChange pins a tool's changed definition, if it is still the one with this mark.
+func (s *Service) AcceptChange(ctx context.Context, actor domain.Actor, name domain.ToolName, mark string) error {
+	return s.changeAs(ctx, actor, domain.RightToModules, func(draft *domain.Workspace, _ domain.Person) error {
 		tool := draft.Tools[name]
 		switch {
 		case tool.Changed == "":
@@ -67,5 +67,4 @@ func (s *Service) AcceptChange(ctx context.Context, name domain.ToolName, mark s
 		draft.Tools[name] = tool
 		return nil
 	})
-	return err
 }

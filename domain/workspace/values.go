@@ -16,7 +16,8 @@ import (
 
 func parseText(text string) (string, error) { return text, nil }
 
-func parseName[Name ~string](text string) (Name, error) {
+// ParseName reads the name of a person, agent, skill, key or rule.
+func ParseName[Name ~string](text string) (Name, error) {
 	name := strings.TrimSpace(text)
 	if name == "" || len(name) > 200 || strings.ContainsFunc(name, func(r rune) bool { return !strconv.IsPrint(r) }) {
 		return "", domain.Errorf(domain.CodeInvalid, "%.80q is no name: it needs 1 to 200 visible characters, on one line", text)
@@ -27,7 +28,8 @@ func parseName[Name ~string](text string) (Name, error) {
 // A module's name is joined to its tools' by a dot, and over MCP by two underscores.
 var moduleName = regexp.MustCompile(`^[A-Za-z0-9]+([_-][A-Za-z0-9]+)*$`)
 
-func parseModuleName(text string) (domain.ModuleName, error) {
+// ParseModuleName reads a module's name.
+func ParseModuleName(text string) (domain.ModuleName, error) {
 	name := strings.TrimSpace(text)
 	if !moduleName.MatchString(name) || len(name) > 40 {
 		return "", fmt.Errorf("%.80q is no module name: use up to 40 letters and digits, with single - or _ between", text)
@@ -50,7 +52,8 @@ func parseHint(text string) (*bool, error) {
 	return &hint, err
 }
 
-func parseKeep(text string) (int, error) {
+// ParseKeep reads how many characters of an answer the archive keeps.
+func ParseKeep(text string) (int, error) {
 	const most = 1_000_000
 	count, err := strconv.Atoi(strings.TrimSpace(text))
 	if err != nil || count < 0 || count > most {
@@ -59,13 +62,26 @@ func parseKeep(text string) (int, error) {
 	return count, nil
 }
 
+// ParseTTL reads how long a request waits.
+func ParseTTL(text string) (domain.Duration, error) { return durationUpTo(365 * 24 * time.Hour)(text) }
+
+// ParseTimeout reads how long a connector gets for one call.
+func ParseTimeout(text string) (domain.Duration, error) { return durationUpTo(domain.MaxTimeout)(text) }
+
+// unitWords come longest first, so that "hours" is not read as "h" and "ours".
+var unitWords = strings.NewReplacer(" ", "", "seconds", "s", "second", "s", "sec", "s", "minutes", "m", "minute", "m", "min", "m",
+	"hours", "h", "hour", "h", "days", "d", "day", "d")
+
 func durationUpTo(most time.Duration) func(string) (domain.Duration, error) {
 	return func(text string) (domain.Duration, error) {
-		typed := strings.ToLower(strings.ReplaceAll(text, " ", ""))
+		typed := unitWords.Replace(strings.ToLower(text))
 		length, err := time.ParseDuration(typed)
 		if days, inDays := strings.CutSuffix(typed, "d"); inDays {
 			length, err = time.ParseDuration(days + "h")
 			length = 24 * min(length, most)
+		}
+		if strings.Contains(text, ",") {
+			return 0, fmt.Errorf("%q has a comma: write decimals with a point, as in 1.5h", text)
 		}
 		if err != nil || length < time.Millisecond || length > most {
 			return 0, fmt.Errorf("%q is no length of time up to %s: write a number and its unit, such as 20s, 5m, 24h or 7d", text, domain.Duration(most))
@@ -75,18 +91,10 @@ func durationUpTo(most time.Duration) func(string) (domain.Duration, error) {
 }
 
 // parseTime takes a time with no zone as UTC, as YAML does.
-func parseTime(text string) (time.Time, error) {
-	typed := strings.Replace(strings.ToUpper(strings.TrimSpace(text)), " ", "T", 1)
-	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05", "2006-01-02T15:04Z07:00", "2006-01-02T15:04", time.DateOnly} {
-		// The zero time stands for "never", so the year 1 must not get through.
-		if at, err := time.Parse(layout, typed); err == nil && at.Year() >= 1970 {
-			return at.UTC().Truncate(time.Microsecond), nil
-		}
-	}
-	return time.Time{}, fmt.Errorf("%q is no time: write it as 2027-03-01 or 2027-03-01T09:30:00Z", text)
-}
+func parseTime(text string) (time.Time, error) { return domain.ParseTime(text, time.UTC) }
 
-func parseURL(text string) (string, error) {
+// ParseURL reads the URL of a connector or a model.
+func ParseURL(text string) (string, error) {
 	link, err := url.Parse(strings.TrimSpace(text))
 	switch {
 	case err != nil || link.Scheme != "http" && link.Scheme != "https" || link.Hostname() == "":

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/labstack/echo/v4"
 
@@ -78,6 +79,26 @@ func (a API) Sign(c echo.Context, actor domain.Actor) error {
 		return err
 	}
 	return a.answerWith(c)(a.Gate.Sign(c.Request().Context(), actor, requestID(c), body.Digest))
+}
+
+// Always answers POST /api/v1/requests/{id}/always.
+func (a API) Always(c echo.Context, actor domain.Actor) error {
+	body, err := readBody[struct {
+		Digest  string   `json:"digest"`
+		Only    []string `json:"only"`
+		Wider   []string `json:"wider"`
+		Expires string   `json:"expires"`
+	}](c)
+	if err != nil {
+		return err
+	}
+	terms := gate.Terms{Only: body.Only, Wider: body.Wider}
+	if body.Expires != "" {
+		if terms.Expires, err = domain.ParseTime(body.Expires, time.UTC); err != nil {
+			return err
+		}
+	}
+	return a.answerWith(c)(a.Gate.Always(c.Request().Context(), actor, requestID(c), body.Digest, terms))
 }
 
 // Refuse answers POST /api/v1/requests/{id}/refuse.

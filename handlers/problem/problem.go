@@ -26,6 +26,8 @@ var statuses = map[domain.Code]int{
 	domain.CodeNoLongerAllowed:     http.StatusConflict,
 	domain.CodePaused:              http.StatusConflict,
 	domain.CodeDigestMismatch:      http.StatusConflict,
+	domain.CodeChanged:             http.StatusConflict,
+	domain.CodeInterrupted:         http.StatusServiceUnavailable,
 	domain.CodeTooLarge:            http.StatusRequestEntityTooLarge,
 	domain.CodeReasonRequired:      http.StatusUnprocessableEntity,
 	domain.CodeCannotHold:          http.StatusUnprocessableEntity,

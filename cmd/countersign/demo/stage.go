@@ -50,7 +50,7 @@ func Stage(ctx context.Context, w *workspace.Service, g *gate.Gate, shopURL stri
 	if _, err := w.Apply(ctx, file, workspace.ApplyOptions{}); err != nil {
 		return "", err
 	}
-	if key, err = w.CreateKey(ctx, domain.Key{Name: "demo", Person: Owner, Agent: "clerk", Kind: domain.KeyCalls}); err != nil {
+	if key, err = w.CreateKey(ctx, domain.Operator, domain.Key{Name: "demo", Person: Owner, Agent: "clerk", Kind: domain.KeyCalls}); err != nil {
 		return "", err
 	}
 	clerk, err := g.Authenticate(ctx, key, domain.ViaAPI, "")

@@ -31,10 +31,12 @@ type link struct {
 
 	dialing singleflight.Group
 	current atomic.Pointer[session]
+	health  atomic.Pointer[domain.Health]
 }
 
 func (p *Pool) newLink(module domain.Module) *link {
 	l := &link{pool: p, module: module, born: time.Now(), tried: make(chan struct{})}
+	l.health.Store(&domain.Health{})
 	l.ctx, l.retire = context.WithCancel(p.ctx)
 	p.working.Go(l.keepUp)
 	return l
@@ -51,6 +53,7 @@ func (l *link) keepUp() {
 			slog.Info("connector is up", "connector", l.module.Name, "tools", len(*s.offered.Load()))
 			err, down = l.watch(s), false
 		}
+		l.noteHealth(err)
 		if !down && l.ctx.Err() == nil {
 			slog.Warn("connector is down; trying again", "connector", l.module.Name, "cause", l.scrub(err.Error()))
 		}
@@ -66,6 +69,17 @@ func (l *link) keepUp() {
 	if s := l.current.Load(); s != nil {
 		s.close()
 	}
+}
+
+func (l *link) noteHealth(err error) {
+	health := domain.Health{Up: err == nil, Since: time.Now()}
+	if err != nil {
+		health.WhyDown = inOurWords(err)
+	}
+	if before := l.health.Load(); before.Up == health.Up && !before.Since.IsZero() {
+		health.Since = before.Since
+	}
+	l.health.Store(&health)
 }
 
 // watch returns why the session ended.
@@ -148,6 +162,7 @@ func (l *link) listAndPin(ctx context.Context, s *session) error {
 	}
 	s.offered.Store(&offered)
 	s.listedAfter.Store(announcements)
+	l.noteHealth(nil)
 	// The session is sound even if this fails: every call is checked against what is offered.
 	if err := l.pool.pins.Pin(ctx, l.module, offered); err != nil && ctx.Err() == nil {
 		slog.WarnContext(ctx, "cannot pin a connector's tools", "connector", l.module.Name, "error", err)

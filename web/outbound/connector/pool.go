@@ -93,6 +93,7 @@ func (p *Pool) Refresh(ctx context.Context, workspace *domain.Workspace, module 
 	ctx, cancel := context.WithTimeout(ctx, time.Duration(workspace.Modules[module].Timeout))
 	defer cancel()
 	if _, err := link.refresh(ctx); err != nil {
+		link.noteHealth(err)
 		return errors.New(inOurWords(err))
 	}
 	return nil
@@ -109,4 +110,28 @@ func (p *Pool) Ready(ctx context.Context, workspace *domain.Workspace) {
 			}
 		}
 	}
+}
+
+// Health says how a connector is doing. It is zero for one that is switched off.
+func (p *Pool) Health(workspace *domain.Workspace, module domain.ModuleName) domain.Health {
+	link, err := p.linkTo(workspace, module)
+	if err != nil {
+		return domain.Health{}
+	}
+	return *link.health.Load()
+}
+
+// Probe lists the tools of a server at a URL that is not attached yet. It pins nothing.
+func (p *Pool) Probe(ctx context.Context, module domain.Module) (offered map[domain.ToolName]domain.Definition, err error) {
+	ctx, cancel := context.WithTimeout(ctx, time.Duration(module.Timeout))
+	defer cancel()
+	s, err := dial(ctx, domain.Endpoint{URL: module.URL, Headers: module.Headers}, p.secrets)
+	if err == nil {
+		defer s.drop()
+		offered, err = s.listTools(ctx, module.Name)
+	}
+	if err != nil {
+		return nil, domain.Errorf(domain.CodeUpstreamFailed, "No MCP server could be reached there: %s.", inOurWords(err))
+	}
+	return offered, nil
 }

@@ -46,9 +46,9 @@ func dial(ctx context.Context, endpoint domain.Endpoint, secrets secret.Key) (*s
 	if err != nil {
 		return nil, plainFault{err}
 	}
-	var way transport = &child{command: endpoint.Command, env: opened}
-	if endpoint.URL != "" {
-		way = newHTTPTransport(endpoint.URL, opened)
+	var way transport = newHTTPTransport(endpoint.URL, opened)
+	if len(endpoint.Command) > 0 {
+		way = &child{command: endpoint.Command, env: opened}
 	}
 	s := &session{ended: make(chan struct{}), listing: make(chan struct{}, 1), announced: make(chan struct{}, 1)}
 	if s.client, err = s.newClient().Connect(ctx, way, nil); err != nil {

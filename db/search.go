@@ -1,0 +1,39 @@
+package db
+
+import (
+	"fmt"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/exact"
+	"github.com/countersign/countersign/domain/gate"
+)
+
+// Requests are searched through copies of their text that are folded here. That way the result does not
+// depend on the database's locale, and a word is found even where its JSON spells it with escapes.
+
+func folded(texts ...string) string {
+	return domain.Storable(exact.Fold(norm.NFC.String(strings.Join(texts, "\n"))))
+}
+
+// askedWords are in two columns: what anyone who knows of the request may find it by, and the rest.
+func askedWords(r domain.Request) columns {
+	args, _ := exact.Parse(r.Args) // they were parsed before they were held
+	return columns{
+		{"open_words", folded(string(r.ID), string(r.Tool), string(r.Agent), string(r.Key), string(r.Person))},
+		{"asked_words", folded(r.Run, r.Note, args.AllText())},
+	}
+}
+
+func outcomeWords(r domain.Request) column {
+	return column{"outcome_words", folded(r.Decision.Reason, r.Outcome.Message, r.Outcome.Excerpt, r.Finding.Text)}
+}
+
+// hasWord looks only at what the searcher could read on the card: finding a request by an argument would give that argument away.
+func hasWord(word string, reader gate.Signer, p *parameters) string {
+	return fmt.Sprintf(`(strpos(open_words, %[1]s) > 0 OR strpos(decided_by, %[1]s) > 0
+		OR %[2]s AND %[3]s AND (strpos(asked_words, %[1]s) > 0 OR strpos(outcome_words, %[1]s) > 0))`,
+		p.add(folded(word)), p.add(reader.Decides), inModules(reader.Modules, p))
+}

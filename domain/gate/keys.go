@@ -1,0 +1,62 @@
+package gate
+
+import (
+	"context"
+	"log/slog"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/countersign/countersign/domain"
+)
+
+// KeyUse is a key with what has become of it.
+type KeyUse struct {
+	domain.Key
+	LastUsedAt time.Time    // to the minute
+	Taint      domain.Taint // the latest outside content that still makes any of its calls ask
+}
+
+// noteUse writes at most once a minute for each key, and so stays off the hot path.
+func (g *Gate) noteUse(ctx context.Context, key domain.KeyName) {
+	minute := g.now().Truncate(time.Minute)
+	if noted, _ := g.lastUse.Swap(key, minute); noted == minute {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, time.Second)
+	defer cancel()
+	if err := g.store.NoteKeyUse(ctx, key, g.now()); err != nil {
+		slog.DebugContext(ctx, "cannot note a key's use", "error", err)
+	}
+}
+
+// Keys lists the actor's keys by name, and everyone's for someone who manages people.
+func (g *Gate) Keys(ctx context.Context, actor domain.Actor) (keys []KeyUse, err error) {
+	s, err := g.standing(ctx, actor)
+	if err != nil {
+		return nil, err
+	}
+	uses, err := g.store.KeyUses(ctx, g.now())
+	for _, name := range slices.Sorted(maps.Keys(s.snapshot.Keys)) {
+		use := uses[name]
+		if use.Key = s.snapshot.Keys[name]; use.Person == actor.Person || s.person.Has(domain.RightToPeople) {
+			keys = append(keys, use)
+		}
+	}
+	return keys, err
+}
+
+// ClearTaint has all of a key's runs count as clean again. Only its person knows whether their agent has started afresh.
+func (g *Gate) ClearTaint(ctx context.Context, actor domain.Actor, key domain.KeyName) error {
+	return g.transact(ctx, func(t *txn) error {
+		if t.snapshot.Keys[key].Person != actor.Person || actor.Key != "" {
+			return domain.Errorf(domain.CodeForbidden, "Only a key's own person clears its taint.")
+		}
+		if err := t.ClearTaints(ctx, key); err != nil {
+			return err
+		}
+		return t.Append(ctx, domain.Entry{
+			At: t.clock(), Kind: domain.EntryChange, Event: "updated", Actor: actor, Message: "cleared the taint of key " + string(key),
+		})
+	})
+}

@@ -1,0 +1,112 @@
+package policy
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/exact"
+)
+
+// JudgeWith gives the verdict that a call would get if the workspace had one more rule, which is about its tool and its caller.
+func (s *Snapshot) JudgeWith(rule domain.Rule, call Call) Ruling {
+	t := s.try(call)
+	t.proposed = &rule
+	return t.judge()
+}
+
+// Has reports whether the workspace has a rule that says the same.
+func (s *Snapshot) Has(rule domain.Rule) bool {
+	return slices.ContainsFunc(s.rulesByScope[scope{rule.For, rule.Tool, rule.Class}], func(other *domain.Rule) bool {
+		return other.Sentence() == rule.Sentence()
+	})
+}
+
+// Exactly gives the condition that an argument has the value which it has in args.
+func Exactly(args exact.Value, arg string) (condition domain.Condition, found bool) {
+	value := args
+	for step := range strings.SplitSeq(arg, ".") {
+		if value, found = value.Field(step); !found {
+			return condition, false
+		}
+	}
+	condition = domain.Condition{Arg: arg, Op: domain.OpEq, Value: value}
+	return condition, fits(condition, args)
+}
+
+func fits(condition domain.Condition, args exact.Value) bool {
+	return CheckCondition(condition) == nil && holdsAt(condition, args, condition.Arg) == yes
+}
+
+// Choices gives Exactly for each argument that a person could sensibly tick.
+func Choices(args exact.Value) (choices []domain.Condition) {
+	const most, longest = 40, 1000
+	var walk func(prefix string, object exact.Value)
+	walk = func(prefix string, object exact.Value) {
+		for _, field := range object.Fields[:min(most, len(object.Fields))] {
+			arg := prefix + field.Name
+			switch {
+			case len(choices) == most || len(arg) > 200 || strings.ContainsFunc(arg, domain.IsHidden):
+			case len(field.Value.Fields) > 0:
+				walk(arg+".", field.Value)
+			case len(field.Value.String()) <= longest:
+				if condition, found := Exactly(args, arg); found {
+					choices = append(choices, condition)
+				}
+			}
+		}
+	}
+	walk("", args)
+	return choices
+}
+
+var (
+	commandArgs = newWordSet(`command cmd`)
+	folderArgs  = newWordSet(`dir directory folder cwd root`)
+	fileArgs    = newWordSet(`path paths file files filename source destination`)
+	subcommand  = regexp.MustCompile(`^[a-z][a-z-]*$`)
+)
+
+// Wider gives the condition that fits an argument's value and its like: this folder, this domain or this command.
+func Wider(args exact.Value, arg string) (wider domain.Condition, found bool) {
+	exactly, found := Exactly(args, arg)
+	first := append(oneOrMany(exactly.Value), exact.Value{})[0]
+	if !found || first.Kind != exact.String {
+		return wider, false
+	}
+	words, wider := Words(arg), domain.Condition{Arg: arg}
+	switch hosts, _ := hostsIn(strings.TrimSpace(first.Text)); {
+	case slices.ContainsFunc(words, commandArgs.has):
+		wider.Op, wider.Value = domain.OpCommand, commandsIn(first.Text)
+	case len(hosts) > 0:
+		wider.Op, wider.Value = domain.OpDomain, text(strings.ToLower(hosts[0]))
+	case slices.ContainsFunc(words, folderArgs.has):
+		wider.Op, wider.Value = domain.OpUnder, text(path.Clean(first.Text))
+	case slices.ContainsFunc(words, fileArgs.has) || path.IsAbs(first.Text):
+		wider.Op, wider.Value = domain.OpUnder, text(path.Dir(first.Text))
+	default:
+		return wider, false
+	}
+	return wider, wider.Value.Text != "/" && fits(wider, args) // everything is under the root
+}
+
+// commandsIn keeps each command's program and, where it has one, its subcommand: git status.
+func commandsIn(line string) exact.Value {
+	commands, _ := simpleCommands(line)
+	starts := exact.Value{Kind: exact.List}
+	for _, words := range commands {
+		start := words[:min(1, len(words))]
+		if len(words) > 1 && subcommand.MatchString(words[1]) {
+			start = words[:2]
+		}
+		starts.Items = append(starts.Items, text(strings.Join(start, " ")))
+	}
+	if len(starts.Items) == 1 {
+		return starts.Items[0]
+	}
+	return starts
+}
+
+func text(s string) exact.Value { return exact.Value{Kind: exact.String, Text: s} }

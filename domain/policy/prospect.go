@@ -1,0 +1,40 @@
+package policy
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/countersign/countersign/domain"
+)
+
+// Prospect is the verdict that an agent can expect for a tool: for a person who limits
+// nothing, in an untainted run, and with arguments that meet no rule's conditions.
+type Prospect struct {
+	Ruling
+	Reachable bool
+	Skills    []domain.SkillName // the agent's skills that give the tool
+	Depends   bool               // a rule with conditions may say otherwise
+}
+
+// Prospects covers every listed tool, by name. The agent need not be saved.
+func (s *Snapshot) Prospects(agent domain.Agent, now time.Time) (prospects []Prospect) {
+	for _, name := range slices.Sorted(maps.Keys(s.Tools)) {
+		t := s.try(Call{Caller: domain.Caller{Agent: agent.Name}, Tool: name, At: now})
+		t.agent, t.person = agent, domain.Person{Role: domain.RoleOwner, Active: true}
+		var p Prospect
+		for rule := range t.candidates() {
+			p.Depends = p.Depends || len(rule.When) > 0
+		}
+		t.unconditional = true
+		_, barred := t.reach()
+		p.Ruling, p.Reachable = t.judge(), !barred
+		for _, skill := range agent.Skills {
+			if slices.Contains(s.Skills[skill].Tools, name) {
+				p.Skills = append(p.Skills, skill)
+			}
+		}
+		prospects = append(prospects, p)
+	}
+	return prospects
+}

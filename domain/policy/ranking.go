@@ -1,0 +1,99 @@
+package policy
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/countersign/countersign/domain"
+)
+
+// InWinningOrder lists the rules so that, of any two that match a call, the earlier wins.
+func (s *Snapshot) InWinningOrder() []domain.Rule {
+	return slices.SortedFunc(maps.Values(s.Rules), func(a, b domain.Rule) int {
+		return cmp.Or(compareRank(&b, &a), cmp.Compare(a.Effect, b.Effect),
+			cmp.Compare(a.For.Name, b.For.Name), cmp.Compare(a.Tool, b.Tool), cmp.Compare(a.Class, b.Class), cmp.Compare(a.ID, b.ID))
+	})
+}
+
+// Force says how much a rule counts for.
+type Force struct {
+	domain.Rule
+	Expired     bool
+	NotHonoured bool          // it would allow money calls
+	OutrankedBy []domain.Rule // these say otherwise, and win where both match
+	Wholly      bool          // the first of them matches every call that this one does
+}
+
+// ForceOf weighs a rule against all the others.
+func (s *Snapshot) ForceOf(rule domain.Rule, now time.Time) Force {
+	force := Force{Rule: rule, Expired: rule.ExpiredAt(now), NotHonoured: CheckRule(s.Workspace, rule) != nil}
+	if force.Expired || force.NotHonoured {
+		return force
+	}
+	for _, other := range s.Rules {
+		if other.Effect != rule.Effect && beats(&other, &rule) && !other.ExpiredAt(now) && s.overlap(rule, other) && CheckRule(s.Workspace, other) == nil {
+			force.OutrankedBy = append(force.OutrankedBy, other)
+		}
+	}
+	slices.SortFunc(force.OutrankedBy, func(a, b domain.Rule) int {
+		return cmp.Or(cmp.Compare(truthOf(s.covers(b, rule)), truthOf(s.covers(a, rule))), compareRank(&b, &a), cmp.Compare(a.ID, b.ID))
+	})
+	force.Wholly = len(force.OutrankedBy) > 0 && s.covers(force.OutrankedBy[0], rule)
+	return force
+}
+
+// overlap reports whether one call could be for both rules. It does not compare their conditions.
+func (s *Snapshot) overlap(a, b domain.Rule) bool {
+	agentAndPerson := a.For.Kind != b.For.Kind && a.For.Kind != domain.ForKey && b.For.Kind != domain.ForKey
+	return (s.includesTool(a, b) || s.includesTool(b, a)) && (agentAndPerson || s.includes(a.For, b.For) || s.includes(b.For, a.For))
+}
+
+func (s *Snapshot) covers(wide, narrow domain.Rule) bool {
+	return s.includes(wide.For, narrow.For) && s.includesTool(wide, narrow) && !slices.ContainsFunc(wide.When, func(needed domain.Condition) bool {
+		return !slices.ContainsFunc(narrow.When, func(had domain.Condition) bool { return had.Sentence() == needed.Sentence() })
+	})
+}
+
+func (s *Snapshot) includes(wide, narrow domain.Subject) bool {
+	if wide == narrow || wide.Kind == domain.ForEveryone {
+		return true
+	}
+	key := s.Keys[domain.KeyName(narrow.Name)]
+	return narrow.Kind == domain.ForKey &&
+		(wide == domain.Subject{Kind: domain.ForPerson, Name: string(key.Person)} || wide == domain.Subject{Kind: domain.ForAgent, Name: string(key.Agent)})
+}
+
+func (s *Snapshot) includesTool(wide, narrow domain.Rule) bool {
+	if wide.Tool != "" {
+		return wide.Tool == narrow.Tool
+	}
+	return wide.Class == narrow.Class || narrow.Tool != "" && wide.Class == Resolve(s.Workspace, narrow.Tool).Class
+}
+
+// IsSheetRule reports whether the rule is the Allow or Ask on a line of a connector's sheet.
+func IsSheetRule(workspace *domain.Workspace, rule domain.Rule) bool {
+	return rule.Effect != domain.Deny && rule.For.Kind == domain.ForEveryone && len(rule.When) == 0 &&
+		workspace.Modules[rule.Tool.Module()].IsConnector()
+}
+
+// MayRemove says why not, if the person may not take the rule away.
+func MayRemove(workspace *domain.Workspace, person domain.Person, rule domain.Rule) error {
+	if err := person.May(domain.RightToRules); err != nil || !IsSheetRule(workspace, rule) {
+		return err
+	}
+	return person.May(domain.RightToSheets)
+}
+
+// MaySave says why not, if the person may not save the rule, or nobody may.
+func MaySave(workspace *domain.Workspace, person domain.Person, rule domain.Rule) error {
+	if err := cmp.Or(person.May(domain.RightToRules), CheckRule(workspace, rule), MayRemove(workspace, person, rule)); err != nil {
+		return err
+	}
+	destroys := rule.Class == domain.ClassDestructive || rule.Tool != "" && Resolve(workspace, rule.Tool).Class == domain.ClassDestructive
+	if rule.Effect == domain.Allow && destroys {
+		return person.May(domain.RightToDestroy)
+	}
+	return nil
+}

@@ -1,0 +1,49 @@
+package domain
+
+// Right is something that only some roles may do. Rights over requests also depend on the request, and are the gate's.
+type Right struct {
+	least Role
+	to    string
+}
+
+// The rights.
+var (
+	RightToLook      = Right{RoleViewer, "sign in"}
+	RightToAgents    = Right{RoleEditor, "change agents and skills"}
+	RightToRules     = Right{RoleAdmin, "see and make rules"}
+	RightToPeople    = Right{RoleAdmin, "manage people and their keys"}
+	RightToSettings  = Right{RoleAdmin, "change the settings"}
+	RightToModules   = Right{RoleOwner, "manage modules and connectors"}
+	RightToSheets    = Right{RoleOwner, "change a connector's tool's rule for everyone, which is a line of its sheet"}
+	RightToOwners    = Right{RoleOwner, "make or change an owner"}
+	RightToOpenMoney = Right{RoleOwner, "say who signs for money"}
+	RightToDestroy   = Right{RoleOwner, "allow destructive calls for good"}
+)
+
+var holders = map[Role]string{
+	RoleOwner: "the owner", RoleAdmin: "owners and admins", RoleEditor: "owners, admins and editors", RoleViewer: "active people",
+}
+
+// Has reports whether the person has the right.
+func (p Person) Has(right Right) bool { return p.Active && p.Role.AtLeast(right.least) }
+
+// May says why not, if the person lacks the right.
+func (p Person) May(right Right) error {
+	if p.Has(right) {
+		return nil
+	}
+	return Errorf(CodeForbidden, "Only %s may %s.", holders[right.least], right.to)
+}
+
+// MayManage says why not, if the person may not change the other's entry, keys or password.
+func (p Person) MayManage(other Person) error {
+	if other.Role == RoleOwner {
+		return p.May(RightToOwners)
+	}
+	return p.May(RightToPeople)
+}
+
+// SignsMoney reports whether the role signs money calls under these settings.
+func (s Settings) SignsMoney(role Role) bool {
+	return role == RoleOwner || s.EditorsSignMoney && role.AtLeast(RoleEditor)
+}

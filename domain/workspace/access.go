@@ -1,0 +1,92 @@
+package workspace
+
+import (
+	"context"
+	"encoding/json"
+
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/policy"
+	"github.com/countersign/countersign/domain/secret"
+)
+
+// For gives the latest workspace to an actor who has the right.
+func (s *Service) For(ctx context.Context, actor domain.Actor, right domain.Right) (*policy.Snapshot, error) {
+	snapshot, err := s.Fresh(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return snapshot, snapshot.Acting(actor).May(right)
+}
+
+// changeAs saves an edit if the actor has the right once the workspace is locked.
+func (s *Service) changeAs(ctx context.Context, actor domain.Actor, right domain.Right, edit func(draft *domain.Workspace, by domain.Person) error) error {
+	_, err := s.change(ctx, actor, func(draft *domain.Workspace) error {
+		by := draft.Acting(actor)
+		if err := by.May(right); err != nil {
+			return err
+		}
+		return edit(draft, by)
+	})
+	return err
+}
+
+// Mark identifies one state of a thing. A form carries the mark of what it was
+// filled in from, so that two people who edit one thing do not overwrite each other.
+type Mark string
+
+// AsNew is the mark of a thing that does not exist yet.
+const AsNew Mark = ""
+
+// MarkOf gives the mark of a thing as it is.
+func MarkOf[T any](thing T) Mark { return Mark(secret.Hash(string(encode(thing)))[:16]) }
+
+func encode[T any](thing T) json.RawMessage {
+	text, _ := json.Marshal(thing) // the nouns are plain data
+	return text
+}
+
+// checkUnchanged says what the editor would overwrite, if the thing is no longer as they saw it.
+func checkUnchanged[T any](seen Mark, current, next T) error {
+	if now := MarkOf(current); now == seen || now == MarkOf(next) {
+		return nil
+	}
+	overwritten := changedFields(domain.Change{Before: encode(current), After: encode(next)})
+	return domain.Errorf(domain.CodeChanged,
+		"Someone else has changed this since you opened it, so nothing was saved. Saving again will replace their version with yours%s.", overwritten)
+}
+
+// put adds a thing, or replaces the one that was seen.
+func put[ID ~string, T any](noun domain.Noun, all map[ID]T, id ID, seen Mark, next T) error {
+	current, exists := all[id]
+	switch {
+	case seen == AsNew && exists:
+		return domain.InField("name", domain.Errorf(domain.CodeInvalid, "the %s %s exists already", noun, id))
+	case seen != AsNew && !exists:
+		return domain.Errorf(domain.CodeChanged, "Someone else has removed this %s since you opened it. Saving again will add it anew.", noun)
+	case seen != AsNew:
+		if err := checkUnchanged(seen, current, next); err != nil {
+			return err
+		}
+	}
+	all[id] = next
+	return nil
+}
+
+// Find gives a thing by its name, or says that there is none.
+func Find[ID ~string, T any](noun domain.Noun, all map[ID]T, id ID) (T, error) {
+	thing, found := all[id]
+	if !found {
+		return thing, domain.Errorf(domain.CodeNotFound, "there is no %s %.200q", noun, id)
+	}
+	return thing, nil
+}
+
+// checkAllExist refuses a list in a form's field that names something which has gone.
+func checkAllExist[ID ~string, T any](field string, noun domain.Noun, all map[ID]T, ids []ID) error {
+	for _, id := range ids {
+		if _, err := Find(noun, all, id); err != nil {
+			return domain.InField(field, domain.Errorf(domain.CodeInvalid, "%v", err))
+		}
+	}
+	return nil
+}

@@ -1,0 +1,78 @@
+package workspace
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/countersign/countersign/domain"
+)
+
+// SaveAgent adds an agent, or replaces the one that was seen.
+func (s *Service) SaveAgent(ctx context.Context, actor domain.Actor, seen Mark, agent domain.Agent) error {
+	return s.changeAs(ctx, actor, domain.RightToAgents, func(draft *domain.Workspace, _ domain.Person) error {
+		return cmp.Or(
+			checkAllExist("modules", domain.NounModule, draft.Modules, agent.Modules),
+			checkAllExist("skills", domain.NounSkill, draft.Skills, agent.Skills),
+			checkModulesOf("forbidden", draft, agent.Forbidden),
+			put(domain.NounAgent, draft.Agents, agent.Name, seen, agent),
+		)
+	})
+}
+
+func checkModulesOf(field string, draft *domain.Workspace, tools []domain.ToolName) error {
+	var modules []domain.ModuleName
+	for _, tool := range tools {
+		modules = append(modules, tool.Module())
+	}
+	return checkAllExist(field, domain.NounModule, draft.Modules, without(modules, ""))
+}
+
+// SaveSkill adds a skill, or replaces the one that was seen.
+func (s *Service) SaveSkill(ctx context.Context, actor domain.Actor, seen Mark, skill domain.Skill) error {
+	return s.changeAs(ctx, actor, domain.RightToAgents, func(draft *domain.Workspace, _ domain.Person) error {
+		return cmp.Or(checkModulesOf("tools", draft, skill.Tools), put(domain.NounSkill, draft.Skills, skill.Name, seen, skill))
+	})
+}
+
+// AgentRemoval removes an agent with its rules, and revokes its keys.
+func AgentRemoval(name domain.AgentName) Removal {
+	return Removal{domain.RightToAgents, func(draft *domain.Workspace) error {
+		_, err := Find(domain.NounAgent, draft.Agents, name)
+		delete(draft.Agents, name)
+		maps.DeleteFunc(draft.Rules, func(_ domain.RuleID, rule domain.Rule) bool {
+			return rule.For == domain.Subject{Kind: domain.ForAgent, Name: string(name)}
+		})
+		revokeOrphanedKeys(draft)
+		return err
+	}}
+}
+
+// A key must not outlive its agent, and come back to life under a later one of the same name.
+func revokeOrphanedKeys(draft *domain.Workspace) {
+	for name, key := range draft.Keys {
+		if _, kept := draft.Agents[key.Agent]; key.Agent != "" && !kept {
+			key.Revoked = true
+			draft.Keys[name] = key
+		}
+	}
+}
+
+// SkillRemoval removes a skill. An agent that is left with none has no tools.
+func SkillRemoval(name domain.SkillName) Removal {
+	return Removal{domain.RightToAgents, func(draft *domain.Workspace) error {
+		_, err := Find(domain.NounSkill, draft.Skills, name)
+		delete(draft.Skills, name)
+		for _, agent := range draft.Agents {
+			agent.Skills = without(agent.Skills, name)
+			draft.Agents[agent.Name] = agent
+		}
+		return err
+	}}
+}
+
+// without leaves the list itself alone, as a snapshot shares it.
+func without[T comparable](list []T, unwanted T) []T {
+	return slices.DeleteFunc(slices.Clone(list), func(item T) bool { return item == unwanted })
+}

@@ -1,0 +1,97 @@
+package workspace
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/secret"
+)
+
+// SaveModule adds a module, or replaces the one that was seen. For a new connector, offered
+// is what its server listed when it was tested.
+func (s *Service) SaveModule(ctx context.Context, actor domain.Actor, seen Mark, module domain.Module, offered map[domain.ToolName]domain.Definition) error {
+	return s.changeAs(ctx, actor, domain.RightToModules, func(draft *domain.Workspace, _ domain.Person) error {
+		// A command starts a program on the server, so it comes only from the workspace file.
+		module.Command, module.Env = draft.Modules[module.Name].Command, draft.Modules[module.Name].Env
+		if err := put(domain.NounModule, draft.Modules, module.Name, seen, module); err != nil || offered == nil {
+			return err
+		}
+		pinTools(draft, module.Name, offered)
+		return nil
+	})
+}
+
+// SealHeader encrypts the header that a connector is to be sent.
+func (s *Service) SealHeader(name, value string) (secret.Sealed, error) {
+	name, value = strings.TrimSuffix(strings.TrimSpace(name), ":"), strings.TrimSpace(value)
+	// People paste the token alone, and the header needs its scheme.
+	if strings.EqualFold(name, "Authorization") && !strings.Contains(value, " ") {
+		value = "Bearer " + value
+	}
+	return s.secrets.Seal(map[string]string{name: value}), checkHeader(name, value)
+}
+
+// PlaceTool says what a caller-run tool does, and makes its module if there is none.
+func (s *Service) PlaceTool(ctx context.Context, actor domain.Actor, name domain.ToolName, class domain.Class, outside bool) error {
+	return s.changeAs(ctx, actor, domain.RightToModules, func(draft *domain.Workspace, _ domain.Person) error {
+		moduleName, err := ParseModuleName(string(name.Module()))
+		module, exists := draft.Modules[moduleName]
+		switch {
+		case err != nil || moduleName != name.Module():
+			return domain.InField("tool", domain.Errorf(domain.CodeInvalid,
+				"A tool's module is its name up to the first dot, and %q names none. Have the caller send it as module.name.", name))
+		case module.IsConnector():
+			return domain.InField("tool", domain.Errorf(domain.CodeInvalid, "Module %s is a connector: its server says which tools it has.", moduleName))
+		case draft.Tools[name].Confirmed:
+			return domain.InField("tool", domain.Errorf(domain.CodeChanged, "%s is in its module already, as %s. Change it on the module's page.", name, draft.Tools[name].Class))
+		case !exists:
+			draft.Modules[moduleName] = domain.NewModule(moduleName)
+		}
+		tool := toolOrNew(draft, name)
+		tool.Class, tool.Confirmed, tool.Outside = class, true, outside
+		draft.Tools[name] = tool
+		return nil
+	})
+}
+
+// ModuleRemoval removes a module with its tools and their allow rules. Its ask and deny
+// rules stay, since a caller can still name a tool that is in no module.
+func ModuleRemoval(name domain.ModuleName) Removal {
+	ours := func(tool domain.ToolName) bool { return tool.Module() == name }
+	return Removal{domain.RightToModules, func(draft *domain.Workspace) error {
+		if _, err := Find(domain.NounModule, draft.Modules, name); err != nil {
+			return err
+		}
+		delete(draft.Modules, name)
+		maps.DeleteFunc(draft.Tools, func(tool domain.ToolName, _ domain.Tool) bool { return ours(tool) })
+		maps.DeleteFunc(draft.Rules, func(_ domain.RuleID, rule domain.Rule) bool { return ours(rule.Tool) && rule.Effect == domain.Allow })
+		for _, skill := range draft.Skills {
+			skill.Tools = slices.DeleteFunc(slices.Clone(skill.Tools), ours)
+			draft.Skills[skill.Name] = skill
+		}
+		var widened []string
+		narrow := func(who string, modules []domain.ModuleName) []domain.ModuleName {
+			left := without(modules, name)
+			if len(modules) > 0 && len(left) == 0 {
+				widened = append(widened, who)
+			}
+			return left
+		}
+		for _, agent := range draft.Agents {
+			agent.Modules, agent.Forbidden = narrow("agent "+string(agent.Name), agent.Modules), slices.DeleteFunc(slices.Clone(agent.Forbidden), ours)
+			draft.Agents[agent.Name] = agent
+		}
+		for _, person := range draft.People {
+			person.Modules = narrow(string(person.Email), person.Modules)
+			draft.People[person.Email] = person
+		}
+		if slices.Sort(widened); len(widened) > 0 {
+			return domain.Errorf(domain.CodeCannotHold, "These are limited to this module alone, and with an empty list they could use every other: %s. "+
+				"Change them first, or disable the module instead.", strings.Join(widened, ", "))
+		}
+		return nil
+	}}
+}

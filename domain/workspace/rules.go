@@ -1,0 +1,60 @@
+package workspace
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/policy"
+	"github.com/countersign/countersign/domain/secret"
+)
+
+// SaveRule adds a rule that has no ID, or replaces the one that was seen.
+func (s *Service) SaveRule(ctx context.Context, actor domain.Actor, seen Mark, rule domain.Rule) error {
+	rule.ID = cmp.Or(rule.ID, domain.RuleID(secret.NewToken()))
+	return s.changeAs(ctx, actor, domain.RightToRules, func(draft *domain.Workspace, by domain.Person) error {
+		before := draft.Rules[rule.ID]
+		if err := cmp.Or(policy.MayRemove(draft, by, before), policy.MaySave(draft, by, rule), checkSound(draft, rule)); err != nil {
+			return err
+		}
+		if rule.ExpiredAt(time.Now()) && !rule.Expires.Equal(before.Expires) {
+			return domain.InField("expires_at", domain.Errorf(domain.CodeInvalid, "That time has passed already."))
+		}
+		return put(domain.NounRule, draft.Rules, rule.ID, seen, rule)
+	})
+}
+
+func checkSound(draft *domain.Workspace, rule domain.Rule) error {
+	switch {
+	case !draft.Knows(rule.For):
+		return domain.InField("for", domain.Errorf(domain.CodeInvalid, "there is no %s %q", rule.For.Kind, rule.For.Name))
+	case rule.Class != "" && len(rule.When) > 0:
+		return domain.InField("about", domain.Errorf(domain.CodeInvalid, "Only a rule about one tool can have conditions."))
+	}
+	for id, other := range draft.Rules {
+		switch {
+		case id == rule.ID || identity(other) != identity(rule):
+		case rule.Name != "":
+			return domain.InField("name", domain.Errorf(domain.CodeInvalid, "Another rule has that name."))
+		default:
+			return domain.Errorf(domain.CodeInvalid, "There is a rule that says the same already.")
+		}
+	}
+	return nil
+}
+
+// RemoveRule removes the rule that was seen.
+func (s *Service) RemoveRule(ctx context.Context, actor domain.Actor, id domain.RuleID, seen Mark) error {
+	return s.changeAs(ctx, actor, domain.RightToRules, func(draft *domain.Workspace, by domain.Person) error {
+		rule, err := Find(domain.NounRule, draft.Rules, id)
+		if err := cmp.Or(err, policy.MayRemove(draft, by, rule)); err != nil {
+			return err
+		}
+		if MarkOf(rule) != seen {
+			return domain.Errorf(domain.CodeChanged, "Someone else has changed this rule since you opened it, so it was not removed. It now says to %s.", rule.Sentence())
+		}
+		delete(draft.Rules, id)
+		return nil
+	})
+}

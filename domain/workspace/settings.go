@@ -1,0 +1,38 @@
+package workspace
+
+import (
+	"context"
+
+	"github.com/countersign/countersign/domain"
+)
+
+// SettingsMark leaves the emergency stop out, as SaveSettings does.
+func SettingsMark(settings domain.Settings) Mark { return MarkOf(withoutStop(settings)) }
+
+func withoutStop(settings domain.Settings) domain.Settings {
+	settings.EmergencyStop = false
+	return settings
+}
+
+// SaveSettings replaces the settings that were seen. It never touches the emergency stop, so that an old form cannot lift it.
+func (s *Service) SaveSettings(ctx context.Context, actor domain.Actor, seen Mark, settings domain.Settings) error {
+	return s.changeAs(ctx, actor, domain.RightToSettings, func(draft *domain.Workspace, by domain.Person) error {
+		if err := checkUnchanged(seen, withoutStop(draft.Settings), withoutStop(settings)); err != nil {
+			return err
+		}
+		if err := by.May(domain.RightToOpenMoney); err != nil && settings.EditorsSignMoney != draft.Settings.EditorsSignMoney {
+			return err
+		}
+		settings.EmergencyStop = draft.Settings.EmergencyStop
+		draft.Settings = settings
+		return nil
+	})
+}
+
+// SetEmergencyStop turns the stop on or off.
+func (s *Service) SetEmergencyStop(ctx context.Context, actor domain.Actor, on bool) error {
+	return s.changeAs(ctx, actor, domain.RightToSettings, func(draft *domain.Workspace, _ domain.Person) error {
+		draft.Settings.EmergencyStop = on
+		return nil
+	})
+}

@@ -1,0 +1,106 @@
+package workspace
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/policy"
+	"github.com/countersign/countersign/domain/secret"
+)
+
+// Mode is how a module's sheet treats a tool.
+type Mode string
+
+// The modes. Allow and Ask are the tool's rule for everyone.
+const (
+	ModeDefault Mode = "default"
+	ModeAllow   Mode = "allow"
+	ModeAsk     Mode = "ask"
+	ModeOff     Mode = "off"
+)
+
+var modeEffects = map[Mode]domain.Effect{ModeAllow: domain.Allow, ModeAsk: domain.Ask}
+
+// Line is what a sheet sets for one tool.
+type Line struct {
+	Class     domain.Class `json:"class"`
+	Confirmed bool         `json:"confirmed"`
+	Outside   bool         `json:"outside"`
+	Mode      Mode         `json:"mode"`
+}
+
+// Sheet has a line for each of a module's tools.
+type Sheet map[domain.ToolName]Line
+
+// SheetOf reads a module's sheet off its tools and the rules.
+func SheetOf(workspace *domain.Workspace, module domain.ModuleName) Sheet {
+	sheet := Sheet{}
+	for name, tool := range workspace.Tools {
+		if name.Module() == module {
+			line := Line{tool.Class, tool.Confirmed, tool.Outside, ModeDefault}
+			if !tool.Enabled {
+				line.Mode = ModeOff
+			}
+			sheet[name] = line
+		}
+	}
+	for _, rule := range workspace.Rules {
+		// Of an allow and an ask, the ask wins.
+		if line := sheet[rule.Tool]; setsMode(rule) && !rule.ExpiredAt(time.Now()) && (line.Mode == ModeDefault || line.Mode == ModeAllow) {
+			line.Mode = Mode(rule.Effect.String())
+			sheet[rule.Tool] = line
+		}
+	}
+	return sheet
+}
+
+func setsMode(rule domain.Rule) bool {
+	return rule.For.Kind == domain.ForEveryone && rule.Effect != domain.Deny && len(rule.When) == 0
+}
+
+// Rule is the rule that the line stands for, if its mode is Allow or Ask.
+func (l Line) Rule(tool domain.ToolName) (rule domain.Rule, isRule bool) {
+	effect, isRule := modeEffects[l.Mode]
+	return domain.Rule{Effect: effect, For: domain.Subject{Kind: domain.ForEveryone}, Tool: tool}, isRule
+}
+
+// SaveSheet replaces the sheet that was seen. Tools that it leaves out stay as they are.
+func (s *Service) SaveSheet(ctx context.Context, actor domain.Actor, module domain.ModuleName, seen Mark, lines Sheet) error {
+	return s.changeAs(ctx, actor, domain.RightToModules, func(draft *domain.Workspace, _ domain.Person) error {
+		current, next := SheetOf(draft, module), SheetOf(draft, module)
+		for name, line := range lines {
+			if _, listed := current[name]; listed {
+				next[name] = line
+			}
+		}
+		if err := checkUnchanged(seen, current, next); err != nil {
+			return err
+		}
+		for _, name := range slices.Sorted(maps.Keys(next)) {
+			if err := setLine(draft, name, current[name].Mode, next[name]); err != nil {
+				return domain.InField("mode "+string(name), err)
+			}
+		}
+		return nil
+	})
+}
+
+func setLine(draft *domain.Workspace, name domain.ToolName, was Mode, line Line) error {
+	tool := draft.Tools[name]
+	tool.Class, tool.Confirmed, tool.Outside, tool.Enabled = line.Class, line.Confirmed, line.Outside, line.Mode != ModeOff
+	draft.Tools[name] = tool
+	if line.Mode == was {
+		return nil
+	}
+	maps.DeleteFunc(draft.Rules, func(_ domain.RuleID, rule domain.Rule) bool { return rule.Tool == name && setsMode(rule) })
+	rule, isRule := line.Rule(name)
+	if !isRule {
+		return nil
+	}
+	rule.ID = domain.RuleID(secret.NewToken())
+	draft.Rules[rule.ID] = rule
+	return policy.CheckRule(draft, rule)
+}
