@@ -21,7 +21,7 @@ var levels = []Level{LevelAssist, LevelSemi, LevelAutonomous}
 func Levels() []Level { return slices.Clone(levels) }
 
 // ParseLevel reads a level as a person types it.
-func ParseLevel(text string) (Level, error) { return parseChoice("level", text, levels...) }
+func ParseLevel(text string) (Level, error) { return ParseChoice("level", text, levels...) }
 
 // OrHigher returns the more permissive of two levels.
 func (l Level) OrHigher(other Level) Level {

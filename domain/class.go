@@ -20,7 +20,7 @@ func Classes() []Class {
 }
 
 // ParseClass reads a class as a person types it.
-func ParseClass(text string) (Class, error) { return parseChoice("class", text, Classes()...) }
+func ParseClass(text string) (Class, error) { return ParseChoice("class", text, Classes()...) }
 
 // Does finishes the sentence "This tool …".
 func (c Class) Does() string {

@@ -26,7 +26,7 @@ const (
 func Ops() []Op { return []Op{OpEq, OpIn, OpLt, OpLte, OpGt, OpGte, OpUnder, OpDomain, OpCommand} }
 
 // ParseOp reads an op as a person types it.
-func ParseOp(text string) (Op, error) { return parseChoice("op", text, Ops()...) }
+func ParseOp(text string) (Op, error) { return ParseChoice("op", text, Ops()...) }
 
 // Condition limits a tool rule to calls with certain arguments.
 type Condition struct {

@@ -76,8 +76,14 @@ func HasCode(err error, code Code) bool { return err != nil && Coded(err).Code =
 
 // RateLimited makes the Error for doing something too often, and adds when to try again.
 func RateLimited(wait time.Duration, format string, args ...any) *Error {
-	wait = (wait + time.Second - 1).Truncate(time.Second)
-	return &Error{Code: CodeRateLimited, RetryAfter: wait, Message: fmt.Sprintf(format, args...) + " Try again in " + Duration(wait).String() + "."}
+	seconds := (wait + time.Second - 1) / time.Second
+	when := fmt.Sprintf(" Try again in %d seconds.", seconds)
+	if seconds > 90 {
+		when = fmt.Sprintf(" Try again in %d minutes.", (seconds+59)/60)
+	} else if seconds == 1 {
+		when = " Try again in a second."
+	}
+	return &Error{Code: CodeRateLimited, RetryAfter: seconds * time.Second, Message: fmt.Sprintf(format, args...) + when}
 }
 
 // ErrNoRequest is the same whether a request does not exist or may not be known of.

@@ -13,6 +13,11 @@ const (
 	KeyDecidesMoney KeyKind = "decide_money"
 )
 
+// ParseKeyKind reads a kind of key.
+func ParseKeyKind(text string) (KeyKind, error) {
+	return ParseChoice("kind of key", text, KeyCalls, KeyDecides, KeyDecidesMoney)
+}
+
 // Key lets a program act for a person.
 type Key struct {
 	Name    KeyName   `json:"name"`

@@ -10,7 +10,7 @@ type ModelAPI string
 
 // ParseModelAPI reads a model API as a person types it.
 func ParseModelAPI(text string) (ModelAPI, error) {
-	return parseChoice[ModelAPI]("model API", text, "anthropic", "openai", "openai-compatible")
+	return ParseChoice[ModelAPI]("model API", text, "anthropic", "openai", "openai-compatible")
 }
 
 // Model is a connection to a model provider.

@@ -22,7 +22,7 @@ const (
 
 // ParseSensitivity reads a sensitivity as a person types it; "none" clears it.
 func ParseSensitivity(text string) (Sensitivity, error) {
-	sensitivity, err := parseChoice("sensitivity", text, SensitiveMoney, SensitiveAuth, SensitiveSecrets, "none")
+	sensitivity, err := ParseChoice("sensitivity", text, SensitiveMoney, SensitiveAuth, SensitiveSecrets, "none")
 	if sensitivity == "none" {
 		return "", nil
 	}
@@ -42,7 +42,7 @@ const (
 
 // ParseModuleState reads a state as a person types it.
 func ParseModuleState(text string) (ModuleState, error) {
-	return parseChoice("state", text, ModuleEnabled, ModuleDisabled, ModuleNotEntitled, ModuleNotInstalled)
+	return ParseChoice("state", text, ModuleEnabled, ModuleDisabled, ModuleNotEntitled, ModuleNotInstalled)
 }
 
 // MaxTimeout is the longest that a connector may be given for one call.

@@ -37,7 +37,7 @@ var roles = []Role{RoleOwner, RoleAdmin, RoleEditor, RoleMember, RoleViewer}
 func Roles() []Role { return slices.Clone(roles) }
 
 // ParseRole reads a role as a person types it.
-func ParseRole(text string) (Role, error) { return parseChoice("role", text, roles...) }
+func ParseRole(text string) (Role, error) { return ParseChoice("role", text, roles...) }
 
 // AtLeast reports whether r has every right of other.
 func (r Role) AtLeast(other Role) bool {

@@ -30,7 +30,7 @@ const (
 
 // ParseStatus reads a status as a person types it.
 func ParseStatus(text string) (Status, error) {
-	return parseChoice("status", text, StatusPending, StatusSigned, StatusDone, StatusFailed,
+	return ParseChoice("status", text, StatusPending, StatusSigned, StatusDone, StatusFailed,
 		StatusUnknown, StatusRefused, StatusExpired, StatusCancelled)
 }
 

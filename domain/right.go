@@ -35,13 +35,16 @@ func (p Person) May(right Right) error {
 	return Errorf(CodeForbidden, "Only %s may %s.", holders[right.least], right.to)
 }
 
-// MayManage says why not, if the person may not change the other's entry, keys or password.
-func (p Person) MayManage(other Person) error {
-	if other.Role == RoleOwner {
-		return p.May(RightToOwners)
+// ManagedWith is the right that it takes to change the person's entry, keys or password.
+func (p Person) ManagedWith() Right {
+	if p.Role == RoleOwner {
+		return RightToOwners
 	}
-	return p.May(RightToPeople)
+	return RightToPeople
 }
+
+// MayManage says why not, if the person lacks that right over the other.
+func (p Person) MayManage(other Person) error { return p.May(other.ManagedWith()) }
 
 // SignsMoney reports whether the role signs money calls under these settings.
 func (s Settings) SignsMoney(role Role) bool {

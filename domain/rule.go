@@ -34,7 +34,7 @@ func (r Rule) Sentence() string {
 	if r.Effect == Ask {
 		verb = "ask before"
 	}
-	sentence := fmt.Sprintf("%s %s for %s", verb, about, r.For.label())
+	sentence := fmt.Sprintf("%s %s for %s", verb, about, r.For.Label())
 	joint := " when "
 	for _, condition := range r.When {
 		sentence += joint + condition.Sentence()
@@ -66,7 +66,7 @@ type Subject struct {
 // ParseSubject reads everyone, agent:NAME, key:NAME or person:EMAIL.
 func ParseSubject(text string) (Subject, error) {
 	prefix, name, _ := strings.Cut(text, ":")
-	kind, err := parseChoice("subject", prefix, ForEveryone, ForAgent, ForKey, ForPerson)
+	kind, err := ParseChoice("subject", prefix, ForEveryone, ForAgent, ForKey, ForPerson)
 	name = strings.TrimSpace(name)
 	if err != nil || (kind == ForEveryone) != (name == "") {
 		return Subject{}, Errorf(CodeInvalid, "%q is no subject: write everyone, agent:NAME, key:NAME or person:EMAIL", text)
@@ -89,7 +89,8 @@ func (s Subject) String() string {
 // MarshalText writes the same.
 func (s Subject) MarshalText() ([]byte, error) { return []byte(s.String()), nil }
 
-func (s Subject) label() string {
+// Label is what to call the subject in a sentence.
+func (s Subject) Label() string {
 	if s.Kind == ForPerson {
 		return s.Name
 	}

@@ -1,14 +1,15 @@
 package domain
 
 import (
+	"fmt"
 	"strings"
 	"time"
 	"unicode"
 	"unicode/utf8"
 )
 
-// parseChoice finds the choice that a person meant, whatever its case or the space around it.
-func parseChoice[T ~string](what, text string, choices ...T) (T, error) {
+// ParseChoice finds the choice that a person meant, whatever its case or the space around it.
+func ParseChoice[T ~string](what, text string, choices ...T) (T, error) {
 	names := make([]string, len(choices))
 	for i, choice := range choices {
 		if strings.EqualFold(strings.TrimSpace(text), string(choice)) {
@@ -60,4 +61,17 @@ func IsHidden(r rune) bool {
 	// IsPrint leaves out controls, formats, unassigned code points and every space but the plain one.
 	return !unicode.IsPrint(r) || r == blankBraille || r == objectReplacement ||
 		r > unicode.MaxASCII && unicode.In(r, unicode.Other_Default_Ignorable_Code_Point, unicode.Variation_Selector)
+}
+
+// Visible writes out the hidden characters of a text, where there is no markup to show them with.
+func Visible(text string) string {
+	var out strings.Builder
+	for _, r := range text {
+		if IsHidden(r) {
+			fmt.Fprintf(&out, "<%U>", r)
+		} else {
+			out.WriteRune(r)
+		}
+	}
+	return out.String()
 }

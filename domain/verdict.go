@@ -14,7 +14,7 @@ var effectsByName = map[string]Effect{"deny": Deny, "ask": Ask, "allow": Allow}
 
 // ParseEffect reads an effect as a person types it.
 func ParseEffect(text string) (Effect, error) {
-	name, err := parseChoice("effect", text, "allow", "ask", "deny")
+	name, err := ParseChoice("effect", text, "allow", "ask", "deny")
 	return effectsByName[name], err
 }
 

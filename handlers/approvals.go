@@ -1,15 +1,26 @@
 package handlers
 
 import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
 	"net/http"
+	"net/url"
+	"slices"
 	"strconv"
+	"strings"
+	"time"
 
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/gate"
 	"github.com/countersign/countersign/views"
 )
 
-const pageSize = 50
+const (
+	pageSize       = 50
+	maxSearchWords = 12
+)
 
 var (
 	queue = gate.Query{Statuses: []domain.Status{domain.StatusPending}, Order: gate.SignableFirst, Limit: pageSize}
@@ -20,30 +31,72 @@ var (
 	}}
 )
 
-// page starts from the top where the address names no place to go on from.
-func (p Pages) page(v Visit, query gate.Query) (gate.Page, error) {
-	query.After, _ = strconv.ParseInt(v.QueryParam("after"), 10, 64)
-	return p.Gate.Cards(v.ctx(), v.actor(), query)
+// filters reads those in the address into a list's query, and gives them back as a form.
+func (v Visit) filters(query gate.Query) (gate.Query, views.Form, error) {
+	in := &typed{Values: url.Values{}}
+	for _, name := range []string{"q", "agent", "module", "class", "for", "signable", "status", "by", "from", "to"} {
+		maps.Copy(in.Values, fields(name, strings.TrimSpace(v.QueryParam(name))))
+	}
+	query.Match = gate.Match{
+		Words: strings.Fields(in.text("q", 500)), Agent: domain.AgentName(in.Get("agent")), Module: domain.ModuleName(in.Get("module")),
+		Class: readIfGiven(in, "class", domain.ParseClass), Signable: in.on("signable"),
+		For: readIfGiven(in, "for", domain.ParseEmail), DecidedBy: readIfGiven(in, "by", domain.ParseEmail),
+	}
+	if len(query.Words) > maxSearchWords {
+		in.fail("q", fmt.Errorf("a search has a limit of %d words", maxSearchWords))
+	}
+	if status := readIfGiven(in, "status", domain.ParseStatus); slices.Contains(query.Statuses, status) {
+		query.Statuses = []domain.Status{status}
+	}
+	if in.Has("from") || in.Has("to") {
+		in.Set("zone", cmp.Or(v.QueryParam("zone"), v.zone().String()))
+		query.From, query.Before = in.days("from", "to")
+	}
+	query.After, _ = strconv.ParseInt(v.QueryParam("after"), 10, 64) // with no place to go on from, it starts at the top
+	return query, views.Form{Values: in.Values}, in.err
+}
+
+// days reads a span of whole days, the last one included.
+func (in *typed) days(first, last string) (from, before time.Time) {
+	from, before = in.time(first), in.time(last)
+	if before.IsZero() {
+		return from, before
+	}
+	if before.Before(from) {
+		in.fail(last, errors.New("the last day is before the first"))
+	}
+	return from, before.In(read(in, "zone", parseZone)).AddDate(0, 0, 1)
+}
+
+// listed gives a page of a list. Filters that cannot be read give an empty one, and are marked in their form.
+func (p Pages) listed(v Visit, of gate.Query) (page gate.Page, form views.Form, status int, err error) {
+	query, form, unreadable := v.filters(of)
+	if unreadable != nil {
+		form.Failed = *domain.Coded(unreadable)
+		return page, form, http.StatusBadRequest, nil
+	}
+	page, err = p.Gate.Cards(v.ctx(), v.actor(), query)
+	return page, form, http.StatusOK, err
 }
 
 // Pending shows the queue.
 func (p Pages) Pending(v Visit) error {
-	page, err := p.page(v, queue)
+	page, form, status, err := p.listed(v, queue)
 	if err != nil {
 		return err
 	}
 	var place views.Place
-	if v.QueryParam("after") == "" {
+	if v.QueryParam("after") == "" && status == http.StatusOK {
 		place = views.AtTheQueuesHead
 	}
-	return p.show(v, http.StatusOK, views.Pending(page, place, p.PublicURL))
+	return p.show(v, status, views.Pending(page, form, place))
 }
 
 // Archive shows the requests that have left it.
 func (p Pages) Archive(v Visit) error {
-	page, err := p.page(v, archive)
+	page, form, status, err := p.listed(v, archive)
 	if err != nil {
 		return err
 	}
-	return p.show(v, http.StatusOK, views.Archive(page))
+	return p.show(v, status, views.Archive(page, form, archive.Statuses))
 }

@@ -2,6 +2,7 @@ package handlers
 
 import (
 	"net/http"
+	"slices"
 
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/gate"
@@ -20,5 +21,31 @@ func (p Pages) Briefing(v Visit) error {
 	if err != nil {
 		return err
 	}
-	return p.show(v, http.StatusOK, views.Briefing(unknown.Cards, recent.Cards))
+	day := views.Day{Unknown: unknown.Cards, Recent: recent.Cards}
+	if day.Guide, err = p.guide(v); err != nil {
+		return err
+	}
+	if v.Person.Has(domain.RightToModules) {
+		day.Modules = p.modules(v)
+	}
+	return p.show(v, http.StatusOK, views.Briefing(day))
+}
+
+// guide is worked out from the workspace, so it ticks itself off. It stays, all ticked, until the second signature.
+func (p Pages) guide(v Visit) (guide views.Guide, err error) {
+	if !v.Person.Has(domain.RightToAgents) {
+		return guide, nil
+	}
+	signed, err := p.Gate.Cards(v.ctx(), v.actor(), gate.Query{Limit: 1, Statuses: []domain.Status{
+		domain.StatusSigned, domain.StatusDone, domain.StatusFailed, domain.StatusUnknown,
+	}})
+	if err != nil || signed.Next != 0 {
+		return guide, err
+	}
+	keys, err := p.Gate.Keys(v.ctx(), v.actor())
+	guide = views.Guide{Shown: true, Signed: len(signed.Cards) > 0}
+	guide.Connected = guide.Signed || slices.ContainsFunc(keys, func(key gate.KeyUse) bool {
+		return key.Kind == domain.KeyCalls && !key.LastUsedAt.IsZero()
+	})
+	return guide, err
 }

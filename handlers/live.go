@@ -71,11 +71,20 @@ func (p Pages) Updates(v Visit) error {
 	}
 	var arrived gate.Page
 	if v.place() == views.AtTheQueuesHead && room > 0 {
-		others := queue
+		others, _, err := v.filters(queue)
+		if err != nil {
+			return err
+		}
 		others.Except, others.Limit = ids, room
 		if arrived, err = p.Gate.Cards(v.ctx(), v.actor(), others); err != nil {
 			return err
 		}
 	}
-	return p.show(v, http.StatusOK, views.Updates(v.place(), changed, arrived.Cards))
+	var guide views.Guide
+	if v.place() == views.OnTheBriefing {
+		if guide, err = p.guide(v); err != nil {
+			return err
+		}
+	}
+	return p.show(v, http.StatusOK, views.Updates(v.place(), changed, arrived.Cards, guide))
 }

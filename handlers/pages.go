@@ -6,6 +6,8 @@ import (
 	"context"
 	"net/http"
 	"net/url"
+	"strings"
+	"time"
 
 	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
@@ -13,17 +15,28 @@ import (
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/account"
 	"github.com/countersign/countersign/domain/gate"
+	"github.com/countersign/countersign/domain/policy"
+	"github.com/countersign/countersign/domain/workspace"
 	"github.com/countersign/countersign/handlers/problem"
 	"github.com/countersign/countersign/views"
 )
 
 // Pages holds the handlers.
 type Pages struct {
-	Gate      *gate.Gate
-	Accounts  *account.Service
-	Watcher   domain.Watcher
-	PublicURL string
-	Closing   <-chan struct{} // ends the streams of live pages
+	Gate       *gate.Gate
+	Workspace  *workspace.Service
+	Accounts   *account.Service
+	Connectors Connectors
+	Watcher    domain.Watcher
+	PublicURL  string
+	Closing    <-chan struct{} // ends the streams of live pages
+}
+
+// Connectors is what pages may do with connectors, which leaves out calling their tools.
+type Connectors interface {
+	Probe(ctx context.Context, module domain.Module) (map[domain.ToolName]domain.Definition, error)
+	Refresh(ctx context.Context, workspace *domain.Workspace, module domain.ModuleName) error
+	Health(workspace *domain.Workspace, module domain.ModuleName) domain.Health
 }
 
 // Cookie is what a browser keeps for us.
@@ -37,8 +50,10 @@ type Cookie interface {
 // Visit is one request from a browser.
 type Visit struct {
 	echo.Context
-	Jar    Cookie
-	Person domain.Person // zero on the pages that need no sign-in
+	Jar Cookie
+	// These are zero on the pages that need no sign-in.
+	Person    domain.Person
+	Workspace *policy.Snapshot
 }
 
 func (v Visit) ctx() context.Context { return v.Request().Context() }
@@ -49,13 +64,40 @@ func (v Visit) actor() domain.Actor {
 
 func (v Visit) goTo(path string) error { return v.Redirect(http.StatusSeeOther, path) }
 
+// done goes to a page, which says what has just been done.
+func (v Visit) done(what views.Done, path string) error {
+	if strings.Contains(path, "?") {
+		return v.goTo(path + "&done=" + string(what))
+	}
+	return v.goTo(path + "?done=" + string(what))
+}
+
+func (v Visit) posted() bool { return v.Request().Method == http.MethodPost }
+
+// zone is the browser's time zone, which a script leaves in a cookie. Without script it is UTC, and forms say so.
+func (v Visit) zone() *time.Location {
+	if cookie, err := v.Cookie("zone"); err == nil {
+		if zone, err := parseZone(cookie.Value); err == nil {
+			return zone
+		}
+	}
+	return time.UTC
+}
+
+// named finds the thing that the address names.
+func named[Name ~string, T any](v Visit, noun domain.Noun, all map[Name]T) (T, error) {
+	return workspace.Find(noun, all, Name(v.QueryParam("name")))
+}
+
 func wantsFragment(c echo.Context) bool { return c.Request().Header.Get("HX-Request") != "" }
 
 // show renders a page or a fragment for the visitor.
 func (p Pages) show(v Visit, status int, view templ.Component) (err error) {
-	frame := views.Frame{Person: v.Person, CSRF: v.Jar.CSRF()}
+	frame := views.Frame{
+		Person: v.Person, Workspace: v.Workspace, CSRF: v.Jar.CSRF(), Zone: v.zone(), PublicURL: p.PublicURL, Done: views.Done(v.QueryParam("done")),
+	}
 	if v.Person.Email != "" {
-		if frame.Waiting, err = p.Gate.Waiting(v.ctx(), v.actor()); err != nil {
+		if frame.Waiting, err = p.Gate.Waiting(v.ctx(), v.actor(), gate.Query{}); err != nil {
 			return err
 		}
 	}
@@ -80,6 +122,7 @@ func ShowError(c echo.Context, err error) error {
 	case wantsFragment(c):
 		header.Set("HX-Retarget", "#announcer")
 		header.Set("HX-Reswap", "innerHTML")
+		header.Set("HX-Reselect", "p")
 		return render(c.Request().Context(), c, trouble.Status, views.Announcement(trouble.Detail))
 	default:
 		return render(c.Request().Context(), c, trouble.Status, views.Trouble(trouble.Title, trouble.Detail))

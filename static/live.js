@@ -64,4 +64,5 @@ document.addEventListener("htmx:oobAfterSwap", () => {
   document.title = count ? `(${count}) ${title}` : title;
 });
 document.addEventListener("visibilitychange", follow);
+setInterval(() => document.hidden && catchUp(), 15000); // for the count in a hidden tab's title
 follow();

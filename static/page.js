@@ -3,6 +3,23 @@
 const moment = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric", hour: "numeric", minute: "2-digit" });
 const momentWithYear = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 
+const exactMoment = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "medium" });
+
+// Forms show and take times in this zone.
+document.cookie = `zone=${moment.resolvedOptions().timeZone}; path=/; max-age=31536000; samesite=lax`;
+
+// "Saved" is said once, and not again on a reload.
+const address = new URL(location);
+if (address.searchParams.has("done")) {
+  address.searchParams.delete("done");
+  history.replaceState(null, "", address);
+}
+
+// Filters that are not set stay out of the address.
+document.addEventListener("formdata", ({ target, formData }) => {
+  if (target.matches("[role=search]")) for (const [name, value] of [...formData]) if (!value) formData.delete(name);
+}, true);
+
 function timeLeft(until) {
   const minutes = Math.floor((until - Date.now()) / 60000);
   if (minutes < 1) return "under a minute";
@@ -14,7 +31,7 @@ function timeLeft(until) {
 function showTimes() {
   for (const time of document.querySelectorAll("time")) {
     const at = new Date(time.dateTime);
-    const format = at.getFullYear() === new Date().getFullYear() ? moment : momentWithYear;
+    const format = "exact" in time.dataset ? exactMoment : at.getFullYear() === new Date().getFullYear() ? moment : momentWithYear;
     time.textContent = "left" in time.dataset ? timeLeft(at) : format.format(at);
   }
 }
@@ -31,8 +48,11 @@ function announce(text) {
   announcer.replaceChildren(Object.assign(document.createElement("p"), { textContent: text }));
 }
 
+announcer.addEventListener("click", () => setTimeout(() => announcer.replaceChildren()));
+document.addEventListener("htmx:beforeRequest", ({ detail }) => detail.requestConfig.verb === "post" && announcer.replaceChildren());
+
 document.addEventListener("htmx:sendError", ({ detail }) => {
-  if (detail.requestConfig.verb === "post") announce("The connection broke. The card will show whether your answer arrived.");
+  if (detail.requestConfig.verb === "post") announce("The connection broke. A card will show whether your answer arrived.");
 });
 
 document.addEventListener("click", async ({ target }) => {

@@ -24,6 +24,11 @@ type Card struct {
 // tooLong reports whether the arguments are left to the request's own page. So is Sign, then.
 func (c Card) tooLong() bool { return !c.Alone && len(c.Args) > maxListedBytes }
 
+// FitsABatch reports whether a request can be decided from a list, by this reader.
+func FitsABatch(c gate.Card) bool { return Card{Card: c}.selectable() }
+
+func (c Card) selectable() bool { return !c.Alone && c.RefuseOff == nil && !c.tooLong() }
+
 func (c Card) arguments() (exact.Value, bool) {
 	args, err := exact.ParseArgs(c.Args)
 	return args, err == nil
@@ -45,7 +50,7 @@ type CardState string
 
 // StateOf changes whenever the card's foot would.
 func StateOf(c gate.Card) CardState {
-	foot := fmt.Sprint(c.Status, c.Money, c.SignOff, c.RefuseOff, c.FindingOff, c.Difference)
+	foot := fmt.Sprint(c.Status, c.Money, c.SignOff, c.AlwaysOff, c.OnlyWhenOff, c.RefuseOff, c.FindingOff, c.Difference, c.Down)
 	return CardState(fmt.Sprintf("%s.%x", c.ID, crc32.ChecksumIEEE([]byte(foot))))
 }
 

@@ -2,12 +2,19 @@
 package views
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"maps"
+	"net/url"
+	"slices"
 	"strconv"
+	"strings"
+	"time"
 
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/gate"
+	"github.com/countersign/countersign/domain/policy"
 )
 
 // CSRFField is the form field that carries the visit's CSRF token.
@@ -15,9 +22,31 @@ const CSRFField = "csrf"
 
 // Frame is what every page knows of its reader.
 type Frame struct {
-	Person  domain.Person // zero before signing in
-	CSRF    string
-	Waiting gate.Waiting
+	Person    domain.Person    // zero before signing in,
+	Workspace *policy.Snapshot // as is this
+	Waiting   gate.Waiting
+	CSRF      string
+	Zone      *time.Location
+	PublicURL string
+	Done      Done
+}
+
+// Done says what the form before this page did. It travels in the address, so it only picks from fixed words.
+type Done string
+
+// What a form can have done.
+const (
+	Saved   Done = "saved"
+	Removed Done = "removed"
+	Placed  Done = "placed"
+	Ruled   Done = "ruled"
+)
+
+var doneWords = map[Done]string{
+	Saved:   "Saved.",
+	Removed: "Removed.",
+	Placed:  "The tool is in its module now. Its later calls are judged by the class that you gave it.",
+	Ruled:   "The rule is saved, under Rules.",
 }
 
 type frameKey struct{}
@@ -30,6 +59,23 @@ func (f Frame) Around(ctx context.Context) context.Context {
 func frameOf(ctx context.Context) Frame {
 	frame, _ := ctx.Value(frameKey{}).(Frame)
 	return frame
+}
+
+func reader(ctx context.Context) domain.Person { return frameOf(ctx).Person }
+
+func workspaceOf(ctx context.Context) *policy.Snapshot { return frameOf(ctx).Workspace }
+
+// About is the address of a page about one named thing. A name can hold anything, so it goes in the query.
+func About[Name ~string](path string, name Name) string {
+	return path + "?name=" + url.QueryEscape(string(name))
+}
+
+// byName lists a part of the workspace in the order of its names.
+func byName[Name ~string, T any](all map[Name]T) (sorted []T) {
+	for _, name := range slices.Sorted(maps.Keys(all)) {
+		sorted = append(sorted, all[name])
+	}
+	return sorted
 }
 
 // count is what the navigation shows: nothing rather than 0.
@@ -66,6 +112,20 @@ type screen struct {
 	title   string
 	section string // the path of its entry
 	place   Place
+	filters url.Values // which of the newly held requests join it
+}
+
+func (s screen) updates() string {
+	return "/live/updates?place=" + string(s.place) + "&" + s.filters.Encode()
+}
+
+// listed joins names with commas.
+func listed[Name ~string](names []Name, ifNone string) string {
+	texts := make([]string, len(names))
+	for i, name := range names {
+		texts[i] = string(name)
+	}
+	return cmp.Or(strings.Join(texts, ", "), ifNone)
 }
 
 func plural(count int, one, many string) string {

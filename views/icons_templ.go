@@ -14,6 +14,14 @@ type glyph string
 
 const (
 	iconAlert   glyph = "M12 4 2.5 20h19L12 4zm0 6v4.5m0 2.7v.1"
+	iconAgent   glyph = "M5 8h14v11H5zm7 0V4M9.5 12.5V14m5-1.5V14M2.5 12v3m19-3v3"
+	iconBack    glyph = "m15 6-6 6 6 6"
+	iconKey     glyph = "M8 11a4.5 4.5 0 1 0 0 9 4.5 4.5 0 0 0 0-9zm3.2 1.3L20 3.5m-3.5 3.5 3 3"
+	iconMenu    glyph = "M4 7h16M4 12h16M4 17h16"
+	iconPeople  glyph = "M9 5a3.5 3.5 0 1 0 0 7 3.5 3.5 0 0 0 0-7zM2.5 19.5c1-3 3.5-4.5 6.5-4.5s5.5 1.5 6.5 4.5M16 5.3a3.5 3.5 0 0 1 0 6.4m2.5 3.8c1.4.8 2.5 2.1 3 4"
+	iconPlug    glyph = "M9 3v5m6-5v5M6 8h12v4a6 6 0 0 1-12 0zm6 10v3"
+	iconSkill   glyph = "M13 3 5 13.5h6L10.5 21 19 10h-6.5z"
+	iconSliders glyph = "M4 7h9m4 0h3M4 17h3m4 0h9M15 5a2 2 0 1 0 0 4 2 2 0 0 0 0-4zM9 15a2 2 0 1 0 0 4 2 2 0 0 0 0-4z"
 	iconBan     glyph = "M12 3a9 9 0 1 0 0 18 9 9 0 0 0 0-18zM5.7 5.7l12.6 12.6"
 	iconCheck   glyph = "m4.5 12.5 5 5 10-11"
 	iconChevron glyph = "m9 6 6 6-6 6"
@@ -51,7 +59,7 @@ func icon(path glyph) templ.Component {
 		var templ_7745c5c3_Var2 string
 		templ_7745c5c3_Var2, templ_7745c5c3_Err = templruntime.NewAttributeExpression(string(path)).Resolve(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/icons.templ`, Line: 22, Col: 80}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/icons.templ`, Line: 30, Col: 80}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var2)
 		if templ_7745c5c3_Err != nil {

@@ -3,6 +3,7 @@ package views
 import (
 	"fmt"
 	"html"
+	"regexp"
 	"strings"
 
 	"github.com/a-h/templ"
@@ -24,4 +25,11 @@ func verbatim(text string) templ.Component {
 	}
 	out.WriteString(`</span>`)
 	return templ.Raw(out.String())
+}
+
+// Windows line ends and the joiners inside an emoji are everyday text. They are written out, and raise no alarm.
+var everyday = regexp.MustCompile(`\r\n|[\p{So}\p{Sk}]\x{FE0F}?\x{200D}?`)
+
+func hidesSomething(text string) bool {
+	return strings.ContainsFunc(everyday.ReplaceAllString(text, ""), domain.IsHidden)
 }

@@ -3,12 +3,12 @@ package views
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
-	"mvdan.cc/sh/v3/syntax"
-
 	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/exact"
 	"github.com/countersign/countersign/domain/gate"
 	"github.com/countersign/countersign/domain/policy"
 )
@@ -18,7 +18,7 @@ func asker(c gate.Card) string { return cmp.Or(string(c.Agent), string(c.Key), c
 // deed finishes "wants to …". It comes from the tool's name alone: a description is the server's claim.
 func deed(tool domain.ToolName) string {
 	words := policy.Words(tool.Short())
-	if len(words) > 1 && policy.IsVerb(words[0]) {
+	if len(words) > 0 && policy.IsVerb(words[0]) {
 		return strings.Join(words, " ")
 	}
 	return "use " + tool.Short()
@@ -103,6 +103,8 @@ func cameOfIt(c gate.Card) string {
 		return strings.TrimSpace(c.Outcome.Message + " It may or may not have run, and it will not be sent again.")
 	case c.Outcome.Message != "":
 		return c.Outcome.Message
+	case c.Status == domain.StatusPending:
+		return "Nothing has run."
 	case c.Running():
 		return "The call is under way."
 	case c.Status == domain.StatusSigned:
@@ -116,15 +118,50 @@ func cameOfIt(c gate.Card) string {
 
 // gist is one line for a list, where the request's own page has the rest.
 func gist(c gate.Card) string {
-	const enough = 200
-	text := []rune(strings.Join(strings.Fields(cmp.Or(c.Finding.Text, c.Decision.Reason, c.Outcome.Excerpt, cameOfIt(c))), " "))
-	if len(text) > enough {
-		return string(text[:enough]) + "…"
-	}
-	return string(text)
+	return oneLine(cmp.Or(c.Finding.Text, c.Decision.Reason, c.Outcome.Excerpt, cameOfIt(c)))
 }
 
-func leftQueueAt(c gate.Card) time.Time { return cmp.Or(c.Decision.At, c.Outcome.At) }
+func argumentsInALine(c gate.Card) string {
+	args, _ := exact.Parse(c.Args) // those that cannot be read are left to the request's page
+	var pairs []string
+	for _, field := range args.Fields {
+		pairs = append(pairs, field.Name+": "+inALine(field.Value))
+	}
+	return oneLine(strings.Join(pairs, " · "))
+}
+
+func oneLine(text string) string {
+	const enough = 200
+	return cut(strings.Join(strings.Fields(text), " "), enough, "…")
+}
+
+// cut keeps the first characters of a text, and marks it if there were more.
+func cut(text string, characters int, mark string) string {
+	if start := fmt.Sprintf("%.*s", characters, text); start != text {
+		return start + mark
+	}
+	return text
+}
+
+type event struct {
+	at   time.Time
+	what string
+}
+
+// eventsOf is a request's life so far, in order.
+func eventsOf(c gate.Card) []event {
+	events := slices.DeleteFunc([]event{
+		{c.CreatedAt, "Asked by " + asker(c) + " " + channelWords[c.Via]},
+		{c.Decision.At, decidedBy(c) + " " + channelWords[c.Decision.Via]},
+		{c.Outcome.At, lookOf(c).label},
+		{c.CollectedAt, "The caller collected the answer"},
+		{c.Finding.At, cmp.Or(c.FinderName, "Someone") + " noted what happened"},
+	}, func(e event) bool { return e.at.IsZero() })
+	slices.SortStableFunc(events, func(a, b event) int { return a.at.Compare(b.at) })
+	return events
+}
+
+func leftQueueAt(c gate.Card) time.Time { return cmp.Or(c.Decision.At, c.Outcome.At, c.CreatedAt) }
 
 func wordsForTimeLeft(left time.Duration) string {
 	switch {
@@ -140,9 +177,3 @@ func wordsForTimeLeft(left time.Duration) string {
 }
 
 var presetReasons = []string{"Not needed", "The details are wrong", "Ask me first", "I will do this myself"}
-
-// shellWord keeps a name a name when a snippet is pasted into a shell.
-func shellWord(text string) string {
-	quoted, _ := syntax.Quote(text, syntax.LangBash) // fails only on a NUL, which no name has
-	return quoted
-}

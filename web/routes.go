@@ -1,7 +1,9 @@
 package web
 
 import (
+	"context"
 	"net/http"
+	"time"
 
 	"github.com/labstack/echo/v4"
 
@@ -9,28 +11,90 @@ import (
 	"github.com/countersign/countersign/static"
 )
 
-// addRoutes says only how each route learns who is there. What they may do is checked in the domain.
+var getAndPost = []string{http.MethodGet, http.MethodPost}
+
 func (r router) addRoutes(e *echo.Echo) {
 	e.GET("/healthz", r.health)
 	e.GET(static.Prefix()+"*", echo.StaticDirectoryHandler(static.Files, false), keepForGood)
+	e.Match(getAndPost, "/sign-in", r.anyone(r.Pages.SignIn))
+	e.Match(getAndPost, "/welcome/:token", r.anyone(r.Pages.Welcome))
+	r.addPages(e)
+	r.addPrograms(e)
+}
 
-	e.GET("/sign-in", r.anyone(r.Pages.SignInForm))
-	e.POST("/sign-in", r.anyone(r.Pages.SignIn))
-	e.GET("/welcome/:token", r.anyone(r.Pages.WelcomeForm))
-	e.POST("/welcome/:token", r.anyone(r.Pages.Welcome))
+// addPages keeps each page from those who lack its right. The domain checks every change again, under its lock.
+func (r router) addPages(e *echo.Echo) {
+	get := func(path string, right domain.Right, page page) { e.GET(path, r.signedIn(right, page)) }
+	post := func(path string, right domain.Right, page page) { e.POST(path, r.signedIn(right, page)) }
+	form := func(path string, right domain.Right, page page) { e.Match(getAndPost, path, r.signedIn(right, page)) }
+	p, everyone := r.Pages, domain.RightToLook
 
-	e.GET("/", r.signedIn(r.Pages.Briefing))
-	e.GET("/account", r.signedIn(r.Pages.Account))
-	e.POST("/sign-out", r.signedIn(r.Pages.SignOut))
-	e.GET("/live", r.signedIn(r.Pages.Live))
-	e.GET("/live/updates", r.signedIn(r.Pages.Updates))
-	e.GET("/approvals", r.signedIn(r.Pages.Pending))
-	e.GET("/approvals/archive", r.signedIn(r.Pages.Archive))
-	e.GET("/requests/:id", r.signedIn(r.Pages.Request))
-	e.POST("/requests/:id/sign", r.signedIn(r.Pages.Sign))
-	e.POST("/requests/:id/refuse", r.signedIn(r.Pages.Refuse))
-	e.POST("/requests/:id/finding", r.signedIn(r.Pages.NoteFinding))
+	get("/", everyone, p.Briefing)
+	get("/live", everyone, p.Live)
+	get("/live/updates", everyone, p.Updates)
+	form("/account", everyone, p.Account)
+	post("/sign-out", everyone, p.SignOut)
 
+	// Who may see and decide a request depends on the request, and is for the gate to say.
+	get("/approvals", everyone, p.Pending)
+	get("/approvals/archive", everyone, p.Archive)
+	get("/approvals/archive.csv", everyone, p.Export)
+	get("/requests/:id", everyone, p.Request)
+	post("/requests/:id/sign", everyone, p.Sign)
+	post("/requests/:id/refuse", everyone, p.Refuse)
+	post("/requests/:id/finding", everyone, p.NoteFinding)
+	form("/requests/:id/always", domain.RightToRules, p.Always)
+	get("/batches/new", everyone, p.Confirm)
+	post("/batches", everyone, p.StartBatch)
+	get("/batches/:id", everyone, p.Batch)
+
+	get("/rules", domain.RightToRules, p.Rules)
+	form("/rules/new", domain.RightToRules, p.NewRule)
+	form("/rules/try", domain.RightToRules, p.Try)
+	form("/rule", domain.RightToRules, p.Rule)
+
+	get("/agents", everyone, p.Agents)
+	form("/agents/new", domain.RightToAgents, p.NewAgent)
+	get("/agent", everyone, p.Agent)
+	post("/agent", domain.RightToAgents, p.Agent)
+	get("/agent/skills", everyone, p.AgentSkills)
+	post("/agent/skills", domain.RightToAgents, p.AgentSkills)
+	get("/agent/tools", everyone, p.AgentTools)
+	form("/agent/remove", domain.RightToAgents, p.RemoveAgent)
+
+	get("/skills", everyone, p.Skills)
+	form("/skills/new", domain.RightToAgents, p.NewSkill)
+	get("/skill", everyone, p.Skill)
+	post("/skill", domain.RightToAgents, p.Skill)
+	form("/skill/remove", domain.RightToAgents, p.RemoveSkill)
+
+	get("/modules", domain.RightToModules, p.Modules)
+	form("/modules/new", domain.RightToModules, p.NewModule)
+	form("/modules/attach", domain.RightToModules, p.Attach)
+	form("/module", domain.RightToModules, p.Sheet)
+	form("/module/settings", domain.RightToModules, p.ModuleSettings)
+	post("/module/check", domain.RightToModules, p.CheckModule)
+	form("/module/remove", domain.RightToModules, p.RemoveModule)
+	form("/tools/place", domain.RightToModules, p.PlaceTool)
+	post("/tool/accept", domain.RightToModules, p.AcceptChange)
+	form("/tool/remove", domain.RightToModules, p.RemoveTool)
+
+	get("/people", domain.RightToPeople, p.People)
+	form("/people/new", domain.RightToPeople, p.NewPerson)
+	form("/person", domain.RightToPeople, p.Person)
+	post("/person/link", domain.RightToPeople, p.PasswordLink)
+
+	get("/keys", everyone, p.Keys)
+	form("/keys/new", everyone, p.NewKey)
+	form("/key/revoke", everyone, p.RevokeKey)
+	post("/key/clear-taint", everyone, p.ClearTaint)
+
+	form("/settings", domain.RightToSettings, p.Settings)
+	post("/settings/stop", domain.RightToSettings, p.EmergencyStop)
+}
+
+// addPrograms only finds out whose key it is. What the key may do is checked in the domain.
+func (r router) addPrograms(e *echo.Echo) {
 	e.POST("/api/v1/calls", r.withKey(domain.ViaAPI, r.API.Call))
 	e.POST("/api/v1/explain", r.withKey(domain.ViaAPI, r.API.Explain))
 	e.GET("/api/v1/requests", r.withKey(domain.ViaAPI, r.API.Requests))
@@ -46,7 +110,10 @@ func (r router) addRoutes(e *echo.Echo) {
 }
 
 func (r router) health(c echo.Context) error {
-	if err := r.Healthy(c.Request().Context()); err != nil {
+	// A database that hangs is as unhealthy as one that is down.
+	ctx, cancel := context.WithTimeout(c.Request().Context(), 3*time.Second)
+	defer cancel()
+	if err := r.Healthy(ctx); err != nil {
 		return err
 	}
 	return c.String(http.StatusOK, "ok\n")

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"crypto/subtle"
 	"net/http"
 	"net/url"
@@ -15,7 +16,7 @@ import (
 	"github.com/countersign/countersign/views"
 )
 
-const maxFormBytes = 256 << 10
+const maxFormBytes = 1 << 20
 
 type cookieStore struct{ *sessions.CookieStore }
 
@@ -60,7 +61,7 @@ func (k cookie) checkForm() error {
 	}
 	request.Body = http.MaxBytesReader(k.c.Response(), request.Body, maxFormBytes)
 	if request.ParseForm() != nil {
-		return domain.Errorf(domain.CodeTooLarge, "The form cannot be read, or is larger than the limit of 256 KiB.")
+		return domain.Errorf(domain.CodeTooLarge, "The form cannot be read, or is larger than the limit of 1 MiB.")
 	}
 	if k.CSRF() == "" || subtle.ConstantTimeCompare([]byte(request.PostForm.Get(views.CSRFField)), []byte(k.CSRF())) != 1 {
 		return domain.Errorf(domain.CodeForbidden, "This form is out of date, or cookies are off. Nothing was done. Load the page again, and repeat it.")
@@ -86,17 +87,18 @@ func (r router) anyone(page page) echo.HandlerFunc {
 	}
 }
 
-// signedIn admits a browser whose session stands.
-func (r router) signedIn(page page) echo.HandlerFunc {
+// signedIn admits a browser whose session stands, and whose person has the right.
+func (r router) signedIn(right domain.Right, page page) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		cookie := r.cookies.read(c)
 		person, err := r.Pages.Accounts.Whose(c.Request().Context(), cookie.Session())
 		if err != nil {
 			return err
 		}
-		if err := cookie.checkForm(); err != nil {
+		if err := cmp.Or(cookie.checkForm(), person.May(right)); err != nil {
 			return err
 		}
-		return page(handlers.Visit{Context: c, Jar: cookie, Person: person})
+		// Whose has just brought the snapshot up to date.
+		return page(handlers.Visit{Context: c, Jar: cookie, Person: person, Workspace: r.Pages.Workspace.Cached()})
 	}
 }

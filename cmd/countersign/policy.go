@@ -33,6 +33,8 @@ func (cmd *policyTestCommand) Run(c console) error {
 	switch {
 	case failed > 0:
 		return errors.Join(unreadable, fmt.Errorf("%d of %d tests failed", failed, ran))
+	case unreadable == nil && ran == 0:
+		return errors.New("there are no tests to run")
 	case unreadable == nil:
 		c.remark("%d passed", ran)
 	}

@@ -11,6 +11,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/labstack/echo/v4"
+
 	"github.com/countersign/countersign/db"
 	"github.com/countersign/countersign/domain/gate"
 	"github.com/countersign/countersign/domain/policy"
@@ -36,6 +38,7 @@ type server struct {
 	connectors *connector.Pool
 	gate       *gate.Gate
 	mcp        *mcp.Server
+	routes     *echo.Echo
 }
 
 func (s *server) run(ctx context.Context, listener net.Listener, ready func(*server) error) (err error) {
@@ -86,8 +89,12 @@ func (s *server) workInTheBackground(ctx context.Context) (stop func(), err erro
 func (s *server) serveHTTP(ctx context.Context, listener net.Listener, ready func(*server) error) error {
 	ctx, closing := context.WithCancel(ctx)
 	defer closing()
-	routes, err := web.New(web.Config{
-		Pages:   handlers.Pages{Gate: s.gate, Accounts: s.accounts, Watcher: s.watcher, PublicURL: s.publicURL.String(), Closing: ctx.Done()},
+	var err error
+	s.routes, err = web.New(web.Config{
+		Pages: handlers.Pages{
+			Gate: s.gate, Workspace: s.workspace, Accounts: s.accounts, Connectors: s.connectors,
+			Watcher: s.watcher, PublicURL: s.publicURL.String(), Closing: ctx.Done(),
+		},
 		API:     api.API{Gate: s.gate, PublicURL: s.publicURL.String()},
 		MCP:     s.mcp,
 		Healthy: s.db.Ping, PublicURL: s.publicURL, Secrets: s.secrets,
@@ -96,7 +103,7 @@ func (s *server) serveHTTP(ctx context.Context, listener net.Listener, ready fun
 		return err
 	}
 	// There is no limit on writing, as callers wait and pages stream.
-	server := &http.Server{Handler: routes, ReadHeaderTimeout: 10 * time.Second, ReadTimeout: time.Minute, IdleTimeout: 2 * time.Minute}
+	server := &http.Server{Handler: s.routes, ReadHeaderTimeout: 10 * time.Second, ReadTimeout: time.Minute, IdleTimeout: 2 * time.Minute}
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"time"
@@ -115,6 +116,8 @@ func readOrMakeKey(path string) (string, error) {
 	if err = errors.Join(err, os.Remove(draft.Name())); err != nil {
 		return "", err
 	}
+	// A command that is run with the wrong folder would otherwise seem to work.
+	slog.Info("made a new data folder", "folder", filepath.Dir(path))
 	text, err := os.ReadFile(path)
 	return string(text), err
 }

@@ -2,10 +2,8 @@ package main
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/workspace"
@@ -18,7 +16,7 @@ func (cmd *toolChangesCommand) Run(ctx context.Context, c console) error {
 		changed := maps.Clone(s.workspace.Cached().Tools)
 		maps.DeleteFunc(changed, func(_ domain.ToolName, tool domain.Tool) bool { return tool.Changed == "" })
 		for _, name := range slices.Sorted(maps.Keys(changed)) {
-			c.print("%s has changed (mark %s)\n%s", visible(string(name)), workspace.ChangeMark(changed[name]), visible(changed[name].Difference()))
+			c.print("%s has changed (mark %s)\n%s", domain.Visible(string(name)), workspace.ChangeMark(changed[name]), domain.Visible(changed[name].Difference()))
 		}
 		if len(changed) == 0 {
 			c.remark("Every tool is as it was pinned.")
@@ -27,19 +25,6 @@ func (cmd *toolChangesCommand) Run(ctx context.Context, c console) error {
 		}
 		return nil
 	})
-}
-
-// visible writes out the characters of a server's text that a terminal would hide or obey.
-func visible(text string) string {
-	var out strings.Builder
-	for _, r := range text {
-		if domain.IsHidden(r) {
-			fmt.Fprintf(&out, "<%U>", r)
-		} else {
-			out.WriteRune(r)
-		}
-	}
-	return out.String()
 }
 
 type toolAcceptCommand struct {

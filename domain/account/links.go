@@ -54,7 +54,7 @@ func (s *Service) NewLink(ctx context.Context, actor domain.Actor, purpose Purpo
 		return "", err
 	}
 	if !person.Active {
-		return "", domain.Errorf(domain.CodeInvalid, "%s is deactivated", email)
+		return "", domain.Errorf(domain.CodeInvalid, "%s is deactivated.", email)
 	}
 	return s.addLink(ctx, actor, Link{Purpose: purpose, Person: email, ByOwner: by.Role == domain.RoleOwner})
 }

@@ -118,7 +118,11 @@ func (g *Gate) act(ctx context.Context, a *attempt, verdict recorded) (Answer, e
 func (v recorded) runsHere() bool { return v.Effect == domain.Allow && v.Target.Relayed() }
 
 func (v recorded) answer(reply Reply) (Answer, error) {
-	if reply.Result == nil {
+	switch {
+	case reply.Status == domain.StatusUnknown: // an allowed call leaves no request behind to answer a repeat
+		return Answer{}, domain.Errorf(domain.CodeOutcomeUnknown, "%s It may or may not have run. Check before you repeat it: "+
+			"it needs no signature, so a repeat runs again, unless both carry the same Idempotency-Key.", reply.Message)
+	case reply.Result == nil:
 		return Answer{}, failure(reply.Status, reply.Message, reply.Complaint)
 	}
 	return Answer{Verdict: v.Verdict, Result: reply.Result}, nil
@@ -154,53 +158,4 @@ func (g *Gate) heldAnswer(a *attempt, r domain.Request) Answer {
 		answer.Message = "It is signed, and has not finished yet."
 	}
 	return answer
-}
-
-// Explain gives the verdict that a call would get, with every step. It records and runs nothing.
-func (g *Gate) Explain(ctx context.Context, actor domain.Actor, call Call) (policy.Ruling, error) {
-	a, err := newAttempt(actor, call)
-	if err != nil {
-		return policy.Ruling{}, err
-	}
-	if err := g.discover(ctx, a); err != nil {
-		return policy.Ruling{}, err
-	}
-	snapshot, err := g.snapshotFor(ctx, actor)
-	if err != nil {
-		return policy.Ruling{}, err
-	}
-	now := g.now()
-	taint, err := g.store.TaintOf(ctx, a.runKey(), now)
-	if err != nil {
-		return policy.Ruling{}, err
-	}
-	ruling := a.judge(snapshot, taint, now)
-	return ruling, a.check(snapshot, ruling)
-}
-
-// Offered lists the connectors' tools that a calling key can reach.
-func (g *Gate) Offered(ctx context.Context, actor domain.Actor) ([]policy.Target, error) {
-	snapshot, err := g.snapshotFor(ctx, actor)
-	if err != nil {
-		return nil, err
-	}
-	g.connectors.Ready(ctx, snapshot.Workspace)
-	if snapshot, err = g.snapshotFor(ctx, actor); err != nil {
-		return nil, err
-	}
-	return OfferedIn(snapshot, actor), nil
-}
-
-// OfferedIn is Offered for a snapshot at hand.
-func OfferedIn(snapshot *policy.Snapshot, actor domain.Actor) []policy.Target {
-	if mayCall(snapshot, actor) != nil {
-		return nil
-	}
-	var served []policy.Target
-	for _, target := range snapshot.Offered(callerOf(snapshot.Keys[actor.Key]), policy.Run{}) {
-		if target.Served() {
-			served = append(served, target)
-		}
-	}
-	return served
 }

@@ -19,6 +19,7 @@ type Card struct {
 	Unplaced   bool              // its tool is in no module
 	Unreadable string            // why it cannot be signed as it stands
 	Difference string            // if that is because the tool's definition has changed
+	Down       bool              // its connector could not be reached when last tried
 
 	// Why each action is off. The actions themselves go by these, so a button and its answer agree.
 	SignOff, AlwaysOff, OnlyWhenOff, RefuseOff, FindingOff *domain.Error

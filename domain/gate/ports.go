@@ -104,6 +104,7 @@ type Connectors interface {
 	Refresh(ctx context.Context, workspace *domain.Workspace, module domain.ModuleName) error
 	// Ready waits a moment for connectors that are being tried for the first time.
 	Ready(ctx context.Context, workspace *domain.Workspace)
+	Health(workspace *domain.Workspace, module domain.ModuleName) domain.Health
 	// Run has the server run a call at most once, and only if it offers the tool as pinned in this workspace.
 	Run(ctx context.Context, workspace *domain.Workspace, tool domain.ToolName, args json.RawMessage) Reply
 }

@@ -88,18 +88,26 @@ func (g *Gate) Cards(ctx context.Context, actor domain.Actor, query Query) (Page
 		if s.calls() {
 			r.Outcome.Excerpt, r.Outcome.Cut = "", false // a list must not be a way round taint
 		}
-		page.Cards = append(page.Cards, s.card(r, filter.Now))
+		page.Cards = append(page.Cards, g.withHealth(s, s.card(r, filter.Now)))
 	}
 	return page, nil
 }
 
+// withHealth warns that a signature would be spent on a call that cannot be sent.
+func (g *Gate) withHealth(s standing, card Card) Card {
+	if card.SignOff == nil && !card.CallerRun {
+		card.Down = g.connectors.Health(s.snapshot.Workspace, card.Module).WhyDown != ""
+	}
+	return card
+}
+
 // Waiting counts the pending requests that the actor may know of.
-func (g *Gate) Waiting(ctx context.Context, actor domain.Actor) (Waiting, error) {
+func (g *Gate) Waiting(ctx context.Context, actor domain.Actor, query Query) (Waiting, error) {
 	s, err := g.standing(ctx, actor)
 	if err != nil {
 		return Waiting{}, err
 	}
-	return g.store.CountWaiting(ctx, s.scope(Filter{Now: g.now()}))
+	return g.store.CountWaiting(ctx, s.scope(Filter{Query: query, Now: g.now()}))
 }
 
 // Card returns one request, staying up to wait for it to be decided and run.
@@ -122,10 +130,10 @@ func (g *Gate) Card(ctx context.Context, actor domain.Actor, id domain.RequestID
 		}
 		return g.Card(ctx, actor, id, 0) // with the rights that they have now
 	}
-	card := s.card(r, g.now())
+	card := g.withHealth(s, s.card(r, g.now()))
 	if !s.calls() {
 		card.Outcome.Result = nil
-	} else if (card.Outcome.Result != nil || card.Outcome.Excerpt != "") && answerTaints(s.snapshot, r) {
+	} else if answerTaints(s.snapshot, card.Request) {
 		if err := g.store.AddTaint(ctx, RunKey{r.Key, r.Run}, domain.Taint{Tool: r.Tool, At: g.now()}); err != nil {
 			return Card{}, err
 		}

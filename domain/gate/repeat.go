@@ -101,10 +101,11 @@ func (t *txn) collect(ctx context.Context, a *attempt, r domain.Request) (step, 
 	}}, nil
 }
 
-// answerTaints takes the answer of a connector that has since been removed for outside content.
+// answerTaints reports whether the request holds outside content. The answer of a connector that has since been removed counts.
 func answerTaints(snapshot *policy.Snapshot, r domain.Request) bool {
 	target := policy.Resolve(snapshot.Workspace, r.Tool)
-	return !r.CallerRun && (target.Taints() || !target.Relayed())
+	answered := r.Outcome.Result != nil || r.Outcome.Excerpt != ""
+	return answered && (target.Taints() || !target.Relayed())
 }
 
 // useGrant uses up the signature on a caller-run call.

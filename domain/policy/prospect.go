@@ -38,3 +38,10 @@ func (s *Snapshot) Prospects(agent domain.Agent, now time.Time) (prospects []Pro
 	}
 	return prospects
 }
+
+// WithoutStop is the workspace as it will be once the emergency stop is lifted.
+func (s *Snapshot) WithoutStop() *Snapshot {
+	workspace, lifted := *s.Workspace, *s
+	workspace.Settings.EmergencyStop, lifted.Workspace = false, &workspace
+	return &lifted
+}

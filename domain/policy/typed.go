@@ -26,6 +26,14 @@ func Arguments(definition domain.Definition) []Argument {
 	return argumentsIn("", definition.Value().At("inputSchema"))
 }
 
+// ArgumentAt finds an argument. One that the schema does not name can be of any kind.
+func ArgumentAt(arguments []Argument, path string) Argument {
+	if at := slices.IndexFunc(arguments, func(a Argument) bool { return a.Path == path }); at >= 0 {
+		return arguments[at]
+	}
+	return Argument{Path: path}
+}
+
 func argumentsIn(prefix string, schema exact.Value) (arguments []Argument) {
 	for _, property := range schema.At("properties").Fields {
 		inner := property.Value

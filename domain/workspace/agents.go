@@ -29,9 +29,13 @@ func checkModulesOf(field string, draft *domain.Workspace, tools []domain.ToolNa
 	return checkAllExist(field, domain.NounModule, draft.Modules, without(modules, ""))
 }
 
-// SaveSkill adds a skill, or replaces the one that was seen.
-func (s *Service) SaveSkill(ctx context.Context, actor domain.Actor, seen Mark, skill domain.Skill) error {
+// SaveSkill adds a skill, or replaces the one that was seen. It also gives it to an agent, if one is named.
+func (s *Service) SaveSkill(ctx context.Context, actor domain.Actor, seen Mark, skill domain.Skill, giveTo domain.AgentName) error {
 	return s.changeAs(ctx, actor, domain.RightToAgents, func(draft *domain.Workspace, _ domain.Person) error {
+		if agent, found := draft.Agents[giveTo]; found {
+			agent.Skills = append(without(agent.Skills, skill.Name), skill.Name)
+			draft.Agents[giveTo] = agent
+		}
 		return cmp.Or(checkModulesOf("tools", draft, skill.Tools), put(domain.NounSkill, draft.Skills, skill.Name, seen, skill))
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/countersign/countersign/domain"
@@ -60,6 +61,9 @@ func (m *merger) mergeEndpoint(of entry, module *domain.Module) {
 	}
 	read(e, "url", &module.URL, ParseURL)
 	readList(e, "command", &module.Command, parseText)
+	if e.has("command") && slices.ContainsFunc(module.Command, variable.MatchString) {
+		m.warn(e.lineOf("command"), "the program gets ${…} as written: it is filled in only in headers, env and key")
+	}
 	m.readSecrets(e, "headers", &module.Headers, checkHeader)
 	m.readSecrets(e, "env", &module.Env, checkEnv)
 	switch {
@@ -82,6 +86,15 @@ func unpin(draft *domain.Workspace, module domain.ModuleName) {
 	}
 }
 
+func hasPins(draft *domain.Workspace, module domain.ModuleName) bool {
+	for name, tool := range draft.Tools {
+		if name.Module() == module && tool.Pinned != "" {
+			return true
+		}
+	}
+	return false
+}
+
 func (m *merger) mergeTool(e entry, module domain.ModuleName) {
 	var name domain.ToolName
 	inModule := func(short string) (domain.ToolName, error) {
@@ -95,6 +108,9 @@ func (m *merger) mergeTool(e entry, module domain.ModuleName) {
 		return
 	}
 	tool := toolOrNew(m.draft, name)
+	if tool.Pinned == "" && hasPins(m.draft, module) {
+		m.warn(e.line, "the server of %s offers no tool named %q", module, name.Short())
+	}
 	if e.has("class") {
 		readOrClear(e, "class", &tool.Class, domain.ParseClass)
 		tool.Confirmed = tool.Class != ""

@@ -2,6 +2,8 @@ package workspace
 
 import (
 	"fmt"
+	"strings"
+	"time"
 
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/policy"
@@ -88,11 +90,27 @@ func (m *merger) checkRules() {
 		if !inFile {
 			continue
 		}
-		if _, listed := m.draft.Tools[rule.Tool]; rule.Tool != "" && !listed {
-			m.warn(e.lineOf("tool"), "the tool %s is not known yet", rule.Tool)
-		}
+		m.warnOfIdleRule(e, rule)
 		if !m.exists(rule.For) {
 			m.add(e.lineOf("for"), "there is no %s %q", rule.For.Kind, rule.For.Name)
+		}
+	}
+}
+
+// warnOfIdleRule points out the slips that would leave a rule saved, and matching nothing.
+func (m *merger) warnOfIdleRule(e entry, rule domain.Rule) {
+	tool, listed := m.draft.Tools[rule.Tool]
+	if rule.Tool != "" && !listed {
+		m.warn(e.lineOf("tool"), "the tool %s is not known yet", rule.Tool)
+	}
+	if rule.ExpiredAt(time.Now()) && !m.testing() {
+		m.warn(e.lineOf("expires"), "this rule has expired already")
+	}
+	named := tool.Pinned.Value().At("inputSchema", "properties")
+	for _, condition := range rule.When {
+		first, _, _ := strings.Cut(condition.Arg, ".")
+		if _, found := named.Field(first); !found && len(named.Fields) > 0 {
+			m.warn(e.lineOf("when"), "the schema of %s names no argument %q", rule.Tool, first)
 		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/policy"
 	"github.com/countersign/countersign/domain/secret"
 )
 
@@ -66,12 +67,7 @@ func ModuleRemoval(name domain.ModuleName) Removal {
 			return err
 		}
 		delete(draft.Modules, name)
-		maps.DeleteFunc(draft.Tools, func(tool domain.ToolName, _ domain.Tool) bool { return ours(tool) })
-		maps.DeleteFunc(draft.Rules, func(_ domain.RuleID, rule domain.Rule) bool { return ours(rule.Tool) && rule.Effect == domain.Allow })
-		for _, skill := range draft.Skills {
-			skill.Tools = slices.DeleteFunc(slices.Clone(skill.Tools), ours)
-			draft.Skills[skill.Name] = skill
-		}
+		dropTools(draft, ours)
 		var widened []string
 		narrow := func(who string, modules []domain.ModuleName) []domain.ModuleName {
 			left := without(modules, name)
@@ -94,4 +90,27 @@ func ModuleRemoval(name domain.ModuleName) Removal {
 		}
 		return nil
 	}}
+}
+
+// ToolRemoval removes a tool that no server offers, with its allow rules.
+func ToolRemoval(name domain.ToolName) Removal {
+	return Removal{domain.RightToModules, func(draft *domain.Workspace) error {
+		if _, err := Find(domain.NounTool, draft.Tools, name); err != nil {
+			return err
+		}
+		if policy.Resolve(draft, name).Served() {
+			return domain.Errorf(domain.CodeCannotHold, "Its server still offers this tool, so it would come back. Switch it off instead.")
+		}
+		dropTools(draft, func(tool domain.ToolName) bool { return tool == name })
+		return nil
+	}}
+}
+
+func dropTools(draft *domain.Workspace, dropped func(domain.ToolName) bool) {
+	maps.DeleteFunc(draft.Tools, func(tool domain.ToolName, _ domain.Tool) bool { return dropped(tool) })
+	maps.DeleteFunc(draft.Rules, func(_ domain.RuleID, rule domain.Rule) bool { return dropped(rule.Tool) && rule.Effect == domain.Allow })
+	for _, skill := range draft.Skills {
+		skill.Tools = slices.DeleteFunc(slices.Clone(skill.Tools), dropped)
+		draft.Skills[skill.Name] = skill
+	}
 }

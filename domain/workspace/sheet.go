@@ -22,6 +22,11 @@ const (
 	ModeOff     Mode = "off"
 )
 
+// ParseMode reads a mode.
+func ParseMode(text string) (Mode, error) {
+	return domain.ParseChoice("mode", text, ModeDefault, ModeAllow, ModeAsk, ModeOff)
+}
+
 var modeEffects = map[Mode]domain.Effect{ModeAllow: domain.Allow, ModeAsk: domain.Ask}
 
 // Line is what a sheet sets for one tool.

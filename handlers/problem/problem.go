@@ -61,7 +61,10 @@ func Of(c echo.Context, err error) Problem {
 	if routing, ok := errors.AsType[*echo.HTTPError](err); ok {
 		title := http.StatusText(routing.Code)
 		code := domain.Code(strings.ReplaceAll(strings.ToLower(title), " ", "_"))
-		return Problem{title, routing.Code, code, "There is nothing here to " + c.Request().Method + "."}
+		if routing.Code == http.StatusMethodNotAllowed {
+			return Problem{title, routing.Code, code, "This address does not take " + c.Request().Method + " requests."}
+		}
+		return Problem{title, routing.Code, code, "There is nothing at this address."}
 	}
 	coded := Shown(c.Request().Context(), err)
 	if coded.RetryAfter > 0 {

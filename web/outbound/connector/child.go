@@ -119,7 +119,11 @@ func (c *child) Close() error {
 func (c *child) explain(err error) error {
 	select {
 	case <-c.exited:
-		return fmt.Errorf("%w; its last words: %s", plainFault{fmt.Errorf("its program ended (%s)", c.process.ProcessState)}, c.stderr.String())
+		ended := plainFault{fmt.Errorf("its program ended (%s)", c.process.ProcessState)}
+		if words := c.stderr.String(); words != "" {
+			return fmt.Errorf("%w; its last words: %s", ended, words)
+		}
+		return ended
 	default:
 		return err
 	}

@@ -1,0 +1,62 @@
+package handlers
+
+import (
+	"cmp"
+	"net/http"
+
+	"github.com/a-h/templ"
+
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/gate"
+	"github.com/countersign/countersign/domain/workspace"
+	"github.com/countersign/countersign/handlers/problem"
+	"github.com/countersign/countersign/views"
+)
+
+// Always shows the rule that goes with a signature, and adds it once it has been shown as it stands.
+func (p Pages) Always(v Visit) error {
+	card, err := p.Gate.Card(v.ctx(), v.actor(), v.requestID(), 0)
+	if err != nil {
+		return err
+	}
+	if card.AlwaysOff != nil && card.OnlyWhenOff != nil {
+		if wantsFragment(v) {
+			return card.AlwaysOff
+		}
+		return p.answered(v, card, card.AlwaysOff, "")
+	}
+	view := func(f views.Form) templ.Component {
+		return views.Always(views.Card{Card: card, Alone: true}, f, p.propose(v, card, &typed{Values: f.Values}))
+	}
+	return p.edit(v, editor{values: fields("when", v.QueryParam("when")), view: view, save: func(in *typed) error {
+		terms := in.terms()
+		switch {
+		case in.on(views.RedrawField):
+			return p.show(v, http.StatusOK, view(views.Form{Values: in.Values}))
+		case in.err != nil:
+			return in.err
+		case in.Get("shown") != in.markOfTerms():
+			return domain.Errorf(domain.CodeChanged, "Nothing is signed yet. Read the rule that your choices make, and sign again.")
+		}
+		if _, err := p.Gate.Always(v.ctx(), v.actor(), card.ID, in.Get("digest"), terms); err != nil {
+			return err
+		}
+		return v.done(views.Ruled, card.ID.Path())
+	}})
+}
+
+func (in *typed) terms() gate.Terms {
+	return gate.Terms{Only: in.Values["only"], Wider: in.Values["wider"], Expires: in.expiry()}
+}
+
+func (in *typed) markOfTerms() string {
+	return string(workspace.MarkOf([][]string{in.Values["only"], in.Values["wider"], {in.Get("expires"), in.Get("expires_at")}}))
+}
+
+func (p Pages) propose(v Visit, card gate.Card, in *typed) views.Proposal {
+	rule, err := p.Gate.RuleFor(v.ctx(), v.actor(), card, in.terms())
+	if err = cmp.Or(in.err, err); err != nil {
+		return views.Proposal{Off: problem.Shown(v.ctx(), err).Message}
+	}
+	return views.Proposal{Rule: rule, Terms: in.markOfTerms()}
+}

@@ -1,0 +1,84 @@
+package handlers
+
+import (
+	"cmp"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/gate"
+	"github.com/countersign/countersign/handlers/problem"
+	"github.com/countersign/countersign/views"
+)
+
+// Confirm lists a selection, before it is decided.
+func (p Pages) Confirm(v Visit) error {
+	var items []gate.Item
+	for _, id := range v.QueryParams()["id"] {
+		items = append(items, gate.Item{ID: domain.RequestID(id)})
+	}
+	return p.confirm(v, http.StatusOK, items, views.Form{Values: fields("to", v.QueryParam("to"))})
+}
+
+func (p Pages) confirm(v Visit, status int, items []gate.Item, form views.Form) (err error) {
+	selection := views.Selection{Refusing: form.Get("to") == "refuse"}
+	if selection.Decisions, err = p.Gate.DecisionsLeft(v.ctx(), v.actor()); err != nil {
+		return err
+	}
+	if err := gate.CheckSelection(items); domain.HasCode(err, domain.CodeTooLarge) {
+		return err
+	}
+	cards, err := p.cardsOf(v, items)
+	if err != nil {
+		return err
+	}
+	selection.Cards = slices.DeleteFunc(cards, func(card gate.Card) bool { return !views.FitsABatch(card) })
+	selection.LeftOut = len(items) - len(selection.Cards)
+	return p.show(v, status, views.Confirmation(selection, form))
+}
+
+// cardsOf gives the items' cards in the items' order, without those that the visitor may not know of.
+func (p Pages) cardsOf(v Visit, items []gate.Item) ([]gate.Card, error) {
+	ids := []domain.RequestID{}
+	for _, item := range items {
+		ids = append(ids, domain.RequestID(domain.Storable(string(item.ID))))
+	}
+	page, err := p.Gate.Cards(v.ctx(), v.actor(), gate.Query{IDs: ids, Limit: gate.MaxBatch})
+	slices.SortFunc(page.Cards, func(a, b gate.Card) int { return slices.Index(ids, a.ID) - slices.Index(ids, b.ID) })
+	return page.Cards, err
+}
+
+// StartBatch decides the requests that the confirmation listed.
+func (p Pages) StartBatch(v Visit) (err error) {
+	form := views.Form{Values: v.Request().PostForm}
+	var items []gate.Item
+	for _, item := range form.Values["item"] {
+		id, digest, _ := strings.Cut(item, " ")
+		items = append(items, gate.Item{ID: domain.RequestID(id), Digest: digest})
+	}
+	var id gate.BatchID
+	if form.Get("to") == "refuse" {
+		id, err = p.Gate.StartRefusing(v.ctx(), v.actor(), items, cmp.Or(form.Get("preset"), form.Get("reason")))
+	} else {
+		id, err = p.Gate.StartSigning(v.ctx(), v.actor(), items)
+	}
+	if err != nil {
+		form.Failed = *domain.Coded(err)
+		return p.confirm(v, problem.Of(v, err).Status, items, form)
+	}
+	return v.goTo("/batches/" + string(id))
+}
+
+// Batch shows how far one has come.
+func (p Pages) Batch(v Visit) error {
+	batch, err := p.Gate.Batch(v.ctx(), v.actor(), gate.BatchID(v.Param("id")))
+	if err != nil {
+		return err
+	}
+	cards, err := p.cardsOf(v, batch.Items)
+	if err != nil {
+		return err
+	}
+	return p.show(v, http.StatusOK, views.Batch(batch, cards))
+}

@@ -1,0 +1,49 @@
+package handlers
+
+import (
+	"encoding/csv"
+	"log/slog"
+	"net/http"
+
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/countersign/countersign/domain/gate"
+	"github.com/countersign/countersign/views"
+)
+
+// Export streams every request that the archive's filters let through, as CSV.
+func (p Pages) Export(v Visit) error {
+	query, _, err := v.filters(archive)
+	if err != nil {
+		return err
+	}
+	page, err := p.Gate.Cards(v.ctx(), v.actor(), query)
+	if err != nil {
+		return err
+	}
+	v.Response().Header().Set("Content-Type", "text/csv; charset=utf-8")
+	v.Response().Header().Set("Content-Disposition", `attachment; filename="countersign-archive.csv"`)
+	if err := p.export(v, query, page); err != nil {
+		slog.WarnContext(v.ctx(), "an export was broken off", "error", err)
+		panic(http.ErrAbortHandler) // the download then fails, and does not pass for whole
+	}
+	return nil
+}
+
+func (p Pages) export(v Visit, query gate.Query, page gate.Page) (err error) {
+	// Without a byte-order mark, Excel reads UTF-8 as the local code page.
+	out := csv.NewWriter(unicode.UTF8BOM.NewEncoder().Writer(v.Response()))
+	out.UseCRLF = true
+	for rows := [][]string{views.ExportHeader()}; ; rows = nil {
+		for _, card := range page.Cards {
+			rows = append(rows, views.ExportRow(card))
+		}
+		if err := out.WriteAll(rows); err != nil || page.Next == 0 {
+			return err
+		}
+		query.After = page.Next
+		if page, err = p.Gate.Cards(v.ctx(), v.actor(), query); err != nil {
+			return err
+		}
+	}
+}

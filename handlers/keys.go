@@ -1,0 +1,73 @@
+package handlers
+
+import (
+	"cmp"
+	"net/http"
+	"strings"
+
+	"github.com/a-h/templ"
+
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/gate"
+	"github.com/countersign/countersign/domain/workspace"
+	"github.com/countersign/countersign/views"
+)
+
+// Keys lists those that the visitor may know of.
+func (p Pages) Keys(v Visit) error {
+	keys, err := p.Gate.Keys(v.ctx(), v.actor())
+	if err != nil {
+		return err
+	}
+	var live, revoked []gate.KeyUse
+	for _, key := range keys {
+		if key.Revoked {
+			revoked = append(revoked, key)
+		} else {
+			live = append(live, key)
+		}
+	}
+	return p.show(v, http.StatusOK, views.Keys(live, revoked))
+}
+
+// NewKey makes a key and shows it, once.
+func (p Pages) NewKey(v Visit) error {
+	return p.edit(v, editor{values: fields("use", views.AsAgent+v.QueryParam("name")), view: views.NewKey, save: func(in *typed) error {
+		key := domain.Key{Name: read(in, "name", workspace.ParseName[domain.KeyName]), Person: v.Person.Email, Kind: domain.KeyCalls}
+		if agent, bound := strings.CutPrefix(in.Get("use"), views.AsAgent); bound {
+			key.Agent = domain.AgentName(agent)
+		} else {
+			key.Kind = read(in, "use", domain.ParseKeyKind)
+		}
+		if in.err != nil {
+			return in.err
+		}
+		token, err := p.Workspace.CreateKey(v.ctx(), v.actor(), key)
+		if err != nil {
+			return err
+		}
+		return p.show(v, http.StatusOK, views.MadeKey(key, token))
+	}})
+}
+
+// RevokeKey asks, and then ends a key.
+func (p Pages) RevokeKey(v Visit) error {
+	key, err := named(v, domain.NounKey, v.Workspace.Keys)
+	if err := cmp.Or(err, workspace.MayRevoke(v.Workspace.Workspace, v.Person, key)); err != nil {
+		return err
+	}
+	return p.edit(v, editor{view: func(f views.Form) templ.Component { return views.RevokeKey(key, f) }, save: func(*typed) error {
+		if err := p.Workspace.RevokeKey(v.ctx(), v.actor(), key.Name); err != nil {
+			return err
+		}
+		return v.done(views.Saved, "/keys")
+	}})
+}
+
+// ClearTaint has one of the visitor's keys count as clean again.
+func (p Pages) ClearTaint(v Visit) error {
+	if err := p.Gate.ClearTaint(v.ctx(), v.actor(), domain.KeyName(v.QueryParam("name"))); err != nil {
+		return err
+	}
+	return v.done(views.Saved, "/keys")
+}

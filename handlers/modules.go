@@ -1,0 +1,98 @@
+package handlers
+
+import (
+	"cmp"
+	"maps"
+	"net/http"
+	"slices"
+	"strconv"
+
+	"github.com/a-h/templ"
+
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/gate"
+	"github.com/countersign/countersign/domain/workspace"
+	"github.com/countersign/countersign/views"
+)
+
+// Modules lists them.
+func (p Pages) Modules(v Visit) error { return p.show(v, http.StatusOK, views.Modules(p.modules(v))) }
+
+func (p Pages) modules(v Visit) (modules []views.Module) {
+	for _, name := range slices.Sorted(maps.Keys(v.Workspace.Modules)) {
+		modules = append(modules, p.moduleOf(v, v.Workspace.Modules[name]))
+	}
+	return modules
+}
+
+func (p Pages) moduleOf(v Visit, module domain.Module) views.Module {
+	shown := views.Module{Module: module, Health: p.Connectors.Health(v.Workspace.Workspace, module.Name)}
+	for _, tool := range v.Workspace.Tools {
+		if tool.Name.Module() == module.Name {
+			shown.Tools = append(shown.Tools, tool)
+		}
+	}
+	slices.SortFunc(shown.Tools, func(a, b domain.Tool) int { return cmp.Compare(a.Name, b.Name) })
+	return shown
+}
+
+// NewModule adds a caller-run module.
+func (p Pages) NewModule(v Visit) error {
+	return p.edit(v, editor{view: views.NewModule, save: func(in *typed) error {
+		module := domain.NewModule(read(in, "name", workspace.ParseModuleName))
+		module.Sensitivity = read(in, "sensitivity", domain.ParseSensitivity)
+		return p.saveModule(v, in, module, nil)
+	}})
+}
+
+func (p Pages) saveModule(v Visit, in *typed, module domain.Module, offered map[domain.ToolName]domain.Definition) error {
+	if in.err != nil {
+		return in.err
+	}
+	if err := p.Workspace.SaveModule(v.ctx(), v.actor(), in.seen(), module, offered); err != nil {
+		return err
+	}
+	return v.done(views.Saved, views.About("/module", module.Name))
+}
+
+// ModuleSettings is the Settings tab.
+func (p Pages) ModuleSettings(v Visit) error {
+	module, err := named(v, domain.NounModule, v.Workspace.Modules)
+	if err != nil {
+		return err
+	}
+	return p.edit(v, editor{
+		values: fields("state", string(module.State), "sensitivity", string(module.Sensitivity), "url", module.URL, "header", usualHeader,
+			"trusted", switched(module.Trusted), "timeout", module.Timeout.String(), "keep", strconv.Itoa(module.Keep)),
+		mark: workspace.MarkOf(module),
+		view: func(f views.Form) templ.Component { return views.ModuleSettings(p.moduleOf(v, module), f) },
+		save: func(in *typed) error {
+			next := module
+			next.State, next.Sensitivity = read(in, "state", domain.ParseModuleState), read(in, "sensitivity", domain.ParseSensitivity)
+			if module.URL != "" {
+				next.Endpoint = p.readEndpoint(in, module.Endpoint)
+			}
+			if module.IsConnector() {
+				next.Trusted, next.Timeout, next.Keep = in.on("trusted"), read(in, "timeout", workspace.ParseTimeout), read(in, "keep", workspace.ParseKeep)
+			}
+			return p.saveModule(v, in, next, nil)
+		},
+	})
+}
+
+// CheckModule asks a connector for its tools now. Its page then shows how that went.
+func (p Pages) CheckModule(v Visit) error {
+	module, err := named(v, domain.NounModule, v.Workspace.Modules)
+	if err != nil {
+		return err
+	}
+	_ = p.Connectors.Refresh(v.ctx(), v.Workspace.Workspace, module.Name) // a failure becomes its health
+	return v.goTo(views.About("/module", module.Name))
+}
+
+// RemoveModule says what that affects, and then does it.
+func (p Pages) RemoveModule(v Visit) error {
+	name := domain.ModuleName(v.QueryParam("name"))
+	page := views.Removal{What: "module " + string(name), Section: "/modules", Back: views.About("/module", name)}
+	return p.remove(v, workspace.ModuleRemoval(name), page, &gate.Match{Module: name})
+}

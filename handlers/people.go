@@ -1,0 +1,76 @@
+package handlers
+
+import (
+	"net/http"
+
+	"github.com/a-h/templ"
+
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/account"
+	"github.com/countersign/countersign/domain/workspace"
+	"github.com/countersign/countersign/views"
+)
+
+// People lists them.
+func (p Pages) People(v Visit) error {
+	withPassword, err := p.Accounts.WithPassword(v.ctx(), v.actor())
+	if err != nil {
+		return err
+	}
+	return p.show(v, http.StatusOK, views.People(withPassword))
+}
+
+// NewPerson adds someone, and shows the link that invites them.
+func (p Pages) NewPerson(v Visit) error {
+	return p.edit(v, editor{values: fields("role", string(domain.RoleMember)), view: views.NewPerson, save: func(in *typed) error {
+		email := read(in, "email", domain.ParseEmail)
+		if err := p.savePerson(v, in, email); err != nil {
+			return err
+		}
+		return p.showLink(v, email)
+	}})
+}
+
+func (p Pages) savePerson(v Visit, in *typed, email domain.Email) error {
+	person := domain.Person{
+		Email: email, Name: readIfGiven(in, "name", workspace.ParseName[string]), Role: read(in, "role", domain.ParseRole),
+		Modules: readAll(in, "modules", workspace.ParseModuleName), Active: !in.on("deactivated"),
+	}
+	if in.err != nil {
+		return in.err
+	}
+	return p.Workspace.SavePerson(v.ctx(), v.actor(), in.seen(), person)
+}
+
+// Person changes someone.
+func (p Pages) Person(v Visit) error {
+	person, err := named(v, domain.NounPerson, v.Workspace.People)
+	if err != nil {
+		return err
+	}
+	values := fields("name", person.Name, "role", string(person.Role), "deactivated", switched(!person.Active))
+	values["modules"] = texts(person.Modules)
+	return p.edit(v, editor{
+		values: values, mark: workspace.MarkOf(person), view: func(f views.Form) templ.Component { return views.Person(person, f) },
+		save: func(in *typed) error {
+			if err := p.savePerson(v, in, person.Email); err != nil {
+				return err
+			}
+			if person.Email == v.Person.Email {
+				return v.done(views.Saved, "/account") // they may have just given up this page
+			}
+			return v.done(views.Saved, "/people")
+		},
+	})
+}
+
+// PasswordLink makes a new link for someone.
+func (p Pages) PasswordLink(v Visit) error { return p.showLink(v, domain.Email(v.QueryParam("name"))) }
+
+func (p Pages) showLink(v Visit, person domain.Email) error {
+	link, err := p.Accounts.NewLink(v.ctx(), v.actor(), account.ForPassword, person)
+	if err != nil {
+		return err
+	}
+	return p.show(v, http.StatusOK, views.Invitation(person, p.PublicURL+link.Path()))
+}

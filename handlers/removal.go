@@ -1,0 +1,44 @@
+package handlers
+
+import (
+	"github.com/a-h/templ"
+
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/gate"
+	"github.com/countersign/countersign/domain/workspace"
+	"github.com/countersign/countersign/views"
+)
+
+// remove asks first, with what would change and how many of the waiting requests, if any can, would be stranded.
+func (p Pages) remove(v Visit, removal workspace.Removal, page views.Removal, stranded *gate.Match) (err error) {
+	var refused error
+	if page.Changes, refused = p.Workspace.Affected(v.ctx(), v.actor(), removal); refused != nil && !domain.HasCode(refused, domain.CodeCannotHold) {
+		return refused
+	}
+	if stranded != nil {
+		waiting, err := p.Gate.Waiting(v.ctx(), v.actor(), gate.Query{Match: *stranded})
+		if err != nil {
+			return err
+		}
+		page.Waiting = waiting.All
+	}
+	mark := workspace.MarkOf(page.Changes)
+	return p.edit(v, editor{
+		mark: mark,
+		view: func(f views.Form) templ.Component {
+			if refused != nil {
+				f.Failed = *domain.Coded(refused)
+			}
+			return views.Remove(page, f)
+		},
+		save: func(in *typed) error {
+			if refused == nil && in.seen() != mark {
+				return domain.Errorf(domain.CodeChanged, "Someone else has changed what this affects, so nothing was removed. Read it again.")
+			}
+			if err := p.Workspace.Remove(v.ctx(), v.actor(), removal); err != nil {
+				return err
+			}
+			return v.done(views.Removed, page.Section)
+		},
+	})
+}

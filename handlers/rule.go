@@ -1,0 +1,162 @@
+package handlers
+
+import (
+	"errors"
+	"maps"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/a-h/templ"
+
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/policy"
+	"github.com/countersign/countersign/domain/workspace"
+	"github.com/countersign/countersign/views"
+)
+
+// timeField is how a browser's field for a date and time holds it.
+const timeField = "2006-01-02T15:04"
+
+// NewRule adds a rule.
+func (p Pages) NewRule(v Visit) error {
+	return p.editRule(v, domain.Rule{Effect: domain.Ask, For: domain.Subject{Kind: domain.ForEveryone}}, workspace.AsNew)
+}
+
+// Rule changes or removes one.
+func (p Pages) Rule(v Visit) error {
+	id := domain.RuleID(v.QueryParam("id"))
+	rule, mark, err := opened(v, domain.NounRule, v.Workspace.Rules, id, domain.Rule{ID: id})
+	if err != nil {
+		return err
+	}
+	return p.editRule(v, rule, mark)
+}
+
+func (p Pages) editRule(v Visit, stored domain.Rule, mark workspace.Mark) error {
+	view := func(f views.Form) templ.Component {
+		tool, _ := (&typed{Values: f.Values}).about()
+		return views.Rule(v.Workspace.ForceOf(stored, time.Now()), tool, f)
+	}
+	return p.edit(v, editor{values: v.ruleFields(stored), mark: mark, view: view, save: func(in *typed) error {
+		switch {
+		case in.on("remove"):
+			if err := p.Workspace.RemoveRule(v.ctx(), v.actor(), stored.ID, in.seen()); err != nil {
+				return err
+			}
+			return v.done(views.Removed, "/rules")
+		case in.on(views.RedrawField) || in.Has("add") || in.Has("drop"):
+			in.addOrDropRow()
+			return p.show(v, http.StatusOK, view(views.Form{Values: in.Values}))
+		}
+		rule := v.readRule(in, stored)
+		if in.err != nil {
+			return in.err
+		}
+		if err := p.Workspace.SaveRule(v.ctx(), v.actor(), in.seen(), rule); err != nil {
+			return err
+		}
+		return v.done(views.Saved, "/rules")
+	}})
+}
+
+func (v Visit) ruleFields(rule domain.Rule) url.Values {
+	values := fields("effect", rule.Effect.String(), "for", rule.For.String(), "name", rule.Name)
+	tool, listed := v.Workspace.Tools[rule.Tool]
+	switch {
+	case listed:
+		values.Set("about", views.AboutTool+string(rule.Tool))
+	case rule.Tool != "":
+		maps.Copy(values, fields("about", views.AboutAnother, "tool", string(rule.Tool)))
+	case rule.Class != "":
+		values.Set("about", views.AboutClass+string(rule.Class))
+	}
+	if !rule.Expires.IsZero() {
+		maps.Copy(values, fields("expires", views.AtATime, "expires_at", rule.Expires.In(v.zone()).Format(timeField)))
+	}
+	for i, condition := range rule.When {
+		setRow(values, i, rowOf(policy.Arguments(tool.Pinned), condition))
+	}
+	return values
+}
+
+// readRule keeps what was not touched exactly as it is stored, since a form cannot show seconds, or every type of value.
+func (v Visit) readRule(in *typed, stored domain.Rule) domain.Rule {
+	rule := domain.Rule{ID: stored.ID, Effect: read(in, "effect", domain.ParseEffect)}
+	rule.Tool, rule.Class = in.about()
+	rule.For = read(in, "for", domain.ParseSubject)
+	arguments := policy.Arguments(v.Workspace.Tools[rule.Tool].Pinned)
+	for i, row := range in.rows() {
+		if at := slices.IndexFunc(stored.When, func(c domain.Condition) bool { return rowOf(arguments, c) == row }); at >= 0 {
+			rule.When = append(rule.When, stored.When[at])
+		} else if strings.TrimSpace(row.arg+row.value) != "" {
+			rule.When = append(rule.When, in.condition(arguments, i))
+		}
+	}
+	if rule.Expires = in.expiry(); in.Get("expires") == views.AtATime && rule.Expires.Equal(stored.Expires.Truncate(time.Minute)) {
+		rule.Expires = stored.Expires
+	}
+	rule.Name = readIfGiven(in, "name", workspace.ParseName[string])
+	return rule
+}
+
+func (in *typed) about() (tool domain.ToolName, class domain.Class) {
+	about := in.Get("about")
+	var err error
+	if name, isTool := strings.CutPrefix(about, views.AboutTool); isTool {
+		tool, err = domain.ParseToolName(name)
+	} else if name, isClass := strings.CutPrefix(about, views.AboutClass); isClass {
+		class, err = domain.ParseClass(name)
+	} else if about == views.AboutAnother {
+		tool = read(in, "tool", domain.ParseToolName)
+	} else {
+		err = errors.New("choose the tool or the class that the rule is about")
+	}
+	in.fail("about", err)
+	return tool, class
+}
+
+// row is a condition as it stands in the form.
+type row struct{ arg, op, value string }
+
+func rowOf(arguments []policy.Argument, condition domain.Condition) row {
+	return row{condition.Arg, string(condition.Op), policy.ArgumentAt(arguments, condition.Arg).AsTyped(condition)}
+}
+
+func setRow(values url.Values, i int, r row) {
+	values.Set(views.Row("arg", i), r.arg)
+	values.Set(views.Row("op", i), r.op)
+	values.Set(views.Row("value", i), r.value)
+}
+
+func (in *typed) rows() (rows []row) {
+	for i := 0; in.Has(views.Row("arg", i)); i++ {
+		rows = append(rows, row{in.Get(views.Row("arg", i)), in.Get(views.Row("op", i)), in.Get(views.Row("value", i))})
+	}
+	return rows
+}
+
+func (in *typed) addOrDropRow() {
+	rows := in.rows()
+	if in.Has("add") {
+		setRow(in.Values, len(rows), row{})
+	}
+	if at, err := strconv.Atoi(in.Get("drop")); err == nil && at >= 0 && at < len(rows) {
+		in.Del(views.Row("arg", len(rows)-1))
+		for i, row := range slices.Delete(rows, at, at+1) {
+			setRow(in.Values, i, row)
+		}
+	}
+}
+
+func (in *typed) condition(arguments []policy.Argument, i int) domain.Condition {
+	if strings.TrimSpace(in.Get(views.Row("arg", i))) == "" {
+		in.fail(views.Row("arg", i), errors.New("say which argument the condition is about"))
+	}
+	argument := policy.ArgumentAt(arguments, read(in, views.Row("arg", i), workspace.ParseName[string]))
+	op := read(in, views.Row("op", i), domain.ParseOp)
+	return read(in, views.Row("value", i), func(value string) (domain.Condition, error) { return argument.ReadCondition(op, value) })
+}

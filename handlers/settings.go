@@ -1,0 +1,45 @@
+package handlers
+
+import (
+	"net"
+	"net/url"
+
+	"github.com/a-h/templ"
+
+	"github.com/countersign/countersign/domain/workspace"
+	"github.com/countersign/countersign/views"
+)
+
+// Settings shows the workspace's switches, and saves them.
+func (p Pages) Settings(v Visit) error {
+	settings := v.Workspace.Settings
+	return p.edit(v, editor{
+		values: fields("request_ttl", settings.RequestTTL.String(), "editors_sign_money", switched(settings.EditorsSignMoney)),
+		mark:   workspace.SettingsMark(settings),
+		view:   func(f views.Form) templ.Component { return views.Settings(f, p.isLocal()) },
+		save: func(in *typed) error {
+			next := settings
+			next.RequestTTL, next.EditorsSignMoney = read(in, "request_ttl", workspace.ParseTTL), in.on("editors_sign_money")
+			if in.err != nil {
+				return in.err
+			}
+			if err := p.Workspace.SaveSettings(v.ctx(), v.actor(), in.seen(), next); err != nil {
+				return err
+			}
+			return v.done(views.Saved, "/settings")
+		},
+	})
+}
+
+func (p Pages) isLocal() bool {
+	public, err := url.Parse(p.PublicURL)
+	return err == nil && (public.Hostname() == "localhost" || net.ParseIP(public.Hostname()).IsLoopback())
+}
+
+// EmergencyStop turns the stop on or off.
+func (p Pages) EmergencyStop(v Visit) error {
+	if err := p.Workspace.SetEmergencyStop(v.ctx(), v.actor(), v.FormValue("on") == views.On); err != nil {
+		return err
+	}
+	return v.goTo("/settings")
+}

@@ -1,0 +1,102 @@
+package handlers
+
+import (
+	"errors"
+	"maps"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/a-h/templ"
+
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/workspace"
+	"github.com/countersign/countersign/views"
+)
+
+// Sheet shows a module's tools, and saves their lines.
+func (p Pages) Sheet(v Visit) error {
+	module, err := named(v, domain.NounModule, v.Workspace.Modules)
+	if err != nil {
+		return err
+	}
+	stored, values := workspace.SheetOf(v.Workspace.Workspace, module.Name), url.Values{}
+	for tool, line := range stored {
+		maps.Copy(values, fields(views.SheetField("class", tool), string(line.Class), views.SheetField("mode", tool), string(line.Mode),
+			views.SheetField("outside", tool), switched(line.Outside)))
+	}
+	return p.edit(v, editor{
+		values: values, mark: workspace.MarkOf(stored),
+		view: func(f views.Form) templ.Component {
+			for name, value := range values { // a tool that has appeared since the form was opened
+				if _, tool, _ := strings.Cut(name, " "); v.posted() && !slices.Contains(f.Values["tool"], tool) {
+					f.Values[name] = value
+				}
+			}
+			return views.Sheet(p.moduleOf(v, module), f)
+		},
+		save: func(in *typed) error {
+			lines := workspace.Sheet{}
+			for _, tool := range readAll(in, "tool", domain.ParseToolName) {
+				lines[tool] = in.line(tool, stored[tool])
+			}
+			if in.err != nil {
+				return in.err
+			}
+			if err := p.Workspace.SaveSheet(v.ctx(), v.actor(), module.Name, in.seen(), lines); err != nil {
+				return err
+			}
+			return v.done(views.Saved, views.About("/module", module.Name))
+		},
+	})
+}
+
+// line counts a class that was changed as confirmed.
+func (in *typed) line(tool domain.ToolName, stored workspace.Line) workspace.Line {
+	line := workspace.Line{
+		Class:   read(in, views.SheetField("class", tool), domain.ParseClass),
+		Mode:    read(in, views.SheetField("mode", tool), workspace.ParseMode),
+		Outside: in.on(views.SheetField("outside", tool)),
+	}
+	line.Confirmed = stored.Confirmed || line.Class != stored.Class || in.on(views.SheetField("confirmed", tool)) || in.Has("confirm")
+	return line
+}
+
+// AcceptChange pins the changed definition that the sheet showed.
+func (p Pages) AcceptChange(v Visit) error {
+	tool := domain.ToolName(v.QueryParam("name"))
+	if err := p.Workspace.AcceptChange(v.ctx(), v.actor(), tool, v.FormValue("mark")); err != nil {
+		return err
+	}
+	return v.done(views.Saved, views.About("/module", tool.Module()))
+}
+
+// PlaceTool puts a caller-run tool into its module, from the module's page or from a card.
+func (p Pages) PlaceTool(v Visit) error {
+	return p.edit(v, editor{view: views.PlaceTool, save: func(in *typed) error {
+		tool := read(in, "tool", domain.ParseToolName)
+		if module := domain.ModuleName(in.Get("module")); module != "" && tool.Module() != module {
+			tool = module.Tool(string(tool))
+		}
+		if in.Get("class") == "" {
+			in.fail("class", errors.New("choose what the tool does"))
+		}
+		class := read(in, "class", domain.ParseClass)
+		if in.err != nil {
+			return in.err
+		}
+		if err := p.Workspace.PlaceTool(v.ctx(), v.actor(), tool, class, in.on("outside")); err != nil {
+			return err
+		}
+		if request := domain.RequestID(url.PathEscape(in.Get("request"))); request != "" {
+			return v.done(views.Placed, request.Path())
+		}
+		return v.done(views.Placed, views.About("/module", tool.Module()))
+	}})
+}
+
+// RemoveTool says what that affects, and then does it.
+func (p Pages) RemoveTool(v Visit) error {
+	tool := domain.ToolName(v.QueryParam("name"))
+	return p.remove(v, workspace.ToolRemoval(tool), views.Removal{What: "tool " + string(tool), Section: "/modules", Back: views.About("/module", tool.Module())}, nil)
+}

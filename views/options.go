@@ -1,0 +1,65 @@
+package views
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/countersign/countersign/domain"
+)
+
+// What the workspace offers to forms.
+
+func moduleOptions(ctx context.Context) []option {
+	return optionsOf(slices.Sorted(maps.Keys(workspaceOf(ctx).Modules)))
+}
+
+func personOptions(ctx context.Context) (options []option) {
+	for _, person := range byName(workspaceOf(ctx).People) {
+		label := string(person.Email)
+		if person.Name != "" {
+			label = person.Name + " (" + label + ")"
+		}
+		options = append(options, option{value: string(person.Email), label: label})
+	}
+	return options
+}
+
+func toolOptions(ctx context.Context) (options []option) {
+	for _, tool := range byName(workspaceOf(ctx).Tools) {
+		options = append(options, option{value: string(tool.Name), label: tool.Name.Short(), hint: string(tool.Class), group: string(tool.Name.Module())})
+	}
+	return options
+}
+
+func classOptions() (options []option) {
+	for _, class := range domain.Classes() {
+		options = append(options, option{value: string(class), label: string(class) + ": " + class.Does()})
+	}
+	return options
+}
+
+// callerOptions lists the agents and the calling keys, as subjects.
+func callerOptions(ctx context.Context) (options []option) {
+	for _, agent := range byName(workspaceOf(ctx).Agents) {
+		options = append(options, subjectOption(domain.ForAgent, string(agent.Name), "Agents"))
+	}
+	for _, key := range byName(workspaceOf(ctx).Keys) {
+		if key.Kind == domain.KeyCalls && !key.Revoked {
+			options = append(options, subjectOption(domain.ForKey, string(key.Name), "Keys"))
+		}
+	}
+	return options
+}
+
+func subjectOptions(ctx context.Context) []option {
+	options := append([]option{{value: string(domain.ForEveryone), label: "Everyone"}}, callerOptions(ctx)...)
+	for _, person := range byName(workspaceOf(ctx).People) {
+		options = append(options, subjectOption(domain.ForPerson, string(person.Email), "People"))
+	}
+	return options
+}
+
+func subjectOption(kind domain.SubjectKind, name, group string) option {
+	return option{value: domain.Subject{Kind: kind, Name: name}.String(), label: capitalised(string(kind)) + " " + name, group: group}
+}

@@ -1,0 +1,81 @@
+package views
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/exact"
+	"github.com/countersign/countersign/domain/policy"
+)
+
+func mcpSettings(publicURL, token string) string {
+	return fmt.Sprintf(`{
+  "mcpServers": {
+    "countersign": {
+      "type": "http",
+      "url": "%s/mcp",
+      "headers": {"Authorization": "Bearer %s"}
+    }
+  }
+}`, publicURL, token)
+}
+
+func curlLine(ctx context.Context, key domain.Key, token string) string {
+	api, header := frameOf(ctx).PublicURL+"/api/v1", shellWord("Authorization: Bearer "+token)
+	if key.Kind != domain.KeyCalls {
+		return fmt.Sprintf("curl %s \\\n  -H %s", shellWord(api+"/requests?status=pending"), header)
+	}
+	return fmt.Sprintf("curl %s \\\n  -H %s \\\n  -d %s", shellWord(api+"/calls"), header, shellWord(domain.Visible(firstCall(workspaceOf(ctx), key).String())))
+}
+
+// firstCall is the most harmless call of the key's that would wait for a signature, or else one of a tool that is in no module.
+func firstCall(snapshot *policy.Snapshot, key domain.Key) exact.Value {
+	call := policy.Call{Caller: domain.Caller{Person: key.Person, Agent: key.Agent, Key: key.Name}, At: time.Now()}
+	tools := snapshot.Offered(call.Caller, policy.Run{})
+	slices.SortStableFunc(tools, func(a, b policy.Target) int {
+		return cmp.Compare(slices.Index(domain.Classes(), a.Class), slices.Index(domain.Classes(), b.Class))
+	})
+	for _, tool := range tools {
+		call.Tool, call.Args = tool.Name, sampleOf(tool.Pinned.Value().At("inputSchema"))
+		if snapshot.Judge(call).Effect == domain.Ask && snapshot.CheckArgs(call.Tool, call.Args) == nil && tool.Relayed() == tool.Served() {
+			return callBody(call.Tool, call.Args)
+		}
+	}
+	return callBody("example.send_greeting", exact.Value{Kind: exact.Object})
+}
+
+func callBody(tool domain.ToolName, args exact.Value) exact.Value {
+	return exact.Value{Kind: exact.Object, Fields: []exact.Field{
+		{Name: "tool", Value: exact.Value{Kind: exact.String, Text: string(tool)}}, {Name: "args", Value: args},
+	}}
+}
+
+// sampleOf fills in what a schema requires.
+func sampleOf(schema exact.Value) exact.Value {
+	if choices := schema.At("enum").Items; len(choices) > 0 {
+		return choices[0]
+	}
+	switch schema.At("type").Text {
+	case "string":
+		return exact.Value{Kind: exact.String, Text: "example"}
+	case "number", "integer":
+		return exact.Value{Kind: exact.Number, Text: "0"}
+	case "boolean":
+		return exact.Value{Kind: exact.Bool, Text: "false"}
+	case "array":
+		return exact.Value{Kind: exact.List}
+	}
+	object := exact.Value{Kind: exact.Object}
+	for _, name := range schema.At("required").Items {
+		object.Fields = append(object.Fields, exact.Field{Name: name.Text, Value: sampleOf(schema.At("properties", name.Text))})
+	}
+	return object
+}
+
+// shellWord keeps a text one word, and no more than text, in any POSIX shell.
+func shellWord(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
