@@ -57,7 +57,7 @@ func Always(c Card, f Form, proposal Proposal) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = heading("Sign, and allow its like from now on").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = heading("Sign, and allow calls like it").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

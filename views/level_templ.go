@@ -126,7 +126,7 @@ func levelPicker(f Form, agent domain.Agent) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			if tools := sentUnasked(ctx, agent); len(tools) > 0 {
-				templ_7745c5c3_Err = verbatim(" Of its tools as saved, that means: "+listed(tools, "")+".").Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = verbatim("Of its tools as saved, that means: "+listed(tools, "")+".").Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -304,7 +304,7 @@ func modulePage(m Module, path string) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = verbatim(m.kind()+". "+stateWords(m.State)+".").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = verbatim(m.kind()+". "+stateWords(m.State)+". ").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
