@@ -46,6 +46,11 @@ document.addEventListener("keydown", (event) => {
   act();
 });
 
+// An answer replaces the button that gave it. The focus stays on its card, so that the next key goes on from there.
+document.addEventListener("htmx:afterSwap", ({ target }) => {
+  if (target.matches(".card-foot") && document.activeElement === document.body) target.closest(".card").focus({ preventScroll: true });
+});
+
 function showSelection() {
   for (const box of document.querySelectorAll(".card:has(.receipt) .pick input")) Object.assign(box, { checked: false, disabled: true });
   for (const button of document.querySelectorAll("[data-select-run]")) button.hidden = false;

@@ -18,7 +18,7 @@ func shown(t *testing.T, args, selector string) []string {
 	t.Helper()
 	var page bytes.Buffer
 	request := domain.Request{ID: "r", Status: domain.StatusPending, Tool: "shop.do_it", Args: json.RawMessage(args)}
-	require.NoError(t, card(Card{Card: gate.Card{Request: request}}).Render(t.Context(), &page))
+	require.NoError(t, card(Card{Card: gate.Card{Request: request}}).Render(Frame{}.Around(t.Context()), &page))
 	document, err := goquery.NewDocumentFromReader(&page)
 	require.NoError(t, err)
 	return document.Find(selector).Map(func(_ int, node *goquery.Selection) string { return strings.TrimSpace(node.Text()) })
@@ -51,4 +51,10 @@ func TestPreviews(t *testing.T) {
 	} {
 		assert.ElementsMatch(t, c.want, shown(t, c.args, c.selector), c.args)
 	}
+}
+
+func TestEverydayTextRaisesNoAlarm(t *testing.T) {
+	assert.Empty(t, shown(t, `{"a":"one\r\ntwo \u2764\ufe0f \ud83d\udc68\u200d\ud83d\udcbb"}`, ".notice.danger"))
+	assert.Len(t, shown(t, `{"a":"pay\u200dpal"}`, ".notice.danger"), 1)
+	assert.Len(t, shown(t, `{"a":"\u2764\ufe0f\ufe0f"}`, ".notice.danger"), 1)
 }

@@ -32,7 +32,7 @@ func TestTheSetUpLinkIsForAnOwnerWhoCannotSignInYet(t *testing.T) {
 
 	form := s.stranger().open(link.Path())
 	assert.Contains(t, form.submit("form", "email", "admin@example.com", "password", password).text(alert), "owner@example.com")
-	assert.Equal(t, "/approvals", form.submit("form", "password", password).path)
+	assert.Equal(t, "/", form.submit("form", "password", password).path)
 	s.stranger().open(spare.Path()).want(http.StatusNotFound)
 	link, err = s.accounts.NewSetUpLink(t.Context())
 	require.NoError(t, err)

@@ -6,7 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
+	"regexp"
 	"testing"
 	"time"
 
@@ -22,6 +22,9 @@ type browser struct {
 	ctx context.Context
 }
 
+// Error statuses are how the server says no, and leaving a page breaks off its live update. The browser notes both.
+var harmless = regexp.MustCompile(`Failed to load resource|Response Status Error|htmx:(afterRequest|sendError|sendAbort), \[object HTMLDivElement`)
+
 func newBrowser(t *testing.T) browser {
 	t.Helper()
 	options := append(chromedp.DefaultExecAllocatorOptions[:],
@@ -36,8 +39,7 @@ func newBrowser(t *testing.T) browser {
 	console := chromedp.Console(ctx)
 	faults := meanwhile(func() (faults []string) {
 		for message, err := range console {
-			// Error statuses are how the server says no, and the browser notes each of them.
-			if text := fmt.Sprint(message); err == nil && !strings.Contains(text, "Failed to load resource") && !strings.Contains(text, "Response Status Error") {
+			if text := fmt.Sprint(message); err == nil && !harmless.MatchString(text) {
 				faults = append(faults, text)
 			}
 		}

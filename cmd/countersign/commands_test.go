@@ -165,3 +165,17 @@ func TestServeStartsAgainAfterBeingKilled(t *testing.T) {
 	require.NoError(t, second.Wait())
 	assert.NoFileExists(t, filepath.Join(data, "postgres", "data", "postmaster.pid"), "PostgreSQL stops with its last user")
 }
+
+func TestApplyWarnsOfEntriesThatWouldDoNothing(t *testing.T) {
+	s := newSite(t)
+	s.clerk.call("shop.get_order", `{}`)
+	warnings := s.command("apply", "--dry-run", writeFile(t, `
+modules:
+  - {name: shop, tools: [{name: create_refnud, class: spend}]}
+  - {name: other, mcp: {command: [server, "${TOKEN}"]}}
+rules:
+  - {effect: deny, tool: shop.create_refund, when: [{arg: amuont, op: gt, value: 1}], expires: 2020-01-01}`)).succeeded(t).remarks
+	for _, warning := range []string{`no tool named "create_refnud"`, "as written", `no argument "amuont"`, "expired already"} {
+		assert.Contains(t, warnings, warning)
+	}
+}

@@ -176,3 +176,21 @@ func TestAConnectorsSecretsAreSentAndNeverShown(t *testing.T) {
 		assert.NotContains(t, printed+stored, secret)
 	}
 }
+
+func TestAnAllowedCallThatTimesOutSaysThatARepeatRunsAgain(t *testing.T) {
+	s := newSite(t)
+	s.clerk.call("shop.get_order", `{}`).want(t, http.StatusOK)
+	s.apply("modules: [{name: shop, timeout: 1s}]")
+	s.clerk.call("shop.edit_product", `{"act":"hang"}`).wantProblem(t, http.StatusGatewayTimeout, "outcome_unknown", "a repeat runs again")
+}
+
+func TestAFailureWithNoAnswerTaintsNothing(t *testing.T) {
+	s := newSite(t)
+	s.apply("modules: [{name: shop, trusted: false}]")
+	held := s.clerk.hold("shop.send_mail", `{}`)
+	s.shop.CloseClientConnections()
+	s.shop.Close()
+	assert.Equal(t, "failed", s.owner.sign(held).request(t).Status)
+	s.clerk.call("shop.send_mail", `{}`).want(t, http.StatusBadGateway)
+	assert.NotContains(t, s.clerk.call("local.shell", `{}`).body, "tainted")
+}

@@ -88,7 +88,7 @@ func TestANewcomerSignsInTheDemo(t *testing.T) {
 	b.audit()
 
 	for i, answer := range []string{"Refunded 48.50 EUR", "outbox", "Deleted customer 18", "Safe in the dishwasher."} {
-		card := fmt.Sprintf(".card:nth-child(%d) ", i+1)
+		card := fmt.Sprintf("#%s ", evaluate[string](b, fmt.Sprintf(`document.querySelectorAll(".card")[%d].id`, i)))
 		b.click(card + "button.primary")
 		b.waitFor(card+".receipt", "Done")
 		assert.Contains(t, evaluate[string](b, fmt.Sprintf(`document.querySelector(%q).textContent`, card+".card-foot")), answer)

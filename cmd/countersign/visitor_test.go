@@ -1,6 +1,9 @@
 package main
 
 import (
+	"bytes"
+	"io"
+	"maps"
 	"net/http"
 	"net/http/cookiejar"
 	"net/url"
@@ -51,6 +54,7 @@ type page struct {
 	status  int
 	header  http.Header
 	path    string
+	body    string
 }
 
 func (v visitor) open(path string) page {
@@ -69,9 +73,11 @@ func (v visitor) send(method, path string, form url.Values, header http.Header) 
 	response, err := v.http.Do(request)
 	require.NoError(v.t, err)
 	defer func() { _ = response.Body.Close() }()
-	document, err := goquery.NewDocumentFromReader(response.Body)
+	body, err := io.ReadAll(response.Body)
 	require.NoError(v.t, err)
-	return page{document, v, response.StatusCode, response.Header, response.Request.URL.RequestURI()}
+	document, err := goquery.NewDocumentFromReader(bytes.NewReader(body))
+	require.NoError(v.t, err)
+	return page{document, v, response.StatusCode, response.Header, response.Request.URL.RequestURI(), string(body)}
 }
 
 func (p page) want(status int) page {
@@ -96,7 +102,7 @@ func (p page) form(selector string, typed ...string) (action string, values url.
 	form := p.Find(selector).First()
 	require.Equal(p.visitor.t, 1, form.Length(), "no %s in: %.1000s", selector, p.text("body"))
 	values = url.Values{}
-	for _, input := range form.Find("input[name]:not([type=checkbox], [type=radio]), input[checked]").EachIter() {
+	for _, input := range form.Find("input[name]:not([type=checkbox], [type=radio]), input[checked]:not([disabled])").EachIter() {
 		values.Add(input.AttrOr("name", ""), input.AttrOr("value", ""))
 	}
 	for _, area := range form.Find("textarea").EachIter() {
@@ -111,6 +117,7 @@ func (p page) form(selector string, typed ...string) (action string, values url.
 	for i := 0; i < len(typed); i += 2 {
 		values.Add(typed[i], typed[i+1])
 	}
+	maps.DeleteFunc(values, func(_ string, given []string) bool { return given[0] == unticked })
 	return form.AttrOr("action", p.path), values
 }
 
@@ -124,8 +131,35 @@ const (
 	signForm   = `form[action*="/sign?"], form[action$="/sign"]`
 	refuseForm = `form[action*="/refuse"]`
 	alert      = "[role=alert]"
+	mainForm   = "form.form"
+	unticked   = "(unticked)" // as a typed value, leaves the field out
 )
 
 func (r request) path() string { return "/requests/" + r.ID }
 
 func textOfNode(_ int, node *goquery.Selection) string { return strings.TrimSpace(node.Text()) }
+
+// save submits a page's main form, which must take it.
+func (p page) save(typed ...string) page {
+	p.visitor.t.Helper()
+	return p.submit(mainForm, typed...).want(http.StatusOK)
+}
+
+// follow opens the first link with this text in it.
+func (p page) follow(text string) page {
+	p.visitor.t.Helper()
+	path, found := p.Find("main a").FilterFunction(func(_ int, a *goquery.Selection) bool { return strings.Contains(a.Text(), text) }).Attr("href")
+	require.True(p.visitor.t, found, "no link %q in: %.1000s", text, p.text("main"))
+	return p.visitor.open(path).want(http.StatusOK)
+}
+
+func (p page) all(selector string) []string {
+	return p.Find(selector).Map(func(_ int, node *goquery.Selection) string { return strings.Join(strings.Fields(node.Text()), " ") })
+}
+
+// post sends a form that no page offered.
+func (v visitor) post(path string, typed ...string) page {
+	v.t.Helper()
+	_, values := v.open("/account").form("form", typed...)
+	return v.send(http.MethodPost, path, values, nil)
+}

@@ -1,0 +1,349 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"maps"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/static"
+)
+
+// Who may use a route, after the table of roles: each is the least role that may.
+const (
+	anybody   domain.Role = ""
+	viewers               = domain.RoleViewer
+	members               = domain.RoleMember
+	editors               = domain.RoleEditor
+	admins                = domain.RoleAdmin
+	onlyOwner             = domain.RoleOwner
+)
+
+// route is a row of the table. In its query, {key} is a key of the visitor's own.
+type route struct {
+	methods, path, query string
+	least                domain.Role
+}
+
+var pageRoutes = []route{
+	{"GET", "/healthz", "", anybody},
+	{"GET", static.Prefix() + "*", "", anybody},
+	{"GET POST", "/sign-in", "", anybody},
+	{"GET POST", "/welcome/:token", "", anybody},
+
+	{"GET", "/", "", viewers},
+	{"GET", "/live", "", viewers},
+	{"GET", "/live/updates", "place=queue&shown={signed}.0", viewers},
+	{"GET POST", "/account", "", viewers},
+
+	{"GET", "/approvals", "", viewers},
+	{"GET", "/approvals/archive", "", viewers},
+	{"GET", "/approvals/archive.csv", "", viewers},
+	{"GET", "/requests/:id", "", viewers},
+	{"POST", "/requests/:id/sign", "", members},
+	{"POST", "/requests/:id/refuse", "", members},
+	{"POST", "/requests/:id/finding", "", members},
+	{"GET POST", "/requests/:id/always", "when=yes", admins},
+	{"GET", "/batches/new", "id={id}&to=refuse", members},
+	{"POST", "/batches", "", members},
+	{"GET", "/batches/:id", "", viewers}, // each their own
+
+	{"GET", "/rules", "", admins},
+	{"GET POST", "/rules/new", "", admins},
+	{"GET POST", "/rules/try", "", admins},
+	{"GET POST", "/rule", "id={rule}", admins},
+
+	{"GET", "/agents", "", viewers},
+	{"GET", "/agent", "name={agent}", viewers},
+	{"GET", "/agent/skills", "name={agent}", viewers},
+	{"GET", "/agent/tools", "name={agent}", viewers},
+	{"GET POST", "/agents/new", "", editors},
+	{"POST", "/agent", "name={agent}", editors},
+	{"POST", "/agent/skills", "name={agent}", editors},
+	{"GET POST", "/agent/remove", "name={agent}", editors},
+	{"GET", "/skills", "", viewers},
+	{"GET", "/skill", "name={skill}", viewers},
+	{"GET POST", "/skills/new", "name={agent}", editors},
+	{"POST", "/skill", "name={skill}", editors},
+	{"GET POST", "/skill/remove", "name={skill}", editors},
+
+	{"GET", "/modules", "", onlyOwner},
+	{"GET POST", "/modules/new", "", onlyOwner},
+	{"GET POST", "/modules/attach", "", onlyOwner},
+	{"GET POST", "/module", "name=shop", onlyOwner},
+	{"GET POST", "/module/settings", "name=shop", onlyOwner},
+	{"POST", "/module/check", "name=shop", onlyOwner},
+	{"GET POST", "/module/remove", "name=shop", onlyOwner},
+	{"GET POST", "/tools/place", "", onlyOwner},
+	{"POST", "/tool/accept", "name=shop.get_order", onlyOwner},
+	{"GET POST", "/tool/remove", "name=local.shell", onlyOwner},
+
+	{"GET", "/people", "", admins},
+	{"GET POST", "/people/new", "", admins},
+	{"GET POST", "/person", "name=member@example.com", admins},
+	{"POST", "/person/link", "name=member@example.com", admins},
+	{"GET POST", "/settings", "", admins},
+	{"POST", "/settings/stop", "", admins},
+
+	{"GET", "/keys", "", viewers},
+	{"GET POST", "/keys/new", "", viewers},
+	{"POST", "/key/clear-taint", "name={key}", viewers},
+	{"GET POST", "/key/revoke", "name={key}", viewers},
+	{"POST", "/sign-out", "", viewers},
+}
+
+// keyRoute says the least role whose key of each kind may use it.
+type keyRoute struct {
+	methods, path     string
+	calling, deciding domain.Role
+}
+
+const noKey domain.Role = "none"
+
+var keyRoutes = []keyRoute{
+	{"POST", "/api/v1/calls", viewers, noKey},
+	{"POST", "/api/v1/explain", viewers, noKey},
+	{"GET POST DELETE", "/mcp", viewers, noKey},
+	{"GET", "/api/v1/requests", viewers, viewers},
+	{"GET", "/api/v1/requests/:id", viewers, viewers},
+	{"POST", "/api/v1/requests/:id/sign", noKey, members},
+	{"POST", "/api/v1/requests/:id/refuse", noKey, members},
+	{"POST", "/api/v1/requests/:id/finding", noKey, members},
+	{"POST", "/api/v1/requests/batch", noKey, members},
+	{"POST", "/api/v1/requests/:id/always", noKey, admins},
+	{"POST", "/api/v1/requests/:id/cancel", viewers, noKey},
+}
+
+const (
+	// hostile would run, or close the element that it stands in, if it were ever taken for markup.
+	hostile = `"'></textarea></select></title><img src=x onerror=alert(1)><x-evil>`
+	// confidential is in every part of a request that a viewer may not see.
+	confidential = "confidential"
+)
+
+// furnished is a site with something on every page, and hostile text in all of it.
+type furnished struct {
+	*site
+	pending, signed request
+	names           *strings.Replacer
+}
+
+func furnish(s *site) furnished {
+	s.shop.offer("tell"+hostile, "Does "+hostile, fmt.Sprintf(`{"type":"object","properties":{%[1]q:{"type":"string","description":%[1]q,"enum":[%[1]q]}}}`, hostile))
+	s.apply(fmt.Sprintf(`
+people: [{email: member@example.com, name: %[1]q}]
+skills: [{name: %[1]q, tools: [shop.send_mail, shop.delete_customer, %[2]q], instructions: %[1]q}]
+agents: [{name: %[1]q, description: %[1]q, skills: [%[1]q], level: semi}]
+rules: [{name: %[1]q, effect: ask, for: %[3]q, tool: %[2]q, when: [{arg: %[1]q, op: eq, value: %[1]q}], expires: 2099-01-01}]`,
+		hostile, "shop.tell"+hostile, "agent:"+hostile))
+	made := s.command("key", "create", "--person", "member@example.com", "--name", hostile, "--agent", hostile).succeeded(s.t)
+	asker, secret := client{t: s.t, url: &s.url, key: strings.TrimSpace(made.out)}, confidential+hostile
+	hold := func(tool string, n int) request {
+		return asker.hold(tool, fmt.Sprintf(`{"n":%d,"text":%[2]q,%[2]q:1}`, n, secret), fmt.Sprintf(`"note":%[1]q,"run":%[1]q`, secret))
+	}
+	f := furnished{site: s, signed: hold("shop.tell"+hostile, 1), pending: hold("shop.send_mail", 2)}
+	s.owner.sign(f.signed).want(s.t, http.StatusOK)
+	s.owner.refuse(hold("shop.delete_customer", 3), secret).want(s.t, http.StatusOK)
+	hold("shop.tell"+hostile, 4)
+	s.shop.offer("get_order", hostile, `{"type":"object"}`)
+	require.NoError(s.t, s.connectors.Refresh(s.t.Context(), s.workspace.Cached().Workspace, "shop"))
+	rule := slices.Collect(maps.Keys(s.workspace.Cached().Rules))[0]
+	f.names = strings.NewReplacer(":id", f.pending.ID, "{id}", f.pending.ID, "{signed}", f.signed.ID, "{rule}", string(rule),
+		"{agent}", url.QueryEscape(hostile), "{skill}", url.QueryEscape(hostile), "*", "icon.svg")
+	return f
+}
+
+func (f furnished) address(r route, ownKey string) string {
+	return f.names.Replace(r.path + "?" + strings.ReplaceAll(r.query, "{key}", ownKey))
+}
+
+// screens lists every page that the owner can open.
+func (f furnished) screens() []string {
+	addresses := []string{f.signed.path(), "/module?name=local", "/batches/new?id=" + f.pending.ID}
+	notScreens := []string{"/live", "/live/updates", "/approvals/archive.csv", "/batches/:id"}
+	for _, r := range pageRoutes {
+		if strings.Contains(r.methods, "GET") && r.least != anybody && !slices.Contains(notScreens, r.path) {
+			addresses = append(addresses, f.address(r, url.QueryEscape(hostile)))
+		}
+	}
+	return addresses
+}
+
+func TestEveryRouteWithEveryRole(t *testing.T) {
+	f := furnish(newSite(t))
+	var served, listed []string
+	for _, r := range f.routes.Routes() {
+		served = append(served, r.Method+" "+r.Path)
+	}
+	list := func(methods, path string) {
+		for method := range strings.FieldsSeq(methods) {
+			listed = append(listed, method+" "+path)
+		}
+	}
+	for _, r := range pageRoutes {
+		list(r.methods, r.path)
+	}
+	for _, r := range keyRoutes {
+		list(r.methods, r.path)
+	}
+	require.ElementsMatch(t, served, listed, "every route needs a row that says who may use it")
+
+	f.walkPagesAsNobody()
+	for _, role := range domain.Roles() {
+		f.walkPages(role)
+		f.walkWithKeys(role)
+	}
+	assert.Len(t, f.shop.calls(), 1, "an empty form signs nothing")
+}
+
+// knock sends an empty form, follows no redirect, and reads no further than a stream's first event.
+func (v visitor) knock(method, path, csrf string) (status int, location, body string) {
+	request, err := http.NewRequestWithContext(v.t.Context(), method, *v.url+path, strings.NewReader("csrf="+csrf))
+	require.NoError(v.t, err)
+	request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+	once := http.Client{Jar: v.http.Jar, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	response, err := once.Do(request)
+	require.NoError(v.t, err)
+	defer func() { _ = response.Body.Close() }()
+	var answer io.Reader = response.Body
+	if response.Header.Get("Content-Type") == "text/event-stream" {
+		answer = io.LimitReader(answer, 27)
+	}
+	text, err := io.ReadAll(answer)
+	require.NoError(v.t, err)
+	return response.StatusCode, response.Header.Get("Location"), string(text)
+}
+
+func (f furnished) walkPagesAsNobody() {
+	v := f.stranger()
+	_, form := v.open("/sign-in").form("form")
+	for _, r := range pageRoutes {
+		for method := range strings.FieldsSeq(r.methods) {
+			if status, location, _ := v.knock(method, f.address(r, ""), form.Get("csrf")); r.least == anybody {
+				assert.NotEqual(f.t, http.StatusForbidden, status, "%s %s", method, r.path)
+			} else {
+				assert.Regexp(f.t, "^/sign-in", location, "%s %s", method, r.path)
+			}
+		}
+	}
+	for _, r := range keyRoutes {
+		for method := range strings.FieldsSeq(r.methods) {
+			assert.Equal(f.t, http.StatusUnauthorized, client{t: f.t, url: &f.url}.send(method, f.names.Replace(r.path), "").status, "%s %s", method, r.path)
+		}
+	}
+}
+
+func (f furnished) walkPages(role domain.Role) {
+	v, ownKey := f.visitor(string(role)), f.key(string(role)).name
+	_, form := v.open("/account").form("form")
+	for _, r := range pageRoutes {
+		for method := range strings.FieldsSeq(r.methods) {
+			if r.least != anybody {
+				status, _, body := v.knock(method, f.address(r, ownKey), form.Get("csrf"))
+				f.judge(role, r.least, method+" "+r.path, status, body)
+			}
+		}
+	}
+}
+
+func (f furnished) walkWithKeys(role domain.Role) {
+	calling, deciding := f.key(string(role), "--agent", "clerk"), f.key(string(role), "--decide")
+	own := calling.hold("nowhere.get_thing", `{}`) // even a viewer's agent asks before a tool that is in no module
+	for _, r := range keyRoutes {
+		for method := range strings.FieldsSeq(r.methods) {
+			body := "{}"
+			if strings.HasSuffix(r.path, "/always") { // who may add a rule is looked at after the digest
+				body = fmt.Sprintf(`{"digest":%q,"only":["none"]}`, f.pending.Digest)
+			} else if r.calling != noKey && r.deciding == noKey {
+				body = `{"tool":"local.fetch"}`
+			}
+			answer := deciding.send(method, f.names.Replace(r.path), body)
+			f.judge(role, r.deciding, "deciding key: "+method+" "+r.path, answer.status, answer.body)
+			answer = calling.send(method, strings.Replace(r.path, ":id", own.ID, 1), body)
+			f.judge(role, r.calling, "calling key: "+method+" "+r.path, answer.status, answer.body)
+		}
+	}
+}
+
+func (f furnished) judge(role, least domain.Role, route string, status int, body string) {
+	if role.AtLeast(least) {
+		assert.NotContains(f.t, []int{401, 403, 500, 503}, status, "%s: %s", role, route)
+	} else {
+		assert.Equal(f.t, http.StatusForbidden, status, "%s: %s", role, route)
+	}
+	if role == domain.RoleViewer {
+		assert.NotContains(f.t, body, confidential, route)
+	}
+}
+
+func TestASearchFindsOnlyWhatItsReaderCouldRead(t *testing.T) {
+	f := furnish(newSite(t))
+	f.apply("people: [{email: editor@example.com, modules: [local]}]")
+	for person, found := range map[string]int{"admin": 2, "member": 2, "editor": 0, "viewer": 0} {
+		v := f.visitor(person)
+		assert.Len(t, v.open("/approvals/archive?q=CONFID").all(".entry"), found, person)
+		assert.Len(t, v.open("/approvals?q=CONFID").all(".card"), found, person)
+		assert.Equal(t, 1+found, len(readCSV(t, v.open("/approvals/archive.csv?q=CONFID"))), person)
+		assert.Len(t, v.open("/approvals?q=send_mail").all(".card"), 1, person)
+	}
+}
+
+func TestWhatOnlyTheOwnerDoes(t *testing.T) {
+	s := newSite(t)
+	s.clerk.call("shop.get_order", `{}`)
+	admin := s.visitor("admin")
+	for what, tried := range map[string]page{
+		"make an owner":           admin.open("/people/new").submit(mainForm, "email", "new@example.com", "role", "owner"),
+		"become one":              admin.open("/person?name=admin@example.com").submit(mainForm, "role", "owner"),
+		"demote one":              admin.open("/person?name=owner@example.com").submit(mainForm, "role", "member"),
+		"link for an owner":       admin.post("/person/link?name=owner@example.com"),
+		"revoke an owner's key":   admin.post("/key/revoke?name=" + s.clerk.name),
+		"clear another's taint":   admin.post("/key/clear-taint?name=" + s.clerk.name),
+		"open money":              admin.open("/settings").submit(mainForm, "editors_sign_money", "yes"),
+		"allow deleting":          admin.open("/rules/new").submit(mainForm, "effect", "allow", "about", "class:destructive"),
+		"allow a deleting tool":   admin.open("/rules/new").submit(mainForm, "effect", "allow", "about", "tool:shop.delete_customer", "for", "agent:clerk"),
+		"set a line of the sheet": admin.open("/rules/new").submit(mainForm, "effect", "allow", "about", "tool:shop.send_mail"),
+		"a key for money":         admin.open("/keys/new").submit(mainForm, "name", "mine", "use", "decide_money"),
+	} {
+		assert.Equal(t, http.StatusForbidden, tried.status, what)
+	}
+	assert.Empty(t, s.logged("message", "kind = 'change' AND via = 'browser'"))
+	lastOwner := s.visitor("owner").open("/person?name=owner@example.com").submit(mainForm, "role", "admin").want(http.StatusBadRequest)
+	assert.Equal(t, "The last owner must stay an active owner.", lastOwner.text(alert))
+}
+
+func TestOthersTextStaysTextOnEveryScreen(t *testing.T) {
+	f := furnish(newSite(t))
+	owner := f.visitor("owner")
+	var showing int
+	for _, address := range f.screens() {
+		page := owner.open(address).want(http.StatusOK)
+		assert.NotContains(t, page.body, "<x-evil", address)
+		if strings.Contains(page.text("body"), hostile) {
+			showing++
+		}
+	}
+	assert.Greater(t, showing, 20, "most screens show it, as text")
+}
+
+func TestEveryScreenPassesAxeAndFitsAPhone(t *testing.T) {
+	f := furnish(newSite(t))
+	b := f.browser("owner")
+	for _, address := range f.screens() {
+		b.open(f.url + address)
+		evaluate[bool](b, `document.querySelectorAll("details").forEach((d) => d.open = true), true`)
+		b.audit()
+	}
+	b.open(f.url + "/sign-in")
+	b.audit()
+	b.open(f.url + "/nowhere")
+	b.audit()
+}
