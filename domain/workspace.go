@@ -87,6 +87,20 @@ func (w *Workspace) Knows(subject Subject) (found bool) {
 	return found
 }
 
+// Spelt gives the listed tool that a typed name stands for, whatever its letter case. Any other name stays as it is.
+func (w *Workspace) Spelt(typed ToolName) ToolName {
+	var alike []ToolName
+	for name := range w.Tools {
+		if strings.EqualFold(string(name), string(typed)) {
+			alike = append(alike, name)
+		}
+	}
+	if len(alike) == 1 {
+		return alike[0]
+	}
+	return typed
+}
+
 // Owners lists the active owners.
 func (w *Workspace) Owners() []Person {
 	var owners []Person

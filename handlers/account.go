@@ -11,7 +11,7 @@ import (
 
 // SignIn asks for a password, and checks it.
 func (p Pages) SignIn(v Visit) error {
-	return p.edit(v, editor{values: fields("next", v.QueryParam("next")), view: views.SignIn, save: func(in *typed) error {
+	return p.edit(v, editor{values: fields("next", v.QueryParam("next"), "unsaved", v.QueryParam("unsaved")), view: views.SignIn, save: func(in *typed) error {
 		session, err := p.Accounts.SignIn(v.ctx(), in.Get("email"), in.Get("password"), v.RealIP())
 		if err != nil {
 			return err

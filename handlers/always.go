@@ -2,6 +2,7 @@ package handlers
 
 import (
 	"cmp"
+	"errors"
 	"net/http"
 
 	"github.com/a-h/templ"
@@ -28,7 +29,7 @@ func (p Pages) Always(v Visit) error {
 	view := func(f views.Form) templ.Component {
 		return views.Always(views.Card{Card: card, Alone: true}, f, p.propose(v, card, &typed{Values: f.Values}))
 	}
-	return p.edit(v, editor{values: fields("when", v.QueryParam("when")), view: view, save: func(in *typed) error {
+	return p.edit(v, editor{values: fields("when", v.QueryParam("when"), "back", cameFrom(v)), view: view, save: func(in *typed) error {
 		terms := in.terms()
 		switch {
 		case in.on(views.RedrawField):
@@ -38,14 +39,22 @@ func (p Pages) Always(v Visit) error {
 		case in.Get("shown") != in.markOfTerms():
 			return domain.Errorf(domain.CodeChanged, "Nothing is signed yet. Read the rule that your choices make, and sign again.")
 		}
-		if _, err := p.Gate.Always(v.ctx(), v.actor(), card.ID, in.Get("digest"), terms); err != nil {
+		signed, err := p.Gate.Always(v.ctx(), v.actor(), card.ID, in.Get("digest"), terms)
+		if err != nil {
 			return err
+		}
+		// Anything but success is for the signer to see.
+		if back := in.Get("back"); ownPath.MatchString(back) && (signed.Status == domain.StatusDone || signed.CallerRun) {
+			return v.done(views.Ruled, back)
 		}
 		return v.done(views.Ruled, card.ID.Path())
 	}})
 }
 
 func (in *typed) terms() gate.Terms {
+	if in.Has("when") && !in.Has("only") && !in.Has("wider") {
+		in.fail("only", errors.New("tick at least one value that the rule is limited to"))
+	}
 	return gate.Terms{Only: in.Values["only"], Wider: in.Values["wider"], Expires: in.expiry()}
 }
 

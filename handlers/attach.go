@@ -2,7 +2,6 @@ package handlers
 
 import (
 	"errors"
-	"fmt"
 	"maps"
 	"net/http"
 	"net/url"
@@ -26,23 +25,24 @@ func (p Pages) Attach(v Visit) error {
 	var tools []domain.Tool
 	view := func(f views.Form) templ.Component { return views.Attach(f, tested, tools) }
 	return p.edit(v, editor{values: fields("header", usualHeader), view: view, save: func(in *typed) error {
-		module := domain.NewModule(read(in, "name", workspace.ParseModuleName))
-		if _, taken := v.Workspace.Modules[module.Name]; taken {
-			in.fail("name", fmt.Errorf("the module %s exists already", module.Name))
-		}
-		// The header travels sealed between the two steps, so that it is typed once and never shown.
+		// The header travels sealed between the steps, so that it is typed once and never shown.
 		before := domain.Endpoint{URL: in.Get("tested"), Headers: secret.Sealed(in.Get("sealed"))}
-		if module.Endpoint = p.readEndpoint(in, before); in.err != nil {
+		endpoint := p.readEndpoint(in, before)
+		if in.err == nil {
+			maps.Copy(in.Values, url.Values{"sealed": {string(endpoint.Headers)}, "tested": {endpoint.URL}, "secret": nil})
+		}
+		module := domain.NewModule(read(in, "name", workspace.ParseModuleName))
+		in.fail("name", workspace.CheckFree(domain.NounModule, v.Workspace.Modules, module.Name))
+		if module.Endpoint = endpoint; in.err != nil {
 			return in.err
 		}
-		in.Set("sealed", string(module.Headers))
-		in.Set("tested", module.URL)
 		offered, err := p.Connectors.Probe(v.ctx(), module)
 		if err != nil {
 			return domain.InField("url", err)
 		}
-		if tested, tools = true, guessed(offered); before.URL != module.URL || !in.Has("money") && !in.Has("strangers") {
-			in.suggestAnswers(tools)
+		if tested, tools = true, guessed(offered); before.URL != module.URL || !in.Has("asked") {
+			in.Del("money")
+			in.Del("strangers")
 			return p.show(v, http.StatusOK, view(views.Form{Values: in.Values}))
 		}
 		if in.answer("money") {
@@ -58,14 +58,6 @@ func guessed(offered map[domain.ToolName]domain.Definition) (tools []domain.Tool
 		tools = append(tools, domain.Tool{Name: name, Class: policy.Guess(name.Short(), offered[name].Hints(), "")})
 	}
 	return tools
-}
-
-func (in *typed) suggestAnswers(tools []domain.Tool) {
-	in.Del("strangers")
-	in.Del("money")
-	if slices.ContainsFunc(tools, func(tool domain.Tool) bool { return tool.Class == domain.ClassSpend }) {
-		in.Set("money", views.On)
-	}
 }
 
 func (in *typed) answer(question string) (yes bool) {

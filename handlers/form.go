@@ -3,19 +3,14 @@ package handlers
 import (
 	"errors"
 	"fmt"
-	"maps"
-	"net/http"
 	"net/url"
 	"slices"
 	"strings"
 	"time"
 	_ "time/tzdata" // people's time zones, on servers that have none installed
 
-	"github.com/a-h/templ"
-
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/workspace"
-	"github.com/countersign/countersign/handlers/problem"
 	"github.com/countersign/countersign/views"
 )
 
@@ -116,43 +111,4 @@ func switched(on bool) string {
 		return views.On
 	}
 	return ""
-}
-
-// editor is a page with a form, which is sent back to the same address.
-type editor struct {
-	values url.Values     // as stored
-	mark   workspace.Mark // of what they come from
-	view   func(views.Form) templ.Component
-	save   func(in *typed) error // it answers the browser itself, unless it fails
-}
-
-// edit shows the form, or saves it. If that fails it shows the form as it was typed, and why.
-func (p Pages) edit(v Visit, e editor) error {
-	if !v.posted() {
-		form := views.Form{Values: fields(views.SeenField, string(e.mark))}
-		maps.Copy(form.Values, e.values)
-		return p.show(v, http.StatusOK, e.view(form))
-	}
-	in := &typed{Values: v.Request().PostForm}
-	err := e.save(in)
-	if err == nil || v.Response().Committed {
-		return err
-	}
-	if domain.HasCode(err, domain.CodeChanged) {
-		in.Set(views.SeenField, string(e.mark)) // they have been told, so saving again goes through
-	}
-	return p.show(v, problem.Of(v, err).Status, e.view(views.Form{Values: in.Values, Failed: *domain.Coded(err)}))
-}
-
-// opened finds the thing that a form is for. If it was removed while the form was open, it
-// gives the blank instead, so that saving can say so and keep what was typed.
-func opened[Name ~string, T any](v Visit, noun domain.Noun, all map[Name]T, name Name, blank T) (T, workspace.Mark, error) {
-	thing, err := workspace.Find(noun, all, name)
-	switch {
-	case err == nil:
-		return thing, workspace.MarkOf(thing), nil
-	case v.posted():
-		_, err = workspace.ParseName[Name](string(name))
-	}
-	return blank, workspace.AsNew, err
 }

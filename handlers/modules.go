@@ -62,7 +62,7 @@ func (p Pages) ModuleSettings(v Visit) error {
 		return err
 	}
 	return p.edit(v, editor{
-		values: fields("state", string(module.State), "sensitivity", string(module.Sensitivity), "url", module.URL, "header", usualHeader,
+		values: fields("state", string(module.State), "sensitivity", cmp.Or(string(module.Sensitivity), "none"), "url", module.URL, "header", usualHeader,
 			"trusted", switched(module.Trusted), "timeout", module.Timeout.String(), "keep", strconv.Itoa(module.Keep)),
 		mark: workspace.MarkOf(module),
 		view: func(f views.Form) templ.Component { return views.ModuleSettings(p.moduleOf(v, module), f) },

@@ -136,7 +136,18 @@ func askToSignIn(c echo.Context) error {
 		return c.NoContent(http.StatusUnauthorized)
 	case request.Method == http.MethodGet && request.URL.Path != "/":
 		return c.Redirect(http.StatusSeeOther, "/sign-in?next="+url.QueryEscape(request.URL.RequestURI()))
+	case request.Method == http.MethodPost && cameFrom(c) != "":
+		return c.Redirect(http.StatusSeeOther, "/sign-in?unsaved=yes&next="+url.QueryEscape(cameFrom(c)))
 	default:
 		return c.Redirect(http.StatusSeeOther, "/sign-in")
 	}
+}
+
+// cameFrom is the page before this one, if the browser says and it is ours.
+func cameFrom(c echo.Context) string {
+	before, err := url.Parse(c.Request().Referer())
+	if err != nil || before.Host != c.Request().Host || !ownPath.MatchString(before.RequestURI()) {
+		return ""
+	}
+	return before.RequestURI()
 }

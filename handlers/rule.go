@@ -87,6 +87,7 @@ func (v Visit) ruleFields(rule domain.Rule) url.Values {
 func (v Visit) readRule(in *typed, stored domain.Rule) domain.Rule {
 	rule := domain.Rule{ID: stored.ID, Effect: read(in, "effect", domain.ParseEffect)}
 	rule.Tool, rule.Class = in.about()
+	rule.Tool = v.Workspace.Spelt(rule.Tool)
 	rule.For = read(in, "for", domain.ParseSubject)
 	arguments := policy.Arguments(v.Workspace.Tools[rule.Tool].Pinned)
 	for i, row := range in.rows() {

@@ -4,8 +4,6 @@ import (
 	"errors"
 	"maps"
 	"net/url"
-	"slices"
-	"strings"
 
 	"github.com/a-h/templ"
 
@@ -27,14 +25,7 @@ func (p Pages) Sheet(v Visit) error {
 	}
 	return p.edit(v, editor{
 		values: values, mark: workspace.MarkOf(stored),
-		view: func(f views.Form) templ.Component {
-			for name, value := range values { // a tool that has appeared since the form was opened
-				if _, tool, _ := strings.Cut(name, " "); v.posted() && !slices.Contains(f.Values["tool"], tool) {
-					f.Values[name] = value
-				}
-			}
-			return views.Sheet(p.moduleOf(v, module), f)
-		},
+		view: func(f views.Form) templ.Component { return views.Sheet(p.moduleOf(v, module), f) },
 		save: func(in *typed) error {
 			lines := workspace.Sheet{}
 			for _, tool := range readAll(in, "tool", domain.ParseToolName) {

@@ -33,13 +33,15 @@ const plainKeys = {
   x: () => focusedCard()?.querySelector(".pick input")?.click(),
   r: refuse,
   a: () => focusedCard()?.querySelector(".always a")?.click(),
+  b: () => document.querySelector("main:has(.pick :checked) #selection .primary")?.focus(),
   "/": () => document.querySelector("[type=search]")?.focus(),
   "?": () => document.getElementById("shortcuts").togglePopover(),
 };
 
 document.addEventListener("keydown", (event) => {
-  if (event.altKey || event.target.matches("textarea, select, input:not([type=checkbox])")) return;
   const modified = event.ctrlKey || event.metaKey;
+  if (modified && event.key === "Enter" && event.target.matches(".refusal textarea")) event.target.form.requestSubmit();
+  if (event.altKey || event.target.matches("textarea, select, input:not([type=checkbox])")) return;
   const act = modified ? event.key === "Enter" && focusedCard() && !event.repeat && sign : plainKeys[event.key];
   if (!act) return;
   event.preventDefault();
@@ -49,6 +51,11 @@ document.addEventListener("keydown", (event) => {
 // An answer replaces the button that gave it. The focus stays on its card, so that the next key goes on from there.
 document.addEventListener("htmx:afterSwap", ({ target }) => {
   if (target.matches(".card-foot") && document.activeElement === document.body) target.closest(".card").focus({ preventScroll: true });
+});
+
+// On a phone, the reasons would open below the screen.
+document.addEventListener("click", ({ target }) => {
+  if (target.matches(".refusal > summary")) requestAnimationFrame(() => target.nextElementSibling.scrollIntoView({ block: "nearest" }));
 });
 
 function showSelection() {

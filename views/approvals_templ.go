@@ -380,7 +380,7 @@ func Updates(place Place, changed []Card, arrived []gate.Card, guide Guide) temp
 				return templ_7745c5c3_Err
 			}
 			for _, cards := range groups {
-				templ_7745c5c3_Err = run(cards).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = run(cards, false).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

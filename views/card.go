@@ -3,6 +3,7 @@ package views
 import (
 	"fmt"
 	"hash/crc32"
+	"slices"
 	"strings"
 
 	"github.com/countersign/countersign/domain"
@@ -58,4 +59,8 @@ func StateOf(c gate.Card) CardState {
 func (s CardState) Request() domain.RequestID {
 	id, _, _ := strings.Cut(string(s), ".")
 	return domain.RequestID(id)
+}
+
+func isTainted(c gate.Card) bool {
+	return slices.ContainsFunc(c.Grounds, func(g domain.Ground) bool { return g.Reason == domain.ReasonTainted })
 }

@@ -14,8 +14,11 @@ import (
 	"github.com/countersign/countersign/domain"
 )
 
-// SeenField carries the mark of the thing that a form was filled in from.
-const SeenField = "seen"
+// These carry marks of the thing that a form was filled in from: of the whole, and of each field.
+const (
+	SeenField = "seen"
+	WasField  = "was"
+)
 
 // Form is what a form shows: its values as stored or as typed, and why they were not taken.
 type Form struct {

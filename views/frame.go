@@ -46,7 +46,7 @@ var doneWords = map[Done]string{
 	Saved:   "Saved.",
 	Removed: "Removed.",
 	Placed:  "The tool is in its module now. Its later calls are judged by the class that you gave it.",
-	Ruled:   "The rule is saved, under Rules.",
+	Ruled:   "Signed, and the rule is saved under Rules.",
 }
 
 type frameKey struct{}

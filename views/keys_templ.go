@@ -484,7 +484,7 @@ func MadeKey(key domain.Key, token string) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			if key.Kind == domain.KeyCalls {
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 21, "<p class=\"muted small\">This makes a call that needs a signature, so nothing runs until someone signs its card.</p>")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 21, "<p class=\"muted small\">The values are made up, and the call is real. It changes nothing until someone signs its card.</p>")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

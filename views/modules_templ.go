@@ -563,10 +563,6 @@ func headerFields(f Form, kept bool) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		hint := "A token, if the server wants one. It is stored encrypted, and never shown again."
-		if kept {
-			hint = "One is kept. Leave this empty to go on using it."
-		}
 		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 19, "<div class=\"pair\">")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
@@ -575,7 +571,7 @@ func headerFields(f Form, kept bool) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = f.field(input{name: "secret", label: "Its value (optional)", kind: "password", autocomplete: "new-password", hint: hint, optional: true}).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = f.secret("Its value", kept).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

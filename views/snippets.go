@@ -1,10 +1,8 @@
 package views
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -33,17 +31,17 @@ func curlLine(ctx context.Context, key domain.Key, token string) string {
 	return fmt.Sprintf("curl %s \\\n  -H %s \\\n  -d %s", shellWord(api+"/calls"), header, shellWord(domain.Visible(firstCall(workspaceOf(ctx), key).String())))
 }
 
-// firstCall is the most harmless call of the key's that would wait for a signature, or else one of a tool that is in no module.
+// firstCall is a mild call of the key's that would wait for a signature. Failing that it is a read, or a tool that is in no module.
 func firstCall(snapshot *policy.Snapshot, key domain.Key) exact.Value {
 	call := policy.Call{Caller: domain.Caller{Person: key.Person, Agent: key.Agent, Key: key.Name}, At: time.Now()}
 	tools := snapshot.Offered(call.Caller, policy.Run{})
-	slices.SortStableFunc(tools, func(a, b policy.Target) int {
-		return cmp.Compare(slices.Index(domain.Classes(), a.Class), slices.Index(domain.Classes(), b.Class))
-	})
-	for _, tool := range tools {
-		call.Tool, call.Args = tool.Name, sampleOf(tool.Pinned.Value().At("inputSchema"))
-		if snapshot.Judge(call).Effect == domain.Ask && snapshot.CheckArgs(call.Tool, call.Args) == nil && tool.Relayed() == tool.Served() {
-			return callBody(call.Tool, call.Args)
+	for _, class := range []domain.Class{domain.ClassWrite, domain.ClassExternal, domain.ClassRead} {
+		for _, tool := range tools {
+			call.Tool, call.Args = tool.Name, sampleOf(tool.Pinned.Value().At("inputSchema"))
+			fits := tool.Class == class && tool.Relayed() == tool.Served() && snapshot.CheckArgs(call.Tool, call.Args) == nil
+			if fits && (class == domain.ClassRead || snapshot.Judge(call).Effect == domain.Ask) {
+				return callBody(call.Tool, call.Args)
+			}
 		}
 	}
 	return callBody("example.send_greeting", exact.Value{Kind: exact.Object})

@@ -127,9 +127,12 @@ func (b browser) waitFor(selector, text string) {
 
 func (b browser) waitUntil(condition string) {
 	b.t.Helper()
-	if _, err := chromedp.Run(b.ctx, chromedp.Poll[bool](condition)); err != nil {
-		require.NoError(b.t, err, "waiting for %s on:\n%s", condition, b.text("body"))
-	}
+	met := evaluate[bool](b, `new Promise((resolve) => {
+		setTimeout(() => resolve(false), 60000);
+		const look = () => (`+condition+`) ? resolve(true) : requestAnimationFrame(look);
+		look();
+	})`)
+	require.True(b.t, met, "waiting for %s on:\n%.3000s", condition, b.text("body"))
 }
 
 // position is how far down the page an element is.

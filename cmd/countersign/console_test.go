@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"net/http"
 	"strings"
 	"testing"
@@ -33,6 +34,18 @@ func TestTwoPeopleEditingOneThingAreTold(t *testing.T) {
 		told.save()
 		assert.Equal(t, edit.second, current(), address)
 	}
+}
+
+func TestAnEditAfterSomeoneElsesKeepsBoth(t *testing.T) {
+	s := newSite(t)
+	stale := s.visitor("editor").open("/agent?name=clerk")
+	s.visitor("admin").open("/agent?name=clerk").save("paused", "yes", "level", "assist")
+	told := stale.submit(mainForm, "description", "Mine", "level", "autonomous").want(http.StatusConflict)
+	assert.Contains(t, told.text(alert), `You both changed the level; saving replaces their "assist"`)
+	told.save()
+	clerk := s.workspace.Cached().Agents["clerk"]
+	assert.Equal(t, "Mine autonomous true", fmt.Sprint(clerk.Description, " ", clerk.Level, " ", clerk.Paused))
+	assert.Contains(t, told.visitor.open("/agents/new").submit(mainForm, "name", "Clerk").text(".field-error"), "exists already")
 }
 
 func TestInvitingLimitingAndDeactivatingSomeone(t *testing.T) {
@@ -120,10 +133,10 @@ func TestAttachingAConnector(t *testing.T) {
 	refused := owner.open("/modules/attach").submit(mainForm, "name", "till", "url", " "+till.URL+" ").want(http.StatusBadGateway)
 	assert.Contains(t, refused.text(".field-error"), "401")
 
-	tested := refused.save("secret", "sesame")
+	tested := refused.submit(mainForm, "name", "My till", "secret", "sesame").want(http.StatusBadRequest).save("name", "till")
 	assert.NotContains(t, tested.body, "sesame")
 	assert.Regexp(t, "offers 6 tools.*Yes is suggested, because of till.create_refund", tested.text("main"))
-	assert.Contains(t, tested.submit(mainForm).want(http.StatusBadRequest).text(".field-error"), "needs an answer")
+	assert.Contains(t, tested.submit(mainForm, "strangers", "no").want(http.StatusBadRequest).text(".field-error"), "needs an answer")
 	assert.Contains(t, tested.submit(mainForm, "url", s.shop.URL).text(".field-error"), "another server")
 
 	sheet := tested.save("money", "no", "strangers", "no")

@@ -86,10 +86,11 @@ func TestAlwaysShowsItsRuleFirstEvenWithoutScript(t *testing.T) {
 	s.clerk.call("shop.read_message", `{}`).want(t, http.StatusOK)
 	held := s.clerk.hold("local.shell", `{"command":"git status --short"}`)
 	form := s.visitor("admin").open(held.path()).follow("only when")
-	assert.Contains(t, form.text("#proposal"), "Tainted runs will still ask")
+	assert.Contains(t, form.submit(mainForm).want(http.StatusBadRequest).text(alert), "Tick at least one")
 
 	again := form.submit(mainForm, "wider", "command").want(http.StatusConflict)
 	assert.Contains(t, again.text("#proposal"), `command runs only "git status"`)
+	assert.Contains(t, again.text("#proposal"), "Tainted runs will still ask")
 	assert.Empty(t, s.rules())
 	assert.Contains(t, again.save().text(".receipt"), "Signed by Admin")
 	assert.Equal(t, []string{`allow local.shell for agent clerk when command runs only "git status"`}, s.rules())

@@ -64,7 +64,6 @@ func TestAnAdminAnswersByKeyboardAndOnAPhone(t *testing.T) {
 	b.follow("button.primary")
 	s.clerk.call("shop.send_mail", `{"to":"b@example.com"}`).want(t, http.StatusOK)
 
-	b.open(s.url + "/approvals")
 	b.click(".pick")
 	b.follow("#selection [value=refuse]")
 	b.follow("[name=preset]")
@@ -93,6 +92,7 @@ func TestAnOwnerFollowsTheGuideAndSignsForMoney(t *testing.T) {
 	b.fill("#url", till.URL)
 	b.follow("button.primary")
 	b.audit()
+	b.click("[name=money][value=yes]")
 	b.click("[name=strangers][value=no]")
 	b.follow("button.primary")
 	b.follow("[name=confirm]")

@@ -57,3 +57,15 @@ func TestTryingACallShowsEachStepAndRecordsNothing(t *testing.T) {
 	assert.Equal(t, `{"a":1,"a":2}`, broken.text("textarea"))
 	assert.Len(t, s.logged("event", "kind = 'verdict'"), 1)
 }
+
+func TestARuleFindsItsToolInAnyCaseAndIsOutrankedOnlyWhereItCanBe(t *testing.T) {
+	s := newSite(t)
+	s.apply(`rules: [{effect: allow, for: "agent:clerk", tool: shop.send_mail, when: [{arg: to, op: domain, value: example.com}]}]`)
+	deny := func(tool, host string) page {
+		return s.visitor("admin").open("/rules/new").save("effect", "deny", "about", "another", "tool", tool, "arg-0", "to", "op-0", "domain", "value-0", host)
+	}
+	assert.Equal(t, []string{"", ""}, deny(" Shop.Send_Mail ", "example.org").all(".item > .row"))
+	s.clerk.call("shop.send_mail", `{"to":"a@example.org"}`).want(t, http.StatusForbidden)
+	deny("shop.send_mail", "sales.example.com")
+	assert.ElementsMatch(t, []string{"", "", "Partly outranked", "No such tool yet"}, deny("shop.send_mial", "example.net").all(".item > .row"))
+}

@@ -23,10 +23,12 @@ func (s *Snapshot) Prospects(agent domain.Agent, now time.Time) (prospects []Pro
 		t := s.try(Call{Caller: domain.Caller{Agent: agent.Name}, Tool: name, At: now})
 		t.agent, t.person = agent, domain.Person{Role: domain.RoleOwner, Active: true}
 		var p Prospect
-		for rule := range t.candidates() {
-			p.Depends = p.Depends || len(rule.When) > 0
-		}
+		conditional := slices.Collect(t.candidates())
 		t.unconditional = true
+		plain := t.ruleOrLevel()
+		p.Depends = slices.ContainsFunc(conditional, func(rule *domain.Rule) bool {
+			return len(rule.When) > 0 && rule.Effect != plain.effect && (plain.rule == nil || beats(rule, plain.rule))
+		})
 		_, barred := t.reach()
 		p.Ruling, p.Reachable = t.judge(), !barred
 		for _, skill := range agent.Skills {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/exact"
 )
 
 // InWinningOrder lists the rules so that, of any two that match a call, the earlier wins.
@@ -33,7 +34,7 @@ func (s *Snapshot) ForceOf(rule domain.Rule, now time.Time) Force {
 		return force
 	}
 	for _, other := range s.Rules {
-		if other.Effect != rule.Effect && beats(&other, &rule) && !other.ExpiredAt(now) && s.overlap(rule, other) && CheckRule(s.Workspace, other) == nil {
+		if other.Effect != rule.Effect && beats(&other, &rule) && !other.ExpiredAt(now) && s.overlap(rule, other) && CheckRule(s.Workspace, other) == nil && !s.idle(other, now) {
 			force.OutrankedBy = append(force.OutrankedBy, other)
 		}
 	}
@@ -44,8 +45,39 @@ func (s *Snapshot) ForceOf(rule domain.Rule, now time.Time) Force {
 	return force
 }
 
-// overlap reports whether one call could be for both rules. It does not compare their conditions.
+// idle reports whether a rule for the same calls always wins over this one.
+func (s *Snapshot) idle(rule domain.Rule, now time.Time) bool {
+	return slices.ContainsFunc(s.rulesByScope[scope{rule.For, rule.Tool, rule.Class}], func(other *domain.Rule) bool {
+		return beats(other, &rule) && !other.ExpiredAt(now) && s.covers(*other, rule)
+	})
+}
+
+// exclusive reports whether no value could meet both conditions. Where that is hard to tell, it says no.
+func exclusive(a, b domain.Condition) bool {
+	misses := func(condition, sample domain.Condition) bool {
+		args := exact.Value{Kind: exact.Object, Fields: []exact.Field{{Name: "it", Value: sample.Value}}}
+		if sample.Op == domain.OpDomain {
+			args.Fields[0].Value.Text = "someone@" + sample.Value.Text
+		}
+		return holdsAt(condition, args, "it") == no
+	}
+	switch {
+	case a.Arg != b.Arg:
+		return false
+	case a.Op == b.Op && (a.Op == domain.OpDomain || a.Op == domain.OpUnder):
+		return misses(a, b) && misses(b, a)
+	default:
+		return a.Op == domain.OpEq && misses(b, a) || b.Op == domain.OpEq && misses(a, b)
+	}
+}
+
+// overlap reports whether one call could be for both rules.
 func (s *Snapshot) overlap(a, b domain.Rule) bool {
+	for _, condition := range a.When {
+		if slices.ContainsFunc(b.When, func(other domain.Condition) bool { return exclusive(condition, other) }) {
+			return false
+		}
+	}
 	agentAndPerson := a.For.Kind != b.For.Kind && a.For.Kind != domain.ForKey && b.For.Kind != domain.ForKey
 	return (s.includesTool(a, b) || s.includesTool(b, a)) && (agentAndPerson || s.includes(a.For, b.For) || s.includes(b.For, a.For))
 }

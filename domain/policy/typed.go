@@ -1,10 +1,12 @@
 package policy
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/countersign/countersign/domain"
@@ -73,9 +75,10 @@ func takesNumber(op domain.Op) bool { return !takesText(op) && op != domain.OpEq
 
 var (
 	// 10,5 and 1,000 look alike, and a wrong guess is a thousandfold wrong limit.
-	groupedNumber = regexp.MustCompile(`^[-+]?\d[\d.]*([,' \x{a0}\x{202f}]\d[\d.]*)+$`)
-	commaInNumber = regexp.MustCompile(`\d,\d`)
-	looseNumber   = regexp.MustCompile(`^\+?(-?)(\d*)(\.\d+)?$`)
+	groupedNumber    = regexp.MustCompile(`^[-+]?\d[\d.]*([,' \x{a0}\x{202f}]\d[\d.]*)+$`)
+	pointedThousands = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}\.\d00$`)
+	commaInNumber    = regexp.MustCompile(`\d,\d`)
+	looseNumber      = regexp.MustCompile(`^\+?(-?)(\d*)(\.\d+)?$`)
 )
 
 // ReadCondition makes a condition from a value as a person types it into a form.
@@ -101,7 +104,20 @@ func (a Argument) ReadCondition(op domain.Op, typed string) (condition domain.Co
 	if err != nil {
 		return condition, err
 	}
-	return condition, CheckCondition(condition)
+	return condition, cmp.Or(CheckCondition(condition), a.checkChoices(condition))
+}
+
+// checkChoices refuses a value that the tool's schema would never let through.
+func (a Argument) checkChoices(condition domain.Condition) error {
+	if len(a.Choices) == 0 || condition.Op != domain.OpEq && condition.Op != domain.OpIn {
+		return nil
+	}
+	for _, value := range oneOrMany(condition.Value) {
+		if !slices.ContainsFunc(a.Choices, func(choice exact.Value) bool { return choice.Text == value.Text }) {
+			return fmt.Errorf("the tool takes only %.200s here", exact.Value{Kind: exact.List, Items: a.Choices})
+		}
+	}
+	return nil
 }
 
 func readList(kind exact.Kind, typed string) (exact.Value, error) {
@@ -129,9 +145,13 @@ func readValue(kind exact.Kind, typed string) (exact.Value, error) {
 	}
 	if folded := strings.ToLower(typed); folded == "true" || folded == "false" {
 		spelt = folded
+	} else if kind == exact.Bool && (folded == "yes" || folded == "no") {
+		spelt = strconv.FormatBool(folded == "yes")
 	}
 	value, err := exact.Parse([]byte(spelt))
 	switch {
+	case kind != exact.String && pointedThousands.MatchString(typed):
+		return value, fmt.Errorf("%q can be read in two ways: write thousands without a point, and decimals with a point and no zeros at the end", typed)
 	case err == nil && (value.Kind == kind || kind == exact.Null || value.Kind == exact.Null && kind != exact.String):
 		return value, nil
 	case kind != exact.String && groupedNumber.MatchString(typed):

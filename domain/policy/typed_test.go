@@ -25,6 +25,7 @@ func TestConditionsAsPeopleTypeThem(t *testing.T) {
 		{exact.String, domain.OpEq, "10,5", `"10,5"`},
 		{exact.String, domain.OpIn, "EUR,USD, ", `["EUR","USD"]`},
 		{exact.String, domain.OpDomain, "@Example.COM", `"example.com"`},
+		{exact.Bool, domain.OpEq, "No", "false"},
 		{exact.Bool, domain.OpEq, "True", "true"},
 		{exact.Null, domain.OpEq, "7", "7"},
 		{exact.Null, domain.OpEq, `"7"`, `"7"`},
@@ -40,7 +41,7 @@ func TestConditionsAsPeopleTypeThem(t *testing.T) {
 }
 
 func TestANumberThatCanBeReadTwoWaysIsRefused(t *testing.T) {
-	for _, typed := range []string{"10,5", "1,000", "1.000,50", "1 000", "1'000"} {
+	for _, typed := range []string{"10,5", "1,000", "1.000,50", "1 000", "1.000", "1'000"} {
 		for _, kind := range []exact.Kind{exact.Number, exact.Null} {
 			_, err := policy.Argument{Path: "a", Kind: kind}.ReadCondition(domain.OpEq, typed)
 			require.ErrorContains(t, err, "with a point", typed)

@@ -3,6 +3,7 @@ package workspace
 import (
 	"context"
 	"encoding/json"
+	"strings"
 
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/policy"
@@ -38,35 +39,43 @@ type Mark string
 const AsNew Mark = ""
 
 // MarkOf gives the mark of a thing as it is.
-func MarkOf[T any](thing T) Mark { return Mark(secret.Hash(string(encode(thing)))[:16]) }
-
-func encode[T any](thing T) json.RawMessage {
+func MarkOf[T any](thing T) Mark {
 	text, _ := json.Marshal(thing) // the nouns are plain data
-	return text
+	return Mark(secret.Hash(string(text))[:16])
 }
 
-// checkUnchanged says what the editor would overwrite, if the thing is no longer as they saw it.
+// checkUnchanged refuses an edit of a thing that is no longer as its editor saw it.
 func checkUnchanged[T any](seen Mark, current, next T) error {
 	if now := MarkOf(current); now == seen || now == MarkOf(next) {
 		return nil
 	}
-	overwritten := changedFields(domain.Change{Before: encode(current), After: encode(next)})
-	return domain.Errorf(domain.CodeChanged,
-		"Someone else has changed this since you opened it, so nothing was saved. Saving again will replace their version with yours%s.", overwritten)
+	return domain.Errorf(domain.CodeChanged, "Someone else has changed this since you opened it, so nothing was saved.")
+}
+
+// CheckFree refuses a new name that could be taken for one that is in use.
+func CheckFree[ID ~string, T any](noun domain.Noun, all map[ID]T, id ID) error {
+	for taken := range all {
+		if strings.EqualFold(string(taken), string(id)) {
+			return domain.InField("name", domain.Errorf(domain.CodeInvalid, "the %s %s exists already", noun, taken))
+		}
+	}
+	return nil
 }
 
 // put adds a thing, or replaces the one that was seen.
 func put[ID ~string, T any](noun domain.Noun, all map[ID]T, id ID, seen Mark, next T) error {
 	current, exists := all[id]
+	var err error
 	switch {
-	case seen == AsNew && exists:
-		return domain.InField("name", domain.Errorf(domain.CodeInvalid, "the %s %s exists already", noun, id))
-	case seen != AsNew && !exists:
-		return domain.Errorf(domain.CodeChanged, "Someone else has removed this %s since you opened it. Saving again will add it anew.", noun)
-	case seen != AsNew:
-		if err := checkUnchanged(seen, current, next); err != nil {
-			return err
-		}
+	case seen == AsNew:
+		err = CheckFree(noun, all, id)
+	case exists:
+		err = checkUnchanged(seen, current, next)
+	default:
+		err = domain.Errorf(domain.CodeChanged, "Someone else has removed this %s since you opened it. Saving again will add it anew.", noun)
+	}
+	if err != nil {
+		return err
 	}
 	all[id] = next
 	return nil
