@@ -85,6 +85,25 @@ func (q queries) insert(ctx context.Context, table string, row columns) error {
 	return q.exec(ctx, query, p...)
 }
 
+func (q queries) update(ctx context.Context, table, id string, row columns) error {
+	var p parameters
+	query := fmt.Sprintf(`UPDATE %s SET (%s) = (%s) WHERE id = %s`, table, row.names(), p.add(row.fields()...), p.add(id))
+	return q.exec(ctx, query, p...)
+}
+
+// equality is a condition of a list, which is left out if its value is empty.
+type equality struct{ column, value string }
+
+func (p *parameters) allOf(equalities ...equality) []string {
+	conditions := []string{"true"}
+	for _, e := range equalities {
+		if e.value != "" {
+			conditions = append(conditions, e.column+" = "+p.add(domain.Storable(e.value)))
+		}
+	}
+	return conditions
+}
+
 // upsert takes the row's first column for its key.
 func (q queries) upsert(ctx context.Context, table string, row columns) error {
 	var p parameters

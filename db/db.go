@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"time"
 
+	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/jmoiron/sqlx"
 	"github.com/lib/pq"
 	"github.com/riverqueue/river"
@@ -20,13 +21,18 @@ import (
 // Four replicas fit within PostgreSQL's default of 100 connections. Waiting callers hold none.
 const maxConnections = 20
 
+// JobCooldown is the least time between two announcements of new jobs, and between two looks for them.
+// With River's default, every step of a run could wait a tenth of a second.
+const JobCooldown = 5 * time.Millisecond
+
 // DB is a migrated database.
 type DB struct {
 	queries
-	url    string
-	pool   *sqlx.DB
-	jobs   *river.Client[*sql.Tx] // only inserts
-	groups *groupWriter
+	url         string
+	pool        *sqlx.DB
+	jobs        *river.Client[*sql.Tx] // only inserts
+	jobListener *pgxpool.Pool          // River listens only through pgx. It connects once jobs are worked
+	groups      *groupWriter
 }
 
 // queries are the statements that can run inside a transaction or outside one.
@@ -48,11 +54,16 @@ func Open(ctx context.Context, databaseURL string) (*DB, error) {
 	if err != nil {
 		return nil, err
 	}
+	jobListener, err := pgxpool.New(ctx, databaseURL)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the database URL: %w", errors.Unwrap(err)) // the whole error quotes it
+	}
 	pool := sqlx.NewDb(sql.OpenDB(connector), "postgres")
 	pool.SetMaxOpenConns(maxConnections)
 	pool.SetMaxIdleConns(maxConnections)
-	db := &DB{queries: queries{pool}, url: databaseURL, pool: pool}
+	db := &DB{queries: queries{pool}, url: databaseURL, pool: pool, jobListener: jobListener}
 	if err := db.prepare(ctx); err != nil {
+		jobListener.Close()
 		return nil, errors.Join(err, pool.Close())
 	}
 	return db, nil
@@ -65,7 +76,7 @@ func (db *DB) prepare(ctx context.Context) (err error) {
 	if err := db.migrate(ctx); err != nil {
 		return fmt.Errorf("cannot migrate the database: %w", err)
 	}
-	if db.jobs, err = river.NewClient(db.JobDriver(), &river.Config{}); err != nil {
+	if db.jobs, err = river.NewClient(db.JobDriver(), &river.Config{FetchCooldown: JobCooldown}); err != nil {
 		return err
 	}
 	db.groups, err = startGroupWriter(ctx, db.pool)
@@ -73,7 +84,9 @@ func (db *DB) prepare(ctx context.Context) (err error) {
 }
 
 // JobDriver lets River work jobs from this database.
-func (db *DB) JobDriver() *riverdatabasesql.Driver { return riverdatabasesql.New(db.pool.DB) }
+func (db *DB) JobDriver() *riverdatabasesql.Driver {
+	return riverdatabasesql.NewWithPgxListener(db.pool.DB, db.jobListener)
+}
 
 // Ping reports whether the database answers.
 func (db *DB) Ping(ctx context.Context) error {
@@ -82,7 +95,10 @@ func (db *DB) Ping(ctx context.Context) error {
 }
 
 // Close writes the log entries that are still queued, and disconnects.
-func (db *DB) Close() error { return errors.Join(db.groups.close(), db.pool.Close()) }
+func (db *DB) Close() error {
+	db.jobListener.Close()
+	return errors.Join(db.groups.close(), db.pool.Close())
+}
 
 // tx is one transaction.
 type tx struct {

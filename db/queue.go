@@ -17,7 +17,7 @@ func (db *DB) Requests(ctx context.Context, filter gate.Filter) ([]domain.Reques
 	sortKey, direction, beyond := []string{"seq"}, " DESC", "<"
 	switch filter.Order {
 	case gate.SignableFirst:
-		sortKey, direction, beyond = []string{"NOT " + signable(filter.Signer, &p), "seq"}, " ASC", ">"
+		sortKey, direction, beyond = []string{"kind = 'draft'", "NOT " + signable(filter.Signer, &p), "seq"}, " ASC", ">"
 	case gate.LastDecidedFirst:
 		sortKey = []string{"left_queue_at", "seq"}
 	case gate.NewestFirst:
@@ -35,26 +35,28 @@ func (db *DB) Requests(ctx context.Context, filter gate.Filter) ([]domain.Reques
 func (q queries) CountWaiting(ctx context.Context, filter gate.Filter) (waiting gate.Waiting, err error) {
 	var p parameters
 	filter.Statuses = []domain.Status{domain.StatusPending}
-	query := fmt.Sprintf(`SELECT count(*), count(*) FILTER (WHERE %s) FROM requests WHERE %s`, signable(filter.Signer, &p), conditionsOf(filter, &p))
+	query := fmt.Sprintf(`SELECT count(*), count(*) FILTER (WHERE %s) FROM requests WHERE %s AND (kind = 'draft') = %t`,
+		signable(filter.Signer, &p), conditionsOf(filter, &p), filter.Drafts)
 	err = q.QueryRowxContext(ctx, query, p...).Scan(&waiting.All, &waiting.Signable)
 	return waiting, err
 }
 
 func conditionsOf(filter gate.Filter, p *parameters) string {
-	conditions := []string{"true"}
+	conditions := p.allOf([]equality{
+		{"key", string(filter.Key)}, {"agent", string(filter.Agent)}, {"module", string(filter.Module)},
+		{"class", string(filter.Class)}, {"person", string(filter.For)}, {"decided_by", string(filter.DecidedBy)},
+	}...)
+	if filter.Person != "" {
+		conditions = append(conditions, fmt.Sprintf("(person = %[1]s OR %[1]s = ANY(passers))", p.add(filter.Person)))
+	}
+	if filter.HostedIn != "" {
+		conditions = append(conditions, "key = '' AND run = "+p.add(domain.Storable(string(filter.HostedIn))))
+	}
 	if filter.IDs != nil {
 		conditions = append(conditions, "id = ANY("+p.add(arrayOf(&filter.IDs))+")")
 	}
 	if len(filter.Except) > 0 {
 		conditions = append(conditions, "id <> ALL("+p.add(arrayOf(&filter.Except))+")")
-	}
-	for _, exactly := range []struct{ column, value string }{
-		{"person", string(filter.Person)}, {"key", string(filter.Key)}, {"agent", string(filter.Agent)}, {"module", string(filter.Module)},
-		{"class", string(filter.Class)}, {"person", string(filter.For)}, {"decided_by", string(filter.DecidedBy)},
-	} {
-		if exactly.value != "" {
-			conditions = append(conditions, exactly.column+" = "+p.add(domain.Storable(exactly.value)))
-		}
 	}
 	for _, word := range filter.Words {
 		conditions = append(conditions, hasWord(word, filter.Signer, p))
@@ -92,7 +94,8 @@ func hasStatus(filter gate.Filter, p *parameters) string {
 }
 
 func signable(signer gate.Signer, p *parameters) string {
-	return fmt.Sprintf(`(%s AND (%s OR NOT money) AND %s)`, p.add(signer.Decides), p.add(signer.Money), inModules(signer.Modules, p))
+	return fmt.Sprintf(`(%s AND (%s OR NOT money) AND (kind <> 'gate' AND %s OR %s = ANY(passers)))`,
+		p.add(signer.Decides), p.add(signer.Money), inModules(signer.Modules, p), p.add(signer.Person))
 }
 
 func inModules(modules []domain.ModuleName, p *parameters) string {

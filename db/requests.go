@@ -2,7 +2,6 @@ package db
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"time"
 
@@ -17,6 +16,7 @@ import (
 func askedColumns(r *domain.Request) columns {
 	return columns{
 		{"id", &r.ID}, {"person", &r.Person}, {"agent", &r.Agent}, {"key", &r.Key}, {"via", &r.Via}, {"run", &r.Run},
+		{"kind", &r.Kind}, {"handed_by", &r.HandedBy}, {"passers", arrayOf(&r.Passers)}, {"defined_as", &r.DefinedAs}, {"tainted_by", &r.TaintedBy},
 		{"tool", &r.Tool}, {"module", &r.Module}, {"class", &r.Class}, {"caller_run", &r.CallerRun},
 		{"args", rawJSON{&r.Args}}, {"note", &r.Note}, {"grounds", encoded[domain.Ground]{&r.Grounds}},
 		{"digest", &r.Digest}, {"fingerprint", &r.Fingerprint},
@@ -31,7 +31,8 @@ func progressColumns(r *domain.Request) columns {
 		{"decided_by", &r.Decision.By}, {"decided_via", &r.Decision.Via}, {"decided_at", optionalTime{&r.Decision.At}},
 		{"refusal_reason", &r.Decision.Reason}, {"deadline", optionalTime{&r.Deadline}},
 		{"outcome_at", optionalTime{&r.Outcome.At}}, {"outcome", &r.Outcome.Message},
-		{"excerpt", &r.Outcome.Excerpt}, {"excerpt_cut", &r.Outcome.Cut}, {"collected_at", optionalTime{&r.CollectedAt}},
+		{"excerpt", &r.Outcome.Excerpt}, {"excerpt_cut", &r.Outcome.Cut}, {"outcome_taint", &r.Outcome.Taint},
+		{"collected_at", optionalTime{&r.CollectedAt}},
 		{"found_by", &r.Finding.By}, {"found_at", optionalTime{&r.Finding.At}}, {"finding", &r.Finding.Text},
 	}
 }
@@ -75,10 +76,7 @@ func (t tx) InsertRequest(ctx context.Context, r domain.Request) error {
 
 // UpdateRequest stores what has become of a request.
 func (t tx) UpdateRequest(ctx context.Context, r domain.Request) error {
-	var p parameters
-	row := append(progressColumns(&r), resultColumn(&r), outcomeWords(r))
-	query := fmt.Sprintf(`UPDATE requests SET (%s) = (%s) WHERE id = %s`, row.names(), p.add(row.fields()...), p.add(r.ID))
-	return t.exec(ctx, query, p...)
+	return t.update(ctx, "requests", string(r.ID), append(progressColumns(&r), resultColumn(&r), outcomeWords(r)))
 }
 
 // EnqueueRun leaves a job behind. The signer's own process nearly always gets there first.

@@ -15,6 +15,8 @@ func partsOf(w *domain.Workspace) map[domain.Noun]part {
 		domain.NounSkill:    tableOf("skills", w.Skills, skillColumns),
 		domain.NounAgent:    tableOf("agents", w.Agents, agentColumns),
 		domain.NounKey:      tableOf("keys", w.Keys, keyColumns),
+		domain.NounSchedule: tableOf("schedules", w.Schedules, scheduleColumns),
+		domain.NounPipeline: tableOf("pipelines", w.Pipelines, pipelineColumns),
 		domain.NounRule:     tableOf("rules", w.Rules, func(r *domain.Rule) columns { return ruleColumns(w, r) }),
 	}
 }
@@ -34,7 +36,7 @@ func moduleColumns(m *domain.Module) columns {
 	return columns{
 		{"name", &m.Name}, {"state", &m.State}, {"sensitivity", &m.Sensitivity},
 		{"url", &m.URL}, {"command", arrayOf(&m.Command)}, {"sealed_headers", &m.Headers}, {"sealed_env", &m.Env},
-		{"trusted", &m.Trusted}, {"timeout_ns", &m.Timeout}, {"keep", &m.Keep},
+		{"trusted", &m.Trusted}, {"timeout_ns", &m.Timeout}, {"keep", &m.Keep}, {"built_in", &m.BuiltIn},
 	}
 }
 
@@ -44,6 +46,7 @@ func toolColumns(t *domain.Tool) columns {
 		{"hint_read_only", &t.Hints.ReadOnly}, {"hint_destructive", &t.Hints.Destructive},
 		{"enabled", &t.Enabled}, {"outside", &t.Outside}, {"self_written", &t.SelfWritten}, {"signed_once", &t.SignedOnce},
 		{"pinned", &t.Pinned}, {"changed", &t.Changed}, {"gone", &t.Gone},
+		{"base", &t.Base}, {"fixed", &t.Fixed}, {"defined_by", &t.DefinedBy},
 	}
 }
 
@@ -61,6 +64,8 @@ func agentColumns(a *domain.Agent) columns {
 		{"limited_to_skills", &a.LimitedToSkills}, {"skills", arrayOf(&a.Skills)}, {"forbidden", arrayOf(&a.Forbidden)},
 		{"paused", &a.Paused}, {"open_to_keys", &a.OpenToKeys},
 		{"connection", &a.Connection}, {"model", &a.Model}, {"instructions", &a.Instructions},
+		{"emoji", &a.Emoji}, {"colour", &a.Colour}, {"in_chat", &a.InChat}, {"memory", &a.Memory}, {"task_work", &a.TaskWork},
+		{"hands_to", arrayOf(&a.HandsTo)}, {"carries_on", &a.CarriesOn}, {"max_steps", &a.MaxSteps}, {"max_tokens", &a.MaxTokens},
 	}
 }
 
@@ -79,4 +84,15 @@ func ruleColumns(w *domain.Workspace, r *domain.Rule) columns {
 		{"tool", &r.Tool}, {"class", &r.Class}, {"guessed_class", &guessed},
 		{"conditions", encoded[domain.Condition]{&r.When}}, {"expires_at", optionalTime{&r.Expires}},
 	}
+}
+
+func scheduleColumns(s *domain.Schedule) columns {
+	return columns{
+		{"id", &s.ID}, {"agent", &s.Agent}, {"prompt", &s.Prompt}, {"cron", &s.Cron}, {"zone", &s.Zone},
+		{"plan", &s.Plan}, {"paused", &s.Paused}, {"person", &s.Person}, {"set_at", optionalTime{&s.SetAt}},
+	}
+}
+
+func pipelineColumns(p *domain.Pipeline) columns {
+	return columns{{"name", &p.Name}, {"description", &p.Description}, {"steps", encoded[domain.PipelineStep]{&p.Steps}}}
 }

@@ -59,7 +59,38 @@ type Agent struct {
 	Connection      ModelName    `json:"connection,omitempty"`
 	Model           string       `json:"model,omitempty"`
 	Instructions    string       `json:"instructions,omitempty"`
+	Emoji           string       `json:"emoji,omitempty"`
+	Colour          Colour       `json:"colour,omitempty"`
+
+	// How it works when it is hosted here.
+	InChat    bool        `json:"chat"`
+	Memory    bool        `json:"memory"`
+	TaskWork  bool        `json:"task_work"`
+	HandsTo   []AgentName `json:"hands_to,omitempty"`
+	CarriesOn bool        `json:"carries_on"` // after a refusal, which otherwise stops its run
+	MaxSteps  int         `json:"max_steps"`
+	MaxTokens int         `json:"max_tokens"`
 }
+
+// Assistant is the agent that is always there. Its level is assist, which a conversation can raise.
+const Assistant AgentName = "Assistant"
+
+// NewAgent returns an agent with the default settings.
+func NewAgent(name AgentName) Agent {
+	return Agent{Name: name, Level: LevelAssist, InChat: true, MaxSteps: 25, MaxTokens: 500_000}
+}
+
+// HasModel reports whether the agent can be run here.
+func (a Agent) HasModel() bool { return a.Connection != "" && a.Model != "" }
+
+// Colour tells agents apart. Red and amber are kept for risk.
+type Colour string
+
+// Colours lists every colour.
+func Colours() []Colour { return []Colour{"grey", "blue", "teal", "green", "violet", "pink"} }
+
+// ParseColour reads a colour as a person types it.
+func ParseColour(text string) (Colour, error) { return ParseChoice("colour", text, Colours()...) }
 
 // SkillName identifies a skill.
 type SkillName string

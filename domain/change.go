@@ -16,6 +16,8 @@ const (
 	NounAgent    Noun = "agent"
 	NounKey      Noun = "key"
 	NounRule     Noun = "rule"
+	NounSchedule Noun = "schedule"
+	NounPipeline Noun = "pipeline"
 )
 
 // Change is one thing in the workspace being added, updated or removed.

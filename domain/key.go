@@ -38,6 +38,12 @@ const (
 	ViaMCP     Channel = "mcp"
 	ViaCommand Channel = "command" // the operator, on the server's command line
 	ViaSystem  Channel = "system"  // Countersign itself
+
+	// A hosted agent's calls come by the way that its run was started, which may also be the API.
+	ViaChat     Channel = "chat"
+	ViaTask     Channel = "task"
+	ViaSchedule Channel = "schedule"
+	ViaPipeline Channel = "pipeline"
 )
 
 // Actor is who is doing something, and by what way. It carries names only:

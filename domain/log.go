@@ -15,6 +15,7 @@ const (
 	EntryOutcome  EntryKind = "outcome"
 	EntrySignIn   EntryKind = "sign_in"
 	EntryChange   EntryKind = "change"
+	EntryRun      EntryKind = "run"
 )
 
 // Entry is one line of the log, which is only ever added to.
@@ -50,6 +51,9 @@ const (
 
 // Topic covers this request alone.
 func (id RequestID) Topic() Topic { return Topic("request:" + id) }
+
+// Topic covers this run alone.
+func (id RunID) Topic() Topic { return Topic("run:" + id) }
 
 // Watcher tells of committed changes.
 type Watcher interface {

@@ -8,9 +8,16 @@ type ModelName string
 // ModelAPI is the wire format that a model connection speaks.
 type ModelAPI string
 
+// The model APIs.
+const (
+	APIAnthropic  ModelAPI = "anthropic"
+	APIOpenAI     ModelAPI = "openai"            // Responses
+	APICompatible ModelAPI = "openai-compatible" // Chat Completions
+)
+
 // ParseModelAPI reads a model API as a person types it.
 func ParseModelAPI(text string) (ModelAPI, error) {
-	return ParseChoice[ModelAPI]("model API", text, "anthropic", "openai", "openai-compatible")
+	return ParseChoice("model API", text, APIAnthropic, APIOpenAI, APICompatible)
 }
 
 // Model is a connection to a model provider.

@@ -48,13 +48,14 @@ func ParseModuleState(text string) (ModuleState, error) {
 // MaxTimeout is the longest that a connector may be given for one call.
 const MaxTimeout = 10 * time.Minute
 
-// Module is a group of tools: a connector that Countersign relays to, or tools that the caller runs.
+// Module is a group of tools: a connector that Countersign relays to, tools that the caller runs, or built-in ones.
 type Module struct {
 	Name        ModuleName  `json:"name"`
 	State       ModuleState `json:"state"`
 	Sensitivity Sensitivity `json:"sensitivity,omitempty"`
 	Endpoint
-	Trusted bool     `json:"trusted"` // a connector's answers are not outside content
+	BuiltIn bool     `json:"built_in,omitempty"` // Countersign itself has its tools
+	Trusted bool     `json:"trusted"`            // a connector's answers are not outside content
 	Timeout Duration `json:"timeout"`
 	Keep    int      `json:"keep"` // characters of an answer that the archive keeps
 }
@@ -63,6 +64,12 @@ type Module struct {
 func NewModule(name ModuleName) Module {
 	return Module{Name: name, State: ModuleEnabled, Timeout: Duration(20 * time.Second), Keep: 4000}
 }
+
+// IsData reports whether it is the built-in module that reads the user's own database.
+func (m Module) IsData() bool { return m.BuiltIn && m.Name == ModuleData }
+
+// Answers reports whether the module brings in answers from outside, which may or may not be trusted.
+func (m Module) Answers() bool { return m.IsConnector() || m.IsData() }
 
 // Endpoint is where a connector's MCP server is: at a URL, or behind a command.
 type Endpoint struct {

@@ -50,14 +50,35 @@ type Taint struct {
 	At   time.Time
 }
 
+// RunID identifies a hosted run.
+type RunID string
+
+// Path is where the run's page is, below the public URL.
+func (id RunID) Path() string { return "/runs/" + string(id) }
+
+// Kind is what a request asks for.
+type Kind string
+
+// The kinds of request. Only a call has a tool run when it is signed.
+const (
+	KindCall  Kind = "call"
+	KindDraft Kind = "draft" // a mail to read. Nothing waits for it, and it never expires
+	KindGate  Kind = "gate"  // leave for a pipeline to go on, as the signer
+)
+
 // Request is a call that was held for a person. What was asked never changes.
 type Request struct {
-	ID  RequestID
-	Seq int64 // the order of arrival, for paging
+	ID   RequestID
+	Seq  int64 // the order of arrival, for paging
+	Kind Kind
 
 	Caller
 	Via         Channel
 	Run         string
+	HandedBy    AgentName // the agent that handed the work on
+	Passers     []Email   // of a gate
+	DefinedAs   ToolName  // the name that was called, if that is a tool which an agent defined
+	TaintedBy   ToolName  // the outside content that its run had read
 	Tool        ToolName
 	Module      ModuleName // empty for a tool in no module
 	Class       Class
@@ -95,6 +116,7 @@ type Outcome struct {
 	Result  json.RawMessage // the whole MCP result, kept until the caller can no longer collect it
 	Excerpt string          // what the archive keeps of the result
 	Cut     bool            // the excerpt is not all of it
+	Taint   ToolName        // where a built-in tool's result came from, if it is outside content
 }
 
 // Finding is a person's note of what really happened to a call whose outcome is unknown.
@@ -107,6 +129,9 @@ type Finding struct {
 // Running reports whether the signed call is Countersign's to finish. A signed
 // caller-run call is a grant instead, which waits for its caller.
 func (r Request) Running() bool { return r.Status == StatusSigned && !r.CallerRun }
+
+// HostedIn gives the hosted run that the request comes from, if it does.
+func (r Request) HostedIn() (run RunID, hosted bool) { return RunID(r.Run), r.Key == "" && r.Run != "" }
 
 // DueAt is when an open request ends if nothing else happens.
 func (r Request) DueAt() time.Time {

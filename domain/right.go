@@ -9,7 +9,9 @@ type Right struct {
 // The rights.
 var (
 	RightToLook      = Right{RoleViewer, "sign in"}
-	RightToAgents    = Right{RoleEditor, "change agents and skills"}
+	RightToWork      = Right{RoleMember, "change tasks and start pipelines"}
+	RightToAgents    = Right{RoleEditor, "change agents, skills, schedules and pipelines"}
+	RightToFields    = Right{RoleEditor, "change the tasks' custom fields"}
 	RightToRules     = Right{RoleAdmin, "see and make rules"}
 	RightToPeople    = Right{RoleAdmin, "manage people and their keys"}
 	RightToSettings  = Right{RoleAdmin, "change the settings"}
@@ -21,7 +23,8 @@ var (
 )
 
 var holders = map[Role]string{
-	RoleOwner: "the owner", RoleAdmin: "owners and admins", RoleEditor: "owners, admins and editors", RoleViewer: "active people",
+	RoleOwner: "the owner", RoleAdmin: "owners and admins", RoleEditor: "owners, admins and editors",
+	RoleMember: "members and those above them", RoleViewer: "active people",
 }
 
 // Has reports whether the person has the right.

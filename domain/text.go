@@ -75,3 +75,11 @@ func Visible(text string) string {
 	}
 	return out.String()
 }
+
+// Cut keeps the first characters of a text, and marks it if there were more.
+func Cut(text string, characters int, mark string) string {
+	if start := fmt.Sprintf("%.*s", characters, text); start != text {
+		return start + mark
+	}
+	return text
+}

@@ -2,6 +2,8 @@ package domain
 
 import (
 	"cmp"
+	"fmt"
+	"regexp"
 	"strings"
 	"unicode"
 
@@ -9,6 +11,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/countersign/countersign/domain/exact"
+	"github.com/countersign/countersign/domain/secret"
 )
 
 // ToolName is a tool's full name: module.name.
@@ -37,6 +40,18 @@ func (n ToolName) Module() ModuleName {
 // Short is the name without its module.
 func (n ToolName) Short() string { return string(n[strings.IndexByte(string(n), '.')+1:]) }
 
+// Model APIs take only these characters in a name, and no more than 64 of them.
+var unfit = regexp.MustCompile(`[^A-Za-z0-9_-]`)
+
+// Published is what models and MCP clients call the tool: module__name. Where that would be unfit, a hash keeps it apart from every other.
+func (n ToolName) Published() string {
+	name := string(n.Module()) + "__" + n.Short()
+	if len(name) <= 64 && !unfit.MatchString(name) {
+		return name
+	}
+	return fmt.Sprintf("%.55s_%.8s", unfit.ReplaceAllString(name, "_"), secret.Hash(string(n)))
+}
+
 // Tool is something that can be called.
 type Tool struct {
 	Name        ToolName `json:"name"`
@@ -52,7 +67,26 @@ type Tool struct {
 	Pinned  Definition `json:"definition,omitempty"`
 	Changed Definition `json:"changed_definition,omitempty"`
 	Gone    bool       `json:"gone,omitempty"`
+
+	// A tool that an agent has defined is another tool with some arguments fixed.
+	Base      ToolName  `json:"base,omitempty"`
+	Fixed     string    `json:"fixed,omitempty"` // a JSON object
+	DefinedBy AgentName `json:"defined_by,omitempty"`
 }
+
+// The built-in tools that other parts know by name.
+const (
+	ToolCreateTask ToolName = "tasks.create"
+	ToolDelegate   ToolName = "agents.delegate"
+	ToolDefine     ToolName = "tools.define"
+	ToolDraft      ToolName = "mail.draft"
+)
+
+// The built-in modules that other parts know by name.
+const (
+	ModuleData   ModuleName = "data"
+	ModuleMemory ModuleName = "memory"
+)
 
 // Difference shows how the server's definition departs from the pinned one, as a unified diff.
 func (t Tool) Difference() string {

@@ -61,6 +61,12 @@ const (
 	ReasonUnreviewed  Reason = "unreviewed"
 )
 
+// Reasons for the requests that hold no call.
+const (
+	ReasonDraft Reason = "draft"
+	ReasonGate  Reason = "gate"
+)
+
 // Reasons from what became of an earlier request.
 const (
 	ReasonRemembered Reason = "remembered"

@@ -9,16 +9,18 @@ import (
 // Workspace is the whole configuration at one version. Once loaded it is shared and
 // never written to: a change works on a Clone, and replaces whole entries.
 type Workspace struct {
-	Version  int64
-	Settings Settings
-	People   map[Email]Person
-	Modules  map[ModuleName]Module
-	Tools    map[ToolName]Tool
-	Models   map[ModelName]Model
-	Skills   map[SkillName]Skill
-	Agents   map[AgentName]Agent
-	Keys     map[KeyName]Key
-	Rules    map[RuleID]Rule
+	Version   int64
+	Settings  Settings
+	People    map[Email]Person
+	Modules   map[ModuleName]Module
+	Tools     map[ToolName]Tool
+	Models    map[ModelName]Model
+	Skills    map[SkillName]Skill
+	Agents    map[AgentName]Agent
+	Keys      map[KeyName]Key
+	Rules     map[RuleID]Rule
+	Schedules map[ScheduleID]Schedule
+	Pipelines map[PipelineName]Pipeline
 }
 
 // Settings are the workspace's switches.
@@ -31,31 +33,35 @@ type Settings struct {
 // NewWorkspace returns an empty workspace with the default settings.
 func NewWorkspace() *Workspace {
 	return &Workspace{
-		Settings: Settings{RequestTTL: Duration(24 * time.Hour)},
-		People:   map[Email]Person{},
-		Modules:  map[ModuleName]Module{},
-		Tools:    map[ToolName]Tool{},
-		Models:   map[ModelName]Model{},
-		Skills:   map[SkillName]Skill{},
-		Agents:   map[AgentName]Agent{},
-		Keys:     map[KeyName]Key{},
-		Rules:    map[RuleID]Rule{},
+		Settings:  Settings{RequestTTL: Duration(24 * time.Hour)},
+		People:    map[Email]Person{},
+		Modules:   map[ModuleName]Module{},
+		Tools:     map[ToolName]Tool{},
+		Models:    map[ModelName]Model{},
+		Skills:    map[SkillName]Skill{},
+		Agents:    map[AgentName]Agent{},
+		Keys:      map[KeyName]Key{},
+		Rules:     map[RuleID]Rule{},
+		Schedules: map[ScheduleID]Schedule{},
+		Pipelines: map[PipelineName]Pipeline{},
 	}
 }
 
 // Clone returns a copy whose entries can be added, replaced and removed.
 func (w *Workspace) Clone() *Workspace {
 	return &Workspace{
-		Version:  w.Version,
-		Settings: w.Settings,
-		People:   maps.Clone(w.People),
-		Modules:  maps.Clone(w.Modules),
-		Tools:    maps.Clone(w.Tools),
-		Models:   maps.Clone(w.Models),
-		Skills:   maps.Clone(w.Skills),
-		Agents:   maps.Clone(w.Agents),
-		Keys:     maps.Clone(w.Keys),
-		Rules:    maps.Clone(w.Rules),
+		Version:   w.Version,
+		Settings:  w.Settings,
+		People:    maps.Clone(w.People),
+		Modules:   maps.Clone(w.Modules),
+		Tools:     maps.Clone(w.Tools),
+		Models:    maps.Clone(w.Models),
+		Skills:    maps.Clone(w.Skills),
+		Agents:    maps.Clone(w.Agents),
+		Keys:      maps.Clone(w.Keys),
+		Rules:     maps.Clone(w.Rules),
+		Schedules: maps.Clone(w.Schedules),
+		Pipelines: maps.Clone(w.Pipelines),
 	}
 }
 
@@ -85,6 +91,16 @@ func (w *Workspace) Knows(subject Subject) (found bool) {
 		found = true
 	}
 	return found
+}
+
+// Unpublished gives the tool that a model or an MCP client means by a name, whether or not it is listed.
+func (w *Workspace) Unpublished(published string) ToolName {
+	for name := range w.Tools {
+		if name.Published() == published {
+			return name
+		}
+	}
+	return ToolName(strings.Replace(published, "__", ".", 1)) // no module has __ in its name
 }
 
 // Spelt gives the listed tool that a typed name stands for, whatever its letter case. Any other name stays as it is.

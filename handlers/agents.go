@@ -1,14 +1,18 @@
 package handlers
 
 import (
+	"cmp"
+	"errors"
 	"net/http"
 	"net/url"
+	"strconv"
 	"time"
 
 	"github.com/a-h/templ"
 
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/gate"
+	"github.com/countersign/countersign/domain/runs"
 	"github.com/countersign/countersign/domain/workspace"
 	"github.com/countersign/countersign/views"
 )
@@ -20,7 +24,9 @@ func (p Pages) Agents(v Visit) error { return p.show(v, http.StatusOK, views.Age
 
 // blankAgent has no tools until it is given skills.
 func blankAgent(name domain.AgentName) domain.Agent {
-	return domain.Agent{Name: name, Level: domain.LevelAssist, LimitedToSkills: true}
+	agent := domain.NewAgent(name)
+	agent.LimitedToSkills = true
+	return agent
 }
 
 // NewAgent makes one.
@@ -53,18 +59,35 @@ func (p Pages) Agent(v Visit) error {
 	if err != nil {
 		return err
 	}
-	values := fields("description", agent.Description, "level", string(agent.Level), "paused", switched(agent.Paused), "open_to_keys", switched(agent.OpenToKeys))
-	values["modules"], values["forbidden"] = texts(agent.Modules), texts(agent.Forbidden)
 	return p.edit(v, editor{
-		values: values, mark: mark, view: func(f views.Form) templ.Component { return views.Agent(agent, f) },
-		save: func(in *typed) error {
-			next := agent
-			next.Description, next.Level = in.text("description", 500), read(in, "level", domain.ParseLevel)
-			next.Modules, next.Forbidden = readAll(in, "modules", workspace.ParseModuleName), readAll(in, "forbidden", domain.ParseToolName)
-			next.Paused, next.OpenToKeys = in.on("paused"), in.on("open_to_keys")
-			return p.saveAgent(v, in, next, "/agent")
-		},
+		values: agentFields(agent), mark: mark, view: func(f views.Form) templ.Component { return views.Agent(agent, f) },
+		save: func(in *typed) error { return p.saveAgent(v, in, in.agent(agent), "/agent") },
 	})
+}
+
+func agentFields(a domain.Agent) url.Values {
+	values := fields("description", a.Description, "emoji", a.Emoji, "colour", string(cmp.Or(a.Colour, domain.Colours()[0])), "level", string(a.Level),
+		"paused", switched(a.Paused), "open_to_keys", switched(a.OpenToKeys),
+		"connection", string(a.Connection), "model", a.Model, "instructions", a.Instructions,
+		"chat", switched(a.InChat), "memory", switched(a.Memory), "task_work", switched(a.TaskWork), "carries_on", cmp.Or(switched(a.CarriesOn), "no"),
+		"max_steps", strconv.Itoa(a.MaxSteps), "max_tokens", strconv.Itoa(a.MaxTokens))
+	values["modules"], values["forbidden"], values["hands_to"] = texts(a.Modules), texts(a.Forbidden), texts(a.HandsTo)
+	return values
+}
+
+func (in *typed) agent(a domain.Agent) domain.Agent {
+	a.Description, a.Level = in.text("description", 500), read(in, "level", domain.ParseLevel)
+	a.Emoji, a.Colour = readIfGiven(in, "emoji", workspace.ParseEmoji), read(in, "colour", domain.ParseColour)
+	a.Modules, a.Forbidden = readAll(in, "modules", workspace.ParseModuleName), readAll(in, "forbidden", domain.ParseToolName)
+	a.Paused, a.OpenToKeys = in.on("paused"), in.on("open_to_keys")
+	a.Connection, a.Model = domain.ModelName(in.Get("connection")), readIfGiven(in, "model", workspace.ParseName[string])
+	if a.Connection != "" && a.Model == "" {
+		in.fail("model", errors.New("say which of the connection's models it uses"))
+	}
+	a.Instructions, a.HandsTo = in.text("instructions", maxInstructions), readAll(in, "hands_to", workspace.ParseName[domain.AgentName])
+	a.InChat, a.Memory, a.TaskWork, a.CarriesOn = in.on("chat"), in.on("memory"), in.on("task_work"), in.on("carries_on")
+	a.MaxSteps, a.MaxTokens = read(in, "max_steps", workspace.ParseSteps), read(in, "max_tokens", workspace.ParseTokens)
+	return a
 }
 
 // AgentSkills is the Skills tab.
@@ -94,6 +117,25 @@ func (p Pages) AgentTools(v Visit) error {
 		return err
 	}
 	return p.show(v, http.StatusOK, views.AgentTools(agent, v.Workspace.Prospects(agent, time.Now())))
+}
+
+// AgentWork is the Work tab.
+func (p Pages) AgentWork(v Visit) error {
+	agent, _, err := v.agent()
+	if err != nil {
+		return err
+	}
+	var work views.Work
+	if work.Tasks, err = p.Runs.Tasks(v.ctx(), runs.TaskFilter{Agent: agent.Name, Statuses: unfinished, Limit: pageSize}); err != nil {
+		return err
+	}
+	if work.Ticks, err = p.Runs.Ticks(v.ctx()); err != nil {
+		return err
+	}
+	if work.Runs, err = p.runList(v, runs.Filter{Agent: agent.Name}); err != nil {
+		return err
+	}
+	return p.show(v, http.StatusOK, views.AgentWork(agent, work))
 }
 
 // RemoveAgent says what that affects, and then does it.

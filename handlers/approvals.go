@@ -65,7 +65,7 @@ func (in *typed) days(first, last string) (from, before time.Time) {
 	if before.Before(from) {
 		in.fail(last, errors.New("the last day is before the first"))
 	}
-	return from, before.In(read(in, "zone", parseZone)).AddDate(0, 0, 1)
+	return from, before.In(read(in, "zone", domain.ParseZone)).AddDate(0, 0, 1)
 }
 
 // listed gives a page of a list. Filters that cannot be read give an empty one, and are marked in their form.

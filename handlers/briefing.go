@@ -1,10 +1,14 @@
 package handlers
 
 import (
-	"net/http"
+	"encoding/json"
 	"slices"
+	"strings"
+
+	"github.com/a-h/templ"
 
 	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/exact"
 	"github.com/countersign/countersign/domain/gate"
 	"github.com/countersign/countersign/views"
 )
@@ -28,7 +32,28 @@ func (p Pages) Briefing(v Visit) error {
 	if v.Person.Has(domain.RightToModules) {
 		day.Modules = p.modules(v)
 	}
-	return p.show(v, http.StatusOK, views.Briefing(day))
+	return p.edit(v, editor{
+		view: func(f views.Form) templ.Component { return views.Briefing(day, f) },
+		save: func(in *typed) error { return p.quickAdd(v, strings.TrimSpace(in.Get("title"))) },
+	})
+}
+
+// quickAdd is a tool call, and gets its verdict as any other does.
+func (p Pages) quickAdd(v Visit, title string) error {
+	ruled, result, err := p.Gate.Submit(v.ctx(), gate.Hosted{
+		Caller: domain.Caller{Person: v.Person.Email}, Via: domain.ViaBrowser,
+		Tool: domain.ToolCreateTask, Args: json.RawMessage(exact.Value{}.With("title", exact.Text(title)).String()),
+	})
+	switch {
+	case err != nil:
+		return domain.InField("title", err)
+	case ruled.Effect == domain.Ask:
+		return v.done(views.Asked, ruled.Request.Path())
+	case result.Status == domain.StatusDone:
+		return v.done(views.Saved, "/tasks")
+	default:
+		return domain.InField("title", domain.Errorf(domain.CodeForbidden, "%s", result.Text))
+	}
 }
 
 // guide is worked out from the workspace, so it ticks itself off. It stays, all ticked, until the second signature.

@@ -2,12 +2,10 @@ package handlers
 
 import (
 	"errors"
-	"fmt"
 	"net/url"
 	"slices"
 	"strings"
 	"time"
-	_ "time/tzdata" // people's time zones, on servers that have none installed
 
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/workspace"
@@ -59,17 +57,9 @@ func (in *typed) on(field string) bool { return in.Get(field) == views.On }
 
 func (in *typed) seen() workspace.Mark { return workspace.Mark(in.Get(views.SeenField)) }
 
-func parseZone(name string) (*time.Location, error) {
-	zone, err := time.LoadLocation(name)
-	if err != nil || zone == time.Local {
-		return time.UTC, fmt.Errorf("%.80q is no time zone: write one such as Europe/Berlin", name)
-	}
-	return zone, nil
-}
-
 // time reads a date or a time in the zone that its form was shown in.
 func (in *typed) time(field string) time.Time {
-	zone := read(in, "zone", parseZone)
+	zone := read(in, "zone", domain.ParseZone)
 	return readIfGiven(in, field, func(text string) (time.Time, error) { return domain.ParseTime(text, zone) })
 }
 

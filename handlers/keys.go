@@ -5,8 +5,6 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/a-h/templ"
-
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/gate"
 	"github.com/countersign/countersign/domain/workspace"
@@ -56,12 +54,11 @@ func (p Pages) RevokeKey(v Visit) error {
 	if err := cmp.Or(err, workspace.MayRevoke(v.Workspace.Workspace, v.Person, key)); err != nil {
 		return err
 	}
-	return p.edit(v, editor{view: func(f views.Form) templ.Component { return views.RevokeKey(key, f) }, save: func(*typed) error {
-		if err := p.Workspace.RevokeKey(v.ctx(), v.actor(), key.Name); err != nil {
-			return err
-		}
-		return v.done(views.Saved, "/keys")
-	}})
+	question := views.Question{
+		Title: "Revoke the key " + string(key.Name) + "?", Text: "It stops working at once, and for good. Its waiting requests can no longer run.",
+		Button: "Revoke it", Section: "/keys", Back: "/keys",
+	}
+	return p.afterAsking(v, question, func() error { return p.Workspace.RevokeKey(v.ctx(), v.actor(), key.Name) })
 }
 
 // ClearTaint has one of the visitor's keys count as clean again.

@@ -1,9 +1,13 @@
 package handlers
 
 import (
+	"cmp"
 	"io"
 	"net/http"
+	"strconv"
 	"time"
+
+	"github.com/a-h/templ"
 
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/gate"
@@ -24,6 +28,8 @@ func (p Pages) Live(v Visit) error {
 	defer stopRequests()
 	workspace, stopWorkspace := p.Watcher.Watch(domain.TopicWorkspace)
 	defer stopWorkspace()
+	run, stopRun := p.Watcher.Watch(domain.RunID(cmp.Or(v.QueryParam("run"), "none")).Topic())
+	defer stopRun()
 
 	v.Response().Header().Set("Content-Type", "text/event-stream")
 	v.Response().Header().Set("X-Accel-Buffering", "no")
@@ -36,6 +42,7 @@ func (p Pages) Live(v Visit) error {
 		select {
 		case <-requests:
 		case <-workspace:
+		case <-run:
 		case <-time.After(heartbeat):
 		case <-p.Closing:
 			return nil
@@ -69,22 +76,34 @@ func (p Pages) Updates(v Visit) error {
 			room--
 		}
 	}
-	var arrived gate.Page
-	if v.place() == views.AtTheQueuesHead && room > 0 {
+	rest, err := p.updatesOfPlace(v, ids, room)
+	if err != nil {
+		return err
+	}
+	return p.show(v, http.StatusOK, views.Updates(changed, rest))
+}
+
+// updatesOfPlace gives what only one kind of page needs. It shows these cards, and has room for so many more.
+func (p Pages) updatesOfPlace(v Visit, shown []domain.RequestID, room int) (templ.Component, error) {
+	switch place := v.place(); {
+	case place == views.AtTheQueuesHead && room > 0:
 		others, _, err := v.filters(queue)
 		if err != nil {
-			return err
+			return nil, err
 		}
-		others.Except, others.Limit = ids, room
-		if arrived, err = p.Gate.Cards(v.ctx(), v.actor(), others); err != nil {
-			return err
-		}
+		others.Except, others.Limit = shown, room
+		arrived, err := p.Gate.Cards(v.ctx(), v.actor(), others)
+		return views.Arrivals(arrived.Cards), err
+	case place == views.OnTheBriefing:
+		guide, err := p.guide(v)
+		return views.BriefingUpdates(guide), err
+	case place == views.OnATask && v.QueryParam("run") != "":
+		return p.taskUpdates(v)
+	case place == views.InARun:
+		story, err := p.Runs.Story(v.ctx(), v.actor(), domain.RunID(v.QueryParam("run")))
+		pieces, _ := strconv.ParseUint(v.QueryParam("pieces"), 10, 31) // with no count, it has none
+		return views.RunUpdates(story, views.Shown{Pieces: int(pieces), States: v.QueryParams()["piece"], Cards: shown}), err
+	default:
+		return templ.NopComponent, nil
 	}
-	var guide views.Guide
-	if v.place() == views.OnTheBriefing {
-		if guide, err = p.guide(v); err != nil {
-			return err
-		}
-	}
-	return p.show(v, http.StatusOK, views.Updates(v.place(), changed, arrived.Cards, guide))
 }

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/a-h/templ"
 
@@ -72,7 +73,7 @@ func (p Pages) ModuleSettings(v Visit) error {
 			if module.URL != "" {
 				next.Endpoint = p.readEndpoint(in, module.Endpoint)
 			}
-			if module.IsConnector() {
+			if module.Answers() {
 				next.Trusted, next.Timeout, next.Keep = in.on("trusted"), read(in, "timeout", workspace.ParseTimeout), read(in, "keep", workspace.ParseKeep)
 			}
 			return p.saveModule(v, in, next, nil)
@@ -95,4 +96,22 @@ func (p Pages) RemoveModule(v Visit) error {
 	name := domain.ModuleName(v.QueryParam("name"))
 	page := views.Removal{What: "module " + string(name), Section: "/modules", Back: views.About("/module", name)}
 	return p.remove(v, workspace.ModuleRemoval(name), page, &gate.Match{Module: name})
+}
+
+// ConnectDatabase gives the data module the user's own PostgreSQL, once that has been tested.
+func (p Pages) ConnectDatabase(v Visit) error {
+	module := v.Workspace.Modules[domain.ModuleData]
+	view := func(f views.Form) templ.Component { return views.Database(p.moduleOf(v, module), f) }
+	return p.edit(v, editor{view: view, save: func(in *typed) error {
+		address := strings.TrimSpace(in.Get("secret"))
+		if in.on("remove") {
+			address = ""
+		} else if in.fail("secret", p.Database.Test(v.ctx(), address)); in.err != nil {
+			return in.err
+		}
+		if err := p.Workspace.ConnectDatabase(v.ctx(), v.actor(), address); err != nil {
+			return err
+		}
+		return v.done(views.Saved, views.About("/module", module.Name))
+	}})
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/countersign/countersign/domain/account"
 	"github.com/countersign/countersign/domain/gate"
 	"github.com/countersign/countersign/domain/policy"
+	"github.com/countersign/countersign/domain/runs"
 	"github.com/countersign/countersign/domain/workspace"
 	"github.com/countersign/countersign/handlers/problem"
 	"github.com/countersign/countersign/views"
@@ -26,7 +27,10 @@ type Pages struct {
 	Gate       *gate.Gate
 	Workspace  *workspace.Service
 	Accounts   *account.Service
+	Runs       *runs.Engine
 	Connectors Connectors
+	Models     Models
+	Database   Database
 	Watcher    domain.Watcher
 	PublicURL  string
 	Closing    <-chan struct{} // ends the streams of live pages
@@ -37,6 +41,16 @@ type Connectors interface {
 	Probe(ctx context.Context, module domain.Module) (map[domain.ToolName]domain.Definition, error)
 	Refresh(ctx context.Context, workspace *domain.Workspace, module domain.ModuleName) error
 	Health(workspace *domain.Workspace, module domain.ModuleName) domain.Health
+}
+
+// Models tests model connections.
+type Models interface {
+	Models(ctx context.Context, connection domain.Model) ([]string, error)
+}
+
+// Database tests the URL of the user's own PostgreSQL.
+type Database interface {
+	Test(ctx context.Context, url string) error
 }
 
 // Cookie is what a browser keeps for us.
@@ -77,7 +91,7 @@ func (v Visit) posted() bool { return v.Request().Method == http.MethodPost }
 // zone is the browser's time zone, which a script leaves in a cookie. Without script it is UTC, and forms say so.
 func (v Visit) zone() *time.Location {
 	if cookie, err := v.Cookie("zone"); err == nil {
-		if zone, err := parseZone(cookie.Value); err == nil {
+		if zone, err := domain.ParseZone(cookie.Value); err == nil {
 			return zone
 		}
 	}

@@ -42,3 +42,13 @@ func (p Pages) remove(v Visit, removal workspace.Removal, page views.Removal, st
 		},
 	})
 }
+
+// afterAsking does something once the question has been answered, and goes back to its section.
+func (p Pages) afterAsking(v Visit, question views.Question, do func() error) error {
+	return p.edit(v, editor{view: func(f views.Form) templ.Component { return views.Confirm(question, f) }, save: func(*typed) error {
+		if err := do(); err != nil {
+			return err
+		}
+		return v.done(views.Removed, question.Section)
+	}})
+}

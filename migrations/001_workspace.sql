@@ -34,12 +34,13 @@ CREATE TABLE modules (
     sealed_env     text    NOT NULL,
     trusted        boolean NOT NULL,
     timeout_ns     bigint  NOT NULL CHECK (timeout_ns > 0),
-    keep           integer NOT NULL
+    keep           integer NOT NULL,
+    built_in       boolean NOT NULL
 );
 
+-- A built-in module, tool or agent has a row only once it has been changed.
 CREATE TABLE tools (
     name             text PRIMARY KEY,
-    module           text GENERATED ALWAYS AS (split_part(name, '.', 1)) STORED REFERENCES modules ON DELETE CASCADE,
     class            text    NOT NULL CHECK (class IN ('read', 'write', 'schema', 'external', 'irreversible', 'destructive', 'spend')),
     confirmed        boolean NOT NULL,
     hint_read_only   boolean,
@@ -50,7 +51,10 @@ CREATE TABLE tools (
     signed_once      boolean NOT NULL,
     pinned           text    NOT NULL,
     changed          text    NOT NULL,
-    gone             boolean NOT NULL
+    gone             boolean NOT NULL,
+    base             text    NOT NULL,
+    fixed            text    NOT NULL,
+    defined_by       text    NOT NULL
 );
 
 CREATE TABLE models (
@@ -78,7 +82,34 @@ CREATE TABLE agents (
     open_to_keys      boolean NOT NULL,
     connection        text    NOT NULL,
     model             text    NOT NULL,
-    instructions      text    NOT NULL
+    instructions      text    NOT NULL,
+    emoji             text    NOT NULL,
+    colour            text    NOT NULL,
+    in_chat           boolean NOT NULL,
+    memory            boolean NOT NULL,
+    task_work         boolean NOT NULL,
+    hands_to          text[]  NOT NULL,
+    carries_on        boolean NOT NULL,
+    max_steps         integer NOT NULL,
+    max_tokens        integer NOT NULL
+);
+
+CREATE TABLE schedules (
+    id     text PRIMARY KEY,
+    agent  text        NOT NULL,
+    prompt text        NOT NULL,
+    cron   text        NOT NULL,
+    zone   text        NOT NULL,
+    plan   boolean     NOT NULL,
+    paused boolean     NOT NULL,
+    person text        NOT NULL REFERENCES people,
+    set_at timestamptz NOT NULL
+);
+
+CREATE TABLE pipelines (
+    name        text PRIMARY KEY,
+    description text NOT NULL,
+    steps       text NOT NULL
 );
 
 CREATE TABLE keys (
@@ -138,7 +169,7 @@ DO $$
 DECLARE
     part text;
 BEGIN
-    FOREACH part IN ARRAY '{settings,people,modules,tools,models,skills,agents,keys,rules}'::text[] LOOP
+    FOREACH part IN ARRAY '{settings,people,modules,tools,models,skills,agents,keys,rules,schedules,pipelines}'::text[] LOOP
         EXECUTE format('CREATE TRIGGER versioned BEFORE INSERT OR UPDATE OR DELETE OR TRUNCATE ON %I
             FOR EACH STATEMENT EXECUTE FUNCTION next_workspace_version()', part);
     END LOOP;

@@ -9,6 +9,11 @@ CREATE TABLE requests (
     key            text        NOT NULL,
     via            text        NOT NULL,
     run            text        NOT NULL,
+    kind           text        NOT NULL CHECK (kind IN ('call', 'draft', 'gate')),
+    handed_by      text        NOT NULL,
+    passers        text[]      NOT NULL,
+    defined_as     text        NOT NULL,
+    tainted_by     text        NOT NULL,
     tool           text        NOT NULL,
     module         text        NOT NULL,
     class          text        NOT NULL,
@@ -34,6 +39,7 @@ CREATE TABLE requests (
     result         text,
     excerpt        text        NOT NULL,
     excerpt_cut    boolean     NOT NULL,
+    outcome_taint  text        NOT NULL,
     collected_at   timestamptz,
     found_by       text        NOT NULL,
     found_at       timestamptz,
@@ -56,6 +62,7 @@ CREATE TABLE requests (
 CREATE UNIQUE INDEX requests_one_open_per_call ON requests (fingerprint) WHERE status IN ('pending', 'signed');
 CREATE INDEX requests_by_call ON requests (fingerprint, seq);
 CREATE INDEX requests_by_key ON requests (key, seq);
+CREATE INDEX requests_by_hosted_run ON requests (run, seq) WHERE key = '';
 CREATE INDEX requests_open ON requests (due_at) WHERE status IN ('pending', 'signed');
 CREATE INDEX requests_pending ON requests (key) WHERE status = 'pending';
 CREATE INDEX requests_unknown ON requests (seq) WHERE status = 'unknown';
@@ -67,10 +74,12 @@ CREATE FUNCTION refuse_amendment() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
     -- Signing may find that a call has become a money call; nothing takes that mark off again.
     IF (NEW.id, NEW.seq, NEW.person, NEW.agent, NEW.key, NEW.via, NEW.run, NEW.tool, NEW.module, NEW.class, NEW.caller_run,
-        NEW.args, NEW.note, NEW.grounds, NEW.digest, NEW.fingerprint, NEW.created_at, NEW.expires_at, NEW.last_ran_at)
+        NEW.args, NEW.note, NEW.grounds, NEW.digest, NEW.fingerprint, NEW.created_at, NEW.expires_at, NEW.last_ran_at,
+        NEW.kind, NEW.handed_by, NEW.passers, NEW.defined_as, NEW.tainted_by)
         IS DISTINCT FROM
        (OLD.id, OLD.seq, OLD.person, OLD.agent, OLD.key, OLD.via, OLD.run, OLD.tool, OLD.module, OLD.class, OLD.caller_run,
-        OLD.args, OLD.note, OLD.grounds, OLD.digest, OLD.fingerprint, OLD.created_at, OLD.expires_at, OLD.last_ran_at)
+        OLD.args, OLD.note, OLD.grounds, OLD.digest, OLD.fingerprint, OLD.created_at, OLD.expires_at, OLD.last_ran_at,
+        OLD.kind, OLD.handed_by, OLD.passers, OLD.defined_as, OLD.tainted_by)
         OR NEW.money <> OLD.money AND NOT (NEW.money AND OLD.status = 'pending' AND NEW.status = 'signed') THEN
         RAISE check_violation USING MESSAGE = 'nothing amends a request: refuse it, and let the agent ask again';
     END IF;

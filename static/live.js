@@ -10,8 +10,10 @@ async function catchUp() {
   if (asking) return;
   asking = true;
   const shown = [...document.querySelectorAll("[data-state]")].map((foot) => foot.dataset.state);
+  const piece = [...document.querySelectorAll("[data-piece]")].map((part) => part.dataset.piece);
+  const pieces = document.querySelectorAll("#story > .piece").length;
   try {
-    await htmx.ajax("GET", live.dataset.updates, { source: live, swap: "none", values: { shown } });
+    await htmx.ajax("GET", live.dataset.updates, { source: live, swap: "none", values: { shown, piece, pieces } });
   } catch {
     // The stream reconnects, and says "changed" when it does.
   }
@@ -23,7 +25,7 @@ async function catchUp() {
 function follow() {
   stream?.close();
   if (document.hidden) return;
-  const mine = (stream = new EventSource("/live"));
+  const mine = (stream = new EventSource(live.dataset.stream));
   mine.onopen = () => (live.dataset.connected = "");
   mine.onmessage = catchUp;
   mine.onerror = () => {
@@ -37,7 +39,7 @@ function follow() {
 // A foot keeps its height when it changes by itself, so that no button below it moves.
 // It may grow once the reader touches it, and never shrinks.
 function keepHeight({ type, detail: { target } }) {
-  const card = target.matches("#cards .card-foot") && target.closest(".card");
+  const card = target.matches(":is(#cards, #story) .card-foot") && target.closest(".card");
   if (!card) return;
   const height = `${target.getBoundingClientRect().height}px`;
   card.style.setProperty("--least-height", height);

@@ -172,7 +172,7 @@ func prospectLines(agent domain.Agent, prospects []policy.Prospect) templ.Compon
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = toolName(p.Target.Name).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = toolName(p.Target.Called().Name).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -236,7 +236,9 @@ func whyOf(ctx context.Context, p policy.Prospect) string {
 	if p.Depends && p.Reachable {
 		why += " For some arguments, a rule says otherwise."
 	}
-	if len(p.Skills) > 0 {
+	if p.Reachable && p.Target.BySwitch() {
+		why += " From a switch under Configure."
+	} else if len(p.Skills) > 0 {
 		why += " From the skill " + listed(p.Skills, "") + "."
 	}
 	return why + " "

@@ -1,6 +1,8 @@
 package views
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"hash/crc32"
 	"slices"
@@ -9,6 +11,7 @@ import (
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/exact"
 	"github.com/countersign/countersign/domain/gate"
+	"github.com/countersign/countersign/domain/runs"
 )
 
 // maxListedBytes keeps fifty cards from making a page of fifty megabytes.
@@ -63,4 +66,13 @@ func (s CardState) Request() domain.RequestID {
 
 func isTainted(c gate.Card) bool {
 	return slices.ContainsFunc(c.Grounds, func(g domain.Ground) bool { return g.Reason == domain.ReasonTainted })
+}
+
+func mayOpenRun(ctx context.Context, c gate.Card) bool {
+	return runs.Run{Person: c.Person, Origin: runs.Origin{Via: c.Via}}.ReadableBy(reader(ctx))
+}
+
+func pipelineOf(c gate.Card) string {
+	shown, _ := exact.Parse(c.Args) // a card that is hidden has none
+	return cmp.Or(shown.At("pipeline").Text, "A pipeline")
 }

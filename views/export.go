@@ -57,5 +57,5 @@ func asCell(text string) string {
 	if figures.MatchString(text) {
 		text = "'" + text
 	}
-	return cut(formula.ReplaceAllString(text, "$1'$2"), most, " [cut: the request's page has the rest]")
+	return domain.Cut(formula.ReplaceAllString(text, "$1'$2"), most, " [cut: the request's page has the rest]")
 }

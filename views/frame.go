@@ -40,12 +40,14 @@ const (
 	Removed Done = "removed"
 	Placed  Done = "placed"
 	Ruled   Done = "ruled"
+	Asked   Done = "asked"
 )
 
 var doneWords = map[Done]string{
 	Saved:   "Saved.",
 	Removed: "Removed.",
 	Placed:  "The tool is in its module now. Its later calls are judged by the class that you gave it.",
+	Asked:   "Adding a task from here is a tool call, so it waits for a signature, unless a rule allows it.",
 	Ruled:   "Signed, and the rule is saved under Rules.",
 }
 
@@ -70,9 +72,11 @@ func About[Name ~string](path string, name Name) string {
 	return path + "?name=" + url.QueryEscape(string(name))
 }
 
+func namesOf[Name ~string, T any](all map[Name]T) []Name { return slices.Sorted(maps.Keys(all)) }
+
 // byName lists a part of the workspace in the order of its names.
 func byName[Name ~string, T any](all map[Name]T) (sorted []T) {
-	for _, name := range slices.Sorted(maps.Keys(all)) {
+	for _, name := range namesOf(all) {
 		sorted = append(sorted, all[name])
 	}
 	return sorted
@@ -105,6 +109,8 @@ const (
 	AtTheQueuesHead Place = "queue" // newly held requests join it
 	OnItsOwnPage    Place = "request"
 	OnTheBriefing   Place = "briefing"
+	OnATask         Place = "task"
+	InARun          Place = "run"
 )
 
 // screen is where a page stands in the navigation.
@@ -112,7 +118,7 @@ type screen struct {
 	title   string
 	section string // the path of its entry
 	place   Place
-	filters url.Values // which of the newly held requests join it
+	filters url.Values // which of the newly held requests join it, or which run it follows
 }
 
 func (s screen) updates() string {
@@ -133,4 +139,11 @@ func plural(count int, one, many string) string {
 		return "1 " + one
 	}
 	return fmt.Sprintf("%d %s", count, many)
+}
+
+func unless(condition bool, text string) string {
+	if condition {
+		return ""
+	}
+	return text
 }

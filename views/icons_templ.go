@@ -16,6 +16,10 @@ const (
 	iconAlert   glyph = "M12 4 2.5 20h19L12 4zm0 6v4.5m0 2.7v.1"
 	iconAgent   glyph = "M5 8h14v11H5zm7 0V4M9.5 12.5V14m5-1.5V14M2.5 12v3m19-3v3"
 	iconBack    glyph = "m15 6-6 6 6 6"
+	iconChat    glyph = "M4 5h16v11H10l-4.5 4v-4H4z"
+	iconFlow    glyph = "M3 4h7v6H3zm11 10h7v6h-7zM10 7h7.5v7"
+	iconMail    glyph = "M3 6h18v12H3zm0 1 9 6.5L21 7"
+	iconTask    glyph = "M4 4h16v16H4zm4 8 3 3 5-6"
 	iconKey     glyph = "M8 11a4.5 4.5 0 1 0 0 9 4.5 4.5 0 0 0 0-9zm3.2 1.3L20 3.5m-3.5 3.5 3 3"
 	iconMenu    glyph = "M4 7h16M4 12h16M4 17h16"
 	iconPeople  glyph = "M9 5a3.5 3.5 0 1 0 0 7 3.5 3.5 0 0 0 0-7zM2.5 19.5c1-3 3.5-4.5 6.5-4.5s5.5 1.5 6.5 4.5M16 5.3a3.5 3.5 0 0 1 0 6.4m2.5 3.8c1.4.8 2.5 2.1 3 4"
@@ -59,7 +63,7 @@ func icon(path glyph) templ.Component {
 		var templ_7745c5c3_Var2 string
 		templ_7745c5c3_Var2, templ_7745c5c3_Err = templruntime.NewAttributeExpression(string(path)).Resolve(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/icons.templ`, Line: 30, Col: 80}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/icons.templ`, Line: 34, Col: 80}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var2)
 		if templ_7745c5c3_Err != nil {

@@ -2,16 +2,15 @@ package views
 
 import (
 	"context"
-	"maps"
-	"slices"
 
 	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/policy"
 )
 
 // What the workspace offers to forms.
 
 func moduleOptions(ctx context.Context) []option {
-	return optionsOf(slices.Sorted(maps.Keys(workspaceOf(ctx).Modules)))
+	return optionsOf(namesOf(workspaceOf(ctx).Modules))
 }
 
 func personOptions(ctx context.Context) (options []option) {
@@ -27,7 +26,9 @@ func personOptions(ctx context.Context) (options []option) {
 
 func toolOptions(ctx context.Context) (options []option) {
 	for _, tool := range byName(workspaceOf(ctx).Tools) {
-		options = append(options, option{value: string(tool.Name), label: tool.Name.Short(), hint: string(tool.Class), group: string(tool.Name.Module())})
+		if tool.Base == "" && !policy.Resolve(workspaceOf(ctx).Workspace, tool.Name).BySwitch() {
+			options = append(options, option{value: string(tool.Name), label: tool.Name.Short(), hint: string(tool.Class), group: string(tool.Name.Module())})
+		}
 	}
 	return options
 }
@@ -62,4 +63,21 @@ func subjectOptions(ctx context.Context) []option {
 
 func subjectOption(kind domain.SubjectKind, name, group string) option {
 	return option{value: domain.Subject{Kind: kind, Name: name}.String(), label: capitalised(string(kind)) + " " + name, group: group}
+}
+
+// agentOptions lists the agents that are such.
+func agentOptions(ctx context.Context, such func(domain.Agent) bool) (options []option) {
+	for _, agent := range byName(workspaceOf(ctx).Agents) {
+		if such(agent) {
+			options = append(options, option{value: string(agent.Name), label: string(agent.Name), hint: string(agent.Level)})
+		}
+	}
+	return options
+}
+
+func inGroup(group string, options []option) []option {
+	for i := range options {
+		options[i].group = group
+	}
+	return options
 }

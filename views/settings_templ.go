@@ -41,7 +41,7 @@ func Settings(f Form, local bool) templ.Component {
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			templ_7745c5c3_Err = heading("Settings").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = settingsHead("/settings").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -3,6 +3,7 @@ package views
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -34,7 +35,7 @@ func curlLine(ctx context.Context, key domain.Key, token string) string {
 // firstCall is a mild call of the key's that would wait for a signature. Failing that it is a read, or a tool that is in no module.
 func firstCall(snapshot *policy.Snapshot, key domain.Key) exact.Value {
 	call := policy.Call{Caller: domain.Caller{Person: key.Person, Agent: key.Agent, Key: key.Name}, At: time.Now()}
-	tools := snapshot.Offered(call.Caller, policy.Run{})
+	tools := slices.DeleteFunc(snapshot.Offered(call.Caller, policy.Run{}), func(tool policy.Target) bool { return tool.Module.BuiltIn })
 	for _, class := range []domain.Class{domain.ClassWrite, domain.ClassExternal, domain.ClassRead} {
 		for _, tool := range tools {
 			call.Tool, call.Args = tool.Name, sampleOf(tool.Pinned.Value().At("inputSchema"))
@@ -48,9 +49,7 @@ func firstCall(snapshot *policy.Snapshot, key domain.Key) exact.Value {
 }
 
 func callBody(tool domain.ToolName, args exact.Value) exact.Value {
-	return exact.Value{Kind: exact.Object, Fields: []exact.Field{
-		{Name: "tool", Value: exact.Value{Kind: exact.String, Text: string(tool)}}, {Name: "args", Value: args},
-	}}
+	return exact.Value{}.With("tool", exact.Text(string(tool))).With("args", args)
 }
 
 // sampleOf fills in what a schema requires.
@@ -60,7 +59,7 @@ func sampleOf(schema exact.Value) exact.Value {
 	}
 	switch schema.At("type").Text {
 	case "string":
-		return exact.Value{Kind: exact.String, Text: "example"}
+		return exact.Text("example")
 	case "number", "integer":
 		return exact.Value{Kind: exact.Number, Text: "0"}
 	case "boolean":

@@ -27,6 +27,10 @@ func deed(tool domain.ToolName) string {
 func signLabel(c gate.Card) string {
 	const fitsAButton = 32
 	switch what := deed(c.Tool); {
+	case c.Kind == domain.KindDraft:
+		return "Sign it as read"
+	case c.Kind == domain.KindGate:
+		return "Sign and pass the gate"
 	case c.CallerRun:
 		return "Sign and let it run once"
 	case len(what) > fitsAButton || strings.HasPrefix(what, "use "):
@@ -38,6 +42,13 @@ func signLabel(c gate.Card) string {
 
 // setsOff says what signing does, in the same words on every card.
 func setsOff(c gate.Card) string {
+	switch c.Kind {
+	case domain.KindDraft:
+		return "Signing runs nothing, and sends no mail. It moves the draft to the archive."
+	case domain.KindGate:
+		return "Signing lets the pipeline go on. The steps shown run as you, with your rights."
+	case domain.KindCall:
+	}
 	what := "Signing runs this call at once, exactly as shown."
 	if c.CallerRun {
 		what = "Signing lets the caller run this call once, exactly as shown."
@@ -51,6 +62,7 @@ func setsOff(c gate.Card) string {
 
 var channelWords = map[domain.Channel]string{
 	domain.ViaBrowser: "in the browser", domain.ViaAPI: "over the API", domain.ViaMCP: "over MCP",
+	domain.ViaChat: "in a chat", domain.ViaTask: "on a task", domain.ViaSchedule: "on a schedule", domain.ViaPipeline: "in a pipeline",
 }
 
 // look is how a status is shown.
@@ -132,15 +144,7 @@ func argumentsInALine(c gate.Card) string {
 
 func oneLine(text string) string {
 	const enough = 200
-	return cut(strings.Join(strings.Fields(text), " "), enough, "…")
-}
-
-// cut keeps the first characters of a text, and marks it if there were more.
-func cut(text string, characters int, mark string) string {
-	if start := fmt.Sprintf("%.*s", characters, text); start != text {
-		return start + mark
-	}
-	return text
+	return domain.Cut(strings.Join(strings.Fields(text), " "), enough, "…")
 }
 
 type event struct {

@@ -29,7 +29,7 @@ func (r router) addPages(e *echo.Echo) {
 	form := func(path string, right domain.Right, page page) { e.Match(getAndPost, path, r.signedIn(right, page)) }
 	p, everyone := r.Pages, domain.RightToLook
 
-	get("/", everyone, p.Briefing)
+	form("/", everyone, p.Briefing)
 	get("/live", everyone, p.Live)
 	get("/live/updates", everyone, p.Updates)
 	form("/account", everyone, p.Account)
@@ -60,7 +60,36 @@ func (r router) addPages(e *echo.Echo) {
 	get("/agent/skills", everyone, p.AgentSkills)
 	post("/agent/skills", domain.RightToAgents, p.AgentSkills)
 	get("/agent/tools", everyone, p.AgentTools)
+	get("/agent/work", everyone, p.AgentWork)
 	form("/agent/remove", domain.RightToAgents, p.RemoveAgent)
+	form("/schedules/new", domain.RightToAgents, p.NewSchedule)
+	get("/schedule", everyone, p.Schedule)
+	post("/schedule", domain.RightToAgents, p.Schedule)
+	form("/schedule/remove", domain.RightToAgents, p.RemoveSchedule)
+
+	// Who may read a run and have it go on depends on the run, and is for the engine to say.
+	form("/chat", everyone, p.Chat)
+	form("/runs/:id", everyone, p.Run)
+	post("/runs/:id/stop", everyone, p.Stop)
+	post("/runs/:id/retry", everyone, p.Retry)
+	get("/memory", everyone, p.Memory)
+	post("/memory", everyone, p.Forget)
+
+	get("/tasks", everyone, p.Tasks)
+	form("/tasks/new", domain.RightToWork, p.NewTask)
+	get("/tasks/:id", everyone, p.Task)
+	post("/tasks/:id", domain.RightToWork, p.Task)
+	post("/tasks/:id/retry", domain.RightToWork, p.RetryTask)
+	form("/tasks/:id/remove", domain.RightToWork, p.RemoveTask)
+	form("/tasks/fields", domain.RightToFields, p.Fields)
+	form("/tasks/fields/remove", domain.RightToFields, p.RemoveField)
+
+	get("/pipelines", everyone, p.Pipelines)
+	form("/pipelines/new", domain.RightToAgents, p.NewPipeline)
+	get("/pipeline", everyone, p.Pipeline)
+	post("/pipeline", domain.RightToWork, p.Pipeline)
+	form("/pipeline/edit", domain.RightToAgents, p.EditPipeline)
+	form("/pipeline/remove", domain.RightToAgents, p.RemovePipeline)
 
 	get("/skills", everyone, p.Skills)
 	form("/skills/new", domain.RightToAgents, p.NewSkill)
@@ -73,6 +102,7 @@ func (r router) addPages(e *echo.Echo) {
 	form("/modules/attach", domain.RightToModules, p.Attach)
 	form("/module", domain.RightToModules, p.Sheet)
 	form("/module/settings", domain.RightToModules, p.ModuleSettings)
+	form("/module/database", domain.RightToModules, p.ConnectDatabase)
 	post("/module/check", domain.RightToModules, p.CheckModule)
 	form("/module/remove", domain.RightToModules, p.RemoveModule)
 	form("/tools/place", domain.RightToModules, p.PlaceTool)
@@ -91,6 +121,10 @@ func (r router) addPages(e *echo.Echo) {
 
 	form("/settings", domain.RightToSettings, p.Settings)
 	post("/settings/stop", domain.RightToSettings, p.EmergencyStop)
+	get("/models", domain.RightToSettings, p.ModelList)
+	form("/models/new", domain.RightToSettings, p.NewModel)
+	form("/model", domain.RightToSettings, p.Model)
+	form("/model/remove", domain.RightToSettings, p.RemoveModel)
 }
 
 // addPrograms only finds out whose key it is. What the key may do is checked in the domain.
@@ -106,6 +140,8 @@ func (r router) addPrograms(e *echo.Echo) {
 	e.POST("/api/v1/requests/:id/cancel", r.withKey(domain.ViaAPI, r.API.Cancel))
 	e.POST("/api/v1/requests/:id/finding", r.withKey(domain.ViaAPI, r.API.NoteFinding))
 
+	e.POST("/api/v1/runs", r.withKey(domain.ViaAPI, r.API.StartRun))
+	e.GET("/api/v1/runs/:id", r.withKey(domain.ViaAPI, r.API.Run))
 	e.Match([]string{http.MethodGet, http.MethodPost, http.MethodDelete}, "/mcp", r.withKey(domain.ViaMCP, r.MCP.Serve), r.ownHost)
 }
 

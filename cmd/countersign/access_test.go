@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/runs"
 	"github.com/countersign/countersign/static"
 )
 
@@ -40,6 +41,7 @@ var pageRoutes = []route{
 	{"GET POST", "/welcome/:token", "", anybody},
 
 	{"GET", "/", "", viewers},
+	{"POST", "/", "", members},
 	{"GET", "/live", "", viewers},
 	{"GET", "/live/updates", "place=queue&shown={signed}.0", viewers},
 	{"GET POST", "/account", "", viewers},
@@ -75,6 +77,38 @@ var pageRoutes = []route{
 	{"POST", "/skill", "name={skill}", editors},
 	{"GET POST", "/skill/remove", "name={skill}", editors},
 
+	{"GET", "/agent/work", "name={agent}", viewers},
+	{"GET", "/schedule", "name={schedule}", viewers},
+	{"GET POST", "/schedules/new", "name={agent}", editors},
+	{"POST", "/schedule", "name={schedule}", editors},
+	{"GET POST", "/schedule/remove", "name={schedule}", editors},
+	{"GET", "/pipelines", "", viewers},
+	{"GET", "/pipeline", "name={agent}", viewers},
+	{"POST", "/pipeline", "name={agent}", members},
+	{"GET POST", "/pipelines/new", "", editors},
+	{"GET POST", "/pipeline/edit", "name={agent}", editors},
+	{"GET POST", "/pipeline/remove", "name={agent}", editors},
+
+	{"GET POST", "/chat", "", viewers},
+	{"GET POST", "/runs/:id", "", viewers}, // each their own
+	{"POST", "/runs/:id/stop", "", viewers},
+	{"POST", "/runs/:id/retry", "", viewers},
+	{"GET POST", "/memory", "", viewers},
+	{"GET", "/tasks", "", viewers},
+	{"GET", "/tasks/:id", "", viewers},
+	{"GET POST", "/tasks/new", "", members},
+	{"POST", "/tasks/:id", "", members},
+	{"POST", "/tasks/:id/retry", "", members},
+	{"GET POST", "/tasks/:id/remove", "", members},
+	{"GET POST", "/tasks/fields", "", editors},
+	{"GET POST", "/tasks/fields/remove", "name={agent}", editors},
+
+	{"GET", "/models", "", admins},
+	{"GET POST", "/models/new", "", admins},
+	{"GET POST", "/model", "name=stand-in", admins},
+	{"GET POST", "/model/remove", "name=stand-in", admins},
+
+	{"GET POST", "/module/database", "", onlyOwner},
 	{"GET", "/modules", "", onlyOwner},
 	{"GET POST", "/modules/new", "", onlyOwner},
 	{"GET POST", "/modules/attach", "", onlyOwner},
@@ -112,6 +146,8 @@ var keyRoutes = []keyRoute{
 	{"POST", "/api/v1/calls", viewers, noKey},
 	{"POST", "/api/v1/explain", viewers, noKey},
 	{"GET POST DELETE", "/mcp", viewers, noKey},
+	{"POST", "/api/v1/runs", viewers, noKey},
+	{"GET", "/api/v1/runs/:id", viewers, noKey},
 	{"GET", "/api/v1/requests", viewers, viewers},
 	{"GET", "/api/v1/requests/:id", viewers, viewers},
 	{"POST", "/api/v1/requests/:id/sign", noKey, members},
@@ -133,6 +169,7 @@ const (
 type furnished struct {
 	*site
 	pending, signed request
+	pipeline        domain.RunID
 	names           *strings.Replacer
 }
 
@@ -156,9 +193,27 @@ rules: [{name: %[1]q, effect: ask, for: %[3]q, tool: %[2]q, when: [{arg: %[1]q, 
 	s.shop.offer("get_order", hostile, `{"type":"object"}`)
 	require.NoError(s.t, s.connectors.Refresh(s.t.Context(), s.workspace.Cached().Workspace, "shop"))
 	rule := slices.Collect(maps.Keys(s.workspace.Cached().Rules))[0]
-	f.names = strings.NewReplacer(":id", f.pending.ID, "{id}", f.pending.ID, "{signed}", f.signed.ID, "{rule}", string(rule),
+	work := f.putToWork()
+	f.names = strings.NewReplacer("/runs/:id", work.Path(), "/tasks/:id", "/tasks/1",
+		"{schedule}", string(slices.Collect(maps.Keys(s.workspace.Cached().Schedules))[0]), ":id", f.pending.ID, "{id}", f.pending.ID, "{signed}", f.signed.ID, "{rule}", string(rule),
 		"{agent}", url.QueryEscape(hostile), "{skill}", url.QueryEscape(hostile), "*", "icon.svg")
 	return f
+}
+
+// putToWork adds what hosted agents leave on pages, and gives a task's run.
+func (f *furnished) putToWork() domain.RunID {
+	h, owner := host(f.site, "openai-compatible"), f.visitor("owner")
+	h.apply(fmt.Sprintf("agents: [{name: %q, connection: stand-in, model: %[1]q, memory: true}, {name: clerk, memory: true}]", hostile))
+	owner.open("/tasks/fields").save("name", hostile[len(hostile)-40:])
+	owner.open("/tasks/new").save("title", hostile+h.model.script(turn{text: confidential + hostile, calls: []string{
+		fmt.Sprintf(`memory__remember {"fact":%q}`, hostile), fmt.Sprintf(`mail__draft {"to":%[1]q,"subject":%[1]q,"body":%[1]q}`, "secret"+hostile),
+		"nothing " + hostile,
+	}}), "notes", hostile, "assignee", "clerk")
+	task := h.until(h.latest(domain.ViaTask).ID, runs.Done)
+	owner.open("/schedules/new?name="+url.QueryEscape(hostile)).save("prompt", hostile)
+	owner.pipeline(hostile, "owner@example.com", hostile)
+	f.pipeline = h.until(runOf(owner.open("/pipeline?name="+url.QueryEscape(hostile)).save("input", "secret"+hostile)), runs.Waiting).ID
+	return task.ID
 }
 
 func (f furnished) address(r route, ownKey string) string {
@@ -167,7 +222,7 @@ func (f furnished) address(r route, ownKey string) string {
 
 // screens lists every page that the owner can open.
 func (f furnished) screens() []string {
-	addresses := []string{f.signed.path(), "/module?name=local", "/batches/new?id=" + f.pending.ID}
+	addresses := []string{f.signed.path(), f.pipeline.Path(), "/module?name=local", "/batches/new?id=" + f.pending.ID}
 	notScreens := []string{"/live", "/live/updates", "/approvals/archive.csv", "/batches/:id"}
 	for _, r := range pageRoutes {
 		if strings.Contains(r.methods, "GET") && r.least != anybody && !slices.Contains(notScreens, r.path) {
@@ -246,7 +301,9 @@ func (f furnished) walkPages(role domain.Role) {
 	_, form := v.open("/account").form("form")
 	for _, r := range pageRoutes {
 		for method := range strings.FieldsSeq(r.methods) {
-			if r.least != anybody {
+			if r.least != anybody && method+r.path == "POST/" { // an empty title would get no verdict
+				f.judge(role, r.least, "quick add", v.post("/", "title", "A task").status, "")
+			} else if r.least != anybody {
 				status, _, body := v.knock(method, f.address(r, ownKey), form.Get("csrf"))
 				f.judge(role, r.least, method+" "+r.path, status, body)
 			}
@@ -262,12 +319,16 @@ func (f furnished) walkWithKeys(role domain.Role) {
 			body := "{}"
 			if strings.HasSuffix(r.path, "/always") { // who may add a rule is looked at after the digest
 				body = fmt.Sprintf(`{"digest":%q,"only":["none"]}`, f.pending.Digest)
-			} else if r.calling != noKey && r.deciding == noKey {
+			} else if r.calling != noKey && r.deciding == noKey && !strings.Contains(r.path, "/runs") {
 				body = `{"tool":"local.fetch"}`
 			}
 			answer := deciding.send(method, f.names.Replace(r.path), body)
 			f.judge(role, r.deciding, "deciding key: "+method+" "+r.path, answer.status, answer.body)
-			answer = calling.send(method, strings.Replace(r.path, ":id", own.ID, 1), body)
+			caller := calling
+			if strings.Contains(r.path, "/runs") {
+				caller = f.key(string(role))
+			}
+			answer = caller.send(method, strings.Replace(r.path, ":id", own.ID, 1), body)
 			f.judge(role, r.calling, "calling key: "+method+" "+r.path, answer.status, answer.body)
 		}
 	}

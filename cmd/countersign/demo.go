@@ -27,12 +27,12 @@ func (cmd *demoCommand) Run(ctx context.Context, c console) (err error) {
 	if err != nil {
 		return err
 	}
-	shop := &http.Server{Handler: demo.Shop(), ReadHeaderTimeout: 10 * time.Second}
+	shop := &http.Server{Handler: demo.Servers(), ReadHeaderTimeout: 10 * time.Second}
 	go func() { _ = shop.Serve(listener) }() // if it fails, so do the calls below
 	defer func() { err = errors.Join(err, shop.Close()) }()
 
 	return cmd.serve(ctx, storageFlags{Data: dir}, func(s *server) error {
-		key, err := demo.Stage(ctx, s.workspace, s.gate, "http://"+listener.Addr().String())
+		key, err := demo.Stage(ctx, s.workspace, s.gate, s.runs, "http://"+listener.Addr().String())
 		if err != nil {
 			return err
 		}

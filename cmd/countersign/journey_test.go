@@ -93,6 +93,10 @@ func TestANewcomerSignsInTheDemo(t *testing.T) {
 		b.waitFor(card+".receipt", "Done")
 		assert.Contains(t, evaluate[string](b, fmt.Sprintf(`document.querySelector(%q).textContent`, card+".card-foot")), answer)
 	}
+	b.waitFor(".card", "scripted-clerk wants to create refund")
+	b.follow(`.card a[href^="/runs/"]`)
+	b.click(".card button.primary")
+	b.waitFor("#story", "That is the end of the script.")
 	b.open("about:blank")
 	assert.Zero(t, demo.end(syscall.SIGINT))
 	left, err := os.ReadDir(temporary)

@@ -14,14 +14,18 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/countersign/countersign/db"
+	"github.com/countersign/countersign/domain/builtin"
 	"github.com/countersign/countersign/domain/gate"
 	"github.com/countersign/countersign/domain/policy"
+	"github.com/countersign/countersign/domain/runs"
 	"github.com/countersign/countersign/handlers"
 	"github.com/countersign/countersign/handlers/api"
 	"github.com/countersign/countersign/handlers/jobs"
 	"github.com/countersign/countersign/handlers/mcp"
 	"github.com/countersign/countersign/web"
 	"github.com/countersign/countersign/web/outbound/connector"
+	"github.com/countersign/countersign/web/outbound/database"
+	"github.com/countersign/countersign/web/outbound/model"
 )
 
 // timeToLeave is how long requests get to finish once every call that was out has its outcome.
@@ -34,11 +38,14 @@ type server struct {
 	hold      time.Duration
 	now       func() time.Time
 
-	watcher    *db.Watcher
-	connectors *connector.Pool
-	gate       *gate.Gate
-	mcp        *mcp.Server
-	routes     *echo.Echo
+	watcher     *db.Watcher
+	connectors  *connector.Pool
+	models      *model.Client
+	outsideData database.Client
+	gate        *gate.Gate
+	runs        *runs.Engine
+	mcp         *mcp.Server
+	routes      *echo.Echo
 }
 
 func (s *server) run(ctx context.Context, listener net.Listener, ready func(*server) error) (err error) {
@@ -51,7 +58,12 @@ func (s *server) run(ctx context.Context, listener net.Listener, ready func(*ser
 	defer func() { err = errors.Join(err, s.watcher.Close()) }()
 	s.connectors = connector.NewPool(s.secrets, s.workspace)
 	defer s.connectors.Close()
-	s.gate = gate.New(gate.Config{Store: s.db, Snapshots: s.workspace, Connectors: s.connectors, Watcher: s.watcher, Now: s.now})
+	s.models, s.outsideData = model.New(s.secrets), database.Client{Secrets: s.secrets}
+	// The gate runs the built-in tools, and they in turn use the gate and the engine.
+	builtIns := &builtin.Tools{Workspace: s.workspace, Database: s.outsideData}
+	s.gate = gate.New(gate.Config{Store: s.db, Snapshots: s.workspace, Connectors: s.connectors, BuiltIns: builtIns, Watcher: s.watcher, Now: s.now})
+	s.runs = runs.New(runs.Config{Store: s.db, Gate: s.gate, Workspace: s.workspace, Models: s.models, Now: s.now})
+	builtIns.Gate, builtIns.Runs = s.gate, s.runs
 	s.mcp = mcp.New(mcp.Config{Gate: s.gate, Snapshots: s.workspace, PublicURL: s.publicURL.String(), Hold: s.hold})
 
 	stopWorking, err := s.workInTheBackground(context.WithoutCancel(ctx))
@@ -63,7 +75,8 @@ func (s *server) run(ctx context.Context, listener net.Listener, ready func(*ser
 }
 
 func (s *server) workInTheBackground(ctx context.Context) (stop func(), err error) {
-	river, err := jobs.New(s.db.JobDriver(), s.gate, slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn})))
+	warnings := slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))
+	river, err := jobs.New(s.db.JobDriver(), db.JobCooldown, s.gate, s.runs, warnings)
 	if err != nil {
 		return nil, err
 	}
@@ -92,10 +105,11 @@ func (s *server) serveHTTP(ctx context.Context, listener net.Listener, ready fun
 	var err error
 	s.routes, err = web.New(web.Config{
 		Pages: handlers.Pages{
-			Gate: s.gate, Workspace: s.workspace, Accounts: s.accounts, Connectors: s.connectors,
+			Gate: s.gate, Workspace: s.workspace, Accounts: s.accounts, Runs: s.runs,
+			Connectors: s.connectors, Models: s.models, Database: s.outsideData,
 			Watcher: s.watcher, PublicURL: s.publicURL.String(), Closing: ctx.Done(),
 		},
-		API:     api.API{Gate: s.gate, PublicURL: s.publicURL.String()},
+		API:     api.API{Gate: s.gate, Runs: s.runs, PublicURL: s.publicURL.String()},
 		MCP:     s.mcp,
 		Healthy: s.db.Ping, PublicURL: s.publicURL, Secrets: s.secrets,
 	})

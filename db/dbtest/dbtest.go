@@ -60,7 +60,7 @@ func withCluster(ctx context.Context, run func() int) (code int, err error) {
 	return run(), admin.Close()
 }
 
-// Database is one test's migrated database.
+// Database is one test's database, which is empty until Countersign opens it.
 type Database struct {
 	URL  string
 	name string

@@ -56,6 +56,19 @@ func (v Value) At(names ...string) Value {
 	return v
 }
 
+// Text is a string.
+func Text(text string) Value { return Value{Kind: String, Text: text} }
+
+// With gives an object with v's members and this one, which replaces any of the same name.
+func (v Value) With(name string, value Value) Value {
+	return Value{Kind: Object, Fields: append(v.Without(name).Fields, Field{name, value})}
+}
+
+// Without gives an object with v's other members.
+func (v Value) Without(names ...string) Value {
+	return Value{Kind: Object, Fields: slices.DeleteFunc(slices.Clone(v.Fields), func(field Field) bool { return slices.Contains(names, field.Name) })}
+}
+
 // AllText is every key, string and number in the value, a line each.
 func (v Value) AllText() string {
 	var text strings.Builder

@@ -78,6 +78,9 @@ func subjectOf(caller domain.Caller) domain.Subject {
 
 // whyNoRule is nil exactly when the actor may save the rule, and it would make this call allowed in an untainted run.
 func (s standing) whyNoRule(rule domain.Rule, r domain.Request, args exact.Value, now time.Time) *domain.Error {
+	if r.Kind != domain.KindCall {
+		return domain.Errorf(domain.CodeCannotHold, "No call waits behind this card, so there is nothing for a rule to allow.")
+	}
 	if r.Money {
 		return domain.Errorf(domain.CodeCannotHold, "Spending always asks, so no rule can allow this call.")
 	}

@@ -34,6 +34,7 @@ type attempt struct {
 
 	unreachable error            // why the connector could not be asked about a tool that we do not know
 	following   domain.RequestID // the request that this attempt has been waiting for
+	hosted      *Hosted          // nil for a key's call
 }
 
 func newAttempt(actor domain.Actor, call Call) (*attempt, error) {
@@ -57,7 +58,7 @@ func newAttempt(actor domain.Actor, call Call) (*attempt, error) {
 	}
 	return &attempt{
 		Call: call, id: domain.RequestID(secret.NewToken()), actor: actor, tool: tool, args: args,
-		fingerprint: fingerprint(RunKey{actor.Key, call.Run}, tool, args),
+		fingerprint: fingerprint(scopeOf(actor.Key, actor.Person, call.Run), tool, args),
 	}, nil
 }
 
@@ -67,6 +68,14 @@ func invalidArgs(cause error) error {
 		code = domain.CodeTooLarge
 	}
 	return domain.Errorf(code, "The arguments are refused: %v.", cause)
+}
+
+// scopeOf is what a call can be a repeat within. A person's own calls have neither key nor run.
+func scopeOf(key domain.KeyName, person domain.Email, run string) RunKey {
+	if key == "" && run == "" {
+		return RunKey{Name: string(person)}
+	}
+	return RunKey{key, run}
 }
 
 // fingerprint is the same for two calls exactly when one repeats the other.
@@ -81,12 +90,20 @@ func digest(id domain.RequestID, caller domain.Caller, fingerprint string) strin
 
 func (a *attempt) runKey() RunKey { return RunKey{a.actor.Key, a.Run} }
 
-// judge gives the attempt its verdict. Its key must be known to be a calling key.
+// judge gives the attempt its verdict. If it has a key, that must be known to be a calling key.
 func (a *attempt) judge(snapshot *policy.Snapshot, taint *domain.Taint, now time.Time) policy.Ruling {
-	return snapshot.Judge(policy.Call{
-		Caller: callerOf(snapshot.Keys[a.actor.Key]), Tool: a.tool, Args: a.args,
-		Run: policy.Run{Plan: a.Plan, Taint: taint}, At: now,
-	})
+	call := policy.Call{Caller: a.caller(snapshot), Tool: a.tool, Args: a.args, Run: policy.Run{Plan: a.Plan, Taint: taint}, At: now}
+	if a.hosted != nil {
+		call.Tool, call.Run = a.hosted.Tool, a.hosted.Profile
+	}
+	return snapshot.Judge(call)
+}
+
+func (a *attempt) caller(snapshot *policy.Snapshot) domain.Caller {
+	if a.hosted != nil {
+		return a.hosted.Caller
+	}
+	return callerOf(snapshot.Keys[a.actor.Key])
 }
 
 func callerOf(key domain.Key) domain.Caller {
@@ -110,6 +127,8 @@ func (a *attempt) check(snapshot *policy.Snapshot, ruling policy.Ruling) error {
 		return nil
 	case a.unreachable != nil:
 		return a.unreachable
+	case target.Module.BuiltIn:
+		return domain.Errorf(domain.CodeInvalid, "The built-in module %s has no tool named %q.", target.Module.Name, a.tool.Short())
 	default:
 		return domain.Errorf(domain.CodeInvalid, "Connector %s has no tool named %q.", target.Module.Name, a.tool.Short())
 	}
@@ -118,7 +137,7 @@ func (a *attempt) check(snapshot *policy.Snapshot, ruling policy.Ruling) error {
 func (a *attempt) entry(snapshot *policy.Snapshot, verdict domain.Verdict, now time.Time) domain.Entry {
 	return domain.Entry{
 		At: now, Kind: domain.EntryVerdict, Event: verdict.Effect.String(), Actor: a.actor, Message: verdict.Message,
-		Call: a.id, Agent: snapshot.Keys[a.actor.Key].Agent, Run: a.Run, Tool: a.tool, Class: verdict.Class,
+		Call: a.id, Agent: a.caller(snapshot).Agent, Run: a.Run, Tool: a.tool, Class: verdict.Class,
 		Reason: verdict.Reason, Args: a.Args,
 	}
 }

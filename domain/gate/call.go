@@ -22,8 +22,9 @@ type Answer struct {
 // It is the only thing, beside a claimed request, from which a tool gets run.
 type recorded struct {
 	policy.Ruling
-	snapshot *policy.Snapshot
-	entry    domain.Entry
+	snapshot  *policy.Snapshot
+	entry     domain.Entry
+	taintedBy domain.ToolName // known only to settle
 }
 
 // Call gives a call its verdict, records it, and acts on it.
@@ -79,7 +80,8 @@ func (g *Gate) answer(ctx context.Context, a *attempt, act action) (Answer, erro
 func (g *Gate) recordFromMemory(ctx context.Context, a *attempt) (verdict recorded, stands bool, err error) {
 	snapshot, now := g.snapshots.Cached(), g.now()
 	ruling := a.judge(snapshot, nil, now)
-	if plain := ruling.Effect != domain.Ask && mayCall(snapshot, a.actor) == nil && a.check(snapshot, ruling) == nil; !plain {
+	// A built-in tool must be told of the run's taint.
+	if ruling.Effect == domain.Ask || ruling.Target.Module.BuiltIn || mayCall(snapshot, a.actor) != nil || a.check(snapshot, ruling) != nil {
 		return recorded{}, false, nil
 	}
 	entry, allowed := a.entry(snapshot, ruling.Verdict, now), ruling.Effect == domain.Allow
@@ -88,7 +90,7 @@ func (g *Gate) recordFromMemory(ctx context.Context, a *attempt) (verdict record
 		IfUntainted: allowed && entry.Agent != "" && ruling.Class != domain.ClassRead,
 		Taints:      allowed && ruling.Target.Taints(),
 	})
-	return recorded{ruling, snapshot, entry}, stands, err
+	return recorded{Ruling: ruling, snapshot: snapshot, entry: entry}, stands, err
 }
 
 // discover asks a connector for its tools if the call names one that we have not seen, so that
@@ -98,7 +100,7 @@ func (g *Gate) discover(ctx context.Context, a *attempt) error {
 	if err != nil {
 		return err
 	}
-	if target := policy.Resolve(snapshot.Workspace, a.tool); target.Relayed() && target.Available() && !target.Served() {
+	if target := policy.Resolve(snapshot.Workspace, a.tool); target.Module.IsConnector() && target.Available() && !target.Served() {
 		if err := g.connectors.Refresh(ctx, snapshot.Workspace, target.Module.Name); err != nil {
 			a.unreachable = domain.Errorf(domain.CodeUpstreamFailed, "Connector %s cannot be reached, so the call was not sent: %v.", target.Module.Name, err)
 		}
@@ -130,12 +132,26 @@ func (v recorded) answer(reply Reply) (Answer, error) {
 
 func (g *Gate) relayAllowed(ctx context.Context, a *attempt, verdict recorded) Reply {
 	// A caller who hangs up must not turn a known outcome into an unknown one.
-	reply := g.connectors.Run(context.WithoutCancel(ctx), verdict.snapshot.Workspace, a.tool, a.Args)
+	ctx = context.WithoutCancel(ctx)
+	reply := g.send(ctx, verdict.snapshot, Invocation{
+		ID: a.id, Caller: a.caller(verdict.snapshot), Via: a.actor.Via, Run: a.Run, Tool: a.tool, Args: a.Args, TaintedBy: verdict.taintedBy,
+	})
+	if reply.Taint != "" && a.hosted == nil && g.store.AddTaint(ctx, a.runKey(), domain.Taint{Tool: reply.Taint, At: g.now()}) != nil {
+		reply = Reply{Status: domain.StatusFailed, Message: "The answer is outside content, and is held back because that could not be recorded."}
+	}
 	outcome := verdict.entry
 	outcome.At, outcome.Kind, outcome.Event = g.now(), domain.EntryOutcome, string(reply.Status)
 	outcome.Message, outcome.Args = domain.Storable(reply.Message), nil
 	g.store.AppendSoon(outcome)
 	return reply
+}
+
+// send is the one place where a tool is run.
+func (g *Gate) send(ctx context.Context, snapshot *policy.Snapshot, call Invocation) Reply {
+	if snapshot.Modules[call.Tool.Module()].BuiltIn {
+		return g.builtIns.Run(ctx, snapshot, call)
+	}
+	return g.connectors.Run(ctx, snapshot.Workspace, call.Tool, call.Args)
 }
 
 // failure is the error for a call that was let through and has no result.

@@ -29,13 +29,13 @@ func (s standing) card(r domain.Request, now time.Time) Card {
 	r = r.AsOf(now)
 	target := policy.Resolve(s.snapshot.Workspace, r.Tool)
 	card := Card{
-		Request: r, Definition: target.Pinned, Unplaced: r.Module == "" && !target.Placed(),
+		Request: r, Definition: target.Pinned, Unplaced: r.Kind == domain.KindCall && r.Module == "" && !target.Placed(),
 		PersonName: s.snapshot.Label(r.Person), DeciderName: s.snapshot.Label(r.Decision.By), FinderName: s.snapshot.Label(r.Finding.By),
 	}
 	var hindrance *domain.Error
 	if r.Status == domain.StatusPending {
 		hindrance = hindranceTo(s.snapshot, r, now)
-		card.Money = r.Money || target.Money()
+		card.Money = r.Money || r.Kind == domain.KindCall && target.Money()
 	}
 	if hindrance != nil && hindrance.Code == domain.CodeUnreadable {
 		card.Money, card.Unreadable, card.Difference = true, hindrance.Message, target.Difference()
@@ -43,7 +43,7 @@ func (s standing) card(r domain.Request, now time.Time) Card {
 
 	card.FindingOff = cmp.Or(s.whyNotDecideOn(r), whyNoFinding(card))
 	card.RefuseOff = cmp.Or(s.whyNotDecideOn(r), whyNotOpen(card))
-	card.SignOff = card.RefuseOff
+	card.SignOff = cmp.Or(card.RefuseOff, s.whyNotPass(r))
 	if card.Money && card.Unreadable == "" {
 		card.SignOff = cmp.Or(card.SignOff, s.whyNotMoney())
 	}
@@ -62,7 +62,7 @@ func (c Card) existence() Card {
 		Hidden: true, PersonName: c.PersonName, DeciderName: c.DeciderName,
 		SignOff: c.SignOff, AlwaysOff: c.AlwaysOff, OnlyWhenOff: c.OnlyWhenOff, RefuseOff: c.RefuseOff, FindingOff: c.FindingOff,
 		Request: domain.Request{
-			ID: c.ID, Seq: c.Seq, Status: c.Status, Caller: c.Caller, Via: c.Via, Tool: c.Tool, Module: c.Module,
+			ID: c.ID, Seq: c.Seq, Kind: c.Kind, Status: c.Status, Caller: c.Caller, Via: c.Via, Tool: c.Tool, Module: c.Module,
 			Class: c.Class, Money: c.Money, CallerRun: c.CallerRun, CreatedAt: c.CreatedAt, ExpiresAt: c.ExpiresAt,
 			Grounds:  []domain.Ground{{Reason: c.Grounds[0].Reason, Message: "You may see only that this request exists."}},
 			Decision: domain.Decision{By: c.Decision.By, Via: c.Decision.Via, At: c.Decision.At},
@@ -103,15 +103,20 @@ func hindranceTo(snapshot *policy.Snapshot, r domain.Request, now time.Time) *do
 	if why != "" {
 		return domain.Errorf(domain.CodeUnreadable, "This request cannot be signed as it stands: %s.", why)
 	}
-	ruling := snapshot.Judge(policy.Call{Caller: r.Caller, Tool: r.Tool, Args: args, At: now})
+	var ruling policy.Ruling
+	if r.Kind == domain.KindCall {
+		ruling = snapshot.Judge(policy.Call{Caller: r.Caller, Tool: cmp.Or(r.DefinedAs, r.Tool), Args: args, At: now})
+	}
 	switch {
+	case r.Kind == domain.KindDraft:
+		return nil
 	case snapshot.Keys[r.Key].Revoked:
 		return noLongerAllowed("The key " + string(r.Key) + " has been revoked.")
 	case snapshot.Settings.EmergencyStop:
 		return domain.Errorf(domain.CodePaused, "The emergency stop is on. The request keeps waiting.")
 	case ruling.Reason == domain.ReasonPaused:
 		return domain.Errorf(domain.CodePaused, "%s The request keeps waiting.", ruling.Message)
-	case ruling.Effect == domain.Deny:
+	case r.Kind == domain.KindCall && ruling.Effect == domain.Deny:
 		return noLongerAllowed(ruling.Message)
 	}
 	return nil
@@ -126,9 +131,10 @@ func readable(snapshot *policy.Snapshot, r domain.Request) (args exact.Value, wh
 	target := policy.Resolve(snapshot.Workspace, r.Tool)
 	args, err := exact.ParseArgs(r.Args)
 	switch {
-	case err != nil || digest(r.ID, r.Caller, fingerprint(RunKey{r.Key, r.Run}, r.Tool, args)) != r.Digest:
+	case err != nil || digest(r.ID, r.Caller, fingerprint(scopeOf(r.Key, r.Person, r.Run), r.Tool, args)) != r.Digest:
 		return args, "what is stored no longer matches its digest"
-	case r.Module != "" && !target.Placed(), !r.CallerRun && !target.Served():
+	case r.Kind != domain.KindCall:
+	case r.Module != "" && !target.Placed(), !r.CallerRun && !target.Served(), r.DefinedAs != "" && snapshot.Tools[r.DefinedAs].Base != r.Tool:
 		return args, "its tool is gone"
 	case r.CallerRun && target.Relayed():
 		return args, "its tool has become a connector's"

@@ -1,13 +1,13 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"strings"
 	"time"
 
 	"github.com/countersign/countersign/domain"
-	"github.com/countersign/countersign/domain/policy"
 )
 
 const (
@@ -93,11 +93,15 @@ func (g *Gate) lookForChangedTool(ctx context.Context, actor domain.Actor, id do
 
 func (t *txn) sign(ctx context.Context, actor domain.Actor, r domain.Request, asMoney bool) error {
 	r.Status, r.Money = domain.StatusSigned, asMoney
-	if err := t.recordDecision(ctx, actor, r, ""); err != nil {
+	if err := t.recordDecision(ctx, actor, &r, ""); err != nil {
 		return err
 	}
-	if tool := policy.Resolve(t.snapshot.Workspace, r.Tool); tool.SelfWritten && !tool.SignedOnce {
-		if err := t.MarkSignedOnce(ctx, r.Tool); err != nil {
+	if message, holdsNoCall := signedWords[r.Kind]; holdsNoCall {
+		r.Status, r.Outcome = domain.StatusDone, domain.Outcome{At: r.Decision.At, Message: message}
+		return t.end(ctx, r, actor)
+	}
+	if tool := t.snapshot.Tools[cmp.Or(r.DefinedAs, r.Tool)]; tool.SelfWritten && !tool.SignedOnce {
+		if err := t.MarkSignedOnce(ctx, tool.Name); err != nil {
 			return err
 		}
 	}
@@ -118,13 +122,13 @@ func (g *Gate) Refuse(ctx context.Context, actor domain.Actor, id domain.Request
 			return nil, err
 		}
 		r.Status = domain.StatusRefused
-		return nil, t.recordDecision(ctx, actor, r, reason)
+		return nil, t.recordDecision(ctx, actor, &r, reason)
 	})
 	return g.cardUnless(ctx, err, actor, id)
 }
 
 // recordDecision counts a decision against its maker's limit, stores it and logs it.
-func (t *txn) recordDecision(ctx context.Context, actor domain.Actor, r domain.Request, reason string) error {
+func (t *txn) recordDecision(ctx context.Context, actor domain.Actor, r *domain.Request, reason string) error {
 	latest, err := t.LockDecisions(ctx, actor.Person, maxDecisions)
 	if err != nil {
 		return err
@@ -136,17 +140,17 @@ func (t *txn) recordDecision(ctx context.Context, actor domain.Actor, r domain.R
 		}
 	}
 	r.Decision = domain.Decision{By: actor.Person, Via: actor.Via, At: now, Reason: reason}
-	if err := t.UpdateRequest(ctx, r); err != nil {
+	if err := t.advance(ctx, *r); err != nil {
 		return err
 	}
-	return t.Append(ctx, entryAbout(r, actor, now, domain.EntryDecision, string(r.Status), reason))
+	return t.Append(ctx, entryAbout(*r, actor, now, domain.EntryDecision, string(r.Status), reason))
 }
 
 // Cancel withdraws a request, or a grant that is still unused, for the key that asked.
 func (g *Gate) Cancel(ctx context.Context, actor domain.Actor, id domain.RequestID) (Card, error) {
 	err := g.decide(ctx, actor, id, func(t *txn, r domain.Request, card Card) (*domain.Error, error) {
 		switch {
-		case actor.Key != r.Key:
+		case actor.Key == "" || actor.Key != r.Key:
 			return domain.Errorf(domain.CodeForbidden, "Only the key that asked can cancel a request. Refuse it instead."), nil
 		case !r.Status.Open() || r.Running():
 			return whyNotOpen(card), nil

@@ -2,6 +2,7 @@ package gate
 
 import (
 	"context"
+	"slices"
 
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/policy"
@@ -53,17 +54,30 @@ func (g *Gate) Try(ctx context.Context, actor domain.Actor, caller domain.Caller
 	return ruling, a.check(s.snapshot, ruling)
 }
 
-// Offered lists the connectors' tools that a calling key can reach.
+// Offered is OfferedTo for a calling key.
 func (g *Gate) Offered(ctx context.Context, actor domain.Actor) ([]policy.Target, error) {
 	snapshot, err := g.snapshotFor(ctx, actor)
 	if err != nil {
 		return nil, err
 	}
-	g.connectors.Ready(ctx, snapshot.Workspace)
-	if snapshot, err = g.snapshotFor(ctx, actor); err != nil {
+	return g.OfferedTo(ctx, callerOf(snapshot.Keys[actor.Key]), policy.Run{})
+}
+
+// OfferedTo lists the tools that a caller can reach, and that Countersign runs.
+func (g *Gate) OfferedTo(ctx context.Context, caller domain.Caller, profile policy.Run) ([]policy.Target, error) {
+	snapshot, err := g.snapshots.Fresh(ctx)
+	if err != nil {
 		return nil, err
 	}
-	return OfferedIn(snapshot, actor), nil
+	g.connectors.Ready(ctx, snapshot.Workspace)
+	if snapshot, err = g.snapshots.Fresh(ctx); err != nil {
+		return nil, err
+	}
+	return served(snapshot.Offered(caller, profile)), nil
+}
+
+func served(tools []policy.Target) []policy.Target {
+	return slices.DeleteFunc(tools, func(tool policy.Target) bool { return !tool.Served() })
 }
 
 // OfferedIn is Offered for a snapshot at hand.
@@ -71,11 +85,5 @@ func OfferedIn(snapshot *policy.Snapshot, actor domain.Actor) []policy.Target {
 	if mayCall(snapshot, actor) != nil {
 		return nil
 	}
-	var served []policy.Target
-	for _, target := range snapshot.Offered(callerOf(snapshot.Keys[actor.Key]), policy.Run{}) {
-		if target.Served() {
-			served = append(served, target)
-		}
-	}
-	return served
+	return served(snapshot.Offered(callerOf(snapshot.Keys[actor.Key]), policy.Run{}))
 }

@@ -23,6 +23,7 @@ type Config struct {
 	Store      Store
 	Snapshots  Snapshots
 	Connectors Connectors
+	BuiltIns   BuiltIns
 	Watcher    domain.Watcher
 	Now        func() time.Time
 }
@@ -32,6 +33,7 @@ type Gate struct {
 	store      Store
 	snapshots  Snapshots
 	connectors Connectors
+	builtIns   BuiltIns
 	watcher    domain.Watcher
 	clock      func() time.Time
 
@@ -44,7 +46,7 @@ type Gate struct {
 // New makes a gate.
 func New(config Config) *Gate {
 	return &Gate{
-		store: config.Store, snapshots: config.Snapshots, connectors: config.Connectors,
+		store: config.Store, snapshots: config.Snapshots, connectors: config.Connectors, builtIns: config.BuiltIns,
 		watcher: config.Watcher, clock: config.Now, closing: make(chan struct{}),
 	}
 }
@@ -112,9 +114,20 @@ func (t *txn) lock(ctx context.Context, id domain.RequestID) (domain.Request, er
 
 var system = domain.Actor{Via: domain.ViaSystem}
 
+// advance stores a request's new status. If that is its last, the hosted run that waits for it goes on.
+func (t *txn) advance(ctx context.Context, r domain.Request) error {
+	if err := t.UpdateRequest(ctx, r); err != nil {
+		return err
+	}
+	if run, hosted := r.HostedIn(); hosted && !r.Status.Open() && r.Kind != domain.KindDraft {
+		return t.WakeRun(ctx, run)
+	}
+	return nil
+}
+
 // end stores a request that has reached its outcome, and logs it.
 func (t *txn) end(ctx context.Context, r domain.Request, by domain.Actor) error {
-	if err := t.UpdateRequest(ctx, r); err != nil {
+	if err := t.advance(ctx, r); err != nil {
 		return err
 	}
 	return t.Append(ctx, entryAbout(r, by, r.Outcome.At, domain.EntryOutcome, string(r.Status), r.Outcome.Message))

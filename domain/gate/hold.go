@@ -42,20 +42,26 @@ func (g *Gate) settle(ctx context.Context, a *attempt) (next step, err error) {
 		if err := a.check(t.snapshot, ruling); err != nil {
 			return err
 		}
-		entry := a.entry(t.snapshot, ruling.Verdict, t.now)
-		entry.Tainted = taint != nil
-		if ruling.Effect == domain.Ask {
-			next.held, err = t.hold(ctx, a, ruling, earlier)
-		} else {
-			next.verdict = &recorded{ruling, t.snapshot, entry}
-			err = t.taintIf(ctx, a, ruling.Effect == domain.Allow && ruling.Target.Taints())
-		}
-		if err != nil {
+		if next, err = t.record(ctx, a, ruling, taint, earlier); err != nil {
 			return err
 		}
-		return t.Append(ctx, entry)
+		return t.taintIf(ctx, a, ruling.Effect == domain.Allow && ruling.Target.Taints())
 	})
 	return next, err
+}
+
+// record logs a new verdict, and holds the call if that is ask.
+func (t *txn) record(ctx context.Context, a *attempt, ruling policy.Ruling, taint *domain.Taint, earlier domain.Request) (next step, err error) {
+	verdict := recorded{Ruling: ruling, snapshot: t.snapshot, entry: a.entry(t.snapshot, ruling.Verdict, t.now)}
+	if taint != nil {
+		verdict.entry.Tainted, verdict.taintedBy = true, taint.Tool
+	}
+	if ruling.Effect != domain.Ask {
+		next.verdict = &verdict
+	} else if next.held, err = t.hold(ctx, a, verdict, earlier); err != nil {
+		return next, err
+	}
+	return next, t.Append(ctx, verdict.entry)
 }
 
 func (t *txn) taintIf(ctx context.Context, a *attempt, readsOutside bool) error {
@@ -65,26 +71,36 @@ func (t *txn) taintIf(ctx context.Context, a *attempt, readsOutside bool) error 
 	return t.AddTaint(ctx, a.runKey(), domain.Taint{Tool: a.tool, At: t.now})
 }
 
-func (t *txn) hold(ctx context.Context, a *attempt, ruling policy.Ruling, earlier domain.Request) (*domain.Request, error) {
-	waiting, err := t.CountWaiting(ctx, Filter{Key: a.actor.Key, Now: t.now})
-	if err != nil {
-		return nil, err
-	}
-	if waiting.All >= maxWaitingPerKey {
-		return nil, domain.Errorf(domain.CodeTooManyWaiting, "This key has reached the limit of 1,000 waiting requests. Cancel some, or wait for decisions.")
-	}
-	caller := callerOf(t.snapshot.Keys[a.actor.Key])
+func (t *txn) hold(ctx context.Context, a *attempt, verdict recorded, earlier domain.Request) (*domain.Request, error) {
+	caller, tool := a.caller(t.snapshot), verdict.Target
 	request := domain.Request{
-		ID: a.id, Status: domain.StatusPending,
-		Caller: caller, Via: a.actor.Via, Run: a.Run,
-		Tool: a.tool, Module: ruling.Target.Module.Name, Class: ruling.Class,
-		Money: ruling.Target.Money(), CallerRun: !ruling.Target.Relayed(),
-		Args: a.Args, Note: a.Note, Grounds: ruling.Grounds,
+		ID: a.id, Kind: domain.KindCall, Status: domain.StatusPending,
+		Caller: caller, Via: a.actor.Via, Run: a.Run, TaintedBy: verdict.taintedBy,
+		Tool: a.tool, DefinedAs: tool.Alias.Name, Module: tool.Module.Name, Class: verdict.Class, Money: tool.Money(), CallerRun: !tool.Relayed(),
+		Args: a.Args, Note: a.Note, Grounds: verdict.Grounds,
 		Digest: digest(a.id, caller, a.fingerprint), Fingerprint: a.fingerprint,
 		CreatedAt: t.now, ExpiresAt: t.now.Add(time.Duration(t.snapshot.Settings.RequestTTL)),
 		LastRanAt: lastRan(earlier),
 	}
-	return &request, t.InsertRequest(ctx, request)
+	if a.hosted != nil {
+		request.HandedBy = a.hosted.HandedBy
+	}
+	return &request, t.file(ctx, request)
+}
+
+// file stores a request, within the limit. A hosted run pauses at its first turn that asks, and so needs none.
+func (t *txn) file(ctx context.Context, r domain.Request) error {
+	if _, hosted := r.HostedIn(); hosted && r.Kind != domain.KindDraft {
+		return t.InsertRequest(ctx, r)
+	}
+	waiting, err := t.CountWaiting(ctx, Filter{Key: r.Key, Query: Query{Match: Match{For: r.Person}}, Drafts: r.Kind == domain.KindDraft, Now: t.now})
+	if err != nil {
+		return err
+	}
+	if waiting.All >= maxWaitingPerKey {
+		return domain.Errorf(domain.CodeTooManyWaiting, "This caller has reached the limit of 1,000 waiting requests. Cancel some, or wait for decisions.")
+	}
+	return t.InsertRequest(ctx, r)
 }
 
 func lastRan(earlier domain.Request) time.Time {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/policy"
 )
 
 // Store is the gate's memory.
@@ -55,6 +56,12 @@ type Tx interface {
 	MarkSignedOnce(ctx context.Context, tool domain.ToolName) error
 	// EnqueueRun has a job call RunSigned shortly, in case this process dies before it can.
 	EnqueueRun(ctx context.Context, id domain.RequestID) error
+
+	// HoldRun keeps a hosted run from being stopped until the transaction ends, and reports whether it is still going.
+	HoldRun(ctx context.Context, id domain.RunID) (open bool, err error)
+	// NoteRuling stores a hosted call's verdict, unless the call has had one, or has been answered without.
+	NoteRuling(ctx context.Context, call domain.RequestID, ruled Ruled) (first bool, err error)
+	WakeRun(ctx context.Context, id domain.RunID) error
 
 	Taints
 }
@@ -109,6 +116,22 @@ type Connectors interface {
 	Run(ctx context.Context, workspace *domain.Workspace, tool domain.ToolName, args json.RawMessage) Reply
 }
 
+// BuiltIns runs the built-in tools.
+type BuiltIns interface {
+	Run(ctx context.Context, snapshot *policy.Snapshot, call Invocation) Reply
+}
+
+// Invocation is a call that has been allowed or signed.
+type Invocation struct {
+	ID domain.RequestID
+	domain.Caller
+	Via       domain.Channel
+	Run       string
+	Tool      domain.ToolName
+	Args      json.RawMessage
+	TaintedBy domain.ToolName // what it leaves behind is then outside content too
+}
+
 // Reply is what came of relaying a call.
 type Reply struct {
 	Status    domain.Status   // done, failed or unknown
@@ -116,4 +139,5 @@ type Reply struct {
 	Message   string          // if none came, why, in Countersign's words
 	Complaint string          // and in the server's own, which are outside content
 	Unsent    bool            // the call never left
+	Taint     domain.ToolName // where a built-in tool's result came from, if it is outside content
 }

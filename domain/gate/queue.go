@@ -22,6 +22,7 @@ type Query struct {
 	IDs      []domain.RequestID // only these, unless nil
 	Except   []domain.RequestID
 	Statuses []domain.Status
+	HostedIn domain.RunID
 	Unnoted  bool // only those with no finding
 	Match
 	Order Order
@@ -43,14 +44,16 @@ type Match struct {
 // Filter is a Query with the actor's rights and the time filled in, for the store.
 type Filter struct {
 	Query
-	Person domain.Email   // only those made for this person
+	Person domain.Email   // only those made for this person, and the gates that they may pass
 	Key    domain.KeyName // only those that this key made
+	Drafts bool           // count them, instead of the requests that something waits for
 	Signer Signer
 	Now    time.Time
 }
 
 // Signer says which requests count as signable, and whose contents a search may look at.
 type Signer struct {
+	Person         domain.Email
 	Decides, Money bool
 	Modules        []domain.ModuleName
 }

@@ -59,7 +59,7 @@ func (t *txn) repeat(ctx context.Context, a *attempt, r domain.Request, ruling p
 		return step{failure: failure(r.Status, why, "")}, true, nil
 
 	case r.Status == domain.StatusRefused && (waitedFor || t.now.Before(r.Decision.At.Add(refusalStandsFor))):
-		return t.deny(ctx, a, r, domain.ReasonRefused, fmt.Sprintf("%s refused: %s", t.snapshot.Label(r.Decision.By), r.Decision.Reason))
+		return t.deny(ctx, a, r, domain.ReasonRefused, refusalWords(t.snapshot, r))
 
 	case r.Status == domain.StatusExpired && waitedFor:
 		return t.deny(ctx, a, r, domain.ReasonExpired, "The request expired. "+r.Outcome.Message)
@@ -68,6 +68,10 @@ func (t *txn) repeat(ctx context.Context, a *attempt, r domain.Request, ruling p
 		return t.deny(ctx, a, r, domain.ReasonCancelled, "The request was cancelled. "+r.Outcome.Message)
 	}
 	return step{}, false, nil
+}
+
+func refusalWords(snapshot *policy.Snapshot, r domain.Request) string {
+	return fmt.Sprintf("%s refused: %s", snapshot.Label(r.Decision.By), r.Decision.Reason)
 }
 
 func collectable(r domain.Request, now time.Time) bool {
@@ -105,7 +109,7 @@ func (t *txn) collect(ctx context.Context, a *attempt, r domain.Request) (step, 
 func answerTaints(snapshot *policy.Snapshot, r domain.Request) bool {
 	target := policy.Resolve(snapshot.Workspace, r.Tool)
 	answered := r.Outcome.Result != nil || r.Outcome.Excerpt != ""
-	return answered && (target.Taints() || !target.Relayed())
+	return answered && (r.Outcome.Taint != "" || target.Taints() || !target.Relayed())
 }
 
 // useGrant uses up the signature on a caller-run call.

@@ -41,7 +41,9 @@ func (g *Gate) RunSigned(ctx context.Context, id domain.RequestID) error {
 		return err
 	}
 	ctx = context.WithoutCancel(ctx)
-	reply := g.connectors.Run(ctx, snapshot.Workspace, claimed.Tool, claimed.Args)
+	reply := g.send(ctx, snapshot, Invocation{
+		ID: id, Caller: claimed.Caller, Via: claimed.Via, Run: claimed.Run, Tool: claimed.Tool, Args: claimed.Args, TaintedBy: claimed.TaintedBy,
+	})
 	outcome := outcomeOf(reply, snapshot.Modules[claimed.Module].Keep, g.now())
 	for giveUp := time.After(keepTryingFor); ; {
 		if err = g.finish(ctx, id, reply.Status, outcome); err == nil {
@@ -101,7 +103,7 @@ func (g *Gate) finish(ctx context.Context, id domain.RequestID, status domain.St
 }
 
 func outcomeOf(reply Reply, keep int, now time.Time) domain.Outcome {
-	outcome := domain.Outcome{At: now, Message: domain.Storable(reply.Message), Result: reply.Result}
+	outcome := domain.Outcome{At: now, Message: domain.Storable(reply.Message), Result: reply.Result, Taint: reply.Taint}
 	text := domain.Storable(reply.Complaint + resultText(reply.Result))
 	outcome.Excerpt = text
 	for at := range text {

@@ -2,6 +2,8 @@ package gate
 
 import (
 	"context"
+	"slices"
+	"strings"
 
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/policy"
@@ -89,8 +91,10 @@ func (s standing) calls() bool { return s.key.Kind == domain.KeyCalls }
 // knowsOf reports whether the actor may know that the request exists. scope says the same to the store.
 func (s standing) knowsOf(r domain.Request) bool {
 	scope := s.scope(Filter{})
-	return (scope.Key == "" || scope.Key == r.Key) && (scope.Person == "" || scope.Person == r.Person)
+	return (scope.Key == "" || scope.Key == r.Key) && (scope.Person == "" || scope.Person == r.Person || s.passes(r))
 }
+
+func (s standing) passes(r domain.Request) bool { return slices.Contains(r.Passers, s.person.Email) }
 
 func (s standing) scope(filter Filter) Filter {
 	if s.calls() {
@@ -99,13 +103,13 @@ func (s standing) scope(filter Filter) Filter {
 	if s.person.Role == domain.RoleMember {
 		filter.Person = s.person.Email
 	}
-	filter.Signer = Signer{Decides: s.whyNotDecide() == nil, Money: s.whyNotMoney() == nil, Modules: s.person.Modules}
+	filter.Signer = Signer{Person: s.person.Email, Decides: s.whyNotDecide() == nil, Money: s.whyNotMoney() == nil, Modules: s.person.Modules}
 	return filter
 }
 
 // reads reports whether the actor may see more of the request than that it exists.
 func (s standing) reads(r domain.Request) bool {
-	return s.person.Role.AtLeast(domain.RoleMember) && s.person.Uses(r.Tool.Module())
+	return s.person.Role.AtLeast(domain.RoleMember) && (s.person.Uses(r.Tool.Module()) || s.passes(r))
 }
 
 func (s standing) whyNotDecide() *domain.Error {
@@ -123,6 +127,17 @@ func (s standing) whyNotDecideOn(r domain.Request) *domain.Error {
 		return why
 	}
 	return domain.Errorf(domain.CodeForbidden, "%s is outside the modules that you may use.", r.Tool)
+}
+
+func (s standing) whyNotPass(r domain.Request) *domain.Error {
+	if r.Kind != domain.KindGate || s.passes(r) {
+		return nil
+	}
+	var names []string
+	for _, passer := range r.Passers {
+		names = append(names, s.snapshot.Label(passer))
+	}
+	return domain.Errorf(domain.CodeForbidden, "Only %s may pass this gate.", strings.Join(names, " or "))
 }
 
 func (s standing) whyNotMoney() *domain.Error {

@@ -81,11 +81,11 @@ func Wider(args exact.Value, arg string) (wider domain.Condition, found bool) {
 	case slices.ContainsFunc(words, commandArgs.has):
 		wider.Op, wider.Value = domain.OpCommand, commandsIn(first.Text)
 	case len(hosts) > 0:
-		wider.Op, wider.Value = domain.OpDomain, text(strings.ToLower(hosts[0]))
+		wider.Op, wider.Value = domain.OpDomain, exact.Text(strings.ToLower(hosts[0]))
 	case slices.ContainsFunc(words, folderArgs.has):
-		wider.Op, wider.Value = domain.OpUnder, text(path.Clean(first.Text))
+		wider.Op, wider.Value = domain.OpUnder, exact.Text(path.Clean(first.Text))
 	case slices.ContainsFunc(words, fileArgs.has) || path.IsAbs(first.Text):
-		wider.Op, wider.Value = domain.OpUnder, text(path.Dir(first.Text))
+		wider.Op, wider.Value = domain.OpUnder, exact.Text(path.Dir(first.Text))
 	default:
 		return wider, false
 	}
@@ -101,12 +101,10 @@ func commandsIn(line string) exact.Value {
 		if len(words) > 1 && subcommand.MatchString(words[1]) {
 			start = words[:2]
 		}
-		starts.Items = append(starts.Items, text(strings.Join(start, " ")))
+		starts.Items = append(starts.Items, exact.Text(strings.Join(start, " ")))
 	}
 	if len(starts.Items) == 1 {
 		return starts.Items[0]
 	}
 	return starts
 }
-
-func text(s string) exact.Value { return exact.Value{Kind: exact.String, Text: s} }

@@ -14,7 +14,7 @@ func (t *trial) guards(named bool) []domain.Ground {
 	if tool.Money() {
 		add(domain.ReasonMoney, "This is a money call, and money never moves without a person.")
 	}
-	if tool.SelfWritten && !tool.SignedOnce {
+	if tool.Called().SelfWritten && !tool.Called().SignedOnce {
 		add(domain.ReasonSelfWritten, "An agent defined this tool, and no call of it has been signed yet.")
 	}
 	if !t.byAgent() {

@@ -64,10 +64,14 @@ type trial struct {
 }
 
 func (s *Snapshot) try(call Call) *trial {
-	return &trial{Snapshot: s, Call: call, tool: Resolve(s.Workspace, call.Tool), person: s.People[call.Person], agent: s.Agents[call.Agent]}
+	tool := Resolve(s.Workspace, call.Tool)
+	call.Tool = tool.Name // a tool that an agent defined is judged as the one that it stands for
+	return &trial{Snapshot: s, Call: call, tool: tool, person: s.People[call.Person], agent: s.Agents[call.Agent]}
 }
 
 func (t *trial) byAgent() bool { return t.Agent != "" }
+
+func (t *trial) hosted() bool { return t.byAgent() && t.Key == "" }
 
 // Judge gives a call its verdict.
 func (s *Snapshot) Judge(call Call) Ruling { return s.try(call).judge() }

@@ -32,7 +32,7 @@ func (s *Snapshot) Prospects(agent domain.Agent, now time.Time) (prospects []Pro
 		_, barred := t.reach()
 		p.Ruling, p.Reachable = t.judge(), !barred
 		for _, skill := range agent.Skills {
-			if slices.Contains(s.Skills[skill].Tools, name) {
+			if slices.Contains(s.Skills[skill].Tools, t.Tool) {
 				p.Skills = append(p.Skills, skill)
 			}
 		}

@@ -12,7 +12,7 @@ import (
 func (t *trial) reach() (bar domain.Ground, barred bool) {
 	name, module := t.Tool, t.tool.Module.Name
 	switch {
-	case slices.Contains(t.agent.Forbidden, name):
+	case slices.Contains(t.agent.Forbidden, name), slices.Contains(t.agent.Forbidden, t.tool.Called().Name):
 		bar = ground(domain.ReasonForbidden, "%s is on the forbidden list of agent %s.", name, t.Agent)
 	case t.agent.Paused:
 		bar = ground(domain.ReasonPaused, "Agent %s is paused.", t.Agent)
@@ -20,6 +20,8 @@ func (t *trial) reach() (bar domain.Ground, barred bool) {
 		bar = ground(domain.ReasonPaused, "The emergency stop is on: only reads go through.")
 	case !t.tool.Available():
 		bar = ground(domain.ReasonUnavailable, "%s", t.tool.whyUnavailable())
+	case t.whyNotTheirs() != "":
+		bar = ground(domain.ReasonUnavailable, "%s", t.whyNotTheirs())
 	case !t.person.Active:
 		bar = ground(domain.ReasonNotPermitted, "%s is deactivated.", t.Person)
 	case t.byAgent() && t.agent.Name == "":
@@ -28,9 +30,9 @@ func (t *trial) reach() (bar domain.Ground, barred bool) {
 		bar = ground(domain.ReasonNotPermitted, "%s is a viewer, and may only read.", t.Person)
 	case !t.person.Uses(module):
 		bar = ground(domain.ReasonNotPermitted, "%s is outside the modules that %s may use.", name, t.Person)
-	case len(t.agent.Modules) > 0 && !slices.Contains(t.agent.Modules, module):
+	case !t.tool.BySwitch() && len(t.agent.Modules) > 0 && !slices.Contains(t.agent.Modules, module):
 		bar = ground(domain.ReasonOutsideModules, "%s is outside the modules of agent %s.", name, t.Agent)
-	case t.agent.LimitedToSkills && !slices.ContainsFunc(t.agent.Skills, t.givesTool):
+	case !t.tool.BySwitch() && t.agent.LimitedToSkills && !slices.ContainsFunc(t.agent.Skills, t.givesTool):
 		bar = ground(domain.ReasonOutsideSkills, "No skill of agent %s gives it %s.", t.Agent, name)
 	case t.Run.Plan && t.tool.acts():
 		bar = ground(domain.ReasonPlan, "This run only plans: it may read, and change nothing.")
@@ -38,6 +40,29 @@ func (t *trial) reach() (bar domain.Ground, barred bool) {
 		return bar, false
 	}
 	return bar, true
+}
+
+// BySwitch reports whether an agent gets the tool from one of its switches, whatever its modules and skills.
+func (t Target) BySwitch() bool {
+	return t.Module.BuiltIn && (t.Module.Name == domain.ModuleMemory || t.Name == domain.ToolDelegate)
+}
+
+// whyNotTheirs keeps the tools that belong to a hosted agent from every other caller.
+func (t *trial) whyNotTheirs() string {
+	alias, builtIn := t.tool.Alias, t.tool.Module.BuiltIn
+	switch {
+	case alias.Name != "" && (!t.hosted() || alias.DefinedBy != t.Agent):
+		return fmt.Sprintf("%s is only for agent %s, which defined it.", alias.Name, alias.DefinedBy)
+	case alias.Name != "" && (!alias.Enabled || t.Modules[alias.Name.Module()].State != domain.ModuleEnabled):
+		return fmt.Sprintf("%s is switched off.", alias.Name)
+	case !t.hosted() && (t.tool.BySwitch() || builtIn && t.Tool == domain.ToolDefine):
+		return fmt.Sprintf("%s is only for agents that run here.", t.Tool)
+	case builtIn && t.tool.Module.Name == domain.ModuleMemory && !t.agent.Memory:
+		return fmt.Sprintf("Long-term memory is off for agent %s.", t.Agent)
+	case builtIn && t.Tool == domain.ToolDelegate && len(t.agent.HandsTo) == 0:
+		return fmt.Sprintf("Agent %s may hand work to no other.", t.Agent)
+	}
+	return ""
 }
 
 func (t *trial) givesTool(skill domain.SkillName) bool {

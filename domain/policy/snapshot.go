@@ -62,19 +62,33 @@ func (s *Snapshot) KeyByHash(hash string) (domain.Key, bool) {
 type Target struct {
 	domain.Tool
 	Module domain.Module
+	Alias  domain.Tool // the tool that was called, if an agent defined that as this one
+}
+
+// Called is the tool as its caller knows it.
+func (t Target) Called() domain.Tool {
+	if t.Alias.Name != "" {
+		return t.Alias
+	}
+	return t.Tool
 }
 
 // Resolve finds what a name stands for. A tool that nobody listed gets a guessed class.
 func Resolve(workspace *domain.Workspace, name domain.ToolName) Target {
+	if alias := workspace.Tools[name]; alias.Base != "" {
+		target := Resolve(workspace, alias.Base)
+		target.Alias = alias
+		return target
+	}
 	module, placed := workspace.Modules[name.Module()]
 	if tool, listed := workspace.Tools[name]; listed {
-		return Target{tool, module}
+		return Target{Tool: tool, Module: module}
 	}
 	spoken := string(name)
 	if placed {
 		spoken = name.Short()
 	}
-	return Target{domain.Tool{Name: name, Enabled: true, Class: Guess(spoken, domain.Hints{}, module.Sensitivity)}, module}
+	return Target{Tool: domain.Tool{Name: name, Enabled: true, Class: Guess(spoken, domain.Hints{}, module.Sensitivity)}, Module: module}
 }
 
 // Placed reports whether the tool is in a module.
@@ -86,7 +100,7 @@ func (t Target) Money() bool {
 }
 
 // Relayed reports whether Countersign runs the tool. The caller runs all others.
-func (t Target) Relayed() bool { return t.Module.IsConnector() }
+func (t Target) Relayed() bool { return t.Module.IsConnector() || t.Module.BuiltIn }
 
 // Served reports whether the tool's server offered it when last asked.
 func (t Target) Served() bool { return t.Relayed() && t.Pinned != "" && !t.Gone }

@@ -120,6 +120,15 @@ func (a Argument) checkChoices(condition domain.Condition) error {
 	return nil
 }
 
+// ReadNumber reads a number as a person types it.
+func ReadNumber(typed string) (exact.Value, error) {
+	number, err := readValue(exact.Number, typed)
+	if err == nil && number.Kind != exact.Number {
+		return number, fmt.Errorf("%.80q is no number", typed)
+	}
+	return number, err
+}
+
 func readList(kind exact.Kind, typed string) (exact.Value, error) {
 	list := exact.Value{Kind: exact.List}
 	if kind != exact.String && commaInNumber.MatchString(typed) {
@@ -161,7 +170,7 @@ func readValue(kind exact.Kind, typed string) (exact.Value, error) {
 	case kind == exact.Bool:
 		return value, fmt.Errorf("%.80q is neither true nor false", typed)
 	default:
-		return text(typed), nil
+		return exact.Text(typed), nil
 	}
 }
 

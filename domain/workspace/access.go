@@ -49,8 +49,11 @@ func checkUnchanged[T any](seen Mark, current, next T) error {
 	if now := MarkOf(current); now == seen || now == MarkOf(next) {
 		return nil
 	}
-	return domain.Errorf(domain.CodeChanged, "Someone else has changed this since you opened it, so nothing was saved.")
+	return ErrChanged
 }
+
+// ErrChanged says so.
+var ErrChanged = domain.Errorf(domain.CodeChanged, "Someone else has changed this since you opened it, so nothing was saved.")
 
 // CheckFree refuses a new name that could be taken for one that is in use.
 func CheckFree[ID ~string, T any](noun domain.Noun, all map[ID]T, id ID) error {

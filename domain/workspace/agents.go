@@ -15,10 +15,20 @@ func (s *Service) SaveAgent(ctx context.Context, actor domain.Actor, seen Mark, 
 		return cmp.Or(
 			checkAllExist("modules", domain.NounModule, draft.Modules, agent.Modules),
 			checkAllExist("skills", domain.NounSkill, draft.Skills, agent.Skills),
+			checkAllExist("hands_to", domain.NounAgent, draft.Agents, agent.HandsTo),
+			checkAllExist("connection", domain.NounModel, draft.Models, without([]domain.ModelName{agent.Connection}, "")),
+			checkAssistant(agent),
 			checkModulesOf("forbidden", draft, agent.Forbidden),
 			put(domain.NounAgent, draft.Agents, agent.Name, seen, agent),
 		)
 	})
+}
+
+func checkAssistant(agent domain.Agent) error {
+	if agent.Name == domain.Assistant && agent.Level != domain.LevelAssist {
+		return domain.Errorf(domain.CodeInvalid, "the Assistant's level is set in each conversation")
+	}
+	return nil
 }
 
 func checkModulesOf(field string, draft *domain.Workspace, tools []domain.ToolName) error {
@@ -43,20 +53,30 @@ func (s *Service) SaveSkill(ctx context.Context, actor domain.Actor, seen Mark, 
 // AgentRemoval removes an agent with its rules, and revokes its keys.
 func AgentRemoval(name domain.AgentName) Removal {
 	return Removal{domain.RightToAgents, func(draft *domain.Workspace) error {
+		if name == domain.Assistant {
+			return domain.Errorf(domain.CodeCannotHold, "The Assistant is always there. Pause it instead.")
+		}
 		_, err := Find(domain.NounAgent, draft.Agents, name)
+		for _, other := range draft.Agents {
+			other.HandsTo = without(other.HandsTo, name)
+			draft.Agents[other.Name] = other
+		}
 		delete(draft.Agents, name)
 		maps.DeleteFunc(draft.Rules, func(_ domain.RuleID, rule domain.Rule) bool {
 			return rule.For == domain.Subject{Kind: domain.ForAgent, Name: string(name)}
 		})
-		revokeOrphanedKeys(draft)
+		dropWhatAgentsLeft(draft)
 		return err
 	}}
 }
 
-// A key must not outlive its agent, and come back to life under a later one of the same name.
-func revokeOrphanedKeys(draft *domain.Workspace) {
+// Nothing of an agent's may outlive it, and come back to life under a later one of the same name.
+func dropWhatAgentsLeft(draft *domain.Workspace) {
+	gone := func(agent domain.AgentName) bool { return agent != "" && draft.Agents[agent].Name == "" }
+	maps.DeleteFunc(draft.Schedules, func(_ domain.ScheduleID, schedule domain.Schedule) bool { return gone(schedule.Agent) })
+	maps.DeleteFunc(draft.Tools, func(_ domain.ToolName, tool domain.Tool) bool { return gone(tool.DefinedBy) })
 	for name, key := range draft.Keys {
-		if _, kept := draft.Agents[key.Agent]; key.Agent != "" && !kept {
+		if gone(key.Agent) {
 			key.Revoked = true
 			draft.Keys[name] = key
 		}

@@ -26,6 +26,8 @@ func diff(before, after *domain.Workspace) ([]domain.Change, error) {
 	compare(&d, domain.NounAgent, before.Agents, after.Agents)
 	compare(&d, domain.NounKey, before.Keys, after.Keys)
 	compare(&d, domain.NounRule, before.Rules, after.Rules)
+	compare(&d, domain.NounSchedule, before.Schedules, after.Schedules)
+	compare(&d, domain.NounPipeline, before.Pipelines, after.Pipelines)
 	return d.changes, d.err
 }
 
@@ -57,8 +59,11 @@ func compare[ID ~string, T any](d *differ, noun domain.Noun, before, after map[I
 			continue
 		}
 		label := change.ID
-		if rule, isRule := any(all[id]).(domain.Rule); isRule {
-			label = ruleLabel(rule)
+		switch thing := any(all[id]).(type) {
+		case domain.Rule:
+			label = ruleLabel(thing)
+		case domain.Schedule:
+			label = fmt.Sprintf("%q of %s", thing.Cron, thing.Agent)
 		}
 		change.Summary = strings.TrimSpace(fmt.Sprintf("%s %s %s", change.Event(), noun, label)) + changedFields(change)
 		changes = append(changes, change)

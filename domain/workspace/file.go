@@ -157,20 +157,20 @@ func (m *merger) mergePeople() {
 }
 
 func (m *merger) prune() {
-	dropUnnamed(m, domain.NounRule, m.draft.Rules)
-	dropUnnamed(m, domain.NounSkill, m.draft.Skills)
-	dropUnnamed(m, domain.NounAgent, m.draft.Agents)
-	dropUnnamed(m, domain.NounModule, m.draft.Modules)
+	dropUnnamed(m, domain.NounRule, m.draft.Rules, func(domain.Rule) bool { return false })
+	dropUnnamed(m, domain.NounSkill, m.draft.Skills, func(domain.Skill) bool { return false })
+	dropUnnamed(m, domain.NounAgent, m.draft.Agents, func(agent domain.Agent) bool { return agent.Name == domain.Assistant })
+	dropUnnamed(m, domain.NounModule, m.draft.Modules, func(module domain.Module) bool { return module.BuiltIn })
 	maps.DeleteFunc(m.draft.Tools, func(name domain.ToolName, _ domain.Tool) bool {
 		_, kept := m.draft.Modules[name.Module()]
 		return !kept
 	})
-	revokeOrphanedKeys(m.draft)
+	dropWhatAgentsLeft(m.draft)
 }
 
-func dropUnnamed[ID ~string, T any](m *merger, noun domain.Noun, all map[ID]T) {
-	maps.DeleteFunc(all, func(id ID, _ T) bool {
+func dropUnnamed[ID ~string, T any](m *merger, noun domain.Noun, all map[ID]T, builtIn func(T) bool) {
+	maps.DeleteFunc(all, func(id ID, thing T) bool {
 		_, inFile := m.source(noun, string(id))
-		return !inFile
+		return !inFile && !builtIn(thing)
 	})
 }

@@ -21,7 +21,7 @@ func (m *merger) mergeModels() {
 		readOrClear(e, "url", &model.URL, ParseURL)
 		var key string
 		if read(e, "key", &key, m.expand) {
-			m.seal(&model.Key, map[string]string{"key": key})
+			m.seal(&model.Key, map[string]string{ModelSecret: key})
 		}
 		m.draft.Models[name] = model
 	}
@@ -42,7 +42,10 @@ func (m *merger) mergeSkills() {
 }
 
 func (m *merger) mergeAgents() {
-	keys := []string{"name", "description", "level", "modules", "skills", "forbidden", "paused", "open_to_keys", "connection", "model", "instructions"}
+	keys := []string{
+		"name", "description", "level", "modules", "skills", "forbidden", "paused", "open_to_keys", "connection", "model", "instructions",
+		"emoji", "colour", "chat", "memory", "task_work", "hands_to", "carries_on", "max_steps", "max_tokens",
+	}
 	for _, e := range m.root.entries("agents", "an agent", keys...) {
 		var name domain.AgentName
 		if !need(e, "name", &name, ParseName) || !m.claim(e, domain.NounAgent, string(name)) {
@@ -50,7 +53,7 @@ func (m *merger) mergeAgents() {
 		}
 		agent, known := m.draft.Agents[name]
 		if !known {
-			agent = domain.Agent{Name: name, Level: domain.LevelAssist}
+			agent = domain.NewAgent(name)
 		}
 		readOrClear(e, "description", &agent.Description, parseText)
 		read(e, "level", &agent.Level, domain.ParseLevel)
@@ -65,9 +68,23 @@ func (m *merger) mergeAgents() {
 		readList(e, "forbidden", &agent.Forbidden, domain.ParseToolName)
 		read(e, "paused", &agent.Paused, parseSwitch)
 		read(e, "open_to_keys", &agent.OpenToKeys, parseSwitch)
-		readOrClear(e, "connection", &agent.Connection, ParseName)
-		readOrClear(e, "model", &agent.Model, parseText)
-		readOrClear(e, "instructions", &agent.Instructions, parseText)
+		readHosting(e, &agent)
+		m.check(e.lineOf("level"), checkAssistant(agent))
 		m.draft.Agents[name] = agent
 	}
+}
+
+func readHosting(e entry, agent *domain.Agent) {
+	readOrClear(e, "connection", &agent.Connection, ParseName)
+	readOrClear(e, "model", &agent.Model, ParseName)
+	readOrClear(e, "instructions", &agent.Instructions, parseText)
+	readOrClear(e, "emoji", &agent.Emoji, ParseEmoji)
+	readOrClear(e, "colour", &agent.Colour, domain.ParseColour)
+	read(e, "chat", &agent.InChat, parseSwitch)
+	read(e, "memory", &agent.Memory, parseSwitch)
+	read(e, "task_work", &agent.TaskWork, parseSwitch)
+	readList(e, "hands_to", &agent.HandsTo, ParseName)
+	read(e, "carries_on", &agent.CarriesOn, parseSwitch)
+	read(e, "max_steps", &agent.MaxSteps, ParseSteps)
+	read(e, "max_tokens", &agent.MaxTokens, ParseTokens)
 }

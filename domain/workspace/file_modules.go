@@ -14,15 +14,21 @@ import (
 )
 
 func (m *merger) mergeModules() {
-	for _, e := range m.root.entries("modules", "a module", "name", "mcp", "preset", "trusted", "sensitivity", "state", "timeout", "keep", "tools") {
+	for _, e := range m.root.entries("modules", "a module", "name", "mcp", "preset", "trusted", "sensitivity", "state", "timeout", "keep", "tools", "database") {
 		var name domain.ModuleName
 		if !need(e, "name", &name, ParseModuleName) || !m.claim(e, domain.NounModule, string(name)) {
 			continue
 		}
 		module, known := m.draft.Modules[name]
+		if module.BuiltIn && m.replacesBuiltIn(e, name) {
+			m.warn(e.line, "this module takes the place of the built-in module %s", name)
+			maps.DeleteFunc(m.draft.Tools, func(tool domain.ToolName, _ domain.Tool) bool { return tool.Module() == name })
+			known = false
+		}
 		if !known {
 			module = domain.NewModule(name)
 		}
+		m.mergeDatabase(e, &module)
 		m.mergeEndpoint(e, &module)
 		read(e, "trusted", &module.Trusted, parseSwitch)
 		readOrClear(e, "sensitivity", &module.Sensitivity, domain.ParseSensitivity)
@@ -40,6 +46,30 @@ func (m *merger) mergeModules() {
 			m.mergeTool(tool, name)
 		}
 	}
+}
+
+// replacesBuiltIn reports whether an entry describes a module of its own, and does not just set a built-in one.
+func (m *merger) replacesBuiltIn(e entry, module domain.ModuleName) bool {
+	tools, _ := e.child("tools")
+	return e.has("mcp") || e.has("preset") || slices.ContainsFunc(tools.items, func(tool node) bool {
+		return slices.ContainsFunc(tool.items, func(field node) bool {
+			return field.key == "name" && m.draft.Tools[module.Tool(field.text)].Name == ""
+		})
+	})
+}
+
+func (m *merger) mergeDatabase(e entry, module *domain.Module) {
+	var url string
+	if !read(e, "database", &url, m.expand) {
+		return
+	}
+	if !module.IsData() {
+		m.add(e.lineOf("database"), "only the built-in module data takes a database")
+	}
+	if module.Env == "" {
+		module.State = domain.ModuleEnabled
+	}
+	m.seal(&module.Env, map[string]string{DatabaseSecret: strings.TrimSpace(url)})
 }
 
 func (m *merger) mergeEndpoint(of entry, module *domain.Module) {

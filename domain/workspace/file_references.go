@@ -20,6 +20,7 @@ func (m *merger) checkReferences() {
 		from := referrer{m, domain.NounAgent, string(name)}
 		refer(from, "modules", domain.NounModule, m.draft.Modules, agent.Modules...)
 		refer(from, "skills", domain.NounSkill, m.draft.Skills, agent.Skills...)
+		refer(from, "hands_to", domain.NounAgent, m.draft.Agents, agent.HandsTo...)
 		from.referToTools("forbidden", agent.Forbidden)
 		if agent.Connection != "" {
 			refer(from, "connection", domain.NounModel, m.draft.Models, agent.Connection)

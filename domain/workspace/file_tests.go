@@ -20,7 +20,7 @@ type TestResult struct {
 
 // Test runs the file's tests against the workspace that the file alone describes.
 func (f *File) Test(now time.Time) (results []TestResult, warnings []string, err error) {
-	m := newMerger(f, domain.NewWorkspace())
+	m := newMerger(f, withBuiltIns(domain.NewWorkspace()))
 	m.merge()
 	snapshot := policy.NewSnapshot(m.draft)
 	for _, e := range m.root.entries("tests", "a test", "name", "person", "agent", "key", "tool", "args", "at", "run", "want") {

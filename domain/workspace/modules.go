@@ -16,7 +16,8 @@ import (
 func (s *Service) SaveModule(ctx context.Context, actor domain.Actor, seen Mark, module domain.Module, offered map[domain.ToolName]domain.Definition) error {
 	return s.changeAs(ctx, actor, domain.RightToModules, func(draft *domain.Workspace, _ domain.Person) error {
 		// A command starts a program on the server, so it comes only from the workspace file.
-		module.Command, module.Env = draft.Modules[module.Name].Command, draft.Modules[module.Name].Env
+		before := draft.Modules[module.Name]
+		module.Command, module.Env, module.BuiltIn = before.Command, before.Env, before.BuiltIn
 		if err := put(domain.NounModule, draft.Modules, module.Name, seen, module); err != nil || offered == nil {
 			return err
 		}
@@ -44,6 +45,8 @@ func (s *Service) PlaceTool(ctx context.Context, actor domain.Actor, name domain
 		case err != nil || moduleName != name.Module():
 			return domain.InField("tool", domain.Errorf(domain.CodeInvalid,
 				"A tool's module is its name up to the first dot, and %q names none. Have the caller send it as module.name.", name))
+		case module.BuiltIn:
+			return domain.InField("tool", domain.Errorf(domain.CodeInvalid, "Module %s is built in, and takes no other tools.", moduleName))
 		case module.IsConnector():
 			return domain.InField("tool", domain.Errorf(domain.CodeInvalid, "Module %s is a connector: its server says which tools it has.", moduleName))
 		case draft.Tools[name].Confirmed:
@@ -63,8 +66,10 @@ func (s *Service) PlaceTool(ctx context.Context, actor domain.Actor, name domain
 func ModuleRemoval(name domain.ModuleName) Removal {
 	ours := func(tool domain.ToolName) bool { return tool.Module() == name }
 	return Removal{domain.RightToModules, func(draft *domain.Workspace) error {
-		if _, err := Find(domain.NounModule, draft.Modules, name); err != nil {
+		if module, err := Find(domain.NounModule, draft.Modules, name); err != nil {
 			return err
+		} else if module.BuiltIn {
+			return domain.Errorf(domain.CodeCannotHold, "A built-in module is always there. Disable it instead.")
 		}
 		delete(draft.Modules, name)
 		dropTools(draft, ours)
@@ -98,8 +103,8 @@ func ToolRemoval(name domain.ToolName) Removal {
 		if _, err := Find(domain.NounTool, draft.Tools, name); err != nil {
 			return err
 		}
-		if policy.Resolve(draft, name).Served() {
-			return domain.Errorf(domain.CodeCannotHold, "Its server still offers this tool, so it would come back. Switch it off instead.")
+		if target := policy.Resolve(draft, name); target.Served() && target.Alias.Name == "" {
+			return domain.Errorf(domain.CodeCannotHold, "This tool is still on offer, so it would come back. Switch it off instead.")
 		}
 		dropTools(draft, func(tool domain.ToolName) bool { return tool == name })
 		return nil
@@ -107,7 +112,7 @@ func ToolRemoval(name domain.ToolName) Removal {
 }
 
 func dropTools(draft *domain.Workspace, dropped func(domain.ToolName) bool) {
-	maps.DeleteFunc(draft.Tools, func(tool domain.ToolName, _ domain.Tool) bool { return dropped(tool) })
+	maps.DeleteFunc(draft.Tools, func(_ domain.ToolName, tool domain.Tool) bool { return dropped(tool.Name) || dropped(tool.Base) })
 	maps.DeleteFunc(draft.Rules, func(_ domain.RuleID, rule domain.Rule) bool { return dropped(rule.Tool) && rule.Effect == domain.Allow })
 	for _, skill := range draft.Skills {
 		skill.Tools = slices.DeleteFunc(slices.Clone(skill.Tools), dropped)

@@ -29,6 +29,8 @@ func checkSound(draft *domain.Workspace, rule domain.Rule) error {
 	switch {
 	case !draft.Knows(rule.For):
 		return domain.InField("for", domain.Errorf(domain.CodeInvalid, "there is no %s %q", rule.For.Kind, rule.For.Name))
+	case draft.Tools[rule.Tool].Base != "":
+		return domain.InField("about", domain.Errorf(domain.CodeInvalid, "Its calls are judged as %s, so make the rule about that.", draft.Tools[rule.Tool].Base))
 	case rule.Class != "" && len(rule.When) > 0:
 		return domain.InField("about", domain.Errorf(domain.CodeInvalid, "Only a rule about one tool can have conditions."))
 	}

@@ -44,7 +44,7 @@ func New(ctx context.Context, store Store, secrets secret.Key) (*Service, error)
 		return nil, err
 	}
 	s := &Service{store: store, secrets: secrets}
-	s.snapshot.Store(policy.NewSnapshot(loaded))
+	s.snapshot.Store(policy.NewSnapshot(withBuiltIns(loaded)))
 	return s, nil
 }
 
@@ -70,7 +70,7 @@ func (s *Service) Fresh(ctx context.Context) (*policy.Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.snapshot.Store(policy.NewSnapshot(loaded))
+	s.snapshot.Store(policy.NewSnapshot(withBuiltIns(loaded)))
 	return s.Cached(), nil
 }
 
@@ -100,7 +100,7 @@ type edit func(draft *domain.Workspace) error
 // change saves an edit and logs each difference that it makes.
 func (s *Service) change(ctx context.Context, actor domain.Actor, edit edit) (changes []domain.Change, err error) {
 	err = s.store.ChangeWorkspace(ctx, func(current *domain.Workspace) (Revision, error) {
-		revision, err := revise(current, edit)
+		revision, err := revise(withBuiltIns(current), edit)
 		changes = revision.Changes
 		for _, change := range changes {
 			revision.Log = append(revision.Log, domain.Entry{
@@ -136,7 +136,7 @@ func revise(current *domain.Workspace, edit edit) (Revision, error) {
 	if len(current.Owners()) > 0 && len(draft.Owners()) == 0 {
 		return Revision{}, errLastOwner
 	}
-	guessClasses(draft)
+	guessClasses(withBuiltIns(draft))
 	changes, err := diff(current, draft)
 	return Revision{Workspace: draft, Changes: changes}, err
 }

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/countersign/countersign/domain"
 )
@@ -53,14 +54,39 @@ func parseHint(text string) (*bool, error) {
 }
 
 // ParseKeep reads how many characters of an answer the archive keeps.
-func ParseKeep(text string) (int, error) {
-	const most = 1_000_000
-	count, err := strconv.Atoi(strings.TrimSpace(text))
-	if err != nil || count < 0 || count > most {
-		return 0, fmt.Errorf("%q is no whole number from 0 to %d", text, most)
+func ParseKeep(text string) (int, error) { return parseCount(text, 0, 1_000_000) }
+
+// ParseSteps reads how many times a run may ask its model.
+func ParseSteps(text string) (int, error) { return parseCount(text, 1, 1000) }
+
+// ParseTokens reads how many tokens a run may use.
+func ParseTokens(text string) (int, error) { return parseCount(text, 1, 100_000_000) }
+
+// A count has no decimals, so a separator between groups of three digits can only be for thousands.
+var groupedCount = regexp.MustCompile(`^\d{1,3}([,.' _]\d{3})+$`)
+
+func parseCount(text string, least, most int) (int, error) {
+	digits := strings.TrimSpace(text)
+	if groupedCount.MatchString(digits) {
+		digits = strings.Join(strings.FieldsFunc(digits, func(r rune) bool { return !unicode.IsDigit(r) }), "")
+	}
+	count, err := strconv.Atoi(digits)
+	if err != nil || count < least || count > most {
+		return 0, fmt.Errorf("%.80q is no whole number from %d to %d", text, least, most)
 	}
 	return count, nil
 }
+
+// ParseEmoji reads an agent's emoji.
+func ParseEmoji(text string) (string, error) {
+	emoji := strings.TrimSpace(text)
+	if !oneEmoji.MatchString(emoji) {
+		return "", fmt.Errorf("%.40q is not one emoji", text)
+	}
+	return emoji, nil
+}
+
+var oneEmoji = regexp.MustCompile(`^(\p{So}[\p{Sk}\x{FE0F}]?(\x{200D}\p{So}[\p{Sk}\x{FE0F}]?){0,3}|[\x{1F1E6}-\x{1F1FF}]{2})$`)
 
 // ParseTTL reads how long a request waits.
 func ParseTTL(text string) (domain.Duration, error) { return durationUpTo(365 * 24 * time.Hour)(text) }

@@ -17,6 +17,7 @@ import (
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/exact"
 	"github.com/countersign/countersign/domain/gate"
+	"github.com/countersign/countersign/domain/runs"
 )
 
 const (
@@ -28,6 +29,7 @@ const (
 // API holds the handlers. Each takes the actor whose key came with the request.
 type API struct {
 	Gate      *gate.Gate
+	Runs      *runs.Engine
 	PublicURL string
 }
 

@@ -21,6 +21,8 @@ type request struct {
 	CreatedAt time.Time `json:"created_at"`
 	ExpiresAt time.Time `json:"expires_at"`
 
+	Kind       domain.Kind      `json:"kind"`
+	HandedBy   domain.AgentName `json:"handed_by,omitempty"`
 	Person     domain.Email     `json:"person"`
 	Agent      domain.AgentName `json:"agent,omitempty"`
 	Key        domain.KeyName   `json:"key,omitempty"`
@@ -63,7 +65,7 @@ func (a API) requestOf(c gate.Card) request {
 	return request{
 		ID: c.ID, Status: c.Status, Tool: c.Tool, Class: c.Class, Args: c.Args, Ground: c.Grounds[0],
 		Digest: c.Digest, URL: a.PublicURL + c.ID.Path(), CreatedAt: c.CreatedAt, ExpiresAt: c.ExpiresAt,
-		Person: c.Person, Agent: c.Agent, Key: c.Key, Via: c.Via, Run: c.Run, Note: c.Note,
+		Kind: c.Kind, HandedBy: c.HandedBy, Person: c.Person, Agent: c.Agent, Key: c.Key, Via: c.Via, Run: c.Run, Note: c.Note,
 		Money: c.Money, CallerRun: c.CallerRun, Reasons: c.Grounds, LastRanAt: c.LastRanAt, Unreadable: c.Unreadable,
 		Decision: decision(c.Decision), Finding: finding(c.Finding), Result: c.Outcome.Result,
 		Outcome: outcome{c.Outcome.At, c.Outcome.Message, c.Outcome.Excerpt, c.Outcome.Cut},

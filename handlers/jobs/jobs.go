@@ -4,6 +4,7 @@ package jobs
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"log/slog"
 	"time"
 
@@ -12,17 +13,20 @@ import (
 
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/gate"
+	"github.com/countersign/countersign/domain/runs"
 )
 
 const (
-	// Only the log and open pages wait for a sweep.
+	// A schedule, and a run whose request has expired, can be this late.
 	sweepEvery = 5 * time.Second
+	// On each replica. The others wait their turn; a paused run takes none.
+	runsAtOnce = 32
 	// A job that is cut off while its call is out turns a known outcome into an unknown one.
 	jobTimeout = domain.MaxTimeout + 3*time.Minute
 )
 
 // New makes a client that works Countersign's jobs once it is started.
-func New(driver riverdriver.Driver[*sql.Tx], g *gate.Gate, logger *slog.Logger) (*river.Client[*sql.Tx], error) {
+func New(driver riverdriver.Driver[*sql.Tx], cooldown time.Duration, g *gate.Gate, engine *runs.Engine, logger *slog.Logger) (*river.Client[*sql.Tx], error) {
 	workers := river.NewWorkers()
 	river.AddWorker(workers, river.WorkFunc(func(ctx context.Context, job *river.Job[gate.RunJob]) error {
 		err := g.RunSigned(ctx, job.Args.Request)
@@ -31,11 +35,15 @@ func New(driver riverdriver.Driver[*sql.Tx], g *gate.Gate, logger *slog.Logger) 
 		}
 		return err
 	}))
-	river.AddWorker(workers, river.WorkFunc(func(ctx context.Context, _ *river.Job[sweep]) error { return g.Sweep(ctx) }))
+	river.AddWorker(workers, river.WorkFunc(func(ctx context.Context, _ *river.Job[sweep]) error {
+		return errors.Join(g.Sweep(ctx), engine.Sweep(ctx))
+	}))
+	river.AddWorker(workers, advancer{engine: engine})
 
 	return river.NewClient(driver, &river.Config{
-		Workers: workers,
-		Queues:  map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: 16}},
+		Workers:       workers,
+		Queues:        map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: 16}, runs.Queue: {MaxWorkers: runsAtOnce}},
+		FetchCooldown: cooldown,
 		PeriodicJobs: []*river.PeriodicJob{river.NewPeriodicJob(
 			river.PeriodicInterval(sweepEvery),
 			func() (river.JobArgs, *river.InsertOpts) { return sweep{}, &river.InsertOpts{MaxAttempts: 1} },
@@ -51,3 +59,15 @@ func New(driver riverdriver.Driver[*sql.Tx], g *gate.Gate, logger *slog.Logger) 
 type sweep struct{}
 
 func (sweep) Kind() string { return "sweep" }
+
+type advancer struct {
+	river.WorkerDefaults[runs.AdvanceJob]
+	engine *runs.Engine
+}
+
+func (a advancer) Work(ctx context.Context, job *river.Job[runs.AdvanceJob]) error {
+	return a.engine.Advance(ctx, job.Args.Run)
+}
+
+// Timeout is none: each step has its own, and a lease, not River's rescue, is what frees a run whose worker has died.
+func (advancer) Timeout(*river.Job[runs.AdvanceJob]) time.Duration { return -1 }

@@ -3,8 +3,6 @@ package mcp
 import (
 	"context"
 	"fmt"
-	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -13,7 +11,6 @@ import (
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/exact"
 	"github.com/countersign/countersign/domain/policy"
-	"github.com/countersign/countersign/domain/secret"
 	"github.com/countersign/countersign/handlers/problem"
 )
 
@@ -41,30 +38,11 @@ var anyObject, _ = exact.Parse([]byte(`{"type":"object"}`))
 // publish gives the pinned definition under the tool's published name.
 func publish(tool domain.Tool) exact.Value {
 	definition := tool.Pinned.Value()
-	set := func(name string, value exact.Value) {
-		others := slices.DeleteFunc(definition.Fields, func(field exact.Field) bool { return field.Name == name })
-		definition.Fields = append([]exact.Field{{Name: name, Value: value}}, others...)
-	}
 	// Strict clients throw away the whole list over one such tool. Its calls are still checked against its own schema.
 	if definition.At("inputSchema", "type").Text != "object" {
-		set("inputSchema", anyObject)
+		definition = definition.With("inputSchema", anyObject)
 	}
-	set("name", exact.Value{Kind: exact.String, Text: publishedName(tool.Name)})
-	return definition
-}
-
-// Model APIs take only these characters in a name, and no more than 64 of them.
-var unfit = regexp.MustCompile(`[^A-Za-z0-9_-]`)
-
-const maxNameLength = 64
-
-// publishedName is module__name. Where that would be unfit, a hash keeps it apart from every other.
-func publishedName(tool domain.ToolName) string {
-	name := string(tool.Module()) + "__" + tool.Short()
-	if len(name) <= maxNameLength && !unfit.MatchString(name) {
-		return name
-	}
-	return fmt.Sprintf("%.55s_%.8s", unfit.ReplaceAllString(name, "_"), secret.Hash(string(tool)))
+	return definition.With("name", exact.Text(tool.Name.Published()))
 }
 
 // toolNamed finds a connector's tool whether or not the key can reach it, so that a denial is explained and logged.
@@ -77,11 +55,7 @@ func (s *Server) toolNamed(ctx context.Context, published string) (domain.ToolNa
 	if err != nil {
 		return "", err
 	}
-	for listed := range snapshot.Tools {
-		if publishedName(listed) == published {
-			name = listed
-		}
-	}
+	name = snapshot.Unpublished(published)
 	if !policy.Resolve(snapshot.Workspace, name).Relayed() {
 		return "", &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: fmt.Sprintf("There is no tool named %.200q.", published)}
 	}

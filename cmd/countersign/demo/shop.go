@@ -20,8 +20,8 @@ type shop struct {
 	outbox     []mail
 }
 
-// Shop is an MCP server over Streamable HTTP, which keeps its data in memory.
-func Shop() http.Handler {
+// shopServer is an MCP server over Streamable HTTP, which keeps its data in memory.
+func shopServer() http.Handler {
 	s := &shop{
 		refundable: map[int]float64{1042: 4850, 1043: 1900},
 		products:   map[string]string{"teapot": "Stoneware teapot, 1 litre. Wash by hand."},

@@ -9,6 +9,7 @@ import (
 
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/gate"
+	"github.com/countersign/countersign/domain/runs"
 	"github.com/countersign/countersign/domain/workspace"
 )
 
@@ -41,9 +42,9 @@ var morning = []gate.Call{
 	},
 }
 
-// Stage attaches the shop at the URL, makes its agent's calls, and returns the agent's key.
-func Stage(ctx context.Context, w *workspace.Service, g *gate.Gate, shopURL string) (key string, err error) {
-	file, err := workspace.ReadFile("demo", strings.NewReader(strings.Replace(workspaceFile, "SHOP_URL", shopURL, 1)))
+// Stage attaches the shop at the URL, makes its agent's calls, starts a conversation, and returns the agent's key.
+func Stage(ctx context.Context, w *workspace.Service, g *gate.Gate, engine *runs.Engine, shopURL string) (key string, err error) {
+	file, err := workspace.ReadFile("demo", strings.NewReader(strings.ReplaceAll(workspaceFile, "SHOP_URL", shopURL)))
 	if err != nil {
 		return "", err
 	}
@@ -62,5 +63,6 @@ func Stage(ctx context.Context, w *workspace.Service, g *gate.Gate, shopURL stri
 			return "", err
 		}
 	}
-	return key, nil
+	_, err = engine.Start(ctx, domain.Actor{Person: Owner, Via: domain.ViaBrowser}, "scripted-clerk", runs.Message{Text: "Order 1043 came late. Can you make up for it?"})
+	return key, err
 }

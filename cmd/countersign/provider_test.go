@@ -1,0 +1,239 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/countersign/countersign/domain/exact"
+)
+
+const modelKey = "sesame-key"
+
+// turn is what a scripted model does when it is asked.
+type turn struct {
+	text  string
+	calls []string // each a published name, a space, and the arguments
+	fault string   // happens the first time only
+}
+
+func calling(calls ...string) turn { return turn{text: "I have my reasons.", calls: calls} }
+
+// heard is a request to a model, whichever API it came by.
+type heard struct {
+	system  string
+	tools   []string
+	said    []string // by people
+	answers int      // of the model's, since the script was named
+	results []string // of all calls so far, in the order of the calls
+	script  string
+	seal    string // what a thinking block that is made now must carry
+}
+
+// provider stands in for the model providers, none of which a test can reach. It speaks their three wire
+// formats, and refuses what they refuse. It follows the script that a person's message last named, and
+// at the end of that it answers with the results that it has been given.
+type provider struct {
+	*httptest.Server
+	t                *testing.T
+	hanging, release chan struct{}
+
+	mu      sync.Mutex
+	scripts map[string][]turn
+	heard   []heard
+}
+
+// wire is one API's format.
+type wire struct {
+	read  func(body exact.Value) (heard, error)
+	write func(send func(event, data string), h heard, t turn, midway func())
+}
+
+var wires = map[string]wire{
+	"/v1/messages": {readMessages, writeMessage}, "/v1/responses": {readResponses, writeResponse}, "/v1/chat/completions": {readChat, writeChat},
+}
+
+func newProvider(t *testing.T) *provider {
+	p := &provider{t: t, scripts: map[string][]turn{}, hanging: make(chan struct{}, 10), release: make(chan struct{})}
+	p.Server = httptest.NewServer(p)
+	t.Cleanup(func() { close(p.release); p.Close() })
+	return p
+}
+
+// script returns the word that a prompt names it by.
+func (p *provider) script(turns ...turn) string {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	name := fmt.Sprintf("script#%d#", len(p.scripts))
+	p.scripts[name] = turns
+	return name
+}
+
+// last is the latest request that followed a script.
+func (p *provider) last(script string) (last heard) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, h := range p.heard {
+		if h.script == script {
+			last = h
+		}
+	}
+	return last
+}
+
+var scriptName = regexp.MustCompile(`script#\d+#`)
+
+func (h *heard) hear(text string) {
+	if h.said = append(h.said, text); scriptName.MatchString(text) {
+		h.script, h.answers = scriptName.FindString(text), 0
+	}
+}
+
+func (p *provider) next(h heard) turn {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.heard = append(p.heard, h)
+	script := p.scripts[h.script]
+	if h.answers >= len(script) {
+		return turn{text: "Results: " + strings.Join(h.results, " | ")}
+	}
+	next := script[h.answers]
+	script[h.answers].fault = ""
+	return next
+}
+
+func (p *provider) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	w.Header().Set("Content-Type", "application/json")
+	refuse := func(status int, code, message string) {
+		w.WriteHeader(status)
+		_, _ = fmt.Fprintf(w, `{"type":"error","error":{"type":"invalid_request_error","code":%q,"message":%q}}`, code, message)
+	}
+	if given := r.Header.Get("Authorization"); given != "Bearer "+modelKey {
+		refuse(http.StatusUnauthorized, "invalid_api_key", "Incorrect API key: "+given)
+		return
+	}
+	if r.URL.Path == "/v1/models" {
+		_, _ = io.WriteString(w, `{"data":[{"id":"small"},{"id":"large"}],"has_more":false}`)
+		return
+	}
+	text, _ := io.ReadAll(r.Body)
+	body, _ := exact.Parse(text)
+	h, err := wires[r.URL.Path].read(body)
+	if err = cmp.Or(err, checkTools(h.tools), demand(body.At("stream").Text == "true", "only streams are served here")); err != nil {
+		p.t.Errorf("%s would refuse: %v\n%s", r.URL.Path, err, text)
+		refuse(http.StatusBadRequest, "", err.Error())
+		return
+	}
+	switch t := p.next(h); t.fault {
+	case "overloaded":
+		w.Header().Set("Retry-After-Ms", "1")
+		refuse(529, "", "Overloaded")
+	case "no such model":
+		refuse(http.StatusNotFound, "model_not_found", "There is no such model")
+	case "full":
+		if r.URL.Path == "/v1/messages" {
+			refuse(http.StatusBadRequest, "", "prompt is too long: 200001 tokens > 200000 maximum")
+		} else {
+			refuse(http.StatusBadRequest, "context_length_exceeded", "Your input is too long")
+		}
+	default:
+		p.stream(w, r, h, t)
+	}
+}
+
+func (p *provider) stream(w http.ResponseWriter, r *http.Request, h heard, t turn) {
+	w.Header().Set("Content-Type", "text/event-stream")
+	var broken bool
+	wires[r.URL.Path].write(func(event, data string) {
+		if broken {
+			return
+		}
+		if event != "" {
+			_, _ = fmt.Fprintf(w, "event: %s\n", event)
+			data = fmt.Sprintf(`{"type":%q,%s}`, event, data)
+		}
+		_, _ = fmt.Fprintf(w, "data: %s\n\n", data)
+		_ = http.NewResponseController(w).Flush()
+	}, h, t, func() {
+		if broken = t.fault == "break off"; t.fault == "hang" {
+			p.hanging <- struct{}{}
+			select {
+			case <-p.release:
+			case <-r.Context().Done():
+			}
+		}
+	})
+}
+
+func demand(met bool, otherwise string) error {
+	if met {
+		return nil
+	}
+	return errors.New(otherwise)
+}
+
+var fitName = regexp.MustCompile(`^[a-zA-Z0-9_-]{1,64}$`)
+
+func checkTools(names []string) (err error) {
+	for i, name := range names {
+		err = cmp.Or(err, demand(fitName.MatchString(name), "a tool's name does not match the pattern: "+name), demand(slices.Index(names, name) == i, "tool names must be unique"))
+	}
+	return err
+}
+
+// pairing checks that each call gets exactly one result, before anything else is said.
+type pairing struct {
+	open    []string
+	results map[string]string
+	err     error
+}
+
+func (p *pairing) answer(id, text string) {
+	_, twice := p.results[id]
+	p.err = cmp.Or(p.err, demand(slices.Contains(p.open, id) && !twice, "a result answers no call: "+id))
+	if p.results == nil {
+		p.results = map[string]string{}
+	}
+	p.results[id] = text
+}
+
+func (p *pairing) close(h *heard) error {
+	for _, id := range p.open {
+		text, answered := p.results[id]
+		h.results, p.err = append(h.results, text), cmp.Or(p.err, demand(answered, "a call has no result: "+id))
+	}
+	p.open, p.results = nil, nil
+	return p.err
+}
+
+func (t turn) each(h heard, visit func(i int, id, name, args string)) {
+	for i, call := range t.calls {
+		name, args, _ := strings.Cut(call, " ")
+		visit(i, fmt.Sprintf("call_%d_%d_%d", len(h.said), h.answers, i), name, args)
+	}
+}
+
+// halves are how text and arguments are streamed.
+func halves(text string) [2]exact.Value {
+	runes := []rune(text)
+	return [2]exact.Value{exact.Text(string(runes[:len(runes)/2])), exact.Text(string(runes[len(runes)/2:]))}
+}
+
+func (t turn) ending(cut, withCalls, plain string) string {
+	switch {
+	case t.fault == "cut off":
+		return cut
+	case len(t.calls) > 0:
+		return withCalls
+	default:
+		return plain
+	}
+}

@@ -1,0 +1,192 @@
+package main
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/countersign/countersign/domain/exact"
+	"github.com/countersign/countersign/domain/secret"
+)
+
+// Anthropic's Messages. A thinking block's signature covers all that came before it.
+
+const thought = "Let me think."
+
+func readMessages(body exact.Value) (h heard, err error) {
+	h.system = body.At("system").Items[0].At("text").Text
+	for _, tool := range body.At("tools").Items {
+		h.tools = append(h.tools, tool.At("name").Text)
+		err = cmp.Or(err, demand(tool.At("input_schema", "type").Text == "object", "input_schema must be an object"))
+	}
+	err = cmp.Or(err, demand(body.At("max_tokens").Text != "", "max_tokens is required"), demand(body.At("temperature").Text == "", "temperature is removed"))
+	var pairs pairing
+	prefix := body.At("system").Canonical() + body.At("tools").Canonical()
+	for _, message := range body.At("messages").Items {
+		blocks := message.At("content").Items
+		if message.At("role").Text == "assistant" {
+			h.answers++
+			sealed := len(blocks) > 0 && blocks[0].At("thinking").Text == thought && blocks[0].At("signature").Text == secret.Hash(prefix)
+			err = cmp.Or(err, pairs.close(&h), demand(sealed, "a thinking block, or what came before it, has been changed"))
+		}
+		for _, block := range blocks {
+			switch block.At("type").Text {
+			case "tool_use":
+				pairs.open, err = append(pairs.open, block.At("id").Text), cmp.Or(err, demand(block.At("input").Kind == exact.Object, "input must be an object"))
+			case "tool_result":
+				pairs.answer(block.At("tool_use_id").Text, block.At("content").Items[0].At("text").Text)
+			case "text":
+				if err = cmp.Or(err, demand(block.At("text").Text != "", "text must not be empty")); message.At("role").Text == "user" {
+					err = cmp.Or(err, pairs.close(&h))
+					h.hear(block.At("text").Text)
+				}
+			}
+		}
+		prefix += message.Canonical()
+	}
+	h.seal = secret.Hash(prefix)
+	err = cmp.Or(err, pairs.close(&h))
+	return h, err
+}
+
+func writeMessage(send func(event, data string), h heard, t turn, midway func()) {
+	send("message_start", `"message":{"id":"msg_1","type":"message","role":"assistant","content":[],"usage":{"input_tokens":70,"cache_read_input_tokens":10,"output_tokens":1}}`)
+	send("ping", `"n":1`)
+	start := func(i int, block string) {
+		send("content_block_start", fmt.Sprintf(`"index":%d,"content_block":%s`, i, block))
+	}
+	delta := func(i int, kind, field string, value exact.Value) {
+		send("content_block_delta", fmt.Sprintf(`"index":%d,"delta":{"type":%q,%q:%s}`, i, kind, field, value))
+	}
+	stop := func(i int) { send("content_block_stop", fmt.Sprintf(`"index":%d`, i)) }
+	start(0, `{"type":"thinking","thinking":"","signature":""}`)
+	delta(0, "thinking_delta", "thinking", exact.Text(thought))
+	delta(0, "signature_delta", "signature", exact.Text(h.seal))
+	stop(0)
+	start(1, `{"type":"text","text":""}`)
+	delta(1, "text_delta", "text", halves(t.text)[0])
+	midway()
+	delta(1, "text_delta", "text", halves(t.text)[1])
+	stop(1)
+	t.each(h, func(i int, id, name, args string) {
+		start(i+2, fmt.Sprintf(`{"type":"tool_use","id":%q,"name":%q,"input":{}}`, id, name))
+		for _, half := range halves(args) {
+			delta(i+2, "input_json_delta", "partial_json", half)
+		}
+		stop(i + 2)
+	})
+	send("message_delta", fmt.Sprintf(`"delta":{"stop_reason":%q},"usage":{"output_tokens":20}`, t.ending("max_tokens", "tool_use", "end_turn")))
+	send("message_stop", `"n":1`)
+}
+
+// OpenAI's Responses. With nothing stored there, a message must come with its encrypted reasoning.
+
+func readResponses(body exact.Value) (h heard, err error) {
+	h.system = body.At("instructions").Text
+	for _, tool := range body.At("tools").Items {
+		h.tools = append(h.tools, tool.At("name").Text)
+		err = cmp.Or(err, demand(tool.At("strict").Text == "false", "a strict schema must require every property"))
+	}
+	var pairs pairing
+	var before exact.Value
+	for _, item := range body.At("input").Items {
+		switch kind := item.At("type").Text; {
+		case kind == "function_call":
+			pairs.open = append(pairs.open, item.At("call_id").Text)
+		case kind == "function_call_output":
+			pairs.answer(item.At("call_id").Text, item.At("output").Text)
+		case item.At("role").Text == "assistant":
+			h.answers++
+			err = cmp.Or(err, pairs.close(&h), demand(before.At("encrypted_content").Text == thought, "a message was provided without its reasoning item"))
+		case item.At("role").Text == "user":
+			err = cmp.Or(err, pairs.close(&h))
+			h.hear(item.At("content").Text)
+		}
+		before = item
+	}
+	if body.At("store").Text == "false" && strings.Contains(body.At("include").String(), "reasoning.encrypted_content") {
+		h.seal = thought
+	}
+	err = cmp.Or(err, pairs.close(&h))
+	return h, err
+}
+
+func writeResponse(send func(event, data string), h heard, t turn, midway func()) {
+	send("response.created", `"response":{"id":"resp_1","status":"in_progress","output":[]}`)
+	send("response.output_text.delta", `"delta":`+halves(t.text)[0].String())
+	midway()
+	send("response.output_text.delta", `"delta":`+halves(t.text)[1].String())
+	output := fmt.Sprintf(`{"type":"reasoning","id":"rs_1","summary":[],"encrypted_content":%q},`+
+		`{"type":"message","id":"msg_1","role":"assistant","status":"completed","content":[{"type":"output_text","text":%s,"annotations":[]}]}`, h.seal, exact.Text(t.text))
+	t.each(h, func(_ int, id, name, args string) {
+		output += fmt.Sprintf(`,{"type":"function_call","id":"fc_1","call_id":%q,"name":%q,"arguments":%s}`, id, name, exact.Text(args))
+	})
+	status := t.ending("incomplete", "completed", "completed")
+	send("response."+status, fmt.Sprintf(`"response":{"status":%q,"incomplete_details":%s,"output":[%s],"usage":{"input_tokens":80,"output_tokens":20,"total_tokens":100}}`,
+		status, t.ending(`{"reason":"max_output_tokens"}`, "null", "null"), output))
+}
+
+// Chat Completions. Like Ollama, it reads the arguments of earlier calls.
+
+func readChat(body exact.Value) (h heard, err error) {
+	for _, tool := range body.At("tools").Items {
+		h.tools = append(h.tools, tool.At("function", "name").Text)
+	}
+	var pairs pairing
+	for _, message := range body.At("messages").Items {
+		content := message.At("content").Text
+		switch message.At("role").Text {
+		case "system":
+			h.system = content
+		case "tool":
+			pairs.answer(message.At("tool_call_id").Text, content)
+		case "user":
+			err = cmp.Or(err, pairs.close(&h))
+			h.hear(content)
+		case "assistant":
+			h.answers++
+			err = cmp.Or(err, pairs.close(&h))
+			for _, call := range message.At("tool_calls").Items {
+				pairs.open = append(pairs.open, call.At("id").Text)
+				err = cmp.Or(err, demand(json.Valid([]byte(call.At("function", "arguments").Text)), "invalid tool call arguments"))
+			}
+		}
+	}
+	err = cmp.Or(err, pairs.close(&h))
+	return h, err
+}
+
+func writeChat(send func(event, data string), h heard, t turn, midway func()) {
+	delta := func(format string, args ...any) {
+		send("", `{"id":"chatcmpl-1","object":"chat.completion.chunk","choices":[{"index":0,"delta":`+fmt.Sprintf(format, args...)+`}]}`)
+	}
+	delta(`{"role":"assistant","content":%s}`, halves(t.text)[0])
+	midway()
+	delta(`{"content":%s}`, halves(t.text)[1])
+	t.each(h, func(i int, id, name, args string) {
+		delta(`{"tool_calls":[{"index":%d,"id":%q,"type":"function","function":{"name":%q,"arguments":%s}}]}`, i, id, name, halves(args)[0])
+		delta(`{"tool_calls":[{"index":%d,"function":{"arguments":%s}}]}`, i, halves(args)[1])
+	})
+	delta(`{},"finish_reason":%q`, t.ending("length", "tool_calls", "stop"))
+	send("", `{"id":"chatcmpl-1","choices":[],"usage":{"prompt_tokens":80,"completion_tokens":20,"total_tokens":100}}`)
+	send("", "[DONE]")
+}
+
+func TestTheStandInRefusesWhatProvidersRefuse(t *testing.T) {
+	t.Parallel()
+	refusal := func(path, body string) error {
+		parsed, err := exact.Parse([]byte(body))
+		require.NoError(t, err)
+		h, err := wires[path].read(parsed)
+		return cmp.Or(err, checkTools(h.tools))
+	}
+	assert.ErrorContains(t, refusal("/v1/chat/completions", `{"tools":[{"function":{"name":"shop.get"}}]}`), "pattern")
+	assert.ErrorContains(t, refusal("/v1/responses", `{"input":[{"type":"function_call","call_id":"a"}]}`), "has no result")
+	assert.ErrorContains(t, refusal("/v1/messages", `{"max_tokens":1,"system":[{"text":"Changed"}],
+		"messages":[{"role":"assistant","content":[{"type":"thinking","thinking":"Let me think.","signature":"of another prefix"}]}]}`), "has been changed")
+}

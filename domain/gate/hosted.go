@@ -1,0 +1,227 @@
+package gate
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/exact"
+	"github.com/countersign/countersign/domain/policy"
+)
+
+// Hosted is a call that is made inside Countersign: by a hosted agent, or by a person through a screen.
+type Hosted struct {
+	ID domain.RequestID // of a run's call, which is stored under it before it comes here
+	domain.Caller
+	Via      domain.Channel
+	Run      domain.RunID // none for a person's own call
+	HandedBy domain.AgentName
+	Tool     domain.ToolName
+	Args     json.RawMessage
+	Note     string
+	Profile  policy.Run
+}
+
+// Ruled is a hosted call's verdict, which it gets once.
+type Ruled struct {
+	domain.Verdict
+	At       time.Time        // zero until it has one
+	Request  domain.RequestID // the request that answers it, which may be an earlier call's
+	Deadline time.Time        // if it was allowed: its result is due by then
+}
+
+// Result is what came of a hosted call, as its model is told. It is zero until there is one.
+type Result struct {
+	Status domain.Status
+	Text   string
+	Taint  domain.ToolName // where the text came from, if it is outside content
+}
+
+// ErrRunOver says that a call came too late: its run has been stopped, or another worker has given it its verdict.
+var ErrRunOver = errors.New("the run has moved on")
+
+// Submit gives a hosted call its verdict, and runs it if that is allow. The verdict is committed as the
+// claim on the call, so no call is submitted twice: after a crash there is only ResultOf.
+func (g *Gate) Submit(ctx context.Context, call Hosted) (ruled Ruled, result Result, err error) {
+	g.busy.RLock()
+	defer g.busy.RUnlock()
+	var a *attempt
+	var next step
+	err = g.transact(ctx, func(t *txn) (err error) {
+		if a, err = hostedAttempt(t.snapshot, call); err != nil {
+			return err
+		}
+		if err := t.holdRun(ctx, call.Run); err != nil {
+			return err
+		}
+		if ruled, next, err = t.ruleOn(ctx, a); err != nil || call.Run == "" {
+			return err
+		}
+		if first, err := t.NoteRuling(ctx, call.ID, ruled); err != nil || !first {
+			return cmp.Or(err, ErrRunOver)
+		}
+		return nil
+	})
+	switch {
+	case err != nil:
+		return Ruled{}, Result{}, err
+	case next.verdict == nil || !next.verdict.runsHere():
+		result, err = g.ResultOf(ctx, ruled)
+		return ruled, result, err
+	}
+	reply, tool := g.relayAllowed(ctx, a, *next.verdict), next.verdict.Target
+	return ruled, resultOf(reply.Status, outcomeOf(reply, tool.Module.Keep, g.now()), tool), nil
+}
+
+// hostedAttempt turns a call of a tool that an agent defined into a call of the tool that it stands for.
+func hostedAttempt(snapshot *policy.Snapshot, call Hosted) (*attempt, error) {
+	actor, target := domain.Actor{Person: call.Person, Via: call.Via}, policy.Resolve(snapshot.Workspace, call.Tool)
+	if !target.Relayed() {
+		return nil, domain.Errorf(domain.CodeInvalid, "There is no tool named %.200q that can be run here.", call.Tool)
+	}
+	plain := Call{Tool: string(target.Name), Args: call.Args, Note: call.Note, Run: string(call.Run)}
+	a, err := newAttempt(actor, plain)
+	if err == nil && target.Alias.Name != "" {
+		// With both in one object, an argument that is given as well as fixed is refused as a repeated key.
+		merged, _ := exact.Parse([]byte(target.Alias.Fixed)) // they were parsed when they were fixed
+		merged.Fields = append(merged.Fields, a.args.Fields...)
+		plain.Args = json.RawMessage(merged.String())
+		a, err = newAttempt(actor, plain)
+	}
+	if err != nil {
+		return nil, err
+	}
+	a.id, a.hosted = cmp.Or(call.ID, a.id), &call
+	return a, nil
+}
+
+func (t *txn) holdRun(ctx context.Context, run domain.RunID) error {
+	if run == "" {
+		return nil
+	}
+	if open, err := t.HoldRun(ctx, run); err != nil || !open {
+		return cmp.Or(err, ErrRunOver)
+	}
+	return nil
+}
+
+// ruleOn lets an earlier request for the same call answer it, or else gives it a new verdict.
+func (t *txn) ruleOn(ctx context.Context, a *attempt) (ruled Ruled, next step, err error) {
+	earlier, err := t.LockLatest(ctx, a.fingerprint)
+	if err != nil {
+		return ruled, next, err
+	}
+	if earlier, err = t.catchUp(ctx, earlier); err != nil {
+		return ruled, next, err
+	}
+	taint := a.hosted.Profile.Taint
+	a.hosted.Profile.Signed = a.Run != "" && earlier.Status == domain.StatusDone && (taint == nil || earlier.TaintedBy != "")
+	ruling := a.judge(t.snapshot, taint, t.now)
+	if verdict, stands := t.standingAnswer(earlier); stands && ruling.Effect != domain.Deny {
+		return Ruled{Verdict: verdict, At: t.now, Request: earlier.ID}, next, t.appendRepeat(ctx, a, earlier, verdict)
+	}
+	if err := a.check(t.snapshot, ruling); err != nil {
+		return ruled, next, err
+	}
+	ruled = Ruled{Verdict: ruling.Verdict, At: t.now}
+	if ruling.Effect == domain.Ask {
+		ruled.Request = a.id
+	} else if ruling.Effect == domain.Allow {
+		ruled.Deadline = deadline(t.now, ruling.Target.Module)
+	}
+	next, err = t.record(ctx, a, ruling, taint, earlier)
+	return ruled, next, err
+}
+
+// standingAnswer is the verdict of an earlier request that still speaks for its call.
+func (t *txn) standingAnswer(r domain.Request) (verdict domain.Verdict, stands bool) {
+	verdict.Class = r.Class
+	switch {
+	case r.Status.Open(), r.Status == domain.StatusUnknown && r.Finding.At.IsZero():
+		verdict.Effect, verdict.Ground = domain.Ask, r.Grounds[0]
+	case r.Status == domain.StatusRefused && t.now.Before(r.Decision.At.Add(refusalStandsFor)):
+		verdict.Ground = domain.Ground{Reason: domain.ReasonRefused, Message: refusalWords(t.snapshot, r)}
+	default:
+		return verdict, false
+	}
+	return verdict, true
+}
+
+// ResultOf gives what has come of a hosted call that has had its verdict. It runs nothing.
+func (g *Gate) ResultOf(ctx context.Context, ruled Ruled) (result Result, err error) {
+	switch {
+	case ruled.Request != "":
+		err = g.transact(ctx, func(t *txn) error {
+			r, err := t.lock(ctx, ruled.Request)
+			result = t.resultOfRequest(r)
+			return err
+		})
+		return result, err
+	case ruled.Effect == domain.Deny:
+		return Result{Status: domain.StatusFailed, Text: fmt.Sprintf("Denied (%s): this call has not run. %s", ruled.Reason, ruled.Message)}, nil
+	case g.now().Before(ruled.Deadline):
+		return Result{}, nil
+	default:
+		return resultOf(domain.StatusUnknown, domain.Outcome{Message: "The call was started, and no answer was stored."}, policy.Target{}), nil
+	}
+}
+
+func (t *txn) resultOfRequest(r domain.Request) Result {
+	switch r.Status {
+	case domain.StatusPending, domain.StatusSigned:
+		return Result{}
+	case domain.StatusRefused:
+		return Result{Status: r.Status, Text: refusalWords(t.snapshot, r)}
+	case domain.StatusExpired:
+		return Result{Status: r.Status, Text: "The request expired. " + r.Outcome.Message}
+	case domain.StatusCancelled:
+		return Result{Status: r.Status, Text: "The request was cancelled. " + r.Outcome.Message}
+	}
+	tool := policy.Resolve(t.snapshot.Workspace, r.Tool)
+	tool.Outside = answerTaints(t.snapshot, r)
+	return resultOf(r.Status, r.Outcome, tool)
+}
+
+func resultOf(status domain.Status, outcome domain.Outcome, tool policy.Target) Result {
+	result := Result{Status: status, Text: strings.TrimSpace(outcome.Message + "\n" + outcome.Excerpt), Taint: outcome.Taint}
+	if outcome.Cut {
+		result.Text += "\n[The answer is cut here.]"
+	}
+	if status == domain.StatusUnknown {
+		result.Text += " It may or may not have run, and it will not be sent again."
+	}
+	if outcome.Excerpt != "" && tool.Taints() {
+		result.Taint = cmp.Or(result.Taint, tool.Name)
+	}
+	return result
+}
+
+// Withdraw cancels what a hosted run that is over has left waiting. A call that has been sent is left to finish.
+func (g *Gate) Withdraw(ctx context.Context, run domain.RunID) error {
+	open, err := g.store.Requests(ctx, Filter{Now: g.now(), Query: Query{
+		HostedIn: run, Statuses: []domain.Status{domain.StatusPending, domain.StatusSigned}, Limit: maxWaitingPerKey,
+	}})
+	if err != nil || len(open) == 0 {
+		return err
+	}
+	return g.transact(ctx, func(t *txn) error {
+		if goesOn, err := t.HoldRun(ctx, run); err != nil || goesOn {
+			return err
+		}
+		for _, listed := range open {
+			r, err := t.lock(ctx, listed.ID)
+			if err == nil && r.Status.Open() && r.Deadline.IsZero() && r.Kind != domain.KindDraft {
+				err = t.cancel(ctx, r, system, "Its run was stopped. Nothing ran.")
+			}
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}

@@ -1,0 +1,265 @@
+package runs
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/gate"
+	"github.com/countersign/countersign/domain/policy"
+	"github.com/countersign/countersign/domain/workspace"
+)
+
+const maxFields = 30
+
+// Hand is who changes a task: a person on a page, or a call of one of the task tools.
+type Hand struct {
+	domain.Actor
+	Agent     domain.AgentName
+	Run       domain.RunID // if that agent is hosted
+	TaintedBy domain.ToolName
+	vetted    bool // the gate has let it through, so no role is asked for
+}
+
+// HandOf is the hand behind a call.
+func HandOf(call gate.Invocation) Hand {
+	hand := Hand{Actor: domain.Actor{Person: call.Person, Key: call.Key, Via: call.Via}, Agent: call.Agent, TaintedBy: call.TaintedBy, vetted: true}
+	if call.Key == "" {
+		hand.Run = domain.RunID(call.Run)
+	}
+	return hand
+}
+
+func (e *Engine) admit(ctx context.Context, hand Hand, right domain.Right) (*policy.Snapshot, error) {
+	if hand.vetted {
+		right = domain.RightToLook
+	}
+	return e.workspace.For(ctx, hand.Actor, right)
+}
+
+var errNoTask = domain.Errorf(domain.CodeNotFound, "There is no such task.")
+
+// Tasks lists them. Everyone may read them.
+func (e *Engine) Tasks(ctx context.Context, filter TaskFilter) ([]Task, error) {
+	return e.store.Tasks(ctx, filter)
+}
+
+// Task gives one.
+func (e *Engine) Task(ctx context.Context, id TaskID) (Task, error) {
+	tasks, err := e.store.Tasks(ctx, TaskFilter{ID: id, Limit: 1})
+	if len(tasks) == 0 || id == 0 {
+		return Task{}, cmp.Or[error](err, errNoTask)
+	}
+	return tasks[0], err
+}
+
+// Fields lists the custom fields.
+func (e *Engine) Fields(ctx context.Context) ([]Field, error) { return e.store.Fields(ctx) }
+
+// ChangeTask edits a task, or adds one if the number is 0. An agent whose task is new to it, or now says
+// something else, starts afresh for whoever made that change: nobody's words run with another's rights.
+func (e *Engine) ChangeTask(ctx context.Context, hand Hand, id TaskID, edit func(*Brief) error) (task Task, err error) {
+	snapshot, err := e.admit(ctx, hand, domain.RightToWork)
+	if err != nil {
+		return task, err
+	}
+	from, err := e.store.Run(ctx, hand.Run)
+	if err != nil {
+		return task, err
+	}
+	err = e.store.ChangeRuns(ctx, func(tx Tx) error {
+		fields, err := tx.LockFields(ctx)
+		if err != nil {
+			return err
+		}
+		before, err := lockTask(ctx, tx, id)
+		if err != nil {
+			return err
+		}
+		if task, err = before.edited(hand, fields, edit); err != nil {
+			return err
+		}
+		task.UpdatedAt = e.now()
+		if err := e.followChange(ctx, tx, snapshot, hand, from, before, &task); err != nil {
+			return err
+		}
+		return cmp.Or(tx.SaveTask(ctx, task), tx.Append(ctx, e.change(hand, "saved task "+task.ID.String(), before.Brief, task.Brief)))
+	})
+	return task, err
+}
+
+func lockTask(ctx context.Context, tx Tx, id TaskID) (Task, error) {
+	task, err := tx.LockTask(ctx, id)
+	if err == nil && task.ID == 0 {
+		return task, errNoTask
+	}
+	return task, err
+}
+
+func (t Task) edited(hand Hand, fields []Field, edit func(*Brief) error) (task Task, err error) {
+	task, task.Values = t, map[string]string{}
+	maps.Copy(task.Values, t.Values)
+	if err := edit(&task.Brief); err != nil {
+		return task, err
+	}
+	if task.Brief, err = task.tidied(fields); err != nil {
+		return task, err
+	}
+	if task.says() != t.says() || task.Assignee() != t.Assignee() || t.Done && !task.Done {
+		task.ActsFor, task.TaintedBy = hand.Person, cmp.Or(t.TaintedBy, hand.TaintedBy)
+	}
+	for _, field := range fields {
+		if task.Values[field.Name] != "" {
+			task.TaintedBy = cmp.Or(task.TaintedBy, field.TaintedBy)
+		}
+	}
+	return task, nil
+}
+
+// followChange stops and starts the task's agent as the change requires. A task's own run may write to it and carry on.
+func (e *Engine) followChange(ctx context.Context, tx Tx, snapshot *policy.Snapshot, hand Hand, from Run, before Task, task *Task) error {
+	ownRun := from.Via == domain.ViaTask && from.Source == task.ID.String()
+	reassigned, reopened := task.Agent != before.Agent, before.Done && !task.Done
+	reworded := task.says() != before.says() && before.Status != TaskDone && !ownRun
+	if !ownRun && (reassigned || reworded || task.Done) {
+		if err := e.halt(ctx, tx, before.Run, snapshot.Label(hand.Person)+" changed its task."); err != nil {
+			return err
+		}
+	}
+	if reassigned {
+		task.Run = ""
+	}
+	if task.Agent == "" || task.Done || !reassigned && !reworded && !reopened {
+		return nil
+	}
+	origin := Origin{HandedBy: hand.Agent}
+	if hand.Agent != "" {
+		// Otherwise a task would be a way round the list of those that an agent may hand work to, and round the limit.
+		if origin.Depth = from.Depth + 1; origin.Depth > maxDepth {
+			return errTooDeep
+		}
+		if err := mayHandTo(snapshot.Agents[hand.Agent], task.Agent); err != nil {
+			return err
+		}
+	}
+	return domain.InField("assignee", e.startTask(ctx, tx, snapshot, task, origin))
+}
+
+func (e *Engine) startTask(ctx context.Context, tx Tx, snapshot *policy.Snapshot, task *Task, origin Origin) error {
+	if err := canDoTasks(snapshot, task.Agent); err != nil {
+		return err
+	}
+	origin.Via, origin.Source = domain.ViaTask, task.ID.String()
+	run := Run{Agent: task.Agent, Person: task.ActsFor, Title: task.Title, Origin: origin}
+	run.taint(task.TaintedBy, e.now())
+	err := e.begin(ctx, tx, snapshot, &run, task.says())
+	task.Run = run.ID
+	return err
+}
+
+func canDoTasks(snapshot *policy.Snapshot, agent domain.AgentName) error {
+	if err := CanWork(snapshot.Workspace, agent); err != nil || snapshot.Agents[agent].TaskWork {
+		return err
+	}
+	return domain.Errorf(domain.CodeInvalid, "Task work is off for agent %s.", agent)
+}
+
+// RetryTask puts a task's agent to work again, for the actor, who has read the task as it is. A run of theirs
+// that has failed goes on from where it was, so that nothing is done twice.
+func (e *Engine) RetryTask(ctx context.Context, actor domain.Actor, id TaskID, seen workspace.Mark) error {
+	snapshot, err := e.workspace.For(ctx, actor, domain.RightToWork)
+	if err != nil {
+		return err
+	}
+	read, err := e.Task(ctx, id)
+	if err != nil {
+		return err
+	}
+	turns, err := e.store.Turns(ctx, read.Run)
+	if err != nil {
+		return err
+	}
+	return e.store.ChangeRuns(ctx, func(tx Tx) error {
+		task, err := lockTask(ctx, tx, id)
+		if err != nil {
+			return err
+		}
+		switch last, err := tx.LockRun(ctx, task.Run); {
+		case err != nil:
+			return err
+		case task.Status != TaskBlocked || last.Status.Open() || last.ID != read.Run || workspace.MarkOf(task.Brief) != seen:
+			return domain.Errorf(domain.CodeChanged, "The task has changed since you opened it, so nothing was retried. Look at it again.")
+		case last.Status == Failed && !last.Full && last.Person == actor.Person:
+			return cmp.Or(canDoTasks(snapshot, task.Agent), e.resume(ctx, tx, snapshot, last, goOn(turns)))
+		}
+		task.ActsFor, task.UpdatedAt = actor.Person, e.now()
+		return cmp.Or(e.startTask(ctx, tx, snapshot, &task, Origin{}), tx.SaveTask(ctx, task))
+	})
+}
+
+// DeleteTask also stops its agent.
+func (e *Engine) DeleteTask(ctx context.Context, hand Hand, id TaskID) error {
+	snapshot, err := e.admit(ctx, hand, domain.RightToWork)
+	if err != nil || id == 0 {
+		return cmp.Or[error](err, errNoTask)
+	}
+	return e.store.ChangeRuns(ctx, func(tx Tx) error {
+		task, err := lockTask(ctx, tx, id)
+		if err != nil {
+			return err
+		}
+		return cmp.Or(e.halt(ctx, tx, task.Run, snapshot.Label(hand.Person)+" deleted its task."),
+			tx.DeleteTask(ctx, id), tx.Append(ctx, e.change(hand, "deleted task "+id.String(), task.Brief, Brief{})))
+	})
+}
+
+// AddField gives every task a custom field.
+func (e *Engine) AddField(ctx context.Context, hand Hand, field Field) error {
+	_, err := e.admit(ctx, hand, domain.RightToFields)
+	if err != nil {
+		return err
+	}
+	if field.Name, err = workspace.ParseName[string](field.Name); err != nil || len(field.Name) > 40 {
+		return domain.InField("name", domain.Errorf(domain.CodeInvalid, "A field's name has 1 to 40 visible characters."))
+	}
+	field.TaintedBy = hand.TaintedBy
+	return e.store.ChangeRuns(ctx, func(tx Tx) error {
+		switch fields, err := tx.LockFields(ctx); {
+		case err != nil:
+			return err
+		case len(fields) >= maxFields:
+			return domain.Errorf(domain.CodeTooLarge, "Tasks have a limit of %d custom fields.", maxFields)
+		case slices.ContainsFunc(fields, func(other Field) bool { return strings.EqualFold(other.Name, field.Name) }):
+			return domain.InField("name", domain.Errorf(domain.CodeInvalid, "Tasks have a field of that name already."))
+		}
+		return cmp.Or(tx.AddField(ctx, field), tx.Append(ctx, e.change(hand, "added the task field "+field.Name, Brief{}, Brief{})))
+	})
+}
+
+// RemoveField takes a custom field away, with every task's value for it.
+func (e *Engine) RemoveField(ctx context.Context, actor domain.Actor, name string) error {
+	if _, err := e.workspace.For(ctx, actor, domain.RightToFields); err != nil {
+		return err
+	}
+	return e.store.ChangeRuns(ctx, func(tx Tx) error {
+		_, err := tx.LockFields(ctx)
+		return cmp.Or(err, tx.DeleteField(ctx, name), tx.Append(ctx, e.change(Hand{Actor: actor}, "removed the task field "+name, Brief{}, Brief{})))
+	})
+}
+
+func (e *Engine) change(hand Hand, message string, before, after Brief) domain.Entry {
+	encode := func(brief Brief) (text json.RawMessage) {
+		if brief.Title != "" {
+			text, _ = json.Marshal(brief) // it is plain data
+		}
+		return text
+	}
+	return domain.Entry{
+		At: e.now(), Kind: domain.EntryChange, Event: "updated", Actor: hand.Actor, Agent: hand.Agent, Run: string(hand.Run),
+		Message: message, Before: encode(before), After: encode(after),
+	}
+}

@@ -1,0 +1,153 @@
+package runs
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/gate"
+	"github.com/countersign/countersign/domain/policy"
+	"github.com/countersign/countersign/domain/secret"
+	"github.com/countersign/countersign/domain/workspace"
+)
+
+const (
+	maxCallsInATurn = 50
+	// A model that is told of its broken JSON usually mends it at once.
+	maxBrokenTurns = 3
+	maxAnswerTime  = 10 * time.Minute
+)
+
+// takeTurn settles the calls of the model's last turn, and then asks it for the next.
+func (w *worker) takeTurn(ctx context.Context) error {
+	turns, err := w.store.Turns(ctx, w.ID)
+	if err != nil {
+		return err
+	}
+	var open []Call
+	w.whileLeased(ctx, func(ctx context.Context, _ func(string)) { open, err = w.settle(ctx, turns) })
+	if err != nil {
+		return err
+	}
+	snapshot, err := w.workspace.Fresh(ctx)
+	if err != nil {
+		return err
+	}
+	last := turns[len(turns)-1]
+	if expired, found := last.resultThatIs(domain.StatusExpired); found {
+		return w.end(ctx, Cancelled, expired.Text)
+	}
+	// The other cards of a turn stay to be decided, even if one has been refused.
+	if len(open) > 0 {
+		return w.pause(ctx, open[0].Ruled.Deadline)
+	}
+	if refused, found := last.resultThatIs(domain.StatusRefused); found && !snapshot.Agents[w.Agent].CarriesOn {
+		return w.end(ctx, Stopped, refused.Text)
+	}
+	if why := w.whyNotAsk(snapshot, turns); why != nil {
+		return w.end(ctx, Failed, why.Error())
+	}
+	return w.ask(ctx, snapshot, turns)
+}
+
+func (t Turn) resultThatIs(status domain.Status) (gate.Result, bool) {
+	for _, call := range t.Calls {
+		if call.Result.Status == status {
+			return call.Result, true
+		}
+	}
+	return gate.Result{}, false
+}
+
+func (w *worker) whyNotAsk(snapshot *policy.Snapshot, turns []Turn) error {
+	mended := slices.ContainsFunc(turns[max(0, len(turns)-maxBrokenTurns):], func(turn Turn) bool {
+		return !slices.ContainsFunc(turn.Calls, func(call Call) bool { return !json.Valid([]byte(call.Args)) })
+	})
+	switch {
+	case !snapshot.People[w.Person].Active:
+		return domain.Errorf(domain.CodeForbidden, "%s is deactivated.", w.Person)
+	case !mended:
+		return domain.Errorf(domain.CodeInvalid, "The model wrote arguments that are no JSON, %d times in a row. None of those calls ran.", maxBrokenTurns)
+	case w.Used.Steps >= w.Limit.Steps:
+		return domain.Errorf(domain.CodeTooLarge, "It has reached its limit of %d steps.", w.Limit.Steps)
+	case w.Used.Tokens >= w.Limit.Tokens:
+		return domain.Errorf(domain.CodeTooLarge, "It has reached its limit of %d tokens.", w.Limit.Tokens)
+	}
+	return CanWork(snapshot.Workspace, w.Agent)
+}
+
+// CanWork says why not, if the agent cannot be run here now.
+func CanWork(w *domain.Workspace, name domain.AgentName) error {
+	switch agent, err := workspace.Find(domain.NounAgent, w.Agents, name); {
+	case err != nil:
+		return domain.Errorf(domain.CodeNotFound, "There is no agent %.200q.", name)
+	case agent.Paused:
+		return domain.Errorf(domain.CodePaused, "Agent %s is paused.", name)
+	case !agent.HasModel():
+		return domain.Errorf(domain.CodeInvalid, "Agent %s has no model. An editor gives it one, under Agents.", name)
+	}
+	return nil
+}
+
+// ask stores the model's next turn. Its calls are rows before the first of them gets a verdict.
+func (w *worker) ask(ctx context.Context, snapshot *policy.Snapshot, turns []Turn) (err error) {
+	setup := w.Setup
+	var reply Reply
+	var failure error
+	w.whileLeased(ctx, func(ctx context.Context, write func(string)) {
+		if !slices.ContainsFunc(turns, func(turn Turn) bool { return turn.ByModel }) {
+			if setup, err = w.setUp(ctx, snapshot); err != nil {
+				return
+			}
+		}
+		reply, failure = w.consult(ctx, snapshot.Models[setup.Connection], setup, turns, write)
+	})
+	if err := cmp.Or(err, ctx.Err()); err != nil {
+		return err // the next worker asks again
+	}
+	return w.update(ctx, func(tx Tx, run *Run) error {
+		run.Setup, run.Draft, run.Used.Tokens = setup, "", run.Used.Tokens+reply.Tokens
+		if failure != nil {
+			run.Full = errors.Is(failure, ErrContextFull)
+			return w.finish(ctx, tx, run, Failed, "The model gave no answer: "+failure.Error())
+		}
+		turn := w.turnOf(snapshot, reply)
+		if run.Used.Steps++; len(turn.Calls) > 0 {
+			return tx.AddTurn(ctx, run.ID, turn)
+		}
+		run.Answer = turn.Text
+		return cmp.Or(tx.AddTurn(ctx, run.ID, turn), w.finish(ctx, tx, run, Done, ""))
+	})
+}
+
+func (w *worker) consult(ctx context.Context, connection domain.Model, setup Setup, turns []Turn, write func(string)) (Reply, error) {
+	if connection.API != setup.API {
+		return Reply{}, fmt.Errorf("this run was begun on the connection %s, which is gone or speaks another API now", setup.Connection)
+	}
+	ctx, cancel := context.WithTimeout(ctx, maxAnswerTime)
+	defer cancel()
+	return w.models.Answer(ctx, connection, setup, turns, write)
+}
+
+func (w *worker) turnOf(snapshot *policy.Snapshot, reply Reply) Turn {
+	turn := Turn{At: w.now(), ByModel: true, Text: domain.Storable(reply.Text), Raw: reply.Raw, Tokens: reply.Tokens}
+	for i, asked := range reply.Calls {
+		call := Call{
+			ID: domain.RequestID(secret.NewToken()), WireID: domain.Storable(asked.ID),
+			Tool: snapshot.Unpublished(fmt.Sprintf("%.200s", domain.Storable(asked.Name))), Args: cmp.Or(strings.TrimSpace(domain.Storable(asked.Args)), "{}"),
+		}
+		if i >= maxCallsInATurn {
+			call.Result, call.AnsweredAt = failed(fmt.Sprintf("A turn has a limit of %d calls. This one has not run.", maxCallsInATurn)), turn.At
+		}
+		turn.Calls = append(turn.Calls, call)
+	}
+	return turn
+}
+
+func failed(text string) gate.Result { return gate.Result{Status: domain.StatusFailed, Text: text} }

@@ -1,0 +1,88 @@
+package handlers
+
+import (
+	"errors"
+	"maps"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/a-h/templ"
+
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/workspace"
+	"github.com/countersign/countersign/views"
+)
+
+// ModelList lists the model connections.
+func (p Pages) ModelList(v Visit) error { return p.show(v, http.StatusOK, views.Models()) }
+
+// NewModel adds one.
+func (p Pages) NewModel(v Visit) error {
+	return p.editModel(v, domain.Model{API: domain.APIAnthropic}, workspace.AsNew)
+}
+
+// Model changes one.
+func (p Pages) Model(v Visit) error {
+	model, err := named(v, domain.NounModel, v.Workspace.Models)
+	if err != nil {
+		return err
+	}
+	return p.editModel(v, model, workspace.MarkOf(model))
+}
+
+func (p Pages) editModel(v Visit, stored domain.Model, mark workspace.Mark) error {
+	view := func(f views.Form) templ.Component { return views.Model(stored, f, false, nil) }
+	return p.edit(v, editor{values: modelFields(stored), mark: mark, view: view, save: func(in *typed) error {
+		model := p.readModel(in, stored)
+		if in.err != nil {
+			return in.err
+		}
+		if err := p.Workspace.SaveModel(v.ctx(), v.actor(), in.seen(), model); err != nil {
+			return err
+		}
+		if in.on("test") {
+			return p.testModel(v, model)
+		}
+		return v.done(views.Saved, "/models")
+	}})
+}
+
+func modelFields(model domain.Model) url.Values {
+	return fields("api", string(model.API), "url", model.URL)
+}
+
+// readModel keeps the key that there was, unless it would go to another server.
+func (p Pages) readModel(in *typed, stored domain.Model) domain.Model {
+	model := stored
+	if model.Name == "" {
+		model.Name = read(in, "name", workspace.ParseName[domain.ModelName])
+	}
+	model.API, model.URL = read(in, "api", domain.ParseModelAPI), readIfGiven(in, "url", workspace.ParseURL)
+	switch key := strings.TrimSpace(in.Get("secret")); {
+	case model.API == domain.APICompatible && model.URL == "":
+		in.fail("url", errors.New("give the server's URL"))
+	case key != "":
+		model.Key = p.Workspace.SealModelKey(key)
+	case stored.Key != "" && (originOf(stored.URL) != originOf(model.URL) || model.URL == "" && model.API != stored.API):
+		in.fail("secret", errors.New("that is another server, so give its key"))
+	}
+	return model
+}
+
+// testModel shows a connection that has just been saved, with how its test went.
+func (p Pages) testModel(v Visit, model domain.Model) error {
+	form := views.Form{Values: modelFields(model)}
+	maps.Copy(form.Values, editor{values: form.Values, mark: workspace.MarkOf(model)}.origin())
+	names, err := p.Models.Models(v.ctx(), model)
+	if err != nil {
+		form.Failed.Message = "It is saved, and the test failed: " + err.Error()
+	}
+	return p.show(v, http.StatusOK, views.Model(model, form, err == nil, names))
+}
+
+// RemoveModel says what that affects, and then does it.
+func (p Pages) RemoveModel(v Visit) error {
+	name := domain.ModelName(v.QueryParam("name"))
+	return p.remove(v, workspace.ModelRemoval(name), views.Removal{What: "the connection " + string(name), Section: "/settings", Back: views.About("/model", name)}, nil)
+}

@@ -1,0 +1,138 @@
+package handlers
+
+import (
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+
+	"github.com/a-h/templ"
+
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/runs"
+	"github.com/countersign/countersign/domain/workspace"
+	"github.com/countersign/countersign/views"
+)
+
+// Pipelines lists them, and their latest runs.
+func (p Pages) Pipelines(v Visit) error {
+	latest, err := p.runList(v, runs.Filter{Via: domain.ViaPipeline, Topmost: true})
+	if err != nil {
+		return err
+	}
+	return p.show(v, http.StatusOK, views.Pipelines(latest))
+}
+
+// Pipeline shows one, and starts it.
+func (p Pages) Pipeline(v Visit) error {
+	pipeline, err := named(v, domain.NounPipeline, v.Workspace.Pipelines)
+	if err != nil {
+		return err
+	}
+	view := func(f views.Form) templ.Component { return views.Pipeline(pipeline, f) }
+	return p.edit(v, editor{mark: workspace.MarkOf(pipeline), view: view, save: func(in *typed) error {
+		run, err := p.Runs.StartPipeline(v.ctx(), v.actor(), pipeline.Name, in.seen(), in.text("input", runs.MaxPrompt))
+		if err != nil {
+			return err
+		}
+		return v.goTo(run.Path())
+	}})
+}
+
+// NewPipeline makes one.
+func (p Pages) NewPipeline(v Visit) error {
+	return p.editPipeline(v, "", stepRows{fields("kind", views.AgentStep)}.into(url.Values{}), workspace.AsNew)
+}
+
+// EditPipeline changes one.
+func (p Pages) EditPipeline(v Visit) error {
+	pipeline, err := named(v, domain.NounPipeline, v.Workspace.Pipelines)
+	if err != nil {
+		return err
+	}
+	var rows stepRows
+	for _, step := range pipeline.Steps {
+		row := fields("kind", views.AgentStep, "agent", string(step.Agent), "prompt", step.Prompt, "plan", switched(step.Plan))
+		if step.IsGate() {
+			row = url.Values{"kind": {views.GateStep}, "passers": texts(step.Passers)}
+		}
+		rows = append(rows, row)
+	}
+	return p.editPipeline(v, pipeline.Name, rows.into(fields("description", pipeline.Description)), workspace.MarkOf(pipeline))
+}
+
+func (p Pages) editPipeline(v Visit, name domain.PipelineName, values url.Values, mark workspace.Mark) error {
+	view := func(f views.Form) templ.Component { return views.EditPipeline(name, f) }
+	return p.edit(v, editor{values: values, mark: mark, view: view, save: func(in *typed) error {
+		if in.Has("add") || in.Has("drop") || in.Has("up") {
+			return p.show(v, http.StatusOK, view(views.Form{Values: in.takeStepRows().rearranged(in).into(in.Values)}))
+		}
+		pipeline := domain.Pipeline{Name: name, Description: in.text("description", 500), Steps: in.steps()}
+		if name == "" {
+			pipeline.Name = read(in, "name", workspace.ParseName[domain.PipelineName])
+		}
+		if in.err != nil {
+			return in.err
+		}
+		if err := p.Workspace.SavePipeline(v.ctx(), v.actor(), in.seen(), pipeline); err != nil {
+			return err
+		}
+		return v.done(views.Saved, views.About("/pipeline", pipeline.Name))
+	}})
+}
+
+func (in *typed) steps() (steps []domain.PipelineStep) {
+	for i := 0; in.Has(views.Row("kind", i)); i++ {
+		step := domain.PipelineStep{Passers: readAll(in, views.Row("passers", i), domain.ParseEmail)}
+		if in.Get(views.Row("kind", i)) != views.GateStep {
+			step = domain.PipelineStep{
+				Agent: read(in, views.Row("agent", i), workspace.ParseName[domain.AgentName]), Prompt: in.prompt(views.Row("prompt", i)), Plan: in.on(views.Row("plan", i)),
+			}
+		}
+		steps = append(steps, step)
+	}
+	return steps
+}
+
+// stepRows are the steps as they stand in the form, each with its own fields.
+type stepRows []url.Values
+
+func (rows stepRows) into(values url.Values) url.Values {
+	for i, row := range rows {
+		for field, value := range row {
+			values[views.Row(field, i)] = value
+		}
+	}
+	return values
+}
+
+func (in *typed) takeStepRows() (rows stepRows) {
+	for i := 0; in.Has(views.Row("kind", i)); i++ {
+		row := url.Values{}
+		for _, field := range []string{"kind", "agent", "prompt", "plan", "passers"} {
+			row[field] = in.Values[views.Row(field, i)]
+			in.Del(views.Row(field, i))
+		}
+		rows = append(rows, row)
+	}
+	return rows
+}
+
+func (rows stepRows) rearranged(in *typed) stepRows {
+	if at, err := strconv.Atoi(in.Get("up")); err == nil && at > 0 && at < len(rows) {
+		rows[at-1], rows[at] = rows[at], rows[at-1]
+	}
+	if at, err := strconv.Atoi(in.Get("drop")); err == nil && at >= 0 && at < len(rows) {
+		return slices.Delete(rows, at, at+1)
+	}
+	if in.Has("add") {
+		return append(rows, fields("kind", in.Get("add")))
+	}
+	return rows
+}
+
+// RemovePipeline asks, and then removes one.
+func (p Pages) RemovePipeline(v Visit) error {
+	name := domain.PipelineName(v.QueryParam("name"))
+	return p.remove(v, workspace.PipelineRemoval(name), views.Removal{What: "pipeline " + string(name), Section: "/pipelines", Back: views.About("/pipeline", name)}, nil)
+}

@@ -1,0 +1,81 @@
+package handlers
+
+import (
+	"errors"
+	"net/http"
+
+	"github.com/a-h/templ"
+
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/runs"
+	"github.com/countersign/countersign/domain/workspace"
+	"github.com/countersign/countersign/views"
+)
+
+// NewSchedule adds one to an agent.
+func (p Pages) NewSchedule(v Visit) error {
+	agent, err := named(v, domain.NounAgent, v.Workspace.Agents)
+	if err != nil {
+		return err
+	}
+	return p.editSchedule(v, domain.Schedule{Agent: agent.Name, Cron: "0 9 * * *", Zone: v.zone().String()}, workspace.AsNew)
+}
+
+// Schedule shows one, and changes it.
+func (p Pages) Schedule(v Visit) error {
+	schedule, err := named(v, domain.NounSchedule, v.Workspace.Schedules)
+	if err != nil {
+		return err
+	}
+	return p.editSchedule(v, schedule, workspace.MarkOf(schedule))
+}
+
+func (p Pages) editSchedule(v Visit, stored domain.Schedule, mark workspace.Mark) error {
+	values := fields("prompt", stored.Prompt, "preset", views.OwnCron, "cron", stored.Cron, "in_zone", stored.Zone,
+		"plan", switched(stored.Plan), "paused", switched(stored.Paused))
+	if views.IsPreset(stored.Cron) {
+		values.Set("preset", stored.Cron)
+	}
+	view := func(f views.Form) templ.Component {
+		in := &typed{Values: f.Values}
+		times := in.times(stored)
+		return views.Schedule(stored, times, in.err, f)
+	}
+	return p.edit(v, editor{values: values, mark: mark, view: view, save: func(in *typed) error {
+		if in.on(views.RedrawField) {
+			return p.show(v, http.StatusOK, view(views.Form{Values: in.Values}))
+		}
+		schedule := in.times(stored)
+		schedule.Prompt, schedule.Plan, schedule.Paused = in.prompt("prompt"), in.on("plan"), in.on("paused")
+		if in.err != nil {
+			return in.err
+		}
+		if err := p.Workspace.SaveSchedule(v.ctx(), v.actor(), in.seen(), schedule); err != nil {
+			return err
+		}
+		return v.done(views.Saved, views.About("/agent/work", schedule.Agent))
+	}})
+}
+
+func (in *typed) times(schedule domain.Schedule) domain.Schedule {
+	field := "preset"
+	if in.Get(field) == views.OwnCron {
+		field = "cron"
+	}
+	schedule.Cron, schedule.Zone = read(in, field, domain.ParseCron), read(in, "in_zone", domain.ParseZone).String()
+	return schedule
+}
+
+func (in *typed) prompt(field string) string {
+	text := in.text(field, runs.MaxPrompt)
+	if text == "" {
+		in.fail(field, errors.New("say what the agent is to do"))
+	}
+	return text
+}
+
+// RemoveSchedule asks, and then removes one.
+func (p Pages) RemoveSchedule(v Visit) error {
+	id := domain.ScheduleID(v.QueryParam("name"))
+	return p.remove(v, workspace.ScheduleRemoval(id), views.Removal{What: "this schedule", Section: "/agents", Back: views.About("/schedule", id)}, nil)
+}

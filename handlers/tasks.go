@@ -1,0 +1,149 @@
+package handlers
+
+import (
+	"cmp"
+	"net/http"
+	"strconv"
+
+	"github.com/a-h/templ"
+
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/runs"
+	"github.com/countersign/countersign/domain/workspace"
+	"github.com/countersign/countersign/views"
+)
+
+var unfinished = []runs.TaskStatus{runs.TaskOpen, runs.TaskWorking, runs.TaskWaiting, runs.TaskBlocked}
+
+// taskNumber is 0, which no task has, for what is no number.
+func taskNumber(text string) runs.TaskID {
+	number, _ := strconv.ParseInt(text, 10, 64)
+	return runs.TaskID(number)
+}
+
+// Tasks shows one list of them.
+func (p Pages) Tasks(v Visit) error {
+	list, filter := v.QueryParam("list"), runs.TaskFilter{Statuses: unfinished, Before: taskNumber(v.QueryParam("before")), Limit: pageSize + 1}
+	switch list {
+	case "mine":
+		filter.Person = v.Person.Email
+	case "blocked", "done":
+		filter.Statuses = []runs.TaskStatus{runs.TaskStatus(list)}
+	default:
+		list = "open"
+	}
+	tasks, err := p.Runs.Tasks(v.ctx(), filter)
+	if err != nil {
+		return err
+	}
+	var next runs.TaskID
+	if len(tasks) > pageSize {
+		tasks, next = tasks[:pageSize], tasks[pageSize-1].ID
+	}
+	return p.show(v, http.StatusOK, views.Tasks(tasks, list, next))
+}
+
+// NewTask adds one, for the agent that the address names, if it names one.
+func (p Pages) NewTask(v Visit) error {
+	return p.editTask(v, runs.Task{Brief: runs.Brief{Agent: domain.AgentName(v.QueryParam("name"))}}, workspace.AsNew)
+}
+
+// Task shows one, and changes it.
+func (p Pages) Task(v Visit) error {
+	task, err := p.Runs.Task(v.ctx(), taskNumber(v.Param("id")))
+	if err != nil {
+		return err
+	}
+	return p.editTask(v, task, workspace.MarkOf(task.Brief))
+}
+
+func (p Pages) editTask(v Visit, task runs.Task, mark workspace.Mark) error {
+	custom, err := p.Runs.Fields(v.ctx())
+	if err != nil {
+		return err
+	}
+	run, err := p.runOf(v, task)
+	if err != nil {
+		return err
+	}
+	values := fields("title", task.Title, "notes", task.Notes, "assignee", task.Assignee(), "done", switched(task.Done))
+	for _, field := range custom {
+		values.Set(field.FormField(), task.Values[field.Name])
+	}
+	view := func(f views.Form) templ.Component { return views.Task(task, run, custom, f) }
+	return p.edit(v, editor{values: values, mark: mark, view: view, save: func(in *typed) error {
+		saved, err := p.Runs.ChangeTask(v.ctx(), runs.Hand{Actor: v.actor()}, task.ID, func(brief *runs.Brief) error {
+			if task.ID != 0 && workspace.MarkOf(*brief) != in.seen() {
+				return workspace.ErrChanged
+			}
+			brief.Title, brief.Notes, brief.Done = in.Get("title"), in.text("notes", 10_000), in.on("done")
+			for _, field := range custom {
+				brief.Values[field.Name] = in.Get(field.FormField())
+			}
+			return cmp.Or(in.err, brief.Assign(v.Workspace.Workspace, in.Get("assignee")))
+		})
+		if err != nil {
+			return err
+		}
+		return v.done(views.Saved, saved.ID.Path())
+	}})
+}
+
+// runOf is zero if the task has no run that the visitor may see.
+func (p Pages) runOf(v Visit, task runs.Task) (runs.Run, error) {
+	run, err := p.Runs.Run(v.ctx(), v.actor(), task.Run)
+	if domain.HasCode(err, domain.CodeNotFound) {
+		return run, nil
+	}
+	return run, err
+}
+
+func (p Pages) taskUpdates(v Visit) (templ.Component, error) {
+	task, err := p.Runs.Task(v.ctx(), taskNumber(v.QueryParam("task")))
+	if err != nil {
+		return nil, err
+	}
+	run, err := p.runOf(v, task)
+	return views.TaskUpdates(task, run, views.Shown{States: v.QueryParams()["piece"]}), err
+}
+
+// RetryTask puts a blocked task's agent to work again.
+func (p Pages) RetryTask(v Visit) error {
+	id := taskNumber(v.Param("id"))
+	if err := p.Runs.RetryTask(v.ctx(), v.actor(), id, workspace.Mark(v.FormValue(views.SeenField))); err != nil {
+		return err
+	}
+	return v.goTo(id.Path())
+}
+
+// RemoveTask asks, and then deletes one.
+func (p Pages) RemoveTask(v Visit) error {
+	id := taskNumber(v.Param("id"))
+	question := views.Question{Title: "Remove task " + id.String() + "?", Text: "An agent that is working on it stops.", Button: "Remove it for good", Section: "/tasks", Back: id.Path()}
+	return p.afterAsking(v, question, func() error { return p.Runs.DeleteTask(v.ctx(), runs.Hand{Actor: v.actor()}, id) })
+}
+
+// Fields lists the custom fields, and adds one.
+func (p Pages) Fields(v Visit) error {
+	custom, err := p.Runs.Fields(v.ctx())
+	if err != nil {
+		return err
+	}
+	return p.edit(v, editor{view: func(f views.Form) templ.Component { return views.Fields(custom, f) }, save: func(in *typed) error {
+		field := runs.Field{Name: in.Get("name"), Type: read(in, "type", runs.ParseFieldType)}
+		if in.err != nil {
+			return in.err
+		}
+		if err := p.Runs.AddField(v.ctx(), runs.Hand{Actor: v.actor()}, field); err != nil {
+			return err
+		}
+		return v.done(views.Saved, "/tasks/fields")
+	}})
+}
+
+// RemoveField asks, and then removes one.
+func (p Pages) RemoveField(v Visit) error {
+	name := v.QueryParam("name")
+	question := views.Question{Title: "Remove the field " + name + "?", Text: "Every task loses its value for it.", Button: "Remove it for good", Section: "/tasks", Back: "/tasks/fields"}
+	return p.afterAsking(v, question, func() error { return p.Runs.RemoveField(v.ctx(), v.actor(), name) })
+}

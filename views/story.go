@@ -1,0 +1,124 @@
+package views
+
+import (
+	"cmp"
+	"fmt"
+	"hash/crc32"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/a-h/templ"
+
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/gate"
+	"github.com/countersign/countersign/domain/runs"
+)
+
+// piece is a part of a run's page. Pieces are only ever added, and one that can still change has a state.
+// An open page says how many it has and the states that it shows, and gets only what differs.
+type piece struct {
+	id, state string
+	view      templ.Component
+}
+
+func stateOf(parts ...any) string {
+	return fmt.Sprintf("%x", crc32.ChecksumIEEE(fmt.Append(nil, parts...)))
+}
+
+// Shown is what an open page has of a run.
+type Shown struct {
+	Pieces int
+	States []string
+	Cards  []domain.RequestID
+}
+
+func (s Shown) isBehindOn(p piece) bool {
+	return slices.ContainsFunc(s.States, func(state string) bool {
+		id, hash, _ := strings.Cut(state, ".")
+		return id == p.id && hash != p.state
+	})
+}
+
+// fixtures stand around the story.
+func fixtures(story runs.Story) (meter, draft, controls piece) {
+	run := story.Run
+	return piece{"meter", stateOf(run.Status, run.Used, run.Limit, run.Taint, run.Person, run.Position, run.Level, run.Setup.Model), runMeter(run)},
+		piece{"draft", stateOf(run.Draft), drafted(run)},
+		piece{"controls", stateOf(run.Status, run.Why, run.Person), runControls(run)}
+}
+
+func piecesOf(story runs.Story) (pieces []piece) {
+	if story.IsPipeline() {
+		return pipelinePieces(story)
+	}
+	for _, turn := range story.Turns {
+		pieces = append(pieces, piece{id: fmt.Sprint("turn-", turn.Seq), view: said(story.Run, turn)})
+		for _, call := range turn.Calls {
+			pieces = append(pieces, callPiece(story, call), cardPiece(story, call, call.ID))
+			if call.Tool == domain.ToolDraft {
+				pieces = append(pieces, cardPiece(story, call, gate.DraftOf(call.ID)))
+			}
+		}
+	}
+	return pieces
+}
+
+func callPiece(story runs.Story, call runs.Call) piece {
+	var handed runs.Run
+	if at := slices.IndexFunc(story.Children, func(child runs.Run) bool { return child.ID == call.Handed() }); at >= 0 {
+		handed = story.Children[at]
+	}
+	return piece{"call-" + string(call.ID), unless(call.Result.Status != "", stateOf(call.Ruled.At, handed.ID)), callLine(call, handed)}
+}
+
+// cardPiece is empty until the call has this card. After that, the card's foot keeps itself up to date.
+func cardPiece(story runs.Story, call runs.Call, id domain.RequestID) piece {
+	if at := slices.IndexFunc(story.Cards, func(c gate.Card) bool { return c.ID == id }); at >= 0 {
+		return piece{id: "slot-" + string(id), view: card(Card{Card: story.Cards[at]})}
+	}
+	return piece{"slot-" + string(id), unless(call.Result.Status != "", "empty"), templ.NopComponent}
+}
+
+func pipelinePieces(story runs.Story) (pieces []piece) {
+	times := map[string]time.Time{}
+	add := func(at time.Time, p piece) { times[p.id], pieces = at, append(pieces, p) }
+	for _, child := range story.Children {
+		add(child.StartedAt, piece{"step-" + string(child.ID), unless(!child.Status.Open(), string(child.Status)), stepTaken(child)})
+	}
+	for _, c := range story.Cards {
+		add(c.CreatedAt, piece{id: "slot-" + string(c.ID), view: card(Card{Card: c})})
+	}
+	slices.SortStableFunc(pieces, func(a, b piece) int { return times[a.id].Compare(times[b.id]) })
+	return pieces
+}
+
+var runLooks = map[runs.Status]look{
+	runs.Running: {"Working", toneCalm, iconClock}, runs.Waiting: {"Waiting", toneMoney, iconClock}, runs.Done: {"Done", toneGood, iconCheck},
+	runs.Stopped: {"Stopped", toneCalm, iconBan}, runs.Cancelled: {"Cancelled", toneCalm, iconBan}, runs.Failed: {"Failed", toneDanger, iconAlert},
+}
+
+func lookOfCall(call runs.Call) look {
+	switch ruled, status := !call.Ruled.At.IsZero(), call.Result.Status; {
+	case status == domain.StatusFailed && !ruled:
+		return look{"Invalid", toneDanger, iconAlert}
+	case status == domain.StatusFailed && call.Ruled.Effect == domain.Deny:
+		return look{"Denied", toneDanger, iconBan}
+	case status == "" && call.Ruled.Effect == domain.Ask:
+		return look{"Waiting", toneMoney, iconClock}
+	default:
+		return lookOf(gate.Card{Request: domain.Request{Status: cmp.Or(status, domain.StatusSigned)}})
+	}
+}
+
+// verdictInBrief says how the call got through, and how long it took or waited.
+func verdictInBrief(call runs.Call) string {
+	if call.Ruled.At.IsZero() {
+		return ""
+	}
+	verdict := map[domain.Effect]string{domain.Allow: "allowed", domain.Ask: "asked", domain.Deny: "denied"}[call.Ruled.Effect]
+	if took := call.AnsweredAt.Sub(call.Ruled.At); took >= time.Second {
+		return verdict + " · " + domain.Duration(took.Round(time.Second)).String()
+	}
+	return verdict
+}
