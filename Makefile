@@ -1,7 +1,7 @@
 BINARY := bin/countersign
 PEERS  := cmd/countersign/testdata/peers
 
-.PHONY: build run demo test lint generate
+.PHONY: build run demo test race lint generate
 
 build: ## Build bin/countersign
 	go build -o $(BINARY) ./cmd/countersign
@@ -12,11 +12,14 @@ run: build ## Serve, with the data in ~/.local/share/countersign
 demo: build ## Serve a sample shop with waiting calls, on throw-away data
 	$(BINARY) demo
 
-test: $(PEERS)/node_modules/.package-lock.json ## Run every test, on real PostgreSQL, with the race detector
+test: $(PEERS)/node_modules/.package-lock.json ## Run every test, on real PostgreSQL
 	@command -v node >/dev/null || echo "Node.js is missing, so the tests with real MCP peers cannot run: apt install nodejs npm"
 	@{ command -v chromium || command -v chromium-browser || command -v google-chrome; } >/dev/null || [ -d "/Applications/Google Chrome.app" ] || \
 		echo "No browser was found, so the tests in a browser cannot run: apt install chromium"
-	go test -race -timeout 10m ./...
+	go test -vet=off -timeout 10m ./...
+
+race: $(PEERS)/node_modules/.package-lock.json ## The same with the race detector, which takes twice as long
+	go test -race -vet=off -timeout 30m ./...
 
 lint: ## Run go vet and golangci-lint
 	go vet ./...

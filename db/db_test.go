@@ -25,9 +25,9 @@ func TestTheDatabaseHoldsThePromisesByItself(t *testing.T) {
 	exec := func(statement string) error { _, err := prompt.ExecContext(t.Context(), statement); return err }
 	require.NoError(t, exec(`
 		INSERT INTO people (email, role) VALUES ('owner@example.com', 'owner');
-		INSERT INTO modules VALUES ('bank', 'enabled', 'money', '', '{}', '', '', false, 1, 1), ('shop', 'enabled', '', '', '{}', '', '', false, 1, 1);
-		INSERT INTO tools (name, class, confirmed, enabled, outside, self_written, signed_once, pinned, changed, gone)
-		SELECT name, class, true, true, false, false, false, '', '', false
+		INSERT INTO modules VALUES ('bank', 'enabled', 'money', '', '{}', '', '', false, 1, 1, false), ('shop', 'enabled', '', '', '{}', '', '', false, 1, 1, false);
+		INSERT INTO tools (name, class, confirmed, enabled, outside, self_written, signed_once, pinned, changed, gone, base, fixed, defined_by)
+		SELECT name, class, true, true, false, false, false, '', '', false, '', '', ''
 		FROM (VALUES ('bank.rename', 'write'), ('bank.list', 'read'), ('shop.refund', 'spend')) t (name, class)`))
 	require.NoError(t, store.Transact(t.Context(), func(tx gate.Tx) error {
 		require.NoError(t, tx.Append(t.Context(), domain.Entry{At: time.Now(), Kind: domain.EntryVerdict}))

@@ -16,7 +16,7 @@ else if (document.querySelector("#story ~ .sticky .composer")) scrollTo(0, page.
 
 const message = document.querySelector(".composer textarea");
 // A phone's keyboard has no other way to start a new line.
-if (message && matchMedia("(pointer: fine)").matches) {
+if (message && !matchMedia("(pointer: coarse)").matches) {
   message.addEventListener("keydown", (event) => {
     if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
     event.preventDefault();

@@ -169,7 +169,7 @@ const (
 type furnished struct {
 	*site
 	pending, signed request
-	pipeline        domain.RunID
+	pipeline, chat  domain.RunID
 	names           *strings.Replacer
 }
 
@@ -194,7 +194,7 @@ rules: [{name: %[1]q, effect: ask, for: %[3]q, tool: %[2]q, when: [{arg: %[1]q, 
 	require.NoError(s.t, s.connectors.Refresh(s.t.Context(), s.workspace.Cached().Workspace, "shop"))
 	rule := slices.Collect(maps.Keys(s.workspace.Cached().Rules))[0]
 	work := f.putToWork()
-	f.names = strings.NewReplacer("/runs/:id", work.Path(), "/tasks/:id", "/tasks/1",
+	f.names = strings.NewReplacer("/runs/:id/retry", f.chat.Path()+"/retry", "/runs/:id", work.Path(), "/tasks/:id", "/tasks/1",
 		"{schedule}", string(slices.Collect(maps.Keys(s.workspace.Cached().Schedules))[0]), ":id", f.pending.ID, "{id}", f.pending.ID, "{signed}", f.signed.ID, "{rule}", string(rule),
 		"{agent}", url.QueryEscape(hostile), "{skill}", url.QueryEscape(hostile), "*", "icon.svg")
 	return f
@@ -213,6 +213,7 @@ func (f *furnished) putToWork() domain.RunID {
 	owner.open("/schedules/new?name="+url.QueryEscape(hostile)).save("prompt", hostile)
 	owner.pipeline(hostile, "owner@example.com", hostile)
 	f.pipeline = h.until(runOf(owner.open("/pipeline?name="+url.QueryEscape(hostile)).save("input", "secret"+hostile)), runs.Waiting).ID
+	f.chat = h.until(runOf(owner.open("/chat").save("agent", "clerk", "prompt", hostile)), runs.Done).ID
 	return task.ID
 }
 

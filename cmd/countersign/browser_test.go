@@ -22,8 +22,9 @@ type browser struct {
 	ctx context.Context
 }
 
-// Error statuses are how the server says no, and leaving a page breaks off its live update. The browser notes both.
-var harmless = regexp.MustCompile(`Failed to load resource|Response Status Error|htmx:(afterRequest|sendError|sendAbort), \[object HTMLDivElement`)
+// Error statuses are how the server says no, and leaving a page breaks off its live update.
+// The browser notes both, and takes a field for an API key for a sign-in form.
+var harmless = regexp.MustCompile(`Failed to load resource|Password forms should have|Response Status Error|htmx:(afterRequest|sendError|sendAbort), \[object HTMLDivElement`)
 
 func newBrowser(t *testing.T) browser {
 	t.Helper()

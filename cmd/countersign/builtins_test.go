@@ -105,6 +105,7 @@ func TestDataQueryIsHeldToReadingByTheDatabase(t *testing.T) {
 	s := newSite(t)
 	role, theirs := "reader_"+secret.NewToken(), dbtest.New(t)
 	_, err := theirs.SQL(t).ExecContext(t.Context(), `
+		DROP SCHEMA public CASCADE; CREATE SCHEMA public; GRANT USAGE ON SCHEMA public TO PUBLIC;
 		CREATE TABLE orders AS SELECT n::bigint + 9007199254740992 AS id, 1.10 AS price FROM generate_series(1, 300) n;
 		CREATE SEQUENCE numbers;
 		CREATE FUNCTION wipe() RETURNS int LANGUAGE sql AS 'DELETE FROM orders RETURNING 1';

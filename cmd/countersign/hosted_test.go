@@ -186,7 +186,7 @@ func TestASignedCallIsNotAskedAgainUnlessItIsMoneyOrTheRunIsTainted(t *testing.T
 		h.owner.sign(card).want(t, http.StatusOK)
 	}
 	h.until(id, runs.Done)
-	assert.Len(t, h.logged("tool", "reason = 'remembered'"), 2)
+	assert.Len(t, h.logged("tool", "kind = 'verdict' AND reason = 'remembered'"), 2)
 	assert.Len(t, h.shop.calls(), 7)
 }
 

@@ -56,11 +56,14 @@ func (a agent) call(tool, args string) *mcp.CallToolResult {
 	return result
 }
 
+// tools leaves the built-in ones out.
 func (a agent) tools() (names []string) {
 	a.t.Helper()
 	for tool, err := range a.Tools(a.t.Context(), nil) {
 		require.NoError(a.t, err)
-		names = append(names, tool.Name)
+		if !strings.HasPrefix(tool.Name, "tasks__") && tool.Name != "mail__draft" {
+			names = append(names, tool.Name)
+		}
 	}
 	return names
 }
