@@ -1,7 +1,7 @@
 BINARY := bin/countersign
 PEERS  := cmd/countersign/testdata/peers
 
-.PHONY: build run demo test race lint generate
+.PHONY: build run demo test race conformance lint generate
 
 build: ## Build bin/countersign
 	go build -o $(BINARY) ./cmd/countersign
@@ -20,6 +20,11 @@ test: $(PEERS)/node_modules/.package-lock.json ## Run every test, on real Postgr
 
 race: $(PEERS)/node_modules/.package-lock.json ## The same with the race detector, which takes twice as long
 	go test -race -vet=off -timeout 30m ./...
+
+conformance: ## Run the official MCP conformance suite against /mcp; needs Node.js 22
+	npm ci --prefix cmd/countersign/testdata/conformance --ignore-scripts --no-audit --no-fund
+	go build -o bin/everything-server github.com/modelcontextprotocol/go-sdk/conformance/everything-server
+	CONFORMANCE_FIXTURE=$(CURDIR)/bin/everything-server go test -vet=off -count=1 -run TestConformance -v ./cmd/countersign
 
 lint: ## Run go vet and golangci-lint
 	go vet ./...

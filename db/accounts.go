@@ -12,7 +12,7 @@ import (
 
 // PasswordHash is empty for a person who has no password.
 func (db *DB) PasswordHash(ctx context.Context, person domain.Email) (string, error) {
-	return selectOne(ctx, db.queries, func(hash *string) columns { return columns{{"hash", hash}} }, `FROM passwords WHERE person = $1`, person)
+	return selectOne(ctx, db.queries, only[string]("hash"), `FROM passwords WHERE person = $1`, person)
 }
 
 // WithPassword lists the people who have chosen one.

@@ -40,6 +40,11 @@ func (c columns) fields() []any {
 	return fields
 }
 
+// only is for a statement with a single column.
+func only[T any](name string) func(*T) columns {
+	return func(value *T) columns { return columns{{name, value}} }
+}
+
 // parameters collects a statement's arguments, and gives each its placeholder.
 type parameters []any
 

@@ -32,7 +32,7 @@ func TestTheDatabaseHoldsThePromisesByItself(t *testing.T) {
 	require.NoError(t, store.Transact(t.Context(), func(tx gate.Tx) error {
 		require.NoError(t, tx.Append(t.Context(), domain.Entry{At: time.Now(), Kind: domain.EntryVerdict}))
 		return tx.InsertRequest(t.Context(), domain.Request{
-			ID: "r", Status: domain.StatusPending, Caller: domain.Caller{Person: "owner@example.com"}, Money: true,
+			Kind: domain.KindCall, ID: "r", Status: domain.StatusPending, Caller: domain.Caller{Person: "owner@example.com"}, Money: true,
 			Args: json.RawMessage(`{"amount":10}`), CreatedAt: time.Now(), ExpiresAt: time.Now().Add(time.Hour),
 		})
 	}))

@@ -93,7 +93,8 @@ func (db *DB) Overdue(ctx context.Context, now time.Time, limit int) (ids []doma
 	return ids, err
 }
 
-// Tidy drops whole results that can no longer be collected, and idempotency keys and batches after a week.
+// Tidy drops whole results that can no longer be collected, idempotency keys and batches after a week,
+// and deliveries and settled notices after 30 days.
 func (db *DB) Tidy(ctx context.Context, now time.Time) error {
 	// An hour's margin keeps this clear of the gate's own, exact reckoning.
 	err := db.exec(ctx, `
@@ -102,5 +103,9 @@ func (db *DB) Tidy(ctx context.Context, now time.Time) error {
 	if err != nil {
 		return err
 	}
-	return db.exec(ctx, `WITH old AS (DELETE FROM batches WHERE due_at < $1) DELETE FROM retries WHERE created_at < $1`, now.AddDate(0, 0, -7))
+	return db.exec(ctx, `
+		WITH old_batches AS (DELETE FROM batches WHERE due_at < $1),
+			old_deliveries AS (DELETE FROM deliveries WHERE at < $2),
+			old_notices AS (DELETE FROM notices WHERE at < $2 AND NOT `+stillWaits+`)
+		DELETE FROM retries WHERE created_at < $1`, now.AddDate(0, 0, -7), now.AddDate(0, 0, -30))
 }

@@ -43,8 +43,8 @@ func (db *DB) ChangeRuns(ctx context.Context, work func(runs.Tx) error) error {
 }
 
 // Run gives a run, without what its model is told.
-func (db *DB) Run(ctx context.Context, id domain.RunID) (runs.Run, error) {
-	return selectOne(ctx, db.queries, numberedRunColumns, `FROM runs WHERE id = $1`, domain.Storable(string(id)))
+func (q queries) Run(ctx context.Context, id domain.RunID) (runs.Run, error) {
+	return selectOne(ctx, q, numberedRunColumns, `FROM runs WHERE id = $1`, domain.Storable(string(id)))
 }
 
 // LockRun gives a whole run, which no other transaction can change until this one ends.

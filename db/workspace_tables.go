@@ -17,6 +17,7 @@ func partsOf(w *domain.Workspace) map[domain.Noun]part {
 		domain.NounKey:      tableOf("keys", w.Keys, keyColumns),
 		domain.NounSchedule: tableOf("schedules", w.Schedules, scheduleColumns),
 		domain.NounPipeline: tableOf("pipelines", w.Pipelines, pipelineColumns),
+		domain.NounWebhook:  tableOf("webhooks", w.Webhooks, webhookColumns),
 		domain.NounRule:     tableOf("rules", w.Rules, func(r *domain.Rule) columns { return ruleColumns(w, r) }),
 	}
 }
@@ -25,6 +26,7 @@ func settingsColumns(s *domain.Settings) columns {
 	return columns{
 		{"only_row", new(true)},
 		{"editors_sign_money", &s.EditorsSignMoney}, {"request_ttl_ns", &s.RequestTTL}, {"emergency_stop", &s.EmergencyStop},
+		{"sealed_telegram_token", &s.TelegramToken},
 	}
 }
 
@@ -36,7 +38,7 @@ func moduleColumns(m *domain.Module) columns {
 	return columns{
 		{"name", &m.Name}, {"state", &m.State}, {"sensitivity", &m.Sensitivity},
 		{"url", &m.URL}, {"command", arrayOf(&m.Command)}, {"sealed_headers", &m.Headers}, {"sealed_env", &m.Env},
-		{"trusted", &m.Trusted}, {"timeout_ns", &m.Timeout}, {"keep", &m.Keep}, {"built_in", &m.BuiltIn},
+		{"trusted", &m.Trusted}, {"timeout_ns", &m.Timeout}, {"keep", &m.Keep}, {"built_in", &m.BuiltIn}, {"typed", &m.Typed}, {"grant_id", &m.Grant},
 	}
 }
 
@@ -51,7 +53,7 @@ func toolColumns(t *domain.Tool) columns {
 }
 
 func modelColumns(m *domain.Model) columns {
-	return columns{{"name", &m.Name}, {"api", &m.API}, {"url", &m.URL}, {"sealed_key", &m.Key}}
+	return columns{{"name", &m.Name}, {"api", &m.API}, {"url", &m.URL}, {"typed", &m.Typed}, {"sealed_key", &m.Key}}
 }
 
 func skillColumns(s *domain.Skill) columns {
@@ -70,7 +72,7 @@ func agentColumns(a *domain.Agent) columns {
 }
 
 func keyColumns(k *domain.Key) columns {
-	return columns{{"name", &k.Name}, {"hash", &k.Hash}, {"person", &k.Person}, {"kind", &k.Kind}, {"agent", &k.Agent}, {"revoked", &k.Revoked}}
+	return columns{{"name", &k.Name}, {"hash", &k.Hash}, {"person", &k.Person}, {"kind", &k.Kind}, {"agent", &k.Agent}, {"app", &k.App}, {"revoked", &k.Revoked}}
 }
 
 func ruleColumns(w *domain.Workspace, r *domain.Rule) columns {
@@ -95,4 +97,8 @@ func scheduleColumns(s *domain.Schedule) columns {
 
 func pipelineColumns(p *domain.Pipeline) columns {
 	return columns{{"name", &p.Name}, {"description", &p.Description}, {"steps", encoded[domain.PipelineStep]{&p.Steps}}}
+}
+
+func webhookColumns(w *domain.Webhook) columns {
+	return columns{{"name", &w.Name}, {"origin", &w.Origin}, {"events", arrayOf(&w.Events)}, {"sealed", &w.Sealed}}
 }

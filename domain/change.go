@@ -18,6 +18,7 @@ const (
 	NounRule     Noun = "rule"
 	NounSchedule Noun = "schedule"
 	NounPipeline Noun = "pipeline"
+	NounWebhook  Noun = "webhook"
 )
 
 // Change is one thing in the workspace being added, updated or removed.

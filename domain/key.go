@@ -25,6 +25,7 @@ type Key struct {
 	Person  Email     `json:"person"`
 	Kind    KeyKind   `json:"kind"`
 	Agent   AgentName `json:"agent,omitempty"` // a calling key may be bound to an agent
+	App     string    `json:"app,omitempty"`   // where the connected app is that has tokens in this key's place
 	Revoked bool      `json:"revoked"`
 }
 
@@ -33,11 +34,12 @@ type Channel string
 
 // The channels.
 const (
-	ViaBrowser Channel = "browser"
-	ViaAPI     Channel = "api"
-	ViaMCP     Channel = "mcp"
-	ViaCommand Channel = "command" // the operator, on the server's command line
-	ViaSystem  Channel = "system"  // Countersign itself
+	ViaBrowser  Channel = "browser"
+	ViaAPI      Channel = "api"
+	ViaMCP      Channel = "mcp"
+	ViaTelegram Channel = "telegram"
+	ViaCommand  Channel = "command" // the operator, on the server's command line
+	ViaSystem   Channel = "system"  // Countersign itself
 
 	// A hosted agent's calls come by the way that its run was started, which may also be the API.
 	ViaChat     Channel = "chat"

@@ -16,6 +16,8 @@ const (
 	EntrySignIn   EntryKind = "sign_in"
 	EntryChange   EntryKind = "change"
 	EntryRun      EntryKind = "run"
+	// EntryTurnedDown is a press of a button in Telegram that decided nothing.
+	EntryTurnedDown EntryKind = "turned_down"
 )
 
 // Entry is one line of the log, which is only ever added to.
@@ -47,6 +49,7 @@ type Topic string
 const (
 	TopicWorkspace Topic = "workspace"
 	TopicRequests  Topic = "requests"
+	TopicNotices   Topic = "notices"
 )
 
 // Topic covers this request alone.

@@ -22,8 +22,9 @@ func ParseModelAPI(text string) (ModelAPI, error) {
 
 // Model is a connection to a model provider.
 type Model struct {
-	Name ModelName     `json:"name"`
-	API  ModelAPI      `json:"api"`
-	URL  string        `json:"url,omitempty"`
-	Key  secret.Sealed `json:"key,omitempty"`
+	Name  ModelName     `json:"name"`
+	API   ModelAPI      `json:"api"`
+	URL   string        `json:"url,omitempty"`
+	Typed bool          `json:"typed,omitempty"` // the URL comes from a browser
+	Key   secret.Sealed `json:"key,omitempty"`
 }

@@ -74,17 +74,23 @@ func (m Module) Answers() bool { return m.IsConnector() || m.IsData() }
 // Endpoint is where a connector's MCP server is: at a URL, or behind a command.
 type Endpoint struct {
 	URL     string        `json:"url,omitempty"`
+	Typed   bool          `json:"typed,omitempty"` // the URL comes from a browser
+	Grant   GrantID       `json:"grant,omitempty"` // the owner's sign-in to that server
 	Command []string      `json:"command,omitempty"`
 	Headers secret.Sealed `json:"headers,omitempty"`
 	Env     secret.Sealed `json:"env,omitempty"`
 }
+
+// GrantID names the stored tokens of a sign-in to a connector's server. It is no secret.
+type GrantID string
 
 // IsConnector reports whether there is a server to relay to.
 func (e Endpoint) IsConnector() bool { return e.URL != "" || len(e.Command) > 0 }
 
 // Same reports whether a connection to e will do for other.
 func (e Endpoint) Same(other Endpoint) bool {
-	return e.URL == other.URL && slices.Equal(e.Command, other.Command) && e.Headers == other.Headers && e.Env == other.Env
+	return e.URL == other.URL && e.Typed == other.Typed && e.Grant == other.Grant &&
+		slices.Equal(e.Command, other.Command) && e.Headers == other.Headers && e.Env == other.Env
 }
 
 // Health is how a connector is doing, as one replica sees it.

@@ -4,6 +4,8 @@ import (
 	"maps"
 	"strings"
 	"time"
+
+	"github.com/countersign/countersign/domain/secret"
 )
 
 // Workspace is the whole configuration at one version. Once loaded it is shared and
@@ -21,13 +23,15 @@ type Workspace struct {
 	Rules     map[RuleID]Rule
 	Schedules map[ScheduleID]Schedule
 	Pipelines map[PipelineName]Pipeline
+	Webhooks  map[WebhookName]Webhook
 }
 
 // Settings are the workspace's switches.
 type Settings struct {
-	EditorsSignMoney bool     `json:"editors_sign_money"`
-	RequestTTL       Duration `json:"request_ttl"`
-	EmergencyStop    bool     `json:"emergency_stop"`
+	EditorsSignMoney bool          `json:"editors_sign_money"`
+	RequestTTL       Duration      `json:"request_ttl"`
+	EmergencyStop    bool          `json:"emergency_stop"`
+	TelegramToken    secret.Sealed `json:"telegram_token,omitempty"`
 }
 
 // NewWorkspace returns an empty workspace with the default settings.
@@ -44,6 +48,7 @@ func NewWorkspace() *Workspace {
 		Rules:     map[RuleID]Rule{},
 		Schedules: map[ScheduleID]Schedule{},
 		Pipelines: map[PipelineName]Pipeline{},
+		Webhooks:  map[WebhookName]Webhook{},
 	}
 }
 
@@ -62,6 +67,7 @@ func (w *Workspace) Clone() *Workspace {
 		Rules:     maps.Clone(w.Rules),
 		Schedules: maps.Clone(w.Schedules),
 		Pipelines: maps.Clone(w.Pipelines),
+		Webhooks:  maps.Clone(w.Webhooks),
 	}
 }
 

@@ -24,17 +24,23 @@ func (p Pages) Attach(v Visit) error {
 	var tested bool
 	var tools []domain.Tool
 	view := func(f views.Form) templ.Component { return views.Attach(f, tested, tools) }
-	return p.edit(v, editor{values: fields("header", usualHeader), view: view, save: func(in *typed) error {
+	// After a sign-in, the address says to which server.
+	values := fields("header", usualHeader, "name", v.QueryParam("name"), "url", v.QueryParam("url"), "tested", v.QueryParam("url"), "grant", v.QueryParam("grant"))
+	return p.edit(v, editor{values: values, view: view, save: func(in *typed) error {
 		// The header travels sealed between the steps, so that it is typed once and never shown.
-		before := domain.Endpoint{URL: in.Get("tested"), Headers: secret.Sealed(in.Get("sealed"))}
+		before := domain.Endpoint{URL: in.Get("tested"), Headers: secret.Sealed(in.Get("sealed")), Grant: domain.GrantID(domain.Storable(in.Get("grant")))}
 		endpoint := p.readEndpoint(in, before)
 		if in.err == nil {
-			maps.Copy(in.Values, url.Values{"sealed": {string(endpoint.Headers)}, "tested": {endpoint.URL}, "secret": nil})
+			maps.Copy(in.Values, url.Values{"sealed": {string(endpoint.Headers)}, "tested": {endpoint.URL}, "grant": {string(endpoint.Grant)}, "secret": nil})
 		}
 		module := domain.NewModule(read(in, "name", workspace.ParseModuleName))
 		in.fail("name", workspace.CheckFree(domain.NounModule, v.Workspace.Modules, module.Name))
+		endpoint.Typed = true
 		if module.Endpoint = endpoint; in.err != nil {
 			return in.err
+		}
+		if in.on("sign_in") {
+			return domain.InField("url", p.beginSignIn(v, module))
 		}
 		offered, err := p.Connectors.Probe(v.ctx(), module)
 		if err != nil {
@@ -70,6 +76,9 @@ func (in *typed) answer(question string) (yes bool) {
 // readEndpoint keeps the header that there was, unless it would go to another server.
 func (p Pages) readEndpoint(in *typed, before domain.Endpoint) domain.Endpoint {
 	endpoint := domain.Endpoint{URL: read(in, "url", workspace.ParseURL), Headers: before.Headers}
+	if endpoint.URL == before.URL {
+		endpoint.Grant = before.Grant
+	}
 	switch {
 	case strings.TrimSpace(in.Get("secret")) != "":
 		endpoint.Headers = read(in, "header", func(name string) (secret.Sealed, error) { return p.Workspace.SealHeader(name, in.Get("secret")) })

@@ -68,3 +68,14 @@ func (p Pages) ClearTaint(v Visit) error {
 	}
 	return v.done(views.Saved, "/keys")
 }
+
+// ConnectClaudeCode makes a key for the visitor's Claude Code, and shows what to paste.
+func (p Pages) ConnectClaudeCode(v Visit) error {
+	return p.edit(v, editor{view: views.ConnectClaudeCode, save: func(*typed) error {
+		token, err := p.Workspace.ConnectClaudeCode(v.ctx(), v.actor(), v.Person.Email)
+		if err != nil {
+			return err
+		}
+		return p.show(v, http.StatusOK, views.ConnectedClaudeCode(token))
+	}})
+}

@@ -28,6 +28,8 @@ func (p Pages) Live(v Visit) error {
 	defer stopRequests()
 	workspace, stopWorkspace := p.Watcher.Watch(domain.TopicWorkspace)
 	defer stopWorkspace()
+	notices, stopNotices := p.Watcher.Watch(domain.TopicNotices)
+	defer stopNotices()
 	run, stopRun := p.Watcher.Watch(domain.RunID(cmp.Or(v.QueryParam("run"), "none")).Topic())
 	defer stopRun()
 
@@ -42,6 +44,7 @@ func (p Pages) Live(v Visit) error {
 		select {
 		case <-requests:
 		case <-workspace:
+		case <-notices:
 		case <-run:
 		case <-time.After(heartbeat):
 		case <-p.Closing:

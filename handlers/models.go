@@ -42,7 +42,7 @@ func (p Pages) editModel(v Visit, stored domain.Model, mark workspace.Mark) erro
 			return err
 		}
 		if in.on("test") {
-			return p.testModel(v, model)
+			return p.testModel(v, model.Name)
 		}
 		return v.done(views.Saved, "/models")
 	}})
@@ -71,7 +71,12 @@ func (p Pages) readModel(in *typed, stored domain.Model) domain.Model {
 }
 
 // testModel shows a connection that has just been saved, with how its test went.
-func (p Pages) testModel(v Visit, model domain.Model) error {
+func (p Pages) testModel(v Visit, name domain.ModelName) error {
+	saved, err := p.Workspace.Fresh(v.ctx())
+	if err != nil {
+		return err
+	}
+	model := saved.Models[name]
 	form := views.Form{Values: modelFields(model)}
 	maps.Copy(form.Values, editor{values: form.Values, mark: workspace.MarkOf(model)}.origin())
 	names, err := p.Models.Models(v.ctx(), model)

@@ -14,7 +14,9 @@ import (
 
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/account"
+	"github.com/countersign/countersign/domain/app"
 	"github.com/countersign/countersign/domain/gate"
+	"github.com/countersign/countersign/domain/notify"
 	"github.com/countersign/countersign/domain/policy"
 	"github.com/countersign/countersign/domain/runs"
 	"github.com/countersign/countersign/domain/workspace"
@@ -28,9 +30,12 @@ type Pages struct {
 	Workspace  *workspace.Service
 	Accounts   *account.Service
 	Runs       *runs.Engine
+	Apps       *app.Service
+	Notices    *notify.Service
 	Connectors Connectors
 	Models     Models
 	Database   Database
+	Telegram   Telegram
 	Watcher    domain.Watcher
 	PublicURL  string
 	Closing    <-chan struct{} // ends the streams of live pages
@@ -39,6 +44,8 @@ type Pages struct {
 // Connectors is what pages may do with connectors, which leaves out calling their tools.
 type Connectors interface {
 	Probe(ctx context.Context, module domain.Module) (map[domain.ToolName]domain.Definition, error)
+	BeginSignIn(ctx context.Context, module domain.Module, callback string) (page, kept string, err error)
+	FinishSignIn(ctx context.Context, kept string, answer url.Values) (domain.Module, error)
 	Refresh(ctx context.Context, workspace *domain.Workspace, module domain.ModuleName) error
 	Health(workspace *domain.Workspace, module domain.ModuleName) domain.Health
 }
@@ -51,6 +58,11 @@ type Models interface {
 // Database tests the URL of the user's own PostgreSQL.
 type Database interface {
 	Test(ctx context.Context, url string) error
+}
+
+// Telegram asks for the name of the bot with a token, or with none of the workspace's.
+type Telegram interface {
+	Name(ctx context.Context, token string) (string, error)
 }
 
 // Cookie is what a browser keeps for us.
@@ -114,6 +126,9 @@ func (p Pages) show(v Visit, status int, view templ.Component) (err error) {
 		if frame.Waiting, err = p.Gate.Waiting(v.ctx(), v.actor(), gate.Query{}); err != nil {
 			return err
 		}
+		if frame.Unseen, err = p.Notices.Unseen(v.ctx(), v.actor()); err != nil {
+			return err
+		}
 	}
 	return render(frame.Around(v.ctx()), v, status, view)
 }
@@ -149,7 +164,7 @@ func askToSignIn(c echo.Context) error {
 		c.Response().Header().Set("HX-Refresh", "true") // the page itself then leads there, and back
 		return c.NoContent(http.StatusUnauthorized)
 	case request.Method == http.MethodGet && request.URL.Path != "/":
-		return c.Redirect(http.StatusSeeOther, "/sign-in?next="+url.QueryEscape(request.URL.RequestURI()))
+		return c.Redirect(http.StatusSeeOther, "/sign-in?next="+url.QueryEscape(strings.TrimSuffix(request.URL.EscapedPath()+"?"+request.URL.Query().Encode(), "?")))
 	case request.Method == http.MethodPost && cameFrom(c) != "":
 		return c.Redirect(http.StatusSeeOther, "/sign-in?unsaved=yes&next="+url.QueryEscape(cameFrom(c)))
 	default:

@@ -54,7 +54,7 @@ type CardState string
 
 // StateOf changes whenever the card's foot would.
 func StateOf(c gate.Card) CardState {
-	foot := fmt.Sprint(c.Status, c.Money, c.SignOff, c.AlwaysOff, c.OnlyWhenOff, c.RefuseOff, c.FindingOff, c.Difference, c.Down)
+	foot := fmt.Sprint(c.Status, c.Money, c.SignOff, c.AlwaysOff, c.OnlyWhenOff, c.RefuseOff, c.FindingOff, c.Difference, c.Down, c.Delivery)
 	return CardState(fmt.Sprintf("%s.%x", c.ID, crc32.ChecksumIEEE([]byte(foot))))
 }
 
@@ -75,4 +75,11 @@ func mayOpenRun(ctx context.Context, c gate.Card) bool {
 func pipelineOf(c gate.Card) string {
 	shown, _ := exact.Parse(c.Args) // a card that is hidden has none
 	return cmp.Or(shown.At("pipeline").Text, "A pipeline")
+}
+
+func keyOrApp(ctx context.Context, key domain.KeyName) string {
+	if workspace := workspaceOf(ctx); workspace != nil && workspace.Keys[key].App != "" {
+		return "app " + string(key)
+	}
+	return "key " + string(key)
 }

@@ -474,7 +474,7 @@ func origin(c gate.Card) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		if c.Key != "" {
-			templ_7745c5c3_Err = verbatim("key "+string(c.Key)+" ").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = verbatim(keyOrApp(ctx, c.Key)+" ").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -25,6 +25,7 @@ type Frame struct {
 	Person    domain.Person    // zero before signing in,
 	Workspace *policy.Snapshot // as is this
 	Waiting   gate.Waiting
+	Unseen    int // notices
 	CSRF      string
 	Zone      *time.Location
 	PublicURL string
@@ -90,6 +91,13 @@ func (f Frame) count() string {
 	return strconv.Itoa(f.Waiting.All)
 }
 
+func (f Frame) unseen() string {
+	if f.Unseen > 99 {
+		return "99+"
+	}
+	return unless(f.Unseen == 0, strconv.Itoa(f.Unseen))
+}
+
 func (f Frame) title(page string) string {
 	if f.count() == "" {
 		return page + " · Countersign"
@@ -146,4 +154,12 @@ func unless(condition bool, text string) string {
 		return ""
 	}
 	return text
+}
+
+func labels(ctx context.Context, people []domain.Email) string {
+	names := make([]string, len(people))
+	for i, person := range people {
+		names[i] = workspaceOf(ctx).Label(person)
+	}
+	return listed(names, "")
 }

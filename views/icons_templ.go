@@ -16,6 +16,7 @@ const (
 	iconAlert   glyph = "M12 4 2.5 20h19L12 4zm0 6v4.5m0 2.7v.1"
 	iconAgent   glyph = "M5 8h14v11H5zm7 0V4M9.5 12.5V14m5-1.5V14M2.5 12v3m19-3v3"
 	iconBack    glyph = "m15 6-6 6 6 6"
+	iconBell    glyph = "M6 16v-5a6 6 0 0 1 12 0v5l1.5 2h-15zm4 5h4"
 	iconChat    glyph = "M4 5h16v11H10l-4.5 4v-4H4z"
 	iconFlow    glyph = "M3 4h7v6H3zm11 10h7v6h-7zM10 7h7.5v7"
 	iconMail    glyph = "M3 6h18v12H3zm0 1 9 6.5L21 7"
@@ -63,7 +64,7 @@ func icon(path glyph) templ.Component {
 		var templ_7745c5c3_Var2 string
 		templ_7745c5c3_Var2, templ_7745c5c3_Err = templruntime.NewAttributeExpression(string(path)).Resolve(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/icons.templ`, Line: 34, Col: 80}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/icons.templ`, Line: 35, Col: 80}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var2)
 		if templ_7745c5c3_Err != nil {

@@ -76,3 +76,29 @@ func sampleOf(schema exact.Value) exact.Value {
 
 // shellWord keeps a text one word, and no more than text, in any POSIX shell.
 func shellWord(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
+
+// HookTimeout is what Claude Code is told to give the hook.
+const HookTimeout = 10 * time.Minute
+
+// ClaudeCodeMCP is the command that gives Claude Code the tools behind Countersign.
+func ClaudeCodeMCP(publicURL, token string) string {
+	return fmt.Sprintf("claude mcp add --scope user --transport http countersign %s --header %s", shellWord(publicURL+"/mcp"), shellWord("Authorization: Bearer "+token))
+}
+
+// ClaudeCodeHook is the settings that have Claude Code ask before its own tools. Exit code 2 blocks a call, even if the program is missing.
+func ClaudeCodeHook(program, publicURL, token string) string {
+	command := fmt.Sprintf("COUNTERSIGN_URL=%s COUNTERSIGN_KEY=%s %s hook claude-code || exit 2", shellWord(publicURL), shellWord(token), shellWord(program))
+	return fmt.Sprintf(`{
+  "hooks": {
+    "PreToolUse": [{
+      "matcher": "*",
+      "hooks": [{
+        "type": "command",
+        "command": %s,
+        "timeout": %.0f,
+        "onFailure": "block"
+      }]
+    }]
+  }
+}`, exact.Text(command), HookTimeout.Seconds())
+}

@@ -24,7 +24,8 @@ func deed(tool domain.ToolName) string {
 	return "use " + tool.Short()
 }
 
-func signLabel(c gate.Card) string {
+// SignLabel names the effect of a card's main button.
+func SignLabel(c gate.Card) string {
 	const fitsAButton = 32
 	switch what := deed(c.Tool); {
 	case c.Kind == domain.KindDraft:
@@ -61,7 +62,7 @@ func setsOff(c gate.Card) string {
 }
 
 var channelWords = map[domain.Channel]string{
-	domain.ViaBrowser: "in the browser", domain.ViaAPI: "over the API", domain.ViaMCP: "over MCP",
+	domain.ViaBrowser: "in the browser", domain.ViaAPI: "over the API", domain.ViaMCP: "over MCP", domain.ViaTelegram: "in Telegram",
 	domain.ViaChat: "in a chat", domain.ViaTask: "on a task", domain.ViaSchedule: "on a schedule", domain.ViaPipeline: "in a pipeline",
 }
 
@@ -180,4 +181,5 @@ func wordsForTimeLeft(left time.Duration) string {
 	}
 }
 
-var presetReasons = []string{"Not needed", "The details are wrong", "Ask me first", "I will do this myself"}
+// PresetReasons make refusing one tap.
+var PresetReasons = []string{"Not needed", "The details are wrong", "Ask me first", "I will do this myself"}

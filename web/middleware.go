@@ -9,6 +9,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/app"
 )
 
 const contentSecurityPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
@@ -49,16 +50,45 @@ func (r router) ownHost(next echo.HandlerFunc) echo.HandlerFunc {
 }
 
 // withKey admits a program by its bearer key. It never looks at cookies, so it needs no CSRF token.
-func (r router) withKey(via domain.Channel, handler func(echo.Context, domain.Actor) error) echo.HandlerFunc {
+func (r router) withKey(handler func(echo.Context, domain.Actor) error) echo.HandlerFunc {
 	return func(c echo.Context) error {
-		var token string
-		if words := strings.Fields(c.Request().Header.Get("Authorization")); len(words) == 2 && strings.EqualFold(words[0], "Bearer") {
-			token = words[1]
-		}
-		actor, err := r.API.Gate.Authenticate(c.Request().Context(), token, via, c.RealIP())
+		actor, err := r.API.Gate.Authenticate(c.Request().Context(), bearer(c), domain.ViaAPI, c.RealIP())
 		if err != nil {
 			return err
 		}
 		return handler(c, actor)
 	}
+}
+
+// withKeyOrApp also takes a connected app's token, and tells whoever has neither where to get one.
+func (r router) withKeyOrApp(handler func(echo.Context, domain.Actor) error) echo.HandlerFunc {
+	return func(c echo.Context) (err error) {
+		var actor domain.Actor
+		if key, valid := r.appKey(bearer(c)); valid {
+			actor, err = r.API.Gate.AdmitApp(c.Request().Context(), key, c.RealIP())
+		} else {
+			actor, err = r.API.Gate.Authenticate(c.Request().Context(), bearer(c), domain.ViaMCP, c.RealIP())
+		}
+		if err == nil {
+			err = handler(c, actor)
+		}
+		if domain.HasCode(err, domain.CodeUnauthorized) {
+			c.Response().Header().Set("WWW-Authenticate", `Bearer resource_metadata="`+r.PublicURL.String()+resourceMetadata+`/mcp"`)
+		}
+		return err
+	}
+}
+
+func (r router) appKey(token string) (key domain.KeyName, valid bool) {
+	if !strings.HasPrefix(token, app.AccessPrefix) {
+		return "", false
+	}
+	return r.Pages.Apps.KeyOf(token)
+}
+
+func bearer(c echo.Context) string {
+	if words := strings.Fields(c.Request().Header.Get("Authorization")); len(words) == 2 && strings.EqualFold(words[0], "Bearer") {
+		return words[1]
+	}
+	return ""
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/handlers/oauth"
 	"github.com/countersign/countersign/static"
 )
 
@@ -20,6 +21,7 @@ func (r router) addRoutes(e *echo.Echo) {
 	e.Match(getAndPost, "/welcome/:token", r.anyone(r.Pages.Welcome))
 	r.addPages(e)
 	r.addPrograms(e)
+	r.addOAuth(e)
 }
 
 // addPages keeps each page from those who lack its right. The domain checks every change again, under its lock.
@@ -34,6 +36,10 @@ func (r router) addPages(e *echo.Echo) {
 	get("/live/updates", everyone, p.Updates)
 	form("/account", everyone, p.Account)
 	post("/sign-out", everyone, p.SignOut)
+	get("/notifications", everyone, p.Notifications)
+	post("/notifications/read", everyone, p.MarkRead)
+	post("/notifications/link", everyone, p.LinkTelegram)
+	post("/notifications/unlink", everyone, p.UnlinkTelegram)
 
 	// Who may see and decide a request depends on the request, and is for the gate to say.
 	get("/approvals", everyone, p.Pending)
@@ -104,6 +110,8 @@ func (r router) addPages(e *echo.Echo) {
 	form("/module/settings", domain.RightToModules, p.ModuleSettings)
 	form("/module/database", domain.RightToModules, p.ConnectDatabase)
 	post("/module/check", domain.RightToModules, p.CheckModule)
+	post("/module/sign-in", domain.RightToModules, p.SignInToModule)
+	get("/module/signed-in", domain.RightToModules, p.SignedInToModule)
 	form("/module/remove", domain.RightToModules, p.RemoveModule)
 	form("/tools/place", domain.RightToModules, p.PlaceTool)
 	post("/tool/accept", domain.RightToModules, p.AcceptChange)
@@ -116,11 +124,17 @@ func (r router) addPages(e *echo.Echo) {
 
 	get("/keys", everyone, p.Keys)
 	form("/keys/new", everyone, p.NewKey)
+	form("/keys/claude-code", everyone, p.ConnectClaudeCode)
 	form("/key/revoke", everyone, p.RevokeKey)
 	post("/key/clear-taint", everyone, p.ClearTaint)
 
 	form("/settings", domain.RightToSettings, p.Settings)
 	post("/settings/stop", domain.RightToSettings, p.EmergencyStop)
+	form("/settings/notifications", domain.RightToSettings, p.NotificationSettings)
+	form("/webhooks/new", domain.RightToSettings, p.NewWebhook)
+	get("/webhook", domain.RightToSettings, p.Webhook)
+	post("/webhook/retry", domain.RightToSettings, p.RetryWebhook)
+	form("/webhook/remove", domain.RightToSettings, p.RemoveWebhook)
 	get("/models", domain.RightToSettings, p.ModelList)
 	form("/models/new", domain.RightToSettings, p.NewModel)
 	form("/model", domain.RightToSettings, p.Model)
@@ -129,20 +143,34 @@ func (r router) addPages(e *echo.Echo) {
 
 // addPrograms only finds out whose key it is. What the key may do is checked in the domain.
 func (r router) addPrograms(e *echo.Echo) {
-	e.POST("/api/v1/calls", r.withKey(domain.ViaAPI, r.API.Call))
-	e.POST("/api/v1/explain", r.withKey(domain.ViaAPI, r.API.Explain))
-	e.GET("/api/v1/requests", r.withKey(domain.ViaAPI, r.API.Requests))
-	e.GET("/api/v1/requests/:id", r.withKey(domain.ViaAPI, r.API.Request))
-	e.POST("/api/v1/requests/:id/sign", r.withKey(domain.ViaAPI, r.API.Sign))
-	e.POST("/api/v1/requests/:id/always", r.withKey(domain.ViaAPI, r.API.Always))
-	e.POST("/api/v1/requests/batch", r.withKey(domain.ViaAPI, r.API.Batch))
-	e.POST("/api/v1/requests/:id/refuse", r.withKey(domain.ViaAPI, r.API.Refuse))
-	e.POST("/api/v1/requests/:id/cancel", r.withKey(domain.ViaAPI, r.API.Cancel))
-	e.POST("/api/v1/requests/:id/finding", r.withKey(domain.ViaAPI, r.API.NoteFinding))
+	e.GET("/api/v1/openapi.json", r.API.Describe)
+	e.POST("/api/v1/calls", r.withKey(r.API.Call))
+	e.POST("/api/v1/explain", r.withKey(r.API.Explain))
+	e.GET("/api/v1/requests", r.withKey(r.API.Requests))
+	e.GET("/api/v1/requests/:id", r.withKey(r.API.Request))
+	e.POST("/api/v1/requests/:id/sign", r.withKey(r.API.Sign))
+	e.POST("/api/v1/requests/:id/always", r.withKey(r.API.Always))
+	e.POST("/api/v1/requests/batch", r.withKey(r.API.Batch))
+	e.POST("/api/v1/requests/:id/refuse", r.withKey(r.API.Refuse))
+	e.POST("/api/v1/requests/:id/cancel", r.withKey(r.API.Cancel))
+	e.POST("/api/v1/requests/:id/finding", r.withKey(r.API.NoteFinding))
 
-	e.POST("/api/v1/runs", r.withKey(domain.ViaAPI, r.API.StartRun))
-	e.GET("/api/v1/runs/:id", r.withKey(domain.ViaAPI, r.API.Run))
-	e.Match([]string{http.MethodGet, http.MethodPost, http.MethodDelete}, "/mcp", r.withKey(domain.ViaMCP, r.MCP.Serve), r.ownHost)
+	e.POST("/api/v1/runs", r.withKey(r.API.StartRun))
+	e.GET("/api/v1/runs/:id", r.withKey(r.API.Run))
+	e.Match([]string{http.MethodGet, http.MethodPost, http.MethodDelete}, "/mcp", r.withKeyOrApp(r.MCP.Serve), r.ownHost)
+}
+
+const resourceMetadata = "/.well-known/oauth-protected-resource"
+
+func (r router) addOAuth(e *echo.Echo) {
+	server := oauth.Server{Apps: r.Pages.Apps}
+	e.GET(resourceMetadata, server.Resource)
+	e.GET(resourceMetadata+"/mcp", server.Resource)
+	e.GET("/.well-known/oauth-authorization-server", server.Metadata)
+	e.POST("/oauth/register", server.Register)
+	e.POST("/oauth/token", server.Token)
+	e.POST("/oauth/revoke", server.Revoke)
+	e.Match(getAndPost, "/oauth/authorize", r.signedIn(domain.RightToLook, r.Pages.Consent))
 }
 
 func (r router) health(c echo.Context) error {

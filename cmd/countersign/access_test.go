@@ -40,6 +40,29 @@ var pageRoutes = []route{
 	{"GET POST", "/sign-in", "", anybody},
 	{"GET POST", "/welcome/:token", "", anybody},
 
+	{"GET", "/api/v1/openapi.json", "", anybody},
+	{"GET", "/.well-known/oauth-protected-resource", "", anybody},
+	{"GET", "/.well-known/oauth-protected-resource/mcp", "", anybody},
+	{"GET", "/.well-known/oauth-authorization-server", "", anybody},
+	{"POST", "/oauth/register", "", anybody},
+	{"POST", "/oauth/token", "", anybody},
+	{"POST", "/oauth/revoke", "", anybody},
+
+	{"GET POST", "/oauth/authorize", "{wish}", viewers},
+	{"GET", "/notifications", "", viewers},
+	{"POST", "/notifications/read", "", viewers},
+	{"POST", "/notifications/link", "", viewers},
+	{"POST", "/notifications/unlink", "", viewers},
+	{"GET POST", "/settings/notifications", "", admins},
+	{"GET POST", "/webhooks/new", "", admins},
+	{"GET", "/webhook", "name={agent}", admins},
+	{"POST", "/webhook/retry", "name={agent}", admins},
+	{"GET POST", "/webhook/remove", "name={agent}", admins},
+	{"POST", "/module/sign-in", "name=shop", onlyOwner},
+	{"GET", "/module/signed-in", "", onlyOwner},
+	{"GET", "/keys/claude-code", "", viewers},
+	{"POST", "/keys/claude-code", "", editors}, // once the owner has
+
 	{"GET", "/", "", viewers},
 	{"POST", "/", "", members},
 	{"GET", "/live", "", viewers},
@@ -194,7 +217,7 @@ rules: [{name: %[1]q, effect: ask, for: %[3]q, tool: %[2]q, when: [{arg: %[1]q, 
 	require.NoError(s.t, s.connectors.Refresh(s.t.Context(), s.workspace.Cached().Workspace, "shop"))
 	rule := slices.Collect(maps.Keys(s.workspace.Cached().Rules))[0]
 	work := f.putToWork()
-	f.names = strings.NewReplacer("/runs/:id/retry", f.chat.Path()+"/retry", "/runs/:id", work.Path(), "/tasks/:id", "/tasks/1",
+	f.names = strings.NewReplacer("{wish}", s.registerApp(hostile).wish().Encode(), "/runs/:id/retry", f.chat.Path()+"/retry", "/runs/:id", work.Path(), "/tasks/:id", "/tasks/1",
 		"{schedule}", string(slices.Collect(maps.Keys(s.workspace.Cached().Schedules))[0]), ":id", f.pending.ID, "{id}", f.pending.ID, "{signed}", f.signed.ID, "{rule}", string(rule),
 		"{agent}", url.QueryEscape(hostile), "{skill}", url.QueryEscape(hostile), "*", "icon.svg")
 	return f
@@ -204,6 +227,7 @@ rules: [{name: %[1]q, effect: ask, for: %[3]q, tool: %[2]q, when: [{arg: %[1]q, 
 func (f *furnished) putToWork() domain.RunID {
 	h, owner := host(f.site, "openai-compatible"), f.visitor("owner")
 	h.apply(fmt.Sprintf("agents: [{name: %q, connection: stand-in, model: %[1]q, memory: true}, {name: clerk, memory: true}]", hostile))
+	owner.open("/webhooks/new").save("name", hostile, "url", h.model.URL)
 	owner.open("/tasks/fields").save("name", hostile[len(hostile)-40:])
 	owner.open("/tasks/new").save("title", hostile+h.model.script(turn{text: confidential + hostile, calls: []string{
 		fmt.Sprintf(`memory__remember {"fact":%q}`, hostile), fmt.Sprintf(`mail__draft {"to":%[1]q,"subject":%[1]q,"body":%[1]q}`, "secret"+hostile),
@@ -224,7 +248,7 @@ func (f furnished) address(r route, ownKey string) string {
 // screens lists every page that the owner can open.
 func (f furnished) screens() []string {
 	addresses := []string{f.signed.path(), f.pipeline.Path(), "/module?name=local", "/batches/new?id=" + f.pending.ID}
-	notScreens := []string{"/live", "/live/updates", "/approvals/archive.csv", "/batches/:id"}
+	notScreens := []string{"/live", "/live/updates", "/approvals/archive.csv", "/batches/:id", "/module/signed-in"}
 	for _, r := range pageRoutes {
 		if strings.Contains(r.methods, "GET") && r.least != anybody && !slices.Contains(notScreens, r.path) {
 			addresses = append(addresses, f.address(r, url.QueryEscape(hostile)))
@@ -353,7 +377,7 @@ func TestASearchFindsOnlyWhatItsReaderCouldRead(t *testing.T) {
 		v := f.visitor(person)
 		assert.Len(t, v.open("/approvals/archive?q=CONFID").all(".entry"), found, person)
 		assert.Len(t, v.open("/approvals?q=CONFID").all(".card"), found, person)
-		assert.Equal(t, 1+found, len(readCSV(t, v.open("/approvals/archive.csv?q=CONFID"))), person)
+		assert.Len(t, readCSV(t, v.open("/approvals/archive.csv?q=CONFID")), 1+found, person)
 		assert.Len(t, v.open("/approvals?q=send_mail").all(".card"), 1, person)
 	}
 }

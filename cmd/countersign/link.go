@@ -1,16 +1,34 @@
 package main
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/account"
 )
 
+// linkFlags say where the links that a command prints lead.
+type linkFlags struct {
+	PublicURL string `placeholder:"URL" help:"The URL at which people reach the server. By default, the one that it last served at."`
+}
+
+func (f linkFlags) servedAt(ctx context.Context, s *storage) (string, error) {
+	last, err := s.db.LastServedAt(ctx)
+	if err != nil {
+		return "", err
+	}
+	public, err := addressFlags{PublicURL: cmp.Or(f.PublicURL, last)}.publicURL(defaultAddr)
+	if err != nil {
+		return "", err
+	}
+	return public.String(), nil
+}
+
 type linkCommand struct {
 	storageFlags
-	Person    string `required:"" placeholder:"EMAIL" help:"Whose password it is."`
-	PublicURL string `placeholder:"URL" help:"The URL at which people reach the server. By default, the one that it last served at."`
+	linkFlags
+	Person string `required:"" placeholder:"EMAIL" help:"Whose password it is."`
 }
 
 func (cmd *linkCommand) Run(ctx context.Context, c console) error {
@@ -19,13 +37,7 @@ func (cmd *linkCommand) Run(ctx context.Context, c console) error {
 		return err
 	}
 	return cmd.use(ctx, func(s *storage) (err error) {
-		where := addressFlags{PublicURL: cmd.PublicURL}
-		if where.PublicURL == "" {
-			if where.PublicURL, err = s.db.LastServedAt(ctx); err != nil {
-				return err
-			}
-		}
-		public, err := where.publicURL(defaultAddr)
+		public, err := cmd.servedAt(ctx, s)
 		if err != nil {
 			return err
 		}

@@ -28,6 +28,12 @@ type commands struct {
 		Changes toolChangesCommand `cmd:"" help:"Show the tools whose definitions have changed since they were pinned."`
 		Accept  toolAcceptCommand  `cmd:"" help:"Accept a changed definition, which switches its tool on again."`
 	} `cmd:"" help:"Review connectors' tools."`
+	Connect struct {
+		ClaudeCode connectCommand `cmd:"" help:"Make the module, the agent and a key, and print the settings to paste."`
+	} `cmd:"" help:"Put a client behind Countersign."`
+	Hook struct {
+		ClaudeCode hookCommand `cmd:"" help:"Answer a PreToolUse hook. Any error denies."`
+	} `cmd:"" help:"Answer a client's hook."`
 	Policy struct {
 		Test policyTestCommand `cmd:"" help:"Run the tests in workspace files, with no database and no network."`
 	} `cmd:"" help:"Check a policy."`
@@ -35,8 +41,11 @@ type commands struct {
 	Version kong.VersionFlag `help:"Print the version." env:"-"`
 }
 
-// console is where a command writes: results to out, and the rest to remarks.
-type console struct{ out, remarks io.Writer }
+// console is what a command reads, and where it writes: results to out, and the rest to remarks.
+type console struct {
+	in           io.Reader
+	out, remarks io.Writer
+}
 
 func (c console) print(format string, args ...any) { _, _ = fmt.Fprintf(c.out, format+"\n", args...) }
 
@@ -47,7 +56,7 @@ func (c console) remark(format string, args ...any) {
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	context.AfterFunc(ctx, stop) // a second signal does not wait
-	os.Exit(run(ctx, os.Args[1:], console{os.Stdout, os.Stderr}))
+	os.Exit(run(ctx, os.Args[1:], console{os.Stdin, os.Stdout, os.Stderr}))
 }
 
 func run(ctx context.Context, args []string, c console) (exitCode int) {

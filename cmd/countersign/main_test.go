@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"testing"
 
@@ -40,8 +41,13 @@ type outcome struct {
 
 func countersign(t *testing.T, args ...string) outcome {
 	t.Helper()
+	return countersignReading(t, "", args...)
+}
+
+func countersignReading(t *testing.T, input string, args ...string) outcome {
+	t.Helper()
 	var out, remarks bytes.Buffer
-	exitCode := run(t.Context(), args, console{&out, &remarks})
+	exitCode := run(t.Context(), args, console{strings.NewReader(input), &out, &remarks})
 	return outcome{exitCode, out.String(), remarks.String()}
 }
 

@@ -21,7 +21,7 @@ type agent struct {
 	*mcp.ClientSession
 	t            *testing.T
 	toolsChanged chan struct{}
-	progress     chan struct{}
+	progress     chan *mcp.ProgressNotificationParams
 }
 
 func (c client) RoundTrip(request *http.Request) (*http.Response, error) {
@@ -35,10 +35,10 @@ func (c client) RoundTrip(request *http.Request) (*http.Response, error) {
 
 func (c client) overMCP(revision string) agent {
 	c.t.Helper()
-	a := agent{t: c.t, toolsChanged: make(chan struct{}, 100), progress: make(chan struct{}, 100)}
+	a := agent{t: c.t, toolsChanged: make(chan struct{}, 100), progress: make(chan *mcp.ProgressNotificationParams, 100)}
 	sdk := mcp.NewClient(&mcp.Implementation{Name: "test"}, &mcp.ClientOptions{
 		ToolListChangedHandler:      func(context.Context, *mcp.ToolListChangedRequest) { a.toolsChanged <- struct{}{} },
-		ProgressNotificationHandler: func(context.Context, *mcp.ProgressNotificationClientRequest) { a.progress <- struct{}{} },
+		ProgressNotificationHandler: func(_ context.Context, r *mcp.ProgressNotificationClientRequest) { a.progress <- r.Params },
 	})
 	var err error
 	transport := &mcp.StreamableClientTransport{Endpoint: *c.url + "/mcp", HTTPClient: &http.Client{Transport: c}}
@@ -173,4 +173,25 @@ func TestMCPTurnsAwayWhatItShould(t *testing.T) {
 	assert.Contains(t, s.clerk.rawMCP("tools/list", `{}`).body, `"cacheScope":"private"`)
 	assert.Contains(t, s.clerk.rawMCP("tools/call", `{"name":"shop__get_order","arguments":{"a":1,"a":2}}`).body, "is repeated")
 	assert.Empty(t, s.shop.calls())
+}
+
+func TestImagesAndProgressPassThrough(t *testing.T) {
+	inBothRevisions(t, func(t *testing.T, s *site, revision string) {
+		s.attachStdioShop()
+		clerk := s.clerk.overMCP(revision)
+		clerk.tools()
+		for _, tool := range []string{"shop__get_order", "till__get_order"} {
+			params := &mcp.CallToolParams{Name: tool, Arguments: json.RawMessage(`{"act":"paint"}`)}
+			params.SetProgressToken("mine")
+			result, err := clerk.CallTool(t.Context(), params)
+			require.NoError(t, err)
+			assert.Equal(t, &mcp.ImageContent{MIMEType: "image/png", Data: []byte("\x89PNG\x00")}, result.Content[0])
+			for done := 1.0; done <= 3; {
+				if heard := <-clerk.progress; heard.Progress == done {
+					assert.Equal(t, &mcp.ProgressNotificationParams{ProgressToken: "mine", Progress: done, Total: 3, Message: "Painting"}, heard)
+					done++
+				}
+			}
+		}
+	})
 }

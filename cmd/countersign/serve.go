@@ -8,6 +8,8 @@ import (
 	"net/url"
 	"strings"
 	"time"
+
+	"github.com/countersign/countersign/web/outbound"
 )
 
 const defaultAddr = "127.0.0.1:8080"
@@ -37,7 +39,16 @@ func (f addressFlags) publicURL(addr string) (*url.URL, error) {
 // serverFlags are what serve and demo share.
 type serverFlags struct {
 	addressFlags
-	Hold time.Duration `default:"25s" help:"How long a held MCP call waits in line before it is told to come back."`
+	Hold         time.Duration `default:"25s" help:"How long a held MCP call waits in line before it is told to come back."`
+	AllowPrivate []string      `placeholder:"NETWORK" help:"Private addresses that URLs typed in a browser may lead to: loopback, all, none, or ranges such as 10.1.0.0/16. By default none, or loopback while only this machine can reach the server."`
+	TelegramURL  string        `default:"https://api.telegram.org" placeholder:"URL" help:"The Bot API server."`
+}
+
+func (f serverFlags) allowedNetworks(listening net.Addr) (outbound.Networks, error) {
+	if local, _ := listening.(*net.TCPAddr); len(f.AllowPrivate) == 0 && f.PublicURL == "" && local.IP.IsLoopback() {
+		return outbound.Loopback, nil // whoever types a URL is on this machine already
+	}
+	return outbound.ParseNetworks(f.AllowPrivate)
 }
 
 // serve runs a server until ctx ends, and calls ready once it answers.
@@ -55,8 +66,12 @@ func (f serverFlags) serve(ctx context.Context, data storageFlags, ready func(*s
 	if err != nil {
 		return err
 	}
+	allowed, err := f.allowedNetworks(listener.Addr())
+	if err != nil {
+		return fmt.Errorf("--allow-private: %w", err)
+	}
 	return data.use(ctx, func(storage *storage) error {
-		s := &server{storage: storage, publicURL: public, hold: f.Hold, now: time.Now}
+		s := &server{storage: storage, publicURL: public, hold: f.Hold, now: time.Now, clients: outbound.New(allowed), telegramURL: f.TelegramURL}
 		return s.run(ctx, listener, ready)
 	})
 }

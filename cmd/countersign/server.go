@@ -14,18 +14,24 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/countersign/countersign/db"
+	"github.com/countersign/countersign/domain/app"
 	"github.com/countersign/countersign/domain/builtin"
 	"github.com/countersign/countersign/domain/gate"
+	"github.com/countersign/countersign/domain/notify"
 	"github.com/countersign/countersign/domain/policy"
 	"github.com/countersign/countersign/domain/runs"
 	"github.com/countersign/countersign/handlers"
 	"github.com/countersign/countersign/handlers/api"
 	"github.com/countersign/countersign/handlers/jobs"
 	"github.com/countersign/countersign/handlers/mcp"
+	"github.com/countersign/countersign/handlers/telegram"
 	"github.com/countersign/countersign/web"
+	"github.com/countersign/countersign/web/outbound"
 	"github.com/countersign/countersign/web/outbound/connector"
 	"github.com/countersign/countersign/web/outbound/database"
 	"github.com/countersign/countersign/web/outbound/model"
+	botapi "github.com/countersign/countersign/web/outbound/telegram"
+	"github.com/countersign/countersign/web/outbound/webhook"
 )
 
 // timeToLeave is how long requests get to finish once every call that was out has its outcome.
@@ -34,9 +40,11 @@ const timeToLeave = 3 * time.Second
 // server is one replica, wired together.
 type server struct {
 	*storage
-	publicURL *url.URL
-	hold      time.Duration
-	now       func() time.Time
+	publicURL   *url.URL
+	hold        time.Duration
+	now         func() time.Time
+	clients     outbound.Clients
+	telegramURL string
 
 	watcher     *db.Watcher
 	connectors  *connector.Pool
@@ -44,6 +52,9 @@ type server struct {
 	outsideData database.Client
 	gate        *gate.Gate
 	runs        *runs.Engine
+	botAPI      botapi.Client
+	bot         *telegram.Bot
+	notices     *notify.Service
 	mcp         *mcp.Server
 	routes      *echo.Echo
 }
@@ -56,15 +67,16 @@ func (s *server) run(ctx context.Context, listener net.Listener, ready func(*ser
 		return err
 	}
 	defer func() { err = errors.Join(err, s.watcher.Close()) }()
-	s.connectors = connector.NewPool(s.secrets, s.workspace)
+	s.connectors = connector.NewPool(connector.Config{Secrets: s.secrets, Pins: s.workspace, Grants: s.db, Clients: s.clients})
 	defer s.connectors.Close()
-	s.models, s.outsideData = model.New(s.secrets), database.Client{Secrets: s.secrets}
+	s.models, s.outsideData = model.New(s.secrets, s.clients), database.Client{Secrets: s.secrets}
 	// The gate runs the built-in tools, and they in turn use the gate and the engine.
 	builtIns := &builtin.Tools{Workspace: s.workspace, Database: s.outsideData}
 	s.gate = gate.New(gate.Config{Store: s.db, Snapshots: s.workspace, Connectors: s.connectors, BuiltIns: builtIns, Watcher: s.watcher, Now: s.now})
 	s.runs = runs.New(runs.Config{Store: s.db, Gate: s.gate, Workspace: s.workspace, Models: s.models, Now: s.now})
 	builtIns.Gate, builtIns.Runs = s.gate, s.runs
 	s.mcp = mcp.New(mcp.Config{Gate: s.gate, Snapshots: s.workspace, PublicURL: s.publicURL.String(), Hold: s.hold})
+	s.wireNotices()
 
 	stopWorking, err := s.workInTheBackground(context.WithoutCancel(ctx))
 	if err != nil {
@@ -72,6 +84,24 @@ func (s *server) run(ctx context.Context, listener net.Listener, ready func(*ser
 	}
 	defer stopWorking()
 	return s.serveHTTP(ctx, listener, ready)
+}
+
+func (s *server) wireNotices() {
+	s.botAPI = botapi.Client{URL: s.telegramURL, HTTP: s.clients.Operator, Secrets: s.secrets, Workspace: s.workspace}
+	s.bot = &telegram.Bot{API: s.botAPI, Gate: s.gate, Runs: s.runs, Workspace: s.workspace, PublicURL: s.publicURL.String(), Now: s.now}
+	s.notices = &notify.Service{
+		Store: s.db, Workspace: s.workspace, Gate: s.gate, Watcher: s.watcher, PublicURL: s.publicURL.String(), Now: s.now,
+		Telegram: s.bot, Webhooks: webhook.Client{Secrets: s.secrets, HTTP: s.clients.Typed},
+	}
+	s.bot.Notices = s.notices
+}
+
+// lead is the work that only one replica does.
+func (s *server) lead(ctx context.Context) {
+	var working sync.WaitGroup
+	working.Go(func() { s.bot.Listen(ctx, s.watcher) })
+	working.Go(func() { s.notices.Work(ctx) })
+	working.Wait()
 }
 
 func (s *server) workInTheBackground(ctx context.Context) (stop func(), err error) {
@@ -93,6 +123,7 @@ func (s *server) workInTheBackground(ctx context.Context) (stop func(), err erro
 			s.mcp.AnnounceChange()
 		})
 	})
+	working.Go(func() { s.db.Lead(ctx, s.lead) })
 	if s.cluster != nil {
 		working.Go(func() { s.cluster.KeepUp(ctx) })
 	}
@@ -106,7 +137,10 @@ func (s *server) serveHTTP(ctx context.Context, listener net.Listener, ready fun
 	s.routes, err = web.New(web.Config{
 		Pages: handlers.Pages{
 			Gate: s.gate, Workspace: s.workspace, Accounts: s.accounts, Runs: s.runs,
-			Connectors: s.connectors, Models: s.models, Database: s.outsideData,
+			Connectors: s.connectors, Models: s.models, Database: s.outsideData, Notices: s.notices, Telegram: s.botAPI,
+			Apps: &app.Service{
+				Store: s.db, Workspace: s.workspace, Documents: outbound.Documents{HTTP: s.clients.Typed}, Secrets: s.secrets, Issuer: s.publicURL.String(), Now: s.now,
+			},
 			Watcher: s.watcher, PublicURL: s.publicURL.String(), Closing: ctx.Done(),
 		},
 		API:     api.API{Gate: s.gate, Runs: s.runs, PublicURL: s.publicURL.String()},

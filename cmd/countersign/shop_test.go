@@ -66,7 +66,7 @@ func (s *shop) offer(name, description, schema string) {
 	s.mcp.AddTool(&mcp.Tool{Name: name, Description: description, InputSchema: json.RawMessage(schema)}, s.run)
 }
 
-func (s *shop) run(_ context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+func (s *shop) run(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 	args := request.Params.Arguments
 	s.mu.Lock()
 	s.ran = append(s.ran, request.Params.Name+" "+string(args))
@@ -82,6 +82,13 @@ func (s *shop) run(_ context.Context, request *mcp.CallToolRequest) (*mcp.CallTo
 	case "hang":
 		s.hanging <- struct{}{}
 		<-s.release
+	case "paint":
+		for done := range 3 {
+			_ = request.Session.NotifyProgress(ctx, &mcp.ProgressNotificationParams{
+				ProgressToken: request.Params.GetProgressToken(), Progress: float64(done + 1), Total: 3, Message: "Painting",
+			})
+		}
+		return &mcp.CallToolResult{Content: []mcp.Content{&mcp.ImageContent{MIMEType: "image/png", Data: []byte("\x89PNG\x00")}}, StructuredContent: args}, nil
 	case "die":
 		os.Exit(3)
 	case "object":

@@ -18,6 +18,7 @@ import (
 
 	"github.com/countersign/countersign/db/dbtest"
 	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/web/outbound"
 )
 
 const shopWorkspace = `
@@ -52,6 +53,8 @@ type site struct {
 	database dbtest.Database
 	flags    storageFlags
 	shop     *shop
+	telegram *botAPI
+	allowed  outbound.Networks
 	ahead    atomic.Int64
 	keys     atomic.Int64
 
@@ -64,7 +67,12 @@ type site struct {
 func newDeployment(t *testing.T) *site {
 	t.Helper()
 	t.Parallel()
-	s := &site{t: t, database: dbtest.New(t), shop: newShop(t)}
+	return deploy(t)
+}
+
+func deploy(t *testing.T) *site {
+	t.Helper()
+	s := &site{t: t, database: dbtest.New(t), shop: newShop(t), telegram: newBotAPI(t), allowed: outbound.Loopback}
 	s.flags = storageFlags{Data: t.TempDir(), DatabaseURL: s.database.URL}
 	s.apply(fmt.Sprintf(shopWorkspace, s.shop.URL))
 	s.clerk, s.owner = s.key("owner", "--agent", "clerk"), s.key("owner", "--decide", "--money")
@@ -88,6 +96,7 @@ func (s *site) startReplica(hold time.Duration) *server {
 		ended <- s.flags.use(ctx, func(storage *storage) error {
 			replica := &server{
 				storage: storage, publicURL: &url.URL{Scheme: "http", Host: listener.Addr().String()}, hold: hold,
+				clients: outbound.New(s.allowed), telegramURL: s.telegram.URL,
 				now: func() time.Time { return time.Now().Add(time.Duration(s.ahead.Load())) },
 			}
 			return replica.run(ctx, listener, func(replica *server) error { ready <- replica; return nil })
@@ -215,6 +224,7 @@ func (c client) try(method, path, body string) (r reply, err error) {
 	r.status, r.header, r.body = response.StatusCode, response.Header, string(text)
 	if err == nil && strings.Contains(r.header.Get("Content-Type"), "json") {
 		err = json.Unmarshal(text, &r)
+		checkAgainstOpenAPI(c.t, sent, body, r)
 	}
 	return r, err
 }

@@ -21,7 +21,7 @@ var (
 	admin     *sql.DB
 	databases atomic.Int64
 	// However many cores there are, the tests' pools must fit within the cluster's 100 connections.
-	inUse = make(chan struct{}, 3)
+	inUse = make(chan struct{}, 4)
 )
 
 // Main runs a package's tests with a cluster that lasts as long as they do. Call it from TestMain.

@@ -21,6 +21,7 @@ type Call struct {
 	Plan           bool
 	Wait           time.Duration // how long to stay for a decision
 	IdempotencyKey string
+	Report         func(Progress) // hears of an allowed call's progress, and must not block
 }
 
 // attempt is a well-formed call on its way through the gate.

@@ -82,7 +82,7 @@ func (g *Gate) recordFromMemory(ctx context.Context, a *attempt) (verdict record
 	ruling := a.judge(snapshot, nil, now)
 	// A built-in tool must be told of the run's taint.
 	if ruling.Effect == domain.Ask || ruling.Target.Module.BuiltIn || mayCall(snapshot, a.actor) != nil || a.check(snapshot, ruling) != nil {
-		return recorded{}, false, nil
+		return recorded{}, false, nil //nolint:nilerr // settle finds the error again, in the latest workspace
 	}
 	entry, allowed := a.entry(snapshot, ruling.Verdict, now), ruling.Effect == domain.Allow
 	stands, err = g.store.Record(ctx, Assumed{
@@ -134,7 +134,7 @@ func (g *Gate) relayAllowed(ctx context.Context, a *attempt, verdict recorded) R
 	// A caller who hangs up must not turn a known outcome into an unknown one.
 	ctx = context.WithoutCancel(ctx)
 	reply := g.send(ctx, verdict.snapshot, Invocation{
-		ID: a.id, Caller: a.caller(verdict.snapshot), Via: a.actor.Via, Run: a.Run, Tool: a.tool, Args: a.Args, TaintedBy: verdict.taintedBy,
+		ID: a.id, Caller: a.caller(verdict.snapshot), Via: a.actor.Via, Run: a.Run, Tool: a.tool, Args: a.Args, TaintedBy: verdict.taintedBy, Report: a.Report,
 	})
 	if reply.Taint != "" && a.hosted == nil && g.store.AddTaint(ctx, a.runKey(), domain.Taint{Tool: reply.Taint, At: g.now()}) != nil {
 		reply = Reply{Status: domain.StatusFailed, Message: "The answer is outside content, and is held back because that could not be recorded."}
@@ -151,7 +151,7 @@ func (g *Gate) send(ctx context.Context, snapshot *policy.Snapshot, call Invocat
 	if snapshot.Modules[call.Tool.Module()].BuiltIn {
 		return g.builtIns.Run(ctx, snapshot, call)
 	}
-	return g.connectors.Run(ctx, snapshot.Workspace, call.Tool, call.Args)
+	return g.connectors.Run(ctx, snapshot.Workspace, call)
 }
 
 // failure is the error for a call that was let through and has no result.

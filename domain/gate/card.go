@@ -21,9 +21,14 @@ type Card struct {
 	Difference string            // if that is because the tool's definition has changed
 	Down       bool              // its connector could not be reached when last tried
 
+	Delivery Delivery
+
 	// Why each action is off. The actions themselves go by these, so a button and its answer agree.
 	SignOff, AlwaysOff, OnlyWhenOff, RefuseOff, FindingOff *domain.Error
 }
+
+// Delivery is who has a request's message in Telegram, and for whom sending it has failed so far.
+type Delivery struct{ Reached, Failing []domain.Email }
 
 func (s standing) card(r domain.Request, now time.Time) Card {
 	r = r.AsOf(now)

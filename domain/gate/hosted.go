@@ -129,9 +129,10 @@ func (t *txn) ruleOn(ctx context.Context, a *attempt) (ruled Ruled, next step, e
 		return ruled, next, err
 	}
 	ruled = Ruled{Verdict: ruling.Verdict, At: t.now}
-	if ruling.Effect == domain.Ask {
+	switch ruling.Effect {
+	case domain.Ask:
 		ruled.Request = a.id
-	} else if ruling.Effect == domain.Allow {
+	case domain.Allow:
 		ruled.Deadline = deadline(t.now, ruling.Target.Module)
 	}
 	next, err = t.record(ctx, a, ruling, taint, earlier)

@@ -21,6 +21,7 @@ type Store interface {
 	Request(ctx context.Context, id domain.RequestID) (domain.Request, error)
 	Requests(ctx context.Context, filter Filter) ([]domain.Request, error)
 	CountWaiting(ctx context.Context, filter Filter) (Waiting, error)
+	Deliveries(ctx context.Context, ids []domain.RequestID) (map[domain.RequestID]Delivery, error)
 	Overdue(ctx context.Context, now time.Time, limit int) ([]domain.RequestID, error)
 	// Tidy drops whole results that can no longer be collected, and old idempotency keys and batches.
 	Tidy(ctx context.Context, now time.Time) error
@@ -113,7 +114,7 @@ type Connectors interface {
 	Ready(ctx context.Context, workspace *domain.Workspace)
 	Health(workspace *domain.Workspace, module domain.ModuleName) domain.Health
 	// Run has the server run a call at most once, and only if it offers the tool as pinned in this workspace.
-	Run(ctx context.Context, workspace *domain.Workspace, tool domain.ToolName, args json.RawMessage) Reply
+	Run(ctx context.Context, workspace *domain.Workspace, call Invocation) Reply
 }
 
 // BuiltIns runs the built-in tools.
@@ -130,6 +131,13 @@ type Invocation struct {
 	Tool      domain.ToolName
 	Args      json.RawMessage
 	TaintedBy domain.ToolName // what it leaves behind is then outside content too
+	Report    func(Progress)  // nil if nobody is listening
+}
+
+// Progress is a server's word on how far a call has come.
+type Progress struct {
+	Done, Total float64
+	Message     string
 }
 
 // Reply is what came of relaying a call.

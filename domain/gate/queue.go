@@ -93,7 +93,25 @@ func (g *Gate) Cards(ctx context.Context, actor domain.Actor, query Query) (Page
 		}
 		page.Cards = append(page.Cards, g.withHealth(s, s.card(r, filter.Now)))
 	}
-	return page, nil
+	return page, g.addDeliveries(ctx, s, page.Cards)
+}
+
+// addDeliveries is for the waiting cards that a person reads in a browser.
+func (g *Gate) addDeliveries(ctx context.Context, s standing, cards []Card) error {
+	var ids []domain.RequestID
+	for _, card := range cards {
+		if card.Status == domain.StatusPending && !card.Hidden {
+			ids = append(ids, card.ID)
+		}
+	}
+	if len(ids) == 0 || s.key.Name != "" || s.snapshot.Settings.TelegramToken == "" {
+		return nil
+	}
+	deliveries, err := g.store.Deliveries(ctx, ids)
+	for i := range cards {
+		cards[i].Delivery = deliveries[cards[i].ID]
+	}
+	return err
 }
 
 // withHealth warns that a signature would be spent on a call that cannot be sent.
@@ -141,5 +159,7 @@ func (g *Gate) Card(ctx context.Context, actor domain.Actor, id domain.RequestID
 			return Card{}, err
 		}
 	}
-	return card, nil
+	alone := []Card{card}
+	err = g.addDeliveries(ctx, s, alone)
+	return alone[0], err
 }

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -18,14 +19,26 @@ var (
 // Authenticate finds whose key a token is. It may be a moment behind, as every
 // method that takes the actor looks again.
 func (g *Gate) Authenticate(ctx context.Context, token string, via domain.Channel, address string) (domain.Actor, error) {
+	if token == "" {
+		return domain.Actor{}, errNoKey
+	}
 	hash := secret.Hash(token)
-	key, found := g.snapshots.Cached().KeyByHash(hash)
-	if !found && token != "" {
+	return g.admit(ctx, via, address, func(s *policy.Snapshot) (domain.Key, bool) { return s.KeyByHash(hash) })
+}
+
+// AdmitApp is Authenticate for a connected app, whose token has been found to stand for this key.
+func (g *Gate) AdmitApp(ctx context.Context, name domain.KeyName, address string) (domain.Actor, error) {
+	return g.admit(ctx, domain.ViaMCP, address, func(s *policy.Snapshot) (domain.Key, bool) { return s.Keys[name], s.Keys[name].App != "" })
+}
+
+func (g *Gate) admit(ctx context.Context, via domain.Channel, address string, find func(*policy.Snapshot) (domain.Key, bool)) (domain.Actor, error) {
+	key, found := find(g.snapshots.Cached())
+	if !found {
 		snapshot, err := g.snapshots.Fresh(ctx)
 		if err != nil {
 			return domain.Actor{}, err
 		}
-		key, found = snapshot.KeyByHash(hash)
+		key, found = find(snapshot)
 	}
 	if !found || key.Revoked {
 		return domain.Actor{}, errNoKey
@@ -150,4 +163,16 @@ func (s standing) whyNotMoney() *domain.Error {
 		return domain.Errorf(domain.CodeForbidden, "This key was not made to sign for money.")
 	}
 	return nil
+}
+
+// Concerned lists who is to hear of a request: its person, and those who may sign it.
+func Concerned(snapshot *policy.Snapshot, r domain.Request) (people []domain.Email) {
+	for email, person := range snapshot.People {
+		s := standing{snapshot: snapshot, person: person}
+		signs := s.knowsOf(r) && cmp.Or(s.whyNotDecideOn(r), s.whyNotPass(r)) == nil && (!r.Money || s.whyNotMoney() == nil)
+		if person.Active && (email == r.Person || signs) {
+			people = append(people, email)
+		}
+	}
+	return people
 }

@@ -64,6 +64,8 @@ func (e *Engine) Start(ctx context.Context, actor domain.Actor, agent domain.Age
 	run := Run{Agent: agent, Person: actor.Person, Origin: Origin{Via: domain.ViaChat}, Plan: message.Plan, Level: message.levelFor(agent)}
 	if actor.Key != "" {
 		run.Origin = Origin{Via: actor.Via, Source: string(actor.Key)}
+	} else if actor.Via == domain.ViaTelegram {
+		run.Source = string(actor.Via) // which has its answers sent there
 	}
 	err = e.store.ChangeRuns(ctx, func(tx Tx) error { return e.begin(ctx, tx, snapshot, &run, prompt) })
 	return run, err

@@ -51,7 +51,7 @@ func (k Key) Seal(secrets map[string]string) Sealed {
 	if len(secrets) == 0 {
 		return ""
 	}
-	return Sealed(base64.StdEncoding.EncodeToString(k.cipher().Seal(nil, nil, must(json.Marshal(secrets)), nil)))
+	return Sealed(base64.StdEncoding.EncodeToString(k.cipher("sealed secrets").Seal(nil, nil, must(json.Marshal(secrets)), nil)))
 }
 
 // Open decrypts what Seal made.
@@ -63,7 +63,7 @@ func (k Key) Open(sealed Sealed) (secrets map[string]string, err error) {
 	if err != nil {
 		return nil, err
 	}
-	plain, err := k.cipher().Open(nil, nil, encrypted, nil)
+	plain, err := k.cipher("sealed secrets").Open(nil, nil, encrypted, nil)
 	if err != nil {
 		return nil, errors.New("its secrets were stored under another secret key: set COUNTERSIGN_SECRET_KEY to that key, or apply them again")
 	}
@@ -71,8 +71,26 @@ func (k Key) Open(sealed Sealed) (secrets map[string]string, err error) {
 	return secrets, err
 }
 
-func (k Key) cipher() cipher.AEAD {
-	return must(cipher.NewGCMWithRandomNonce(must(aes.NewCipher(k.Derive("sealed secrets")))))
+func (k Key) cipher(purpose string) cipher.AEAD {
+	return must(cipher.NewGCMWithRandomNonce(must(aes.NewCipher(k.Derive(purpose)))))
+}
+
+// Wrap makes a token that others carry for us, and can neither read nor change. A token of one type is never taken for another.
+func Wrap[T Wrapped](k Key, content T) string {
+	return base64.RawURLEncoding.EncodeToString(k.cipher(content.Purpose()).Seal(nil, nil, must(json.Marshal(content)), nil))
+}
+
+// Unwrap reads what Wrap made.
+func Unwrap[T Wrapped](k Key, token string) (content T, genuine bool) {
+	encrypted, _ := base64.RawURLEncoding.DecodeString(token) // what is left of a broken one does not open
+	plain, err := k.cipher(content.Purpose()).Open(nil, nil, encrypted, nil)
+	return content, err == nil && json.Unmarshal(plain, &content) == nil
+}
+
+// Wrapped is what a token holds.
+type Wrapped interface {
+	// Purpose keeps the tokens of one type apart, and must never change.
+	Purpose() string
 }
 
 // NewToken returns an unguessable text for a key, link, session or ID.

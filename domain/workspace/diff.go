@@ -28,6 +28,7 @@ func diff(before, after *domain.Workspace) ([]domain.Change, error) {
 	compare(&d, domain.NounRule, before.Rules, after.Rules)
 	compare(&d, domain.NounSchedule, before.Schedules, after.Schedules)
 	compare(&d, domain.NounPipeline, before.Pipelines, after.Pipelines)
+	compare(&d, domain.NounWebhook, before.Webhooks, after.Webhooks)
 	return d.changes, d.err
 }
 

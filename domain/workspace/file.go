@@ -126,10 +126,16 @@ func (m *merger) source(noun domain.Noun, id string) (e entry, inFile bool) {
 }
 
 func (m *merger) mergeSettings() {
-	e, settings := m.root.entry("settings", "editors_sign_money", "request_ttl", "emergency_stop"), &m.draft.Settings
+	e, settings := m.root.entry("settings", "editors_sign_money", "request_ttl", "emergency_stop", "telegram_token"), &m.draft.Settings
 	read(e, "editors_sign_money", &settings.EditorsSignMoney, parseSwitch)
 	read(e, "request_ttl", &settings.RequestTTL, ParseTTL)
 	read(e, "emergency_stop", &settings.EmergencyStop, parseSwitch)
+	var token string
+	if read(e, "telegram_token", &token, m.expand) && !m.testing() {
+		token, err := ParseBotToken(token)
+		m.check(e.lineOf("telegram_token"), err)
+		m.seal(&settings.TelegramToken, map[string]string{TelegramSecret: token})
+	}
 }
 
 func (m *merger) mergePeople() {

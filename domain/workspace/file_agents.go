@@ -19,6 +19,7 @@ func (m *merger) mergeModels() {
 			need(e, "api", &model.API, domain.ParseModelAPI)
 		}
 		readOrClear(e, "url", &model.URL, ParseURL)
+		model.Typed = model.Typed && !e.has("url")
 		var key string
 		if read(e, "key", &key, m.expand) {
 			m.seal(&model.Key, map[string]string{ModelSecret: key})

@@ -84,12 +84,15 @@ func (m *merger) mergeEndpoint(of entry, module *domain.Module) {
 	}
 	e := of.entry("mcp", "url", "command", "headers", "env")
 	if e.has("url") {
-		module.Command, module.Env = nil, ""
+		module.Command, module.Env, module.Typed = nil, "", false
 	}
 	if e.has("command") {
 		module.URL, module.Headers = "", ""
 	}
-	read(e, "url", &module.URL, ParseURL)
+	before := module.URL
+	if read(e, "url", &module.URL, ParseURL); module.URL != before || module.URL == "" {
+		module.Grant = ""
+	}
 	readList(e, "command", &module.Command, parseText)
 	if e.has("command") && slices.ContainsFunc(module.Command, variable.MatchString) {
 		m.warn(e.lineOf("command"), "the program gets ${…} as written: it is filled in only in headers, env and key")

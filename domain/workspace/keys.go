@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/countersign/countersign/domain"
@@ -9,6 +10,15 @@ import (
 
 // CreateKey saves a key, and returns its token, which cannot be had again. Only the operator makes one for someone else.
 func (s *Service) CreateKey(ctx context.Context, actor domain.Actor, key domain.Key) (token string, err error) {
+	return s.createKey(ctx, actor, key, func(*domain.Workspace, domain.Person) error { return nil })
+}
+
+// WithSuffix makes a name for a key that nobody has named, since no name is used twice.
+func WithSuffix(name string) domain.KeyName {
+	return domain.KeyName(name + "-" + secret.NewToken()[:6])
+}
+
+func (s *Service) createKey(ctx context.Context, actor domain.Actor, key domain.Key, prepare func(*domain.Workspace, domain.Person) error) (token string, err error) {
 	if key.Name, err = ParseName[domain.KeyName](string(key.Name)); err != nil {
 		return "", domain.InField("name", err)
 	}
@@ -18,7 +28,7 @@ func (s *Service) CreateKey(ctx context.Context, actor domain.Actor, key domain.
 		if actor != domain.Operator && key.Person != by.Email {
 			return domain.Errorf(domain.CodeForbidden, "Everyone makes their own keys.")
 		}
-		if err := checkNewKey(draft, key); err != nil {
+		if err := cmp.Or(prepare(draft, by), checkNewKey(draft, key)); err != nil {
 			return err
 		}
 		draft.Keys[key.Name] = key

@@ -18,6 +18,7 @@ func (s *Service) SaveModule(ctx context.Context, actor domain.Actor, seen Mark,
 		// A command starts a program on the server, so it comes only from the workspace file.
 		before := draft.Modules[module.Name]
 		module.Command, module.Env, module.BuiltIn = before.Command, before.Env, before.BuiltIn
+		module.Typed = before.Typed || module.URL != before.URL
 		if err := put(domain.NounModule, draft.Modules, module.Name, seen, module); err != nil || offered == nil {
 			return err
 		}

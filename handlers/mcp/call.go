@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -14,8 +13,6 @@ import (
 	"github.com/countersign/countersign/domain/gate"
 	"github.com/countersign/countersign/handlers/problem"
 )
-
-const progressEvery = 10 * time.Second
 
 // result is what every result of ours has.
 type result struct {
@@ -75,7 +72,11 @@ func (s *Server) ask(ctx context.Context, request *sdk.CallToolRequest) (gate.An
 	if string(request.Params.Arguments) != "null" { // some clients' way to send none
 		call.Args = request.Params.Arguments
 	}
-	defer reportProgress(ctx, request)()
+	if request.Params.GetProgressToken() != nil {
+		var stop func()
+		call.Report, stop = reportProgress(ctx, request)
+		defer stop()
+	}
 	return s.Gate.Call(ctx, visitOf(request).actor, call)
 }
 
@@ -107,26 +108,4 @@ func (s *Server) heldText(answer gate.Answer) string {
 	}
 	return fmt.Sprintf("This call has not run. It is waiting for a person to sign it, until %s: %s\nWhy: %s\n%s",
 		domain.Moment(answer.Held.ExpiresAt), link, answer.Message, repeat)
-}
-
-// reportProgress keeps a client that asked for progress from timing out. None is sent once stop has returned.
-func reportProgress(ctx context.Context, request *sdk.CallToolRequest) (stop func()) {
-	token := request.Params.GetProgressToken()
-	if token == nil {
-		return func() {}
-	}
-	done, stopped := make(chan struct{}), make(chan struct{})
-	go func() {
-		defer close(stopped)
-		for step := 1.0; ; step++ {
-			progress := &sdk.ProgressNotificationParams{ProgressToken: token, Progress: step, Message: "With Countersign"}
-			_ = request.Session.NotifyProgress(ctx, progress) // the answer itself will find out if the client has gone
-			select {
-			case <-time.After(progressEvery):
-			case <-done:
-				return
-			}
-		}
-	}()
-	return func() { close(done); <-stopped }
 }

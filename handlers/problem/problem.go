@@ -77,7 +77,7 @@ func Of(c echo.Context, err error) Problem {
 // Write answers a program with an error.
 func Write(c echo.Context, err error) error {
 	problem := Of(c, err)
-	if problem.Code == domain.CodeUnauthorized {
+	if problem.Code == domain.CodeUnauthorized && c.Response().Header().Get("WWW-Authenticate") == "" {
 		c.Response().Header().Set("WWW-Authenticate", "Bearer")
 	}
 	body, err := json.Marshal(problem)

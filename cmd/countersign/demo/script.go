@@ -31,9 +31,10 @@ type chatMessage struct{ Role, Content string }
 func nextLine(messages []chatMessage) line {
 	var results []string
 	for _, message := range messages {
-		if message.Role == "user" {
+		switch message.Role {
+		case "user":
 			results = nil
-		} else if message.Role == "tool" {
+		case "tool":
 			results = append(results, message.Content)
 		}
 	}

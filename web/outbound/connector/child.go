@@ -90,12 +90,16 @@ func (c *child) Write(ctx context.Context, message jsonrpc.Message) error {
 	return err
 }
 
-// Read shows each answer to its tap.
+// Read shows each answer, and any progress, to its tap.
 func (c *child) Read(ctx context.Context) (jsonrpc.Message, error) {
 	message, err := c.Connection.Read(ctx)
 	if response, isResponse := message.(*jsonrpc.Response); isResponse {
 		if waiting, found := c.taps.LoadAndDelete(response.ID); found {
 			waiting.(*tap).note(func(w *wire) { w.response = response })
+		}
+	} else {
+		for _, waiting := range c.taps.Range {
+			waiting.(*tap).hear(message)
 		}
 	}
 	return message, err

@@ -1,73 +1,86 @@
 package connector
 
 import (
+	"bytes"
 	"errors"
-	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptrace"
 	"sync/atomic"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
-)
 
-// shared keeps enough idle connections that a busy connector is not dialled for every call.
-var shared = func() *http.Transport {
-	transport := http.DefaultTransport.(*http.Transport).Clone()
-	transport.MaxIdleConnsPerHost = 64
-	return transport
-}()
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/web/outbound"
+)
 
 // httpTransport reaches a server by Streamable HTTP.
 type httpTransport struct {
 	mcp.StreamableClientTransport
-	headers    map[string]string
-	lastStatus atomic.Int64
+	next      http.RoundTripper
+	headers   map[string]string
+	tokens    *tokens // nil unless the owner has signed in to the server
+	lastFault atomic.Pointer[error]
 }
 
-func newHTTPTransport(url string, headers map[string]string) *httpTransport {
-	t := &httpTransport{headers: headers}
-	t.Endpoint, t.MaxEventSize = url, 2*maxWireBytes
-	t.HTTPClient = &http.Client{Transport: t, CheckRedirect: onlyToTheSameServer}
+func (p *Pool) newHTTPTransport(endpoint domain.Endpoint, headers map[string]string) *httpTransport {
+	client := *p.Clients.For(endpoint.Typed)
+	t := &httpTransport{next: client.Transport, headers: headers, tokens: p.tokensOf(endpoint)}
+	t.lastFault.Store(new(error))
+	client.Transport = t
+	t.Endpoint, t.MaxEventSize, t.HTTPClient = endpoint.URL, 2*maxWireBytes, &client
 	return t
 }
 
-// onlyToTheSameServer keeps the secret headers, and the call, from going anywhere else.
-func onlyToTheSameServer(next *http.Request, earlier []*http.Request) error {
-	first := earlier[0]
-	if len(earlier) > 3 || next.Method != first.Method || next.URL.Scheme != first.URL.Scheme || next.URL.Host != first.URL.Host {
-		return http.ErrUseLastResponse
+var errWantsSignIn = errors.New("it answered HTTP 401, so it wants a header or a sign-in")
+
+// explain adds what the last exchange came to, which the SDK keeps only as text.
+func (t *httpTransport) explain(err error) error { return errors.Join(*t.lastFault.Load(), err) }
+
+func faultOf(status int, err error) error {
+	switch {
+	case status == http.StatusUnauthorized:
+		return plainFault{errWantsSignIn}
+	case status >= http.StatusMultipleChoices:
+		return plainFault{outbound.Answered(status)}
+	default:
+		return err
 	}
-	return nil
 }
 
-func (t *httpTransport) explain(err error) error {
-	if status := int(t.lastStatus.Load()); status >= http.StatusMultipleChoices {
-		return errors.Join(plainFault{answeredWith(status)}, err)
+// send adds the connector's credentials.
+func (t *httpTransport) send(request *http.Request) (*http.Response, error) {
+	for name, value := range t.headers {
+		request.Header.Set(name, value)
 	}
-	return err
+	if t.tokens == nil {
+		return t.next.RoundTrip(request)
+	}
+	token, err := t.tokens.current(request.Context())
+	if err != nil {
+		return nil, err
+	}
+	token.SetAuthHeader(request)
+	response, err := t.next.RoundTrip(request)
+	if err == nil && response.StatusCode == http.StatusUnauthorized {
+		t.tokens.rejected.Store(token)
+	}
+	return response, err
 }
 
-func answeredWith(status int) error {
-	return fmt.Errorf("it answered HTTP %d %s", status, http.StatusText(status))
-}
-
-// RoundTrip adds the connector's headers, and feeds the request's tap.
+// RoundTrip feeds the request's tap.
 func (t *httpTransport) RoundTrip(request *http.Request) (*http.Response, error) {
 	tap, watched := tapIn(request.Context())
 	request = request.Clone(httptrace.WithClientTrace(request.Context(), &httptrace.ClientTrace{
 		GotConn: func(httptrace.GotConnInfo) { tap.note(func(w *wire) { w.sent = true }) },
 	}))
-	for name, value := range t.headers {
-		request.Header.Set(name, value)
-	}
-	response, err := shared.RoundTrip(request)
+	response, err := t.send(request)
 	var status int
 	if err == nil {
 		status = response.StatusCode
 	}
 	if request.Method == http.MethodPost {
-		t.lastStatus.Store(int64(status))
+		t.lastFault.Store(new(faultOf(status, err)))
 	}
 	tap.note(func(w *wire) {
 		// Later exchanges only resume the stream or cancel the call, and say nothing of whether it ran.
@@ -89,6 +102,9 @@ type tappedBody struct {
 
 func (b tappedBody) Read(into []byte) (n int, err error) {
 	n, err = b.ReadCloser.Read(into)
+	if bytes.Contains(into[:n], []byte("\n")) {
+		defer b.tap.hearEvents()
+	}
 	b.tap.note(func(w *wire) {
 		if w.tooLarge = w.tooLarge || len(w.body)+n > maxWireBytes; w.tooLarge {
 			n, err = 0, errTooLarge

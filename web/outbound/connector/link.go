@@ -124,7 +124,7 @@ func (l *link) dialAndList() (*session, error) {
 	}
 	ctx, cancel := context.WithTimeout(l.ctx, dialTimeout)
 	defer cancel()
-	s, err := dial(ctx, l.module.Endpoint, l.pool.secrets)
+	s, err := l.pool.dial(ctx, l.module.Endpoint)
 	if err != nil {
 		return nil, err
 	}
@@ -164,7 +164,7 @@ func (l *link) listAndPin(ctx context.Context, s *session) error {
 	s.listedAfter.Store(announcements)
 	l.noteHealth(nil)
 	// The session is sound even if this fails: every call is checked against what is offered.
-	if err := l.pool.pins.Pin(ctx, l.module, offered); err != nil && ctx.Err() == nil {
+	if err := l.pool.Pins.Pin(ctx, l.module, offered); err != nil && ctx.Err() == nil {
 		slog.WarnContext(ctx, "cannot pin a connector's tools", "connector", l.module.Name, "error", err)
 	}
 	return nil

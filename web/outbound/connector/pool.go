@@ -9,6 +9,7 @@ import (
 
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/secret"
+	"github.com/countersign/countersign/web/outbound"
 )
 
 // firstTryPatience is how long a list of tools waits for a connector that is still starting.
@@ -19,13 +20,21 @@ type Pins interface {
 	Pin(ctx context.Context, module domain.Module, offered map[domain.ToolName]domain.Definition) error
 }
 
+// Config is what a pool works with.
+type Config struct {
+	Secrets secret.Key
+	Pins    Pins
+	Grants  Grants
+	Clients outbound.Clients
+}
+
 // Pool holds a link to every enabled connector. Links share nothing, so a dead one holds up no other.
 type Pool struct {
-	secrets secret.Key
-	pins    Pins
+	Config
 	ctx     context.Context
 	stop    context.CancelFunc
 	working sync.WaitGroup
+	tokens  sync.Map // by grant and URL, so that they outlast a connection
 
 	mu      sync.Mutex
 	version int64
@@ -33,9 +42,9 @@ type Pool struct {
 }
 
 // NewPool makes a pool with no links yet.
-func NewPool(secrets secret.Key, pins Pins) *Pool {
+func NewPool(config Config) *Pool {
 	ctx, stop := context.WithCancel(context.Background())
-	return &Pool{secrets: secrets, pins: pins, ctx: ctx, stop: stop, links: map[domain.ModuleName]*link{}}
+	return &Pool{Config: config, ctx: ctx, stop: stop, links: map[domain.ModuleName]*link{}}
 }
 
 // Close ends every connection and child process.
@@ -125,10 +134,13 @@ func (p *Pool) Health(workspace *domain.Workspace, module domain.ModuleName) dom
 func (p *Pool) Probe(ctx context.Context, module domain.Module) (offered map[domain.ToolName]domain.Definition, err error) {
 	ctx, cancel := context.WithTimeout(ctx, time.Duration(module.Timeout))
 	defer cancel()
-	s, err := dial(ctx, domain.Endpoint{URL: module.URL, Headers: module.Headers}, p.secrets)
+	s, err := p.dial(ctx, domain.Endpoint{URL: module.URL, Typed: module.Typed, Headers: module.Headers, Grant: module.Grant})
 	if err == nil {
 		defer s.drop()
 		offered, err = s.listTools(ctx, module.Name)
+	}
+	if errors.Is(err, errWantsSignIn) {
+		return nil, domain.Errorf(domain.CodeInvalid, "The server answered HTTP 401. Sign in to it, or give the header that it wants.")
 	}
 	if err != nil {
 		return nil, domain.Errorf(domain.CodeUpstreamFailed, "No MCP server could be reached there: %s.", inOurWords(err))

@@ -12,11 +12,13 @@ import (
 
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/gate"
+	"github.com/countersign/countersign/domain/secret"
+	"github.com/countersign/countersign/web/outbound"
 )
 
 // Run has the server run a call at most once, and only if it offers the tool as pinned in this workspace.
-func (p *Pool) Run(ctx context.Context, workspace *domain.Workspace, name domain.ToolName, args json.RawMessage) gate.Reply {
-	c := call{module: workspace.Modules[name.Module()], tool: workspace.Tools[name], args: args}
+func (p *Pool) Run(ctx context.Context, workspace *domain.Workspace, asked gate.Invocation) gate.Reply {
+	c := call{module: workspace.Modules[asked.Tool.Module()], tool: workspace.Tools[asked.Tool], args: asked.Args, report: asked.Report}
 	link, err := p.linkTo(workspace, c.module.Name)
 	if err != nil {
 		return c.unsent(err)
@@ -35,6 +37,7 @@ type call struct {
 	module domain.Module
 	tool   domain.Tool
 	args   json.RawMessage
+	report func(gate.Progress)
 }
 
 // send reports a dead session only where it is certain that the call did not run.
@@ -51,9 +54,12 @@ func (c call) send(ctx context.Context, link *link) (reply gate.Reply, sessionWa
 	}
 	s.callsOut.Add(1)
 	defer s.callsOut.Add(-1)
-	_, seen, err := tapped(ctx, func(ctx context.Context) (*mcp.CallToolResult, error) {
-		return s.client.CallTool(ctx, &mcp.CallToolParams{Name: c.tool.Name.Short(), Arguments: c.args})
-	})
+	params, watch := &mcp.CallToolParams{Name: c.tool.Name.Short(), Arguments: c.args}, &tap{}
+	if c.report != nil {
+		watch.report, watch.token = c.report, secret.NewToken()
+		params.SetProgressToken(watch.token)
+	}
+	_, seen, err := tapped(ctx, watch, func(ctx context.Context) (*mcp.CallToolResult, error) { return s.client.CallTool(ctx, params) })
 	// By the MCP specification, 404 is what a server answers to a session that it does not know.
 	if forgotten := seen.status == http.StatusNotFound && s.client.ID() != ""; forgotten || !seen.sent {
 		s.drop()
@@ -93,9 +99,9 @@ func (c call) reply(seen wire, err error) gate.Reply {
 	case response != nil:
 		return c.result(response.Result)
 	case seen.status >= 300 && seen.status < 500 && seen.status != http.StatusRequestTimeout:
-		return c.failed("Connector %s turned the call down: %v.", answeredWith(seen.status))
+		return c.failed("Connector %s turned the call down: %v.", outbound.Answered(seen.status))
 	case seen.status >= 300:
-		return c.unknown("The call was sent to connector %s, and %v.", answeredWith(seen.status))
+		return c.unknown("The call was sent to connector %s, and %v.", outbound.Answered(seen.status))
 	case errors.Is(err, context.DeadlineExceeded):
 		return c.unknown("The call was sent to connector %s, which did not answer within %s.", c.module.Timeout)
 	default:

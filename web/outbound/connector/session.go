@@ -14,7 +14,6 @@ import (
 
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/exact"
-	"github.com/countersign/countersign/domain/secret"
 )
 
 const maxListPages = 100
@@ -40,13 +39,13 @@ type transport interface {
 	explain(err error) error
 }
 
-func dial(ctx context.Context, endpoint domain.Endpoint, secrets secret.Key) (*session, error) {
+func (p *Pool) dial(ctx context.Context, endpoint domain.Endpoint) (*session, error) {
 	// Of the two sets, an endpoint has only the one that goes with its kind.
-	opened, err := secrets.Open(cmp.Or(endpoint.Headers, endpoint.Env))
+	opened, err := p.Secrets.Open(cmp.Or(endpoint.Headers, endpoint.Env))
 	if err != nil {
 		return nil, plainFault{err}
 	}
-	var way transport = newHTTPTransport(endpoint.URL, opened)
+	var way transport = p.newHTTPTransport(endpoint, opened)
 	if len(endpoint.Command) > 0 {
 		way = &child{command: endpoint.Command, env: opened}
 	}
@@ -117,14 +116,14 @@ func (s *session) listTools(ctx context.Context, module domain.ModuleName) (map[
 	offered := map[domain.ToolName]domain.Definition{}
 	var cursor string
 	for range maxListPages {
-		page, tap, err := tapped(ctx, func(ctx context.Context) (*mcp.ListToolsResult, error) {
+		page, seen, err := tapped(ctx, &tap{}, func(ctx context.Context) (*mcp.ListToolsResult, error) {
 			return s.client.ListTools(ctx, &mcp.ListToolsParams{Cursor: cursor})
 		})
 		if err != nil {
 			return nil, err
 		}
 		var raw struct{ Tools []json.RawMessage }
-		if response := tap.answer(); response == nil || json.Unmarshal(response.Result, &raw) != nil {
+		if response := seen.answer(); response == nil || json.Unmarshal(response.Result, &raw) != nil {
 			return nil, plainFault{errors.New("its list of tools cannot be read")}
 		}
 		for _, text := range raw.Tools {

@@ -3,10 +3,15 @@ package connector
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
+	"iter"
 	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/countersign/countersign/domain/gate"
 )
 
 const (
@@ -20,7 +25,11 @@ var errTooLarge = errors.New("its answer is larger than the limit of 8 MiB")
 // tap watches one request on the wire. The SDK decodes answers through float64, which would
 // respell their numbers, and its errors do not say whether the request left.
 type tap struct {
-	mu sync.Mutex
+	token  string // of the progress that is asked for, if any
+	report func(gate.Progress)
+
+	mu    sync.Mutex
+	heard int // how much of the body has been looked through for progress
 	wire
 }
 
@@ -40,12 +49,12 @@ type tapKey struct{}
 
 // tapped makes one request through the SDK. It returns when ctx ends, even if the SDK is
 // stuck writing to a child that has stopped reading.
-func tapped[T any](ctx context.Context, request func(context.Context) (T, error)) (result T, seen wire, err error) {
+func tapped[T any](ctx context.Context, t *tap, request func(context.Context) (T, error)) (result T, seen wire, err error) {
 	type returned struct {
 		result T
 		err    error
 	}
-	t, done := &tap{}, make(chan returned, 1)
+	done := make(chan returned, 1)
 	go func() {
 		result, err := request(context.WithValue(ctx, tapKey{}, t))
 		done <- returned{result, err}
@@ -84,19 +93,56 @@ func (w wire) answer() *jsonrpc.Response {
 	if response := asResponse(w.body); response != nil {
 		return response
 	}
-	var data []byte
-	for line := range bytes.Lines(append(bytes.Clone(w.body), "\n\n"...)) {
-		line = bytes.TrimRight(line, "\r\n")
-		if part, isData := bytes.CutPrefix(line, []byte("data:")); isData {
-			data = append(append(data, part...), '\n')
-		} else if len(line) == 0 {
-			if response := asResponse(data); response != nil {
-				return response
-			}
-			data = nil
+	for _, data := range events(append(bytes.Clone(w.body), "\n\n"...)) {
+		if response := asResponse(data); response != nil {
+			return response
 		}
 	}
 	return nil
+}
+
+// events gives the data of each whole event in a stream, with where that event ends.
+func events(stream []byte) iter.Seq2[int, []byte] {
+	return func(yield func(int, []byte) bool) {
+		var data []byte
+		var end int
+		for line := range bytes.Lines(stream) {
+			end += len(line)
+			if part, isData := bytes.CutPrefix(line, []byte("data:")); isData {
+				data = append(data, part...)
+			} else if string(line) == "\n" || string(line) == "\r\n" {
+				if !yield(end, data) {
+					return
+				}
+				data = nil
+			}
+		}
+	}
+}
+
+// hearEvents passes on the progress that has come over HTTP since it last looked.
+func (t *tap) hearEvents() {
+	if t.report == nil {
+		return
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	start := min(t.heard, len(t.body))
+	for end, data := range events(t.body[start:]) {
+		message, _ := jsonrpc.DecodeMessage(data) // what is no message is no progress either
+		t.hear(message)
+		t.heard = start + end
+	}
+}
+
+// hear passes a message on if it is this request's progress. The SDK's own handler can be overtaken by the answer.
+func (t *tap) hear(message jsonrpc.Message) {
+	var params mcp.ProgressNotificationParams
+	notification, _ := message.(*jsonrpc.Request)
+	if t.report != nil && notification != nil && notification.Method == "notifications/progress" &&
+		json.Unmarshal(notification.Params, &params) == nil && params.ProgressToken == t.token {
+		t.report(gate.Progress{Done: params.Progress, Total: params.Total, Message: params.Message})
+	}
 }
 
 func asResponse(text []byte) *jsonrpc.Response {

@@ -42,7 +42,7 @@ func (a messagesAPI) models(ctx context.Context) (names []string, err error) {
 
 func (a messagesAPI) answer(ctx context.Context, setup runs.Setup, turns []runs.Turn, written func(string)) (runs.Reply, error) {
 	params := anthropic.MessageNewParams{
-		Model: anthropic.Model(setup.Model), MaxTokens: maxOutputTokens, System: []anthropic.TextBlockParam{{Text: setup.System}},
+		Model: setup.Model, MaxTokens: maxOutputTokens, System: []anthropic.TextBlockParam{{Text: setup.System}},
 		Messages: messagesOf(turns), CacheControl: anthropic.NewCacheControlEphemeralParam(),
 	}
 	for _, offer := range setup.Tools {

@@ -21,6 +21,7 @@ import (
 	"github.com/countersign/countersign/domain/runs"
 	"github.com/countersign/countersign/domain/secret"
 	"github.com/countersign/countersign/domain/workspace"
+	"github.com/countersign/countersign/web/outbound"
 )
 
 // maxTurnBytes bounds what a server that never stops can make us keep.
@@ -29,16 +30,11 @@ const maxTurnBytes = 8 << 20
 // Client asks any connection's models.
 type Client struct {
 	secrets secret.Key
-	http    *http.Client
+	clients outbound.Clients
 }
 
-// New makes a client. It follows no redirect, which could take a key elsewhere.
-func New(secrets secret.Key) *Client {
-	return &Client{secrets, &http.Client{
-		Transport:     bounded{http.DefaultTransport},
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-	}}
-}
+// New makes a client.
+func New(secrets secret.Key, clients outbound.Clients) *Client { return &Client{secrets, clients} }
 
 type bounded struct{ http.RoundTripper }
 
@@ -60,17 +56,19 @@ type provider interface {
 func (c *Client) open(connection domain.Model) (p provider, key string, err error) {
 	secrets, err := c.secrets.Open(connection.Key)
 	key = secrets[workspace.ModelSecret]
+	client := *c.clients.For(connection.Typed)
+	client.Transport = bounded{client.Transport}
 	switch {
 	case err != nil:
 		return nil, "", err
 	case connection.API == domain.APIAnthropic:
-		return newAnthropic(c.http, connection.URL, key), key, nil
+		return newAnthropic(&client, connection.URL, key), key, nil
 	case connection.API == domain.APIOpenAI:
-		return responsesAPI{newOpenAI(c.http, connection.URL, key)}, key, nil
+		return responsesAPI{newOpenAI(&client, connection.URL, key)}, key, nil
 	case connection.URL == "":
 		return nil, "", fmt.Errorf("the connection %s has no URL", connection.Name)
 	default:
-		return chatAPI{newOpenAI(c.http, connection.URL, key)}, key, nil
+		return chatAPI{newOpenAI(&client, connection.URL, key)}, key, nil
 	}
 }
 
@@ -120,8 +118,8 @@ func explain(err error, key string) error {
 		text = saidBy(said.StatusCode, said.Message+" "+said.Code)
 	} else if errors.Is(err, context.DeadlineExceeded) {
 		text = "it did not answer in time"
-	} else if unreached, ok := errors.AsType[*url.Error](err); ok {
-		text = "its server cannot be reached: " + unreached.Err.Error()
+	} else if _, unreached := errors.AsType[*url.Error](err); unreached {
+		text = "its server cannot be reached: " + outbound.Why(err)
 	}
 	if key != "" {
 		text = strings.ReplaceAll(text, key, "[the key]")

@@ -1,0 +1,131 @@
+// Package app connects apps to /mcp by OAuth 2.1. A connected app is a key that is bound to an agent. It never sees
+// that key's token, and holds short-lived ones in its place, so revoking the key ends them all.
+package app
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/secret"
+	"github.com/countersign/countersign/domain/workspace"
+)
+
+const (
+	codeLifetime    = 5 * time.Minute
+	accessLifetime  = time.Hour
+	refreshLifetime = 30 * 24 * time.Hour
+	// An app that refreshes from two threads at once has not been robbed.
+	reuseGrace = 10 * time.Second
+
+	// AccessPrefix tells an access token from a key.
+	AccessPrefix = "csa_"
+)
+
+// Store remembers which tokens have been used.
+type Store interface {
+	SpendToken(ctx context.Context, key domain.KeyName, generation int, now time.Time) (fresh bool, lastSpent time.Time, err error)
+}
+
+// Service is the authorisation server.
+type Service struct {
+	Store     Store
+	Workspace *workspace.Service
+	Documents Documents
+	Secrets   secret.Key
+	Issuer    string // the public URL
+	Now       func() time.Time
+}
+
+// Fault is an error as OAuth words it.
+type Fault struct {
+	Code        string `json:"error"`
+	Description string `json:"error_description"`
+}
+
+func (f Fault) Error() string { return f.Description }
+
+// Resource is the one thing that tokens are for.
+func (s *Service) Resource() string { return s.Issuer + "/mcp" }
+
+func (s *Service) checkResource(asked url.Values) error {
+	for _, resource := range asked["resource"] {
+		if trimmed := strings.TrimRight(resource, "/"); !strings.EqualFold(trimmed, s.Resource()) && !strings.EqualFold(trimmed, s.Issuer) {
+			return Fault{"invalid_target", "tokens are only for " + s.Resource()}
+		}
+	}
+	return nil
+}
+
+// Wish is a sound request for access.
+type Wish struct {
+	Name                               string
+	client, redirect, challenge, state string
+}
+
+// Place is where access goes, in words.
+func (w Wish) Place() string {
+	switch to, _ := url.Parse(w.redirect); { // it has been checked
+	case to.Scheme == "https":
+		return to.Host
+	case to.Scheme == "http":
+		return "a program on your own device"
+	default:
+		return "the program that opens " + to.Scheme + ": links"
+	}
+}
+
+// ReadWish checks a request for access. What is wrong with it is shown to the person, since anyone can register a place to be sent to.
+func (s *Service) ReadWish(ctx context.Context, asked url.Values) (Wish, error) {
+	client, err := s.client(ctx, asked.Get("client_id"))
+	wish := Wish{client: asked.Get("client_id"), redirect: asked.Get("redirect_uri"), challenge: asked.Get("code_challenge"), state: asked.Get("state")}
+	if wish.redirect == "" && len(client.Redirects) == 1 {
+		wish.redirect = client.Redirects[0]
+	}
+	switch {
+	case err != nil:
+	case !client.takes(wish.redirect):
+		err = errors.New("its redirect_uri is not one that it registered")
+	case asked.Get("response_type") != "code" || asked.Get("code_challenge_method") != "S256" || len(wish.challenge) != 43:
+		err = errors.New("it must ask for a code, with PKCE by S256")
+	default:
+		err = s.checkResource(asked)
+	}
+	if err != nil {
+		return Wish{}, domain.Errorf(domain.CodeInvalid, "This app cannot be connected: %v.", err)
+	}
+	wish.Name = cmp.Or(strings.Join(strings.Fields(domain.Cut(domain.Visible(client.Name), 60, "…")), " "), "app")
+	return wish, nil
+}
+
+// Consent makes the app's key, and gives the address that takes its code back to it.
+func (s *Service) Consent(ctx context.Context, actor domain.Actor, wish Wish, agent domain.AgentName) (string, error) {
+	if agent == "" {
+		return "", domain.InField("use", domain.Errorf(domain.CodeInvalid, "Pick the agent that it will act as."))
+	}
+	key := domain.Key{Name: workspace.WithSuffix(wish.Name), Person: actor.Person, Kind: domain.KeyCalls, Agent: agent, App: wish.Place()}
+	if _, err := s.Workspace.CreateKey(ctx, actor, key); err != nil {
+		return "", err
+	}
+	code := grant{Key: key.Name, Client: secret.Hash(wish.client), Redirect: wish.redirect, Challenge: wish.challenge, Until: s.Now().Add(codeLifetime)}
+	return s.back(wish, "code", secret.Wrap(s.Secrets, code)), nil
+}
+
+// Refuse gives the address that tells the app so.
+func (s *Service) Refuse(wish Wish) string { return s.back(wish, "error", "access_denied") }
+
+func (s *Service) back(wish Wish, name, value string) string {
+	to, _ := url.Parse(wish.redirect) // it has been checked
+	query := to.Query()
+	query.Set(name, value)
+	query.Set("iss", s.Issuer)
+	if wish.state != "" {
+		query.Set("state", wish.state)
+	}
+	to.RawQuery = query.Encode()
+	return to.String()
+}

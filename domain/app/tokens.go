@@ -1,0 +1,116 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/base64"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/secret"
+)
+
+// grant is a code, which is generation 0, or a refresh token. Each works once, and gives the next.
+type grant struct {
+	Key                 domain.KeyName
+	Client              string
+	Generation          int
+	Redirect, Challenge string `json:",omitempty"`
+	Until               time.Time
+}
+
+func (grant) Purpose() string { return "app grants" }
+
+type access struct {
+	Key      domain.KeyName
+	Audience string
+	Until    time.Time
+}
+
+func (access) Purpose() string { return "app access" }
+
+// Tokens is what an app gets for a code or a refresh token.
+type Tokens struct {
+	Access    string  `json:"access_token"`
+	Type      string  `json:"token_type"`
+	ExpiresIn float64 `json:"expires_in"`
+	Refresh   string  `json:"refresh_token"`
+}
+
+var errGrant = Fault{"invalid_grant", "the code or token is not valid for this request, or has expired, been used or been revoked"}
+
+// Exchange answers a token request.
+func (s *Service) Exchange(ctx context.Context, asked url.Values, address string) (Tokens, error) {
+	g, err := s.readGrant(asked)
+	if err := cmp.Or(err, s.checkResource(asked)); err != nil {
+		return Tokens{}, err
+	}
+	snapshot, err := s.Workspace.Fresh(ctx)
+	if err != nil {
+		return Tokens{}, err
+	}
+	key, now := snapshot.Keys[g.Key], s.Now()
+	if key.Revoked || !snapshot.People[key.Person].Active {
+		return Tokens{}, errGrant
+	}
+	switch fresh, lastSpent, err := s.Store.SpendToken(ctx, g.Key, g.Generation, now); {
+	case err != nil:
+		return Tokens{}, err
+	case !fresh && now.Sub(lastSpent) > reuseGrace: // two parties hold it, and nothing says which is the app
+		return Tokens{}, cmp.Or(s.revoke(ctx, g.Key, address), error(errGrant))
+	case !fresh:
+		return Tokens{}, errGrant
+	}
+	return Tokens{
+		Type: "Bearer", ExpiresIn: accessLifetime.Seconds(),
+		Access:  AccessPrefix + secret.Wrap(s.Secrets, access{g.Key, s.Resource(), now.Add(accessLifetime)}),
+		Refresh: secret.Wrap(s.Secrets, grant{Key: g.Key, Client: g.Client, Generation: g.Generation + 1, Until: now.Add(refreshLifetime)}),
+	}, nil
+}
+
+func (s *Service) readGrant(asked url.Values) (g grant, err error) {
+	var sound bool
+	switch asked.Get("grant_type") {
+	case "authorization_code":
+		g, sound = secret.Unwrap[grant](s.Secrets, asked.Get("code"))
+		proof := sha256.Sum256([]byte(asked.Get("code_verifier")))
+		sound = sound && g.Challenge == base64.RawURLEncoding.EncodeToString(proof[:]) && cmp.Or(asked.Get("redirect_uri"), g.Redirect) == g.Redirect
+	case "refresh_token":
+		g, sound = secret.Unwrap[grant](s.Secrets, asked.Get("refresh_token"))
+		sound = sound && g.Generation > 0
+	default:
+		return g, Fault{"unsupported_grant_type", "grant_type must be authorization_code or refresh_token"}
+	}
+	if !sound || g.Client != secret.Hash(asked.Get("client_id")) || s.Now().After(g.Until) {
+		return g, errGrant
+	}
+	return g, nil
+}
+
+// KeyOf gives the key that an access token stands for. Whether that has been revoked is for the gate to say.
+func (s *Service) KeyOf(token string) (key domain.KeyName, valid bool) {
+	a, genuine := secret.Unwrap[access](s.Secrets, strings.TrimPrefix(token, AccessPrefix))
+	return a.Key, genuine && a.Audience == s.Resource() && s.Now().Before(a.Until)
+}
+
+// Revoke disconnects the app whose token this is. As RFC 7009 asks, an unknown token is no error.
+func (s *Service) Revoke(ctx context.Context, token, address string) error {
+	if key, valid := s.KeyOf(token); valid {
+		return s.revoke(ctx, key, address)
+	}
+	if g, genuine := secret.Unwrap[grant](s.Secrets, token); genuine {
+		return s.revoke(ctx, g.Key, address)
+	}
+	return nil
+}
+
+func (s *Service) revoke(ctx context.Context, key domain.KeyName, address string) error {
+	snapshot, err := s.Workspace.Fresh(ctx)
+	if err != nil {
+		return err
+	}
+	return s.Workspace.RevokeKey(ctx, domain.Actor{Person: snapshot.Keys[key].Person, Key: key, Via: domain.ViaMCP, Address: address}, key)
+}

@@ -1,0 +1,103 @@
+package notify
+
+import (
+	"context"
+	"time"
+
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/runs"
+)
+
+// Store keeps what is to be told. What it does not find is zero.
+type Store interface {
+	// TakeEvents has tell deal with each event that is due, and drops it, in one transaction.
+	TakeEvents(ctx context.Context, now time.Time, tell func(Tx, Event) error) (more bool, err error)
+	Append(ctx context.Context, entry domain.Entry) error
+
+	Notice(ctx context.Context, id NoticeID) (Notice, error)
+	Notices(ctx context.Context, person domain.Email, limit int) ([]Notice, error)
+	AddNotice(ctx context.Context, notice Notice) error
+	CountUnseen(ctx context.Context, person domain.Email, most int) (int, error)
+	MarkSeen(ctx context.Context, person domain.Email) error
+	DueNotices(ctx context.Context, now time.Time, limit int) ([]Notice, error)
+	// NoteMessage stores how sending went. The notice stays due if its version has risen meanwhile.
+	NoteMessage(ctx context.Context, notice Notice) error
+
+	TelegramLink(ctx context.Context, filter Link) (Link, error)
+	// SaveTelegramLink takes the account away from anyone else who had it.
+	SaveTelegramLink(ctx context.Context, link Link) error
+	// SaveChat does nothing to a link that has been ended meanwhile.
+	SaveChat(ctx context.Context, link Link) error
+
+	DeliveriesOf(ctx context.Context, webhook domain.WebhookName, limit int) ([]Delivery, error)
+	DueDeliveries(ctx context.Context, webhook domain.WebhookName, now time.Time, limit int) ([]Delivery, error)
+	NoteDelivery(ctx context.Context, delivery Delivery) error
+	RetryDeliveries(ctx context.Context, webhook domain.WebhookName, now time.Time) error
+}
+
+// Tx is the transaction in which events become notices and deliveries.
+type Tx interface {
+	Run(ctx context.Context, id domain.RunID) (runs.Run, error)
+	Request(ctx context.Context, id domain.RequestID) (domain.Request, error)
+	TelegramLink(ctx context.Context, filter Link) (Link, error)
+	AddNotice(ctx context.Context, notice Notice) error
+	// LatestWaiting is the newest notice like this one, since then, that still has a request waiting.
+	LatestWaiting(ctx context.Context, like Notice, since time.Time) (Notice, error)
+	Gather(ctx context.Context, notice NoticeID, request domain.RequestID, now time.Time) error
+	// Outdate has a request's messages sent again. A notice with nothing left to decide counts as seen.
+	Outdate(ctx context.Context, request domain.RequestID, now time.Time) error
+	AddDelivery(ctx context.Context, delivery Delivery) error
+}
+
+// EventKind is what an event's subject is.
+type EventKind string
+
+// The kinds of event. The database's triggers name them too.
+const (
+	requestMoved EventKind = "request"
+	reminderDue  EventKind = "reminder"
+	toolChanged  EventKind = "tool"
+	runAnswered  EventKind = "run"
+)
+
+// Event is something that has been committed.
+type Event struct {
+	ID      int64
+	Kind    EventKind
+	Subject string
+	Status  domain.Status // that a request came to have
+}
+
+// Messenger puts letters into Telegram.
+type Messenger interface {
+	// Show sends a letter's message, or replaces the one that it has. It gives the request's digest if all of that was shown.
+	Show(ctx context.Context, letter Letter) (message int, digest string, err error)
+}
+
+// Poster makes one try at a delivery.
+type Poster interface {
+	Post(ctx context.Context, webhook domain.Webhook, delivery Delivery) error
+}
+
+// Message is a message in Telegram, which is new unless it has an ID.
+type Message struct {
+	Chat    int64
+	ID      int
+	HTML    string
+	Buttons [][]Button
+}
+
+// Button sends its data back when it is pressed.
+type Button struct{ Label, Data string }
+
+// Update is something that an account did in Telegram: it wrote a text, or pressed a button.
+type Update struct {
+	Account int64
+	Name    string
+	Private bool // in its own chat with the bot
+
+	Text    string
+	ReplyTo int
+
+	Press, Data string
+}

@@ -1,0 +1,274 @@
+openapi: 3.1.0
+info:
+  title: Countersign
+  version: "1"
+  description: Every tool call is allowed, denied, or held until a person signs it. A key either calls tools or decides requests.
+servers: [{url: /api/v1}]
+security: [{key: []}]
+paths:
+  /calls:
+    post:
+      operationId: call
+      summary: Ask for a verdict, and have the tool run if Countersign runs it
+      parameters:
+        - {name: Idempotency-Key, in: header, description: A retry gets the first final answer, schema: {type: string, maxLength: 255}}
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Call"}}}}
+      responses:
+        "200":
+          description: Allowed. With no result, the caller runs the tool
+          content: {application/json: {schema: {$ref: "#/components/schemas/Answer"}}}
+        "202":
+          description: Held. Repeat the call to get on
+          content: {application/json: {schema: {$ref: "#/components/schemas/Answer"}}}
+        "403":
+          description: Denied, or sent with a key that decides
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Answer"}}
+            application/problem+json: {schema: {$ref: "#/components/schemas/Problem"}}
+        default: {$ref: "#/components/responses/Problem"}
+  /explain:
+    post:
+      operationId: explain
+      summary: Give the verdict with every step, and change nothing
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Call"}}}}
+      responses:
+        "200":
+          description: The verdict
+          content: {application/json: {schema: {$ref: "#/components/schemas/Explanation"}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /requests:
+    get:
+      operationId: listRequests
+      summary: List requests, newest first
+      parameters:
+        - {name: status, in: query, description: One or several with commas, schema: {type: string}}
+        - {name: limit, in: query, schema: {type: integer, minimum: 1, default: 50}}
+        - {name: cursor, in: query, description: The next of the page before, schema: {type: string}}
+      responses:
+        "200":
+          description: One page
+          content: {application/json: {schema: {$ref: "#/components/schemas/Page"}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /requests/{id}:
+    get:
+      operationId: getRequest
+      summary: Read a request
+      parameters:
+        - {$ref: "#/components/parameters/id"}
+        - {name: wait, in: query, description: Seconds to stay for its end, schema: {type: number, minimum: 0, maximum: 55}}
+      responses:
+        "200":
+          description: The request as it now stands
+          content: {application/json: {schema: {$ref: "#/components/schemas/Request"}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /requests/{id}/sign:
+    post:
+      operationId: sign
+      summary: Sign, and answer once the call has an outcome
+      parameters:
+        - {$ref: "#/components/parameters/id"}
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Signature"}}}}
+      responses:
+        "200":
+          description: The request as it now stands
+          content: {application/json: {schema: {$ref: "#/components/schemas/Request"}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /requests/{id}/always:
+    post:
+      operationId: always
+      summary: Sign, and add a rule that allows calls like it
+      parameters:
+        - {$ref: "#/components/parameters/id"}
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Always"}}}}
+      responses:
+        "200":
+          description: The request as it now stands
+          content: {application/json: {schema: {$ref: "#/components/schemas/Request"}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /requests/{id}/refuse:
+    post:
+      operationId: refuse
+      summary: Refuse, with a reason for the agent
+      parameters:
+        - {$ref: "#/components/parameters/id"}
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Refusal"}}}}
+      responses:
+        "200":
+          description: The request as it now stands
+          content: {application/json: {schema: {$ref: "#/components/schemas/Request"}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /requests/{id}/cancel:
+    post:
+      operationId: cancel
+      summary: Withdraw a request, with the key that asked
+      parameters:
+        - {$ref: "#/components/parameters/id"}
+      responses:
+        "200":
+          description: The request as it now stands
+          content: {application/json: {schema: {$ref: "#/components/schemas/Request"}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /requests/{id}/finding:
+    post:
+      operationId: noteFinding
+      summary: Note what happened to a call whose outcome is unknown
+      parameters:
+        - {$ref: "#/components/parameters/id"}
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Finding"}}}}
+      responses:
+        "200":
+          description: The request as it now stands
+          content: {application/json: {schema: {$ref: "#/components/schemas/Request"}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /requests/batch:
+    post:
+      operationId: signBatch
+      summary: Sign in order, and stop at the first that does not succeed
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Batch"}}}}
+      responses:
+        "200":
+          description: How far it came
+          content: {application/json: {schema: {$ref: "#/components/schemas/BatchReport"}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /runs:
+    post:
+      operationId: startRun
+      summary: Start a hosted agent, with a key that is bound to none
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/NewRun"}}}}
+      responses:
+        "201":
+          description: The run
+          content: {application/json: {schema: {$ref: "#/components/schemas/Run"}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /runs/{id}:
+    get:
+      operationId: getRun
+      summary: Read a run that this key started
+      parameters:
+        - {$ref: "#/components/parameters/id"}
+      responses:
+        "200":
+          description: The run
+          content: {application/json: {schema: {$ref: "#/components/schemas/Run"}}}
+        default: {$ref: "#/components/responses/Problem"}
+components:
+  securitySchemes:
+    key: {type: http, scheme: bearer}
+  parameters:
+    id: {name: id, in: path, required: true, schema: {type: string}}
+  responses:
+    Problem:
+      description: An error, with a stable code
+      content: {application/problem+json: {schema: {$ref: "#/components/schemas/Problem"}}}
+  schemas:
+    Problem:
+      type: object
+      required: [title, status, code, detail]
+      properties: {title: {type: string}, status: {type: integer}, code: {type: string}, detail: {type: string}}
+    Class: {enum: [read, write, schema, external, irreversible, destructive, spend]}
+    Status: {enum: [pending, signed, done, failed, unknown, refused, expired, cancelled]}
+    Verdict: {enum: [allow, ask, deny]}
+    Time: {type: string, format: date-time}
+    Call:
+      type: object
+      required: [tool]
+      properties:
+        tool: {type: string, description: module.name}
+        args: {type: object, description: Relayed digit for digit. At most 1 MiB and 64 levels}
+        note: {type: string, maxLength: 10000, description: For the signer}
+        run: {type: string, maxLength: 200, description: Names the piece of work that taint hangs on}
+        plan: {type: boolean, description: Deny all but reads}
+        wait: {type: number, minimum: 0, maximum: 55, description: Seconds to stay for a decision}
+    Answer:
+      type: object
+      required: [verdict, reason, message, class]
+      properties:
+        verdict: {$ref: "#/components/schemas/Verdict"}
+        reason: {type: string}
+        message: {type: string}
+        class: {$ref: "#/components/schemas/Class"}
+        result: {type: object, description: The MCP tool result}
+        ran_at: {$ref: "#/components/schemas/Time"}
+        request: {$ref: "#/components/schemas/Request"}
+    Explanation:
+      type: object
+      required: [verdict, reason, message, class, steps]
+      properties:
+        verdict: {$ref: "#/components/schemas/Verdict"}
+        reason: {type: string}
+        message: {type: string}
+        class: {$ref: "#/components/schemas/Class"}
+        steps: {type: array, items: {type: object}}
+    Request:
+      type: object
+      required: [id, status, tool, class, reason, message, url, created_at, expires_at, kind, person, via, money, caller_run, reasons]
+      properties:
+        id: {type: string}
+        status: {$ref: "#/components/schemas/Status"}
+        tool: {type: string}
+        class: {$ref: "#/components/schemas/Class"}
+        args: {type: object, description: Left out for whoever may see only that the request exists}
+        reason: {type: string}
+        message: {type: string}
+        digest: {type: string, description: What a signature is given for}
+        url: {type: string}
+        created_at: {$ref: "#/components/schemas/Time"}
+        expires_at: {$ref: "#/components/schemas/Time"}
+        kind: {enum: [call, draft, gate]}
+        person: {type: string}
+        agent: {type: string}
+        key: {type: string}
+        via: {type: string}
+        run: {type: string}
+        handed_by: {type: string}
+        note: {type: string}
+        money: {type: boolean}
+        caller_run: {type: boolean}
+        reasons: {type: array, items: {type: object, properties: {reason: {type: string}, message: {type: string}}}}
+        last_ran_at: {$ref: "#/components/schemas/Time"}
+        unreadable: {type: string, description: Why it cannot be signed as it stands}
+        decision: {type: object, properties: {by: {type: string}, via: {type: string}, at: {$ref: "#/components/schemas/Time"}, reason: {type: string}}}
+        outcome: {type: object, properties: {at: {$ref: "#/components/schemas/Time"}, message: {type: string}, excerpt: {type: string}, cut: {type: boolean}}}
+        result: {type: object, description: Only for the key that asked}
+        finding: {type: object, properties: {by: {type: string}, at: {$ref: "#/components/schemas/Time"}, text: {type: string}}}
+    Page:
+      type: object
+      required: [items, next]
+      properties: {items: {type: array, items: {$ref: "#/components/schemas/Request"}}, next: {type: [string, "null"]}}
+    Signature: {type: object, required: [digest], properties: {digest: {type: string}}}
+    Always:
+      type: object
+      required: [digest]
+      properties:
+        digest: {type: string}
+        only: {type: array, items: {type: string}, description: Arguments that must have the same values}
+        wider: {type: array, items: {type: string}, description: "Arguments that must have the same folder, domain or command"}
+        expires: {type: string, description: A date or a time}
+    Refusal: {type: object, required: [reason], properties: {reason: {type: string}}}
+    Finding: {type: object, required: [text], properties: {text: {type: string}}}
+    Batch:
+      type: object
+      required: [items]
+      properties:
+        items: {type: array, maxItems: 100, items: {type: object, required: [id, digest], properties: {id: {type: string}, digest: {type: string}}}}
+    BatchReport:
+      type: object
+      required: [signed, stopped, untouched]
+      properties:
+        signed: {type: array, items: {type: string}}
+        stopped: {type: [object, "null"], properties: {id: {type: string}, code: {type: string}, detail: {type: string}}}
+        untouched: {type: array, items: {type: string}}
+    NewRun: {type: object, required: [agent, prompt], properties: {agent: {type: string}, prompt: {type: string}, plan: {type: boolean}}}
+    Run:
+      type: object
+      required: [id, status, answer]
+      properties:
+        id: {type: string}
+        status: {enum: [running, waiting, done, stopped, cancelled, failed]}
+        answer: {type: string}
+        agent: {type: string}
+        why: {type: string, description: Why it ended early}
+        tainted: {type: boolean}
+        steps: {type: integer}
+        tokens: {type: integer}
+        url: {type: string}

@@ -1,0 +1,31 @@
+package handlers
+
+import (
+	"strings"
+
+	"github.com/a-h/templ"
+
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/views"
+)
+
+// Consent is where an app sends a person, to pick the agent that it acts as.
+func (p Pages) Consent(v Visit) error {
+	wish, err := p.Apps.ReadWish(v.ctx(), v.QueryParams())
+	if err != nil {
+		return err
+	}
+	// Browsers hold the redirects that follow a form to this too, and those lead to the app.
+	header := v.Response().Header()
+	header.Set("Content-Security-Policy", strings.Replace(header.Get("Content-Security-Policy"), "form-action 'self'; ", "", 1))
+	return p.edit(v, editor{view: func(f views.Form) templ.Component { return views.Consent(wish, f) }, save: func(in *typed) error {
+		if in.on("refuse") {
+			return v.goTo(p.Apps.Refuse(wish))
+		}
+		back, err := p.Apps.Consent(v.ctx(), v.actor(), wish, domain.AgentName(strings.TrimPrefix(in.Get("use"), views.AsAgent)))
+		if err != nil {
+			return err
+		}
+		return v.goTo(back)
+	}})
+}

@@ -1,0 +1,156 @@
+package telegram
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/gate"
+	"github.com/countersign/countersign/domain/notify"
+	"github.com/countersign/countersign/domain/workspace"
+	"github.com/countersign/countersign/handlers/problem"
+	"github.com/countersign/countersign/views"
+)
+
+// action is what a button does. Its data is action:notice:choice, within Telegram's 64 bytes. Old messages keep theirs, so never rename one.
+type action string
+
+const (
+	sign        action = "sign"
+	offerAlways action = "always"
+	always      action = "allow"
+	askReason   action = "refuse"
+	refuse      action = "reason"
+	showOne     action = "next"
+)
+
+func button(label string, does action, notice notify.NoticeID, choice string) notify.Button {
+	return notify.Button{Label: label, Data: fmt.Sprintf("%s:%s:%s", does, notice, choice)}
+}
+
+// buttonsOf offers a signature only under a message that shows the whole call.
+func buttonsOf(card gate.Card, notice notify.NoticeID, whole bool) (rows [][]notify.Button) {
+	if card.RefuseOff != nil {
+		return nil
+	}
+	others := []notify.Button{button("Refuse…", askReason, notice, "")}
+	if whole && card.AlwaysOff == nil {
+		others = append(others, button("Always…", offerAlways, notice, ""))
+	}
+	// A pause ends without the message being sent again, so its button stays, and says why when it is pressed.
+	if whole && (card.SignOff == nil || card.SignOff.Code == domain.CodePaused) {
+		rows = append(rows, []notify.Button{button(views.SignLabel(card), sign, notice, "")})
+	}
+	return append(rows, others)
+}
+
+// press is a button, pressed by a linked account.
+type press struct {
+	notify.Link
+	notice notify.Notice
+	choice string
+}
+
+func (p press) request() domain.RequestID { return p.notice.Requests[0] }
+
+// pressed goes by who pressed, never by where: a message can be in any chat, and a press can carry any data.
+func (b *Bot) pressed(ctx context.Context, update notify.Update) error {
+	parts := append(strings.SplitN(update.Data, ":", 3), "", "")
+	link, unlinked := b.Notices.Whose(ctx, update.Account)
+	notice, unknown := b.Notices.Pressed(ctx, notify.NoticeID(parts[1]))
+	var done string
+	err := cmp.Or(unlinked, unknown)
+	if err == nil {
+		done, err = b.act(ctx, action(parts[0]), press{link, notice, parts[2]})
+	}
+	if err == nil {
+		return b.API.Answer(ctx, update.Press, done, false)
+	}
+	why := problem.Shown(ctx, err).Message
+	if unknown == nil { // or a stranger could fill the log
+		err = b.Notices.NoteTurnedDown(ctx, link.Actor(), notice, parts[0], why)
+		return cmp.Or(b.API.Answer(ctx, update.Press, why, true), err)
+	}
+	return b.API.Answer(ctx, update.Press, why, true)
+}
+
+func (b *Bot) act(ctx context.Context, does action, p press) (done string, err error) {
+	switch {
+	case does == showOne:
+		return "", b.Notices.ShowOne(ctx, p.Link, p.notice)
+	case p.notice.Gathers:
+	case does == askReason:
+		return "", b.askReason(ctx, p)
+	case does == refuse:
+		index, _ := strconv.ParseUint(p.choice, 10, 8)
+		_, err := b.Gate.Refuse(ctx, p.Actor(), p.request(), views.PresetReasons[int(index)%len(views.PresetReasons)])
+		return "Refused.", err
+	case p.notice.Digest == "":
+		return "", domain.Errorf(domain.CodeForbidden, "This message does not show the whole call. Open its link to sign.")
+	case does == sign:
+		_, err := b.Gate.Sign(ctx, p.Actor(), p.request(), p.notice.Digest)
+		return "Signed.", err
+	case does == offerAlways:
+		return "", b.offerAlways(ctx, p)
+	case does == always:
+		return "Signed, and the rule is saved.", b.always(ctx, p)
+	}
+	return "", domain.Errorf(domain.CodeInvalid, "This button does nothing.")
+}
+
+// askReason writes to the presser's own chat.
+func (b *Bot) askReason(ctx context.Context, p press) error {
+	card, err := b.Gate.Card(ctx, p.Actor(), p.request(), 0)
+	if err != nil {
+		return err
+	}
+	if card.RefuseOff != nil {
+		return card.RefuseOff
+	}
+	message := notify.Message{Chat: p.Account, HTML: views.TelegramWhyRefuse(card)}
+	for i, reason := range views.PresetReasons {
+		message.Buttons = append(message.Buttons, []notify.Button{button(reason, refuse, p.notice.ID, strconv.Itoa(i))})
+	}
+	if p.Prompt, err = b.API.Send(ctx, message); err != nil {
+		return err
+	}
+	p.PromptNotice = p.notice.ID
+	return b.Notices.KeepChat(ctx, p.Link)
+}
+
+const forGood = "ever"
+
+func (b *Bot) offerAlways(ctx context.Context, p press) error {
+	card, err := b.Gate.Card(ctx, p.Actor(), p.request(), 0)
+	if err != nil {
+		return err
+	}
+	if card.AlwaysOff != nil {
+		return card.AlwaysOff
+	}
+	rule, err := b.Gate.RuleFor(ctx, p.Actor(), card, gate.Terms{})
+	if err != nil {
+		return err
+	}
+	_, err = b.API.Send(ctx, notify.Message{Chat: p.Account, HTML: views.TelegramAlways(card, rule, b.PublicURL), Buttons: [][]notify.Button{
+		{button("For a day", always, p.notice.ID, "1d"), button("For a week", always, p.notice.ID, "7d"), button("For good", always, p.notice.ID, forGood)},
+	}})
+	return err
+}
+
+func (b *Bot) always(ctx context.Context, p press) error {
+	var terms gate.Terms
+	if p.choice != forGood {
+		length, err := workspace.ParseTTL(p.choice)
+		if err != nil {
+			return domain.Errorf(domain.CodeInvalid, "%v", err)
+		}
+		terms.Expires = b.Now().Add(time.Duration(length)).Truncate(time.Second)
+	}
+	_, err := b.Gate.Always(ctx, p.Actor(), p.request(), p.notice.Digest, terms)
+	return err
+}

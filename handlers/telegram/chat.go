@@ -1,0 +1,98 @@
+package telegram
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"html"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/notify"
+	"github.com/countersign/countersign/domain/runs"
+	"github.com/countersign/countersign/handlers/problem"
+)
+
+const help = "Requests that you may decide arrive here. Anything else that you write goes to an agent.\n\n" +
+	"/agent NAME picks the agent\n/new starts a new conversation\n/stop stops the one that is going\n/unlink ends the link"
+
+// written answers a message in someone's own chat with the bot.
+func (b *Bot) written(ctx context.Context, update notify.Update) error {
+	reply, err := b.read(ctx, update)
+	if err != nil {
+		reply = problem.Shown(ctx, err).Message
+	}
+	if reply == "" {
+		return nil
+	}
+	_, err = b.API.Send(ctx, notify.Message{Chat: update.Account, HTML: html.EscapeString(reply)})
+	return err
+}
+
+func (b *Bot) read(ctx context.Context, update notify.Update) (reply string, err error) {
+	command, rest, _ := strings.Cut(strings.TrimSpace(update.Text), " ")
+	command, rest = strings.ToLower(command), strings.TrimSpace(rest)
+	if command == "/start" && rest != "" {
+		link, err := b.Notices.UseCode(ctx, rest, update)
+		return fmt.Sprintf("This account is now linked to %s.\n\n%s", link.Person, help), err
+	}
+	link, err := b.Notices.Whose(ctx, update.Account)
+	switch {
+	case err != nil:
+		return "", err
+	case update.ReplyTo != 0:
+		return b.replied(ctx, link, update)
+	case command == "/unlink":
+		return "The link has ended.", b.Notices.Unlink(ctx, link.Actor())
+	case command == "/stop":
+		return "", b.Runs.Stop(ctx, link.Actor(), link.Run)
+	case command == "/agent", command == "/new":
+		return b.startOver(ctx, link, rest)
+	case command == "" || strings.HasPrefix(command, "/"):
+		return help, nil
+	default:
+		return "", b.say(ctx, link, update.Text)
+	}
+}
+
+// replied takes a reason for refusing. Any other reply could be meant as a decision, so no agent gets it.
+func (b *Bot) replied(ctx context.Context, link notify.Link, update notify.Update) (string, error) {
+	if update.ReplyTo != link.Prompt {
+		return "Nothing was done. To decide, press a button under the request. To talk to an agent, write a new message instead of a reply.", nil
+	}
+	notice, err := b.Notices.Pressed(ctx, link.PromptNotice)
+	if err == nil {
+		_, err = b.Gate.Refuse(ctx, link.Actor(), notice.Requests[0], update.Text)
+	}
+	return "Refused. The agent reads your reason.", err
+}
+
+func (b *Bot) startOver(ctx context.Context, link notify.Link, typed string) (string, error) {
+	snapshot, err := b.Workspace.For(ctx, link.Actor(), domain.RightToLook)
+	if err != nil {
+		return "", err
+	}
+	talking := slices.DeleteFunc(slices.Sorted(maps.Keys(snapshot.Agents)), func(name domain.AgentName) bool { return runs.CanChat(snapshot.Workspace, name) != nil })
+	if len(talking) == 0 {
+		return "No agent can chat yet.", nil
+	}
+	if link.Agent, err = domain.ParseChoice("agent that can chat", cmp.Or(typed, string(cmp.Or(link.Agent, domain.Assistant))), talking...); err != nil {
+		return "", err
+	}
+	link.Run = ""
+	return fmt.Sprintf("Your next message starts a conversation with %s.", link.Agent), b.Notices.KeepChat(ctx, link)
+}
+
+func (b *Bot) say(ctx context.Context, link notify.Link, text string) error {
+	if link.Run != "" {
+		return b.Runs.Say(ctx, link.Actor(), link.Run, runs.Message{Text: text})
+	}
+	run, err := b.Runs.Start(ctx, link.Actor(), cmp.Or(link.Agent, domain.Assistant), runs.Message{Text: text})
+	if err != nil {
+		return err
+	}
+	link.Run = run.ID
+	return b.Notices.KeepChat(ctx, link)
+}

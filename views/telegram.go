@@ -1,0 +1,124 @@
+package views
+
+import (
+	"cmp"
+	"fmt"
+	"html"
+	"strings"
+	"unicode/utf16"
+	"unicode/utf8"
+
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/exact"
+	"github.com/countersign/countersign/domain/gate"
+	"github.com/countersign/countersign/domain/notify"
+	"github.com/countersign/countersign/domain/runs"
+)
+
+// Telegram takes 4,096 characters, not counting markup. This leaves room for what a receipt adds.
+const maxTelegramUnits = 3600
+
+// plain keeps someone's text from being read as markup, and shows what is hidden in it.
+func plain(text string) string { return html.EscapeString(domain.Visible(text)) }
+
+// block also keeps Telegram from making links and commands of it.
+func block(text string) string { return "<pre>" + plain(text) + "</pre>" }
+
+func units(text string) int { return len(utf16.Encode([]rune(text))) }
+
+// shortened cuts a text by what it takes up once its hidden characters are written out.
+func shortened(text string, most int) string {
+	visible := domain.Visible(domain.Cut(text, most, "…"))
+	for units(visible) > most {
+		visible = domain.Cut(visible, utf8.RuneCountInString(visible)*3/4, "…")
+	}
+	return visible
+}
+
+func wishInWords(c gate.Card) string {
+	switch c.Kind {
+	case domain.KindDraft:
+		return fmt.Sprintf("%s drafted a mail, for %s", asker(c), c.PersonName)
+	case domain.KindGate:
+		return fmt.Sprintf("%s has reached a gate, for %s", pipelineOf(c), c.PersonName)
+	default:
+		return fmt.Sprintf("%s asked to %s, for %s", asker(c), deed(c.Tool), c.PersonName)
+	}
+}
+
+// TelegramCard words a letter about one request, and reports whether all of the call is in it.
+func TelegramCard(letter notify.Letter, publicURL string) (text string, whole bool) {
+	c := letter.Cards[0]
+	class := string(c.Class)
+	if c.Money {
+		class = "💰 Money · " + class
+	}
+	head := fmt.Sprintf("<b>%s</b>\n%s · <code>%s</code>\n", plain(shortened(headline(letter), 400)), class, plain(shortened(string(c.Tool), 300)))
+	foot := "\n" + telegramFoot(c) + "\n" + publicURL + c.ID.Path()
+	if c.Hidden {
+		return head + foot, false
+	}
+	// As JSON, a value cannot pass for further arguments.
+	args, err := exact.ParseArgs(c.Args)
+	var lines []string
+	for _, field := range args.Fields {
+		lines = append(lines, exact.Text(field.Name).String()+": "+field.Value.String())
+	}
+	call := cmp.Or(strings.Join(lines, "\n"), "No arguments")
+	body := block(call)
+	if c.Note != "" {
+		body += "\nThe agent’s own claim, not checked:\n" + block(c.Note)
+	}
+	for _, ground := range c.Grounds {
+		body += "\n• " + plain(ground.Message)
+	}
+	if !c.LastRanAt.IsZero() {
+		body += "\n⚠️ The same call last ran on " + domain.Moment(c.LastRanAt)
+	}
+	if err == nil && units(html.UnescapeString(head+body+foot)) <= maxTelegramUnits {
+		return head + body + "\n" + foot, true
+	}
+	return head + block(shortened(call, 600)) + "\n<b>This is too long to show here. Open the link to read it all, and to sign.</b>\n" + foot, false
+}
+
+func telegramFoot(c gate.Card) string {
+	switch {
+	case c.Status != domain.StatusPending:
+		return fmt.Sprintf("<b>%s</b> %s", plain(strings.TrimSuffix(lookOf(c).label+" · "+decidedBy(c), " · ")+"."), plain(shortened(cmp.Or(c.Decision.Reason, cameOfIt(c)), 300)))
+	case c.SignOff != nil:
+		return "<b>" + plain(shortened(c.SignOff.Message, 300)) + "</b>"
+	case c.Kind == domain.KindDraft:
+		return setsOff(c)
+	default:
+		return setsOff(c) + " Countersign cannot undo it. It expires on " + domain.Moment(c.ExpiresAt) + "."
+	}
+}
+
+// TelegramHeadline words a letter that is not about one request.
+func TelegramHeadline(letter notify.Letter, publicURL string) string {
+	return plain(shortened(headline(letter), 1000)) + "\n" + html.EscapeString(publicURL+pathOf(letter))
+}
+
+// TelegramWhyRefuse asks for a reason.
+func TelegramWhyRefuse(c gate.Card) string {
+	return "<b>Why do you refuse?</b>\n" + plain(shortened(wishInWords(c), 400)) + "\n\nPick a reason, or reply to this message with your own. The agent reads it."
+}
+
+// TelegramAlways shows the rule before it is added.
+func TelegramAlways(c gate.Card, rule domain.Rule, publicURL string) string {
+	return "<b>Sign, and add this rule?</b>\n" + block(shortened(rule.Sentence(), 1000)) + "\n" + unless(!isTainted(c), "Tainted runs will still ask.\n") +
+		"To limit it to some values: " + publicURL + c.ID.Path() + "/always?when=" + On
+}
+
+// TelegramAnswer is how an agent's turn in a conversation ended.
+func TelegramAnswer(run runs.Run, publicURL string) string {
+	said := run.Answer
+	if run.Status != runs.Done {
+		said = run.Why
+	}
+	text := "<b>" + plain(string(run.Agent)) + "</b>\n<blockquote>" + html.EscapeString(shortened(cmp.Or(said, "…"), 3000)) + "</blockquote>"
+	if run.Status != runs.Done || units(domain.Visible(said)) > 3000 {
+		text += "\n" + publicURL + run.ID.Path()
+	}
+	return text
+}

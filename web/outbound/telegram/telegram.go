@@ -1,0 +1,172 @@
+// Package telegram speaks the Bot API, as the workspace's bot.
+package telegram
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"log/slog"
+	"net/http"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/go-telegram/bot"
+	"github.com/go-telegram/bot/models"
+
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/notify"
+	"github.com/countersign/countersign/domain/secret"
+	"github.com/countersign/countersign/domain/workspace"
+	"github.com/countersign/countersign/web/outbound"
+)
+
+const (
+	pollFor = 50 * time.Second
+	timeout = 15 * time.Second
+)
+
+// Client uses whichever token the workspace has now.
+type Client struct {
+	URL       string
+	HTTP      *http.Client
+	Secrets   secret.Key
+	Workspace *workspace.Service
+}
+
+// Do keeps the URL, which holds the token, out of every error.
+func (c Client) Do(request *http.Request) (*http.Response, error) {
+	limit := timeout
+	if strings.HasSuffix(request.URL.Path, "/getUpdates") {
+		limit += pollFor
+	}
+	client := *c.HTTP
+	client.Timeout = limit
+	response, err := client.Do(request)
+	if err != nil {
+		return nil, cmp.Or(request.Context().Err(), error(notify.Failure{Why: "Telegram cannot be reached: " + outbound.Why(err)}))
+	}
+	return response, nil
+}
+
+func (c Client) open(token string, options ...bot.Option) (*bot.Bot, error) {
+	if token == "" {
+		secrets, err := c.Secrets.Open(c.Workspace.Cached().Settings.TelegramToken)
+		if token = secrets[workspace.TelegramSecret]; err != nil || token == "" {
+			return nil, notify.Failure{Why: "there is no bot token that this server can read"}
+		}
+	}
+	return bot.New(token, append(options, bot.WithServerURL(strings.TrimRight(c.URL, "/")), bot.WithHTTPClient(pollFor, c), bot.WithSkipGetMe())...)
+}
+
+// failure words an error without quoting the answer: a proxy's error page may hold the URL.
+func failure(err error) error {
+	if known, isKnown := errors.AsType[notify.Failure](err); isKnown {
+		return known
+	}
+	switch slow, tooMany := errors.AsType[*bot.TooManyRequestsError](err); {
+	case err == nil:
+		return nil
+	case tooMany:
+		return notify.Failure{Why: "Telegram asks to slow down", RetryAfter: time.Duration(slow.RetryAfter) * time.Second}
+	case errors.Is(err, bot.ErrorUnauthorized), errors.Is(err, bot.ErrorNotFound):
+		return notify.Failure{Why: "Telegram does not know this token"}
+	case errors.Is(err, bot.ErrorConflict):
+		return notify.Failure{Why: "another program polls for this bot, or it has a webhook"}
+	case errors.Is(err, bot.ErrorForbidden):
+		return notify.Failure{Why: "the account has blocked the bot", Final: true}
+	case errors.Is(err, bot.ErrorBadRequest):
+		return notify.Failure{Why: "Telegram turned the message down", Final: true}
+	default:
+		return notify.Failure{Why: "Telegram answered with an error"}
+	}
+}
+
+// Name asks for the user name of the bot with this token, or with none of the workspace's.
+func (c Client) Name(ctx context.Context, token string) (string, error) {
+	b, err := c.open(token)
+	if err != nil {
+		return "", err
+	}
+	me, err := b.GetMe(ctx)
+	if err != nil {
+		return "", failure(err)
+	}
+	return me.Username, nil
+}
+
+// Send sends a message, or replaces the one with its ID.
+func (c Client) Send(ctx context.Context, m notify.Message) (id int, err error) {
+	b, err := c.open("")
+	if err != nil {
+		return 0, err
+	}
+	keyboard := &models.InlineKeyboardMarkup{InlineKeyboard: make([][]models.InlineKeyboardButton, len(m.Buttons))}
+	for i, row := range m.Buttons {
+		for _, button := range row {
+			keyboard.InlineKeyboard[i] = append(keyboard.InlineKeyboard[i], models.InlineKeyboardButton{Text: button.Label, CallbackData: button.Data})
+		}
+	}
+	// A preview would have Telegram fetch whatever URL an agent wrote.
+	noPreview := &models.LinkPreviewOptions{IsDisabled: new(true)}
+	if m.ID != 0 {
+		_, err := b.EditMessageText(ctx, &bot.EditMessageTextParams{
+			ChatID: m.Chat, MessageID: m.ID, Text: m.HTML, ParseMode: models.ParseModeHTML, ReplyMarkup: keyboard, LinkPreviewOptions: noPreview,
+		})
+		if err != nil && !strings.Contains(err.Error(), "message is not modified") { // Telegram has no code for that
+			return 0, failure(err)
+		}
+		return m.ID, nil
+	}
+	sent, err := b.SendMessage(ctx, &bot.SendMessageParams{ChatID: m.Chat, Text: m.HTML, ParseMode: models.ParseModeHTML, ReplyMarkup: keyboard, LinkPreviewOptions: noPreview})
+	if err != nil {
+		return 0, failure(err)
+	}
+	return sent.ID, nil
+}
+
+// Answer ends the spinner on a button that was pressed. An alert stays until it has been read.
+func (c Client) Answer(ctx context.Context, press, text string, alert bool) error {
+	b, err := c.open("")
+	if err == nil {
+		_, err = b.AnswerCallbackQuery(ctx, &bot.AnswerCallbackQueryParams{CallbackQueryID: press, Text: domain.Cut(text, 190, "…"), ShowAlert: alert})
+	}
+	return failure(err)
+}
+
+// Poll hands each update to handle, in a goroutine of its own, until ctx ends. Telegram allows a bot one poller.
+func (c Client) Poll(ctx context.Context, handle func(context.Context, notify.Update)) {
+	var lastTrouble atomic.Value
+	report := func(err error) {
+		if why := failure(err).Error(); lastTrouble.Swap(why) != why {
+			slog.WarnContext(ctx, "cannot poll Telegram; trying again", "cause", why)
+		}
+	}
+	b, err := c.open("", bot.WithAllowedUpdates(bot.AllowedUpdates{"message", "callback_query"}), bot.WithErrorsHandler(report),
+		bot.WithDefaultHandler(func(ctx context.Context, _ *bot.Bot, update *models.Update) {
+			if read := readUpdate(update); read.Account != 0 {
+				handle(ctx, read)
+			}
+		}))
+	if err != nil {
+		report(err)
+		return
+	}
+	b.Start(ctx)
+}
+
+func readUpdate(update *models.Update) (read notify.Update) {
+	var from models.User
+	if press := update.CallbackQuery; press != nil {
+		from, read.Press, read.Data = press.From, press.ID, press.Data
+	} else if m := update.Message; m != nil && m.From != nil {
+		from, read.Text, read.Private = *m.From, m.Text, m.Chat.Type == models.ChatTypePrivate
+		if m.ReplyToMessage != nil {
+			read.ReplyTo = m.ReplyToMessage.ID
+		}
+	}
+	if read.Account, read.Name = from.ID, from.FirstName; from.Username != "" {
+		read.Name = "@" + from.Username
+	}
+	return read
+}

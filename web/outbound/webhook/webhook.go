@@ -1,0 +1,69 @@
+// Package webhook posts events, signed as Standard Webhooks.
+package webhook
+
+import (
+	"bytes"
+	"context"
+	"net/http"
+	"strconv"
+	"time"
+
+	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
+
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/notify"
+	"github.com/countersign/countersign/domain/secret"
+	"github.com/countersign/countersign/web/outbound"
+)
+
+const timeout = 15 * time.Second
+
+// Client posts to any webhook.
+type Client struct {
+	Secrets secret.Key
+	HTTP    *http.Client
+}
+
+// Post makes one try. Any 2xx is success.
+func (c Client) Post(ctx context.Context, webhook domain.Webhook, delivery notify.Delivery) error {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	request, err := c.signed(ctx, webhook, delivery)
+	if err != nil {
+		return notify.Failure{Why: "its secrets cannot be read with this server's secret key"}
+	}
+	response, err := c.HTTP.Do(request)
+	if err != nil {
+		return notify.Failure{Why: outbound.Why(err)}
+	}
+	_ = response.Body.Close() // nothing in it is of use
+	if response.StatusCode/100 == 2 {
+		return nil
+	}
+	seconds, _ := strconv.Atoi(response.Header.Get("Retry-After"))
+	return notify.Failure{
+		Why: outbound.Answered(response.StatusCode).Error(), RetryAfter: time.Duration(seconds) * time.Second, Final: response.StatusCode == http.StatusGone,
+	}
+}
+
+func (c Client) signed(ctx context.Context, webhook domain.Webhook, delivery notify.Delivery) (*http.Request, error) {
+	secrets, err := c.Secrets.Open(webhook.Sealed)
+	if err != nil {
+		return nil, err
+	}
+	signer, err := standardwebhooks.NewWebhook(secrets[domain.WebhookSecret])
+	if err != nil {
+		return nil, err
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, secrets[domain.WebhookURL], bytes.NewReader(delivery.Body))
+	if err != nil {
+		return nil, err
+	}
+	now := time.Now()
+	signature, err := signer.Sign(delivery.ID, now, delivery.Body)
+	request.Header.Set("Content-Type", "application/json")
+	request.Header.Set(standardwebhooks.HeaderWebhookID, delivery.ID)
+	request.Header.Set(standardwebhooks.HeaderWebhookTimestamp, strconv.FormatInt(now.Unix(), 10))
+	request.Header.Set(standardwebhooks.HeaderWebhookSignature, signature)
+	return request, err
+}
