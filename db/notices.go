@@ -45,7 +45,7 @@ func noticeColumns(n *notify.Notice) columns {
 	return append(columns{
 		{"id", &n.ID}, {"person", &n.Person}, {"kind", &n.Kind}, {"subject", &n.Subject}, {"requests", arrayOf(&n.Requests)},
 		{"gathers", &n.Gathers}, {"at", &n.At}, {"seen", &n.Seen},
-		{"chat", &n.Chat}, {"message", &n.Message}, {"digest", &n.Digest}, {"version", &n.Version},
+		{"chat", &n.Chat}, {"message", &n.Message}, {"version", &n.Version},
 	}, attemptsColumns(&n.Attempts)...)
 }
 
@@ -107,10 +107,10 @@ func (db *DB) DueNotices(ctx context.Context, now time.Time, limit int) ([]notif
 func (db *DB) NoteMessage(ctx context.Context, n notify.Notice) error {
 	return db.exec(ctx, `
 		WITH noted AS (
-			UPDATE notices SET chat = $2, message = $3, digest = $4, tries = $5, trouble = $6,
-				due_at = coalesce($7, CASE WHEN version <> $8 THEN due_at END)
+			UPDATE notices SET chat = $2, message = $3, tries = $4, trouble = $5,
+				due_at = coalesce($6, CASE WHEN version <> $7 THEN due_at END)
 			WHERE id = $1
-		) SELECT `+announceNotices, n.ID, n.Chat, n.Message, n.Digest, n.Tries, n.Trouble, optionalTime{&n.DueAt}, n.Version)
+		) SELECT `+announceNotices, n.ID, n.Chat, n.Message, n.Tries, n.Trouble, optionalTime{&n.DueAt}, n.Version)
 }
 
 // Deliveries says how the messages for these requests have fared.

@@ -1,6 +1,7 @@
 package domain
 
 import (
+	"regexp"
 	"strings"
 	"time"
 	_ "time/tzdata" // for servers that have no time zones installed
@@ -24,12 +25,16 @@ type Schedule struct {
 	SetAt  time.Time  `json:"set_at"` // no earlier time counts as missed
 }
 
+// Most crons take 7 for Sunday too, and the library does not.
+var sundayAsSeven = regexp.MustCompile(`[ ,-]7$`)
+
 // ParseCron reads a cron line as a person types it.
 func ParseCron(text string) (string, error) {
 	line := strings.Join(strings.Fields(text), " ")
 	if strings.Contains(line, "=") || strings.HasPrefix(line, "@every") { // the library's own forms, for zones and intervals
 		return "", Errorf(CodeInvalid, "write five fields (minute, hour, day, month, weekday), and give the time zone in its own field")
 	}
+	line = sundayAsSeven.ReplaceAllStringFunc(line, strings.NewReplacer("-7", "-6,0", "7", "0").Replace)
 	times, err := cron.ParseStandard(line)
 	if err != nil {
 		return "", Errorf(CodeInvalid, "%.80q is no cron line (minute, hour, day, month, and weekday from 0 for Sunday to 6): %.200v", text, err)

@@ -23,3 +23,10 @@ func TestAScheduleKeepsToItsZoneWhenTheClocksChange(t *testing.T) {
 	assert.Equal(t, []string{"30 00:30", "31 00:30", "1 01:30"}, times("30 2 * * *", autumn), "the hour that comes twice counts once")
 	assert.Equal(t, []string{"31 00:00", "31 01:00", "31 02:00"}, times("0 * * * *", autumn.Add(23*time.Hour)))
 }
+
+func TestSevenIsSundayToo(t *testing.T) {
+	for typed, want := range map[string]string{"7 7 7 7 7": "7 7 7 7 0", "0 9 * * 5-7": "0 9 * * 5-6,0", "0 9 * * 1,7": "0 9 * * 1,0"} {
+		line, _ := ParseCron(typed)
+		assert.Equal(t, want, line)
+	}
+}

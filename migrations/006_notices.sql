@@ -69,7 +69,6 @@ CREATE TABLE notices (
     -- Its message in Telegram, which is sent or brought up to date when it is due.
     chat     bigint      NOT NULL,
     message  integer     NOT NULL,
-    digest   text        NOT NULL,
     version  integer     NOT NULL DEFAULT 0,
     due_at   timestamptz,
     tries    integer     NOT NULL,

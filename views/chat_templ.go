@@ -282,7 +282,7 @@ func Memory(memories []runs.Memory) templ.Component {
 						}()
 					}
 					ctx = templ.InitializeContext(ctx)
-					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 13, "An agent with long-term memory can keep facts from one run to the next. They are listed here, for you alone.")
+					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 13, "An agent with long-term memory can keep facts from one run to the next. They are listed here, for you. The calls that stored them are on record like any other.")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

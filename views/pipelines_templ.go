@@ -350,7 +350,7 @@ func pipelineSteps(steps []domain.PipelineStep, done int) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = verbatim(cmp.Or(step.Prompt, "Passed by one of: "+listed(step.Passers, ""))).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = verbatim(cmp.Or(step.Prompt, "Who may pass it: "+listed(step.Passers, ""))).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

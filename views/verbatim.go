@@ -33,3 +33,11 @@ var everyday = regexp.MustCompile(`\r\n|[\p{So}\p{Sk}]\x{FE0F}?\x{200D}?`)
 func hidesSomething(text string) bool {
 	return strings.ContainsFunc(everyday.ReplaceAllString(text, ""), domain.IsHidden)
 }
+
+// prose is verbatim for text that nobody signs, which keeps its emoji whole.
+func prose(text string) templ.Component {
+	if hidesSomething(text) {
+		return verbatim(text)
+	}
+	return templ.Raw(`<span class="verbatim">` + html.EscapeString(text) + `</span>`)
+}

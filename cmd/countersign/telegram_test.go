@@ -203,7 +203,7 @@ func TestOnlyTheOwnersPressSignsForMoney(t *testing.T) {
 	button := message.buttons[signRefund]
 	assert.Contains(t, phone{s.telegram, 9}.press(button), "not linked")
 	assert.Equal(t, "Only the owner signs for money.", editor.press(button))
-	assert.Contains(t, owner.press(strings.Replace(button, "sign", "allow", 1)+"ever"), "Spending always asks")
+	assert.Contains(t, owner.press(strings.Replace(button, "sign", "allow", 1)+":ever"), "Spending always asks")
 	assert.Equal(t, []string{"account 9", "editor@example.com", "owner@example.com"}, s.logged("coalesce(person, address)", "kind = 'turned_down'"))
 
 	for _, scanner := range []visitor{s.stranger(), s.visitor("owner")} {

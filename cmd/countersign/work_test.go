@@ -268,3 +268,20 @@ func TestAPipelinesGate(t *testing.T) {
 	h.until(runOf(started), runs.Done)
 	assert.NotContains(t, member.open(started.path).text("#story > :last-child"), "For the passer", "its starter does not read what ran as the owner")
 }
+
+func TestGoingOnRepeatsNoCall(t *testing.T) {
+	h := newHosting(t)
+	owner := h.visitor("owner")
+	task := owner.open("/tasks/new").save("title", h.model.script(calling("shop__edit_product {}", "shop__send_mail {}")), "assignee", "clerk")
+	h.cards(1)
+	run := h.latest(domain.ViaTask).ID
+	owner.post(run.Path() + "/stop")
+	owner.open(task.path).submit(`[action$="/retry"]`).want(http.StatusOK)
+	h.until(run, runs.Done)
+
+	chat := owner.open("/chat").save("agent", "clerk", "prompt", h.model.script(calling("shop__edit_product {}"), turn{fault: "full"}))
+	h.until(runOf(chat), runs.Failed)
+	assert.Contains(t, owner.open(chat.path).text("#controls"), "Start a new conversation")
+	owner.post(chat.path + "/retry").want(http.StatusConflict)
+	assert.Len(t, h.shop.calls(), 2)
+}

@@ -122,7 +122,8 @@ func (s standing) scope(filter Filter) Filter {
 
 // reads reports whether the actor may see more of the request than that it exists.
 func (s standing) reads(r domain.Request) bool {
-	return s.person.Role.AtLeast(domain.RoleMember) && (s.person.Uses(r.Tool.Module()) || s.passes(r))
+	ownDraft := r.Kind == domain.KindDraft && r.Person == s.person.Email
+	return ownDraft || s.person.Role.AtLeast(domain.RoleMember) && (s.person.Uses(r.Tool.Module()) || s.passes(r))
 }
 
 func (s standing) whyNotDecide() *domain.Error {

@@ -1,7 +1,6 @@
 package notify
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -46,9 +45,9 @@ func (c *courier) show(ctx context.Context, notice *Notice) error {
 	if overtaken := (notice.Kind == Asked || notice.Kind == Reminder) && len(letter.Waiting()) == 0; err != nil || overtaken && notice.Message == 0 {
 		return err
 	}
-	message, digest, err := c.Telegram.Show(ctx, letter)
+	message, err := c.Telegram.Show(ctx, letter)
 	if err == nil {
-		notice.Message, notice.Digest = message, cmp.Or(digest, notice.Digest)
+		notice.Message = message
 	}
 	return err
 }

@@ -47,8 +47,7 @@ type Notice struct {
 	// Its message in Telegram.
 	Chat    int64
 	Message int
-	Digest  string // of the request, if the message shows all of it
-	Version int    // rises whenever the message falls out of date
+	Version int // rises whenever the message falls out of date
 	Attempts
 }
 

@@ -70,8 +70,8 @@ type Event struct {
 
 // Messenger puts letters into Telegram.
 type Messenger interface {
-	// Show sends a letter's message, or replaces the one that it has. It gives the request's digest if all of that was shown.
-	Show(ctx context.Context, letter Letter) (message int, digest string, err error)
+	// Show sends a letter's message, or replaces the one that it has.
+	Show(ctx context.Context, letter Letter) (message int, err error)
 }
 
 // Poster makes one try at a delivery.

@@ -162,7 +162,7 @@ func (e *Engine) Say(ctx context.Context, actor domain.Actor, id domain.RunID, m
 
 // MayRetry reports whether Retry is for this person. It goes on as the run's person, so nobody else may press it.
 func (r Run) MayRetry(person domain.Email) bool {
-	return r.Person == person && r.Parent == "" && r.Via != domain.ViaTask && !r.Status.Open() && r.Status != Done
+	return r.Person == person && r.Parent == "" && r.Via != domain.ViaTask && !r.Status.Open() && r.Status != Done && (!r.Full || !r.IsConversation())
 }
 
 // Retry has a run that has ended early go on from where it is, and gives the run that does. One whose context is full starts over.
@@ -173,7 +173,7 @@ func (e *Engine) Retry(ctx context.Context, actor domain.Actor, id domain.RunID)
 	}
 	err = e.takeUp(ctx, actor, id, func(tx Tx, snapshot *policy.Snapshot, run Run) error {
 		switch {
-		case !run.MayRetry(actor.Person):
+		case !run.MayRetry(actor.Person), run.Full && len(turns) == 0:
 			return domain.Errorf(domain.CodeAlreadyDecided, "This run cannot be retried from here.")
 		case run.Full:
 			again := Run{Agent: run.Agent, Person: run.Person, Origin: run.Origin, Plan: run.Plan, Level: run.Level, Taint: run.Taint}

@@ -26,6 +26,8 @@ type Message struct {
 	Text string
 	Plan bool // only when a conversation starts
 	Auto bool // only for the Assistant
+
+	IdempotencyKey string // a key's retry gets the run that its first try started
 }
 
 func checkPrompt(text string) (string, error) {
@@ -67,8 +69,27 @@ func (e *Engine) Start(ctx context.Context, actor domain.Actor, agent domain.Age
 	} else if actor.Via == domain.ViaTelegram {
 		run.Source = string(actor.Via) // which has its answers sent there
 	}
+	if message.IdempotencyKey != "" {
+		run.ID = domain.RunID(secret.Hash(string(actor.Key) + "\n" + message.IdempotencyKey)[:26])
+	}
 	err = e.store.ChangeRuns(ctx, func(tx Tx) error { return e.begin(ctx, tx, snapshot, &run, prompt) })
+	if err != nil && message.IdempotencyKey != "" {
+		return e.startedBefore(ctx, run, prompt, err)
+	}
 	return run, err
+}
+
+// startedBefore gives the run that has taken this one's ID. If there is none, it failed for another reason.
+func (e *Engine) startedBefore(ctx context.Context, run Run, prompt string, failure error) (Run, error) {
+	first, err := e.store.Run(ctx, run.ID)
+	if err != nil || first.ID == "" {
+		return Run{}, failure
+	}
+	turns, err := e.store.Turns(ctx, run.ID)
+	if err == nil && (first.Agent != run.Agent || first.Plan != run.Plan || len(turns) == 0 || turns[0].Text != prompt) {
+		return Run{}, domain.Errorf(domain.CodeIdempotencyMismatch, "This Idempotency-Key was first used with another body.")
+	}
+	return first, err
 }
 
 // snapshotFor admits a person in a browser, or a plain key. An agent's key could otherwise get round its agent's limits.

@@ -169,7 +169,7 @@ func canDoTasks(snapshot *policy.Snapshot, agent domain.AgentName) error {
 }
 
 // RetryTask puts a task's agent to work again, for the actor, who has read the task as it is. A run of theirs
-// that has failed goes on from where it was, so that nothing is done twice.
+// goes on from where it was, so that nothing is done twice.
 func (e *Engine) RetryTask(ctx context.Context, actor domain.Actor, id TaskID, seen workspace.Mark) error {
 	snapshot, err := e.workspace.For(ctx, actor, domain.RightToWork)
 	if err != nil {
@@ -193,7 +193,7 @@ func (e *Engine) RetryTask(ctx context.Context, actor domain.Actor, id TaskID, s
 			return err
 		case task.Status != TaskBlocked || last.Status.Open() || last.ID != read.Run || workspace.MarkOf(task.Brief) != seen:
 			return domain.Errorf(domain.CodeChanged, "The task has changed since you opened it, so nothing was retried. Look at it again.")
-		case last.Status == Failed && !last.Full && last.Person == actor.Person:
+		case !last.Full && last.Person == actor.Person:
 			return cmp.Or(canDoTasks(snapshot, task.Agent), e.resume(ctx, tx, snapshot, last, goOn(turns)))
 		}
 		task.ActsFor, task.UpdatedAt = actor.Person, e.now()

@@ -134,6 +134,8 @@ paths:
     post:
       operationId: startRun
       summary: Start a hosted agent, with a key that is bound to none
+      parameters:
+        - {name: Idempotency-Key, in: header, description: A retry gets the same run, schema: {type: string}}
       requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/NewRun"}}}}
       responses:
         "201":

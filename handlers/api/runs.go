@@ -37,7 +37,9 @@ func (a API) StartRun(c echo.Context, actor domain.Actor) error {
 	if err != nil {
 		return err
 	}
-	started, err := a.Runs.Start(c.Request().Context(), actor, body.Agent, runs.Message{Text: body.Prompt, Plan: body.Plan})
+	started, err := a.Runs.Start(c.Request().Context(), actor, body.Agent, runs.Message{
+		Text: body.Prompt, Plan: body.Plan, IdempotencyKey: c.Request().Header.Get("Idempotency-Key"),
+	})
 	if err != nil {
 		return err
 	}

@@ -32,6 +32,9 @@ func button(label string, does action, notice notify.NoticeID, choice string) no
 	return notify.Button{Label: label, Data: fmt.Sprintf("%s:%s:%s", does, notice, choice)}
 }
 
+// markOf is as much of the digest as a button has room for.
+func markOf(card gate.Card) string { return fmt.Sprintf("%.24s", card.Digest) }
+
 // buttonsOf offers a signature only under a message that shows the whole call.
 func buttonsOf(card gate.Card, notice notify.NoticeID, whole bool) (rows [][]notify.Button) {
 	if card.RefuseOff != nil {
@@ -39,11 +42,11 @@ func buttonsOf(card gate.Card, notice notify.NoticeID, whole bool) (rows [][]not
 	}
 	others := []notify.Button{button("Refuse…", askReason, notice, "")}
 	if whole && card.AlwaysOff == nil {
-		others = append(others, button("Always…", offerAlways, notice, ""))
+		others = append(others, button("Always…", offerAlways, notice, markOf(card)))
 	}
 	// A pause ends without the message being sent again, so its button stays, and says why when it is pressed.
 	if whole && (card.SignOff == nil || card.SignOff.Code == domain.CodePaused) {
-		rows = append(rows, []notify.Button{button(views.SignLabel(card), sign, notice, "")})
+		rows = append(rows, []notify.Button{button(views.SignLabel(card), sign, notice, markOf(card))})
 	}
 	return append(rows, others)
 }
@@ -89,17 +92,33 @@ func (b *Bot) act(ctx context.Context, does action, p press) (done string, err e
 		index, _ := strconv.ParseUint(p.choice, 10, 8)
 		_, err := b.Gate.Refuse(ctx, p.Actor(), p.request(), views.PresetReasons[int(index)%len(views.PresetReasons)])
 		return "Refused.", err
-	case p.notice.Digest == "":
-		return "", domain.Errorf(domain.CodeForbidden, "This message does not show the whole call. Open its link to sign.")
+	default:
+		return b.signAsShown(ctx, does, p)
+	}
+	return "", errNoButton
+}
+
+var errNoButton = domain.Errorf(domain.CodeInvalid, "This button does nothing.")
+
+func (b *Bot) signAsShown(ctx context.Context, does action, p press) (done string, err error) {
+	card, err := b.Gate.Card(ctx, p.Actor(), p.request(), 0)
+	switch mark, length, _ := strings.Cut(p.choice, ":"); {
+	case err != nil:
+		return "", err
+	case card.Hidden:
+		return "", card.SignOff
+	case mark != markOf(card):
+		return "", domain.Errorf(domain.CodeDigestMismatch, "This message does not show the whole call. Open its link to sign.")
 	case does == sign:
-		_, err := b.Gate.Sign(ctx, p.Actor(), p.request(), p.notice.Digest)
+		_, err := b.Gate.Sign(ctx, p.Actor(), card.ID, card.Digest)
 		return "Signed.", err
 	case does == offerAlways:
-		return "", b.offerAlways(ctx, p)
+		return "", b.offerAlways(ctx, p, card)
 	case does == always:
-		return "Signed, and the rule is saved.", b.always(ctx, p)
+		return "Signed, and the rule is saved.", b.always(ctx, p, card, length)
+	default:
+		return "", errNoButton
 	}
-	return "", domain.Errorf(domain.CodeInvalid, "This button does nothing.")
 }
 
 // askReason writes to the presser's own chat.
@@ -124,11 +143,7 @@ func (b *Bot) askReason(ctx context.Context, p press) error {
 
 const forGood = "ever"
 
-func (b *Bot) offerAlways(ctx context.Context, p press) error {
-	card, err := b.Gate.Card(ctx, p.Actor(), p.request(), 0)
-	if err != nil {
-		return err
-	}
+func (b *Bot) offerAlways(ctx context.Context, p press, card gate.Card) error {
 	if card.AlwaysOff != nil {
 		return card.AlwaysOff
 	}
@@ -136,21 +151,24 @@ func (b *Bot) offerAlways(ctx context.Context, p press) error {
 	if err != nil {
 		return err
 	}
+	lasting := func(label, length string) notify.Button {
+		return button(label, always, p.notice.ID, markOf(card)+":"+length)
+	}
 	_, err = b.API.Send(ctx, notify.Message{Chat: p.Account, HTML: views.TelegramAlways(card, rule, b.PublicURL), Buttons: [][]notify.Button{
-		{button("For a day", always, p.notice.ID, "1d"), button("For a week", always, p.notice.ID, "7d"), button("For good", always, p.notice.ID, forGood)},
+		{lasting("For a day", "1d"), lasting("For a week", "7d"), lasting("For good", forGood)},
 	}})
 	return err
 }
 
-func (b *Bot) always(ctx context.Context, p press) error {
+func (b *Bot) always(ctx context.Context, p press, card gate.Card, lasting string) error {
 	var terms gate.Terms
-	if p.choice != forGood {
-		length, err := workspace.ParseTTL(p.choice)
+	if lasting != forGood {
+		length, err := workspace.ParseTTL(lasting)
 		if err != nil {
 			return domain.Errorf(domain.CodeInvalid, "%v", err)
 		}
 		terms.Expires = b.Now().Add(time.Duration(length)).Truncate(time.Second)
 	}
-	_, err := b.Gate.Always(ctx, p.Actor(), p.request(), p.notice.Digest, terms)
+	_, err := b.Gate.Always(ctx, p.Actor(), card.ID, card.Digest, terms)
 	return err
 }

@@ -70,13 +70,13 @@ func (b *Bot) handle(ctx context.Context, update notify.Update) {
 }
 
 // Show sends a letter's message, or replaces the one that it has.
-func (b *Bot) Show(ctx context.Context, letter notify.Letter) (id int, digest string, err error) {
+func (b *Bot) Show(ctx context.Context, letter notify.Letter) (id int, err error) {
 	message := notify.Message{Chat: letter.Chat, ID: letter.Message}
 	switch {
 	case letter.Kind == notify.Answered:
 		run, err := b.Runs.Run(ctx, domain.Actor{Person: letter.Person}, domain.RunID(letter.Subject))
 		if err != nil {
-			return 0, "", err
+			return 0, err
 		}
 		message.HTML = views.TelegramAnswer(run, b.PublicURL)
 	case letter.Gathers || len(letter.Cards) == 0:
@@ -85,12 +85,8 @@ func (b *Bot) Show(ctx context.Context, letter notify.Letter) (id int, digest st
 		}
 	default:
 		var whole bool
-		card := letter.Cards[0]
-		if message.HTML, whole = views.TelegramCard(letter, b.PublicURL); whole {
-			digest = card.Digest
-		}
-		message.Buttons = buttonsOf(card, letter.ID, whole)
+		message.HTML, whole = views.TelegramCard(letter, b.PublicURL)
+		message.Buttons = buttonsOf(letter.Cards[0], letter.ID, whole)
 	}
-	id, err = b.API.Send(ctx, message)
-	return id, digest, err
+	return b.API.Send(ctx, message)
 }
