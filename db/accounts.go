@@ -47,7 +47,11 @@ func (db *DB) NoteAttempt(ctx context.Context, attempt account.Attempt, since ti
 }
 
 func sessionColumns(s *account.Session) columns {
-	return columns{{"hash", &s.Hash}, {"person", &s.Person}, {"expires_at", &s.ExpiresAt}}
+	return columns{{"hash", &s.Hash}, {"person", &s.Person}, {"expires_at", &s.ExpiresAt}, {"started_at", &s.StartedAt}, {"by_passkey", &s.ByPasskey}}
+}
+
+func readSessionColumns(s *account.Session) columns {
+	return append(sessionColumns(s), column{"EXISTS (SELECT FROM passkeys p WHERE p.person = sessions.person)", &s.HasPasskey})
 }
 
 // StartSession stores and logs a session, and forgets the attempts that led to it.
@@ -68,7 +72,7 @@ func (db *DB) StartSession(ctx context.Context, session account.Session, entry d
 
 // Session is zero if there is none with this hash.
 func (db *DB) Session(ctx context.Context, hash string) (account.Session, error) {
-	return selectOne(ctx, db.queries, sessionColumns, `FROM sessions WHERE hash = $1`, hash)
+	return selectOne(ctx, db.queries, readSessionColumns, `FROM sessions WHERE hash = $1`, hash)
 }
 
 // EndSessions ends the person's session with this hash, or with no hash all of theirs.

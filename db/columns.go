@@ -45,6 +45,11 @@ func only[T any](name string) func(*T) columns {
 	return func(value *T) columns { return columns{{name, value}} }
 }
 
+// orEmpty reads NULL as no text.
+func orEmpty[T ~string](name string, field *T) column {
+	return column{"coalesce(" + name + ", '')", field}
+}
+
 // parameters collects a statement's arguments, and gives each its placeholder.
 type parameters []any
 

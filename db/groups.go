@@ -40,7 +40,7 @@ var recordGroup = `
 		WHERE taints ORDER BY key, run, at DESC`) + `
 	), logged AS (
 		INSERT INTO log (` + logColumns + `)
-		SELECT at, kind, event, person, key, via, address, message, call, agent, run, tool, class, reason, args,
+		SELECT at, kind, event, person, key, via, address, message, call, agent, run, tool, class, reason, rule, args,
 			tainted OR in_tainted_run, before, after
 		FROM standing ORDER BY place
 	)

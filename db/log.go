@@ -10,7 +10,7 @@ import (
 	"github.com/countersign/countersign/domain"
 )
 
-const logColumns = `at, kind, event, person, key, via, address, message, call, agent, run, tool, class, reason, args, tainted, before, after`
+const logColumns = `at, kind, event, person, key, via, address, message, call, agent, run, tool, class, reason, rule, args, tainted, before, after`
 
 // logRow is an entry on its way to PostgreSQL. Rows travel as one JSON list, however many there are.
 type logRow struct {
@@ -28,6 +28,7 @@ type logRow struct {
 	Tool    domain.ToolName  `json:"tool,omitempty"`
 	Class   domain.Class     `json:"class,omitempty"`
 	Reason  domain.Reason    `json:"reason,omitempty"`
+	Rule    domain.RuleID    `json:"rule,omitempty"`
 	Args    string           `json:"args,omitempty"`
 	Tainted bool             `json:"tainted"`
 	Before  string           `json:"before,omitempty"`
@@ -38,7 +39,7 @@ func logRowOf(e domain.Entry) logRow {
 	return logRow{
 		At: e.At, Kind: e.Kind, Event: e.Event, Message: domain.Storable(e.Message),
 		Person: e.Actor.Person, Key: e.Actor.Key, Via: e.Actor.Via, Address: e.Actor.Address,
-		Call: e.Call, Agent: e.Agent, Run: e.Run, Tool: e.Tool, Class: e.Class, Reason: e.Reason,
+		Call: e.Call, Agent: e.Agent, Run: e.Run, Tool: e.Tool, Class: e.Class, Reason: e.Reason, Rule: e.Rule,
 		Args: string(e.Args), Tainted: e.Tainted, Before: string(e.Before), After: string(e.After),
 	}
 }

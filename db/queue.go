@@ -44,7 +44,7 @@ func (q queries) CountWaiting(ctx context.Context, filter gate.Filter) (waiting 
 func conditionsOf(filter gate.Filter, p *parameters) string {
 	conditions := p.allOf([]equality{
 		{"key", string(filter.Key)}, {"agent", string(filter.Agent)}, {"module", string(filter.Module)},
-		{"class", string(filter.Class)}, {"person", string(filter.For)}, {"decided_by", string(filter.DecidedBy)},
+		{"tool", string(filter.Tool)}, {"class", string(filter.Class)}, {"person", string(filter.For)}, {"decided_by", string(filter.DecidedBy)},
 	}...)
 	if filter.Person != "" {
 		conditions = append(conditions, fmt.Sprintf("(person = %[1]s OR %[1]s = ANY(passers))", p.add(filter.Person)))
@@ -94,7 +94,7 @@ func hasStatus(filter gate.Filter, p *parameters) string {
 }
 
 func signable(signer gate.Signer, p *parameters) string {
-	return fmt.Sprintf(`(%s AND (%s OR NOT money) AND (kind <> 'gate' AND %s OR %s = ANY(passers)))`,
+	return fmt.Sprintf(`(%s AND (%s OR NOT money) AND (kind <> 'gate' AND %s OR %[4]s = ANY(passers)) AND NOT (two_signatures AND %[4]s IN (person, first_by)))`,
 		p.add(signer.Decides), p.add(signer.Money), inModules(signer.Modules, p), p.add(signer.Person))
 }
 

@@ -32,6 +32,8 @@ func progressColumns(r *domain.Request) columns {
 		{"refusal_reason", &r.Decision.Reason}, {"deadline", optionalTime{&r.Deadline}},
 		{"outcome_at", optionalTime{&r.Outcome.At}}, {"outcome", &r.Outcome.Message},
 		{"excerpt", &r.Outcome.Excerpt}, {"excerpt_cut", &r.Outcome.Cut}, {"outcome_taint", &r.Outcome.Taint},
+		{"two_signatures", &r.TwoSignatures}, {"first_by", &r.First.By}, {"first_via", &r.First.Via}, {"first_at", optionalTime{&r.First.At}},
+		{"first_proof", rawJSON{&r.First.Proof}}, {"proof", rawJSON{&r.Decision.Proof}},
 		{"collected_at", optionalTime{&r.CollectedAt}},
 		{"found_by", &r.Finding.By}, {"found_at", optionalTime{&r.Finding.At}}, {"finding", &r.Finding.Text},
 	}
@@ -41,7 +43,7 @@ func progressColumns(r *domain.Request) columns {
 func resultColumn(r *domain.Request) column { return column{"result", rawJSON{&r.Outcome.Result}} }
 
 func listedColumns(r *domain.Request) columns {
-	return append(append(askedColumns(r), progressColumns(r)...), column{"seq", &r.Seq})
+	return append(append(askedColumns(r), progressColumns(r)...), column{"seq", &r.Seq}, column{"erased", &r.Erased})
 }
 
 func requestColumns(r *domain.Request) columns { return append(listedColumns(r), resultColumn(r)) }

@@ -26,7 +26,8 @@ func settingsColumns(s *domain.Settings) columns {
 	return columns{
 		{"only_row", new(true)},
 		{"editors_sign_money", &s.EditorsSignMoney}, {"request_ttl_ns", &s.RequestTTL}, {"emergency_stop", &s.EmergencyStop},
-		{"sealed_telegram_token", &s.TelegramToken},
+		{"sealed_telegram_token", &s.TelegramToken}, {"money_needs_passkey", &s.MoneyNeedsPasskey},
+		{"keep_arguments_ns", &s.KeepArguments}, {"keep_log_ns", &s.KeepLog},
 	}
 }
 
@@ -84,7 +85,7 @@ func ruleColumns(w *domain.Workspace, r *domain.Rule) columns {
 		{"id", &r.ID}, {"name", &r.Name}, {"effect", byName{&r.Effect}},
 		{"subject_kind", &r.For.Kind}, {"subject_name", &r.For.Name},
 		{"tool", &r.Tool}, {"class", &r.Class}, {"guessed_class", &guessed},
-		{"conditions", encoded[domain.Condition]{&r.When}}, {"expires_at", optionalTime{&r.Expires}},
+		{"conditions", encoded[domain.Condition]{&r.When}}, {"expires_at", optionalTime{&r.Expires}}, {"two_signatures", &r.TwoSignatures},
 	}
 }
 

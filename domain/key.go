@@ -55,6 +55,7 @@ type Actor struct {
 	Key     KeyName // empty in a browser
 	Via     Channel
 	Address string // the network address, where there is one
+	Passkey bool   // they have signed in with one in the last few minutes
 }
 
 // Operator acts from the server's command line, with the owner's rights.

@@ -35,6 +35,7 @@ type Entry struct {
 	Tool    ToolName
 	Class   Class
 	Reason  Reason
+	Rule    RuleID
 	Args    json.RawMessage
 	Tainted bool
 

@@ -93,12 +93,15 @@ type Request struct {
 	ExpiresAt   time.Time
 	LastRanAt   time.Time // when the same call last ran, if it did
 
-	Status      Status
-	Decision    Decision
-	Deadline    time.Time // set by the claim, just before the call is sent: its outcome is due by then
-	Outcome     Outcome
-	CollectedAt time.Time // when the caller first got the outcome
-	Finding     Finding
+	Status        Status
+	TwoSignatures bool     // by two people, neither of whom it was made for
+	First         Decision // of those two
+	Decision      Decision
+	Deadline      time.Time // set by the claim, just before the call is sent: its outcome is due by then
+	Outcome       Outcome
+	CollectedAt   time.Time // when the caller first got the outcome
+	Finding       Finding
+	Erased        bool // retention has taken its arguments, note and answer
 }
 
 // Decision is a person's answer to a request.
@@ -106,7 +109,8 @@ type Decision struct {
 	By     Email
 	Via    Channel
 	At     time.Time
-	Reason string // of a refusal
+	Reason string          // of a refusal
+	Proof  json.RawMessage // of a signature with a passkey
 }
 
 // Outcome is how a request ended, unless it was refused.

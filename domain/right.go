@@ -15,6 +15,8 @@ var (
 	RightToRules     = Right{RoleAdmin, "see and make rules"}
 	RightToPeople    = Right{RoleAdmin, "manage people and their keys"}
 	RightToSettings  = Right{RoleAdmin, "change the settings"}
+	RightToLog       = Right{RoleAdmin, "read the log"}
+	RightToEvidence  = Right{RoleOwner, "require passkeys, and say how long records are kept"}
 	RightToModules   = Right{RoleOwner, "manage modules and connectors"}
 	RightToSheets    = Right{RoleOwner, "change a connector's tool's rule for everyone, which is a line of its sheet"}
 	RightToOwners    = Right{RoleOwner, "make or change an owner"}

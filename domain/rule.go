@@ -19,6 +19,8 @@ type Rule struct {
 	Class   Class       `json:"class,omitempty"`
 	When    []Condition `json:"when,omitempty"`
 	Expires time.Time   `json:"expires,omitzero"`
+
+	TwoSignatures bool `json:"two_signatures,omitempty"` // only on an ask rule
 }
 
 // ExpiredAt reports whether the rule has stopped counting.
@@ -33,6 +35,9 @@ func (r Rule) Sentence() string {
 	verb := r.Effect.String()
 	if r.Effect == Ask {
 		verb = "ask before"
+	}
+	if r.TwoSignatures {
+		verb = "ask two people before"
 	}
 	sentence := fmt.Sprintf("%s %s for %s", verb, about, r.For.Label())
 	joint := " when "
@@ -95,4 +100,16 @@ func (s Subject) Label() string {
 		return s.Name
 	}
 	return strings.TrimSpace(string(s.Kind) + " " + s.Name)
+}
+
+// Subject is whom a rule that comes from one of the caller's calls is for.
+func (c Caller) Subject() Subject {
+	switch {
+	case c.Agent != "":
+		return Subject{Kind: ForAgent, Name: string(c.Agent)}
+	case c.Key != "":
+		return Subject{Kind: ForKey, Name: string(c.Key)}
+	default:
+		return Subject{Kind: ForPerson, Name: string(c.Person)}
+	}
 }

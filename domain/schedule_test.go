@@ -26,7 +26,7 @@ func TestAScheduleKeepsToItsZoneWhenTheClocksChange(t *testing.T) {
 
 func TestSevenIsSundayToo(t *testing.T) {
 	for typed, want := range map[string]string{"7 7 7 7 7": "7 7 7 7 0", "0 9 * * 5-7": "0 9 * * 5-6,0", "0 9 * * 1,7": "0 9 * * 1,0"} {
-		line, _ := ParseCron(typed)
+		line, _ := domain.ParseCron(typed)
 		assert.Equal(t, want, line)
 	}
 }

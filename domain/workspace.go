@@ -1,6 +1,7 @@
 package domain
 
 import (
+	"fmt"
 	"maps"
 	"strings"
 	"time"
@@ -28,10 +29,13 @@ type Workspace struct {
 
 // Settings are the workspace's switches.
 type Settings struct {
-	EditorsSignMoney bool          `json:"editors_sign_money"`
-	RequestTTL       Duration      `json:"request_ttl"`
-	EmergencyStop    bool          `json:"emergency_stop"`
-	TelegramToken    secret.Sealed `json:"telegram_token,omitempty"`
+	EditorsSignMoney  bool          `json:"editors_sign_money"`
+	RequestTTL        Duration      `json:"request_ttl"`
+	EmergencyStop     bool          `json:"emergency_stop"`
+	MoneyNeedsPasskey bool          `json:"money_needs_passkey"`
+	KeepArguments     Duration      `json:"keep_arguments,omitzero"` // zero is for ever,
+	KeepLog           Duration      `json:"keep_log,omitzero"`       // as here
+	TelegramToken     secret.Sealed `json:"telegram_token,omitempty"`
 }
 
 // NewWorkspace returns an empty workspace with the default settings.
@@ -123,6 +127,11 @@ func (w *Workspace) Spelt(typed ToolName) ToolName {
 	return typed
 }
 
+// SignsMoney reports whether the person may sign money calls now.
+func (w *Workspace) SignsMoney(email Email) bool {
+	return w.People[email].Active && w.Settings.SignsMoney(w.People[email].Role)
+}
+
 // Owners lists the active owners.
 func (w *Workspace) Owners() []Person {
 	var owners []Person
@@ -138,6 +147,10 @@ func (w *Workspace) Owners() []Person {
 type Duration time.Duration
 
 func (d Duration) String() string {
+	const day = Duration(24 * time.Hour)
+	if d > day && d%day == 0 {
+		return fmt.Sprintf("%dd", d/day)
+	}
 	text := time.Duration(d).String()
 	return strings.NewReplacer("h0m0s", "h", "m0s", "m").Replace(text)
 }

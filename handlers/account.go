@@ -11,8 +11,14 @@ import (
 
 // SignIn asks for a password, and checks it.
 func (p Pages) SignIn(v Visit) error {
-	return p.edit(v, editor{values: fields("next", v.QueryParam("next"), "unsaved", v.QueryParam("unsaved")), view: views.SignIn, save: func(in *typed) error {
-		session, err := p.Accounts.SignIn(v.ctx(), in.Get("email"), in.Get("password"), v.RealIP())
+	view := func(f views.Form) templ.Component { return views.SignIn(f, p.Passkeys.NewChallenge()) }
+	return p.edit(v, editor{values: fields("next", v.QueryParam("next"), "unsaved", v.QueryParam("unsaved")), view: view, save: func(in *typed) (err error) {
+		var session account.SessionToken
+		if in.Has(views.PasskeyField) {
+			session, err = p.Passkeys.SignIn(v.ctx(), in.Get(views.PasskeyField), v.RealIP())
+		} else {
+			session, err = p.Accounts.SignIn(v.ctx(), in.Get("email"), in.Get("password"), v.RealIP())
+		}
 		if err != nil {
 			return err
 		}
@@ -61,7 +67,11 @@ func (p Pages) Welcome(v Visit) error {
 
 // Account is the visitor's own page, where they change their password.
 func (p Pages) Account(v Visit) error {
-	return p.edit(v, editor{view: views.Account, save: func(in *typed) error {
+	keyring, err := p.keyring(v)
+	if err != nil {
+		return err
+	}
+	return p.edit(v, editor{view: func(f views.Form) templ.Component { return views.Account(f, keyring) }, save: func(in *typed) error {
 		session, err := p.Accounts.ChangePassword(v.ctx(), v.actor(), in.Get("old"), in.Get("password"))
 		if err != nil {
 			return err

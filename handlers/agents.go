@@ -12,6 +12,7 @@ import (
 
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/gate"
+	"github.com/countersign/countersign/domain/insight"
 	"github.com/countersign/countersign/domain/runs"
 	"github.com/countersign/countersign/domain/workspace"
 	"github.com/countersign/countersign/views"
@@ -59,10 +60,22 @@ func (p Pages) Agent(v Visit) error {
 	if err != nil {
 		return err
 	}
-	return p.edit(v, editor{
-		values: agentFields(agent), mark: mark, view: func(f views.Form) templ.Component { return views.Agent(agent, f) },
-		save: func(in *typed) error { return p.saveAgent(v, in, in.agent(agent), "/agent") },
-	})
+	var replayed *insight.Replay
+	view := func(f views.Form) templ.Component { return views.Agent(agent, replayed, f) }
+	return p.edit(v, editor{values: agentFields(agent), mark: mark, view: view, save: func(in *typed) error {
+		next := in.agent(agent)
+		if in.err == nil && agent.Level.OrHigher(next.Level) != agent.Level {
+			replay, err := p.Insight.ReplayLevel(v.ctx(), v.actor(), agent.Name, next.Level)
+			if err != nil {
+				return err
+			}
+			if in.unseen(replay, workspace.MarkOf(next.Level)) {
+				replayed = &replay
+				return p.show(v, http.StatusOK, view(views.Form{Values: in.Values}))
+			}
+		}
+		return p.saveAgent(v, in, next, "/agent")
+	}})
 }
 
 func agentFields(a domain.Agent) url.Values {
@@ -133,6 +146,9 @@ func (p Pages) AgentWork(v Visit) error {
 		return err
 	}
 	if work.Runs, err = p.runList(v, runs.Filter{Agent: agent.Name}); err != nil {
+		return err
+	}
+	if work.Activity, err = p.Insight.Activity(v.ctx(), v.Person, agent.Name); err != nil {
 		return err
 	}
 	return p.show(v, http.StatusOK, views.AgentWork(agent, work))

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"net/http"
+	"net/url"
 
 	"github.com/a-h/templ"
 
@@ -43,12 +44,23 @@ func (p Pages) Always(v Visit) error {
 		if err != nil {
 			return err
 		}
-		// Anything but success is for the signer to see.
-		if back := in.Get("back"); ownPath.MatchString(back) && (signed.Status == domain.StatusDone || signed.CallerRun) {
-			return v.done(views.Ruled, back)
-		}
-		return v.done(views.Ruled, card.ID.Path())
+		return p.afterAlways(v, signed, in.Get("back"))
 	}})
+}
+
+// afterAlways offers the other cards that the rule covers. Anything but success is for the signer to see first.
+func (p Pages) afterAlways(v Visit, signed gate.Card, back string) error {
+	if signed.Status != domain.StatusDone && !signed.CallerRun {
+		return v.done(views.Ruled, signed.ID.Path())
+	}
+	switch covered, err := p.Gate.Covered(v.ctx(), v.actor(), signed.Tool); {
+	case err == nil && len(covered) > 0:
+		return v.done(views.Covers, "/batches/new?"+url.Values{"id": texts(covered)}.Encode())
+	case ownPath.MatchString(back):
+		return v.done(views.Ruled, back)
+	default:
+		return v.done(views.Ruled, signed.ID.Path())
+	}
 }
 
 func (in *typed) terms() gate.Terms {
@@ -67,5 +79,9 @@ func (p Pages) propose(v Visit, card gate.Card, in *typed) views.Proposal {
 	if err = cmp.Or(in.err, err); err != nil {
 		return views.Proposal{Off: problem.Shown(v.ctx(), err).Message}
 	}
-	return views.Proposal{Rule: rule, Terms: in.markOfTerms()}
+	replay, err := p.Insight.ReplayRule(v.ctx(), v.actor(), rule)
+	if err != nil {
+		return views.Proposal{Off: problem.Shown(v.ctx(), err).Message}
+	}
+	return views.Proposal{Rule: rule, Terms: in.markOfTerms(), Replay: replay}
 }

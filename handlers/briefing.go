@@ -29,6 +29,9 @@ func (p Pages) Briefing(v Visit) error {
 	if day.Guide, err = p.guide(v); err != nil {
 		return err
 	}
+	if day.Activity, err = p.Insight.Activity(v.ctx(), v.Person, ""); err != nil {
+		return err
+	}
 	if v.Person.Has(domain.RightToModules) {
 		day.Modules = p.modules(v)
 	}

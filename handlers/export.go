@@ -22,12 +22,17 @@ func (p Pages) Export(v Visit) error {
 		return err
 	}
 	v.Response().Header().Set("Content-Type", "text/csv; charset=utf-8")
-	v.Response().Header().Set("Content-Disposition", `attachment; filename="countersign-archive.csv"`)
+	v.download("archive.csv")
 	if err := p.export(v, query, page); err != nil {
-		slog.WarnContext(v.ctx(), "an export was broken off", "error", err)
-		panic(http.ErrAbortHandler) // the download then fails, and does not pass for whole
+		breakOff(v, err)
 	}
 	return nil
+}
+
+// breakOff has a download fail, so that it does not pass for whole.
+func breakOff(v Visit, cause error) {
+	slog.WarnContext(v.ctx(), "an export was broken off", "error", cause)
+	panic(http.ErrAbortHandler)
 }
 
 func (p Pages) export(v Visit, query gate.Query, page gate.Page) (err error) {

@@ -52,7 +52,7 @@ func (p Pages) Live(v Visit) error {
 		case <-v.ctx().Done():
 			return nil
 		}
-		if _, err := p.Accounts.Whose(v.ctx(), v.Jar.Session()); err != nil {
+		if _, _, err := p.Accounts.Whose(v.ctx(), v.Jar.Session()); err != nil {
 			return err
 		}
 	}

@@ -15,7 +15,9 @@ import (
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/account"
 	"github.com/countersign/countersign/domain/app"
+	"github.com/countersign/countersign/domain/audit"
 	"github.com/countersign/countersign/domain/gate"
+	"github.com/countersign/countersign/domain/insight"
 	"github.com/countersign/countersign/domain/notify"
 	"github.com/countersign/countersign/domain/policy"
 	"github.com/countersign/countersign/domain/runs"
@@ -30,6 +32,9 @@ type Pages struct {
 	Workspace  *workspace.Service
 	Accounts   *account.Service
 	Runs       *runs.Engine
+	Passkeys   *account.Passkeys
+	Log        *audit.Service
+	Insight    *insight.Service
 	Apps       *app.Service
 	Notices    *notify.Service
 	Connectors Connectors
@@ -79,13 +84,14 @@ type Visit struct {
 	Jar Cookie
 	// These are zero on the pages that need no sign-in.
 	Person    domain.Person
+	Session   account.Session
 	Workspace *policy.Snapshot
 }
 
 func (v Visit) ctx() context.Context { return v.Request().Context() }
 
 func (v Visit) actor() domain.Actor {
-	return domain.Actor{Person: v.Person.Email, Via: domain.ViaBrowser, Address: v.RealIP()}
+	return domain.Actor{Person: v.Person.Email, Via: domain.ViaBrowser, Address: v.RealIP(), Passkey: v.Session.ByPasskey && v.Session.Fresh(time.Now())}
 }
 
 func (v Visit) goTo(path string) error { return v.Redirect(http.StatusSeeOther, path) }
@@ -96,6 +102,11 @@ func (v Visit) done(what views.Done, path string) error {
 		return v.goTo(path + "&done=" + string(what))
 	}
 	return v.goTo(path + "?done=" + string(what))
+}
+
+// download takes only a name of our own making.
+func (v Visit) download(name string) {
+	v.Response().Header().Set("Content-Disposition", `attachment; filename="countersign-`+name+`"`)
 }
 
 func (v Visit) posted() bool { return v.Request().Method == http.MethodPost }
@@ -121,6 +132,7 @@ func wantsFragment(c echo.Context) bool { return c.Request().Header.Get("HX-Requ
 func (p Pages) show(v Visit, status int, view templ.Component) (err error) {
 	frame := views.Frame{
 		Person: v.Person, Workspace: v.Workspace, CSRF: v.Jar.CSRF(), Zone: v.zone(), PublicURL: p.PublicURL, Done: views.Done(v.QueryParam("done")),
+		PasskeyOrigin: p.Passkeys.Origin(), HasPasskey: v.Session.HasPasskey,
 	}
 	if v.Person.Email != "" {
 		if frame.Waiting, err = p.Gate.Waiting(v.ctx(), v.actor(), gate.Query{}); err != nil {

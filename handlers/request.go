@@ -24,8 +24,26 @@ func (p Pages) Request(v Visit) error {
 
 // Sign signs the request whose digest was on the page.
 func (p Pages) Sign(v Visit) error {
+	if assertion := v.FormValue(views.PasskeyField); assertion != "" {
+		card, err := p.Gate.SignWithPasskey(v.ctx(), v.actor(), v.requestID(), v.FormValue("digest"), assertion)
+		return p.answered(v, card, err, "")
+	}
 	card, err := p.Gate.Sign(v.ctx(), v.actor(), v.requestID(), v.FormValue("digest"))
 	return p.answered(v, card, err, "")
+}
+
+// Receipt downloads a signed request's.
+func (p Pages) Receipt(v Visit) error {
+	card, err := p.Gate.Card(v.ctx(), v.actor(), v.requestID(), 0)
+	if err != nil {
+		return err
+	}
+	receipt, err := p.Log.Receipt(card)
+	if err != nil {
+		return err
+	}
+	v.download("receipt-" + string(card.ID) + ".json")
+	return v.JSONPretty(http.StatusOK, receipt, "  ")
 }
 
 // Refuse turns it down.

@@ -1,6 +1,7 @@
 package handlers
 
 import (
+	"cmp"
 	"errors"
 	"maps"
 	"net/http"
@@ -13,6 +14,7 @@ import (
 	"github.com/a-h/templ"
 
 	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/insight"
 	"github.com/countersign/countersign/domain/policy"
 	"github.com/countersign/countersign/domain/workspace"
 	"github.com/countersign/countersign/views"
@@ -37,9 +39,10 @@ func (p Pages) Rule(v Visit) error {
 }
 
 func (p Pages) editRule(v Visit, stored domain.Rule, mark workspace.Mark) error {
+	var replayed *insight.Replay
 	view := func(f views.Form) templ.Component {
 		tool, _ := (&typed{Values: f.Values}).about()
-		return views.Rule(v.Workspace.ForceOf(stored, time.Now()), tool, f)
+		return views.Rule(v.Workspace.ForceOf(stored, time.Now()), tool, replayed, f)
 	}
 	return p.edit(v, editor{values: v.ruleFields(stored), mark: mark, view: view, save: func(in *typed) error {
 		switch {
@@ -56,6 +59,16 @@ func (p Pages) editRule(v Visit, stored domain.Rule, mark workspace.Mark) error 
 		if in.err != nil {
 			return in.err
 		}
+		replay, err := p.Insight.ReplayRule(v.ctx(), v.actor(), rule)
+		if err := cmp.Or(err, policy.MaySave(v.Workspace.Workspace, v.Person, rule)); err != nil {
+			return err
+		}
+		lasting := rule
+		lasting.Expires = time.Time{} // "in a day" is another time with each post
+		if in.unseen(replay, workspace.MarkOf(lasting)) {
+			replayed = &replay
+			return p.show(v, http.StatusOK, view(views.Form{Values: in.Values}))
+		}
 		if err := p.Workspace.SaveRule(v.ctx(), v.actor(), in.seen(), rule); err != nil {
 			return err
 		}
@@ -64,7 +77,7 @@ func (p Pages) editRule(v Visit, stored domain.Rule, mark workspace.Mark) error 
 }
 
 func (v Visit) ruleFields(rule domain.Rule) url.Values {
-	values := fields("effect", rule.Effect.String(), "for", rule.For.String(), "name", rule.Name)
+	values := fields("effect", rule.Effect.String(), "for", rule.For.String(), "name", rule.Name, "two", switched(rule.TwoSignatures))
 	tool, listed := v.Workspace.Tools[rule.Tool]
 	switch {
 	case listed:
@@ -86,6 +99,7 @@ func (v Visit) ruleFields(rule domain.Rule) url.Values {
 // readRule keeps what was not touched exactly as it is stored, since a form cannot show seconds, or every type of value.
 func (v Visit) readRule(in *typed, stored domain.Rule) domain.Rule {
 	rule := domain.Rule{ID: stored.ID, Effect: read(in, "effect", domain.ParseEffect)}
+	rule.TwoSignatures = in.on("two") && rule.Effect == domain.Ask
 	rule.Tool, rule.Class = in.about()
 	rule.Tool = v.Workspace.Spelt(rule.Tool)
 	rule.For = read(in, "for", domain.ParseSubject)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/a-h/templ"
 
+	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/workspace"
 	"github.com/countersign/countersign/views"
 )
@@ -14,12 +15,15 @@ import (
 func (p Pages) Settings(v Visit) error {
 	settings := v.Workspace.Settings
 	return p.edit(v, editor{
-		values: fields("request_ttl", settings.RequestTTL.String(), "editors_sign_money", switched(settings.EditorsSignMoney)),
-		mark:   workspace.SettingsMark(settings),
-		view:   func(f views.Form) templ.Component { return views.Settings(f, p.isLocal()) },
+		values: fields("request_ttl", settings.RequestTTL.String(), "editors_sign_money", switched(settings.EditorsSignMoney),
+			"money_needs_passkey", switched(settings.MoneyNeedsPasskey), "keep_arguments", retention(settings.KeepArguments), "keep_log", retention(settings.KeepLog)),
+		mark: workspace.SettingsMark(settings),
+		view: func(f views.Form) templ.Component { return views.Settings(f, p.isLocal()) },
 		save: func(in *typed) error {
 			next := settings
 			next.RequestTTL, next.EditorsSignMoney = read(in, "request_ttl", workspace.ParseTTL), in.on("editors_sign_money")
+			next.MoneyNeedsPasskey = in.on("money_needs_passkey")
+			next.KeepArguments, next.KeepLog = readIfGiven(in, "keep_arguments", workspace.ParseRetention), readIfGiven(in, "keep_log", workspace.ParseRetention)
 			if in.err != nil {
 				return in.err
 			}
@@ -29,6 +33,13 @@ func (p Pages) Settings(v Visit) error {
 			return v.done(views.Saved, "/settings")
 		},
 	})
+}
+
+func retention(keep domain.Duration) string {
+	if keep == 0 {
+		return ""
+	}
+	return keep.String()
 }
 
 func (p Pages) isLocal() bool {

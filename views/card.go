@@ -54,7 +54,7 @@ type CardState string
 
 // StateOf changes whenever the card's foot would.
 func StateOf(c gate.Card) CardState {
-	foot := fmt.Sprint(c.Status, c.Money, c.SignOff, c.AlwaysOff, c.OnlyWhenOff, c.RefuseOff, c.FindingOff, c.Difference, c.Down, c.Delivery)
+	foot := fmt.Sprint(c.Status, c.Money, c.SignOff, c.AlwaysOff, c.OnlyWhenOff, c.RefuseOff, c.FindingOff, c.Difference, c.Down, c.Delivery, c.NeedsPasskey, c.TwoSignatures, c.First.By)
 	return CardState(fmt.Sprintf("%s.%x", c.ID, crc32.ChecksumIEEE([]byte(foot))))
 }
 

@@ -30,6 +30,9 @@ type Frame struct {
 	Zone      *time.Location
 	PublicURL string
 	Done      Done
+
+	PasskeyOrigin string // where passkeys work, if anywhere
+	HasPasskey    bool
 }
 
 // Done says what the form before this page did. It travels in the address, so it only picks from fixed words.
@@ -37,19 +40,23 @@ type Done string
 
 // What a form can have done.
 const (
-	Saved   Done = "saved"
-	Removed Done = "removed"
-	Placed  Done = "placed"
-	Ruled   Done = "ruled"
-	Asked   Done = "asked"
+	Saved     Done = "saved"
+	Removed   Done = "removed"
+	Placed    Done = "placed"
+	Ruled     Done = "ruled"
+	Asked     Done = "asked"
+	Covers    Done = "covers"
+	Confirmed Done = "confirmed"
 )
 
 var doneWords = map[Done]string{
-	Saved:   "Saved.",
-	Removed: "Removed.",
-	Placed:  "The tool is in its module now. Its later calls are judged by the class that you gave it.",
-	Asked:   "Adding a task from here is a tool call, so it waits for a signature, unless a rule allows it.",
-	Ruled:   "Signed, and the rule is saved under Rules.",
+	Saved:     "Saved.",
+	Removed:   "Removed.",
+	Placed:    "The tool is in its module now. Its later calls are judged by the class that you gave it.",
+	Asked:     "Adding a task from here is a tool call, so it waits for a signature, unless a rule allows it.",
+	Confirmed: "Confirmed with your passkey, for ten minutes.",
+	Covers:    "Signed, and the rule is saved. It would have let these waiting calls through too. They still need a signature.",
+	Ruled:     "Signed, and the rule is saved under Rules.",
 }
 
 type frameKey struct{}

@@ -34,6 +34,7 @@ const (
 	iconHome    glyph = "M4 10.5 12 4l8 6.5V20h-5.5v-6h-5v6H4z"
 	iconInbox   glyph = "M3 13l3-8h12l3 8v6H3zm0 0h5.5l1.5 2.5h4l1.5-2.5H21"
 	iconInfo    glyph = "M12 3a9 9 0 1 0 0 18 9 9 0 0 0 0-18zm0 8v5.5m0-8.7v.1"
+	iconList    glyph = "M5 3h14v18H5zm4 5h6m-6 4h6m-6 4h4"
 	iconLock    glyph = "M5 11h14v9H5zm3 0V8a4 4 0 0 1 8 0v3"
 	iconMoney   glyph = "M2.5 6h19v12h-19zM12 9.5a2.5 2.5 0 1 0 0 5 2.5 2.5 0 0 0 0-5z"
 	iconPerson  glyph = "M12 4a4 4 0 1 0 0 8 4 4 0 0 0 0-8zM4.5 20.5c1-3.5 4-5 7.5-5s6.5 1.5 7.5 5"
@@ -64,7 +65,7 @@ func icon(path glyph) templ.Component {
 		var templ_7745c5c3_Var2 string
 		templ_7745c5c3_Var2, templ_7745c5c3_Err = templruntime.NewAttributeExpression(string(path)).Resolve(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/icons.templ`, Line: 35, Col: 80}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/icons.templ`, Line: 36, Col: 80}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var2)
 		if templ_7745c5c3_Err != nil {

@@ -153,7 +153,7 @@ func levelPicker(f Form, agent domain.Agent) templ.Component {
 // sentUnasked lists the tools beyond reads and writes that would run if the agent were autonomous.
 func sentUnasked(ctx context.Context, agent domain.Agent) (tools []domain.ToolName) {
 	agent.Level, agent.Paused = domain.LevelAutonomous, false
-	for _, prospect := range workspaceOf(ctx).WithoutStop().Prospects(agent, time.Now()) {
+	for _, prospect := range workspaceOf(ctx).WithoutPauses().Prospects(agent, time.Now()) {
 		if prospect.Effect == domain.Allow && !domain.LevelSemi.Runs(prospect.Class) {
 			tools = append(tools, prospect.Target.Name)
 		}

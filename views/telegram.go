@@ -11,6 +11,7 @@ import (
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/exact"
 	"github.com/countersign/countersign/domain/gate"
+	"github.com/countersign/countersign/domain/insight"
 	"github.com/countersign/countersign/domain/notify"
 	"github.com/countersign/countersign/domain/runs"
 )
@@ -72,10 +73,13 @@ func TelegramCard(letter notify.Letter, publicURL string) (text string, whole bo
 	for _, ground := range c.Grounds {
 		body += "\n• " + plain(ground.Message)
 	}
+	if c.TwoSignatures {
+		body += "\n• " + plain(twoSignaturesInWords(c))
+	}
 	if !c.LastRanAt.IsZero() {
 		body += "\n⚠️ The same call last ran on " + domain.Moment(c.LastRanAt)
 	}
-	if err == nil && units(html.UnescapeString(head+body+foot)) <= maxTelegramUnits {
+	if err == nil && !c.Erased && units(html.UnescapeString(head+body+foot)) <= maxTelegramUnits {
 		return head + body + "\n" + foot, true
 	}
 	return head + block(shortened(call, 600)) + "\n<b>This is too long to show here. Open the link to read it all, and to sign.</b>\n" + foot, false
@@ -105,8 +109,8 @@ func TelegramWhyRefuse(c gate.Card) string {
 }
 
 // TelegramAlways shows the rule before it is added.
-func TelegramAlways(c gate.Card, rule domain.Rule, publicURL string) string {
-	return "<b>Sign, and add this rule?</b>\n" + block(shortened(rule.Sentence(), 1000)) + "\n" + unless(!isTainted(c), "Tainted runs will still ask.\n") +
+func TelegramAlways(c gate.Card, rule domain.Rule, replay insight.Replay, publicURL string) string {
+	return "<b>Sign, and add this rule?</b>\n" + block(shortened(rule.Sentence(), 1000)) + "\n" + plain(replay.Sentence()) + "\n" + unless(!isTainted(c), "Tainted runs will still ask.\n") +
 		"To limit it to some values: " + publicURL + c.ID.Path() + "/always?when=" + On
 }
 

@@ -28,6 +28,8 @@ func deed(tool domain.ToolName) string {
 func SignLabel(c gate.Card) string {
 	const fitsAButton = 32
 	switch what := deed(c.Tool); {
+	case c.TwoSignatures && c.First.By == "":
+		return "Give the first signature"
 	case c.Kind == domain.KindDraft:
 		return "Sign it as read"
 	case c.Kind == domain.KindGate:
@@ -53,6 +55,9 @@ func setsOff(c gate.Card) string {
 	what := "Signing runs this call at once, exactly as shown."
 	if c.CallerRun {
 		what = "Signing lets the caller run this call once, exactly as shown."
+	}
+	if c.TwoSignatures && c.First.By == "" {
+		what = strings.Replace(what, "Signing", "The second signature", 1)
 	}
 	what += " The tool " + c.Class.Does()
 	if c.Money && c.Class != domain.ClassSpend {
@@ -104,6 +109,8 @@ func decidedBy(c gate.Card) string {
 		return ""
 	case c.Status == domain.StatusRefused:
 		return "Refused by " + c.DeciderName
+	case c.First.By != "":
+		return "Signed by " + c.FirstName + " and " + c.DeciderName
 	default:
 		return "Signed by " + c.DeciderName
 	}
@@ -157,7 +164,8 @@ type event struct {
 func eventsOf(c gate.Card) []event {
 	events := slices.DeleteFunc([]event{
 		{c.CreatedAt, "Asked by " + asker(c) + " " + channelWords[c.Via]},
-		{c.Decision.At, decidedBy(c) + " " + channelWords[c.Decision.Via]},
+		{c.First.At, "First signed by " + c.FirstName + " " + howDecided(c.First)},
+		{c.Decision.At, decidedBy(c) + " " + howDecided(c.Decision)},
 		{c.Outcome.At, lookOf(c).label},
 		{c.CollectedAt, "The caller collected the answer"},
 		{c.Finding.At, cmp.Or(c.FinderName, "Someone") + " noted what happened"},
@@ -183,3 +191,14 @@ func wordsForTimeLeft(left time.Duration) string {
 
 // PresetReasons make refusing one tap.
 var PresetReasons = []string{"Not needed", "The details are wrong", "Ask me first", "I will do this myself"}
+
+func howDecided(d domain.Decision) string {
+	return channelWords[d.Via] + unless(d.Proof == nil, ", with a passkey")
+}
+
+func twoSignaturesInWords(c gate.Card) string {
+	if c.First.By == "" {
+		return "It takes two signatures, from people other than " + c.PersonName + ". Nobody has signed yet."
+	}
+	return "It takes two signatures. " + c.FirstName + " has signed."
+}

@@ -35,6 +35,8 @@ func (r router) addPages(e *echo.Echo) {
 	get("/live", everyone, p.Live)
 	get("/live/updates", everyone, p.Updates)
 	form("/account", everyone, p.Account)
+	post("/account/passkeys", everyone, p.AddPasskey)
+	post("/account/passkeys/remove", everyone, p.RemovePasskey)
 	post("/sign-out", everyone, p.SignOut)
 	get("/notifications", everyone, p.Notifications)
 	post("/notifications/read", everyone, p.MarkRead)
@@ -46,6 +48,7 @@ func (r router) addPages(e *echo.Echo) {
 	get("/approvals/archive", everyone, p.Archive)
 	get("/approvals/archive.csv", everyone, p.Export)
 	get("/requests/:id", everyone, p.Request)
+	get("/requests/:id/receipt", everyone, p.Receipt)
 	post("/requests/:id/sign", everyone, p.Sign)
 	post("/requests/:id/refuse", everyone, p.Refuse)
 	post("/requests/:id/finding", everyone, p.NoteFinding)
@@ -57,6 +60,8 @@ func (r router) addPages(e *echo.Echo) {
 	get("/rules", domain.RightToRules, p.Rules)
 	form("/rules/new", domain.RightToRules, p.NewRule)
 	form("/rules/try", domain.RightToRules, p.Try)
+	get("/rules/suggestions", domain.RightToRules, p.Suggestions)
+	form("/rules/suggestion", domain.RightToRules, p.Suggestion)
 	form("/rule", domain.RightToRules, p.Rule)
 
 	get("/agents", everyone, p.Agents)
@@ -116,6 +121,10 @@ func (r router) addPages(e *echo.Echo) {
 	form("/tools/place", domain.RightToModules, p.PlaceTool)
 	post("/tool/accept", domain.RightToModules, p.AcceptChange)
 	form("/tool/remove", domain.RightToModules, p.RemoveTool)
+
+	get("/log", domain.RightToLog, p.ShowLog)
+	get("/log.jsonl", domain.RightToLog, p.ExportLog)
+	get("/log/checkpoint", domain.RightToLog, p.Checkpoint)
 
 	get("/people", domain.RightToPeople, p.People)
 	form("/people/new", domain.RightToPeople, p.NewPerson)

@@ -91,7 +91,7 @@ func (r router) anyone(page page) echo.HandlerFunc {
 func (r router) signedIn(right domain.Right, page page) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		cookie := r.cookies.read(c)
-		person, err := r.Pages.Accounts.Whose(c.Request().Context(), cookie.Session())
+		person, session, err := r.Pages.Accounts.Whose(c.Request().Context(), cookie.Session())
 		if err != nil {
 			return err
 		}
@@ -99,6 +99,6 @@ func (r router) signedIn(right domain.Right, page page) echo.HandlerFunc {
 			return err
 		}
 		// Whose has just brought the snapshot up to date.
-		return page(handlers.Visit{Context: c, Jar: cookie, Person: person, Workspace: r.Pages.Workspace.Cached()})
+		return page(handlers.Visit{Context: c, Jar: cookie, Person: person, Session: session, Workspace: r.Pages.Workspace.Cached()})
 	}
 }

@@ -63,6 +63,15 @@ var pageRoutes = []route{
 	{"GET", "/keys/claude-code", "", viewers},
 	{"POST", "/keys/claude-code", "", editors}, // once the owner has
 
+	{"POST", "/account/passkeys", "", viewers},
+	{"POST", "/account/passkeys/remove", "", viewers},
+	{"GET", "/requests/:id/receipt", "", viewers},
+	{"GET", "/rules/suggestions", "", admins},
+	{"GET POST", "/rules/suggestion", "", admins},
+	{"GET", "/log", "", admins},
+	{"GET", "/log.jsonl", "", admins},
+	{"GET", "/log/checkpoint", "", admins},
+
 	{"GET", "/", "", viewers},
 	{"POST", "/", "", members},
 	{"GET", "/live", "", viewers},
@@ -217,7 +226,7 @@ rules: [{name: %[1]q, effect: ask, for: %[3]q, tool: %[2]q, when: [{arg: %[1]q, 
 	require.NoError(s.t, s.connectors.Refresh(s.t.Context(), s.workspace.Cached().Workspace, "shop"))
 	rule := slices.Collect(maps.Keys(s.workspace.Cached().Rules))[0]
 	work := f.putToWork()
-	f.names = strings.NewReplacer("{wish}", s.registerApp(hostile).wish().Encode(), "/runs/:id/retry", f.chat.Path()+"/retry", "/runs/:id", work.Path(), "/tasks/:id", "/tasks/1",
+	f.names = strings.NewReplacer("/:id/receipt", "/"+f.signed.ID+"/receipt", "{wish}", s.registerApp(hostile).wish().Encode(), "/runs/:id/retry", f.chat.Path()+"/retry", "/runs/:id", work.Path(), "/tasks/:id", "/tasks/1",
 		"{schedule}", string(slices.Collect(maps.Keys(s.workspace.Cached().Schedules))[0]), ":id", f.pending.ID, "{id}", f.pending.ID, "{signed}", f.signed.ID, "{rule}", string(rule),
 		"{agent}", url.QueryEscape(hostile), "{skill}", url.QueryEscape(hostile), "*", "icon.svg")
 	return f
@@ -248,7 +257,8 @@ func (f furnished) address(r route, ownKey string) string {
 // screens lists every page that the owner can open.
 func (f furnished) screens() []string {
 	addresses := []string{f.signed.path(), f.pipeline.Path(), "/module?name=local", "/batches/new?id=" + f.pending.ID}
-	notScreens := []string{"/live", "/live/updates", "/approvals/archive.csv", "/batches/:id", "/module/signed-in"}
+	notScreens := []string{"/live", "/live/updates", "/approvals/archive.csv", "/batches/:id", "/module/signed-in",
+		"/requests/:id/receipt", "/rules/suggestion", "/log.jsonl", "/log/checkpoint"}
 	for _, r := range pageRoutes {
 		if strings.Contains(r.methods, "GET") && r.least != anybody && !slices.Contains(notScreens, r.path) {
 			addresses = append(addresses, f.address(r, url.QueryEscape(hostile)))

@@ -3,14 +3,18 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
+	"io"
 	"os"
 
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/insight"
 	"github.com/countersign/countersign/domain/workspace"
 )
 
 type applyCommand struct {
 	storageFlags
-	DryRun bool   `help:"Print the changes, and make none."`
+	DryRun bool   `help:"Print the changes and what they would have done to the last 30 days of calls, and make none."`
 	Prune  bool   `help:"Also remove the rules, skills, agents and modules that the file does not name."`
 	File   string `arg:"" help:"The workspace file, in YAML or JSON."`
 }
@@ -34,7 +38,8 @@ func (cmd *applyCommand) Run(ctx context.Context, c console) error {
 		if len(applied.Changes) == 0 {
 			c.remark("No changes.")
 		} else if cmd.DryRun {
-			c.remark("This was a dry run: nothing was changed.")
+			defer c.remark("This was a dry run: nothing was changed.")
+			return printReplay(ctx, c, s, applied.After)
 		}
 		return nil
 	})
@@ -47,4 +52,30 @@ func readWorkspaceFile(path string) (*workspace.File, error) {
 	}
 	file, err := workspace.ReadFile(path, opened)
 	return file, errors.Join(err, opened.Close())
+}
+
+type exportCommand struct{ storageFlags }
+
+func (cmd *exportCommand) Run(ctx context.Context, c console) error {
+	return cmd.use(ctx, func(s *storage) error {
+		file, err := s.workspace.Export(ctx)
+		if err == nil {
+			_, err = io.WriteString(c.out, file)
+		}
+		return err
+	})
+}
+
+func printReplay(ctx context.Context, c console, s *storage, after *domain.Workspace) error {
+	replay, err := s.insight.Replay(ctx, domain.Operator, after, insight.Scope{})
+	if err != nil || len(replay.Shifts) == 0 {
+		return err
+	}
+	c.print("\n%s", replay.Sentence())
+	for _, shift := range replay.Shifts {
+		for _, call := range shift.Examples[:min(3, len(shift.Examples))] {
+			c.print("  %s: %s %s", shift.Label(), call.ID, domain.Visible(domain.Cut(fmt.Sprintf("%s %s", call.Tool, call.Args), 100, "…")))
+		}
+	}
+	return nil
 }

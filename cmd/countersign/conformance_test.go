@@ -25,7 +25,7 @@ var (
 		tools-call-mixed-content tools-call-error tools-call-with-progress json-schema-2020-12 dns-rebinding-protection server-sse-multiple-streams`)
 	conformanceScenarios = map[string][]string{
 		oldRevision: slices.Concat(toolScenarios, []string{"server-initialize", "server-session-lifecycle", "ping"}),
-		newRevision: slices.Concat(toolScenarios, []string{"caching", "http-header-validation", "http-custom-header-server-validation"}),
+		newRevision: slices.Concat(toolScenarios, []string{"caching", "http-header-validation"}),
 	}
 )
 

@@ -32,6 +32,11 @@ type linkCommand struct {
 }
 
 func (cmd *linkCommand) Run(ctx context.Context, c console) error {
+	return cmd.printLink(ctx, c, func(*storage, domain.Email) error { return nil })
+}
+
+// printLink does one more thing, once it is known that there is such a person.
+func (cmd *linkCommand) printLink(ctx context.Context, c console, also func(*storage, domain.Email) error) error {
 	person, err := domain.ParseEmail(cmd.Person)
 	if err != nil {
 		return err
@@ -43,8 +48,17 @@ func (cmd *linkCommand) Run(ctx context.Context, c console) error {
 		}
 		link, err := s.accounts.NewLink(ctx, domain.Operator, account.ForPassword, person)
 		if err == nil {
+			err = also(s, person)
+		}
+		if err == nil {
 			c.print("%s%s", public, link.Path())
 		}
 		return err
 	})
+}
+
+type passkeyResetCommand struct{ linkCommand }
+
+func (cmd *passkeyResetCommand) Run(ctx context.Context, c console) error {
+	return cmd.printLink(ctx, c, func(s *storage, person domain.Email) error { return s.accounts.ResetPasskeys(ctx, person) })
 }

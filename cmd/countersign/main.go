@@ -16,11 +16,12 @@ import (
 )
 
 type commands struct {
-	Serve serveCommand `cmd:"" help:"Serve the pages, the API and MCP. With no owner yet, print a set-up link."`
-	Demo  demoCommand  `cmd:"" help:"Serve throw-away data, with a sample shop and real waiting calls."`
-	Apply applyCommand `cmd:"" help:"Add or update what a workspace file names, all or nothing."`
-	Link  linkCommand  `cmd:"" help:"Print a one-time link to choose a password."`
-	Key   struct {
+	Serve  serveCommand  `cmd:"" help:"Serve the pages, the API and MCP. With no owner yet, print a set-up link."`
+	Demo   demoCommand   `cmd:"" help:"Serve throw-away data, with a sample shop and real waiting calls."`
+	Apply  applyCommand  `cmd:"" help:"Add or update what a workspace file names, all or nothing."`
+	Export exportCommand `cmd:"" help:"Print the workspace as a workspace file, without secrets."`
+	Link   linkCommand   `cmd:"" help:"Print a one-time link to choose a password."`
+	Key    struct {
 		Create keyCreateCommand `cmd:"" help:"Print a new key."`
 		Revoke keyRevokeCommand `cmd:"" help:"End a key for good."`
 	} `cmd:"" help:"Make and revoke keys."`
@@ -28,6 +29,16 @@ type commands struct {
 		Changes toolChangesCommand `cmd:"" help:"Show the tools whose definitions have changed since they were pinned."`
 		Accept  toolAcceptCommand  `cmd:"" help:"Accept a changed definition, which switches its tool on again."`
 	} `cmd:"" help:"Review connectors' tools."`
+	Passkey struct {
+		Reset passkeyResetCommand `cmd:"" help:"Remove a person's passkeys, sign them out, and print a link to choose a password."`
+	} `cmd:"" help:"Recover from lost passkeys."`
+	Log struct {
+		Verify     logVerifyCommand     `cmd:"" help:"Check the log's chain, and name the first entry that was changed, removed or reordered."`
+		Checkpoint logCheckpointCommand `cmd:"" help:"Print a signed checkpoint, to keep somewhere else."`
+	} `cmd:"" help:"Check the log."`
+	Receipt struct {
+		Verify receiptVerifyCommand `cmd:"" help:"Check a receipt, with no server."`
+	} `cmd:"" help:"Check a receipt."`
 	Connect struct {
 		ClaudeCode connectCommand `cmd:"" help:"Make the module, the agent and a key, and print the settings to paste."`
 	} `cmd:"" help:"Put a client behind Countersign."`

@@ -11,15 +11,24 @@ import (
 )
 
 type policyTestCommand struct {
-	JSON  bool     `help:"Print a line of JSON for each test."`
-	Files []string `arg:"" name:"file" help:"Workspace files with tests."`
+	JSON      bool     `help:"Print a line of JSON for each test."`
+	Workspace []string `placeholder:"FILE" sep:"none" help:"A workspace file for the tests to run on top of, such as an export."`
+	Files     []string `arg:"" name:"file" help:"Workspace files with tests."`
 }
 
 func (cmd *policyTestCommand) Run(c console) error {
+	var under []*workspace.File
+	for _, path := range cmd.Workspace {
+		file, err := readWorkspaceFile(path)
+		if err != nil {
+			return err
+		}
+		under = append(under, file)
+	}
 	var ran, failed int
 	var unreadable error
 	for _, path := range cmd.Files {
-		results, err := testFile(c, path)
+		results, err := testFile(c, path, under)
 		unreadable = errors.Join(unreadable, err)
 		for _, result := range results {
 			if err := cmd.report(c, path, result); err != nil {
@@ -41,12 +50,12 @@ func (cmd *policyTestCommand) Run(c console) error {
 	return unreadable
 }
 
-func testFile(c console, path string) ([]workspace.TestResult, error) {
+func testFile(c console, path string, under []*workspace.File) ([]workspace.TestResult, error) {
 	file, err := readWorkspaceFile(path)
 	if err != nil {
 		return nil, err
 	}
-	results, warnings, err := file.Test(time.Now())
+	results, warnings, err := file.Test(time.Now(), under...)
 	if err == nil && len(results) == 0 {
 		warnings = append(warnings, path+": warning: the file has no tests")
 	}

@@ -41,6 +41,7 @@ type serverFlags struct {
 	addressFlags
 	Hold         time.Duration `default:"25s" help:"How long a held MCP call waits in line before it is told to come back."`
 	AllowPrivate []string      `placeholder:"NETWORK" help:"Private addresses that URLs typed in a browser may lead to: loopback, all, none, or ranges such as 10.1.0.0/16. By default none, or loopback while only this machine can reach the server."`
+	NewSecretKey bool          `help:"Go on with this secret key although the database was used with another."`
 	TelegramURL  string        `default:"https://api.telegram.org" placeholder:"URL" help:"The Bot API server."`
 }
 
@@ -71,6 +72,9 @@ func (f serverFlags) serve(ctx context.Context, data storageFlags, ready func(*s
 		return fmt.Errorf("--allow-private: %w", err)
 	}
 	return data.use(ctx, func(storage *storage) error {
+		if err := storage.checkSecretKey(ctx, f.NewSecretKey); err != nil {
+			return err
+		}
 		s := &server{storage: storage, publicURL: public, hold: f.Hold, now: time.Now, clients: outbound.New(allowed), telegramURL: f.TelegramURL}
 		return s.run(ctx, listener, ready)
 	})

@@ -14,6 +14,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/countersign/countersign/db"
+	"github.com/countersign/countersign/domain/account"
 	"github.com/countersign/countersign/domain/app"
 	"github.com/countersign/countersign/domain/builtin"
 	"github.com/countersign/countersign/domain/gate"
@@ -50,6 +51,7 @@ type server struct {
 	connectors  *connector.Pool
 	models      *model.Client
 	outsideData database.Client
+	passkeys    *account.Passkeys
 	gate        *gate.Gate
 	runs        *runs.Engine
 	botAPI      botapi.Client
@@ -72,7 +74,8 @@ func (s *server) run(ctx context.Context, listener net.Listener, ready func(*ser
 	s.models, s.outsideData = model.New(s.secrets, s.clients), database.Client{Secrets: s.secrets}
 	// The gate runs the built-in tools, and they in turn use the gate and the engine.
 	builtIns := &builtin.Tools{Workspace: s.workspace, Database: s.outsideData}
-	s.gate = gate.New(gate.Config{Store: s.db, Snapshots: s.workspace, Connectors: s.connectors, BuiltIns: builtIns, Watcher: s.watcher, Now: s.now})
+	s.passkeys = s.accounts.WithPasskeys(*s.publicURL, s.secrets)
+	s.gate = gate.New(gate.Config{Store: s.db, Passkeys: s.passkeys, Snapshots: s.workspace, Connectors: s.connectors, BuiltIns: builtIns, Watcher: s.watcher, Now: s.now})
 	s.runs = runs.New(runs.Config{Store: s.db, Gate: s.gate, Workspace: s.workspace, Models: s.models, Now: s.now})
 	builtIns.Gate, builtIns.Runs = s.gate, s.runs
 	s.mcp = mcp.New(mcp.Config{Gate: s.gate, Snapshots: s.workspace, PublicURL: s.publicURL.String(), Hold: s.hold})
@@ -88,7 +91,7 @@ func (s *server) run(ctx context.Context, listener net.Listener, ready func(*ser
 
 func (s *server) wireNotices() {
 	s.botAPI = botapi.Client{URL: s.telegramURL, HTTP: s.clients.Operator, Secrets: s.secrets, Workspace: s.workspace}
-	s.bot = &telegram.Bot{API: s.botAPI, Gate: s.gate, Runs: s.runs, Workspace: s.workspace, PublicURL: s.publicURL.String(), Now: s.now}
+	s.bot = &telegram.Bot{API: s.botAPI, Insight: s.insight, Gate: s.gate, Runs: s.runs, Workspace: s.workspace, PublicURL: s.publicURL.String(), Now: s.now}
 	s.notices = &notify.Service{
 		Store: s.db, Workspace: s.workspace, Gate: s.gate, Watcher: s.watcher, PublicURL: s.publicURL.String(), Now: s.now,
 		Telegram: s.bot, Webhooks: webhook.Client{Secrets: s.secrets, HTTP: s.clients.Typed},
@@ -101,6 +104,7 @@ func (s *server) lead(ctx context.Context) {
 	var working sync.WaitGroup
 	working.Go(func() { s.bot.Listen(ctx, s.watcher) })
 	working.Go(func() { s.notices.Work(ctx) })
+	working.Go(func() { s.log(s.now).Work(ctx) })
 	working.Wait()
 }
 
@@ -138,6 +142,7 @@ func (s *server) serveHTTP(ctx context.Context, listener net.Listener, ready fun
 		Pages: handlers.Pages{
 			Gate: s.gate, Workspace: s.workspace, Accounts: s.accounts, Runs: s.runs,
 			Connectors: s.connectors, Models: s.models, Database: s.outsideData, Notices: s.notices, Telegram: s.botAPI,
+			Passkeys: s.passkeys, Log: s.log(s.now), Insight: s.insight,
 			Apps: &app.Service{
 				Store: s.db, Workspace: s.workspace, Documents: outbound.Documents{HTTP: s.clients.Typed}, Secrets: s.secrets, Issuer: s.publicURL.String(), Now: s.now,
 			},

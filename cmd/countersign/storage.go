@@ -13,6 +13,8 @@ import (
 	"github.com/countersign/countersign/db"
 	"github.com/countersign/countersign/db/embedded"
 	"github.com/countersign/countersign/domain/account"
+	"github.com/countersign/countersign/domain/audit"
+	"github.com/countersign/countersign/domain/insight"
 	"github.com/countersign/countersign/domain/secret"
 	"github.com/countersign/countersign/domain/workspace"
 )
@@ -32,6 +34,7 @@ type storage struct {
 	secrets   secret.Key
 	workspace *workspace.Service
 	accounts  *account.Service
+	insight   *insight.Service
 }
 
 // use opens the storage for as long as work takes.
@@ -59,7 +62,23 @@ func (f storageFlags) use(ctx context.Context, work func(*storage) error) (err e
 		return err
 	}
 	s.accounts = account.New(s.db, s.workspace, time.Now)
+	s.insight = &insight.Service{Store: s.db, Workspace: s.workspace, Now: time.Now}
 	return work(s)
+}
+
+func (s *storage) log(now func() time.Time) *audit.Service {
+	return audit.New(s.db, s.workspace, s.secrets, now)
+}
+
+// checkSecretKey keeps a program with the wrong key from signing the log. The first to ask settles which is right.
+func (s *storage) checkSecretKey(ctx context.Context, replace bool) error {
+	own := s.log(time.Now).PublicKey()
+	standing, err := s.db.ClaimKey(ctx, own, replace)
+	if err == nil && standing != own {
+		return errors.New("this database is used with another secret key. Set " + secretKeyVariable + " to it, or put its secret.key in the data folder. " +
+			"If it is lost, serve once with --new-secret-key, and give the connectors, models and webhooks their secrets again")
+	}
+	return err
 }
 
 func (f storageFlags) dataFolder() (string, error) {

@@ -26,6 +26,14 @@ type Store interface {
 	Session(ctx context.Context, hash string) (Session, error)
 	EndSessions(ctx context.Context, person domain.Email, hash string) error
 
+	Passkeys(ctx context.Context, person domain.Email) ([]Passkey, error)
+	Passkey(ctx context.Context, id string) (Passkey, error)
+	AddPasskey(ctx context.Context, passkey Passkey, entry domain.Entry) error
+	UpdatePasskey(ctx context.Context, passkey Passkey) error
+	// RemovePasskeys removes the person's passkey with this ID, or with no ID all of theirs.
+	RemovePasskeys(ctx context.Context, person domain.Email, id string, entry domain.Entry) error
+	SpendChallenge(ctx context.Context, hash string, now, until time.Time) (wasUnspent bool, err error)
+
 	AddLink(ctx context.Context, link Link, entry domain.Entry) error
 	Link(ctx context.Context, hash string) (Link, error)
 	UseLink(ctx context.Context, hash string) (wasUnused bool, err error)
@@ -36,7 +44,14 @@ type Session struct {
 	Hash      string
 	Person    domain.Email
 	ExpiresAt time.Time
+	StartedAt time.Time
+	ByPasskey bool
+
+	HasPasskey bool // its person has; the store works it out
 }
+
+// Fresh reports whether the sign-in was moments ago, so that its browser is not just one that was left open.
+func (s Session) Fresh(now time.Time) bool { return now.Before(s.StartedAt.Add(10 * time.Minute)) }
 
 // SessionToken is what a browser holds of its session.
 type SessionToken string
@@ -82,27 +97,30 @@ func (s *Service) SignIn(ctx context.Context, typedEmail, password, address stri
 
 func (s *Service) startSession(ctx context.Context, actor domain.Actor) (SessionToken, error) {
 	token := secret.NewToken()
-	session := Session{secret.Hash(token), actor.Person, s.now().Add(SessionLifetime)}
-	if err := s.store.StartSession(ctx, session, s.entry(actor, "signed_in")); err != nil {
+	session := Session{Hash: secret.Hash(token), Person: actor.Person, StartedAt: s.now(), ExpiresAt: s.now().Add(SessionLifetime), ByPasskey: actor.Passkey}
+	entry := s.entry(actor, "signed_in")
+	if actor.Passkey {
+		entry.Message = "with a passkey"
+	}
+	if err := s.store.StartSession(ctx, session, entry); err != nil {
 		return "", err
 	}
 	return SessionToken(token), nil
 }
 
 // Whose finds the person whose session this is, as they are now.
-func (s *Service) Whose(ctx context.Context, token SessionToken) (domain.Person, error) {
+func (s *Service) Whose(ctx context.Context, token SessionToken) (person domain.Person, session Session, err error) {
 	if token == "" {
-		return domain.Person{}, errSignedOut
+		return person, session, errSignedOut
 	}
-	session, err := s.store.Session(ctx, secret.Hash(string(token)))
-	if err != nil {
-		return domain.Person{}, err
+	if session, err = s.store.Session(ctx, secret.Hash(string(token))); err != nil {
+		return person, session, err
 	}
-	person, err := s.person(ctx, session.Person)
+	person, err = s.person(ctx, session.Person)
 	if err == nil && (!person.Active || !s.now().Before(session.ExpiresAt)) {
-		return domain.Person{}, errSignedOut
+		return domain.Person{}, Session{}, errSignedOut
 	}
-	return person, err
+	return person, session, err
 }
 
 // SignOut ends one session.

@@ -56,6 +56,9 @@ func (s *Service) NewLink(ctx context.Context, actor domain.Actor, purpose Purpo
 	if !person.Active {
 		return "", domain.Errorf(domain.CodeInvalid, "%s is deactivated.", email)
 	}
+	if snapshot.Settings.MoneyNeedsPasskey && snapshot.SignsMoney(email) && actor != domain.Operator && !actor.Passkey {
+		return "", workspace.ErrNeedsPasskey
+	}
 	return s.addLink(ctx, actor, Link{Purpose: purpose, Person: email, ByOwner: by.Role == domain.RoleOwner})
 }
 

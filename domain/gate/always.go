@@ -22,13 +22,27 @@ type Terms struct {
 
 // Always signs a request, and in the same transaction adds a rule that allows its like from now on.
 func (g *Gate) Always(ctx context.Context, actor domain.Actor, id domain.RequestID, digest string, terms Terms) (Card, error) {
-	return g.signAnd(ctx, actor, id, digest, func(t *txn, r domain.Request) error {
+	return g.signAnd(ctx, actor, id, signature{digest: digest, also: func(t *txn, r domain.Request) error {
 		rule, err := standingOf(t.snapshot, actor).ruleFor(r, terms, t.now)
 		if err != nil || t.snapshot.Has(rule) {
 			return err
 		}
 		return t.addRule(ctx, actor, rule)
+	}})
+}
+
+// Covered lists the actor's waiting cards of a tool that the rules would now let through, oldest first.
+func (g *Gate) Covered(ctx context.Context, actor domain.Actor, tool domain.ToolName) (covered []domain.RequestID, err error) {
+	page, err := g.Cards(ctx, actor, Query{
+		Statuses: []domain.Status{domain.StatusPending}, Order: SignableFirst, Limit: maxWaitingPerKey, Match: Match{Signable: true, Tool: tool},
 	})
+	for _, card := range page.Cards {
+		ruling, _ := judgeAgain(g.snapshots.Cached(), card.Request, g.now())
+		if card.SignOff == nil && card.TaintedBy == "" && !card.TwoSignatures && ruling.Effect == domain.Allow && len(covered) < MaxBatch {
+			covered = append(covered, card.ID)
+		}
+	}
+	return covered, err
 }
 
 // RuleFor gives the rule that Always would add, so that it can be shown first.
@@ -45,7 +59,7 @@ func (s standing) ruleFor(r domain.Request, terms Terms, now time.Time) (domain.
 		return domain.Rule{}, err
 	}
 	args, _ := exact.ParseArgs(r.Args) // a request that is unreadable has none to name
-	rule := domain.Rule{Effect: domain.Allow, For: subjectOf(r.Caller), Tool: r.Tool, Expires: terms.Expires.UTC().Truncate(time.Microsecond)}
+	rule := domain.Rule{Effect: domain.Allow, For: r.Subject(), Tool: r.Tool, Expires: terms.Expires.UTC().Truncate(time.Microsecond)}
 	for i, arg := range slices.Concat(terms.Only, terms.Wider) {
 		condition, found := policy.Exactly(args, arg)
 		if i >= len(terms.Only) {
@@ -65,21 +79,13 @@ func (s standing) ruleFor(r domain.Request, terms Terms, now time.Time) (domain.
 	return rule, nil
 }
 
-func subjectOf(caller domain.Caller) domain.Subject {
-	switch {
-	case caller.Agent != "":
-		return domain.Subject{Kind: domain.ForAgent, Name: string(caller.Agent)}
-	case caller.Key != "":
-		return domain.Subject{Kind: domain.ForKey, Name: string(caller.Key)}
-	default:
-		return domain.Subject{Kind: domain.ForPerson, Name: string(caller.Person)}
-	}
-}
-
 // whyNoRule is nil exactly when the actor may save the rule, and it would make this call allowed in an untainted run.
 func (s standing) whyNoRule(rule domain.Rule, r domain.Request, args exact.Value, now time.Time) *domain.Error {
 	if r.Kind != domain.KindCall {
 		return domain.Errorf(domain.CodeCannotHold, "No call waits behind this card, so there is nothing for a rule to allow.")
+	}
+	if r.TwoSignatures {
+		return domain.Errorf(domain.CodeCannotHold, "This call needs two signatures, so one person cannot allow it for good.")
 	}
 	if r.Money {
 		return domain.Errorf(domain.CodeCannotHold, "Spending always asks, so no rule can allow this call.")
@@ -99,7 +105,7 @@ func (s standing) alwaysOff(c Card, now time.Time) (always, onlyWhen *domain.Err
 		return c.SignOff, c.SignOff
 	}
 	args, _ := exact.ParseArgs(c.Args)
-	rule := domain.Rule{Effect: domain.Allow, For: subjectOf(c.Caller), Tool: c.Tool}
+	rule := domain.Rule{Effect: domain.Allow, For: c.Subject(), Tool: c.Tool}
 	always = s.whyNoRule(rule, c.Request, args, now)
 	if rule.When = policy.Choices(args); len(rule.When) == 0 {
 		return always, cmp.Or(always, domain.Errorf(domain.CodeCannotHold, "The call has no arguments to limit a rule to."))

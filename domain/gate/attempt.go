@@ -135,10 +135,10 @@ func (a *attempt) check(snapshot *policy.Snapshot, ruling policy.Ruling) error {
 	}
 }
 
-func (a *attempt) entry(snapshot *policy.Snapshot, verdict domain.Verdict, now time.Time) domain.Entry {
+func (a *attempt) entry(snapshot *policy.Snapshot, verdict policy.Ruling, now time.Time) domain.Entry {
 	return domain.Entry{
 		At: now, Kind: domain.EntryVerdict, Event: verdict.Effect.String(), Actor: a.actor, Message: verdict.Message,
 		Call: a.id, Agent: a.caller(snapshot).Agent, Run: a.Run, Tool: a.tool, Class: verdict.Class,
-		Reason: verdict.Reason, Args: a.Args,
+		Reason: verdict.Reason, Rule: verdict.Rule, Args: a.Args,
 	}
 }

@@ -114,7 +114,7 @@ func (g *Gate) decideItem(ctx context.Context, actor domain.Actor, item Item, re
 		return err
 	}
 	switch card, err := g.Sign(ctx, actor, item.ID, item.Digest); {
-	case err != nil || card.Status == domain.StatusDone || card.Status == domain.StatusSigned && card.CallerRun:
+	case err != nil || card.Status == domain.StatusDone || card.Status == domain.StatusPending || card.Status == domain.StatusSigned && card.CallerRun:
 		return err
 	case card.Status == domain.StatusFailed || card.Status == domain.StatusUnknown:
 		return failure(card.Status, "It was signed. "+card.Outcome.Message, "")

@@ -84,7 +84,7 @@ func (g *Gate) recordFromMemory(ctx context.Context, a *attempt) (verdict record
 	if ruling.Effect == domain.Ask || ruling.Target.Module.BuiltIn || mayCall(snapshot, a.actor) != nil || a.check(snapshot, ruling) != nil {
 		return recorded{}, false, nil //nolint:nilerr // settle finds the error again, in the latest workspace
 	}
-	entry, allowed := a.entry(snapshot, ruling.Verdict, now), ruling.Effect == domain.Allow
+	entry, allowed := a.entry(snapshot, ruling, now), ruling.Effect == domain.Allow
 	stands, err = g.store.Record(ctx, Assumed{
 		Entry: entry, Version: snapshot.Version, Fingerprint: a.fingerprint,
 		IfUntainted: allowed && entry.Agent != "" && ruling.Class != domain.ClassRead,
@@ -141,7 +141,7 @@ func (g *Gate) relayAllowed(ctx context.Context, a *attempt, verdict recorded) R
 	}
 	outcome := verdict.entry
 	outcome.At, outcome.Kind, outcome.Event = g.now(), domain.EntryOutcome, string(reply.Status)
-	outcome.Message, outcome.Args = domain.Storable(reply.Message), nil
+	outcome.Message, outcome.Rule, outcome.Args = domain.Storable(reply.Message), "", nil
 	g.store.AppendSoon(outcome)
 	return reply
 }

@@ -12,7 +12,7 @@ import (
 // Card is a request as one actor may see it, with what they can do about it.
 type Card struct {
 	domain.Request
-	PersonName, DeciderName, FinderName string
+	PersonName, FirstName, DeciderName, FinderName string
 
 	Hidden     bool              // they may know only that it exists, and the rest has been removed
 	Definition domain.Definition // the tool's, as pinned
@@ -22,6 +22,8 @@ type Card struct {
 	Down       bool              // its connector could not be reached when last tried
 
 	Delivery Delivery
+
+	NeedsPasskey bool
 
 	// Why each action is off. The actions themselves go by these, so a button and its answer agree.
 	SignOff, AlwaysOff, OnlyWhenOff, RefuseOff, FindingOff *domain.Error
@@ -39,20 +41,28 @@ func (s standing) card(r domain.Request, now time.Time) Card {
 	}
 	var hindrance *domain.Error
 	if r.Status == domain.StatusPending {
-		hindrance = hindranceTo(s.snapshot, r, now)
+		var ruling policy.Ruling
+		ruling, hindrance = judgeAgain(s.snapshot, r, now)
+		card.TwoSignatures = r.TwoSignatures || ruling.TwoSignatures
 		card.Money = r.Money || r.Kind == domain.KindCall && target.Money()
 	}
 	if hindrance != nil && hindrance.Code == domain.CodeUnreadable {
 		card.Money, card.Unreadable, card.Difference = true, hindrance.Message, target.Difference()
 	}
 
+	card.NeedsPasskey = card.Money && s.snapshot.Settings.MoneyNeedsPasskey
+	if r.Status == domain.StatusPending && !s.firstSignatureStands(card) {
+		card.First = domain.Decision{}
+	}
+	card.FirstName = s.snapshot.Label(card.First.By)
+
 	card.FindingOff = cmp.Or(s.whyNotDecideOn(r), whyNoFinding(card))
 	card.RefuseOff = cmp.Or(s.whyNotDecideOn(r), whyNotOpen(card))
 	card.SignOff = cmp.Or(card.RefuseOff, s.whyNotPass(r))
 	if card.Money && card.Unreadable == "" {
-		card.SignOff = cmp.Or(card.SignOff, s.whyNotMoney())
+		card.SignOff = cmp.Or(card.SignOff, s.whyNotMoney(), s.whyNoPasskey())
 	}
-	card.SignOff = cmp.Or(card.SignOff, hindrance)
+	card.SignOff = cmp.Or(card.SignOff, hindrance, s.whyNotOneOfTwo(card))
 	card.AlwaysOff, card.OnlyWhenOff = s.alwaysOff(card, now)
 
 	if !s.reads(r) {
@@ -102,16 +112,19 @@ func whyNoFinding(c Card) *domain.Error {
 	return nil
 }
 
-// hindranceTo says why a held call cannot run now, whoever signs it.
-func hindranceTo(snapshot *policy.Snapshot, r domain.Request, now time.Time) *domain.Error {
+// judgeAgain says why a held call cannot run now, whoever signs it.
+func judgeAgain(snapshot *policy.Snapshot, r domain.Request, now time.Time) (ruling policy.Ruling, hindrance *domain.Error) {
 	args, why := readable(snapshot, r)
 	if why != "" {
-		return domain.Errorf(domain.CodeUnreadable, "This request cannot be signed as it stands: %s.", why)
+		return ruling, domain.Errorf(domain.CodeUnreadable, "This request cannot be signed as it stands: %s.", why)
 	}
-	var ruling policy.Ruling
 	if r.Kind == domain.KindCall {
 		ruling = snapshot.Judge(policy.Call{Caller: r.Caller, Tool: cmp.Or(r.DefinedAs, r.Tool), Args: args, At: now})
 	}
+	return ruling, hindranceTo(snapshot, r, ruling)
+}
+
+func hindranceTo(snapshot *policy.Snapshot, r domain.Request, ruling policy.Ruling) *domain.Error {
 	switch {
 	case r.Kind == domain.KindDraft:
 		return nil

@@ -3,6 +3,7 @@ package gate
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"log/slog"
 	"strings"
 	"time"
@@ -48,28 +49,42 @@ func (g *Gate) decide(ctx context.Context, actor domain.Actor, id domain.Request
 // Sign signs the request whose digest the actor saw, and returns once its call has an outcome.
 // For a caller-run tool the signature is a grant, which the caller uses by repeating the call.
 func (g *Gate) Sign(ctx context.Context, actor domain.Actor, id domain.RequestID, digest string) (Card, error) {
-	return g.signAnd(ctx, actor, id, digest, func(*txn, domain.Request) error { return nil })
+	return g.signAnd(ctx, actor, id, signature{digest: digest})
 }
 
-// signAnd does one more thing in the signature's transaction. If that fails, nothing is signed.
-func (g *Gate) signAnd(ctx context.Context, actor domain.Actor, id domain.RequestID, digest string, also func(*txn, domain.Request) error) (Card, error) {
+type signature struct {
+	digest string
+	proof  json.RawMessage
+	also   func(*txn, domain.Request) error // one more thing for its transaction. If that fails, nothing is signed
+}
+
+func (g *Gate) signAnd(ctx context.Context, actor domain.Actor, id domain.RequestID, s signature) (Card, error) {
 	g.lookForChangedTool(ctx, actor, id)
+	var firstOfTwo bool
 	err := g.decide(ctx, actor, id, func(t *txn, r domain.Request, card Card) (*domain.Error, error) {
 		switch {
 		case card.SignOff != nil && card.SignOff.Code == domain.CodeNoLongerAllowed:
 			return card.SignOff, t.cancel(ctx, r, actor, card.SignOff.Message)
 		case card.SignOff != nil:
 			return card.SignOff, nil
-		case digest != r.Digest:
+		case s.digest != r.Digest:
 			return domain.Errorf(domain.CodeDigestMismatch, "The digest is not this request's. Read the request again, and sign with its digest."), nil
+		case card.NeedsPasskey && s.proof == nil:
+			return errNeedsPasskey, nil
 		}
-		if err := also(t, card.Request); err != nil {
-			return nil, err
+		if s.also != nil {
+			if err := s.also(t, card.Request); err != nil {
+				return nil, err
+			}
 		}
-		return nil, t.sign(ctx, actor, r, card.Money)
+		r.TwoSignatures = card.TwoSignatures
+		if firstOfTwo = r.TwoSignatures && card.First.By == ""; firstOfTwo {
+			return nil, t.signFirst(ctx, actor, r, s.proof)
+		}
+		return nil, t.sign(ctx, actor, r, card.Money, s.proof)
 	})
-	if err != nil {
-		return Card{}, err
+	if err != nil || firstOfTwo {
+		return g.cardUnless(ctx, err, actor, id)
 	}
 	// From here on the signature stands, whatever becomes of the signer's connection.
 	if err := g.RunSigned(context.WithoutCancel(ctx), id); err != nil {
@@ -91,9 +106,9 @@ func (g *Gate) lookForChangedTool(ctx context.Context, actor domain.Actor, id do
 	_ = g.connectors.Refresh(ctx, g.snapshots.Cached().Workspace, card.Module)
 }
 
-func (t *txn) sign(ctx context.Context, actor domain.Actor, r domain.Request, asMoney bool) error {
-	r.Status, r.Money = domain.StatusSigned, asMoney
-	if err := t.recordDecision(ctx, actor, &r, ""); err != nil {
+func (t *txn) sign(ctx context.Context, actor domain.Actor, r domain.Request, asMoney bool, proof json.RawMessage) error {
+	r.Status, r.Money, r.Decision.Proof = domain.StatusSigned, asMoney, proof
+	if err := t.recordDecision(ctx, actor, &r, signedWith(r, proof)); err != nil {
 		return err
 	}
 	if message, holdsNoCall := signedWords[r.Kind]; holdsNoCall {
@@ -121,29 +136,34 @@ func (g *Gate) Refuse(ctx context.Context, actor domain.Actor, id domain.Request
 		if err != nil {
 			return nil, err
 		}
-		r.Status = domain.StatusRefused
+		r.Status, r.Decision.Reason = domain.StatusRefused, reason
 		return nil, t.recordDecision(ctx, actor, &r, reason)
 	})
 	return g.cardUnless(ctx, err, actor, id)
 }
 
-// recordDecision counts a decision against its maker's limit, stores it and logs it.
-func (t *txn) recordDecision(ctx context.Context, actor domain.Actor, r *domain.Request, reason string) error {
+// countDecision makes a person's decisions take turns, and refuses one past their limit.
+func (t *txn) countDecision(ctx context.Context, actor domain.Actor) (now time.Time, err error) {
 	latest, err := t.LockDecisions(ctx, actor.Person, maxDecisions)
+	if now = t.clock(); err == nil && len(latest) == maxDecisions {
+		if wait := latest[maxDecisions-1].Add(decisionWindow).Sub(now); wait > 0 {
+			return now, domain.RateLimited(wait, "You have made %d decisions in the last minute, which is the limit.", maxDecisions)
+		}
+	}
+	return now, err
+}
+
+// recordDecision counts a decision, stores it and logs it.
+func (t *txn) recordDecision(ctx context.Context, actor domain.Actor, r *domain.Request, message string) error {
+	now, err := t.countDecision(ctx, actor)
 	if err != nil {
 		return err
 	}
-	now := t.clock()
-	if len(latest) == maxDecisions {
-		if wait := latest[maxDecisions-1].Add(decisionWindow).Sub(now); wait > 0 {
-			return domain.RateLimited(wait, "You have made %d decisions in the last minute, which is the limit.", maxDecisions)
-		}
-	}
-	r.Decision = domain.Decision{By: actor.Person, Via: actor.Via, At: now, Reason: reason}
+	r.Decision.By, r.Decision.Via, r.Decision.At = actor.Person, actor.Via, now
 	if err := t.advance(ctx, *r); err != nil {
 		return err
 	}
-	return t.Append(ctx, entryAbout(*r, actor, now, domain.EntryDecision, string(r.Status), reason))
+	return t.Append(ctx, entryAbout(*r, actor, now, domain.EntryDecision, string(r.Status), message))
 }
 
 // Cancel withdraws a request, or a grant that is still unused, for the key that asked.

@@ -24,6 +24,7 @@ type Config struct {
 	Snapshots  Snapshots
 	Connectors Connectors
 	BuiltIns   BuiltIns
+	Passkeys   Passkeys
 	Watcher    domain.Watcher
 	Now        func() time.Time
 }
@@ -34,6 +35,7 @@ type Gate struct {
 	snapshots  Snapshots
 	connectors Connectors
 	builtIns   BuiltIns
+	passkeys   Passkeys
 	watcher    domain.Watcher
 	clock      func() time.Time
 
@@ -46,7 +48,7 @@ type Gate struct {
 // New makes a gate.
 func New(config Config) *Gate {
 	return &Gate{
-		store: config.Store, snapshots: config.Snapshots, connectors: config.Connectors, builtIns: config.BuiltIns,
+		store: config.Store, snapshots: config.Snapshots, connectors: config.Connectors, builtIns: config.BuiltIns, passkeys: config.Passkeys,
 		watcher: config.Watcher, clock: config.Now, closing: make(chan struct{}),
 	}
 }

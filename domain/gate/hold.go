@@ -52,7 +52,7 @@ func (g *Gate) settle(ctx context.Context, a *attempt) (next step, err error) {
 
 // record logs a new verdict, and holds the call if that is ask.
 func (t *txn) record(ctx context.Context, a *attempt, ruling policy.Ruling, taint *domain.Taint, earlier domain.Request) (next step, err error) {
-	verdict := recorded{Ruling: ruling, snapshot: t.snapshot, entry: a.entry(t.snapshot, ruling.Verdict, t.now)}
+	verdict := recorded{Ruling: ruling, snapshot: t.snapshot, entry: a.entry(t.snapshot, ruling, t.now)}
 	if taint != nil {
 		verdict.entry.Tainted, verdict.taintedBy = true, taint.Tool
 	}
@@ -80,7 +80,7 @@ func (t *txn) hold(ctx context.Context, a *attempt, verdict recorded, earlier do
 		Args: a.Args, Note: a.Note, Grounds: verdict.Grounds,
 		Digest: digest(a.id, caller, a.fingerprint), Fingerprint: a.fingerprint,
 		CreatedAt: t.now, ExpiresAt: t.now.Add(time.Duration(t.snapshot.Settings.RequestTTL)),
-		LastRanAt: lastRan(earlier),
+		LastRanAt: lastRan(earlier), TwoSignatures: verdict.TwoSignatures,
 	}
 	if a.hosted != nil {
 		request.HandedBy = a.hosted.HandedBy

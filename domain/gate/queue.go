@@ -35,6 +35,7 @@ type Match struct {
 	Words          []string
 	Agent          domain.AgentName
 	Module         domain.ModuleName
+	Tool           domain.ToolName
 	Class          domain.Class
 	For, DecidedBy domain.Email
 	Signable       bool

@@ -146,7 +146,7 @@ func (t *txn) deny(ctx context.Context, a *attempt, r domain.Request, reason dom
 
 // appendRepeat logs a verdict that a request gave. Its arguments are in the log already.
 func (t *txn) appendRepeat(ctx context.Context, a *attempt, r domain.Request, verdict domain.Verdict) error {
-	entry := a.entry(t.snapshot, verdict, t.now)
+	entry := a.entry(t.snapshot, policy.Ruling{Verdict: verdict}, t.now)
 	entry.Call, entry.Args = r.ID, nil
 	return t.Append(ctx, entry)
 }

@@ -68,7 +68,7 @@ func (g *Gate) claim(ctx context.Context, id domain.RequestID) (r domain.Request
 			return err
 		}
 		target := policy.Resolve(t.snapshot.Workspace, r.Tool)
-		switch hindrance := hindranceTo(t.snapshot, r, t.now); {
+		switch _, hindrance := judgeAgain(t.snapshot, r, t.now); {
 		case hindrance != nil && hindrance.Code == domain.CodePaused:
 			return hindrance
 		case hindrance != nil:

@@ -74,10 +74,11 @@ type standing struct {
 	snapshot *policy.Snapshot
 	person   domain.Person
 	key      domain.Key // zero in a browser
+	via      domain.Channel
 }
 
 func standingOf(snapshot *policy.Snapshot, actor domain.Actor) standing {
-	return standing{snapshot, snapshot.People[actor.Person], snapshot.Keys[actor.Key]}
+	return standing{snapshot, snapshot.People[actor.Person], snapshot.Keys[actor.Key], actor.Via}
 }
 
 func (g *Gate) standing(ctx context.Context, actor domain.Actor) (standing, error) {

@@ -56,6 +56,7 @@ type EventKind string
 const (
 	requestMoved EventKind = "request"
 	reminderDue  EventKind = "reminder"
+	firstSigned  EventKind = "first_signature"
 	toolChanged  EventKind = "tool"
 	runAnswered  EventKind = "run"
 )

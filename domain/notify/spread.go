@@ -32,6 +32,8 @@ func (s *Service) spread(ctx context.Context) (more bool, err error) {
 		switch event.Kind {
 		case toolChanged:
 			return t.tellOwners(ctx, Notice{Kind: Changed, Subject: event.Subject})
+		case firstSigned:
+			return t.Outdate(ctx, domain.RequestID(event.Subject), t.now)
 		case runAnswered:
 			return t.passOnAnswer(ctx, domain.RunID(event.Subject))
 		default:

@@ -49,6 +49,9 @@ type Ruling struct {
 	Target  Target
 	Grounds []domain.Ground // everything that makes it ask, the verdict's own first
 	Steps   []Step
+
+	Rule          domain.RuleID // the one that won, if any did
+	TwoSignatures bool
 }
 
 // trial is a call with its names looked up.
@@ -87,6 +90,9 @@ func (t *trial) judge() Ruling {
 
 	answer := t.ruleOrLevel()
 	ruling.settle(stageRule, answer.effect, answer.Ground)
+	if ruling.TwoSignatures = answer.two; answer.rule != nil {
+		ruling.Rule = answer.rule.ID
+	}
 	if answer.effect == domain.Deny {
 		return ruling
 	}
@@ -97,7 +103,7 @@ func (t *trial) judge() Ruling {
 		ruling.Grounds = append(ruling.Grounds, answer.Ground)
 	}
 
-	if ruling.Effect == domain.Ask && t.Run.Signed && !t.tool.Money() {
+	if ruling.Effect == domain.Ask && t.Run.Signed && !t.tool.Money() && !answer.two {
 		ruling.Grounds = nil
 		ruling.settle(stageRemembered, domain.Allow, ground(domain.ReasonRemembered, "The same call was signed earlier in this run."))
 	}

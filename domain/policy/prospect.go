@@ -41,9 +41,13 @@ func (s *Snapshot) Prospects(agent domain.Agent, now time.Time) (prospects []Pro
 	return prospects
 }
 
-// WithoutStop is the workspace as it will be once the emergency stop is lifted.
-func (s *Snapshot) WithoutStop() *Snapshot {
+// WithoutPauses is the workspace as it will be once the emergency stop is lifted, and no agent is paused.
+func (s *Snapshot) WithoutPauses() *Snapshot {
 	workspace, lifted := *s.Workspace, *s
-	workspace.Settings.EmergencyStop, lifted.Workspace = false, &workspace
+	workspace.Settings.EmergencyStop, workspace.Agents, lifted.Workspace = false, maps.Clone(s.Agents), &workspace
+	for name, agent := range workspace.Agents {
+		agent.Paused = false
+		workspace.Agents[name] = agent
+	}
 	return &lifted
 }

@@ -13,6 +13,7 @@ type answer struct {
 	effect domain.Effect
 	domain.Ground
 	rule *domain.Rule
+	two  bool // some rule that may match asks for two signatures
 }
 
 // named reports whether someone allowed this exact tool, which satisfies some guards.
@@ -21,8 +22,11 @@ func (a answer) named() bool { return a.effect == domain.Allow && a.rule != nil 
 func (t *trial) ruleOrLevel() answer {
 	var winner *domain.Rule
 	var doubts []*domain.Rule
+	var two bool
 	for rule := range t.candidates() {
-		switch truth := allHold(rule.When, t.Args); {
+		truth := allHold(rule.When, t.Args)
+		two = two || rule.TwoSignatures && truth != no
+		switch {
 		case truth == yes && (winner == nil || beats(rule, winner)):
 			winner = rule
 		case truth == unclear && rule.Effect != domain.Allow:
@@ -32,7 +36,7 @@ func (t *trial) ruleOrLevel() answer {
 
 	var soFar answer
 	if winner != nil {
-		soFar = answer{winner.Effect, ground(domain.ReasonRule, "%s.", cite(winner)), winner}
+		soFar = answer{effect: winner.Effect, Ground: ground(domain.ReasonRule, "%s.", cite(winner)), rule: winner}
 	} else {
 		soFar = t.level()
 	}
@@ -40,9 +44,10 @@ func (t *trial) ruleOrLevel() answer {
 		counts := winner == nil || compareRank(rule, winner) >= 0
 		if counts && (rule.Effect < soFar.effect || soFar.rule == nil) {
 			why := ground(domain.ReasonRule, "%s. These arguments leave it unclear whether that applies, so it is taken to.", cite(rule))
-			soFar = answer{rule.Effect, why, rule}
+			soFar = answer{effect: rule.Effect, Ground: why, rule: rule}
 		}
 	}
+	soFar.two = two && soFar.effect == domain.Ask
 	return soFar
 }
 

@@ -51,6 +51,7 @@ type ApplyOptions struct {
 type Applied struct {
 	Changes  []domain.Change
 	Warnings []string
+	After    *domain.Workspace
 }
 
 // Apply adds or updates what the file names, for the operator, all or nothing.
@@ -59,7 +60,7 @@ func (s *Service) Apply(ctx context.Context, file *File, options ApplyOptions) (
 		m := newMerger(file, draft)
 		m.secrets, m.options = &s.secrets, options
 		m.merge()
-		applied.Warnings = m.lines(m.warnings)
+		applied.Warnings, applied.After = m.lines(m.warnings), draft
 		return m.err()
 	}
 	if options.DryRun {
@@ -73,11 +74,12 @@ func (s *Service) Apply(ctx context.Context, file *File, options ApplyOptions) (
 // merger lays a file over a draft workspace.
 type merger struct {
 	*problems
-	root    entry
-	draft   *domain.Workspace
-	options ApplyOptions
-	secrets *secret.Key     // nil when the file is only being tested
-	named   map[named]entry // everything that the file names
+	root      entry
+	draft     *domain.Workspace
+	options   ApplyOptions
+	secrets   *secret.Key            // nil when the file is only being tested
+	named     map[named]entry        // everything that the file names
+	unchanged map[domain.RuleID]bool // the rules that it only repeats
 }
 
 type named struct {
@@ -88,7 +90,7 @@ type named struct {
 func newMerger(file *File, draft *domain.Workspace) *merger {
 	problems := &problems{file: file.name}
 	root := problems.entryOf(file.root, "the file", "settings", "people", "modules", "models", "skills", "agents", "rules", "tests")
-	return &merger{problems: problems, root: root, draft: draft, named: map[named]entry{}}
+	return &merger{problems: problems, root: root, draft: draft, named: map[named]entry{}, unchanged: map[domain.RuleID]bool{}}
 }
 
 func (m *merger) testing() bool { return m.secrets == nil }
@@ -126,7 +128,11 @@ func (m *merger) source(noun domain.Noun, id string) (e entry, inFile bool) {
 }
 
 func (m *merger) mergeSettings() {
-	e, settings := m.root.entry("settings", "editors_sign_money", "request_ttl", "emergency_stop", "telegram_token"), &m.draft.Settings
+	e := m.root.entry("settings", "editors_sign_money", "money_needs_passkey", "request_ttl", "emergency_stop", "keep_arguments", "keep_log", "telegram_token")
+	settings := &m.draft.Settings
+	read(e, "money_needs_passkey", &settings.MoneyNeedsPasskey, parseSwitch)
+	readOrClear(e, "keep_arguments", &settings.KeepArguments, ParseRetention)
+	readOrClear(e, "keep_log", &settings.KeepLog, ParseRetention)
 	read(e, "editors_sign_money", &settings.EditorsSignMoney, parseSwitch)
 	read(e, "request_ttl", &settings.RequestTTL, ParseTTL)
 	read(e, "emergency_stop", &settings.EmergencyStop, parseSwitch)

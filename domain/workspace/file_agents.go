@@ -18,8 +18,9 @@ func (m *merger) mergeModels() {
 			model.Name = name
 			need(e, "api", &model.API, domain.ParseModelAPI)
 		}
+		before := model.URL
 		readOrClear(e, "url", &model.URL, ParseURL)
-		model.Typed = model.Typed && !e.has("url")
+		model.Typed = model.Typed && model.URL == before
 		var key string
 		if read(e, "key", &key, m.expand) {
 			m.seal(&model.Key, map[string]string{ModelSecret: key})

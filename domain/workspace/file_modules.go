@@ -84,14 +84,14 @@ func (m *merger) mergeEndpoint(of entry, module *domain.Module) {
 	}
 	e := of.entry("mcp", "url", "command", "headers", "env")
 	if e.has("url") {
-		module.Command, module.Env, module.Typed = nil, "", false
+		module.Command, module.Env = nil, ""
 	}
 	if e.has("command") {
 		module.URL, module.Headers = "", ""
 	}
 	before := module.URL
 	if read(e, "url", &module.URL, ParseURL); module.URL != before || module.URL == "" {
-		module.Grant = ""
+		module.Grant, module.Typed = "", false
 	}
 	readList(e, "command", &module.Command, parseText)
 	if e.has("command") && slices.ContainsFunc(module.Command, variable.MatchString) {

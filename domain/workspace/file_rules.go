@@ -15,7 +15,7 @@ func (m *merger) mergeRules() {
 	for id, rule := range m.draft.Rules {
 		ids[identity(rule)] = id
 	}
-	for _, e := range m.root.entries("rules", "a rule", "name", "effect", "for", "tool", "class", "when", "expires") {
+	for _, e := range m.root.entries("rules", "a rule", "name", "effect", "for", "tool", "class", "when", "expires", "signatures") {
 		rule, sound := m.readRule(e)
 		if !sound {
 			continue
@@ -30,6 +30,7 @@ func (m *merger) mergeRules() {
 		} else if rule.Name != "" {
 			m.add(e.line, "a rule named %q is already on line %d", rule.Name, first.line)
 		}
+		m.unchanged[rule.ID] = MarkOf(m.draft.Rules[rule.ID]) == MarkOf(rule)
 		m.draft.Rules[rule.ID] = rule
 	}
 }
@@ -39,7 +40,7 @@ func identity(rule domain.Rule) string {
 	if rule.Name != "" {
 		return "named " + rule.Name
 	}
-	return fmt.Sprintf("%s %q %q %q %q %d", rule.Effect, rule.For, rule.Tool, rule.Class, rule.When, rule.Expires.UnixMicro())
+	return fmt.Sprintf("%s %q %q %q %q %d %t", rule.Effect, rule.For, rule.Tool, rule.Class, rule.When, rule.Expires.UnixMicro(), rule.TwoSignatures)
 }
 
 func (m *merger) readRule(e entry) (rule domain.Rule, sound bool) {
@@ -51,6 +52,11 @@ func (m *merger) readRule(e entry) (rule domain.Rule, sound bool) {
 	read(e, "tool", &rule.Tool, domain.ParseToolName)
 	read(e, "class", &rule.Class, domain.ParseClass)
 	readOrClear(e, "expires", &rule.Expires, parseTime)
+	var signatures int
+	read(e, "signatures", &signatures, func(text string) (int, error) { return parseCount(text, 1, 2) })
+	if rule.TwoSignatures = signatures == 2; signatures != 0 && rule.Effect != domain.Ask {
+		m.add(e.lineOf("signatures"), "only a rule that asks takes signatures")
+	}
 	for _, condition := range e.entries("when", "a condition", "arg", "op", "value") {
 		rule.When = append(rule.When, m.readCondition(condition))
 	}
@@ -82,7 +88,7 @@ func (m *merger) readCondition(e entry) domain.Condition {
 func (m *merger) checkRules() {
 	for id, rule := range m.draft.Rules {
 		e, inFile := m.source(domain.NounRule, string(id))
-		if err := policy.CheckRule(m.draft, rule); err != nil && inFile && !m.testing() {
+		if err := policy.CheckRule(m.draft, rule); err != nil && inFile && !m.testing() && !m.unchanged[id] {
 			m.add(e.line, "%v", err)
 		} else if err != nil {
 			m.warn(e.line, "%v; it is not honoured", err)
@@ -91,7 +97,7 @@ func (m *merger) checkRules() {
 			continue
 		}
 		m.warnOfIdleRule(e, rule)
-		if !m.exists(rule.For) {
+		if !m.exists(rule.For) && !m.unchanged[id] {
 			m.add(e.lineOf("for"), "there is no %s %q", rule.For.Kind, rule.For.Name)
 		}
 	}

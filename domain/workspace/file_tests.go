@@ -18,9 +18,16 @@ type TestResult struct {
 	Failure string // empty if it passed
 }
 
-// Test runs the file's tests against the workspace that the file alone describes.
-func (f *File) Test(now time.Time) (results []TestResult, warnings []string, err error) {
-	m := newMerger(f, withBuiltIns(domain.NewWorkspace()))
+// Test runs the file's tests against the workspace that it describes, on top of any other files.
+func (f *File) Test(now time.Time, under ...*File) (results []TestResult, warnings []string, err error) {
+	draft := withBuiltIns(domain.NewWorkspace())
+	for _, file := range under {
+		m := newMerger(file, draft)
+		if m.merge(); m.err() != nil {
+			return nil, nil, m.err()
+		}
+	}
+	m := newMerger(f, draft)
 	m.merge()
 	snapshot := policy.NewSnapshot(m.draft)
 	for _, e := range m.root.entries("tests", "a test", "name", "person", "agent", "key", "tool", "args", "at", "run", "want") {

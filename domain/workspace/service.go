@@ -101,6 +101,9 @@ type edit func(draft *domain.Workspace) error
 func (s *Service) change(ctx context.Context, actor domain.Actor, edit edit) (changes []domain.Change, err error) {
 	err = s.store.ChangeWorkspace(ctx, func(current *domain.Workspace) (Revision, error) {
 		revision, err := revise(withBuiltIns(current), edit)
+		if err == nil {
+			err = checkPasskey(actor, current, revision.Workspace)
+		}
 		changes = revision.Changes
 		for _, change := range changes {
 			revision.Log = append(revision.Log, domain.Entry{

@@ -23,6 +23,12 @@ func (s *Service) SaveSettings(ctx context.Context, actor domain.Actor, seen Mar
 		if err := by.May(domain.RightToOpenMoney); err != nil && settings.EditorsSignMoney != draft.Settings.EditorsSignMoney {
 			return err
 		}
+		ownersPart := func(s domain.Settings) domain.Settings {
+			return domain.Settings{MoneyNeedsPasskey: s.MoneyNeedsPasskey, KeepArguments: s.KeepArguments, KeepLog: s.KeepLog}
+		}
+		if err := by.May(domain.RightToEvidence); err != nil && ownersPart(settings) != ownersPart(draft.Settings) {
+			return err
+		}
 		settings.EmergencyStop = draft.Settings.EmergencyStop
 		draft.Settings = settings
 		return nil

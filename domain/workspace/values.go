@@ -132,3 +132,13 @@ func ParseURL(text string) (string, error) {
 	}
 	return link.String(), nil
 }
+
+// ParseRetention reads how long something is kept.
+func ParseRetention(text string) (domain.Duration, error) {
+	const day = 24 * time.Hour
+	length, err := durationUpTo(36500 * day)(text)
+	if err == nil && time.Duration(length) < day {
+		return 0, errors.New("it must be at least a day: write days, as in 90d")
+	}
+	return length, err
+}

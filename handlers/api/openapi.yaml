@@ -229,10 +229,16 @@ components:
         reasons: {type: array, items: {type: object, properties: {reason: {type: string}, message: {type: string}}}}
         last_ran_at: {$ref: "#/components/schemas/Time"}
         unreadable: {type: string, description: Why it cannot be signed as it stands}
-        decision: {type: object, properties: {by: {type: string}, via: {type: string}, at: {$ref: "#/components/schemas/Time"}, reason: {type: string}}}
+        two_signatures: {type: boolean, description: It stays pending after the first}
+        first_signature: {$ref: "#/components/schemas/Decision"}
+        erased: {type: boolean, description: Retention has taken its arguments}
+        decision: {$ref: "#/components/schemas/Decision"}
         outcome: {type: object, properties: {at: {$ref: "#/components/schemas/Time"}, message: {type: string}, excerpt: {type: string}, cut: {type: boolean}}}
         result: {type: object, description: Only for the key that asked}
         finding: {type: object, properties: {by: {type: string}, at: {$ref: "#/components/schemas/Time"}, text: {type: string}}}
+    Decision:
+      type: object
+      properties: {by: {type: string}, via: {type: string}, at: {$ref: "#/components/schemas/Time"}, reason: {type: string}, passkey: {type: boolean}}
     Page:
       type: object
       required: [items, next]

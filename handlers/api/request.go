@@ -35,17 +35,25 @@ type request struct {
 	LastRanAt  time.Time        `json:"last_ran_at,omitzero"`
 	Unreadable string           `json:"unreadable,omitempty"`
 
-	Decision decision        `json:"decision,omitzero"`
-	Outcome  outcome         `json:"outcome,omitzero"`
-	Result   json.RawMessage `json:"result,omitempty"`
-	Finding  finding         `json:"finding,omitzero"`
+	TwoSignatures bool            `json:"two_signatures,omitempty"`
+	Erased        bool            `json:"erased,omitempty"`
+	First         decision        `json:"first_signature,omitzero"`
+	Decision      decision        `json:"decision,omitzero"`
+	Outcome       outcome         `json:"outcome,omitzero"`
+	Result        json.RawMessage `json:"result,omitempty"`
+	Finding       finding         `json:"finding,omitzero"`
 }
 
 type decision struct {
-	By     domain.Email   `json:"by"`
-	Via    domain.Channel `json:"via"`
-	At     time.Time      `json:"at"`
-	Reason string         `json:"reason,omitempty"`
+	By      domain.Email   `json:"by"`
+	Via     domain.Channel `json:"via"`
+	At      time.Time      `json:"at"`
+	Reason  string         `json:"reason,omitempty"`
+	Passkey bool           `json:"passkey,omitempty"`
+}
+
+func decisionOf(d domain.Decision) decision {
+	return decision{d.By, d.Via, d.At, d.Reason, d.Proof != nil}
 }
 
 type outcome struct {
@@ -67,7 +75,8 @@ func (a API) requestOf(c gate.Card) request {
 		Digest: c.Digest, URL: a.PublicURL + c.ID.Path(), CreatedAt: c.CreatedAt, ExpiresAt: c.ExpiresAt,
 		Kind: c.Kind, HandedBy: c.HandedBy, Person: c.Person, Agent: c.Agent, Key: c.Key, Via: c.Via, Run: c.Run, Note: c.Note,
 		Money: c.Money, CallerRun: c.CallerRun, Reasons: c.Grounds, LastRanAt: c.LastRanAt, Unreadable: c.Unreadable,
-		Decision: decision(c.Decision), Finding: finding(c.Finding), Result: c.Outcome.Result,
+		TwoSignatures: c.TwoSignatures, Erased: c.Erased, First: decisionOf(c.First),
+		Decision: decisionOf(c.Decision), Finding: finding(c.Finding), Result: c.Outcome.Result,
 		Outcome: outcome{c.Outcome.At, c.Outcome.Message, c.Outcome.Excerpt, c.Outcome.Cut},
 	}
 }

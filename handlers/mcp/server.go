@@ -17,10 +17,11 @@ import (
 
 const (
 	// newRevision is the first with no handshake and no session. Revisions are dates, so they sort as text.
-	newRevision   = "2026-07-28"
-	versionHeader = "Mcp-Protocol-Version"
-	sessionHeader = "Mcp-Session-Id"
-	runHeader     = "Countersign-Run"
+	newRevision    = "2026-07-28"
+	versionHeader  = "Mcp-Protocol-Version"
+	sessionHeader  = "Mcp-Session-Id"
+	runHeader      = "Countersign-Run"
+	sessionTimeout = time.Hour
 
 	instructions = "These tools are behind Countersign, which may hold a call until a person signs it. A held call has not run. " +
 		"Tell the user its link, and repeat the call with exactly the same arguments to get its answer."
@@ -39,7 +40,8 @@ type Server struct {
 	Config
 	sdk                    *sdk.Server
 	withSession, stateless http.Handler
-	sessions               sync.Map // the IDs of the sessions that this process holds
+	sessions               sync.Map // the IDs of the sessions that this process holds,
+	deleted                sync.Map // and of those that their clients have ended lately
 }
 
 // New makes the server.
@@ -50,7 +52,7 @@ func New(config Config) *Server {
 		Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{ListChanged: true}},
 	})
 	s.sdk.AddReceivingMiddleware(s.intercept)
-	s.withSession = s.handler(sdk.StreamableHTTPOptions{SessionTimeout: time.Hour})
+	s.withSession = s.handler(sdk.StreamableHTTPOptions{SessionTimeout: sessionTimeout})
 	s.stateless = s.handler(sdk.StreamableHTTPOptions{Stateless: true, PropagateRequestCancellation: true})
 	return s
 }
@@ -85,8 +87,16 @@ func (s *Server) Serve(c echo.Context, actor domain.Actor) error {
 	}
 	request := c.Request().WithContext(context.WithValue(c.Request().Context(), visitKey{}, actor))
 	handler, session := s.withSession, request.Header.Get(sessionHeader)
+	_, ours := s.sessions.Load(session)
+	if _, deleted := s.deleted.Load(session); deleted {
+		return c.NoContent(http.StatusNotFound)
+	}
+	if ours && request.Method == http.MethodDelete {
+		s.deleted.Store(session, true)
+		time.AfterFunc(sessionTimeout, func() { s.deleted.Delete(session) })
+	}
 	// Nothing hangs on a session but notifications, so one from before a restart, or from another replica, is served without.
-	if _, ours := s.sessions.Load(session); request.Header.Get(versionHeader) >= newRevision || session != "" && !ours {
+	if request.Header.Get(versionHeader) >= newRevision || session != "" && !ours {
 		handler = s.stateless
 		request.Header.Del(sessionHeader)
 	}

@@ -42,7 +42,18 @@ func publish(tool domain.Tool) exact.Value {
 	if definition.At("inputSchema", "type").Text != "object" {
 		definition = definition.With("inputSchema", anyObject)
 	}
-	return definition.With("name", exact.Text(tool.Name.Published()))
+	return definition.With("name", exact.Text(tool.Name.Published())).With("inputSchema", withoutHeaders(definition.At("inputSchema")))
+}
+
+// withoutHeaders drops a schema's wishes to have arguments repeated as HTTP headers. Those are for the hop to its own server.
+func withoutHeaders(schema exact.Value) exact.Value {
+	if schema.At("x-mcp-header").Kind == exact.String {
+		schema = schema.Without("x-mcp-header")
+	}
+	for i, field := range schema.Fields {
+		schema.Fields[i].Value = withoutHeaders(field.Value)
+	}
+	return schema
 }
 
 // toolNamed finds a connector's tool whether or not the key can reach it, so that a denial is explained and logged.

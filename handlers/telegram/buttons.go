@@ -151,10 +151,14 @@ func (b *Bot) offerAlways(ctx context.Context, p press, card gate.Card) error {
 	if err != nil {
 		return err
 	}
+	replay, err := b.Insight.ReplayRule(ctx, p.Actor(), rule)
+	if err != nil {
+		return err
+	}
 	lasting := func(label, length string) notify.Button {
 		return button(label, always, p.notice.ID, markOf(card)+":"+length)
 	}
-	_, err = b.API.Send(ctx, notify.Message{Chat: p.Account, HTML: views.TelegramAlways(card, rule, b.PublicURL), Buttons: [][]notify.Button{
+	_, err = b.API.Send(ctx, notify.Message{Chat: p.Account, HTML: views.TelegramAlways(card, rule, replay, b.PublicURL), Buttons: [][]notify.Button{
 		{lasting("For a day", "1d"), lasting("For a week", "7d"), lasting("For good", forGood)},
 	}})
 	return err

@@ -9,6 +9,7 @@ import (
 
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/gate"
+	"github.com/countersign/countersign/domain/insight"
 	"github.com/countersign/countersign/domain/notify"
 	"github.com/countersign/countersign/domain/policy"
 	"github.com/countersign/countersign/domain/runs"
@@ -29,6 +30,7 @@ type Bot struct {
 	API       API
 	Notices   *notify.Service
 	Gate      *gate.Gate
+	Insight   *insight.Service
 	Runs      *runs.Engine
 	Workspace *workspace.Service
 	PublicURL string

@@ -1,0 +1,54 @@
+package db
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/countersign/countersign/domain/audit"
+)
+
+func startColumns(s *audit.Start) columns {
+	return columns{{"only_row", new(true)}, {"number", &s.Number}, {"through", &s.Through}, {"hash", &s.Hash}, {"key", &s.Key}, {"signature", &s.Signature}}
+}
+
+// Start is zero while the log is whole.
+func (q queries) Start(ctx context.Context) (audit.Start, error) {
+	return selectOne(ctx, q, startColumns, `FROM log_start`)
+}
+
+// CutStart removes the entries and checkpoints before a new start.
+func (db *DB) CutStart(ctx context.Context, start audit.Start) error {
+	return db.transact(ctx, nil, func(t tx) error {
+		return cmp.Or(t.upsert(ctx, "log_start", startColumns(&start)),
+			t.exec(ctx, `DELETE FROM log WHERE seq <= $1`, start.Through), t.exec(ctx, `DELETE FROM checkpoints WHERE number <= $1`, start.Number))
+	})
+}
+
+// EraseArguments erases some of those in the log up to an entry, and in requests and runs that ended before a time.
+func (db *DB) EraseArguments(ctx context.Context, through int64, before time.Time) (more bool, err error) {
+	const atOnce = 2000
+	erased, err := selectOne(ctx, db.queries, only[int64]("erased_through"), `FROM workspace`)
+	if err != nil {
+		return false, err
+	}
+	if next := min(through, erased+atOnce); next > erased {
+		if err := db.exec(ctx, `UPDATE log SET args = NULL, args_hash = `+hashOfArgs+` WHERE seq > $1 AND seq <= $2 AND args IS NOT NULL`, erased, next); err != nil {
+			return false, err
+		}
+		return true, db.exec(ctx, `UPDATE workspace SET erased_through = $1`, next)
+	}
+	// An unknown outcome keeps its arguments until someone has found out what happened, and an answer while it can be collected.
+	if more, err = db.changed(ctx, `
+		UPDATE requests SET erased = true, args = '{}', note = '', excerpt = '', asked_words = '', outcome_words = ''
+		WHERE id IN (SELECT id FROM requests WHERE NOT erased AND left_queue_at < $1 AND status NOT IN ('pending', 'signed')
+			AND (status <> 'unknown' OR found_at IS NOT NULL) AND result IS NULL LIMIT $2)`, before, atOnce); more || err != nil {
+		return more, err
+	}
+	return db.changed(ctx, `
+		WITH old AS (
+			SELECT id FROM runs WHERE updated_at < $1 AND status NOT IN ('running', 'waiting') AND EXISTS (SELECT FROM turns WHERE run = runs.id) LIMIT $2 FOR UPDATE
+		), calls AS (DELETE FROM calls WHERE run IN (SELECT id FROM old)
+		), turns AS (DELETE FROM turns WHERE run IN (SELECT id FROM old))
+		UPDATE runs SET is_full = true, answer = '' WHERE id IN (SELECT id FROM old)`, before, atOnce)
+}

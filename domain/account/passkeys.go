@@ -1,0 +1,238 @@
+package account
+
+import (
+	"cmp"
+	"context"
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
+	"net"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/go-webauthn/webauthn/protocol"
+	"github.com/go-webauthn/webauthn/webauthn"
+
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/secret"
+)
+
+const maxPasskeys = 20
+
+// Passkey is one of a person's WebAuthn credentials.
+type Passkey struct {
+	ID         string
+	Person     domain.Email
+	Name       string
+	Credential json.RawMessage // as the library keeps it
+	AddedAt    time.Time
+}
+
+// Passkeys adds passkeys, and checks what they sign. Each use takes the device's own check of its user.
+type Passkeys struct {
+	*Service
+	secrets secret.Key
+	origin  *url.URL
+	party   *webauthn.WebAuthn // nil where browsers would offer none
+}
+
+// WithPasskeys ties passkeys to the public URL. Browsers take no IP address for that, so loopback stands for localhost.
+func (s *Service) WithPasskeys(public url.URL, secrets secret.Key) *Passkeys {
+	if net.ParseIP(public.Hostname()).IsLoopback() {
+		public.Host = strings.TrimSuffix("localhost:"+public.Port(), ":")
+	}
+	p := &Passkeys{Service: s, secrets: secrets, origin: &public}
+	if public.Hostname() == "localhost" || public.Scheme == "https" && net.ParseIP(public.Hostname()) == nil {
+		// It fails only for a host that browsers would refuse too.
+		p.party, _ = webauthn.New(&webauthn.Config{RPID: public.Hostname(), RPDisplayName: "Countersign", RPOrigins: []string{public.String()}})
+	}
+	return p
+}
+
+// Origin is the one address at which passkeys work. It is empty if there is none.
+func (p *Passkeys) Origin() string {
+	if p.party == nil {
+		return ""
+	}
+	return p.origin.String()
+}
+
+// holder is a person as the library wants them.
+type holder struct {
+	email       domain.Email
+	credentials []webauthn.Credential
+}
+
+func (h holder) WebAuthnID() []byte                         { return []byte(secret.Hash(string(h.email))) }
+func (h holder) WebAuthnName() string                       { return string(h.email) }
+func (h holder) WebAuthnDisplayName() string                { return string(h.email) }
+func (h holder) WebAuthnCredentials() []webauthn.Credential { return h.credentials }
+
+// challenge is for signing in, or for adding a passkey. It is stored only once it has been answered.
+type challenge struct{ Until time.Time }
+
+func (challenge) Purpose() string { return "passkey challenges" }
+
+// NewChallenge makes one.
+func (p *Passkeys) NewChallenge() string {
+	return secret.Wrap(p.secrets, challenge{p.now().Add(time.Hour)})
+}
+
+var errPasskey = domain.Errorf(domain.CodeForbidden, "That passkey is not known here, or its answer does not fit. Nothing was done.")
+
+func (p *Passkeys) spend(ctx context.Context, answered string) error {
+	c, genuine := secret.Unwrap[challenge](p.secrets, answered)
+	if !genuine || p.now().After(c.Until) {
+		return domain.Errorf(domain.CodeForbidden, "This page had been open for too long. Try again.")
+	}
+	if unspent, err := p.store.SpendChallenge(ctx, secret.Hash(answered), p.now(), c.Until); err != nil || !unspent {
+		return cmp.Or[error](err, errPasskey)
+	}
+	return nil
+}
+
+func (p *Passkeys) ceremony(h holder, challenge string) webauthn.SessionData {
+	return webauthn.SessionData{
+		Challenge: challenge, RelyingPartyID: p.origin.Hostname(), UserID: h.WebAuthnID(),
+		UserVerification: protocol.VerificationRequired, CredParams: webauthn.CredentialParametersDefault(),
+	}
+}
+
+// Of lists a person's passkeys.
+func (p *Passkeys) Of(ctx context.Context, person domain.Email) ([]Passkey, error) {
+	return p.store.Passkeys(ctx, person)
+}
+
+// MayChange says why not, if the session may not add or remove a passkey. Once there is one, a password is not enough.
+func (p *Passkeys) MayChange(session Session) error {
+	switch {
+	case p.party == nil:
+		return domain.Errorf(domain.CodeInvalid, "Passkeys need a --public-url with https and a host name, or localhost.")
+	case session.HasPasskey && (!session.ByPasskey || !session.Fresh(p.now())):
+		return domain.Errorf(domain.CodeForbidden, "To add or remove a passkey, first confirm with one that you have. If they are all lost, “countersign passkey reset” on the server removes them.")
+	case !session.Fresh(p.now()):
+		return domain.Errorf(domain.CodeForbidden, "Adding a passkey takes a sign-in in the last ten minutes. Sign out and in again.")
+	}
+	return nil
+}
+
+// CreationOptions is what a browser needs to make a passkey.
+func (p *Passkeys) CreationOptions(person domain.Email, existing []Passkey) (string, error) {
+	var excluded []protocol.CredentialDescriptor
+	for _, passkey := range existing {
+		id, _ := base64.RawURLEncoding.DecodeString(passkey.ID) // it was encoded here
+		excluded = append(excluded, protocol.CredentialDescriptor{Type: protocol.PublicKeyCredentialType, CredentialID: id})
+	}
+	creation, _, err := p.party.BeginRegistration(holder{email: person}, webauthn.WithExclusions(excluded), webauthn.WithAuthenticatorSelection(
+		protocol.AuthenticatorSelection{ResidentKey: protocol.ResidentKeyRequirementRequired, UserVerification: protocol.VerificationRequired}))
+	if err != nil {
+		return "", err
+	}
+	creation.Response.Challenge, _ = base64.RawURLEncoding.DecodeString(p.NewChallenge())
+	options, err := json.Marshal(creation.Response)
+	return string(options), err
+}
+
+// Add stores the passkey that a browser has made.
+func (p *Passkeys) Add(ctx context.Context, actor domain.Actor, session Session, name, response string) error {
+	existing, err := p.Of(ctx, actor.Person)
+	if err := cmp.Or(err, p.MayChange(session)); err != nil {
+		return err
+	}
+	if len(existing) >= maxPasskeys {
+		return domain.Errorf(domain.CodeTooLarge, "A person has a limit of %d passkeys.", maxPasskeys)
+	}
+	parsed, err := protocol.ParseCredentialCreationResponseBytes([]byte(response))
+	if err != nil {
+		return domain.Errorf(domain.CodeInvalid, "The browser sent no passkey. Passkeys need JavaScript.")
+	}
+	h, answered := holder{email: actor.Person}, parsed.Response.CollectedClientData.Challenge
+	credential, err := p.party.CreateCredential(h, p.ceremony(h, answered), parsed)
+	if err != nil {
+		return errPasskey
+	}
+	passkey := Passkey{ID: base64.RawURLEncoding.EncodeToString(credential.ID), Person: actor.Person, Name: name, AddedAt: p.now()}
+	passkey.Credential, err = json.Marshal(credential)
+	if err := cmp.Or(err, p.spend(ctx, answered)); err != nil {
+		return err
+	}
+	entry := p.entry(actor, "passkey_added")
+	entry.Message = fmt.Sprintf("%s, with the fingerprint %s", name, fingerprintOf(credential.PublicKey))
+	return p.store.AddPasskey(ctx, passkey, entry)
+}
+
+// Remove takes one of the actor's passkeys away.
+func (p *Passkeys) Remove(ctx context.Context, actor domain.Actor, session Session, id string) error {
+	passkey, err := p.store.Passkey(ctx, domain.Storable(id))
+	if err != nil || passkey.Person != actor.Person {
+		return cmp.Or[error](err, domain.Errorf(domain.CodeNotFound, "You have no such passkey."))
+	}
+	if err := p.MayChange(session); err != nil {
+		return err
+	}
+	entry := p.entry(actor, "passkey_removed")
+	entry.Message = passkey.Name
+	return p.store.RemovePasskeys(ctx, actor.Person, id, entry)
+}
+
+// ResetPasskeys is the operator's answer to lost ones. It ends the person's sessions too, as a lost device may hold one.
+func (s *Service) ResetPasskeys(ctx context.Context, person domain.Email) error {
+	entry := s.entry(domain.Operator, "passkeys_reset")
+	entry.Message = string(person)
+	return cmp.Or(s.store.RemovePasskeys(ctx, person, "", entry), s.store.EndSessions(ctx, person, ""))
+}
+
+// assertion is a passkey's answer that has been checked.
+type assertion struct {
+	person    domain.Email
+	challenge string
+	proof     Proof
+}
+
+func (p *Passkeys) check(ctx context.Context, response string) (assertion, error) {
+	parsed, err := protocol.ParseCredentialRequestResponseBytes([]byte(response))
+	if err != nil || p.party == nil {
+		return assertion{}, errPasskey
+	}
+	passkey, err := p.store.Passkey(ctx, base64.RawURLEncoding.EncodeToString(parsed.RawID))
+	h, answered := holder{passkey.Person, make([]webauthn.Credential, 1)}, parsed.Response.CollectedClientData.Challenge
+	if err != nil || json.Unmarshal(passkey.Credential, &h.credentials[0]) != nil {
+		return assertion{}, cmp.Or[error](err, errPasskey)
+	}
+	credential, err := p.party.ValidateLogin(h, p.ceremony(h, answered), parsed)
+	if err != nil || credential.Authenticator.CloneWarning {
+		return assertion{}, errPasskey
+	}
+	if passkey.Credential, err = json.Marshal(credential); err != nil {
+		return assertion{}, err
+	}
+	raw := parsed.Raw.AssertionResponse
+	return assertion{passkey.Person, answered, Proof{credential.PublicKey, raw.AuthenticatorData, raw.ClientDataJSON, raw.Signature}}, p.store.UpdatePasskey(ctx, passkey)
+}
+
+// SignIn starts a session for whoever's passkey has answered a challenge.
+func (p *Passkeys) SignIn(ctx context.Context, response, address string) (SessionToken, error) {
+	a, err := p.check(ctx, response)
+	if err != nil {
+		return "", err
+	}
+	if person, err := p.person(ctx, a.person); err != nil || !person.Active {
+		return "", cmp.Or[error](err, errPasskey)
+	}
+	if err := p.spend(ctx, a.challenge); err != nil {
+		return "", err
+	}
+	actor := inBrowser(a.person, address)
+	actor.Passkey = true
+	return p.startSession(ctx, actor)
+}
+
+// Prove checks that one of the person's passkeys has signed a request's digest.
+func (p *Passkeys) Prove(ctx context.Context, person domain.Email, digest, response string) (json.RawMessage, error) {
+	a, err := p.check(ctx, response)
+	if err != nil || a.person != person || a.challenge != ChallengeFor(digest) {
+		return nil, cmp.Or[error](err, errPasskey)
+	}
+	return json.Marshal(a.proof)
+}

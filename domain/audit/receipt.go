@@ -1,0 +1,104 @@
+package audit
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/account"
+	"github.com/countersign/countersign/domain/gate"
+)
+
+// Receipt says who signed which call, and what came of it. It can be checked with no server.
+type Receipt struct {
+	Facts
+	Signed
+}
+
+// Facts are what the deployment signs. Receipts are kept for years, so a change to them needs a new version.
+type Facts struct {
+	Version    int                `json:"receipt"`
+	Request    domain.RequestID   `json:"request"`
+	Person     domain.Email       `json:"for"`
+	Agent      domain.AgentName   `json:"agent"`
+	KeyName    domain.KeyName     `json:"key_name"`
+	Run        string             `json:"run"`
+	Tool       domain.ToolName    `json:"tool"`
+	Args       string             `json:"args"` // as text, so that no program respells a number
+	Digest     string             `json:"digest"`
+	AskedAt    time.Time          `json:"asked_at"`
+	Signatures []ReceiptSignature `json:"signatures"`
+	Status     domain.Status      `json:"status"`
+}
+
+// ReceiptSignature is one person's.
+type ReceiptSignature struct {
+	By      domain.Email   `json:"by"`
+	Via     domain.Channel `json:"via"`
+	At      time.Time      `json:"at"`
+	Passkey *account.Proof `json:"passkey,omitempty"`
+}
+
+func (f Facts) statement() string {
+	text, _ := json.Marshal(f) // it is plain data
+	return "countersign receipt\n" + string(text)
+}
+
+// HasReceipt reports whether the request was signed, and its reader can have all of it.
+func HasReceipt(card gate.Card) bool {
+	return card.Decision.By != "" && card.Status != domain.StatusRefused && !card.Hidden && !card.Erased
+}
+
+// Receipt makes a request's.
+func (s Signer) Receipt(card gate.Card) (Receipt, error) {
+	if !HasReceipt(card) {
+		return Receipt{}, domain.Errorf(domain.CodeNotFound, "Only a signed request has a receipt, for those who may read it, until its arguments are erased.")
+	}
+	facts := Facts{
+		Version: 1, Request: card.ID, Person: card.Person, Agent: card.Agent, KeyName: card.Key, Run: card.Run,
+		Tool: card.Tool, Args: string(card.Args), Digest: card.Digest, AskedAt: card.CreatedAt, Status: card.Status,
+	}
+	for _, decision := range []domain.Decision{card.First, card.Decision} {
+		signature := ReceiptSignature{By: decision.By, Via: decision.Via, At: decision.At}
+		if decision.Proof != nil {
+			if err := json.Unmarshal(decision.Proof, &signature.Passkey); err != nil {
+				return Receipt{}, err
+			}
+		}
+		if decision.By != "" {
+			facts.Signatures = append(facts.Signatures, signature)
+		}
+	}
+	return Receipt{facts, s.sign(facts.statement())}, nil
+}
+
+// Verify checks a receipt by itself, and says in words what it shows.
+func (r Receipt) Verify() (lines []string, err error) {
+	digest, err := gate.DigestOf(domain.Request{
+		ID: r.Request, Caller: domain.Caller{Person: r.Person, Agent: r.Agent, Key: r.KeyName}, Run: r.Run, Tool: r.Tool, Args: json.RawMessage(r.Args),
+	})
+	switch {
+	case r.Version != 1:
+		return nil, errors.New("it is no receipt of a version that this program knows")
+	case err != nil || digest != r.Digest:
+		return nil, errors.New("its call is not the one that was signed: it does not match the digest")
+	}
+	lines = []string{fmt.Sprintf("%s %s", r.Tool, r.Args), fmt.Sprintf("asked for %s on %s", r.Person, domain.Moment(r.AskedAt))}
+	for _, signature := range r.Signatures {
+		how := "on the server's word"
+		if signature.Passkey != nil {
+			fingerprint, origin, err := signature.Passkey.Check(digest)
+			if err != nil {
+				return nil, err
+			}
+			how = fmt.Sprintf("with the passkey %s at %s", fingerprint, origin)
+		}
+		lines = append(lines, fmt.Sprintf("signed by %s on %s, %s", signature.By, domain.Moment(signature.At), how))
+	}
+	if !r.covers(r.statement()) {
+		return nil, errors.New("it has been changed since the server signed it")
+	}
+	return append(lines, "status "+string(r.Status), "issued with the key "+r.Key), nil
+}

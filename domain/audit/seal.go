@@ -1,0 +1,167 @@
+package audit
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"log/slog"
+	"math"
+	"sync"
+	"time"
+
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/secret"
+)
+
+const (
+	// An entry can be changed unnoticed for about this long.
+	sealEvery   = time.Second
+	maxSealed   = 5000
+	retainEvery = time.Minute
+	// A leaf is an entry's number and its hash.
+	leafSize = 8 + sha256.Size
+)
+
+// Checkpoint seals the entries since the one before it, and so all before those. A copy that is kept elsewhere shows how far the log once reached.
+type Checkpoint struct {
+	Number   int64     `json:"checkpoint"`
+	At       time.Time `json:"at"`
+	After    int64     `json:"after"`
+	Through  int64     `json:"through"`
+	Previous string    `json:"previous"`
+	Entries  string    `json:"entries"` // the hash of its leaves
+	Signed
+	Leaves []byte `json:"-"`
+}
+
+func (c Checkpoint) statement() string {
+	return fmt.Sprintf("countersign checkpoint 1\n%d\n%d\n%d\n%d\n%s\n%s", c.Number, c.At.UnixMicro(), c.After, c.Through, c.Previous, c.Entries)
+}
+
+func (c Checkpoint) hash() string {
+	if c.Number == 0 {
+		return ""
+	}
+	return secret.Hash(c.statement())
+}
+
+// Start names the last checkpoint that retention has removed. It is signed, so that nobody else can cut off the log's beginning.
+type Start struct {
+	Number, Through int64
+	Hash            string
+	Signed
+}
+
+func (s Start) statement() string {
+	return fmt.Sprintf("countersign start 1\n%d\n%d\n%s", s.Number, s.Through, s.Hash)
+}
+
+// Seal puts all that has been committed under checkpoints, and gives the latest. No writer waits for it.
+func (s *Service) Seal(ctx context.Context) (Checkpoint, error) {
+	settled, err := s.store.Settled(ctx)
+	for err == nil {
+		last, err := s.store.LatestCheckpoint(ctx)
+		if err != nil || last.Through >= settled {
+			return last, err
+		}
+		records, err := s.store.Records(ctx, Filter{After: last.Through, Through: settled, HashesOnly: true, Limit: maxSealed})
+		if err != nil || len(records) == 0 {
+			return last, err
+		}
+		if err := s.store.AddCheckpoint(ctx, s.checkpointAfter(last, records)); err != nil {
+			return last, err
+		}
+	}
+	return Checkpoint{}, err
+}
+
+func (s *Service) checkpointAfter(last Checkpoint, records []Record) Checkpoint {
+	next := Checkpoint{Number: last.Number + 1, At: s.now().UTC().Truncate(time.Microsecond), After: last.Through, Previous: last.hash()}
+	for _, record := range records {
+		hash := record.hash()
+		next.Leaves, next.Through = append(binary.BigEndian.AppendUint64(next.Leaves, uint64(record.Seq)), hash[:]...), record.Seq
+	}
+	next.Entries = secret.Hash(string(next.Leaves))
+	next.Signed = s.sign(next.statement())
+	return next
+}
+
+// Checkpoint gives the latest, for keeping elsewhere.
+func (s *Service) Checkpoint(ctx context.Context, actor domain.Actor) (Checkpoint, error) {
+	if _, err := s.workspace.For(ctx, actor, domain.RightToLog); err != nil {
+		return Checkpoint{}, err
+	}
+	return s.store.LatestCheckpoint(ctx)
+}
+
+// Work seals the log and applies the retention settings, until ctx ends.
+func (s *Service) Work(ctx context.Context) {
+	var working sync.WaitGroup
+	every := func(pause time.Duration, what string, do func() error) {
+		working.Go(func() {
+			for ctx.Err() == nil {
+				if err := do(); err != nil && ctx.Err() == nil {
+					slog.WarnContext(ctx, "cannot "+what, "error", err)
+				}
+				select {
+				case <-time.After(pause):
+				case <-ctx.Done():
+				}
+			}
+		})
+	}
+	every(sealEvery, "seal the log", func() error { _, err := s.Seal(ctx); return err })
+	every(retainEvery, "apply the retention settings", func() error { return s.Retain(ctx) })
+	working.Wait()
+}
+
+// Retain erases the arguments, and removes the entries, that are older than the settings keep.
+func (s *Service) Retain(ctx context.Context) error {
+	snapshot, err := s.workspace.Fresh(ctx)
+	if err != nil {
+		return err
+	}
+	if keep := snapshot.Settings.KeepLog; keep != 0 {
+		err = s.cut(ctx, s.now().Add(-time.Duration(keep)))
+	}
+	if keep := snapshot.Settings.KeepArguments; keep != 0 {
+		err = errors.Join(err, s.erase(ctx, s.now().Add(-time.Duration(keep))))
+	}
+	return err
+}
+
+func (s *Service) erase(ctx context.Context, before time.Time) error {
+	old, err := s.store.CheckpointBefore(ctx, before, math.MaxInt64)
+	for more := true; more && err == nil; {
+		more, err = s.store.EraseArguments(ctx, old.Through, before)
+	}
+	return err
+}
+
+// cut goes a few checkpoints at a time, and leaves the latest for the next one to follow.
+func (s *Service) cut(ctx context.Context, before time.Time) error {
+	const atOnce = 20
+	latest, err := s.store.LatestCheckpoint(ctx)
+	for err == nil {
+		start, err := s.store.Start(ctx)
+		if err != nil {
+			return err
+		}
+		old, err := s.store.CheckpointBefore(ctx, before, min(start.Number+atOnce, latest.Number-1))
+		if err != nil || old.Number == 0 {
+			return err
+		}
+		// Otherwise whoever can write to the database could make a checkpoint look old, and have us sign its removal.
+		if !old.covers(old.statement()) || old.Key != s.PublicKey() {
+			return fmt.Errorf("checkpoint %d is not signed with this secret key, so the log is left as it is", old.Number)
+		}
+		start = Start{Number: old.Number, Through: old.Through, Hash: old.hash()}
+		start.Signed = s.sign(start.statement())
+		if err := s.store.CutStart(ctx, start); err != nil {
+			return err
+		}
+	}
+	return err
+}

@@ -1,0 +1,129 @@
+package insight
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/policy"
+)
+
+const maxExamples = 20
+
+// Replay is what a change would have done to past calls, set against what the workspace as it is would do to them.
+type Replay struct {
+	Calls   int
+	Sampled bool
+	Shifts  []Shift
+}
+
+// Shift is the calls with one fate that would get another verdict.
+type Shift struct {
+	To       domain.Effect
+	Fate     Fate
+	Count    int
+	Examples []PastCall
+}
+
+// ReplayRule is Replay for a rule that is new, or takes the place of the one with its ID.
+func (s *Service) ReplayRule(ctx context.Context, actor domain.Actor, rule domain.Rule) (Replay, error) {
+	snapshot, err := s.Workspace.For(ctx, actor, domain.RightToRules)
+	if err != nil {
+		return Replay{}, err
+	}
+	after, scope := snapshot.Clone(), scopeOf(rule)
+	if before, replaced := after.Rules[rule.ID]; replaced && scopeOf(before) != scope {
+		scope = Scope{}
+	}
+	after.Rules[rule.ID] = rule
+	return s.Replay(ctx, actor, after, scope)
+}
+
+func scopeOf(rule domain.Rule) Scope {
+	scope := Scope{Tool: rule.Tool, Class: rule.Class}
+	switch rule.For.Kind {
+	case domain.ForAgent:
+		scope.Agent = domain.AgentName(rule.For.Name)
+	case domain.ForKey:
+		scope.Key = domain.KeyName(rule.For.Name)
+	case domain.ForPerson:
+		scope.Person = domain.Email(rule.For.Name)
+	}
+	return scope
+}
+
+// ReplayLevel is Replay for an agent at another level.
+func (s *Service) ReplayLevel(ctx context.Context, actor domain.Actor, name domain.AgentName, level domain.Level) (Replay, error) {
+	after := s.Workspace.Cached().Clone()
+	agent := after.Agents[name]
+	agent.Level = level
+	after.Agents[name] = agent
+	return s.Replay(ctx, actor, after, Scope{Caller: domain.Caller{Agent: name}, OnlyHeld: true})
+}
+
+// Replay judges the last 30 days' calls again. Its examples are only those that the actor may read.
+func (s *Service) Replay(ctx context.Context, actor domain.Actor, after *domain.Workspace, scope Scope) (Replay, error) {
+	before, err := s.Workspace.For(ctx, actor, domain.RightToAgents)
+	if err != nil {
+		return Replay{}, err
+	}
+	calls, all, err := s.Store.PastCalls(ctx, scope, s.since(), maxSample, maxArgsBytes)
+	replay, reader := Replay{Calls: len(calls), Sampled: !all}, before.Acting(actor)
+	// A pause would deny everything either way, and hide what happens once it ends.
+	was, would := before.WithoutPauses(), policy.NewSnapshot(after).WithoutPauses()
+	for _, past := range calls {
+		call := past.again(s.Now())
+		if to := would.Judge(call).Effect; to != was.Judge(call).Effect {
+			replay.add(past, to, reader.Uses(past.Tool.Module()) && (past.WasHeld() || reader.Has(domain.RightToLog)))
+		}
+	}
+	slices.SortFunc(replay.Shifts, func(a, b Shift) int { return cmp.Or(cmp.Compare(b.To, a.To), cmp.Compare(b.Fate, a.Fate)) })
+	return replay, err
+}
+
+func (r *Replay) add(call PastCall, to domain.Effect, readable bool) {
+	at := slices.IndexFunc(r.Shifts, func(s Shift) bool { return s.To == to && s.Fate == call.Fate })
+	if at < 0 {
+		at, r.Shifts = len(r.Shifts), append(r.Shifts, Shift{To: to, Fate: call.Fate})
+	}
+	shift := &r.Shifts[at]
+	if shift.Count++; readable && len(shift.Examples) < maxExamples {
+		shift.Examples = append(shift.Examples, call)
+	}
+}
+
+var (
+	shiftVerbs = map[domain.Effect]string{domain.Allow: "let through", domain.Ask: "held", domain.Deny: "denied"}
+	fateWords  = map[Fate]string{Refused: "refused", Signed: "signed", Undecided: "not decided", Allowed: "allowed", Denied: "denied"}
+)
+
+// Label is "signed, now let through".
+func (s Shift) Label() string { return fateWords[s.Fate] + ", now " + shiftVerbs[s.To] }
+
+// Alarming reports whether calls that a person refused would run.
+func (s Shift) Alarming() bool { return s.To == domain.Allow && s.Fate == Refused }
+
+// Sentence is "… would have let through 212 calls that were signed, and 1 that was refused."
+func (r Replay) Sentence() string {
+	var parts []string
+	for i, shift := range r.Shifts {
+		noun, verb := " calls", "were"
+		if shift.Count == 1 {
+			noun, verb = " call", "was"
+		}
+		part := fmt.Sprintf("%s %d%s", shiftVerbs[shift.To], shift.Count, noun)
+		if i > 0 && r.Shifts[i-1].To == shift.To {
+			part = strconv.Itoa(shift.Count)
+		}
+		parts = append(parts, fmt.Sprintf("%s that %s %s", part, verb, fateWords[shift.Fate]))
+	}
+	sentence := fmt.Sprintf("In the last %d days, this would have %s.", Days, cmp.Or(strings.Join(parts, ", and "), "changed no verdict"))
+	if r.Sampled {
+		sentence += fmt.Sprintf(" That is from a sample of %d calls: the latest and the refused ones, with up to %d KiB of arguments.", r.Calls, maxArgsBytes>>10)
+	}
+	return sentence
+}

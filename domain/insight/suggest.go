@@ -1,0 +1,175 @@
+package insight
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/exact"
+	"github.com/countersign/countersign/domain/policy"
+)
+
+const (
+	// minSigned is how often calls must have been signed to count as a habit.
+	minSigned = 5
+	// An argument is a choice if it has few values, and each comes up again and again.
+	maxChoices, minRepeats = 8, 4
+)
+
+// Suggestion is a rule that covers calls which were signed, and none that was refused.
+type Suggestion struct {
+	Rule   domain.Rule
+	Signed int
+}
+
+// Suggestions lists them, those that save the most cards first.
+func (s *Service) Suggestions(ctx context.Context, actor domain.Actor) ([]Suggestion, error) {
+	snapshot, err := s.Workspace.For(ctx, actor, domain.RightToRules)
+	if err != nil {
+		return nil, err
+	}
+	calls, _, err := s.Store.PastCalls(ctx, Scope{OnlyHeld: true}, s.since(), maxSample, maxArgsBytes)
+	// A rule quotes the arguments that it comes from.
+	calls = slices.DeleteFunc(calls, func(call PastCall) bool { return !snapshot.Acting(actor).Uses(call.Tool.Module()) })
+	return suggest(snapshot.WithoutPauses(), calls, s.Now()), err
+}
+
+// Unused lists the allow rules that have let nothing through for 30 days.
+func (s *Service) Unused(ctx context.Context, actor domain.Actor) ([]domain.Rule, error) {
+	snapshot, err := s.Workspace.For(ctx, actor, domain.RightToRules)
+	if err != nil {
+		return nil, err
+	}
+	uses, err := s.Store.LastUses(ctx)
+	return slices.DeleteFunc(snapshot.InWinningOrder(), func(rule domain.Rule) bool {
+		return rule.Effect != domain.Allow || rule.ExpiredAt(s.Now()) || uses[rule.ID].After(s.since())
+	}), err
+}
+
+// habit is one caller's calls of one tool that reach the same places: folders, domains and commands.
+type habit struct {
+	subject domain.Subject
+	tool    domain.ToolName
+	reach   string
+}
+
+func suggest(snapshot *policy.Snapshot, calls []PastCall, now time.Time) (suggestions []Suggestion) {
+	signed, refused := map[habit][]policy.Call{}, map[habit][]policy.Call{}
+	for _, past := range calls {
+		call, h := past.again(now), habit{subject: past.Subject(), tool: past.Tool}
+		if past.Fate == Refused {
+			call.Run.Taint = nil // a rule must not cover it, whatever held it
+			refused[h] = append(refused[h], call)
+		} else if ruling := snapshot.Judge(call); past.Fate == Signed && !past.Tainted && mayBeAllowed(ruling) {
+			if reach := reachOf(call.Args); !slices.ContainsFunc(reach, deletes) {
+				h.reach = fmt.Sprint(reach)
+				signed[h] = append(signed[h], call)
+			}
+		}
+	}
+	for h, calls := range signed {
+		suggestions = append(suggestions, cover(snapshot, calls, refused[habit{subject: h.subject, tool: h.tool}])...)
+	}
+	slices.SortFunc(suggestions, func(a, b Suggestion) int {
+		return cmp.Or(cmp.Compare(b.Signed, a.Signed), cmp.Compare(a.Rule.Sentence(), b.Rule.Sentence()))
+	})
+	return suggestions
+}
+
+func mayBeAllowed(ruling policy.Ruling) bool {
+	return ruling.Effect == domain.Ask && !ruling.Target.Money() && ruling.Class != domain.ClassDestructive && ruling.Reason != domain.ReasonRule && !ruling.TwoSignatures
+}
+
+func reachOf(args exact.Value) (reach []domain.Condition) {
+	for _, choice := range policy.Choices(args) {
+		if wider, found := policy.Wider(args, choice.Arg); found {
+			reach = append(reach, wider)
+		}
+	}
+	slices.SortFunc(reach, func(a, b domain.Condition) int { return cmp.Compare(a.Arg, b.Arg) })
+	return reach
+}
+
+var deletingCommand = regexp.MustCompile(`\b(rm|rmdir|rmi|del|delete|remove|shred|unlink|dd|mkfs|truncate|drop|dropdb|destroy|prune|purge|clean|reset)\b`)
+
+func deletes(c domain.Condition) bool {
+	return c.Op == domain.OpCommand && deletingCommand.MatchString(c.Value.String())
+}
+
+// cover makes the narrowest rule for the calls. If that would let a refused one through, it tries their kinds one by one.
+func cover(snapshot *policy.Snapshot, signed, refused []policy.Call) (suggestions []Suggestion) {
+	if len(signed) < minSigned {
+		return nil
+	}
+	rule, kinds := domain.Rule{Effect: domain.Allow, For: signed[0].Subject(), Tool: signed[0].Tool}, map[string][]policy.Call(nil)
+	for _, choice := range policy.Choices(signed[0].Args) {
+		byValue := splitBy(choice.Arg, signed)
+		conditions, bounded := narrowest(choice, byValue, signed)
+		if rule.When = append(rule.When, conditions...); !bounded {
+			return nil
+		}
+		if len(byValue) > 1 && (kinds == nil || len(byValue) < len(kinds)) {
+			kinds = byValue
+		}
+	}
+	allows := func(call policy.Call) bool { return snapshot.JudgeWith(rule, call).Effect == domain.Allow }
+	if !slices.ContainsFunc(refused, allows) {
+		if covered := slices.DeleteFunc(slices.Clone(signed), func(call policy.Call) bool { return !allows(call) }); len(covered) >= minSigned {
+			return []Suggestion{{rule, len(covered)}}
+		}
+	}
+	for _, kind := range kinds {
+		suggestions = append(suggestions, cover(snapshot, kind, refused)...)
+	}
+	return suggestions
+}
+
+// splitBy is nil unless every call has the argument.
+func splitBy(arg string, calls []policy.Call) map[string][]policy.Call {
+	byValue := map[string][]policy.Call{}
+	for _, call := range calls {
+		exactly, found := policy.Exactly(call.Args, arg)
+		if !found {
+			return nil
+		}
+		byValue[exactly.Value.Canonical()] = append(byValue[exactly.Value.Canonical()], call)
+	}
+	return byValue
+}
+
+var (
+	identifying = regexp.MustCompile(`\b(id|ids|number|no|order|ref|ticket|invoice)\b`)
+	// Free text under these names is a program, so leaving it open would allow anything.
+	executable = regexp.MustCompile(`\b(command|cmd|sql|script|code)\b`)
+)
+
+// narrowest gives the tightest conditions on one argument that all the calls meet. Free text and IDs get none.
+func narrowest(first domain.Condition, byValue map[string][]policy.Call, calls []policy.Call) (conditions []domain.Condition, bounded bool) {
+	values := exact.Value{Kind: exact.List}
+	for _, text := range slices.Sorted(maps.Keys(byValue)) {
+		value, _ := exact.Parse([]byte(text)) // it has just been written
+		values.Items = append(values.Items, value)
+	}
+	words := strings.Join(policy.Words(first.Arg), " ")
+	switch wider, hasWider := policy.Wider(calls[0].Args, first.Arg); {
+	case len(byValue) == 1:
+		return []domain.Condition{first}, true
+	case byValue != nil && len(byValue) <= maxChoices && len(calls) >= minRepeats*len(byValue) && first.Value.Kind != exact.List:
+		return []domain.Condition{{Arg: first.Arg, Op: domain.OpIn, Value: values}}, true
+	case hasWider:
+		return []domain.Condition{wider}, true
+	case byValue == nil, identifying.MatchString(words), slices.ContainsFunc(values.Items, func(v exact.Value) bool { return v.Kind != exact.Number }):
+		return nil, !executable.MatchString(words)
+	default:
+		return []domain.Condition{
+			{Arg: first.Arg, Op: domain.OpGte, Value: slices.MinFunc(values.Items, exact.Compare)},
+			{Arg: first.Arg, Op: domain.OpLte, Value: slices.MaxFunc(values.Items, exact.Compare)},
+		}, true
+	}
+}

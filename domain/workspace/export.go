@@ -1,0 +1,142 @@
+package workspace
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/exact"
+)
+
+// Export writes the workspace as a file that changes nothing when it is applied. Secrets are left out, and so stay as they are.
+func (s *Service) Export(ctx context.Context) (string, error) {
+	snapshot, err := s.Fresh(ctx)
+	if err != nil {
+		return "", err
+	}
+	w, fresh := snapshot.Workspace, withBuiltIns(domain.NewWorkspace())
+	file := exact.Value{}.With("settings", jsonOf(w.Settings).Without("telegram_token")).
+		With("people", listOf(w.People, jsonOf)).
+		With("modules", listOf(w.Modules, func(m domain.Module) exact.Value {
+			return changed(exportModule(w, m), exportModule(fresh, fresh.Modules[m.Name]))
+		})).
+		With("models", listOf(w.Models, func(m domain.Model) exact.Value { return jsonOf(m).Without("key", "typed") })).
+		With("skills", listOf(w.Skills, jsonOf)).
+		With("agents", listOf(w.Agents, func(a domain.Agent) exact.Value { return changed(exportAgent(a), exportAgent(fresh.Agents[a.Name])) }))
+	rules := exact.Value{Kind: exact.List}
+	// Not by ID, which differs between deployments with the same rules.
+	for _, rule := range slices.SortedFunc(maps.Values(w.Rules), func(a, b domain.Rule) int { return strings.Compare(identity(a), identity(b)) }) {
+		entry := jsonOf(rule).Without("two_signatures")
+		if rule.TwoSignatures {
+			entry = entry.With("signatures", jsonOf(2))
+		}
+		rules.Items = append(rules.Items, entry)
+	}
+	return asYAML(file.With("rules", rules), ""), nil
+}
+
+func jsonOf[T any](thing T) exact.Value {
+	text, _ := json.Marshal(thing) // the nouns are plain data
+	value, _ := exact.Parse(text)
+	return value
+}
+
+func listOf[ID ~string, T any](all map[ID]T, entry func(T) exact.Value) exact.Value {
+	list := exact.Value{Kind: exact.List}
+	for _, id := range slices.Sorted(maps.Keys(all)) {
+		if item := entry(all[id]); item.Kind != exact.Null {
+			list.Items = append(list.Items, item)
+		}
+	}
+	return list
+}
+
+// changed is null for what every workspace has.
+func changed(entry, builtIn exact.Value) exact.Value {
+	if entry.Canonical() == builtIn.Canonical() {
+		return exact.Value{}
+	}
+	return entry
+}
+
+func exportModule(w *domain.Workspace, m domain.Module) exact.Value {
+	entry := jsonOf(m).Without("url", "typed", "grant", "command", "headers", "env", "built_in")
+	if m.IsConnector() {
+		entry = entry.With("mcp", jsonOf(domain.Endpoint{URL: m.URL, Command: m.Command}))
+	}
+	return entry.With("tools", listOf(w.Tools, func(t domain.Tool) exact.Value {
+		if t.Name.Module() != m.Name || t.Base != "" {
+			return exact.Value{}
+		}
+		t.Name = domain.ToolName(t.Name.Short())
+		tool := jsonOf(t).Without("confirmed", "signed_once", "definition", "changed_definition", "gone")
+		if !t.Confirmed {
+			return tool.Without("class")
+		}
+		return tool
+	}))
+}
+
+func exportAgent(a domain.Agent) exact.Value {
+	entry := jsonOf(a).Without("limited_to_skills", "skills")
+	if a.LimitedToSkills {
+		return entry.With("skills", jsonOf(append([]domain.SkillName{}, a.Skills...)))
+	}
+	return entry
+}
+
+// asYAML writes a line for each field, so that a review shows what changed. A YAML library would respell the numbers.
+func asYAML(mapping exact.Value, indent string) (text string) {
+	for _, field := range mapping.Fields {
+		switch value := field.Value; {
+		case field.Name == "settings":
+			text += "settings:\n" + asYAML(value, "  ")
+		case len(value.Items) == 0 || value.Items[0].Kind != exact.Object:
+			text += fmt.Sprintf("%s%s: %s\n", indent, field.Name, inline(value))
+		default:
+			text += indent + field.Name + ":\n"
+			for _, item := range value.Items {
+				if indent == "" {
+					text += "  - " + asYAML(item, "    ")[4:]
+				} else {
+					text += indent + "  - " + inline(item) + "\n"
+				}
+			}
+		}
+	}
+	return text
+}
+
+var (
+	plainWord    = regexp.MustCompile(`^[A-Za-z][\w.@-]*$`)
+	reservedWord = regexp.MustCompile(`(?i)^(true|false|null|yes|no|on|off|y|n)$`)
+)
+
+func inline(value exact.Value) string {
+	var parts []string
+	switch value.Kind {
+	case exact.Object:
+		for _, field := range value.Fields {
+			parts = append(parts, inline(exact.Text(field.Name))+": "+inline(field.Value))
+		}
+		return "{" + strings.Join(parts, ", ") + "}"
+	case exact.List:
+		for _, item := range value.Items {
+			parts = append(parts, inline(item))
+		}
+		return "[" + strings.Join(parts, ", ") + "]"
+	case exact.String:
+		if plainWord.MatchString(value.Text) && !reservedWord.MatchString(value.Text) {
+			return value.Text
+		}
+		return strings.ReplaceAll(strconv.Quote(value.Text), "\uFFFD", `\ufffd`) // Go's escapes are YAML's too
+	default:
+		return value.String()
+	}
+}

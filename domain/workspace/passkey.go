@@ -1,0 +1,46 @@
+package workspace
+
+import (
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/policy"
+)
+
+// ErrNeedsPasskey refuses what would otherwise be a way round "money needs a passkey".
+var ErrNeedsPasskey = domain.Errorf(domain.CodeForbidden,
+	"This bears on who can move money, so it takes a sign-in with a passkey in the last ten minutes. You can do that under Your account.")
+
+// checkPasskey keeps a stolen cookie from changing its way to money. Turning the setting on
+// takes a passkey too, which shows that the owner has one that works.
+func checkPasskey(actor domain.Actor, before, after *domain.Workspace) error {
+	was, is := before.Settings.MoneyNeedsPasskey, after.Settings.MoneyNeedsPasskey
+	if actor.Via == domain.ViaBrowser && !actor.Passkey && (was != is || was && opensMoney(before, after)) {
+		return ErrNeedsPasskey
+	}
+	return nil
+}
+
+func opensMoney(before, after *domain.Workspace) bool {
+	for email := range after.People {
+		if after.SignsMoney(email) && !before.SignsMoney(email) {
+			return true
+		}
+	}
+	for name, module := range after.Modules {
+		if module.URL != before.Modules[name].URL { // it could be a second way to a server that moves money
+			return true
+		}
+	}
+	for _, tools := range []map[domain.ToolName]domain.Tool{before.Tools, after.Tools} {
+		for name := range tools {
+			if policy.Resolve(before, name).Money() && !policy.Resolve(after, name).Money() {
+				return true
+			}
+		}
+	}
+	for name, module := range before.Modules {
+		if module.Sensitivity == domain.SensitiveMoney && after.Modules[name].Sensitivity != module.Sensitivity {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,28 @@
+// A button with a challenge, or with options for a new passkey, has the passkey answer before its form is sent.
+
+function answer({ challenge, create, origin }) {
+  if (origin !== location.origin) throw new Error(`Passkeys work only at ${origin || "an https address with a host name"}. Open that address instead.`);
+  if (!window.PublicKeyCredential?.parseRequestOptionsFromJSON) throw new Error("This browser is too old for passkeys here.");
+  return create
+    ? navigator.credentials.create({ publicKey: PublicKeyCredential.parseCreationOptionsFromJSON(JSON.parse(create)) })
+    : navigator.credentials.get({ publicKey: PublicKeyCredential.parseRequestOptionsFromJSON({ challenge, userVerification: "required" }) });
+}
+
+const excuses = { NotAllowedError: "No passkey was used, so nothing was done.", InvalidStateError: "This device has a passkey for you already." };
+
+// Before htmx sees the event.
+document.addEventListener("submit", async (event) => {
+  const { target: form, submitter: button } = event;
+  if (!button?.dataset || !("origin" in button.dataset) || form.elements.passkey) return;
+  event.preventDefault();
+  event.stopPropagation();
+  try {
+    const field = Object.assign(document.createElement("input"), { type: "hidden", name: "passkey", value: JSON.stringify(await answer(button.dataset)) });
+    form.append(field);
+    form.requestSubmit(button);
+    field.remove();
+  } catch (error) {
+    const text = excuses[error.name] ?? error.message;
+    document.getElementById("announcer").replaceChildren(Object.assign(document.createElement("p"), { textContent: text }));
+  }
+}, true);
