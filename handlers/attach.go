@@ -76,6 +76,9 @@ func (in *typed) answer(question string) (yes bool) {
 // readEndpoint keeps the header that there was, unless it would go to another server.
 func (p Pages) readEndpoint(in *typed, before domain.Endpoint) domain.Endpoint {
 	endpoint := domain.Endpoint{URL: read(in, "url", workspace.ParseURL), Headers: before.Headers}
+	if origin := originOf(endpoint.URL); origin == p.PublicURL || origin != "" && origin == p.Passkeys.Origin() {
+		in.fail("url", errors.New("that is Countersign's own address, which is for agents to connect to"))
+	}
 	if endpoint.URL == before.URL {
 		endpoint.Grant = before.Grant
 	}

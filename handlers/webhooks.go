@@ -16,6 +16,9 @@ func (p Pages) NewWebhook(v Visit) error {
 	return p.edit(v, editor{values: all, view: views.NewWebhook, save: func(in *typed) error {
 		name, address := read(in, "name", workspace.ParseName[domain.WebhookName]), read(in, "url", workspace.ParseURL)
 		hook := domain.Webhook{Name: name, Origin: originOf(address), Events: readAll(in, "events", domain.ParseWebhookEvent)}
+		if in.err == nil {
+			in.fail("url", p.Notices.Webhooks.Check(v.ctx(), originOf(address)))
+		}
 		if in.err != nil {
 			return in.err
 		}

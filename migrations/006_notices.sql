@@ -90,7 +90,8 @@ CREATE TABLE telegram_links (
     agent         text    NOT NULL,
     run           text    NOT NULL,
     prompt        integer NOT NULL,
-    prompt_notice text    NOT NULL
+    prompt_notice text    NOT NULL,
+    reminded      boolean NOT NULL
 );
 CREATE UNIQUE INDEX telegram_links_by_account ON telegram_links (account) WHERE account <> 0;
 

@@ -32,6 +32,13 @@ func headline(l notify.Letter) string {
 	}
 }
 
+func gistOf(l notify.Letter) string {
+	if len(l.Cards) != 1 {
+		return ""
+	}
+	return argumentsInALine(l.Cards[0])
+}
+
 func pathOf(l notify.Letter) string {
 	switch {
 	case l.Kind == notify.Changed:
@@ -184,7 +191,7 @@ func Notifications(letters []notify.Letter, link notify.Link, linking Linking) t
 						}
 						return nil
 					})
-					templ_7745c5c3_Err = item(pathOf(letter), headline(letter), "").Render(templ.WithChildren(ctx, templ_7745c5c3_Var5), templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = item(pathOf(letter), headline(letter), gistOf(letter)).Render(templ.WithChildren(ctx, templ_7745c5c3_Var5), templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -250,7 +257,7 @@ func telegramLink(link notify.Link, linking Linking) templ.Component {
 			var templ_7745c5c3_Var7 string
 			templ_7745c5c3_Var7, templ_7745c5c3_Err = templruntime.NewAttributeExpression("https://t.me/" + linking.Bot + "?start=" + linking.Code).ResolveURL(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/notices.templ`, Line: 90, Col: 97}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/notices.templ`, Line: 97, Col: 97}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var7)
 			if templ_7745c5c3_Err != nil {
@@ -263,7 +270,7 @@ func telegramLink(link notify.Link, linking Linking) templ.Component {
 			var templ_7745c5c3_Var8 string
 			templ_7745c5c3_Var8, templ_7745c5c3_Err = templ.JoinStringErrs("@" + linking.Bot)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/notices.templ`, Line: 90, Col: 124}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/notices.templ`, Line: 97, Col: 124}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var8))
 			if templ_7745c5c3_Err != nil {

@@ -67,6 +67,11 @@ func TelegramCard(letter notify.Letter, publicURL string) (text string, whole bo
 	}
 	call := cmp.Or(strings.Join(lines, "\n"), "No arguments")
 	body := block(call)
+	for _, change := range textChanges(args) {
+		if preview := "\nAs a diff:\n" + block(strings.Join(diffLines(change), "\n")); units(body+preview) < maxTelegramUnits*2/3 {
+			body += preview
+		}
+	}
 	if c.Note != "" {
 		body += "\nThe agent’s own claim, not checked:\n" + block(c.Note)
 	}
@@ -88,7 +93,7 @@ func TelegramCard(letter notify.Letter, publicURL string) (text string, whole bo
 func telegramFoot(c gate.Card) string {
 	switch {
 	case c.Status != domain.StatusPending:
-		return fmt.Sprintf("<b>%s</b> %s", plain(strings.TrimSuffix(lookOf(c).label+" · "+decidedBy(c), " · ")+"."), plain(shortened(cmp.Or(c.Decision.Reason, cameOfIt(c)), 300)))
+		return fmt.Sprintf("<b>%s</b> %s", plain(howItEnded(c)), plain(shortened(cmp.Or(c.Decision.Reason, cameOfIt(c)), 300)))
 	case c.SignOff != nil:
 		return "<b>" + plain(shortened(c.SignOff.Message, 300)) + "</b>"
 	case c.Kind == domain.KindDraft:
@@ -110,8 +115,8 @@ func TelegramWhyRefuse(c gate.Card) string {
 
 // TelegramAlways shows the rule before it is added.
 func TelegramAlways(c gate.Card, rule domain.Rule, replay insight.Replay, publicURL string) string {
-	return "<b>Sign, and add this rule?</b>\n" + block(shortened(rule.Sentence(), 1000)) + "\n" + plain(replay.Sentence()) + "\n" + unless(!isTainted(c), "Tainted runs will still ask.\n") +
-		"To limit it to some values: " + publicURL + c.ID.Path() + "/always?when=" + On
+	return "<b>Sign, and add this rule?</b>\n" + block(shortened(rule.Sentence(), 1000)) + "\n" + unless(len(rule.When) > 0, "<b>It allows any arguments.</b> ") + plain(replay.Sentence()) + "\n" + unless(!isTainted(c), "Tainted runs will still ask.\n") +
+		"For other limits: " + publicURL + c.ID.Path() + "/always?when=" + On
 }
 
 // TelegramAnswer is how an agent's turn in a conversation ended.
@@ -125,4 +130,12 @@ func TelegramAnswer(run runs.Run, publicURL string) string {
 		text += "\n" + publicURL + run.ID.Path()
 	}
 	return text
+}
+
+func howItEnded(c gate.Card) string {
+	label, who := lookOf(c).label, decidedBy(c)
+	if who == "" || strings.HasPrefix(who, label) {
+		return cmp.Or(who, label) + "."
+	}
+	return label + " · " + who + "."
 }

@@ -491,7 +491,7 @@ func Webhook(hook domain.Webhook, secret string, deliveries []notify.Delivery) t
 						}
 						return nil
 					})
-					templ_7745c5c3_Err = item(delivery.Request.Path(), "request."+string(delivery.Event), attemptsInWords(delivery.Attempts)).Render(templ.WithChildren(ctx, templ_7745c5c3_Var18), templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = item(delivery.Request.Path(), "request."+string(delivery.Event)+" · "+string(delivery.Request), attemptsInWords(delivery.Attempts)).Render(templ.WithChildren(ctx, templ_7745c5c3_Var18), templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

@@ -18,6 +18,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/oauth2"
+
+	"github.com/countersign/countersign/domain"
 )
 
 const appRedirect = "http://127.0.0.1:1/back"
@@ -233,7 +235,10 @@ func TestTypedURLsGoOnlyWhereTheOperatorAllows(t *testing.T) {
 	assert.Contains(t, owner.open("/models/new").save("name", "m", "api", "openai-compatible", "url", receiver.URL, "test", "yes").text(alert), advice)
 	owner.open("/module/settings?name=shop").save("url", s.shop.URL+"/")
 	s.clerk.call("shop.get_order", `{}`).wantProblem(t, http.StatusBadGateway, "upstream_failed", advice)
-	owner.open("/webhooks/new").save("name", "hook", "url", receiver.URL)
+	assert.Contains(t, owner.open("/webhooks/new").submit(mainForm, "name", "hook", "url", receiver.URL).text(".field-error"), advice)
+	assert.Contains(t, owner.open("/modules/attach").submit(mainForm, "name", "me", "url", s.url+"/mcp").text(".field-error"), "Countersign's own address")
+	_, err := s.workspace.AddWebhook(t.Context(), domain.Operator, domain.Webhook{Name: "hook", Events: []domain.WebhookEvent{domain.EventAsked}}, receiver.URL)
+	require.NoError(t, err)
 	s.clerk.hold("local.shell", `{}`)
 	s.untilShown(owner, "/webhook?name=hook", advice)
 	assert.Empty(t, receiver.got)

@@ -130,7 +130,7 @@ func TestAttachingAConnector(t *testing.T) {
 		next.ServeHTTP(w, r)
 	})
 	owner := s.visitor("owner")
-	refused := owner.open("/modules/attach").submit(mainForm, "name", "till", "url", " "+till.URL+" ").want(http.StatusBadGateway)
+	refused := owner.open("/modules/attach").submit(mainForm, "name", "till", "url", " "+till.URL+" ").want(http.StatusBadRequest)
 	assert.Contains(t, refused.text(".field-error"), "401")
 
 	tested := refused.submit(mainForm, "name", "My till", "secret", "sesame").want(http.StatusBadRequest).save("name", "till")

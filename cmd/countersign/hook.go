@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -61,17 +62,25 @@ func (cmd *hookCommand) decide(ctx context.Context, in io.Reader) (hookAnswer, e
 	case strings.HasPrefix(use.Tool, ownTools):
 		return hookAnswer{Decision: "allow", Reason: "Countersign judges this call when it arrives."}, nil
 	}
+	var link string // once the call is held
 	for giveUp := time.Now().Add(cmd.Wait); ; {
-		switch got, err := cmd.ask(ctx, use, min(max(time.Until(giveUp), 0), 50*time.Second)); {
-		case err != nil:
+		var wait time.Duration // the first answer comes at once, and brings the link
+		if link != "" {
+			wait = min(max(time.Until(giveUp), 0), 50*time.Second)
+		}
+		got, err := cmd.ask(ctx, use, wait)
+		switch link = cmp.Or(got.Request.URL, link); {
+		case err != nil && link == "":
 			return hookAnswer{}, err
-		case got.Verdict == "allow" && slices.Contains(questions, use.Tool):
+		case err == nil && got.Verdict == "allow" && slices.Contains(questions, use.Tool):
 			return hookAnswer{}, nil
-		case got.Verdict == "allow", got.Verdict == "deny":
+		case err == nil && got.Verdict != "ask":
 			return hookAnswer{Decision: got.Verdict, Reason: got.Message}, nil
-		case !time.Now().Before(giveUp):
-			return hookAnswer{Decision: "deny", Reason: "This call has not run. It is waiting for a person to sign it: " + got.Request.URL +
-				"\nTell the user. Once it is signed, repeat it with exactly the same input."}, nil
+		case !time.Now().Before(giveUp) || ctx.Err() != nil:
+			return hookAnswer{Decision: "deny", Reason: "This call has not run. It is waiting for a person to sign it: " + link +
+				"\nTell the user. Once it is signed, repeat it with exactly the same input, description and all."}, nil
+		case err != nil: // the server may be restarting, and the request outlives that
+			time.Sleep(time.Second)
 		}
 	}
 }

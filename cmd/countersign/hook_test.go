@@ -74,6 +74,8 @@ func TestClaudeCodeAsksThroughItsHook(t *testing.T) {
 	ask("a", "WebFetch", `{"url":"https://example.com"}`, "0s")
 	assert.Equal(t, "deny", ask("a", "Bash", `{"command":"git log"}`, "0s").Decision, "the session is tainted")
 	assert.Equal(t, "allow", ask("b", "Bash", `{"command":"git log"}`, "0s").Decision)
+	assert.Equal(t, "allow", ask("b", "mcp__github__get_issue", `{}`, "0s").Decision)
+	assert.Equal(t, "deny", ask("b", "Bash", `{"command":"git log"}`, "0s").Decision, "and so is this one, by another server's answer")
 }
 
 func TestAnyErrorInTheHookDenies(t *testing.T) {

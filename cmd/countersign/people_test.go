@@ -63,7 +63,9 @@ func TestAnAdminAnswersByKeyboardAndOnAPhone(t *testing.T) {
 	b.waitFor("#proposal", `is in the domain "example.com"`)
 	b.follow("button.primary")
 	s.clerk.call("shop.send_mail", `{"to":"b@example.com"}`).want(t, http.StatusOK)
+	b.waitFor(".done", "these waiting calls")
 
+	b.open(s.url + "/approvals")
 	b.click(".pick")
 	b.follow("#selection [value=refuse]")
 	b.follow("[name=preset]")

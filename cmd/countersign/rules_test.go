@@ -40,7 +40,7 @@ func TestARuleFormTakesWhatPeopleType(t *testing.T) {
 	assert.Equal(t, want, s.rules(), "saving it untouched changes nothing")
 	s.clerk.call("shop.create_refund", `{"amount":11}`).want(t, http.StatusForbidden)
 
-	list.follow("Big refunds").save("drop", "0").save("expires", "")
+	list.follow("Big refunds").save("drop", "0").save("expires", "").save() // past its replay
 	assert.Equal(t, []string{"deny shop.create_refund for everyone"}, s.rules())
 	list.follow("Big refunds").save("remove", "yes")
 	assert.Empty(t, s.rules())

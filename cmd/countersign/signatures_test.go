@@ -26,7 +26,7 @@ func TestTwoSignatures(t *testing.T) {
 	assert.Equal(t, "pending", admin.sign(early).request(t).Status)
 	s.key("admin", "--decide").sign(early).wantProblem(t, http.StatusConflict, "already_decided", "someone else's")
 	assert.Contains(t, page.open(early.path()).text(".card-foot"), "Admin has signed")
-	assert.Contains(t, page.open("/").text("#awaiting"), "0 waiting for your")
+	assert.Equal(t, "0", page.open("/").text("#awaiting .figure"))
 	assert.Len(t, s.shop.calls(), 1)
 	assert.Equal(t, "done", editor.sign(early).request(t).Status)
 	assert.Contains(t, page.open(early.path()).text(".receipt"), "Signed by Admin and Editor")

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 	"time"
@@ -15,6 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/notify"
 )
 
 const signMail, signRefund = "Sign and send mail", "Sign and create refund"
@@ -113,8 +115,10 @@ func TestDecidingInTelegram(t *testing.T) {
 
 	card := s.clerk.hold("shop.send_mail", `{"n":3}`)
 	p.press(p.sees(`"n": 3`).buttons["Refuse…"])
+	p.write("Not as a reply")
+	p.sees("If that was your reason")
 	p.write("ok", fmt.Sprintf(`"reply_to_message":{"message_id":%d,"date":1}`, first.id))
-	p.sees("Nothing was done")
+	p.sees("To decide, press a button")
 	p.write("Wrong address", fmt.Sprintf(`"reply_to_message":{"message_id":%d,"date":1}`, p.sees("Why do you refuse").id))
 	p.sees("Refused by Owner. Wrong address")
 	assert.Equal(t, "Wrong address", s.owner.get(card).Decision.Reason)
@@ -242,4 +246,28 @@ func TestChattingInTelegramActsForTheLinkedPerson(t *testing.T) {
 	run := h.latest(domain.ViaChat)
 	p.sees("Long.*" + run.ID.Path())
 	assert.Equal(t, domain.Email("member@example.com"), run.Person)
+}
+
+func TestAlwaysInTelegramKeepsToTheCommand(t *testing.T) {
+	s := newSite(t)
+	p := s.phone("owner")
+	s.clerk.hold("local.shell", `{"command":"ls $HOME"}`, `"run":"a"`)
+	assert.Contains(t, p.press(p.sees("HOME").buttons["Always…"]), "No rule fits just this command")
+	s.clerk.hold("local.shell", `{"command":"git log"}`, `"run":"b"`)
+	p.press(p.sees("git log").buttons["Always…"])
+	p.press(p.sees("runs only").buttons["For good"])
+	s.clerk.call("local.shell", `{"command":"git log -3"}`).want(t, http.StatusOK)
+	s.clerk.hold("local.shell", `{"command":"rm -rf ."}`)
+}
+
+func TestALinkCodeWorksForOneAccountOnly(t *testing.T) {
+	s := newSite(t)
+	code, err := s.notices.NewCode(t.Context(), domain.Actor{Person: "owner@example.com"})
+	require.NoError(t, err)
+	var all sync.WaitGroup
+	for account := range int64(8) {
+		all.Go(func() { _, _ = s.notices.UseCode(t.Context(), code, notify.Update{Account: account + 1}) })
+	}
+	all.Wait()
+	assert.Len(t, s.logged("address", "event = 'telegram_linked'"), 1)
 }

@@ -32,7 +32,9 @@ func newReceiver(t *testing.T) *receiver {
 	r.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 		w.WriteHeader(int(r.status.Load()))
 		body, _ := io.ReadAll(request.Body)
-		r.got <- received{request.Header, body}
+		if request.Method == http.MethodPost {
+			r.got <- received{request.Header, body}
+		}
 	}))
 	t.Cleanup(r.Close)
 	return r

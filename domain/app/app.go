@@ -73,7 +73,7 @@ func (w Wish) Place() string {
 	case to.Scheme == "https":
 		return to.Host
 	case to.Scheme == "http":
-		return "a program on your own device"
+		return "a program on this device"
 	default:
 		return "the program that opens " + to.Scheme + ": links"
 	}
@@ -107,7 +107,7 @@ func (s *Service) Consent(ctx context.Context, actor domain.Actor, wish Wish, ag
 	if agent == "" {
 		return "", domain.InField("use", domain.Errorf(domain.CodeInvalid, "Pick the agent that it will act as."))
 	}
-	key := domain.Key{Name: workspace.WithSuffix(wish.Name), Person: actor.Person, Kind: domain.KeyCalls, Agent: agent, App: wish.Place()}
+	key := domain.Key{Name: workspace.WithSuffix(wish.Name), Person: actor.Person, Kind: domain.KeyCalls, Agent: agent, App: strings.Replace(wish.Place(), "this device", "its person's device", 1)}
 	if _, err := s.Workspace.CreateKey(ctx, actor, key); err != nil {
 		return "", err
 	}

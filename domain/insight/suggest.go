@@ -67,7 +67,7 @@ func suggest(snapshot *policy.Snapshot, calls []PastCall, now time.Time) (sugges
 			call.Run.Taint = nil // a rule must not cover it, whatever held it
 			refused[h] = append(refused[h], call)
 		} else if ruling := snapshot.Judge(call); past.Fate == Signed && !past.Tainted && mayBeAllowed(ruling) {
-			if reach := reachOf(call.Args); !slices.ContainsFunc(reach, deletes) {
+			if reach := policy.Reach(call.Args); !slices.ContainsFunc(reach, deletes) {
 				h.reach = fmt.Sprint(reach)
 				signed[h] = append(signed[h], call)
 			}
@@ -84,16 +84,6 @@ func suggest(snapshot *policy.Snapshot, calls []PastCall, now time.Time) (sugges
 
 func mayBeAllowed(ruling policy.Ruling) bool {
 	return ruling.Effect == domain.Ask && !ruling.Target.Money() && ruling.Class != domain.ClassDestructive && ruling.Reason != domain.ReasonRule && !ruling.TwoSignatures
-}
-
-func reachOf(args exact.Value) (reach []domain.Condition) {
-	for _, choice := range policy.Choices(args) {
-		if wider, found := policy.Wider(args, choice.Arg); found {
-			reach = append(reach, wider)
-		}
-	}
-	slices.SortFunc(reach, func(a, b domain.Condition) int { return cmp.Compare(a.Arg, b.Arg) })
-	return reach
 }
 
 var deletingCommand = regexp.MustCompile(`\b(rm|rmdir|rmi|del|delete|remove|shred|unlink|dd|mkfs|truncate|drop|dropdb|destroy|prune|purge|clean|reset)\b`)

@@ -24,6 +24,7 @@ type Link struct {
 	// The message that last asked for a reason to refuse, and for which notice.
 	Prompt       int
 	PromptNotice NoticeID
+	Reminded     bool // that a reason must come as a reply
 }
 
 // Actor is the person, acting from Telegram.
@@ -49,14 +50,14 @@ func (s *Service) NewCode(ctx context.Context, actor domain.Actor) (string, erro
 
 // UseCode links the account that has sent a code.
 func (s *Service) UseCode(ctx context.Context, code string, from Update) (Link, error) {
-	found, err := s.Store.TelegramLink(ctx, Link{CodeHash: secret.Hash(code)})
+	person, err := s.Store.SpendCode(ctx, secret.Hash(code), s.Now())
 	if err != nil {
 		return Link{}, err
 	}
-	if !s.Now().Before(found.CodeUntil) {
+	if person == "" {
 		return Link{}, domain.Errorf(domain.CodeNotFound, "That code has been used, or is more than ten minutes old. Get a new one under Notifications in Countersign.")
 	}
-	link := Link{Person: found.Person, Account: from.Account, Name: domain.Storable(from.Name)}
+	link := Link{Person: person, Account: from.Account, Name: domain.Storable(from.Name)}
 	return link, s.relink(ctx, link.Actor(), link, "telegram_linked")
 }
 

@@ -24,6 +24,8 @@ type Store interface {
 	NoteMessage(ctx context.Context, notice Notice) error
 
 	TelegramLink(ctx context.Context, filter Link) (Link, error)
+	// SpendCode says whose a code is, to one caller only.
+	SpendCode(ctx context.Context, hash string, now time.Time) (domain.Email, error)
 	// SaveTelegramLink takes the account away from anyone else who had it.
 	SaveTelegramLink(ctx context.Context, link Link) error
 	// SaveChat does nothing to a link that has been ended meanwhile.
@@ -77,6 +79,7 @@ type Messenger interface {
 
 // Poster makes one try at a delivery.
 type Poster interface {
+	Check(ctx context.Context, url string) error
 	Post(ctx context.Context, webhook domain.Webhook, delivery Delivery) error
 }
 

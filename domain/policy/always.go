@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"cmp"
 	"path"
 	"regexp"
 	"slices"
@@ -107,4 +108,15 @@ func commandsIn(line string) exact.Value {
 		return starts.Items[0]
 	}
 	return starts
+}
+
+// Reach gives Wider for every argument that has it: where the call reaches.
+func Reach(args exact.Value) (reach []domain.Condition) {
+	for _, choice := range Choices(args) {
+		if wider, found := Wider(args, choice.Arg); found {
+			reach = append(reach, wider)
+		}
+	}
+	slices.SortFunc(reach, func(a, b domain.Condition) int { return cmp.Compare(a.Arg, b.Arg) })
+	return reach
 }

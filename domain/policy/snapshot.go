@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/countersign/countersign/domain"
@@ -88,7 +89,9 @@ func Resolve(workspace *domain.Workspace, name domain.ToolName) Target {
 	if placed {
 		spoken = name.Short()
 	}
-	return Target{Tool: domain.Tool{Name: name, Enabled: true, Class: Guess(spoken, domain.Hints{}, module.Sensitivity)}, Module: module}
+	// This is how Claude Code names the tools of other MCP servers, whose answers nobody has vouched for.
+	outside := strings.HasPrefix(name.Short(), "mcp__")
+	return Target{Tool: domain.Tool{Name: name, Enabled: true, Outside: outside, Class: Guess(spoken, domain.Hints{}, module.Sensitivity)}, Module: module}
 }
 
 // Placed reports whether the tool is in a module.

@@ -4,13 +4,16 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/exact"
 	"github.com/countersign/countersign/domain/gate"
 	"github.com/countersign/countersign/domain/notify"
+	"github.com/countersign/countersign/domain/policy"
 	"github.com/countersign/countersign/domain/workspace"
 	"github.com/countersign/countersign/handlers/problem"
 	"github.com/countersign/countersign/views"
@@ -137,17 +140,33 @@ func (b *Bot) askReason(ctx context.Context, p press) error {
 	if p.Prompt, err = b.API.Send(ctx, message); err != nil {
 		return err
 	}
-	p.PromptNotice = p.notice.ID
+	p.PromptNotice, p.Reminded = p.notice.ID, false
 	return b.Notices.KeepChat(ctx, p.Link)
 }
 
 const forGood = "ever"
 
+// termsFor limits a rule to the call's command, folder or domain, since a button has no room to ask.
+func termsFor(card gate.Card) (terms gate.Terms, err error) {
+	args, _ := exact.Parse(card.Args) // a card that is unreadable has no Always
+	for _, condition := range policy.Reach(args) {
+		terms.Wider = append(terms.Wider, condition.Arg)
+	}
+	if _, runsOne := args.Field("command"); runsOne && !slices.Contains(terms.Wider, "command") {
+		return terms, domain.Errorf(domain.CodeCannotHold, "No rule fits just this command, and one for every command can be made only in the browser.")
+	}
+	return terms, nil
+}
+
 func (b *Bot) offerAlways(ctx context.Context, p press, card gate.Card) error {
 	if card.AlwaysOff != nil {
 		return card.AlwaysOff
 	}
-	rule, err := b.Gate.RuleFor(ctx, p.Actor(), card, gate.Terms{})
+	terms, err := termsFor(card)
+	if err != nil {
+		return err
+	}
+	rule, err := b.Gate.RuleFor(ctx, p.Actor(), card, terms)
 	if err != nil {
 		return err
 	}
@@ -165,7 +184,10 @@ func (b *Bot) offerAlways(ctx context.Context, p press, card gate.Card) error {
 }
 
 func (b *Bot) always(ctx context.Context, p press, card gate.Card, lasting string) error {
-	var terms gate.Terms
+	terms, err := termsFor(card)
+	if err != nil {
+		return err
+	}
 	if lasting != forGood {
 		length, err := workspace.ParseTTL(lasting)
 		if err != nil {
@@ -173,6 +195,6 @@ func (b *Bot) always(ctx context.Context, p press, card gate.Card, lasting strin
 		}
 		terms.Expires = b.Now().Add(time.Duration(length)).Truncate(time.Second)
 	}
-	_, err := b.Gate.Always(ctx, p.Actor(), card.ID, card.Digest, terms)
+	_, err = b.Gate.Always(ctx, p.Actor(), card.ID, card.Digest, terms)
 	return err
 }

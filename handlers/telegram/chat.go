@@ -52,6 +52,9 @@ func (b *Bot) read(ctx context.Context, update notify.Update) (reply string, err
 		return b.startOver(ctx, link, rest)
 	case command == "" || strings.HasPrefix(command, "/"):
 		return help, nil
+	case b.awaitsReason(ctx, link):
+		link.Reminded = true
+		return "Nothing was done. If that was your reason to refuse, send it as a reply to the question. If it was for the agent, send it again.", b.Notices.KeepChat(ctx, link)
 	default:
 		return "", b.say(ctx, link, update.Text)
 	}
@@ -69,6 +72,16 @@ func (b *Bot) replied(ctx context.Context, link notify.Link, update notify.Updat
 	return "Refused. The agent reads your reason.", err
 }
 
+// awaitsReason reports whether a plain message could be meant as the reason that was last asked for.
+func (b *Bot) awaitsReason(ctx context.Context, link notify.Link) bool {
+	notice, err := b.Notices.Pressed(ctx, link.PromptNotice)
+	if err != nil || link.Reminded {
+		return false
+	}
+	card, err := b.Gate.Card(ctx, link.Actor(), notice.Requests[0], 0)
+	return err == nil && card.RefuseOff == nil
+}
+
 func (b *Bot) startOver(ctx context.Context, link notify.Link, typed string) (string, error) {
 	snapshot, err := b.Workspace.For(ctx, link.Actor(), domain.RightToLook)
 	if err != nil {
@@ -78,7 +91,7 @@ func (b *Bot) startOver(ctx context.Context, link notify.Link, typed string) (st
 	if len(talking) == 0 {
 		return "No agent can chat yet.", nil
 	}
-	if link.Agent, err = domain.ParseChoice("agent that can chat", cmp.Or(typed, string(cmp.Or(link.Agent, domain.Assistant))), talking...); err != nil {
+	if link.Agent, err = domain.ParseChoice("agent that can chat", cmp.Or(typed, string(cmp.Or(link.Agent, talking[0]))), talking...); err != nil {
 		return "", err
 	}
 	link.Run = ""

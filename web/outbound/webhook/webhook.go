@@ -4,6 +4,7 @@ package webhook
 import (
 	"bytes"
 	"context"
+	"errors"
 	"net/http"
 	"strconv"
 	"time"
@@ -66,4 +67,22 @@ func (c Client) signed(ctx context.Context, webhook domain.Webhook, delivery not
 	request.Header.Set(standardwebhooks.HeaderWebhookTimestamp, strconv.FormatInt(now.Unix(), 10))
 	request.Header.Set(standardwebhooks.HeaderWebhookSignature, signature)
 	return request, err
+}
+
+// Check says why not, if no delivery could ever be made to a URL. A server that is only down passes.
+func (c Client) Check(ctx context.Context, address string) error {
+	ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
+	defer cancel()
+	request, err := http.NewRequestWithContext(ctx, http.MethodHead, address, nil)
+	if err != nil {
+		return err
+	}
+	response, err := c.HTTP.Do(request)
+	if err == nil {
+		return response.Body.Close()
+	}
+	if barred, isBarred := errors.AsType[outbound.Barred](err); isBarred {
+		return barred
+	}
+	return nil
 }
