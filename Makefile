@@ -1,7 +1,8 @@
 BINARY := bin/countersign
+FUZZTIME ?= 30s
 PEERS  := cmd/countersign/testdata/peers
 
-.PHONY: build run demo test race conformance lint generate
+.PHONY: build run demo test race fuzz conformance bench chaos lint generate
 
 build: ## Build bin/countersign
 	go build -o $(BINARY) ./cmd/countersign
@@ -20,6 +21,16 @@ test: $(PEERS)/node_modules/.package-lock.json ## Run every test, on real Postgr
 
 race: $(PEERS)/node_modules/.package-lock.json ## The same with the race detector, which takes twice as long
 	go test -race -vet=off -timeout 30m ./...
+
+fuzz: ## Fuzz each parser for FUZZTIME
+	for target in exact:Arguments exact:CanonicalForm policy:Conditions workspace:WorkspaceFile; do \
+		go test -vet=off -run '^$$' -fuzz "Fuzz$${target#*:}" -fuzztime $(FUZZTIME) "./domain/$${target%:*}" || exit; done
+
+bench: build ## Measure speed, beside opa and vmcp if they are on PATH
+	go run ./cmd/bench speed
+
+chaos: build ## Check the promises through 10,000 requests and 200 faults
+	go run ./cmd/bench chaos
 
 conformance: ## Run the official MCP conformance suite against /mcp; needs Node.js 22
 	npm ci --prefix cmd/countersign/testdata/conformance --ignore-scripts --no-audit --no-fund

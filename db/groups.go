@@ -75,7 +75,7 @@ func startGroupWriter(ctx context.Context, pool *sqlx.DB) (*groupWriter, error) 
 	if err != nil {
 		return nil, err
 	}
-	w := &groupWriter{statement, make(chan groupRow, 2*maxGroupRows), make(chan struct{}), make(chan struct{})}
+	w := &groupWriter{statement, make(chan groupRow, 8*maxGroupRows), make(chan struct{}), make(chan struct{})}
 	go w.run(context.WithoutCancel(ctx))
 	return w, nil
 }
@@ -92,8 +92,8 @@ func (db *DB) Record(ctx context.Context, verdict gate.Assumed) (bool, error) {
 	}
 	select {
 	case db.groups.queue <- row:
-	case <-ctx.Done():
-		return false, context.Cause(ctx)
+	default:
+		return false, gate.ErrOverloaded
 	}
 	select {
 	case recorded := <-row.done:

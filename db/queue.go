@@ -26,7 +26,8 @@ func (db *DB) Requests(ctx context.Context, filter gate.Filter) ([]domain.Reques
 		conditions += fmt.Sprintf(` AND (%[1]s) %[2]s (SELECT %[1]s FROM requests WHERE seq = %[3]s)`,
 			strings.Join(sortKey, ", "), beyond, p.add(filter.After))
 	}
-	rest := fmt.Sprintf(`FROM requests WHERE %s ORDER BY %s LIMIT %s`,
+	// The page is picked first, which an index can often do alone.
+	rest := fmt.Sprintf(`FROM requests WHERE seq = ANY(ARRAY(SELECT seq FROM requests WHERE %s ORDER BY %[2]s LIMIT %[3]s)) ORDER BY %[2]s`,
 		conditions, strings.Join(sortKey, direction+", ")+direction, p.add(filter.Limit))
 	return selectAll(ctx, db.queries, listedColumns, rest, p...)
 }

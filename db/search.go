@@ -31,9 +31,18 @@ func outcomeWords(r domain.Request) column {
 	return column{"outcome_words", folded(r.Decision.Reason, r.Outcome.Message, r.Outcome.Excerpt, r.Finding.Text)}
 }
 
+// indexedWords must stay the expression of the index requests_by_words.
+const (
+	overlong     = "zzqoverlongqzz"
+	indexedWords = `CASE WHEN octet_length(asked_words) + octet_length(outcome_words) > 16000 THEN '` + overlong + `'
+		ELSE open_words || ' ' || decided_by || ' ' || asked_words || ' ' || outcome_words END`
+)
+
+var likeEscapes = strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`)
+
 // hasWord looks only at what the searcher could read on the card: finding a request by an argument would give that argument away.
 func hasWord(word string, reader gate.Signer, p *parameters) string {
-	return fmt.Sprintf(`(strpos(open_words, %[1]s) > 0 OR strpos(decided_by, %[1]s) > 0
+	return fmt.Sprintf(`(%[4]s LIKE %[5]s OR %[4]s LIKE '%%%[6]s%%') AND (strpos(open_words, %[1]s) > 0 OR strpos(decided_by, %[1]s) > 0
 		OR %[2]s AND %[3]s AND (strpos(asked_words, %[1]s) > 0 OR strpos(outcome_words, %[1]s) > 0))`,
-		p.add(folded(word)), p.add(reader.Decides), inModules(reader.Modules, p))
+		p.add(folded(word)), p.add(reader.Decides), inModules(reader.Modules, p), indexedWords, p.add("%"+likeEscapes.Replace(folded(word))+"%"), overlong)
 }

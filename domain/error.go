@@ -31,6 +31,7 @@ const (
 	CodeIdempotencyMismatch Code = "idempotency_mismatch"
 	CodeTooManyWaiting      Code = "too_many_waiting"
 	CodeRateLimited         Code = "rate_limited"
+	CodeOverloaded          Code = "overloaded"
 	CodeUpstreamFailed      Code = "upstream_failed"
 	CodeOutcomeUnknown      Code = "outcome_unknown"
 	CodeCannotRecord        Code = "cannot_record"

@@ -56,7 +56,7 @@ func (r router) withKey(handler func(echo.Context, domain.Actor) error) echo.Han
 		if err != nil {
 			return err
 		}
-		return handler(c, actor)
+		return r.admission.admit(actor.Key, func() error { return handler(c, actor) })
 	}
 }
 
@@ -70,7 +70,7 @@ func (r router) withKeyOrApp(handler func(echo.Context, domain.Actor) error) ech
 			actor, err = r.API.Gate.Authenticate(c.Request().Context(), bearer(c), domain.ViaMCP, c.RealIP())
 		}
 		if err == nil {
-			err = handler(c, actor)
+			err = r.admission.admit(actor.Key, func() error { return handler(c, actor) })
 		}
 		if domain.HasCode(err, domain.CodeUnauthorized) {
 			c.Response().Header().Set("WWW-Authenticate", `Bearer resource_metadata="`+r.PublicURL.String()+resourceMetadata+`/mcp"`)

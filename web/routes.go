@@ -16,6 +16,7 @@ var getAndPost = []string{http.MethodGet, http.MethodPost}
 
 func (r router) addRoutes(e *echo.Echo) {
 	e.GET("/healthz", r.health)
+	e.GET("/readyz", r.ready)
 	e.GET(static.Prefix()+"*", echo.StaticDirectoryHandler(static.Files, false), keepForGood)
 	e.Match(getAndPost, "/sign-in", r.anyone(r.Pages.SignIn))
 	e.Match(getAndPost, "/welcome/:token", r.anyone(r.Pages.Welcome))
@@ -180,6 +181,16 @@ func (r router) addOAuth(e *echo.Echo) {
 	e.POST("/oauth/token", server.Token)
 	e.POST("/oauth/revoke", server.Revoke)
 	e.Match(getAndPost, "/oauth/authorize", r.signedIn(domain.RightToLook, r.Pages.Consent))
+}
+
+// ready also says no once the server is leaving, so that a load balancer stops sending to it.
+func (r router) ready(c echo.Context) error {
+	select {
+	case <-r.Pages.Closing:
+		return domain.Errorf(domain.CodeInterrupted, "The server is stopping.")
+	default:
+		return r.health(c)
+	}
 }
 
 func (r router) health(c echo.Context) error {

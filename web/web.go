@@ -5,12 +5,15 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"net"
 	"net/http"
+	"net/netip"
 	"net/url"
 	"strings"
 
 	"github.com/labstack/echo/v4"
 	"github.com/labstack/echo/v4/middleware"
+	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/countersign/countersign/domain/secret"
 	"github.com/countersign/countersign/handlers"
@@ -27,30 +30,45 @@ type Config struct {
 	Healthy   func(context.Context) error
 	PublicURL *url.URL
 	Secrets   secret.Key
+	Metrics   prometheus.Registerer
+	Proxies   []netip.Prefix // whose X-Forwarded-For is believed
 }
 
 type router struct {
 	Config
-	cookies cookieStore
-	origins *http.CrossOriginProtection
+	cookies   cookieStore
+	origins   *http.CrossOriginProtection
+	admission *admission
 }
 
 // New makes the handler.
 func New(config Config) (*echo.Echo, error) {
-	r := router{config, newCookieStore(config.Secrets, config.PublicURL), http.NewCrossOriginProtection()}
+	r := router{config, newCookieStore(config.Secrets, config.PublicURL), http.NewCrossOriginProtection(), new(admission)}
 	if err := r.origins.AddTrustedOrigin(config.PublicURL.String()); err != nil {
 		return nil, fmt.Errorf("the public URL: %w", err)
 	}
 	e := echo.New()
-	e.IPExtractor = echo.ExtractIPDirect() // a forwarded address is whatever the sender says it is
+	e.IPExtractor = addressBehind(config.Proxies)
 	e.HTTPErrorHandler = answerError
-	e.Use(middleware.RecoverWithConfig(middleware.RecoverConfig{LogErrorFunc: logPanic}), r.protect)
+	e.Use(observe(config.Metrics), middleware.RecoverWithConfig(middleware.RecoverConfig{LogErrorFunc: logPanic}), r.protect)
 	r.addRoutes(e)
 	return e, nil
 }
 
-func logPanic(_ echo.Context, err error, stack []byte) error {
-	slog.Error("a handler panicked", "error", err, "stack", string(stack))
+// addressBehind believes only the proxies that the operator has named: a forwarded address is whatever its sender says it is.
+func addressBehind(proxies []netip.Prefix) echo.IPExtractor {
+	if len(proxies) == 0 {
+		return echo.ExtractIPDirect()
+	}
+	trusted := []echo.TrustOption{echo.TrustLoopback(false), echo.TrustLinkLocal(false), echo.TrustPrivateNet(false)}
+	for _, proxy := range proxies {
+		trusted = append(trusted, echo.TrustIPRange(&net.IPNet{IP: proxy.Masked().Addr().AsSlice(), Mask: net.CIDRMask(proxy.Bits(), proxy.Addr().BitLen())}))
+	}
+	return echo.ExtractIPFromXFFHeader(trusted...)
+}
+
+func logPanic(c echo.Context, err error, stack []byte) error {
+	slog.ErrorContext(c.Request().Context(), "a handler panicked", "error", err, "stack", string(stack))
 	return err
 }
 
@@ -59,7 +77,7 @@ func answerError(err error, c echo.Context) {
 		return
 	}
 	answer := handlers.ShowError
-	if path := c.Request().URL.Path; strings.HasPrefix(path, "/api/") || path == "/mcp" || path == "/healthz" {
+	if path := c.Request().URL.Path; strings.HasPrefix(path, "/api/") || path == "/mcp" || path == "/healthz" || path == "/readyz" {
 		answer = problem.Write
 	}
 	if err := answer(c, err); err != nil {

@@ -36,6 +36,7 @@ type route struct {
 
 var pageRoutes = []route{
 	{"GET", "/healthz", "", anybody},
+	{"GET", "/readyz", "", anybody},
 	{"GET", static.Prefix() + "*", "", anybody},
 	{"GET POST", "/sign-in", "", anybody},
 	{"GET POST", "/welcome/:token", "", anybody},

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"os"
 	"os/signal"
 	"syscall"
@@ -13,6 +14,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/web"
 )
 
 type commands struct {
@@ -65,6 +67,7 @@ func (c console) remark(format string, args ...any) {
 }
 
 func main() {
+	slog.SetDefault(slog.New(web.WithRequestIDs{Handler: slog.NewTextHandler(os.Stderr, nil)}))
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	context.AfterFunc(ctx, stop) // a second signal does not wait
 	os.Exit(run(ctx, os.Args[1:], console{os.Stdin, os.Stdout, os.Stderr}))

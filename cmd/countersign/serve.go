@@ -41,6 +41,8 @@ type serverFlags struct {
 	addressFlags
 	Hold         time.Duration `default:"25s" help:"How long a held MCP call waits in line before it is told to come back."`
 	AllowPrivate []string      `placeholder:"NETWORK" help:"Private addresses that URLs typed in a browser may lead to: loopback, all, none, or ranges such as 10.1.0.0/16. By default none, or loopback while only this machine can reach the server."`
+	TrustedProxy []string      `placeholder:"NETWORK" help:"The proxies whose X-Forwarded-For is believed: loopback, addresses or ranges."`
+	MetricsAddr  string        `placeholder:"ADDR" help:"An address to serve Prometheus metrics on, with no key."`
 	NewSecretKey bool          `help:"Go on with this secret key although the database was used with another."`
 	TelegramURL  string        `default:"https://api.telegram.org" placeholder:"URL" help:"The Bot API server."`
 }
@@ -63,21 +65,36 @@ func (f serverFlags) serve(ctx context.Context, data storageFlags, ready func(*s
 		return fmt.Errorf("%w (choose another address with --addr)", err)
 	}
 	defer func() { _ = listener.Close() }() // closed already, if it was served
-	public, err := f.publicURL(listener.Addr().String())
+	s, err := f.configure(listener.Addr())
 	if err != nil {
 		return err
 	}
-	allowed, err := f.allowedNetworks(listener.Addr())
-	if err != nil {
-		return fmt.Errorf("--allow-private: %w", err)
+	if f.MetricsAddr != "" {
+		if s.metricsListener, err = new(net.ListenConfig).Listen(ctx, "tcp", f.MetricsAddr); err != nil {
+			return fmt.Errorf("--metrics-addr: %w", err)
+		}
+		defer func() { _ = s.metricsListener.Close() }()
 	}
 	return data.use(ctx, func(storage *storage) error {
 		if err := storage.checkSecretKey(ctx, f.NewSecretKey); err != nil {
 			return err
 		}
-		s := &server{storage: storage, publicURL: public, hold: f.Hold, now: time.Now, clients: outbound.New(allowed), telegramURL: f.TelegramURL}
+		s.storage = storage
 		return s.run(ctx, listener, ready)
 	})
+}
+
+func (f serverFlags) configure(listening net.Addr) (s *server, err error) {
+	allowed, err := f.allowedNetworks(listening)
+	if err != nil {
+		return nil, fmt.Errorf("--allow-private: %w", err)
+	}
+	s = &server{hold: f.Hold, now: time.Now, clients: outbound.New(allowed), telegramURL: f.TelegramURL}
+	if s.proxies, err = outbound.ParseNetworks(f.TrustedProxy); err != nil {
+		return nil, fmt.Errorf("--trusted-proxy: %w", err)
+	}
+	s.publicURL, err = f.publicURL(listening.String())
+	return s, err
 }
 
 type serveCommand struct {

@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"net/netip"
 	"net/url"
 	"os"
 	"sync"
@@ -41,11 +42,13 @@ const timeToLeave = 3 * time.Second
 // server is one replica, wired together.
 type server struct {
 	*storage
-	publicURL   *url.URL
-	hold        time.Duration
-	now         func() time.Time
-	clients     outbound.Clients
-	telegramURL string
+	publicURL       *url.URL
+	hold            time.Duration
+	now             func() time.Time
+	clients         outbound.Clients
+	telegramURL     string
+	proxies         []netip.Prefix
+	metricsListener net.Listener // nil for none
 
 	watcher     *db.Watcher
 	connectors  *connector.Pool
@@ -137,6 +140,8 @@ func (s *server) workInTheBackground(ctx context.Context) (stop func(), err erro
 func (s *server) serveHTTP(ctx context.Context, listener net.Listener, ready func(*server) error) error {
 	ctx, closing := context.WithCancel(ctx)
 	defer closing()
+	metrics := s.newMetrics(ctx)
+	defer serveMetrics(s.metricsListener, metrics)()
 	var err error
 	s.routes, err = web.New(web.Config{
 		Pages: handlers.Pages{
@@ -150,7 +155,7 @@ func (s *server) serveHTTP(ctx context.Context, listener net.Listener, ready fun
 		},
 		API:     api.API{Gate: s.gate, Runs: s.runs, PublicURL: s.publicURL.String()},
 		MCP:     s.mcp,
-		Healthy: s.db.Ping, PublicURL: s.publicURL, Secrets: s.secrets,
+		Healthy: s.db.Ping, PublicURL: s.publicURL, Secrets: s.secrets, Metrics: metrics, Proxies: s.proxies,
 	})
 	if err != nil {
 		return err

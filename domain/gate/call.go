@@ -96,6 +96,9 @@ func (g *Gate) recordFromMemory(ctx context.Context, a *attempt) (verdict record
 // discover asks a connector for its tools if the call names one that we have not seen, so that
 // a connector works from the moment that it is attached.
 func (g *Gate) discover(ctx context.Context, a *attempt) error {
+	if known := policy.Resolve(g.snapshots.Cached().Workspace, a.tool); known.Served() || known.Confirmed && !known.Relayed() {
+		return nil
+	}
 	snapshot, err := g.snapshotFor(ctx, a.actor)
 	if err != nil {
 		return err

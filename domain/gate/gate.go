@@ -39,6 +39,7 @@ type Gate struct {
 	watcher    domain.Watcher
 	clock      func() time.Time
 
+	turns   turns
 	closing chan struct{}
 	busy    sync.RWMutex // read-locked while a call is out, so that Close can wait for it
 	batches sync.WaitGroup
@@ -50,6 +51,7 @@ func New(config Config) *Gate {
 	return &Gate{
 		store: config.Store, snapshots: config.Snapshots, connectors: config.Connectors, builtIns: config.BuiltIns, passkeys: config.Passkeys,
 		watcher: config.Watcher, clock: config.Now, closing: make(chan struct{}),
+		turns: turns{all: make(chan struct{}, callersAtOnce)},
 	}
 }
 

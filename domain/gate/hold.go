@@ -21,6 +21,11 @@ type step struct {
 // settle takes an attempt one step on, in one transaction: an earlier request answers
 // it, or it gets a new verdict.
 func (g *Gate) settle(ctx context.Context, a *attempt) (next step, err error) {
+	done, err := g.turns.take(ctx, a.actor.Key, a.following != "")
+	if err != nil {
+		return next, err
+	}
+	defer done()
 	err = g.transact(ctx, func(t *txn) error {
 		earlier, err := t.lockEarlier(ctx, a, g.now())
 		if err != nil {

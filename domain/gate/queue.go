@@ -73,6 +73,13 @@ type Waiting struct {
 
 // Cards lists requests.
 func (g *Gate) Cards(ctx context.Context, actor domain.Actor, query Query) (Page, error) {
+	if g.MayCall(actor) == nil {
+		done, err := g.turns.take(ctx, actor.Key, false)
+		if err != nil {
+			return Page{}, err
+		}
+		defer done()
+	}
 	s, err := g.standing(ctx, actor)
 	if err != nil {
 		return Page{}, err

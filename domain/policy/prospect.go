@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/exact"
 )
 
 // Prospect is the verdict that an agent can expect for a tool: for a person who limits
@@ -23,7 +24,7 @@ func (s *Snapshot) Prospects(agent domain.Agent, now time.Time) (prospects []Pro
 		t := s.try(Call{Caller: domain.Caller{Agent: agent.Name}, Tool: name, At: now})
 		t.agent, t.person = agent, domain.Person{Role: domain.RoleOwner, Active: true}
 		var p Prospect
-		conditional := slices.Collect(t.candidates())
+		conditional := slices.Collect(t.candidates(func(rules ruleSet, _ exact.Value) []*domain.Rule { return rules.all }))
 		t.unconditional = true
 		plain := t.ruleOrLevel()
 		p.Depends = slices.ContainsFunc(conditional, func(rule *domain.Rule) bool {

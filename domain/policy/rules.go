@@ -6,6 +6,7 @@ import (
 	"iter"
 
 	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/exact"
 )
 
 // answer is what the rules say, or the level where they are silent.
@@ -23,7 +24,7 @@ func (t *trial) ruleOrLevel() answer {
 	var winner *domain.Rule
 	var doubts []*domain.Rule
 	var two bool
-	for rule := range t.candidates() {
+	for rule := range t.candidates(ruleSet.forArgs) {
 		truth := allHold(rule.When, t.Args)
 		two = two || rule.TwoSignatures && truth != no
 		switch {
@@ -52,7 +53,7 @@ func (t *trial) ruleOrLevel() answer {
 }
 
 // candidates yields the rules that are for this caller, about this tool or its class, and in force.
-func (t *trial) candidates() iter.Seq[*domain.Rule] {
+func (t *trial) candidates(among func(ruleSet, exact.Value) []*domain.Rule) iter.Seq[*domain.Rule] {
 	subjects := [...]domain.Subject{
 		{Kind: domain.ForPerson, Name: string(t.Person)},
 		{Kind: domain.ForAgent, Name: string(t.Agent)},
@@ -65,7 +66,7 @@ func (t *trial) candidates() iter.Seq[*domain.Rule] {
 		}
 		for _, subject := range subjects {
 			for _, at := range [...]scope{{subject: subject, tool: t.Tool}, {subject: subject, class: t.tool.Class}} {
-				for _, rule := range t.rulesByScope[at] {
+				for _, rule := range among(t.rulesByScope[at], t.Args) {
 					if t.counts(rule) && !yield(rule) {
 						return
 					}

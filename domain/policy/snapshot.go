@@ -3,7 +3,6 @@
 package policy
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -16,7 +15,7 @@ import (
 // It never changes, and is safe to share.
 type Snapshot struct {
 	*domain.Workspace
-	rulesByScope map[scope][]*domain.Rule
+	rulesByScope map[scope]ruleSet
 	keysByHash   map[string]domain.KeyName
 	schemas      map[domain.ToolName]func() inputSchema
 }
@@ -32,17 +31,17 @@ type scope struct {
 func NewSnapshot(workspace *domain.Workspace) *Snapshot {
 	s := &Snapshot{
 		Workspace:    workspace,
-		rulesByScope: map[scope][]*domain.Rule{},
+		rulesByScope: map[scope]ruleSet{},
 		keysByHash:   map[string]domain.KeyName{},
 		schemas:      map[domain.ToolName]func() inputSchema{},
 	}
 	for _, rule := range workspace.Rules {
 		at := scope{rule.For, rule.Tool, rule.Class}
-		s.rulesByScope[at] = append(s.rulesByScope[at], &rule)
+		s.rulesByScope[at] = ruleSet{all: append(s.rulesByScope[at].all, &rule)}
 	}
-	// Of rules that tie completely, the same one is always named.
-	for _, rules := range s.rulesByScope {
-		slices.SortFunc(rules, func(a, b *domain.Rule) int { return cmp.Compare(a.ID, b.ID) })
+	for at, rules := range s.rulesByScope {
+		rules.index()
+		s.rulesByScope[at] = rules
 	}
 	for _, key := range workspace.Keys {
 		s.keysByHash[key.Hash] = key.Name

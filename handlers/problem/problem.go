@@ -35,6 +35,7 @@ var statuses = map[domain.Code]int{
 	domain.CodeTooManyWaiting:      http.StatusTooManyRequests,
 	domain.CodeRateLimited:         http.StatusTooManyRequests,
 	domain.CodeUpstreamFailed:      http.StatusBadGateway,
+	domain.CodeOverloaded:          http.StatusServiceUnavailable,
 	domain.CodeCannotRecord:        http.StatusServiceUnavailable,
 	domain.CodeOutcomeUnknown:      http.StatusGatewayTimeout,
 }

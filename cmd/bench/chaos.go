@@ -1,0 +1,121 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"net/http"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+const (
+	chaosPeople  = 300 // each decides at most 30 a minute
+	chaosCallers = 24
+)
+
+type chaosCommand struct {
+	Requests   int    `default:"10000" help:"Go on until at least so many calls have been held."`
+	Faults     int    `default:"200" help:"And until there have been so many faults."`
+	Seed       uint64 `default:"1" help:"Picks the calls and the faults. Their timing is the machine's."`
+	BreakClaim bool   `help:"Have the database forget each claim, to show that the checker can fail."`
+}
+
+// storm is one run.
+type storm struct {
+	*deployment
+	upstream *upstream
+	addrs    [2]string
+	replicas [2]*process
+	calm     atomic.Bool
+
+	mu       sync.Mutex
+	sent     map[string]bool
+	acked    map[string]bool
+	findings []string
+}
+
+func (s *storm) find(format string, args ...any) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.findings = append(s.findings, fmt.Sprintf(format, args...))
+}
+
+func (cmd *chaosCommand) Run(r *rig) error {
+	s := &storm{upstream: newUpstream(true), addrs: [2]string{r.freeAddr(), r.freeAddr()}, sent: map[string]bool{}, acked: map[string]bool{}}
+	defer s.upstream.close()
+	defer r.stopAll()
+	s.deployment = r.deploy(chaosPeople, 10, s.upstream.workspace()+"settings: {request_ttl: 10s}")
+	if cmd.BreakClaim {
+		s.exec(`
+			CREATE FUNCTION forget_claim() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN NEW.deadline = NULL; RETURN NEW; END';
+			CREATE TRIGGER forgetful BEFORE UPDATE ON requests FOR EACH ROW EXECUTE FUNCTION forget_claim();
+			UPDATE settings SET request_ttl_ns = 30e9`)
+	}
+	keepingUp, stopKeepingUp := context.WithCancel(r.ctx)
+	defer stopKeepingUp()
+	go r.cluster.KeepUp(keepingUp)
+	together(len(s.replicas), s.revive)
+
+	var faults map[string]int
+	together(1+chaosCallers, func(i int) {
+		dice := rand.New(rand.NewPCG(cmd.Seed, uint64(i)))
+		if i == 0 {
+			defer s.calm.Store(true)
+			faults = s.rage(dice, cmd.Faults, func() bool { s.mu.Lock(); defer s.mu.Unlock(); return len(s.acked) >= cmd.Requests })
+		}
+		for n := 0; !s.calm.Load() && i > 0; n++ {
+			s.work(dice, fmt.Sprintf(`{"id":9007199254740993,"price":1.10,"caller":%d,"n":%d}`, i, n))
+		}
+	})
+	fmt.Println("faults:", faults)
+	return s.judge()
+}
+
+// insist tries a replica at random until one gives an answer that is final, as a careful program would.
+func (s *storm) insist(dice *rand.Rand, try func(url string) answer) (got answer) {
+	for range 100 {
+		if got = try("http://" + s.addrs[dice.IntN(2)]); got.status != 0 && got.status != http.StatusServiceUnavailable {
+			break
+		}
+		time.Sleep(100 * time.Millisecond)
+	}
+	return got
+}
+
+// work takes one call through its life, as its caller and its signer.
+func (s *storm) work(dice *rand.Rand, args string) {
+	person, tool := 1+dice.IntN(chaosPeople-1), "up.send"
+	signer := person
+	switch share := dice.IntN(100); {
+	case share < 15:
+		tool = "up.look"
+	case share < 22: // far more than the owner may sign
+		tool, signer = "up.pay", 0
+	}
+	s.mu.Lock()
+	s.sent[tool+" "+args] = true
+	s.mu.Unlock()
+	call := func(url string) answer { return s.call(url, person, tool, args, 0, "Idempotency-Key", args) }
+	held := s.insist(dice, call)
+	if held.status != http.StatusAccepted {
+		return
+	}
+	c := held.card()
+	s.mu.Lock()
+	s.acked[c.ID] = true
+	s.mu.Unlock()
+	switch share := dice.IntN(100); {
+	case share < 3: // left to expire
+	case share < 10:
+		s.insist(dice, func(url string) answer {
+			return s.send(http.MethodPost, url+"/api/v1/requests/"+c.ID+"/refuse", decidingKey(signer), `{"reason":"No"}`)
+		})
+	case share < 30:
+		together(2, func(i int) { s.sign("http://"+s.addrs[i], signer, c) })
+		s.insist(dice, call)
+	default:
+		s.insist(dice, func(url string) answer { return s.sign(url, signer, c) })
+	}
+}

@@ -1,0 +1,120 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"net/http"
+	"os"
+	"path/filepath"
+	"syscall"
+	"time"
+)
+
+// rage causes faults until there have been enough, and enough requests. Each round has every kind, in another order.
+func (s *storm) rage(dice *rand.Rand, least int, enough func() bool) (caused map[string]int) {
+	type fault struct {
+		name  string
+		cause func()
+	}
+	inMood := func(m mood) func() {
+		return func() { s.upstream.mood.Store(m); time.Sleep(200 * time.Millisecond); s.upstream.mood.Store(well) }
+	}
+	kinds := []fault{
+		{"replica killed", func() { i := dice.IntN(2); s.replicas[i].kill(); s.revive(i) }},
+		{"both killed with a call out", s.killMidCall},
+		{"database crashed", s.crashDatabase},
+		{"database connections cut", s.cutConnections},
+		{"upstream hung", inMood(hanging)},
+		{"upstream gibbered", inMood(gibbering)},
+		{"upstream died", func() { s.upstream.restart(); s.upstream.CloseClientConnections() }},
+		{"upstream connections cut", s.upstream.CloseClientConnections},
+	}
+	caused = map[string]int{}
+	for total := 0; total < least; s.probe(total) {
+		dice.Shuffle(len(kinds), func(i, j int) { kinds[i], kinds[j] = kinds[j], kinds[i] })
+		for _, fault := range kinds {
+			time.Sleep(time.Duration(200+dice.IntN(400)) * time.Millisecond)
+			fault.cause()
+			caused[fault.name]++
+			total++
+		}
+	}
+	for !enough() {
+		check(s.ctx.Err())
+		time.Sleep(100 * time.Millisecond)
+	}
+	return caused
+}
+
+// eventually sits out a database that is on its way back.
+func (s *storm) eventually(try func() error) {
+	err := try()
+	for giveUp := time.Now().Add(time.Minute); err != nil && time.Now().Before(giveUp) && s.ctx.Err() == nil; err = try() {
+		time.Sleep(100 * time.Millisecond)
+	}
+	check(err)
+}
+
+func (s *storm) revive(i int) {
+	s.eventually(func() (err error) { s.replicas[i], err = s.serveAt(s.addrs[i]); return err })
+}
+
+func (s *storm) killMidCall() {
+	s.upstream.mood.Store(hanging)
+	select {
+	case <-s.upstream.hanging:
+	case <-time.After(30 * time.Second):
+		s.find("no signed call reached the upstream for 30 seconds")
+	}
+	together(2, func(i int) { s.replicas[i].kill() })
+	s.upstream.mood.Store(well)
+	together(2, s.revive)
+}
+
+// crashDatabase is PostgreSQL's immediate shutdown, after which it recovers from its write-ahead log.
+func (s *storm) crashDatabase() {
+	var pid int
+	must(fmt.Sscan(string(must(os.ReadFile(filepath.Join(s.dir, "postgres", "data", "postmaster.pid")))), &pid))
+	check(syscall.Kill(pid, syscall.SIGQUIT))
+	s.eventually(func() error {
+		if syscall.Kill(pid, 0) == nil {
+			return errors.New("PostgreSQL has not stopped")
+		}
+		_, err := s.sql.ExecContext(s.ctx, "SELECT 1")
+		return err
+	})
+}
+
+func (s *storm) cutConnections() {
+	s.eventually(func() error {
+		_, err := s.sql.ExecContext(s.ctx, `SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()`)
+		return err
+	})
+}
+
+// probe checks that a revoked key and a new deny rule hold on both replicas from the very next call.
+func (s *storm) probe(n int) {
+	run := func(args ...string) (out string) {
+		s.eventually(func() (err error) { out, err = s.command(args...); return err })
+		return out
+	}
+	name, body := fmt.Sprintf("probe-%d", n), func(arg int) string { return fmt.Sprintf(`{"tool":"own.get_thing","args":{"n":%d}}`, arg) }
+	key := run("key", "create", "--person", "0@example.com", "--name", name)
+	expect := func(what string, arg int, allowed bool) {
+		for _, addr := range s.addrs {
+			call := func() int { return s.send(http.MethodPost, "http://"+addr+"/api/v1/calls", key, body(arg)).status }
+			if allowed {
+				s.eventually(func() error { return answer{status: call()}.unless(http.StatusOK) })
+			} else if call() == http.StatusOK {
+				s.find("%s did not hold from the next call", what)
+			}
+		}
+	}
+	expect("", n, true)
+	run("apply", s.file(fmt.Sprintf("rules: [{effect: deny, tool: own.get_thing, when: [{arg: n, op: eq, value: %d}]}]", n)))
+	expect("a new deny rule", n, false)
+	expect("", -1, true)
+	run("key", "revoke", "--name", name)
+	expect("a revoked key", -1, false)
+}

@@ -1,0 +1,61 @@
+package main
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/lib/pq"
+)
+
+// judge waits for the storm to settle, and checks the promises against the upstream's own count.
+func (s *storm) judge() error {
+	s.eventually(func() (err error) {
+		defer catch(&err)
+		if open := s.count(`SELECT count(*) FROM requests WHERE status IN ('pending', 'signed')`); open > 0 {
+			return fmt.Errorf("%d requests never reach an end", open)
+		}
+		return nil
+	})
+	s.upstream.mu.Lock()
+	ran := maps.Clone(s.upstream.ran)
+	s.upstream.mu.Unlock()
+	for call, times := range ran {
+		if times > 1 {
+			s.find("ran %d times: %s", times, call)
+		}
+		if !s.sent[call] {
+			s.find("ran with arguments that nobody sent: %s", call)
+		}
+	}
+	calls := pq.Array(slices.Collect(maps.Keys(ran)))
+	none := func(what, query string, args ...any) {
+		if count := s.count("SELECT count(*) FROM ("+query+") faults", args...); count > 0 {
+			s.find("%d %s", count, what)
+		}
+	}
+	none("calls ran with neither a signature nor an allow on record", `
+		SELECT unnest($1::text[])
+		EXCEPT SELECT r.tool || ' ' || r.args FROM requests r JOIN log l ON l.call = r.id AND l.event = 'signed'
+			WHERE r.status IN ('done', 'failed', 'unknown') AND (NOT r.money OR l.person = '0@example.com')
+		EXCEPT SELECT tool || ' ' || args FROM log WHERE event = 'allow' AND tool = 'up.look'`, calls)
+	none("requests are done, and never ran", `SELECT tool || ' ' || args FROM requests WHERE status = 'done' EXCEPT SELECT unnest($1::text[])`, calls)
+	none("requests were acknowledged, and are gone", `SELECT unnest($1::text[]) EXCEPT SELECT id FROM requests`, pq.Array(slices.Collect(maps.Keys(s.acked))))
+	none("decisions were past 30 a minute", `
+		SELECT FROM (SELECT at - lag(at, 30) OVER (PARTITION BY person ORDER BY at) AS span FROM log WHERE kind = 'decision') spans WHERE span < interval '1 minute'`)
+	must(s.command("log", "checkpoint"))
+	verified, err := s.command("log", "verify")
+	if err != nil {
+		s.find("%v", err)
+	}
+
+	var statuses string
+	check(s.sql.QueryRowContext(s.ctx, `SELECT json_object_agg(status, n) FROM (SELECT status, count(*) n FROM requests GROUP BY 1 ORDER BY 1) s`).Scan(&statuses))
+	fmt.Printf("requests: %d acknowledged; %s\nupstream: %d calls ran\nlog: %s\n", len(s.acked), statuses, len(ran), verified)
+	if len(s.findings) > 0 {
+		return fmt.Errorf("%d promises were broken:\n%s", len(s.findings), strings.Join(s.findings[:min(10, len(s.findings))], "\n"))
+	}
+	fmt.Println("Every promise held.")
+	return nil
+}

@@ -1,0 +1,105 @@
+package main
+
+import (
+	"bufio"
+	"bytes"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"os/exec"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+)
+
+type speedCommand struct {
+	Only     []string      `enum:"verdicts,relay,policy,signing,pages,memory,size,overload" help:"Measure only these."`
+	Round    time.Duration `default:"3s" help:"How long each round of load lasts."`
+	Archived int           `default:"1000000" help:"How many requests the larger archive holds."`
+	Flag     []string      `sep:"none" help:"A flag for the server under load, such as --metrics-addr=… for profiling."`
+}
+
+// rounds of the things that are compared take turns, and each figure is their median.
+const rounds = 5
+
+func (cmd *speedCommand) Run(r *rig) error {
+	for _, part := range []struct {
+		name    string
+		measure func(*rig)
+	}{
+		{"verdicts", cmd.verdicts}, {"relay", cmd.relay}, {"policy", policySpeed}, {"signing", signing},
+		{"memory", memory}, {"size", size}, {"overload", overload}, {"pages", cmd.pages},
+	} {
+		if len(cmd.Only) == 0 || slices.Contains(cmd.Only, part.name) {
+			fmt.Println("==", part.name)
+			part.measure(r)
+			r.stopAll()
+		}
+	}
+	return nil
+}
+
+// contender makes one caller, which makes one call each time that it is called.
+type contender struct {
+	name   string
+	caller func(i int) func()
+}
+
+// race prints each contender's calls a second, and how the first compares.
+func (cmd *speedCommand) race(callers int, contenders ...contender) {
+	calls, rates := make([][]func(), len(contenders)), make([][]float64, len(contenders))
+	for c := range contenders {
+		for i := range callers {
+			calls[c] = append(calls[c], contenders[c].caller(i))
+		}
+	}
+	for round := range rounds + 1 {
+		for c := range contenders {
+			var made atomic.Int64
+			end := time.Now().Add(cmd.Round)
+			took := timed(func() {
+				together(callers, func(i int) {
+					for ; time.Now().Before(end); made.Add(1) {
+						calls[c][i]()
+					}
+				})
+			})
+			if round > 0 { // the first warms up
+				rates[c] = append(rates[c], float64(made.Load())/took.Seconds())
+			}
+			time.Sleep(1500 * time.Millisecond) // so that what is left to seal does not slow the next one down
+		}
+	}
+	for c, contender := range contenders {
+		fmt.Printf("%-12s %6.0f/s (%.0f to %.0f); Countersign is %.2f× that\n", contender.name,
+			quantile(rates[c], .5), slices.Min(rates[c]), slices.Max(rates[c]), quantile(rates[0], .5)/quantile(rates[c], .5))
+	}
+}
+
+func installed(program string) bool {
+	_, err := exec.LookPath(program)
+	if err != nil {
+		fmt.Println(program, "is not on PATH, so it is left out")
+	}
+	return err == nil
+}
+
+// poster is a caller with one connection and little cost of its own, as the load shares the machine.
+func (r *rig) poster(url, key, mustSay string, body func(n int) string) func() {
+	host, path, _ := strings.Cut(strings.TrimPrefix(url, "http://"), "/")
+	conn := must(new(net.Dialer).DialContext(r.ctx, "tcp", host))
+	reader, n := bufio.NewReader(conn), 0
+	return func() {
+		n++
+		text := body(n)
+		must(fmt.Fprintf(conn, "POST /%s HTTP/1.1\r\nHost: %s\r\nAuthorization: Bearer %s\r\nContent-Length: %d\r\n\r\n%s", path, host, key, len(text), text))
+		response, err := http.ReadResponse(reader, nil)
+		check(err)
+		got := must(io.ReadAll(response.Body))
+		if check(response.Body.Close()); !bytes.Contains(got, []byte(mustSay)) {
+			check(fmt.Errorf("the answer is %s", got))
+		}
+	}
+}

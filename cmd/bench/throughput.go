@@ -1,0 +1,152 @@
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/exact"
+	"github.com/countersign/countersign/domain/policy"
+)
+
+// verdicts has a rule for each of 100 agents and 100 tools, with one condition.
+func (cmd *speedCommand) verdicts(r *rig) {
+	const callers, side = 64, 100
+	d := r.deploy(callers, side, "modules: [{name: own, tools: ["+repeat(side, ", ", func(i int) string { return fmt.Sprintf("{name: t%d, class: write}", i) })+"]}]\nrules:\n"+
+		repeat(side*side, "\n", func(i int) string {
+			return fmt.Sprintf("- {effect: allow, for: 'agent:agent-%d', tool: own.t%d, when: [{arg: store, op: eq, value: 7}]}", i/side, i%side)
+		}))
+	server := d.serve(cmd.Flag...)
+	var answered atomic.Int64
+	contenders := []contender{{"Countersign", func(i int) func() {
+		return r.poster(server.url+"/api/v1/calls", callingKey(i), `"allow"`, func(n int) string {
+			answered.Add(1)
+			return fmt.Sprintf(`{"tool":"own.t%d","args":{"store":7,"n":%d}}`, n%side, n)
+		})
+	}}}
+	if installed("opa") {
+		tools := repeat(side, ",", func(i int) string { return fmt.Sprintf(`"own.t%d":{"store":7}`, i) })
+		data, policy := d.file(`{"rules":{`+repeat(side, ",", func(i int) string { return fmt.Sprintf(`"agent-%d":{%s}`, i, tools) })+"}}"), filepath.Join(r.dir, "gate.rego")
+		check(os.WriteFile(policy, []byte("package gate\ndefault allow := false\nallow if data.rules[input.agent][input.tool].store == input.args.store\n"), 0o600))
+		addr := r.freeAddr()
+		opa := must(r.start(addr, "/health", "opa", "run", "--server", "--addr", addr, "--skip-version-check", "--log-level", "error", policy, data))
+		contenders = append(contenders, contender{"OPA", func(i int) func() {
+			return r.poster(opa.url+"/v1/data/gate/allow", "", "true", func(n int) string {
+				return fmt.Sprintf(`{"input":{"agent":"agent-%d","tool":"own.t%d","args":{"store":7,"n":%d}}}`, i, n%side, n)
+			})
+		}})
+	}
+	cmd.race(callers, contenders...)
+	fmt.Printf("%d verdicts were answered, and %d are in the log\n", answered.Load(), d.count(`SELECT count(*) FROM log WHERE kind = 'verdict'`))
+
+	dryRun := d.file("rules: [{effect: deny, tool: own.t1}]")
+	with, without := timed(func() { must(d.command("apply", "--dry-run", dryRun)) }), timed(func() { must(d.command("apply", "--dry-run", d.file("rules: []"))) })
+	fmt.Printf("their replay adds %v to apply --dry-run\n", (with - without).Round(time.Millisecond))
+}
+
+type bearer struct {
+	key string
+	http.RoundTripper
+}
+
+func (b bearer) RoundTrip(request *http.Request) (*http.Response, error) {
+	request = request.Clone(request.Context())
+	request.Header.Set("Authorization", "Bearer "+b.key)
+	return b.RoundTripper.RoundTrip(request)
+}
+
+func (cmd *speedCommand) relay(r *rig) {
+	const callers = 32
+	up := newUpstream(false)
+	defer up.close()
+	defer r.stopAll()
+	d := r.deploy(callers, 1, up.workspace())
+	var sessions []*mcp.ClientSession
+	defer func() {
+		for _, session := range sessions {
+			_ = session.Close() // nothing hangs on it
+		}
+	}()
+	over := func(name, url, tool string) contender {
+		return contender{name, func(i int) func() {
+			transport := &mcp.StreamableClientTransport{Endpoint: url, HTTPClient: &http.Client{Transport: bearer{callingKey(i), r.http.Transport}}}
+			session := must(mcp.NewClient(&mcp.Implementation{Name: "bench"}, nil).Connect(r.ctx, transport, &mcp.ClientSessionOptions{ProtocolVersion: "2025-11-25"}))
+			sessions = append(sessions, session)
+			return func() {
+				if result := must(session.CallTool(r.ctx, &mcp.CallToolParams{Name: tool, Arguments: json.RawMessage(`{"order":7}`)})); result.IsError {
+					check(fmt.Errorf("%s: %v", name, result.Content[0]))
+				}
+			}
+		}}
+	}
+	contenders := []contender{over("Countersign", d.serve(cmd.Flag...).url+"/mcp", "up__look"), over("directly", up.URL, "look")}
+	if installed("vmcp") {
+		addr := r.freeAddr()
+		host, port, _ := strings.Cut(addr, ":")
+		config := d.file(fmt.Sprintf(`
+name: bench
+groupRef: bench
+backends: [{name: up, url: %q, transport: streamable-http}]
+incomingAuth: {type: anonymous}
+outgoingAuth: {source: inline, default: {type: unauthenticated}}
+aggregation: {conflictResolution: prefix, conflictResolutionConfig: {prefixFormat: "{workload}_"}}`, up.URL))
+		peer := must(r.start(addr, "/health", "vmcp", "serve", "--config", config, "--host", host, "--port", port, "--enable-audit"))
+		contenders = append(contenders, over("vmcp", peer.url+"/mcp", "up_look"))
+	}
+	cmd.race(callers, contenders...)
+}
+
+// policySpeed times one verdict in memory, with the rules spread over many tools, and piled on one.
+func policySpeed(*rig) {
+	const verdicts = 200_000
+	for _, layout := range []struct {
+		name  string
+		tools func(rules int) int
+	}{{"ten to a tool", func(rules int) int { return rules / 10 }}, {"all on one tool", func(int) int { return 1 }}} {
+		var judges [2]func()
+		for size, rules := range []int{100, 100_000} {
+			w, tools := domain.NewWorkspace(), layout.tools(rules)
+			w.People["a"], w.Agents["a"], w.Modules["own"] = domain.Person{Role: domain.RoleOwner, Active: true}, domain.NewAgent("a"), domain.NewModule("own")
+			calls := make([]policy.Call, 100)
+			for i := range rules {
+				id, tool, value := domain.RuleID(strconv.Itoa(i)), domain.ToolName(fmt.Sprintf("own.t%d", i%tools)), exact.Text(fmt.Sprintf("%06d", i))
+				w.Tools[tool] = domain.Tool{Name: tool, Class: domain.ClassWrite, Confirmed: true, Enabled: true}
+				w.Rules[id] = domain.Rule{ID: id, Effect: domain.Allow, For: domain.Subject{Kind: domain.ForAgent, Name: "a"}, Tool: tool, When: []domain.Condition{{Arg: "id", Op: domain.OpEq, Value: value}}}
+				calls[i%len(calls)] = policy.Call{Caller: domain.Caller{Person: "a", Agent: "a"}, Tool: tool, Args: exact.Value{}.With("id", value)}
+			}
+			snapshot := policy.NewSnapshot(w)
+			judges[size] = func() {
+				for i := range verdicts {
+					if snapshot.Judge(calls[i%len(calls)]).Effect != domain.Allow {
+						check(errors.New("a rule was missed"))
+					}
+				}
+			}
+		}
+		few, many := alternate(rounds, judges[0], judges[1])
+		fmt.Printf("%-16s %v with 100 rules, %v with 100,000: %.2f×\n", layout.name, quantile(few, .5)/verdicts, quantile(many, .5)/verdicts, ratio(many, few))
+	}
+}
+
+func alternate(times int, a, b func()) (tookA, tookB []time.Duration) {
+	for range times {
+		tookA, tookB = append(tookA, timed(a)), append(tookB, timed(b))
+	}
+	return tookA, tookB
+}
+
+func ratio(a, b []time.Duration) float64 { return float64(quantile(a, .5)) / float64(quantile(b, .5)) }
+
+func spread(took []time.Duration) string {
+	return fmt.Sprintf("median %v, p95 %v", quantile(took, .5).Round(100*time.Microsecond), quantile(took, .95).Round(100*time.Microsecond))
+}

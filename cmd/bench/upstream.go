@@ -1,0 +1,94 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+)
+
+// upstream is a real MCP server that counts what it runs, and misbehaves when it is told to.
+type upstream struct {
+	*httptest.Server
+	mood    atomic.Value
+	handler atomic.Value
+	hanging chan struct{} // takes a value when a signed call has started to hang, if anyone is listening
+
+	mu  sync.Mutex
+	ran map[string]int // by tool and arguments
+}
+
+type mood string
+
+const (
+	well      mood = "well"
+	hanging   mood = "hanging"
+	gibbering mood = "gibbering"
+	hangsFor       = 3 * time.Second
+)
+
+func newUpstream(counting bool) *upstream {
+	u := &upstream{hanging: make(chan struct{})}
+	if counting {
+		u.ran = map[string]int{}
+	}
+	u.mood.Store(well)
+	u.restart()
+	u.Server = httptest.NewServer(u)
+	return u
+}
+
+// workspace attaches it: look is allowed, send asks, and pay is money.
+func (u *upstream) workspace() string {
+	return fmt.Sprintf(`modules: [{name: up, mcp: {url: %q}, trusted: true, timeout: 2s,
+  tools: [{name: look, class: read}, {name: send, class: external}, {name: pay, class: spend}]}]
+`, u.URL)
+}
+
+// restart forgets every session.
+func (u *upstream) restart() {
+	server := mcp.NewServer(&mcp.Implementation{Name: "upstream"}, nil)
+	for _, name := range []string{"look", "send", "pay"} {
+		server.AddTool(&mcp.Tool{Name: name, InputSchema: json.RawMessage(`{"type":"object"}`)}, u.run)
+	}
+	u.handler.Store(mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, nil))
+}
+
+func (u *upstream) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if u.mood.Load() == gibbering && r.Method == http.MethodPost { // having done what it was asked
+		w.Header().Set("Content-Type", "application/json")
+		_, _ = io.WriteString(w, `{"jsonrpc":"2.0","resu<html>`)
+		w = httptest.NewRecorder()
+	}
+	u.handler.Load().(http.Handler).ServeHTTP(w, r)
+}
+
+func (u *upstream) run(_ context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+	if u.ran != nil {
+		u.mu.Lock()
+		u.ran["up."+request.Params.Name+" "+string(request.Params.Arguments)]++
+		u.mu.Unlock()
+	}
+	if u.mood.Load() == hanging {
+		if request.Params.Name != "look" {
+			select {
+			case u.hanging <- struct{}{}:
+			default:
+			}
+		}
+		time.Sleep(hangsFor)
+	}
+	return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: "done"}}}, nil
+}
+
+func (u *upstream) close() {
+	u.CloseClientConnections()
+	u.Close()
+}
