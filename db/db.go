@@ -2,11 +2,13 @@
 package db
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
 	"fmt"
 	"net/url"
+	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -40,17 +42,7 @@ type queries struct{ sqlx.ExtContext }
 
 // Open connects to PostgreSQL and brings its schema up to date.
 func Open(ctx context.Context, databaseURL string) (*DB, error) {
-	config, err := pq.NewConfig(databaseURL)
-	if malformed, ok := errors.AsType[*url.Error](err); ok {
-		err = malformed.Err // the whole error quotes the password
-	}
-	if err != nil {
-		return nil, fmt.Errorf("cannot read the database URL: %w", err)
-	}
-	if config.ConnectTimeout == 0 {
-		config.ConnectTimeout = 5 * time.Second
-	}
-	connector, err := pq.NewConnectorConfig(config)
+	pool, err := connect(databaseURL)
 	if err != nil {
 		return nil, err
 	}
@@ -58,15 +50,34 @@ func Open(ctx context.Context, databaseURL string) (*DB, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the database URL: %w", errors.Unwrap(err)) // the whole error quotes it
 	}
-	pool := sqlx.NewDb(sql.OpenDB(connector), "postgres")
-	pool.SetMaxOpenConns(maxConnections)
-	pool.SetMaxIdleConns(maxConnections)
 	db := &DB{queries: queries{pool}, url: databaseURL, pool: pool, jobListener: jobListener}
 	if err := db.prepare(ctx); err != nil {
 		jobListener.Close()
 		return nil, errors.Join(err, pool.Close())
 	}
 	return db, nil
+}
+
+// connect makes no connection until one is needed.
+func connect(databaseURL string) (*sqlx.DB, error) {
+	config, err := pq.NewConfig(databaseURL)
+	if malformed, ok := errors.AsType[*url.Error](err); ok {
+		err = malformed.Err // the whole error quotes the password
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the database URL: %w", err)
+	}
+	config.ConnectTimeout = cmp.Or(config.ConnectTimeout, 5*time.Second)
+	// No statement here runs for long enough to earn back the time that compiling it takes.
+	config.Options = strings.TrimSpace("-c jit=off " + config.Options)
+	connector, err := pq.NewConnectorConfig(config)
+	if err != nil {
+		return nil, err
+	}
+	pool := sqlx.NewDb(sql.OpenDB(connector), "postgres")
+	pool.SetMaxOpenConns(maxConnections)
+	pool.SetMaxIdleConns(maxConnections)
+	return pool, nil
 }
 
 func (db *DB) prepare(ctx context.Context) (err error) {

@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"errors"
 	"log/slog"
+	"runtime"
+	"sync"
 	"time"
 
 	"github.com/jmoiron/sqlx"
@@ -14,6 +16,8 @@ import (
 )
 
 const (
+	// While one group waits for the disk, the callers of the other are being answered.
+	groupWriters  = 2
 	maxGroupRows  = 512
 	maxGroupBytes = 4 << 20
 	// A database that hangs must refuse calls as surely as one that is down.
@@ -24,17 +28,22 @@ const (
 // statement is one round trip and one commit, however many callers wait for it.
 var recordGroup = `
 	WITH given AS (
-		SELECT g.*, entry.* FROM json_to_recordset($1)
-			AS g(place int, version bigint, fingerprint text, if_untainted boolean, taints boolean, entry json),
-			json_populate_record(NULL::log, g.entry) entry
+		SELECT * FROM json_to_recordset($1) AS g(place int, version bigint, fingerprint text, if_untainted boolean, taints boolean,
+			at timestamptz, kind text, event text, person text, key text, via text, address text, message text, call text, agent text, run text,
+			tool text, class text, reason text, rule text, args text, tainted boolean, before text, after text)
 	), checked AS (
-		SELECT g.*, version IS NOT NULL AND EXISTS (` + taintsOf("g.key", "coalesce(g.run, '')", "g.at") + `) AS in_tainted_run
+		SELECT g.*, CASE WHEN version IS NULL OR (SELECT true FROM taints t WHERE t.key = g.key LIMIT 1) IS NULL THEN false
+			ELSE EXISTS (` + taintsOf("g.key", "coalesce(g.run, '')", "g.at") + `) END AS in_tainted_run
 		FROM given g
 		WHERE version IS NULL
 			OR version = (SELECT version FROM workspace) AND (SELECT true FROM requests r WHERE r.fingerprint = g.fingerprint LIMIT 1) IS NULL
 	), standing AS (
 		SELECT * FROM checked WHERE NOT (if_untainted AND in_tainted_run)
-	), active AS (` + noteActivity(`SELECT key, max(at) FROM standing WHERE version IS NOT NULL GROUP BY key ORDER BY key`) + `
+	), active AS (` + noteActivity(`
+		SELECT key, max(at) FROM standing s WHERE version IS NOT NULL GROUP BY key
+		-- An idle hour need not be known to the second, so most groups lock no key.
+		HAVING bool_or(taints) OR max(at) - interval '1 second' > coalesce((SELECT last_call_at FROM key_activity k WHERE k.key = s.key), '-infinity')
+		ORDER BY key`) + `
 	), tainting AS (` + addTaints(`
 		SELECT DISTINCT ON (key, run) key, coalesce(run, ''), tool, at FROM standing JOIN active USING (key)
 		WHERE taints ORDER BY key, run, at DESC`) + `
@@ -53,7 +62,7 @@ type groupRow struct {
 	Fingerprint string `json:"fingerprint,omitempty"`
 	IfUntainted bool   `json:"if_untainted"`
 	Taints      bool   `json:"taints"`
-	Entry       logRow `json:"entry"`
+	logRow
 
 	done chan recording // nil if nobody waits
 }
@@ -65,9 +74,10 @@ type recording struct {
 
 // groupWriter writes whatever has queued up while it was writing the group before.
 type groupWriter struct {
-	statement        *sqlx.Stmt
-	queue            chan groupRow
-	closing, stopped chan struct{}
+	statement *sqlx.Stmt
+	queue     chan groupRow
+	closing   chan struct{}
+	writing   sync.WaitGroup
 }
 
 func startGroupWriter(ctx context.Context, pool *sqlx.DB) (*groupWriter, error) {
@@ -75,8 +85,10 @@ func startGroupWriter(ctx context.Context, pool *sqlx.DB) (*groupWriter, error) 
 	if err != nil {
 		return nil, err
 	}
-	w := &groupWriter{statement, make(chan groupRow, 8*maxGroupRows), make(chan struct{}), make(chan struct{})}
-	go w.run(context.WithoutCancel(ctx))
+	w := &groupWriter{statement: statement, queue: make(chan groupRow, 8*maxGroupRows), closing: make(chan struct{})}
+	for range groupWriters {
+		w.writing.Go(func() { w.run(context.WithoutCancel(ctx)) })
+	}
 	return w, nil
 }
 
@@ -87,7 +99,7 @@ func (db *DB) Record(ctx context.Context, verdict gate.Assumed) (bool, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, recordTimeout, errNotRecorded)
 	defer cancel()
 	row := groupRow{
-		Entry: logRowOf(verdict.Entry), Version: verdict.Version, Fingerprint: verdict.Fingerprint,
+		logRow: logRowOf(verdict.Entry), Version: verdict.Version, Fingerprint: verdict.Fingerprint,
 		IfUntainted: verdict.IfUntainted, Taints: verdict.Taints, done: make(chan recording, 1),
 	}
 	select {
@@ -106,33 +118,36 @@ func (db *DB) Record(ctx context.Context, verdict gate.Assumed) (bool, error) {
 // AppendSoon adds an entry to the log with the next group.
 func (db *DB) AppendSoon(entry domain.Entry) {
 	select {
-	case db.groups.queue <- groupRow{Entry: logRowOf(entry)}:
+	case db.groups.queue <- groupRow{logRow: logRowOf(entry)}:
 	case <-time.After(recordTimeout):
 		slog.Error("cannot log an outcome: the database is not keeping up", "call", entry.Call, "outcome", entry.Event)
 	}
 }
 
 func (w *groupWriter) run(ctx context.Context) {
-	defer close(w.stopped)
 	for {
 		select {
 		case first := <-w.queue:
-			w.write(ctx, w.gather(first))
+			w.write(ctx, w.gather([]groupRow{first}))
 		case <-w.closing:
-			for len(w.queue) > 0 {
-				w.write(ctx, w.gather(<-w.queue))
+			for group := w.gather(nil); len(group) > 0; group = w.gather(nil) {
+				w.write(ctx, group)
 			}
 			return
 		}
 	}
 }
 
-func (w *groupWriter) gather(first groupRow) []groupRow {
-	group, bytes := []groupRow{first}, len(first.Entry.Args)
-	for len(w.queue) > 0 && len(group) < maxGroupRows && bytes < maxGroupBytes {
-		row := <-w.queue
-		row.Place = len(group)
-		group, bytes = append(group, row), bytes+len(row.Entry.Args)
+func (w *groupWriter) gather(group []groupRow) []groupRow {
+	runtime.Gosched() // callers who are about to join are cheaper in this group than in the next
+	for bytes := 0; len(group) < maxGroupRows && bytes < maxGroupBytes; {
+		select {
+		case row := <-w.queue:
+			row.Place = len(group)
+			group, bytes = append(group, row), bytes+len(row.Args)
+		default:
+			return group
+		}
 	}
 	return group
 }
@@ -153,13 +168,13 @@ func (w *groupWriter) write(ctx context.Context, group []groupRow) {
 		if row.done != nil {
 			row.done <- recording{stands[place], err}
 		} else if err != nil {
-			slog.ErrorContext(ctx, "cannot log an outcome", "call", row.Entry.Call, "outcome", row.Entry.Event, "error", err)
+			slog.ErrorContext(ctx, "cannot log an outcome", "call", row.Call, "outcome", row.Event, "error", err)
 		}
 	}
 }
 
 func (w *groupWriter) close() error {
 	close(w.closing)
-	<-w.stopped
+	w.writing.Wait()
 	return w.statement.Close()
 }

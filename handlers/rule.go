@@ -44,7 +44,16 @@ func (p Pages) editRule(v Visit, stored domain.Rule, mark workspace.Mark) error 
 		tool, _ := (&typed{Values: f.Values}).about()
 		return views.Rule(v.Workspace.ForceOf(stored, time.Now()), tool, replayed, f)
 	}
-	return p.edit(v, editor{values: v.ruleFields(stored), mark: mark, view: view, save: func(in *typed) error {
+	values := v.ruleFields(stored)
+	if suggested := mark == workspace.AsNew && stored.Tool != ""; suggested && !v.posted() {
+		replay, err := p.Insight.ReplayRule(v.ctx(), v.actor(), stored)
+		if err != nil {
+			return err
+		}
+		replayed = &replay
+		values.Set(views.ReplayedField, string(workspace.MarkOf(stored)))
+	}
+	return p.edit(v, editor{values: values, mark: mark, view: view, save: func(in *typed) error {
 		switch {
 		case in.on("remove"):
 			if err := p.Workspace.RemoveRule(v.ctx(), v.actor(), stored.ID, in.seen()); err != nil {

@@ -1,7 +1,7 @@
 // A button with a challenge, or with options for a new passkey, has the passkey answer before its form is sent.
 
 function answer({ challenge, create, origin }) {
-  if (origin !== location.origin) throw new Error(`Passkeys work only at ${origin || "an https address with a host name"}. Open that address instead.`);
+  if (origin !== location.origin) throw new Error(`Passkeys work only at ${origin || "an https address with a host name"}.`);
   if (!window.PublicKeyCredential?.parseRequestOptionsFromJSON) throw new Error("This browser is too old for passkeys here.");
   return create
     ? navigator.credentials.create({ publicKey: PublicKeyCredential.parseCreationOptionsFromJSON(JSON.parse(create)) })
@@ -23,6 +23,9 @@ document.addEventListener("submit", async (event) => {
     field.remove();
   } catch (error) {
     const text = excuses[error.name] ?? error.message;
-    document.getElementById("announcer").replaceChildren(Object.assign(document.createElement("p"), { textContent: text }));
+    const notice = Object.assign(document.createElement("p"), { textContent: text });
+    const { origin } = button.dataset;
+    if (origin && origin !== location.origin) notice.append(Object.assign(document.createElement("a"), { href: origin + location.pathname, textContent: "Go there" }));
+    document.getElementById("announcer").replaceChildren(notice);
   }
 }, true);

@@ -43,7 +43,7 @@ func (f Form) replayed(r *insight.Replay) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<div class=\"stack tight\" tabindex=\"-1\" autofocus><h2>Not saved yet. Read this, and save again.</h2>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<div class=\"stack tight\" tabindex=\"-1\" autofocus><h2>Not saved yet. Read this first.</h2>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -268,7 +268,7 @@ func Suggestions(suggestions []insight.Suggestion, unused []domain.Rule) templ.C
 					return templ_7745c5c3_Err
 				}
 				for _, s := range suggestions {
-					templ_7745c5c3_Err = ruleLine("/rules/suggestion?mark="+string(workspace.MarkOf(s.Rule)), s.Rule, "Would have saved "+plural(s.Signed, "card", "cards")).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = ruleLine("/rules/suggestion?mark="+string(workspace.MarkOf(s.Rule)), s.Rule, "Would have saved "+plural(s.Signed, "card", "cards")+"."+unless(len(s.Open) == 0, " It allows any "+oneLine(listed(s.Open, ""))+".")).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -346,16 +346,11 @@ func ruleLine(path string, rule domain.Rule, below string) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 20, "</span> <span class=\"muted small\">Review…</span> <span class=\"below\">")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 20, "</span> <span class=\"below\">")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		var templ_7745c5c3_Var12 string
-		templ_7745c5c3_Var12, templ_7745c5c3_Err = templ.JoinStringErrs(below)
-		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/replay.templ`, Line: 104, Col: 30}
-		}
-		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var12))
+		templ_7745c5c3_Err = verbatim(below).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -162,10 +162,12 @@ type event struct {
 
 // eventsOf is a request's life so far, in order.
 func eventsOf(c gate.Card) []event {
+	last := c
+	last.First = domain.Decision{} // which has a line of its own
 	events := slices.DeleteFunc([]event{
 		{c.CreatedAt, "Asked by " + asker(c) + " " + channelWords[c.Via]},
 		{c.First.At, "First signed by " + c.FirstName + " " + howDecided(c.First)},
-		{c.Decision.At, decidedBy(c) + " " + howDecided(c.Decision)},
+		{c.Decision.At, decidedBy(last) + " " + howDecided(c.Decision)},
 		{c.Outcome.At, lookOf(c).label},
 		{c.CollectedAt, "The caller collected the answer"},
 		{c.Finding.At, cmp.Or(c.FinderName, "Someone") + " noted what happened"},

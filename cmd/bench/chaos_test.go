@@ -1,6 +1,7 @@
 package main
 
 import (
+	"os"
 	"os/exec"
 	"path/filepath"
 	"testing"
@@ -10,8 +11,11 @@ import (
 )
 
 func TestAShortStorm(t *testing.T) {
-	program := filepath.Join(t.TempDir(), "countersign")
-	built, err := exec.CommandContext(t.Context(), "go", "build", "-ldflags=-w", "-o", program, "../countersign").CombinedOutput()
-	require.NoError(t, err, "%s", built)
+	program := os.Getenv("TEST_PROGRAM")
+	if program == "" {
+		program = filepath.Join(t.TempDir(), "countersign")
+		built, err := exec.CommandContext(t.Context(), "go", "build", "-ldflags=-w", "-o", program, "../countersign").CombinedOutput()
+		require.NoError(t, err, "%s", built)
+	}
 	assert.NoError(t, withRig(t.Context(), program, (&chaosCommand{Requests: 100, Faults: 8, Seed: 1}).Run))
 }

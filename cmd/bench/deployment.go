@@ -55,7 +55,7 @@ func (d *deployment) count(query string, args ...any) (count int) {
 }
 
 func (d *deployment) storage(args ...string) []string {
-	return append(args, "--data", d.dir, "--database-url", d.databaseURL)
+	return append(args, "--data", filepath.Join(d.dir, "key"), "--database-url", d.databaseURL)
 }
 
 func (d *deployment) command(args ...string) (string, error) {

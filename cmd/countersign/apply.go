@@ -73,8 +73,9 @@ func printReplay(ctx context.Context, c console, s *storage, after *domain.Works
 	}
 	c.print("\n%s", replay.Sentence())
 	for _, shift := range replay.Shifts {
+		c.print("%d %s, such as:", shift.Count, shift.Label())
 		for _, call := range shift.Examples[:min(3, len(shift.Examples))] {
-			c.print("  %s: %s %s", shift.Label(), call.ID, domain.Visible(domain.Cut(fmt.Sprintf("%s %s", call.Tool, call.Args), 100, "…")))
+			c.print("  %s %s", call.ID, domain.Visible(domain.Cut(fmt.Sprintf("%s %s", call.Tool, call.Args), 100, "…")))
 		}
 	}
 	return nil

@@ -20,6 +20,7 @@ import (
 	"golang.org/x/oauth2"
 
 	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/web/outbound"
 )
 
 const appRedirect = "http://127.0.0.1:1/back"
@@ -192,8 +193,7 @@ func TestAnAppWhoseIDIsItsURL(t *testing.T) {
 func TestAConnectorSignsInToItsServer(t *testing.T) {
 	upstream := newSite(t)
 	s := deploy(t)
-	s.server = s.startReplica(time.Minute)
-	s.url = s.publicURL.String()
+	s.serve()
 	owner, theirs := s.visitor("owner"), upstream.visitor("owner")
 	signIn := func(leaving page) page {
 		back := theirs.consent(leaving.Find("main a.primary").AttrOr("href", ""), "use", "agent:clerk")
@@ -223,9 +223,8 @@ func TestAConnectorSignsInToItsServer(t *testing.T) {
 
 func TestTypedURLsGoOnlyWhereTheOperatorAllows(t *testing.T) {
 	s := newDeployment(t)
-	s.allowed = nil
-	s.server = s.startReplica(0)
-	s.url = s.publicURL.String()
+	s.configure = func(replica *server) { replica.clients = outbound.New(nil) }
+	s.serve()
 	owner, receiver := s.visitor("owner"), newReceiver(t)
 	const advice = "--allow-private loopback"
 	s.clerk.call("shop.get_order", `{}`).want(t, http.StatusOK) // its URL is from the file

@@ -27,7 +27,7 @@ func TestAChangeIsReplayedBeforeItIsSaved(t *testing.T) {
 	s := newSite(t)
 	refused, admin := s.answerMail(), s.visitor("admin")
 	s.clerk.call("shop.edit_product", `{}`)
-	const sentence = "would have let through 6 calls that were signed, and 1 that was refused."
+	const sentence = "would have let through 1 call that was refused, and 6 that were signed."
 
 	form := admin.open("/rules/new").save("effect", "allow", "about", "tool:shop.send_mail", "for", "agent:clerk")
 	assert.Contains(t, form.text("#replay"), sentence)
@@ -40,11 +40,11 @@ func TestAChangeIsReplayedBeforeItIsSaved(t *testing.T) {
 
 	assert.Contains(t, s.command("apply", "--dry-run", writeFile(t, "agents: [{name: clerk, level: autonomous}]")).succeeded(t).out, sentence)
 	waiting := s.clerk.hold("shop.send_mail", `{"to":"q@example.com"}`)
-	assert.Contains(t, admin.open(waiting.path()+"/always").text("#replay"), "and 1 that was refused")
+	assert.Contains(t, admin.open(waiting.path()+"/always").text("#replay"), "1 call that was refused")
 	assert.NotContains(t, admin.open(waiting.path()+"/always").save("wider", "to", "redraw", "yes").text("#replay"), "refused")
 	s.owner.refuse(waiting, "No")
 	form = s.visitor("editor").open("/agent?name=clerk").save("level", "autonomous")
-	assert.Contains(t, form.text("#replay"), "and 2 that were refused")
+	assert.Contains(t, form.text("#replay"), "2 calls that were refused")
 	assert.Contains(t, form.save().path, "done=saved")
 }
 
@@ -53,7 +53,10 @@ func TestSuggestionsAndUnusedRules(t *testing.T) {
 	s.answerMail()
 	for range 5 {
 		s.pass(time.Minute)
-		for tool, args := range map[string]string{"shop.create_refund": `{"amount":1}`, "shop.delete_customer": `{}`, "local.shell": `{"command":"rm a"}`} {
+		for tool, args := range map[string]string{
+			"shop.create_refund": `{"amount":1}`, "shop.delete_customer": `{}`, "local.shell": `{"command":"rm a"}`,
+			"shop.edit_product": fmt.Sprintf(`{"text":"Free %d"}`, s.keys.Add(1)),
+		} {
 			s.owner.sign(s.clerk.hold(tool, args, fmt.Sprintf(`"run":"%d"`, s.keys.Add(1)))).want(t, http.StatusOK)
 		}
 	}
@@ -62,7 +65,9 @@ func TestSuggestionsAndUnusedRules(t *testing.T) {
 	list := admin.open("/rules/suggestions")
 	assert.Equal(t, []string{`Allow shop.send_mail for agent clerk when to is in the domain "example.com" and kind is "note"`}, list.all("#suggestions a > :first-child"))
 	assert.Empty(t, list.all("#unused li"))
-	list.follow("Would have saved 6 cards").save().save()
+	review := list.follow("Would have saved 6 cards")
+	assert.Contains(t, review.text("#replay"), "let through 6 calls that were signed.")
+	review.save()
 	assert.Empty(t, admin.open("/rules/suggestions").all("#suggestions li"))
 
 	s.tamper("UPDATE rules SET added_at = added_at - interval '31 days'")

@@ -17,13 +17,26 @@ import (
 	"github.com/countersign/countersign/web"
 )
 
+const description = `A gate and approvals queue for AI agents' tool calls.
+
+Examples:
+
+    countersign demo
+    countersign serve --public-url https://countersign.example.com
+    countersign apply --dry-run workspace.yaml
+    countersign key create --person you@example.com --name laptop --agent clerk
+    countersign connect claude-code --person you@example.com
+    countersign backup countersign.zip`
+
 type commands struct {
-	Serve  serveCommand  `cmd:"" help:"Serve the pages, the API and MCP. With no owner yet, print a set-up link."`
-	Demo   demoCommand   `cmd:"" help:"Serve throw-away data, with a sample shop and real waiting calls."`
-	Apply  applyCommand  `cmd:"" help:"Add or update what a workspace file names, all or nothing."`
-	Export exportCommand `cmd:"" help:"Print the workspace as a workspace file, without secrets."`
-	Link   linkCommand   `cmd:"" help:"Print a one-time link to choose a password."`
-	Key    struct {
+	Serve   serveCommand   `cmd:"" help:"Serve the pages, the API and MCP. With no owner yet, print a set-up link."`
+	Demo    demoCommand    `cmd:"" help:"Serve throw-away data, with a sample shop and real waiting calls."`
+	Apply   applyCommand   `cmd:"" help:"Add or update what a workspace file names, all or nothing."`
+	Export  exportCommand  `cmd:"" help:"Print the workspace as a workspace file, without secrets."`
+	Backup  backupCommand  `cmd:"" help:"Write the database and the secret key to one file. A server may be running."`
+	Restore restoreCommand `cmd:"" help:"Fill an empty data folder or database from a backup."`
+	Link    linkCommand    `cmd:"" help:"Print a one-time link to choose a password."`
+	Key     struct {
 		Create keyCreateCommand `cmd:"" help:"Print a new key."`
 		Revoke keyRevokeCommand `cmd:"" help:"End a key for good."`
 	} `cmd:"" help:"Make and revoke keys."`
@@ -76,7 +89,8 @@ func main() {
 func run(ctx context.Context, args []string, c console) (exitCode int) {
 	parser := kong.Must(&commands{},
 		kong.Name("countersign"),
-		kong.Description("A gate and approvals queue for AI agents' tool calls."),
+		kong.Description(description),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
 		kong.DefaultEnvars("COUNTERSIGN"),
 		kong.Vars{"version": domain.Version(), "addr": defaultAddr},
 		kong.Writers(c.out, c.remarks),

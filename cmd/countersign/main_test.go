@@ -3,6 +3,7 @@ package main
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"io"
 	"log/slog"
@@ -78,9 +79,10 @@ func start(t *testing.T, env []string, program string, args ...string) *process 
 	return p
 }
 
+// startCountersign starts the binary that TEST_PROGRAM names, such as one from an archive, or else this one.
 func startCountersign(t *testing.T, args ...string) *process {
 	t.Helper()
-	return start(t, []string{roleVariable + "=countersign"}, testBinary(t), args...)
+	return start(t, []string{roleVariable + "=countersign"}, cmp.Or(os.Getenv("TEST_PROGRAM"), testBinary(t)), args...)
 }
 
 func (p *process) end(signal syscall.Signal) (exitCode int) {

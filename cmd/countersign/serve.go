@@ -6,9 +6,11 @@ import (
 	"fmt"
 	"net"
 	"net/url"
+	"runtime"
 	"strings"
 	"time"
 
+	"github.com/countersign/countersign/domain/secret"
 	"github.com/countersign/countersign/web/outbound"
 )
 
@@ -59,6 +61,10 @@ func (f serverFlags) serve(ctx context.Context, data storageFlags, ready func(*s
 	if f.Hold < 0 {
 		return errors.New("--hold cannot be negative")
 	}
+	// With a heap of a few megabytes, the collector would run many times a second under load. This counts as heap,
+	// and so spaces its runs out, but it is never touched and takes no memory itself.
+	headroom := make([]byte, 48<<20)
+	defer runtime.KeepAlive(headroom)
 	// First, so that a port which is taken is reported before anything is started.
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", f.Addr)
 	if err != nil {
@@ -74,6 +80,9 @@ func (f serverFlags) serve(ctx context.Context, data storageFlags, ready func(*s
 			return fmt.Errorf("--metrics-addr: %w", err)
 		}
 		defer func() { _ = s.metricsListener.Close() }()
+	}
+	if f.NewSecretKey {
+		data.newKey = secret.GenerateKey()
 	}
 	return data.use(ctx, func(storage *storage) error {
 		if err := storage.checkSecretKey(ctx, f.NewSecretKey); err != nil {

@@ -49,14 +49,14 @@ agents:
 
 // site is a deployment with a shop attached, whose clock a test can put forward.
 type site struct {
-	t        *testing.T
-	database dbtest.Database
-	flags    storageFlags
-	shop     *shop
-	telegram *botAPI
-	allowed  outbound.Networks
-	ahead    atomic.Int64
-	keys     atomic.Int64
+	t         *testing.T
+	database  dbtest.Database
+	flags     storageFlags
+	shop      *shop
+	telegram  *botAPI
+	configure func(*server)
+	ahead     atomic.Int64
+	keys      atomic.Int64
 
 	*server
 	url          string
@@ -72,7 +72,7 @@ func newDeployment(t *testing.T) *site {
 
 func deploy(t *testing.T) *site {
 	t.Helper()
-	s := &site{t: t, database: dbtest.New(t), shop: newShop(t), telegram: newBotAPI(t), allowed: outbound.Loopback}
+	s := &site{t: t, database: dbtest.New(t), shop: newShop(t), telegram: newBotAPI(t)}
 	s.flags = storageFlags{Data: t.TempDir(), DatabaseURL: s.database.URL}
 	s.apply(fmt.Sprintf(shopWorkspace, s.shop.URL))
 	s.clerk, s.owner = s.key("owner", "--agent", "clerk"), s.key("owner", "--decide", "--money")
@@ -82,9 +82,14 @@ func deploy(t *testing.T) *site {
 func newSite(t *testing.T) *site {
 	t.Helper()
 	s := newDeployment(t)
+	s.serve()
+	return s
+}
+
+// serve starts a replica, and makes it the one that the site's clients use.
+func (s *site) serve() {
 	s.server = s.startReplica(time.Minute)
 	s.url = s.publicURL.String()
-	return s
 }
 
 func (s *site) startReplica(hold time.Duration) *server {
@@ -96,8 +101,11 @@ func (s *site) startReplica(hold time.Duration) *server {
 		ended <- s.flags.use(ctx, func(storage *storage) error {
 			replica := &server{
 				storage: storage, publicURL: &url.URL{Scheme: "http", Host: listener.Addr().String()}, hold: hold,
-				clients: outbound.New(s.allowed), telegramURL: s.telegram.URL,
+				clients: outbound.New(outbound.Loopback), telegramURL: s.telegram.URL,
 				now: func() time.Time { return time.Now().Add(time.Duration(s.ahead.Load())) },
+			}
+			if s.configure != nil {
+				s.configure(replica)
 			}
 			return replica.run(ctx, listener, func(replica *server) error { ready <- replica; return nil })
 		})

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,12 +20,17 @@ import (
 	"github.com/countersign/countersign/domain/workspace"
 )
 
-const secretKeyVariable = "COUNTERSIGN_SECRET_KEY"
+const (
+	secretKeyVariable = "COUNTERSIGN_SECRET_KEY"
+	ifKeyIsLost       = "If it is lost, serve once with --new-secret-key, and give the connectors, models and webhooks their secrets again"
+)
 
 // storageFlags say where a deployment's data is.
 type storageFlags struct {
 	Data        string `placeholder:"DIR" help:"The folder for the embedded PostgreSQL and the secret key. By default, ~/.local/share/countersign."`
 	DatabaseURL string `placeholder:"URL" help:"An outside PostgreSQL to use instead of the embedded one."`
+
+	newKey string // goes into a data folder that has lost its key
 }
 
 // storage is a deployment's data, open.
@@ -38,32 +44,39 @@ type storage struct {
 }
 
 // use opens the storage for as long as work takes.
-func (f storageFlags) use(ctx context.Context, work func(*storage) error) (err error) {
-	s, databaseURL := &storage{}, f.DatabaseURL
-	if s.secrets, err = f.secretKey(); err != nil {
+func (f storageFlags) use(ctx context.Context, work func(*storage) error) error {
+	secrets, err := f.secretKey()
+	if err != nil {
 		return err
 	}
-	if databaseURL == "" {
-		var dir string
-		if dir, err = f.dataFolder(); err != nil {
+	return f.withDatabase(ctx, func(url string, cluster *embedded.Cluster) (err error) {
+		s := &storage{cluster: cluster, secrets: secrets}
+		if s.db, err = db.Open(ctx, url); err != nil {
 			return err
 		}
-		if s.cluster, err = embedded.Start(ctx, dir); err != nil {
+		defer func() { err = errors.Join(err, s.db.Close()) }()
+		if s.workspace, err = workspace.New(ctx, s.db, s.secrets); err != nil {
 			return err
 		}
-		defer func() { err = errors.Join(err, s.cluster.Stop()) }()
-		databaseURL = s.cluster.URL("postgres")
+		s.accounts = account.New(s.db, s.workspace, time.Now)
+		s.insight = &insight.Service{Store: s.db, Workspace: s.workspace, Now: time.Now}
+		return work(s)
+	})
+}
+
+func (f storageFlags) withDatabase(ctx context.Context, work func(url string, cluster *embedded.Cluster) error) error {
+	if f.DatabaseURL != "" {
+		return work(f.DatabaseURL, nil)
 	}
-	if s.db, err = db.Open(ctx, databaseURL); err != nil {
+	dir, err := f.dataFolder()
+	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, s.db.Close()) }()
-	if s.workspace, err = workspace.New(ctx, s.db, s.secrets); err != nil {
+	cluster, err := embedded.Start(ctx, dir)
+	if err != nil {
 		return err
 	}
-	s.accounts = account.New(s.db, s.workspace, time.Now)
-	s.insight = &insight.Service{Store: s.db, Workspace: s.workspace, Now: time.Now}
-	return work(s)
+	return errors.Join(work(cluster.URL("postgres"), cluster), cluster.Stop())
 }
 
 func (s *storage) log(now func() time.Time) *audit.Service {
@@ -76,7 +89,7 @@ func (s *storage) checkSecretKey(ctx context.Context, replace bool) error {
 	standing, err := s.db.ClaimKey(ctx, own, replace)
 	if err == nil && standing != own {
 		return errors.New("this database is used with another secret key. Set " + secretKeyVariable + " to it, or put its secret.key in the data folder. " +
-			"If it is lost, serve once with --new-secret-key, and give the connectors, models and webhooks their secrets again")
+			ifKeyIsLost)
 	}
 	return err
 }
@@ -103,8 +116,8 @@ func (f storageFlags) secretKey() (secret.Key, error) {
 			return secret.Key{}, err
 		}
 		source = filepath.Join(dir, "secret.key")
-		if text, err = readOrMakeKey(source); err != nil {
-			return secret.Key{}, fmt.Errorf("cannot keep the secret key in the data folder: %w", err)
+		if text, err = readOrMakeKey(source, f.newKey); err != nil {
+			return secret.Key{}, fmt.Errorf("the secret key: %w", err)
 		}
 	}
 	key, err := secret.ParseKey(text)
@@ -115,9 +128,12 @@ func (f storageFlags) secretKey() (secret.Key, error) {
 }
 
 // readOrMakeKey links a finished file into place, so that programs which start together agree on one key.
-func readOrMakeKey(path string) (string, error) {
+func readOrMakeKey(path, newKey string) (string, error) {
 	if text, err := os.ReadFile(path); !errors.Is(err, fs.ErrNotExist) {
 		return string(text), err
+	}
+	if newKey == "" && embedded.Exists(filepath.Dir(path)) {
+		return "", fmt.Errorf("%s is missing. Put it back, or set %s. %s", path, secretKeyVariable, ifKeyIsLost)
 	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return "", err
@@ -126,7 +142,7 @@ func readOrMakeKey(path string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	_, err = fmt.Fprintln(draft, secret.GenerateKey())
+	_, err = fmt.Fprintln(draft, cmp.Or(newKey, secret.GenerateKey()))
 	if err = errors.Join(err, draft.Sync(), draft.Close()); err == nil {
 		if err = os.Link(draft.Name(), path); errors.Is(err, fs.ErrExist) {
 			err = nil

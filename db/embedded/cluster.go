@@ -59,6 +59,12 @@ func Start(ctx context.Context, dir string) (*Cluster, error) {
 	return c, nil
 }
 
+// Exists reports whether the folder has a cluster.
+func Exists(dir string) bool {
+	_, err := os.Stat(filepath.Join(dir, "postgres", "data"))
+	return err == nil
+}
+
 // URL is where the named database is. It holds for as long as this program runs.
 func (c *Cluster) URL(database string) string {
 	settings := url.Values{"host": {c.homeForClients()}, "port": {"5432"}, "user": {superuser}, "sslmode": {"disable"}}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"log/slog"
+	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -23,7 +24,7 @@ const oldestMajor = 14
 func findPrograms(ctx context.Context, major string) (string, error) {
 	var installed []string
 	for _, dir := range likelyFolders(ctx) {
-		found := majorIn(ctx, dir)
+		found := majorOf(ctx, dir, "postgres")
 		if strconv.Itoa(found) == major || major == "" && found >= oldestMajor {
 			return dir, nil
 		}
@@ -39,8 +40,26 @@ func findPrograms(ctx context.Context, major string) (string, error) {
 		return "", fmt.Errorf("PostgreSQL %d or later is not installed, and cannot be fetched (%w): "+
 			"install it (apt install postgresql, or brew install postgresql@17), or pass --database-url", oldestMajor, err)
 	}
-	return "", fmt.Errorf("this data folder needs PostgreSQL %s, which is not installed (found: %s) and cannot be fetched (%w): install that version",
+	return "", fmt.Errorf("this data folder needs PostgreSQL %s, which is not installed (found: %s) and cannot be fetched (%w): "+
+		"install that version. To move to a newer one, run “countersign backup” with it, and restore into an empty folder",
 		major, cmp.Or(strings.Join(installed, ", "), "none"), err)
+}
+
+// Client finds the oldest installed copy of a program such as pg_dump that will do for a server of this major version.
+func Client(ctx context.Context, program string, major int) (path string, err error) {
+	folders, oldest := likelyFolders(ctx), math.MaxInt
+	if onPath, err := exec.LookPath(program); err == nil {
+		folders = append(folders, filepath.Dir(onPath))
+	}
+	for _, dir := range folders {
+		if found := majorOf(ctx, dir, program); found >= major && found < oldest {
+			path, oldest = filepath.Join(dir, program), found
+		}
+	}
+	if path == "" {
+		return "", fmt.Errorf("this needs %s %d or later, which is not installed (apt install postgresql-client)", program, major)
+	}
+	return path, nil
 }
 
 func likelyFolders(ctx context.Context) (folders []string) {
@@ -62,10 +81,10 @@ func likelyFolders(ctx context.Context) (folders []string) {
 	return folders
 }
 
-// majorIn is zero for a folder without a working server.
-func majorIn(ctx context.Context, dir string) (major int) {
-	version, _ := exec.CommandContext(ctx, filepath.Join(dir, "postgres"), "--version").Output()
-	_, _ = fmt.Sscanf(string(version), "postgres (PostgreSQL) %d", &major)
+// majorOf is zero for a folder where the program does not work.
+func majorOf(ctx context.Context, dir, program string) (major int) {
+	version, _ := exec.CommandContext(ctx, filepath.Join(dir, program), "--version").Output()
+	_, _ = fmt.Sscanf(string(version), program+" (PostgreSQL) %d", &major)
 	return major
 }
 

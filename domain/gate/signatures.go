@@ -67,9 +67,9 @@ func (t *txn) signFirst(ctx context.Context, actor domain.Actor, r domain.Reques
 // signedWith puts the digest on the log, which ties the chain to the request's receipt.
 func signedWith(r domain.Request, proof json.RawMessage) string {
 	if proof != nil {
-		return "digest " + r.Digest + ", with a passkey"
+		return "With a passkey, for the digest " + r.Digest
 	}
-	return "digest " + r.Digest
+	return "For the digest " + r.Digest
 }
 
 // DigestOf works out what a signature on the request is given for.

@@ -16,7 +16,7 @@ const (
 	// Days is how far back it looks.
 	Days = 30
 	// maxSample keeps a replay well under a second.
-	maxSample = 20_000
+	maxSample = 10_000
 	// Larger arguments are left out, or a sample could take gigabytes.
 	maxArgsBytes = 64 << 10
 )
@@ -58,6 +58,9 @@ const (
 	Allowed   Fate = "allowed"
 	Denied    Fate = "denied"
 )
+
+// fates are in the order in which they matter to whoever reads a replay.
+var fates = []Fate{Refused, Signed, Undecided, Allowed, Denied}
 
 // PastCall is a call that was really made.
 type PastCall struct {

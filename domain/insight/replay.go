@@ -81,7 +81,9 @@ func (s *Service) Replay(ctx context.Context, actor domain.Actor, after *domain.
 			replay.add(past, to, reader.Uses(past.Tool.Module()) && (past.WasHeld() || reader.Has(domain.RightToLog)))
 		}
 	}
-	slices.SortFunc(replay.Shifts, func(a, b Shift) int { return cmp.Or(cmp.Compare(b.To, a.To), cmp.Compare(b.Fate, a.Fate)) })
+	slices.SortFunc(replay.Shifts, func(a, b Shift) int {
+		return cmp.Or(cmp.Compare(b.To, a.To), slices.Index(fates, a.Fate)-slices.Index(fates, b.Fate))
+	})
 	return replay, err
 }
 
@@ -107,7 +109,7 @@ func (s Shift) Label() string { return fateWords[s.Fate] + ", now " + shiftVerbs
 // Alarming reports whether calls that a person refused would run.
 func (s Shift) Alarming() bool { return s.To == domain.Allow && s.Fate == Refused }
 
-// Sentence is "… would have let through 212 calls that were signed, and 1 that was refused."
+// Sentence is "… would have let through 1 call that was refused, and 212 that were signed."
 func (r Replay) Sentence() string {
 	var parts []string
 	for i, shift := range r.Shifts {
@@ -121,7 +123,10 @@ func (r Replay) Sentence() string {
 		}
 		parts = append(parts, fmt.Sprintf("%s that %s %s", part, verb, fateWords[shift.Fate]))
 	}
-	sentence := fmt.Sprintf("In the last %d days, this would have %s.", Days, cmp.Or(strings.Join(parts, ", and "), "changed no verdict"))
+	if last := len(parts) - 1; last > 0 {
+		parts[last] = "and " + parts[last]
+	}
+	sentence := fmt.Sprintf("In the last %d days, this would have %s.", Days, cmp.Or(strings.Join(parts, ", "), "changed no verdict"))
 	if r.Sampled {
 		sentence += fmt.Sprintf(" That is from a sample of %d calls: the latest and the refused ones, with up to %d KiB of arguments.", r.Calls, maxArgsBytes>>10)
 	}

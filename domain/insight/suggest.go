@@ -26,6 +26,7 @@ const (
 type Suggestion struct {
 	Rule   domain.Rule
 	Signed int
+	Open   []string // the arguments that it lets have any value
 }
 
 // Suggestions lists them, those that save the most cards first.
@@ -109,15 +110,28 @@ func cover(snapshot *policy.Snapshot, signed, refused []policy.Call) (suggestion
 		}
 	}
 	allows := func(call policy.Call) bool { return snapshot.JudgeWith(rule, call).Effect == domain.Allow }
-	if !slices.ContainsFunc(refused, allows) {
+	open := openIn(signed, rule)
+	if blanket := len(rule.When) == 0 && len(open) > 0; !blanket && !slices.ContainsFunc(refused, allows) {
 		if covered := slices.DeleteFunc(slices.Clone(signed), func(call policy.Call) bool { return !allows(call) }); len(covered) >= minSigned {
-			return []Suggestion{{rule, len(covered)}}
+			return []Suggestion{{rule, len(covered), open}}
 		}
 	}
 	for _, kind := range kinds {
 		suggestions = append(suggestions, cover(snapshot, kind, refused)...)
 	}
 	return suggestions
+}
+
+func openIn(calls []policy.Call, rule domain.Rule) (open []string) {
+	for _, call := range calls {
+		for _, field := range call.Args.Fields {
+			limited := slices.ContainsFunc(rule.When, func(c domain.Condition) bool { return strings.HasPrefix(c.Arg+".", field.Name+".") })
+			if !limited && !slices.Contains(open, field.Name) {
+				open = append(open, field.Name)
+			}
+		}
+	}
+	return open
 }
 
 // splitBy is nil unless every call has the argument.
@@ -136,7 +150,7 @@ func splitBy(arg string, calls []policy.Call) map[string][]policy.Call {
 var (
 	identifying = regexp.MustCompile(`\b(id|ids|number|no|order|ref|ticket|invoice)\b`)
 	// Free text under these names is a program, so leaving it open would allow anything.
-	executable = regexp.MustCompile(`\b(command|cmd|sql|script|code)\b`)
+	executable = regexp.MustCompile(`\b(command|cmd|sql|query|statement|expression|script|code|program)\b`)
 )
 
 // narrowest gives the tightest conditions on one argument that all the calls meet. Free text and IDs get none.

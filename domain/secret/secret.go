@@ -23,8 +23,11 @@ type Key struct{ bytes [keySize]byte }
 func GenerateKey() string {
 	var key Key
 	_, _ = rand.Read(key.bytes[:]) // documented never to fail
-	return base64.StdEncoding.EncodeToString(key.bytes[:])
+	return key.Text()
 }
+
+// Text is what ParseKey reads.
+func (k Key) Text() string { return base64.StdEncoding.EncodeToString(k.bytes[:]) }
 
 // ParseKey reads 32 bytes of base64.
 func ParseKey(text string) (Key, error) {

@@ -137,8 +137,8 @@ func ParseURL(text string) (string, error) {
 func ParseRetention(text string) (domain.Duration, error) {
 	const day = 24 * time.Hour
 	length, err := durationUpTo(36500 * day)(text)
-	if err == nil && time.Duration(length) < day {
-		return 0, errors.New("it must be at least a day: write days, as in 90d")
+	if err != nil || time.Duration(length) < day {
+		return 0, fmt.Errorf("%.80q is no number of days: write 90d, or at least 1d", text)
 	}
 	return length, err
 }

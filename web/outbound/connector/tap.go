@@ -145,8 +145,21 @@ func (t *tap) hear(message jsonrpc.Message) {
 	}
 }
 
+// asResponse does without the SDK's decoder, which takes 32 KiB each time.
 func asResponse(text []byte) *jsonrpc.Response {
-	message, _ := jsonrpc.DecodeMessage(text)
-	response, _ := message.(*jsonrpc.Response)
-	return response
+	var message struct {
+		Method string
+		Result json.RawMessage
+		Error  *jsonrpc.Error
+	}
+	switch {
+	case json.Unmarshal(text, &message) != nil, message.Method != "":
+		return nil
+	case message.Error != nil:
+		return &jsonrpc.Response{Error: message.Error}
+	case message.Result != nil:
+		return &jsonrpc.Response{Result: message.Result}
+	default:
+		return nil
+	}
 }

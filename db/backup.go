@@ -1,0 +1,71 @@
+package db
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"io"
+	"net/url"
+	"os"
+	"os/exec"
+	"strings"
+
+	"github.com/countersign/countersign/db/embedded"
+)
+
+// Dump writes the whole database as it stands at one moment. A server may be running.
+func (db *DB) Dump(ctx context.Context, to io.Writer) error {
+	return runClient(ctx, db.pool.DB, db.url, nil, to, "pg_dump", "--format=custom")
+}
+
+// Restore fills an empty database from a dump, all or nothing.
+func Restore(ctx context.Context, databaseURL string, dump io.Reader) (err error) {
+	pool, err := connect(databaseURL)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, pool.Close()) }()
+	var used bool
+	if err := pool.GetContext(ctx, &used, `SELECT to_regclass('workspace') IS NOT NULL`); err != nil || used {
+		return cmp.Or(err, errors.New("this database is in use: restore into an empty data folder, or an empty database"))
+	}
+	if err := runClient(ctx, pool.DB, databaseURL, dump, nil, "pg_restore", "--single-transaction", "--no-owner", "--no-acl", "--no-comments"); err != nil {
+		return err
+	}
+	// What was under way may have gone on after the backup was made, and must not do so a second time.
+	_, err = pool.ExecContext(ctx, `
+		UPDATE requests SET deadline = now() WHERE status = 'signed' AND NOT caller_run AND deadline IS NULL;
+		UPDATE requests SET status = 'cancelled', outcome_at = now(), outcome = 'A backup was restored, and the signature may have been used since it was made.'
+		WHERE status = 'signed' AND caller_run;
+		UPDATE runs SET status = 'failed', why = 'A backup was restored, and the run may have gone on since it was made.', lease = '', due_at = NULL WHERE status = 'running';
+		INSERT INTO log (at, kind, event, via, message, tainted) VALUES (now(), 'change', 'restored', 'command', 'restored a backup', false)`)
+	return err
+}
+
+func runClient(ctx context.Context, pool *sql.DB, databaseURL string, in io.Reader, out io.Writer, program string, args ...string) error {
+	var major int
+	if err := pool.QueryRowContext(ctx, `SELECT current_setting('server_version_num')::int / 10000`).Scan(&major); err != nil {
+		return err
+	}
+	path, err := embedded.Client(ctx, program, major)
+	if err != nil {
+		return err
+	}
+	var complaints strings.Builder
+	client := exec.CommandContext(ctx, path, args...)
+	client.Stdin, client.Stdout, client.Stderr = in, out, &complaints
+	// Anyone on the machine can read a command line.
+	if parsed, err := url.Parse(databaseURL); err == nil {
+		if password, given := parsed.User.Password(); given {
+			parsed.User = url.User(parsed.User.Username())
+			databaseURL, client.Env = parsed.String(), append(os.Environ(), "PGPASSWORD="+password)
+		}
+	}
+	client.Args = append(client.Args, "--dbname="+databaseURL)
+	if err := client.Run(); err != nil {
+		return fmt.Errorf("%s: %w\n%s", program, err, complaints.String())
+	}
+	return nil
+}
