@@ -11,7 +11,7 @@ import (
 	"time"
 )
 
-// rage causes faults until there have been enough, and enough requests. Each round has every kind, in another order.
+// rage causes faults until there have been enough of them, and enough requests. Each round has every kind, in another order.
 func (s *storm) rage(dice *rand.Rand, least int, enough func() bool) (caused map[string]int) {
 	type fault struct {
 		name  string
@@ -31,7 +31,7 @@ func (s *storm) rage(dice *rand.Rand, least int, enough func() bool) (caused map
 		{"upstream connections cut", s.upstream.CloseClientConnections},
 	}
 	caused = map[string]int{}
-	for total := 0; total < least; s.probe(total) {
+	for total := 0; total < least || !enough(); s.probe(total) {
 		dice.Shuffle(len(kinds), func(i, j int) { kinds[i], kinds[j] = kinds[j], kinds[i] })
 		for _, fault := range kinds {
 			time.Sleep(time.Duration(200+dice.IntN(400)) * time.Millisecond)
@@ -39,10 +39,6 @@ func (s *storm) rage(dice *rand.Rand, least int, enough func() bool) (caused map
 			caused[fault.name]++
 			total++
 		}
-	}
-	for !enough() {
-		check(s.ctx.Err())
-		time.Sleep(100 * time.Millisecond)
 	}
 	return caused
 }

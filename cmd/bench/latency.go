@@ -45,10 +45,10 @@ func signing(r *rig) {
 	fmt.Println(spread(took))
 }
 
-func memory(r *rig) {
+func (cmd *speedCommand) memory(r *rig) {
 	const waiting, people = 5000, 50
 	d := r.deploy(people, 1, ownTools)
-	server := d.serve("--hold=0")
+	server := d.serve(cmd.Flag...)
 	resident := func() string {
 		kilobytes := must(strconv.Atoi(strings.TrimSpace(string(must(exec.CommandContext(r.ctx, "ps", "-o", "rss=", "-p", strconv.Itoa(server.Process.Pid)).Output())))))
 		return fmt.Sprintf("%d MB", kilobytes*1024/1e6)

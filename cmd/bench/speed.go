@@ -30,7 +30,7 @@ func (cmd *speedCommand) Run(r *rig) error {
 		measure func(*rig)
 	}{
 		{"verdicts", cmd.verdicts}, {"relay", cmd.relay}, {"policy", policySpeed}, {"signing", signing},
-		{"memory", memory}, {"size", size}, {"overload", overload}, {"pages", cmd.pages},
+		{"memory", cmd.memory}, {"size", size}, {"overload", overload}, {"pages", cmd.pages},
 	} {
 		if len(cmd.Only) == 0 || slices.Contains(cmd.Only, part.name) {
 			fmt.Println("==", part.name)

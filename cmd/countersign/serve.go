@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"net"
 	"net/url"
-	"runtime"
 	"strings"
 	"time"
 
@@ -61,10 +60,6 @@ func (f serverFlags) serve(ctx context.Context, data storageFlags, ready func(*s
 	if f.Hold < 0 {
 		return errors.New("--hold cannot be negative")
 	}
-	// With a heap of a few megabytes, the collector would run many times a second under load. This counts as heap,
-	// and so spaces its runs out, but it is never touched and takes no memory itself.
-	headroom := make([]byte, 48<<20)
-	defer runtime.KeepAlive(headroom)
 	// First, so that a port which is taken is reported before anything is started.
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", f.Addr)
 	if err != nil {
@@ -89,6 +84,7 @@ func (f serverFlags) serve(ctx context.Context, data storageFlags, ready func(*s
 			return err
 		}
 		s.storage = storage
+		go paceCollector(ctx)
 		return s.run(ctx, listener, ready)
 	})
 }

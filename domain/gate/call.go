@@ -42,36 +42,46 @@ func (g *Gate) Call(ctx context.Context, actor domain.Actor, call Call) (Answer,
 // An action carries out a recorded verdict.
 type action func(context.Context, *attempt, recorded) (Answer, error)
 
-func (g *Gate) answer(ctx context.Context, a *attempt, act action) (Answer, error) {
-	if verdict, stands, err := g.recordFromMemory(ctx, a); err != nil {
-		return Answer{}, err
-	} else if stands {
-		return act(ctx, a, verdict)
+func (g *Gate) answer(ctx context.Context, a *attempt, act action) (answer Answer, err error) {
+	if a.Wait == 0 {
+		return g.answerNow(ctx, a, act)
 	}
-	if err := g.discover(ctx, a); err != nil {
-		return Answer{}, err
-	}
-	leave := time.Now().Add(a.Wait)
-	for {
-		step, err := g.settle(ctx, a)
-		switch {
-		case err != nil:
-			return Answer{}, err
-		case step.verdict != nil:
-			return act(ctx, a, *step.verdict)
-		case step.held == nil:
-			return step.answer, step.failure
+	for leave := time.Now().Add(a.Wait); ; {
+		aside(func() { answer, err = g.answerNow(ctx, a, act) })
+		if err != nil || answer.Held == nil || !time.Now().Before(leave) {
+			return answer, err
 		}
-		held := *step.held
-		if wait := time.Until(leave); wait > 0 {
-			if held, err = g.await(ctx, held.ID, wait); err != nil {
-				return Answer{}, err
-			}
+		held, err := g.await(ctx, answer.Held.ID, time.Until(leave))
+		if err != nil {
+			return Answer{}, err
 		}
 		if inProgress(held) {
 			return g.heldAnswer(a, held), nil
 		}
 		a.following = held.ID
+	}
+}
+
+func (g *Gate) answerNow(ctx context.Context, a *attempt, act action) (Answer, error) {
+	if a.following == "" {
+		if verdict, stands, err := g.recordFromMemory(ctx, a); err != nil {
+			return Answer{}, err
+		} else if stands {
+			return act(ctx, a, verdict)
+		}
+		if err := g.discover(ctx, a); err != nil {
+			return Answer{}, err
+		}
+	}
+	switch step, err := g.settle(ctx, a); {
+	case err != nil:
+		return Answer{}, err
+	case step.verdict != nil:
+		return act(ctx, a, *step.verdict)
+	case step.held != nil:
+		return g.heldAnswer(a, *step.held), nil
+	default:
+		return step.answer, step.failure
 	}
 }
 

@@ -151,13 +151,12 @@ func entryAbout(r domain.Request, by domain.Actor, at time.Time, kind domain.Ent
 
 // await returns a request once it has no more to wait for, or as it stands when the wait is over.
 // It holds no database connection in between.
-func (g *Gate) await(ctx context.Context, id domain.RequestID, wait time.Duration) (domain.Request, error) {
+func (g *Gate) await(ctx context.Context, id domain.RequestID, wait time.Duration) (r domain.Request, err error) {
 	changed, stop := g.watcher.Watch(id.Topic())
 	defer stop()
 	over := time.After(wait)
 	for {
-		stored, err := g.store.Request(ctx, id)
-		r := stored.AsOf(g.now())
+		aside(func() { r, err = g.store.Request(ctx, id); r = r.AsOf(g.now()) })
 		if err != nil || !inProgress(r) {
 			return r, err
 		}
@@ -176,3 +175,15 @@ func (g *Gate) await(ctx context.Context, id domain.RequestID, wait time.Duratio
 
 // inProgress reports whether a request's caller has nothing to collect yet.
 func inProgress(r domain.Request) bool { return r.Status == domain.StatusPending || r.Running() }
+
+// aside runs work on a stack of its own. A caller's would stay as large as the database made it, for all the time that the caller waits.
+func aside(work func()) {
+	panicked := make(chan any)
+	go func() {
+		defer func() { panicked <- recover() }()
+		work()
+	}()
+	if cause := <-panicked; cause != nil {
+		panic(cause)
+	}
+}
