@@ -33,6 +33,9 @@ type storm struct {
 	mu       sync.Mutex
 	sent     map[string]bool
 	acked    map[string]bool
+	decided  map[string]bool // a request's ID and the event, for each decision that was acknowledged
+	answered map[string]bool // the calls whose callers were told that they ran
+	limited  int             // how often a signer was told to slow down
 	findings []string
 }
 
@@ -43,7 +46,8 @@ func (s *storm) find(format string, args ...any) {
 }
 
 func (cmd *chaosCommand) Run(r *rig) error {
-	s := &storm{upstream: newUpstream(true), addrs: [2]string{r.freeAddr(), r.freeAddr()}, sent: map[string]bool{}, acked: map[string]bool{}}
+	s := &storm{upstream: newUpstream(true), addrs: [2]string{r.freeAddr(), r.freeAddr()}}
+	s.sent, s.acked, s.decided, s.answered = map[string]bool{}, map[string]bool{}, map[string]bool{}, map[string]bool{}
 	defer s.upstream.close()
 	defer r.stopAll()
 	s.deployment = r.deploy(chaosPeople, 10, s.upstream.workspace()+"settings: {request_ttl: 10s}")
@@ -94,28 +98,52 @@ func (s *storm) work(dice *rand.Rand, args string) {
 	case share < 22: // far more than the owner may sign
 		tool, signer = "up.pay", 0
 	}
-	s.mu.Lock()
-	s.sent[tool+" "+args] = true
-	s.mu.Unlock()
-	call := func(url string) answer { return s.call(url, person, tool, args, 0, "Idempotency-Key", args) }
+	s.note(s.sent, tool+" "+args)
+	call := func(url string) answer {
+		got := s.call(url, person, tool, args, 0, "Idempotency-Key", args)
+		if got.status == http.StatusOK {
+			s.note(s.answered, tool+" "+args)
+		}
+		return got
+	}
 	held := s.insist(dice, call)
 	if held.status != http.StatusAccepted {
 		return
 	}
 	c := held.card()
-	s.mu.Lock()
-	s.acked[c.ID] = true
-	s.mu.Unlock()
+	s.note(s.acked, c.ID)
+	sign := func(url string) answer { return s.noteDecision(c.ID+" signed", s.sign(url, signer, c)) }
+	if signer != person && s.sign("http://"+s.addrs[dice.IntN(2)], person, c).status == http.StatusOK {
+		s.find("a member signed for money: %s", args)
+	}
 	switch share := dice.IntN(100); {
 	case share < 3: // left to expire
 	case share < 10:
 		s.insist(dice, func(url string) answer {
-			return s.send(http.MethodPost, url+"/api/v1/requests/"+c.ID+"/refuse", decidingKey(signer), `{"reason":"No"}`)
+			return s.noteDecision(c.ID+" refused", s.send(http.MethodPost, url+"/api/v1/requests/"+c.ID+"/refuse", decidingKey(signer), `{"reason":"No"}`))
 		})
 	case share < 30:
-		together(2, func(i int) { s.sign("http://"+s.addrs[i], signer, c) })
+		together(2, func(i int) { sign("http://" + s.addrs[i]) })
 		s.insist(dice, call)
 	default:
-		s.insist(dice, func(url string) answer { return s.sign(url, signer, c) })
+		s.insist(dice, sign)
 	}
+}
+
+func (s *storm) note(set map[string]bool, item string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	set[item] = true
+}
+
+func (s *storm) noteDecision(decision string, got answer) answer {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	switch got.status {
+	case http.StatusOK:
+		s.decided[decision] = true
+	case http.StatusTooManyRequests:
+		s.limited++
+	}
+	return got
 }

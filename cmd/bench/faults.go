@@ -97,20 +97,28 @@ func (s *storm) probe(n int) {
 	}
 	name, body := fmt.Sprintf("probe-%d", n), func(arg int) string { return fmt.Sprintf(`{"tool":"own.get_thing","args":{"n":%d}}`, arg) }
 	key := run("key", "create", "--person", "0@example.com", "--name", name)
-	expect := func(what string, arg int, allowed bool) {
+	// The first answer that is a verdict counts.
+	expect := func(what string, arg, want int) {
 		for _, addr := range s.addrs {
-			call := func() int { return s.send(http.MethodPost, "http://"+addr+"/api/v1/calls", key, body(arg)).status }
-			if allowed {
-				s.eventually(func() error { return answer{status: call()}.unless(http.StatusOK) })
-			} else if call() == http.StatusOK {
-				s.find("%s did not hold from the next call", what)
-			}
+			s.eventually(func() error {
+				got := s.send(http.MethodPost, "http://"+addr+"/api/v1/calls", key, body(arg))
+				if got.status == 0 || got.status == http.StatusServiceUnavailable {
+					return got.unless(want)
+				}
+				if err := got.unless(want); err != nil {
+					s.find("%s did not hold from the next call: %v", what, err)
+				}
+				return nil
+			})
 		}
 	}
-	expect("", n, true)
+	expect("a new key", n, http.StatusOK)
 	run("apply", s.file(fmt.Sprintf("rules: [{effect: deny, tool: own.get_thing, when: [{arg: n, op: eq, value: %d}]}]", n)))
-	expect("a new deny rule", n, false)
-	expect("", -1, true)
+	if n%16 == 0 { // so that the news may be lost
+		s.cutConnections()
+	}
+	expect("a new deny rule", n, http.StatusForbidden)
+	expect("a key", -1, http.StatusOK)
 	run("key", "revoke", "--name", name)
-	expect("a revoked key", -1, false)
+	expect("a revoked key", -1, http.StatusUnauthorized)
 }

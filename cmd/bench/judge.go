@@ -29,6 +29,11 @@ func (s *storm) judge() error {
 			s.find("ran with arguments that nobody sent: %s", call)
 		}
 	}
+	for call := range s.answered {
+		if ran[call] == 0 {
+			s.find("was answered, and never ran: %s", call)
+		}
+	}
 	calls := pq.Array(slices.Collect(maps.Keys(ran)))
 	none := func(what, query string, args ...any) {
 		if count := s.count("SELECT count(*) FROM ("+query+") faults", args...); count > 0 {
@@ -42,6 +47,8 @@ func (s *storm) judge() error {
 		EXCEPT SELECT tool || ' ' || args FROM log WHERE event = 'allow' AND tool = 'up.look'`, calls)
 	none("requests are done, and never ran", `SELECT tool || ' ' || args FROM requests WHERE status = 'done' EXCEPT SELECT unnest($1::text[])`, calls)
 	none("requests were acknowledged, and are gone", `SELECT unnest($1::text[]) EXCEPT SELECT id FROM requests`, pq.Array(slices.Collect(maps.Keys(s.acked))))
+	none("decisions were acknowledged, and are gone", `SELECT unnest($1::text[]) EXCEPT SELECT call || ' ' || event FROM log WHERE kind = 'decision'`,
+		pq.Array(slices.Collect(maps.Keys(s.decided))))
 	none("decisions were past 30 a minute", `
 		SELECT FROM (SELECT at - lag(at, 30) OVER (PARTITION BY person ORDER BY at) AS span FROM log WHERE kind = 'decision') spans WHERE span < interval '1 minute'`)
 	must(s.command("log", "checkpoint"))
@@ -53,6 +60,7 @@ func (s *storm) judge() error {
 	var statuses string
 	check(s.sql.QueryRowContext(s.ctx, `SELECT json_object_agg(status, n) FROM (SELECT status, count(*) n FROM requests GROUP BY 1 ORDER BY 1) s`).Scan(&statuses))
 	fmt.Printf("requests: %d acknowledged; %s\nupstream: %d calls ran\nlog: %s\n", len(s.acked), statuses, len(ran), verified)
+	fmt.Printf("decisions: %d acknowledged; %d turned away by the limit\n", len(s.decided), s.limited)
 	if len(s.findings) > 0 {
 		return fmt.Errorf("%d promises were broken:\n%s", len(s.findings), strings.Join(s.findings[:min(10, len(s.findings))], "\n"))
 	}

@@ -24,7 +24,8 @@ type speedCommand struct {
 // rounds of the things that are compared take turns, and each figure is their median.
 const rounds = 5
 
-func (cmd *speedCommand) Run(r *rig) error {
+func (cmd *speedCommand) Run(r *rig) (err error) {
+	defer catch(&err)
 	for _, part := range []struct {
 		name    string
 		measure func(*rig)
