@@ -31,19 +31,25 @@ func Restore(ctx context.Context, databaseURL string, dump io.Reader) (err error
 	if err := pool.GetContext(ctx, &used, `SELECT to_regclass('workspace') IS NOT NULL`); err != nil || used {
 		return cmp.Or(err, errors.New("this database is in use: restore into an empty data folder, or an empty database"))
 	}
-	if err := runClient(ctx, pool.DB, databaseURL, dump, nil, "pg_restore", "--single-transaction", "--no-owner", "--no-acl", "--no-comments"); err != nil {
-		return err
-	}
-	// What was under way may have gone on after the backup was made, and must not do so a second time.
-	_, err = pool.ExecContext(ctx, `
-		UPDATE requests SET deadline = now() WHERE status = 'signed' AND NOT caller_run AND deadline IS NULL;
-		UPDATE requests SET status = 'cancelled', outcome_at = now(), outcome = 'A backup was restored, and the signature may have been used since it was made.'
-		WHERE status = 'signed' AND caller_run;
-		UPDATE runs SET status = 'failed', why = 'A backup was restored, and the run may have gone on since it was made.', lease = '', due_at = NULL WHERE status = 'running';
-		INSERT INTO log (at, kind, event, via, message, tainted) VALUES (now(), 'change', 'restored', 'command', 'restored a backup', false)`)
-	return err
+	// A dump that is cut short ends the script before its COMMIT.
+	script, into := io.Pipe()
+	defer func() { _ = script.Close() }() // it never fails
+	go func() {
+		into.CloseWithError(runClient(ctx, pool.DB, "", dump, into, "pg_restore", "--file=-", "--no-owner", "--no-acl", "--no-comments"))
+	}()
+	whole := io.MultiReader(strings.NewReader("BEGIN;\n"), script, strings.NewReader("\nRESET ALL;"+endWhatWasUnderWay+"; COMMIT;\n"))
+	return runClient(ctx, pool.DB, databaseURL, whole, nil, "psql", "--no-psqlrc", "--quiet", "--set=ON_ERROR_STOP=1")
 }
 
+// What was under way may have gone on after the backup was made, and must not do so a second time.
+const endWhatWasUnderWay = `
+	UPDATE requests SET deadline = now() WHERE status = 'signed' AND NOT caller_run AND deadline IS NULL;
+	UPDATE requests SET status = 'cancelled', outcome_at = now(), outcome = 'A backup was restored, and the signature may have been used since it was made.'
+	WHERE status = 'signed' AND caller_run;
+	UPDATE runs SET status = 'failed', why = 'A backup was restored, and the run may have gone on since it was made.', lease = '', due_at = NULL WHERE status = 'running';
+	INSERT INTO log (at, kind, event, via, message, tainted) VALUES (now(), 'change', 'restored', 'command', 'restored a backup', false)`
+
+// runClient runs a program of the server's version, which connects if there is a URL.
 func runClient(ctx context.Context, pool *sql.DB, databaseURL string, in io.Reader, out io.Writer, program string, args ...string) error {
 	var major int
 	if err := pool.QueryRowContext(ctx, `SELECT current_setting('server_version_num')::int / 10000`).Scan(&major); err != nil {
@@ -63,7 +69,9 @@ func runClient(ctx context.Context, pool *sql.DB, databaseURL string, in io.Read
 			databaseURL, client.Env = parsed.String(), append(os.Environ(), "PGPASSWORD="+password)
 		}
 	}
-	client.Args = append(client.Args, "--dbname="+databaseURL)
+	if databaseURL != "" {
+		client.Args = append(client.Args, "--dbname="+databaseURL)
+	}
 	if err := client.Run(); err != nil {
 		return fmt.Errorf("%s: %w\n%s", program, err, complaints.String())
 	}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"fmt"
 	"net"
 	"net/http"
@@ -11,6 +12,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/countersign/countersign/db"
+	"github.com/countersign/countersign/db/dbtest"
 	"github.com/countersign/countersign/web/outbound"
 )
 
@@ -35,6 +38,12 @@ func TestARequestThatWasWaitingIsSignedAfterARestore(t *testing.T) {
 	assert.Contains(t, s.command("backup", backup).remarks, "exists")
 	assert.Contains(t, s.command("restore", backup).remarks, "this database is in use")
 	assert.Contains(t, s.command("restore", writeFile(t, "text")).remarks, "is no backup")
+
+	var dump bytes.Buffer
+	require.NoError(t, s.db.Dump(t.Context(), &dump))
+	empty := dbtest.Empty(t)
+	require.ErrorContains(t, db.Restore(t.Context(), empty.URL, bytes.NewReader(dump.Bytes()[:dump.Len()-200])), "pg_restore")
+	require.NoError(t, db.Restore(t.Context(), empty.URL, &dump), "a dump that was cut short left nothing behind")
 
 	again := s.restored(backup)
 	again.serve()

@@ -57,22 +57,39 @@ func withCluster(ctx context.Context, run func() int) (code int, err error) {
 		return 0, err
 	}
 	admin.SetMaxOpenConns(1)
+	// Hundreds of databases that are thrown away need neither. The benchmark and the storms have clusters of their own.
+	for _, statement := range []string{"ALTER SYSTEM SET fsync = off", "ALTER SYSTEM SET autovacuum = off", "SELECT pg_reload_conf()"} {
+		if _, err := admin.ExecContext(ctx, statement); err != nil {
+			return 0, err
+		}
+	}
 	return run(), admin.Close()
 }
 
-// Database is one test's database, which is empty until Countersign opens it.
+// Database is one test's database.
 type Database struct {
 	URL  string
 	name string
 }
 
-// New makes a database.
+// New makes a database that is migrated already.
 func New(t testing.TB) Database {
 	t.Helper()
 	inUse <- struct{}{}
 	t.Cleanup(func() { <-inUse })
+	return copyOf(t, "template1")
+}
+
+// Empty makes a database with no tables.
+func Empty(t testing.TB) Database {
+	t.Helper()
+	return copyOf(t, "template0")
+}
+
+func copyOf(t testing.TB, template string) Database {
+	t.Helper()
 	name := fmt.Sprintf("test_%d", databases.Add(1))
-	_, err := admin.ExecContext(t.Context(), "CREATE DATABASE "+name)
+	_, err := admin.ExecContext(t.Context(), "CREATE DATABASE "+name+" TEMPLATE "+template)
 	require.NoError(t, err)
 	return Database{cluster.URL(name), name}
 }
