@@ -1,0 +1,88 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/countersign/countersign/db/dbtest"
+)
+
+// recording is what a release answered, just after its backup had been restored.
+type recording struct {
+	At    time.Time
+	Keys  map[string]string
+	Calls []struct {
+		Key, Method, Path string
+		Body              json.RawMessage
+		Status            int
+		Answer            any
+	}
+	Commands []struct {
+		Args  []string
+		Exit  int
+		Lines []string
+	}
+}
+
+func TestWhatAReleaseStoredOpensAndWhatItAnsweredHolds(t *testing.T) {
+	t.Parallel()
+	releases, err := filepath.Glob("testdata/released/*")
+	require.NoError(t, err)
+	require.NotEmpty(t, releases)
+	for _, release := range releases {
+		t.Run(filepath.Base(release), func(t *testing.T) {
+			var recorded recording
+			text, err := os.ReadFile(filepath.Join(release, "recording.json"))
+			require.NoError(t, err)
+			require.NoError(t, json.Unmarshal(text, &recorded))
+
+			s := &site{t: t, database: dbtest.Empty(t), telegram: newBotAPI(t)}
+			s.flags = storageFlags{Data: t.TempDir(), DatabaseURL: s.database.URL}
+			s.command("restore", filepath.Join(release, "backup.zip")).succeeded(t)
+			s.pass(time.Until(recorded.At))
+			s.serve()
+			for _, call := range recorded.Calls {
+				got := client{t: t, url: &s.url, key: recorded.Keys[call.Key]}.send(call.Method, call.Path, string(call.Body))
+				var answer any
+				require.NoError(t, json.Unmarshal([]byte(got.want(t, call.Status).body), &answer))
+				assertStillHolds(t, call.Answer, answer, call.Method+" "+call.Path+": ")
+			}
+			for _, command := range recorded.Commands {
+				got := s.command(command.Args...)
+				assert.Equal(t, command.Exit, got.exitCode, "%v: %s", command.Args, got.remarks)
+				for _, line := range command.Lines {
+					assert.Contains(t, got.out, line, command.Args)
+				}
+			}
+		})
+	}
+}
+
+// assertStillHolds lets an answer gain fields, but neither lose nor change one. A recorded null may be anything.
+func assertStillHolds(t *testing.T, recorded, got any, where string) {
+	t.Helper()
+	switch recorded := recorded.(type) {
+	case nil:
+	case map[string]any:
+		fields, _ := got.(map[string]any)
+		for name, value := range recorded {
+			require.Contains(t, fields, name, where)
+			assertStillHolds(t, value, fields[name], where+"."+name)
+		}
+	case []any:
+		items, _ := got.([]any)
+		require.Len(t, items, len(recorded), where)
+		for i, item := range recorded {
+			assertStillHolds(t, item, items[i], fmt.Sprintf("%s[%d]", where, i))
+		}
+	default:
+		assert.Equal(t, recorded, got, where)
+	}
+}
