@@ -1,11 +1,20 @@
 BINARY := bin/countersign
 FUZZTIME ?= 30s
+PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
 PEERS  := cmd/countersign/testdata/peers
 
-.PHONY: build run demo test race fuzz conformance bench chaos lint generate
+.PHONY: build dist run demo test race fuzz conformance bench chaos lint generate
 
 build: ## Build bin/countersign
 	go build -o $(BINARY) ./cmd/countersign
+
+dist: ## Build an archive for each of PLATFORMS in dist/, with checksums
+	rm -rf dist
+	for platform in $(PLATFORMS); do \
+		CGO_ENABLED=0 GOOS=$${platform%-*} GOARCH=$${platform#*-} go build -ldflags='-s -w' -o dist/stage/countersign ./cmd/countersign && \
+		tar -czf dist/countersign-$$platform.tar.gz README.md docs -C dist/stage countersign || exit; done
+	rm -r dist/stage
+	cd dist && shasum -a 256 *.tar.gz > SHA256SUMS
 
 run: build ## Serve, with the data in ~/.local/share/countersign
 	$(BINARY) serve
@@ -13,11 +22,12 @@ run: build ## Serve, with the data in ~/.local/share/countersign
 demo: build ## Serve a sample shop with waiting calls, on throw-away data
 	$(BINARY) demo
 
-test: $(PEERS)/node_modules/.package-lock.json ## Run every test, on real PostgreSQL
+# The tests that start real processes use TEST_PROGRAM, or else a fresh build.
+test: $(if $(TEST_PROGRAM),,build) $(PEERS)/node_modules/.package-lock.json ## Run every test, on real PostgreSQL
 	@command -v node >/dev/null || echo "Node.js is missing, so the tests with real MCP peers cannot run: apt install nodejs npm"
 	@{ command -v chromium || command -v chromium-browser || command -v google-chrome; } >/dev/null || [ -d "/Applications/Google Chrome.app" ] || \
 		echo "No browser was found, so the tests in a browser cannot run: apt install chromium"
-	go test -vet=off -timeout 10m ./...
+	TEST_PROGRAM="$(or $(TEST_PROGRAM),$(CURDIR)/$(BINARY))" go test -count=1 -vet=off -timeout 10m ./...
 
 race: $(PEERS)/node_modules/.package-lock.json ## The same with the race detector, which takes twice as long
 	go test -race -vet=off -timeout 30m ./...
