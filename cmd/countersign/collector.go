@@ -8,15 +8,15 @@ import (
 	"time"
 )
 
-// paceCollector lets garbage grow by a fixed amount rather than with the heap, unless the operator has set GOGC.
+// paceCollector lets a small heap grow to a fixed size, and a large one only a little, unless the operator has set GOGC.
 // By default a small heap is collected many times a second under load, and thousands of waiting callers cost double.
 func paceCollector(ctx context.Context) {
-	const garbageBytes, leastPercent = 32 << 20, 25
+	const roomyHeap, leastPercent = 112 << 20, 10
 	sizes := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/scan/stack:bytes"}}
 	for os.Getenv("GOGC") == "" {
 		metrics.Read(sizes)
 		inUse := max(4<<20, sizes[0].Value.Uint64()+sizes[1].Value.Uint64())
-		debug.SetGCPercent(max(leastPercent, int(100*garbageBytes/inUse)))
+		debug.SetGCPercent(max(leastPercent, int(100*roomyHeap/inUse)-100))
 		select {
 		case <-time.After(250 * time.Millisecond):
 		case <-ctx.Done():

@@ -77,6 +77,7 @@ func (cmd *hookCommand) decide(ctx context.Context, in io.Reader) (hookAnswer, e
 		case err == nil && got.Verdict != "ask":
 			return hookAnswer{Decision: got.Verdict, Reason: got.Message}, nil
 		case !time.Now().Before(giveUp) || ctx.Err() != nil:
+			//nolint:nilerr // it denies, and the link is of more use than the error
 			return hookAnswer{Decision: "deny", Reason: "This call has not run. It is waiting for a person to sign it: " + link +
 				"\nTell the user. Once it is signed, repeat it with exactly the same input, description and all."}, nil
 		case err != nil: // the server may be restarting, and the request outlives that

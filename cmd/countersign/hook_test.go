@@ -23,8 +23,9 @@ func toolUseOf(session, tool, input string) string {
 
 func readHookAnswer(t *testing.T, printed string) hookAnswer {
 	var output struct{ HookSpecificOutput hookAnswer }
-	assert.NoError(t, json.Unmarshal([]byte(printed), &output), printed)
-	assert.Equal(t, "PreToolUse", output.HookSpecificOutput.Event)
+	if assert.NoError(t, json.Unmarshal([]byte(printed), &output), printed) {
+		assert.Equal(t, "PreToolUse", output.HookSpecificOutput.Event)
+	}
 	return output.HookSpecificOutput
 }
 

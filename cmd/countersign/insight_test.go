@@ -51,11 +51,12 @@ func TestAChangeIsReplayedBeforeItIsSaved(t *testing.T) {
 func TestSuggestionsAndUnusedRules(t *testing.T) {
 	s := newSite(t)
 	s.answerMail()
-	for range 5 {
+	member := s.key("member")
+	for n := range 5 {
 		s.pass(time.Minute)
+		s.owner.sign(member.hold("shop.edit_product", fmt.Sprintf(`{"text":"Free %d"}`, n))).want(t, http.StatusOK)
 		for tool, args := range map[string]string{
 			"shop.create_refund": `{"amount":1}`, "shop.delete_customer": `{}`, "local.shell": `{"command":"rm a"}`,
-			"shop.edit_product": fmt.Sprintf(`{"text":"Free %d"}`, s.keys.Add(1)),
 		} {
 			s.owner.sign(s.clerk.hold(tool, args, fmt.Sprintf(`"run":"%d"`, s.keys.Add(1)))).want(t, http.StatusOK)
 		}

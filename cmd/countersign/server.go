@@ -178,6 +178,7 @@ func (s *server) serveHTTP(ctx context.Context, listener net.Listener, ready fun
 
 // leave takes no new requests, and lets every call that is out reach its outcome.
 func (s *server) leave(ctx context.Context, server *http.Server) {
+	slog.Info("stopping, once the calls that are out have finished")
 	ctx, giveUp := context.WithCancel(ctx)
 	defer giveUp()
 	var leaving sync.WaitGroup

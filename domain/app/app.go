@@ -69,10 +69,10 @@ type Wish struct {
 
 // Place is where access goes, in words.
 func (w Wish) Place() string {
-	switch to, _ := url.Parse(w.redirect); { // it has been checked
-	case to.Scheme == "https":
+	switch to, _ := url.Parse(w.redirect); to.Scheme { // it has been checked
+	case "https":
 		return to.Host
-	case to.Scheme == "http":
+	case "http":
 		return "a program on this device"
 	default:
 		return "the program that opens " + to.Scheme + ": links"

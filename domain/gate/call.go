@@ -3,6 +3,7 @@ package gate
 import (
 	"context"
 	"encoding/json"
+	"log/slog"
 	"time"
 
 	"github.com/countersign/countersign/domain"
@@ -164,7 +165,11 @@ func (g *Gate) send(ctx context.Context, snapshot *policy.Snapshot, call Invocat
 	if snapshot.Modules[call.Tool.Module()].BuiltIn {
 		return g.builtIns.Run(ctx, snapshot, call)
 	}
-	return g.connectors.Run(ctx, snapshot.Workspace, call)
+	reply := g.connectors.Run(ctx, snapshot.Workspace, call)
+	if reply.Status == domain.StatusUnknown {
+		slog.WarnContext(ctx, "a call's outcome is unknown", "tool", call.Tool, "why", reply.Message)
+	}
+	return reply
 }
 
 // failure is the error for a call that was let through and has no result.

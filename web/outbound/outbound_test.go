@@ -23,7 +23,7 @@ func TestWhichAddressesAURLMayLeadTo(t *testing.T) {
 		addr := netip.MustParseAddr(address)
 		assert.Equal(t, needs == "none", Networks{}.check(addr) == nil, address)
 		if needs == never {
-			assert.ErrorContains(t, prefixes("0.0.0.0/0 ::/0").check(addr), "never", address)
+			require.ErrorContains(t, prefixes("0.0.0.0/0 ::/0").check(addr), "never", address)
 			continue
 		}
 		allowed, err := ParseNetworks([]string{needs})
