@@ -92,17 +92,12 @@ func (q queries) Checkpoints(ctx context.Context, after int64, limit int) ([]aud
 	return selectAll(ctx, q, checkpointColumns, `FROM checkpoints WHERE number > $1 ORDER BY number LIMIT $2`, after, limit)
 }
 
-// AddCheckpoint also counts its entries for the charts. It does nothing if its number is taken.
+// AddCheckpoint does nothing if its number is taken.
 func (db *DB) AddCheckpoint(ctx context.Context, c audit.Checkpoint) error {
-	return db.transact(ctx, nil, func(t tx) error {
-		var p parameters
-		row := checkpointColumns(&c)
-		query := fmt.Sprintf(`INSERT INTO checkpoints (%s) VALUES (%s) ON CONFLICT DO NOTHING`, row.names(), p.add(row.fields()...))
-		if added, err := t.changed(ctx, query, p...); err != nil || !added {
-			return err
-		}
-		return t.tally(ctx, c.After, c.Through)
-	})
+	var p parameters
+	row := checkpointColumns(&c)
+	query := fmt.Sprintf(`INSERT INTO checkpoints (%s) VALUES (%s) ON CONFLICT DO NOTHING`, row.names(), p.add(row.fields()...))
+	return db.exec(ctx, query, p...)
 }
 
 // ReadChain has read see the log as it stands at one moment.

@@ -2,10 +2,10 @@ package db
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"log/slog"
 	"runtime"
+	"strconv"
 	"sync"
 	"time"
 
@@ -27,10 +27,7 @@ const (
 // recordGroup logs each verdict whose assumptions hold, and each entry that has none. One
 // statement is one round trip and one commit, however many callers wait for it.
 var recordGroup = `
-	WITH given AS (
-		SELECT * FROM json_to_recordset($1) AS g(place int, version bigint, fingerprint text, if_untainted boolean, taints boolean,
-			at timestamptz, kind text, event text, person text, key text, via text, address text, message text, call text, agent text, run text,
-			tool text, class text, reason text, rule text, args text, tainted boolean, before text, after text)
+	WITH given AS (` + fromArrays(logColumns+", version, fingerprint, if_untainted, taints") + `
 	), checked AS (
 		SELECT g.*, CASE WHEN version IS NULL OR (SELECT true FROM taints t WHERE t.key = g.key LIMIT 1) IS NULL THEN false
 			ELSE EXISTS (` + taintsOf("g.key", "coalesce(g.run, '')", "g.at") + `) END AS in_tainted_run
@@ -57,14 +54,18 @@ var recordGroup = `
 
 // groupRow is one entry of a group, with what its verdict assumes.
 type groupRow struct {
-	Place       int    `json:"place"`
-	Version     int64  `json:"version,omitempty"`
-	Fingerprint string `json:"fingerprint,omitempty"`
-	IfUntainted bool   `json:"if_untainted"`
-	Taints      bool   `json:"taints"`
-	logRow
+	texts []string
+	done  chan recording // nil if nobody waits
+	entry *domain.Entry
+}
 
-	done chan recording // nil if nobody waits
+func groupRowOf(verdict gate.Assumed) groupRow {
+	var version string // none for an entry that assumes nothing
+	if verdict.Version != 0 {
+		version = strconv.FormatInt(verdict.Version, 10)
+	}
+	assumed := []string{version, verdict.Fingerprint, strconv.FormatBool(verdict.IfUntainted), strconv.FormatBool(verdict.Taints)}
+	return groupRow{texts: append(logRow(verdict.Entry), assumed...), entry: &verdict.Entry}
 }
 
 type recording struct {
@@ -98,10 +99,8 @@ var errNotRecorded = errors.New("the verdict was not recorded in time")
 func (db *DB) Record(ctx context.Context, verdict gate.Assumed) (bool, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, recordTimeout, errNotRecorded)
 	defer cancel()
-	row := groupRow{
-		logRow: logRowOf(verdict.Entry), Version: verdict.Version, Fingerprint: verdict.Fingerprint,
-		IfUntainted: verdict.IfUntainted, Taints: verdict.Taints, done: make(chan recording, 1),
-	}
+	row := groupRowOf(verdict)
+	row.done = make(chan recording, 1)
 	select {
 	case db.groups.queue <- row:
 	default:
@@ -118,7 +117,7 @@ func (db *DB) Record(ctx context.Context, verdict gate.Assumed) (bool, error) {
 // AppendSoon adds an entry to the log with the next group.
 func (db *DB) AppendSoon(entry domain.Entry) {
 	select {
-	case db.groups.queue <- groupRow{logRow: logRowOf(entry)}:
+	case db.groups.queue <- groupRowOf(gate.Assumed{Entry: entry}):
 	case <-time.After(recordTimeout):
 		slog.Error("cannot log an outcome: the database is not keeping up", "call", entry.Call, "outcome", entry.Event)
 	}
@@ -143,8 +142,7 @@ func (w *groupWriter) gather(group []groupRow) []groupRow {
 	for bytes := 0; len(group) < maxGroupRows && bytes < maxGroupBytes; {
 		select {
 		case row := <-w.queue:
-			row.Place = len(group)
-			group, bytes = append(group, row), bytes+len(row.Args)
+			group, bytes = append(group, row), bytes+len(row.entry.Args)
 		default:
 			return group
 		}
@@ -155,20 +153,21 @@ func (w *groupWriter) gather(group []groupRow) []groupRow {
 func (w *groupWriter) write(ctx context.Context, group []groupRow) {
 	ctx, cancel := context.WithTimeout(ctx, recordTimeout)
 	defer cancel()
-	var standing []int
-	list, err := json.Marshal(group)
-	if err == nil {
-		err = w.statement.SelectContext(ctx, &standing, string(list))
+	rows := make([][]string, len(group))
+	for i, row := range group {
+		rows[i] = row.texts
 	}
+	var standing []int
+	err := w.statement.SelectContext(ctx, &standing, arraysOf(rows)...)
 	stands := make([]bool, len(group))
 	for _, place := range standing {
-		stands[place] = err == nil
+		stands[place-1] = err == nil
 	}
 	for place, row := range group {
 		if row.done != nil {
 			row.done <- recording{stands[place], err}
 		} else if err != nil {
-			slog.ErrorContext(ctx, "cannot log an outcome", "call", row.Call, "outcome", row.Event, "error", err)
+			slog.ErrorContext(ctx, "cannot log an outcome", "call", row.entry.Call, "outcome", row.entry.Event, "error", err)
 		}
 	}
 }

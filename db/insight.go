@@ -1,6 +1,7 @@
 package db
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -53,7 +54,20 @@ func (db *DB) PastCalls(ctx context.Context, scope insight.Scope, since time.Tim
 	return calls, all, nil
 }
 
-// tally counts the entries of one checkpoint.
+// Tally counts the entries that have been sealed since it last did, and says about how many those were.
+func (db *DB) Tally(ctx context.Context) (entries int64, err error) {
+	err = db.transact(ctx, nil, func(t tx) error {
+		var after, through int64
+		err := t.QueryRowxContext(ctx, `
+			SELECT through, coalesce((SELECT through FROM checkpoints ORDER BY number DESC LIMIT 1), 0) FROM tallied FOR NO KEY UPDATE`).Scan(&after, &through)
+		if entries = max(0, through-after); err != nil || entries == 0 {
+			return err
+		}
+		return cmp.Or(t.tally(ctx, after, through), t.exec(ctx, `UPDATE tallied SET through = $1`, through))
+	})
+	return entries, err
+}
+
 func (t tx) tally(ctx context.Context, after, through int64) error {
 	var waits pq.Float64Array
 	for _, wait := range insight.Waits {

@@ -1,47 +1,57 @@
 package db
 
 import (
+	"cmp"
 	"context"
-	"encoding/json"
+	"fmt"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/jmoiron/sqlx"
+	"github.com/lib/pq"
 
 	"github.com/countersign/countersign/domain"
 )
 
 const logColumns = `at, kind, event, person, key, via, address, message, call, agent, run, tool, class, reason, rule, args, tainted, before, after`
 
-// logRow is an entry on its way to PostgreSQL. Rows travel as one JSON list, however many there are.
-type logRow struct {
-	At      time.Time        `json:"at"`
-	Kind    domain.EntryKind `json:"kind"`
-	Event   string           `json:"event"`
-	Person  domain.Email     `json:"person,omitempty"`
-	Key     domain.KeyName   `json:"key,omitempty"`
-	Via     domain.Channel   `json:"via,omitempty"`
-	Address string           `json:"address,omitempty"`
-	Message string           `json:"message,omitempty"`
-	Call    domain.RequestID `json:"call,omitempty"`
-	Agent   domain.AgentName `json:"agent,omitempty"`
-	Run     string           `json:"run,omitempty"`
-	Tool    domain.ToolName  `json:"tool,omitempty"`
-	Class   domain.Class     `json:"class,omitempty"`
-	Reason  domain.Reason    `json:"reason,omitempty"`
-	Rule    domain.RuleID    `json:"rule,omitempty"`
-	Args    string           `json:"args,omitempty"`
-	Tainted bool             `json:"tainted"`
-	Before  string           `json:"before,omitempty"`
-	After   string           `json:"after,omitempty"`
+// logRow is an entry on its way to PostgreSQL, as a text for each of logColumns.
+func logRow(e domain.Entry) []string {
+	return []string{
+		e.At.Format(time.RFC3339Nano), string(e.Kind), e.Event, string(e.Actor.Person), string(e.Actor.Key), string(e.Actor.Via), e.Actor.Address,
+		domain.Storable(e.Message), string(e.Call), string(e.Agent), e.Run, string(e.Tool), string(e.Class), string(e.Reason), string(e.Rule),
+		string(e.Args), strconv.FormatBool(e.Tainted), string(e.Before), string(e.After),
+	}
 }
 
-func logRowOf(e domain.Entry) logRow {
-	return logRow{
-		At: e.At, Kind: e.Kind, Event: e.Event, Message: domain.Storable(e.Message),
-		Person: e.Actor.Person, Key: e.Actor.Key, Via: e.Actor.Via, Address: e.Actor.Address,
-		Call: e.Call, Agent: e.Agent, Run: e.Run, Tool: e.Tool, Class: e.Class, Reason: e.Reason, Rule: e.Rule,
-		Args: string(e.Args), Tainted: e.Tainted, Before: string(e.Before), After: string(e.After),
+// Rows travel as one array for each column, however many there are. PostgreSQL reads that in a third of the time that JSON takes.
+func arraysOf(rows [][]string) []any {
+	arrays := make([]any, len(rows[0]))
+	for column := range arrays {
+		array := make(pq.StringArray, len(rows))
+		for i, row := range rows {
+			array[i] = row[column]
+		}
+		arrays[column] = array
 	}
+	return arrays
+}
+
+// fromArrays selects the rows of arraysOf, each with its place, counted from 1. An empty text becomes NULL where the log allows that.
+func fromArrays(columns string) string {
+	types := map[string]string{"at": "timestamptz", "version": "bigint", "tainted": "boolean", "if_untainted": "boolean", "taints": "boolean"}
+	var values, arrays []string
+	for i, name := range strings.Split(columns, ", ") {
+		value := fmt.Sprintf("nullif(%[1]s, '')::%s AS %[1]s", name, cmp.Or(types[name], "text"))
+		if name == "event" {
+			value = name
+		}
+		values = append(values, value)
+		// A planner that could see an array's length would plan anew for each.
+		arrays = append(arrays, fmt.Sprintf("(SELECT $%d::text[])", i+1))
+	}
+	return fmt.Sprintf(`SELECT place, %s FROM unnest(%s) WITH ORDINALITY AS given (%s, place)`, strings.Join(values, ", "), strings.Join(arrays, ", "), columns)
 }
 
 // Append adds an entry to the log.
@@ -50,16 +60,17 @@ func (q queries) Append(ctx context.Context, entry domain.Entry) error {
 }
 
 func (q queries) appendAll(ctx context.Context, entries []domain.Entry) error {
-	rows := make([]logRow, len(entries))
+	if len(entries) == 0 {
+		return nil
+	}
+	rows := make([][]string, len(entries))
 	for i, entry := range entries {
-		rows[i] = logRowOf(entry)
+		rows[i] = logRow(entry)
 	}
-	list, err := json.Marshal(rows)
-	if err != nil {
-		return err
-	}
-	return q.exec(ctx, `INSERT INTO log (`+logColumns+`) SELECT `+logColumns+` FROM json_populate_recordset(NULL::log, $1)`, string(list))
+	return q.exec(ctx, appendEntries, arraysOf(rows)...)
 }
+
+var appendEntries = `INSERT INTO log (` + logColumns + `) SELECT ` + logColumns + ` FROM (` + fromArrays(logColumns) + `) given ORDER BY place`
 
 // LockDecisions makes a person's decisions take turns, and gives the times of the latest, newest first.
 func (t tx) LockDecisions(ctx context.Context, person domain.Email, limit int) (times []time.Time, err error) {

@@ -13,22 +13,11 @@ import (
 // Requests lists one page of requests, without their whole results.
 func (db *DB) Requests(ctx context.Context, filter gate.Filter) ([]domain.Request, error) {
 	var p parameters
-	conditions := conditionsOf(filter, &p)
-	sortKey, direction, beyond := []string{"seq"}, " DESC", "<"
-	switch filter.Order {
-	case gate.SignableFirst:
-		sortKey, direction, beyond = []string{"kind = 'draft'", "NOT " + signable(filter.Signer, &p), "seq"}, " ASC", ">"
-	case gate.LastDecidedFirst:
-		sortKey = []string{"left_queue_at", "seq"}
-	case gate.NewestFirst:
-	}
+	conditions, limit, order := conditionsOf(filter, &p), p.add(filter.Limit), orderOf(filter, &p)
 	if filter.After != 0 {
-		conditions += fmt.Sprintf(` AND (%[1]s) %[2]s (SELECT %[1]s FROM requests WHERE seq = %[3]s)`,
-			strings.Join(sortKey, ", "), beyond, p.add(filter.After))
+		conditions += " AND " + order.beyond(p.add(filter.After))
 	}
-	// The page is picked first, which an index can often do alone.
-	rest := fmt.Sprintf(`FROM requests WHERE seq = ANY(ARRAY(SELECT seq FROM requests WHERE %s ORDER BY %[2]s LIMIT %[3]s)) ORDER BY %[2]s`,
-		conditions, strings.Join(sortKey, direction+", ")+direction, p.add(filter.Limit))
+	rest := fmt.Sprintf(`FROM requests WHERE seq = ANY(ARRAY(%s)) ORDER BY %s LIMIT %s`, order.pick(conditions, limit), order.by(order.key), limit)
 	return selectAll(ctx, db.queries, listedColumns, rest, p...)
 }
 
@@ -40,6 +29,27 @@ func (q queries) CountWaiting(ctx context.Context, filter gate.Filter) (waiting 
 		signable(filter.Signer, &p), conditionsOf(filter, &p), filter.Drafts)
 	err = q.QueryRowxContext(ctx, query, p...).Scan(&waiting.All, &waiting.Signable)
 	return waiting, err
+}
+
+// CountQueue is CountWaiting for all that a filter's key or person may know of, and takes no longer for a long queue.
+func (db *DB) CountQueue(ctx context.Context, filter gate.Filter) (waiting gate.Waiting, err error) {
+	var p parameters
+	query := fmt.Sprintf(`
+		SELECT coalesce(sum(count), 0), coalesce(sum(count) FILTER (WHERE %[2]s), 0) FROM (
+			SELECT %[1]s, count FROM queue_counts
+			UNION ALL SELECT %[1]s, -1 FROM requests WHERE status = 'pending' AND due_at <= %[3]s
+		) counts WHERE %[4]s AND kind <> 'draft'`,
+		countedBy, signable(filter.Signer, &p), p.add(filter.Now), conditionsOf(gate.Filter{Key: filter.Key, Person: filter.Person}, &p))
+	err = db.QueryRowxContext(ctx, query, p...).Scan(&waiting.All, &waiting.Signable)
+	return waiting, err
+}
+
+const countedBy = `person, key, kind, money, tool, passers, two_signatures, first_by`
+
+func (db *DB) sumQueueCounts(ctx context.Context) error {
+	return db.exec(ctx, `
+		WITH old AS (DELETE FROM queue_counts WHERE EXISTS (SELECT FROM queue_counts WHERE NOT summed) RETURNING *)
+		INSERT INTO queue_counts SELECT `+countedBy+`, sum(count), true FROM old GROUP BY `+countedBy+` HAVING sum(count) <> 0`)
 }
 
 func conditionsOf(filter gate.Filter, p *parameters) string {

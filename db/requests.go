@@ -2,6 +2,7 @@ package db
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -96,13 +97,13 @@ func (db *DB) Overdue(ctx context.Context, now time.Time, limit int) (ids []doma
 }
 
 // Tidy drops whole results that can no longer be collected, idempotency keys and batches after a week,
-// and deliveries and settled notices after 30 days.
+// and deliveries and settled notices after 30 days. It also sums up the counts of the queue.
 func (db *DB) Tidy(ctx context.Context, now time.Time) error {
 	// An hour's margin keeps this clear of the gate's own, exact reckoning.
 	err := db.exec(ctx, `
 		UPDATE requests SET result = NULL
 		WHERE result IS NOT NULL AND outcome_at + (expires_at - created_at) < $1`, now.Add(-time.Hour))
-	if err != nil {
+	if err = errors.Join(err, db.sumQueueCounts(ctx)); err != nil {
 		return err
 	}
 	return db.exec(ctx, `

@@ -64,7 +64,7 @@ func (p Pages) guide(v Visit) (guide views.Guide, err error) {
 	if !v.Person.Has(domain.RightToAgents) {
 		return guide, nil
 	}
-	signed, err := p.Gate.Cards(v.ctx(), v.actor(), gate.Query{Limit: 1, Statuses: []domain.Status{
+	signed, err := p.Gate.Cards(v.ctx(), v.actor(), gate.Query{Limit: 1, Order: gate.LastDecidedFirst, Statuses: []domain.Status{
 		domain.StatusSigned, domain.StatusDone, domain.StatusFailed, domain.StatusUnknown,
 	}})
 	if err != nil || signed.Next != 0 {

@@ -135,7 +135,7 @@ func (p Pages) show(v Visit, status int, view templ.Component) (err error) {
 		PasskeyOrigin: p.Passkeys.Origin(), HasPasskey: v.Session.HasPasskey,
 	}
 	if v.Person.Email != "" {
-		if frame.Waiting, err = p.Gate.Waiting(v.ctx(), v.actor(), gate.Query{}); err != nil {
+		if frame.Waiting, err = p.Gate.Queue(v.ctx(), v.actor()); err != nil {
 			return err
 		}
 		if frame.Unseen, err = p.Notices.Unseen(v.ctx(), v.actor()); err != nil {

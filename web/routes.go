@@ -186,7 +186,7 @@ func (r router) addOAuth(e *echo.Echo) {
 // ready also says no once the server is leaving, so that a load balancer stops sending to it.
 func (r router) ready(c echo.Context) error {
 	select {
-	case <-r.Pages.Closing:
+	case <-r.Stopping:
 		return domain.Errorf(domain.CodeInterrupted, "The server is stopping.")
 	default:
 		return r.health(c)

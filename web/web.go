@@ -28,6 +28,7 @@ type Config struct {
 	API       api.API
 	MCP       *mcp.Server
 	Healthy   func(context.Context) error
+	Stopping  <-chan struct{} // closes when the server wants no more traffic
 	PublicURL *url.URL
 	Secrets   secret.Key
 	Metrics   prometheus.Registerer

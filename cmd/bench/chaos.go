@@ -46,7 +46,7 @@ func (s *storm) find(format string, args ...any) {
 }
 
 func (cmd *chaosCommand) Run(r *rig) error {
-	s := &storm{upstream: newUpstream(true), addrs: [2]string{r.freeAddr(), r.freeAddr()}}
+	s := &storm{upstream: r.newUpstream(true), addrs: [2]string{r.freeAddr(), r.freeAddr()}}
 	s.sent, s.acked, s.decided, s.answered = map[string]bool{}, map[string]bool{}, map[string]bool{}, map[string]bool{}
 	defer s.upstream.close()
 	defer r.stopAll()
@@ -84,6 +84,9 @@ func (s *storm) insist(dice *rand.Rand, try func(url string) answer) (got answer
 			break
 		}
 		time.Sleep(100 * time.Millisecond)
+	}
+	if got.status == http.StatusInternalServerError {
+		s.find("a fault was answered as a bug: %.300s", got.body)
 	}
 	return got
 }

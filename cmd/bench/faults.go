@@ -27,8 +27,8 @@ func (s *storm) rage(dice *rand.Rand, least int, enough func() bool) (caused map
 		{"database connections cut", s.cutConnections},
 		{"upstream hung", inMood(hanging)},
 		{"upstream gibbered", inMood(gibbering)},
-		{"upstream died", func() { s.upstream.restart(); s.upstream.CloseClientConnections() }},
-		{"upstream connections cut", s.upstream.CloseClientConnections},
+		{"upstream died", func() { s.upstream.forgetSessions(); s.takeUpstreamDown(200 * time.Millisecond) }},
+		{"upstream connections cut", func() { s.takeUpstreamDown(0) }},
 	}
 	caused = map[string]int{}
 	for total := 0; total < least || !enough(); s.probe(total) {
@@ -54,6 +54,12 @@ func (s *storm) eventually(try func() error) {
 
 func (s *storm) revive(i int) {
 	s.eventually(func() (err error) { s.replicas[i], err = s.serveAt(s.addrs[i]); return err })
+}
+
+func (s *storm) takeUpstreamDown(length time.Duration) {
+	s.upstream.close()
+	time.Sleep(length)
+	s.eventually(func() error { return s.upstream.listen(s.ctx) })
 }
 
 func (s *storm) killMidCall() {

@@ -46,6 +46,7 @@ func (s *storm) judge() error {
 			WHERE r.status IN ('done', 'failed', 'unknown') AND (NOT r.money OR l.person = '0@example.com')
 		EXCEPT SELECT tool || ' ' || args FROM log WHERE event = 'allow' AND tool = 'up.look'`, calls)
 	none("requests are done, and never ran", `SELECT tool || ' ' || args FROM requests WHERE status = 'done' EXCEPT SELECT unnest($1::text[])`, calls)
+	none("requests are said to have failed, and ran", `SELECT tool || ' ' || args FROM requests WHERE status = 'failed' INTERSECT SELECT unnest($1::text[])`, calls)
 	none("requests were acknowledged, and are gone", `SELECT unnest($1::text[]) EXCEPT SELECT id FROM requests`, pq.Array(slices.Collect(maps.Keys(s.acked))))
 	none("decisions were acknowledged, and are gone", `SELECT unnest($1::text[]) EXCEPT SELECT call || ' ' || event FROM log WHERE kind = 'decision'`,
 		pq.Array(slices.Collect(maps.Keys(s.decided))))

@@ -20,7 +20,7 @@ const ownTools = "modules: [{name: own, tools: [{name: look, class: read}, {name
 // signing times from sending a signature to one replica until the caller, who waits on another, has the tool's answer.
 func signing(r *rig) {
 	const signatures = 200
-	up := newUpstream(false)
+	up := r.newUpstream(false)
 	defer up.close()
 	defer r.stopAll()
 	d := r.deploy(10, 1, up.workspace())

@@ -67,7 +67,7 @@ func (b bearer) RoundTrip(request *http.Request) (*http.Response, error) {
 
 func (cmd *speedCommand) relay(r *rig) {
 	const callers = 32
-	up := newUpstream(false)
+	up := r.newUpstream(false)
 	defer up.close()
 	defer r.stopAll()
 	d := r.deploy(callers, 1, up.workspace())
@@ -89,7 +89,7 @@ func (cmd *speedCommand) relay(r *rig) {
 			}
 		}}
 	}
-	contenders := []contender{over("Countersign", d.serve(cmd.Flag...).url+"/mcp", "up__look"), over("directly", up.URL, "look")}
+	contenders := []contender{over("Countersign", d.serve(cmd.Flag...).url+"/mcp", "up__look"), over("directly", up.url(), "look")}
 	if installed("vmcp") {
 		addr := r.freeAddr()
 		host, port, _ := strings.Cut(addr, ":")
@@ -99,7 +99,7 @@ groupRef: bench
 backends: [{name: up, url: %q, transport: streamable-http}]
 incomingAuth: {type: anonymous}
 outgoingAuth: {source: inline, default: {type: unauthenticated}}
-aggregation: {conflictResolution: prefix, conflictResolutionConfig: {prefixFormat: "{workload}_"}}`, up.URL))
+aggregation: {conflictResolution: prefix, conflictResolutionConfig: {prefixFormat: "{workload}_"}}`, up.url()))
 		peer := must(r.start(addr, "/health", "vmcp", "serve", "--config", config, "--host", host, "--port", port, "--enable-audit"))
 		contenders = append(contenders, over("vmcp", peer.url+"/mcp", "up_look"))
 	}

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"sync"
@@ -16,7 +17,8 @@ import (
 
 // upstream is a real MCP server that counts what it runs, and misbehaves when it is told to.
 type upstream struct {
-	*httptest.Server
+	addr    string
+	server  *http.Server
 	mood    atomic.Value
 	handler atomic.Value
 	hanging chan struct{} // takes a value when a signed call has started to hang, if anyone is listening
@@ -34,26 +36,37 @@ const (
 	hangsFor       = 3 * time.Second
 )
 
-func newUpstream(counting bool) *upstream {
-	u := &upstream{hanging: make(chan struct{})}
+func (r *rig) newUpstream(counting bool) *upstream {
+	u := &upstream{addr: r.freeAddr(), hanging: make(chan struct{})}
 	if counting {
 		u.ran = map[string]int{}
 	}
 	u.mood.Store(well)
-	u.restart()
-	u.Server = httptest.NewServer(u)
+	u.forgetSessions()
+	check(u.listen(r.ctx))
 	return u
+}
+
+func (u *upstream) url() string { return "http://" + u.addr }
+
+func (u *upstream) listen(ctx context.Context) error {
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", u.addr)
+	if err == nil {
+		server := &http.Server{Handler: u}
+		u.server = server
+		go func() { _ = server.Serve(listener) }() // until close
+	}
+	return err
 }
 
 // workspace attaches it: look is allowed, send asks, and pay is money.
 func (u *upstream) workspace() string {
 	return fmt.Sprintf(`modules: [{name: up, mcp: {url: %q}, trusted: true, timeout: 2s,
   tools: [{name: look, class: read}, {name: send, class: external}, {name: pay, class: spend}]}]
-`, u.URL)
+`, u.url())
 }
 
-// restart forgets every session.
-func (u *upstream) restart() {
+func (u *upstream) forgetSessions() {
 	server := mcp.NewServer(&mcp.Implementation{Name: "upstream"}, nil)
 	for _, name := range []string{"look", "send", "pay"} {
 		server.AddTool(&mcp.Tool{Name: name, InputSchema: json.RawMessage(`{"type":"object"}`)}, u.run)
@@ -88,7 +101,5 @@ func (u *upstream) run(_ context.Context, request *mcp.CallToolRequest) (*mcp.Ca
 	return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: "done"}}}, nil
 }
 
-func (u *upstream) close() {
-	u.CloseClientConnections()
-	u.Close()
-}
+// close drops every connection, and refuses new ones.
+func (u *upstream) close() { check(u.server.Close()) }

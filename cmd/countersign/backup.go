@@ -24,7 +24,7 @@ type backupCommand struct {
 }
 
 func (cmd *backupCommand) Run(ctx context.Context, c console) error {
-	return cmd.use(ctx, func(s *storage) (err error) {
+	return cmd.useExisting(ctx, func(s *storage) (err error) {
 		if len(s.workspace.Cached().People) == 0 {
 			return errors.New("there is nothing to back up here: check --data and --database-url")
 		}

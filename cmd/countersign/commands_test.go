@@ -156,6 +156,13 @@ func TestServeStartsAgainAfterBeingKilled(t *testing.T) {
 	second, owner := serve(), key("--name", "owner", "--decide")
 	assert.Equal(t, held.ExpiresAt, owner.get(held).ExpiresAt)
 
+	lost := clerk.hold("shop.send_mail", `{"act":"hang","and":"be cut off"}`)
+	cutOff := meanwhile(func() reply { return owner.sign(lost) })
+	<-shop.hanging
+	shop.CloseClientConnections()
+	assert.Equal(t, "unknown", cutOff().request(t).Status)
+	shop.release <- struct{}{}
+
 	// Asked to stop, it lets the call that is out finish first.
 	signed := meanwhile(func() reply { return owner.sign(held) })
 	<-shop.hanging
@@ -163,6 +170,7 @@ func TestServeStartsAgainAfterBeingKilled(t *testing.T) {
 	shop.release <- struct{}{}
 	assert.Equal(t, "done", signed().request(t).Status)
 	require.NoError(t, second.Wait())
+	assert.Regexp(t, `(?s)outcome is unknown.*send_mail.* request_id=\w.*stopping`, second.stderr.String())
 	assert.NoFileExists(t, filepath.Join(data, "postgres", "data", "postmaster.pid"), "PostgreSQL stops with its last user")
 }
 

@@ -23,7 +23,7 @@ func (cmd *connectCommand) Run(ctx context.Context, c console) error {
 	if err != nil {
 		return err
 	}
-	return cmd.use(ctx, func(s *storage) error {
+	return cmd.useExisting(ctx, func(s *storage) error {
 		public, err := cmd.servedAt(ctx, s)
 		if err != nil {
 			return err

@@ -102,6 +102,7 @@ func TestChartsCountWhatHappened(t *testing.T) {
 	s.clerk.call("shop.get_order", `{}`)
 	s.clerk.call("shop.edit_product", `{}`, `"plan":true`)
 	s.seal()
+	s.seal() // which counts nothing twice
 	owner := s.visitor("owner")
 	briefing := owner.open("/")
 	assert.Equal(t, []string{"Allowed 1", "Asked 8", "Denied 1"}, briefing.all(".legend > span"))

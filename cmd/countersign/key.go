@@ -29,7 +29,7 @@ func (cmd *keyCreateCommand) Run(ctx context.Context, c console) (err error) {
 	if key.Person, err = domain.ParseEmail(cmd.Person); err != nil {
 		return err
 	}
-	return cmd.use(ctx, func(s *storage) error {
+	return cmd.useExisting(ctx, func(s *storage) error {
 		token, err := s.workspace.CreateKey(ctx, domain.Operator, key)
 		if err == nil {
 			c.print("%s", token)
@@ -44,5 +44,5 @@ type keyRevokeCommand struct {
 }
 
 func (cmd *keyRevokeCommand) Run(ctx context.Context) error {
-	return cmd.use(ctx, func(s *storage) error { return s.workspace.RevokeKey(ctx, domain.Operator, cmd.Name) })
+	return cmd.useExisting(ctx, func(s *storage) error { return s.workspace.RevokeKey(ctx, domain.Operator, cmd.Name) })
 }

@@ -41,7 +41,7 @@ func (cmd *linkCommand) printLink(ctx context.Context, c console, also func(*sto
 	if err != nil {
 		return err
 	}
-	return cmd.use(ctx, func(s *storage) (err error) {
+	return cmd.useExisting(ctx, func(s *storage) (err error) {
 		public, err := cmd.servedAt(ctx, s)
 		if err != nil {
 			return err

@@ -36,7 +36,7 @@ func (cmd *logVerifyCommand) Run(ctx context.Context, c console) error {
 		}
 		kept = append(kept, inFile...)
 	}
-	return cmd.use(ctx, func(s *storage) error {
+	return cmd.useExisting(ctx, func(s *storage) error {
 		report, err := s.log(time.Now).Verify(ctx, kept)
 		if err != nil {
 			return fmt.Errorf("the log does not verify: %w", err)
@@ -58,7 +58,7 @@ func (cmd *logVerifyCommand) Run(ctx context.Context, c console) error {
 type logCheckpointCommand struct{ storageFlags }
 
 func (cmd *logCheckpointCommand) Run(ctx context.Context, c console) error {
-	return cmd.use(ctx, func(s *storage) error {
+	return cmd.useExisting(ctx, func(s *storage) error {
 		if err := s.checkSecretKey(ctx, false); err != nil {
 			return err
 		}

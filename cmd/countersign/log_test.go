@@ -23,9 +23,12 @@ func (s *site) tamper(statements string) {
 	require.NoError(s.t, err)
 }
 
+// seal does now what the server does every second.
 func (s *site) seal() audit.Checkpoint {
 	s.t.Helper()
 	checkpoint, err := s.log(s.now).Seal(s.t.Context())
+	require.NoError(s.t, err)
+	_, err = s.db.Tally(s.t.Context())
 	require.NoError(s.t, err)
 	return checkpoint
 }

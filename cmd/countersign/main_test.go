@@ -63,12 +63,13 @@ type process struct {
 	*exec.Cmd
 	stdin  io.WriteCloser
 	stdout *bufio.Reader
+	stderr strings.Builder // to be read once it has ended
 }
 
 func start(t *testing.T, env []string, program string, args ...string) *process {
 	t.Helper()
 	p := &process{Cmd: exec.CommandContext(context.WithoutCancel(t.Context()), program, args...)}
-	p.Env, p.Stderr = append(os.Environ(), env...), t.Output()
+	p.Env, p.Stderr = append(os.Environ(), env...), io.MultiWriter(t.Output(), &p.stderr)
 	stdout, err := p.StdoutPipe()
 	require.NoError(t, err)
 	p.stdout = bufio.NewReader(stdout)

@@ -7,6 +7,8 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -98,5 +100,34 @@ func TestANoisyKeyWaitsBehindItself(t *testing.T) {
 	require.NoError(t, stuck.Rollback())
 	for range calls - 1 {
 		assert.Contains(t, []int{http.StatusAccepted, http.StatusTooManyRequests, http.StatusServiceUnavailable}, (<-answers).status)
+	}
+}
+
+func TestADrainingServerIsNotReadyAndStillServes(t *testing.T) {
+	s := newDeployment(t)
+	server := startCountersign(t, append([]string{"serve", "--addr", "127.0.0.1:0", "--drain", "1h"}, s.storageArgs()...)...)
+	defer server.end(syscall.SIGKILL)
+	s.url, _, _ = strings.Cut(server.readLine(t), "/welcome/")
+	s.clerk.send(http.MethodGet, "/readyz", "").want(t, http.StatusOK)
+	require.NoError(t, server.Process.Signal(syscall.SIGTERM))
+	ready := s.clerk.send(http.MethodGet, "/readyz", "")
+	for ready.status == http.StatusOK { // until the signal has arrived
+		ready = s.clerk.send(http.MethodGet, "/readyz", "")
+	}
+	assert.Contains(t, ready.want(t, http.StatusServiceUnavailable).Detail, "stopping")
+	s.clerk.call("shop.get_order", `{}`).want(t, http.StatusOK)
+}
+
+func TestACommandInTheWrongFolderSaysSoAndLeavesNothing(t *testing.T) {
+	t.Parallel()
+	mistyped := filepath.Join(t.TempDir(), "dta")
+	for _, line := range []string{
+		"backup " + filepath.Join(t.TempDir(), "backup.zip"), "log verify", "log checkpoint", "link --person a@example.com", "passkey reset --person a@example.com",
+		"key create --person a@example.com --name a", "key revoke --name a", "tool changes", "tool accept a.b c", "connect claude-code --person a@example.com",
+	} {
+		failed := countersign(t, append(strings.Fields(line), "--data", mistyped)...)
+		assert.Equal(t, 1, failed.exitCode, line)
+		assert.Contains(t, failed.remarks, "there is no data in "+mistyped, line)
+		assert.NoDirExists(t, mistyped, line)
 	}
 }

@@ -41,6 +41,7 @@ func (f addressFlags) publicURL(addr string) (*url.URL, error) {
 type serverFlags struct {
 	addressFlags
 	Hold         time.Duration `default:"25s" help:"How long a held MCP call waits in line before it is told to come back."`
+	Drain        time.Duration `default:"0s" help:"How long to go on serving after a signal to stop, with /readyz failing, so that a load balancer can turn away."`
 	AllowPrivate []string      `placeholder:"NETWORK" help:"Private addresses that URLs typed in a browser may lead to: loopback, all, none, or ranges such as 10.1.0.0/16. By default none, or loopback while only this machine can reach the server."`
 	TrustedProxy []string      `placeholder:"NETWORK" help:"The proxies whose X-Forwarded-For is believed: loopback, addresses or ranges."`
 	MetricsAddr  string        `placeholder:"ADDR" help:"An address to serve Prometheus metrics on, with no key."`
@@ -57,8 +58,8 @@ func (f serverFlags) allowedNetworks(listening net.Addr) (outbound.Networks, err
 
 // serve runs a server until ctx ends, and calls ready once it answers.
 func (f serverFlags) serve(ctx context.Context, data storageFlags, ready func(*server) error) error {
-	if f.Hold < 0 {
-		return errors.New("--hold cannot be negative")
+	if f.Hold < 0 || f.Drain < 0 {
+		return errors.New("--hold and --drain cannot be negative")
 	}
 	// First, so that a port which is taken is reported before anything is started.
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", f.Addr)
@@ -94,7 +95,7 @@ func (f serverFlags) configure(listening net.Addr) (s *server, err error) {
 	if err != nil {
 		return nil, fmt.Errorf("--allow-private: %w", err)
 	}
-	s = &server{hold: f.Hold, now: time.Now, clients: outbound.New(allowed), telegramURL: f.TelegramURL}
+	s = &server{hold: f.Hold, drain: f.Drain, now: time.Now, clients: outbound.New(allowed), telegramURL: f.TelegramURL}
 	if s.proxies, err = outbound.ParseNetworks(f.TrustedProxy); err != nil {
 		return nil, fmt.Errorf("--trusted-proxy: %w", err)
 	}

@@ -43,7 +43,7 @@ const timeToLeave = 3 * time.Second
 type server struct {
 	*storage
 	publicURL       *url.URL
-	hold            time.Duration
+	hold, drain     time.Duration
 	now             func() time.Time
 	clients         outbound.Clients
 	telegramURL     string
@@ -138,7 +138,8 @@ func (s *server) workInTheBackground(ctx context.Context) (stop func(), err erro
 }
 
 func (s *server) serveHTTP(ctx context.Context, listener net.Listener, ready func(*server) error) error {
-	ctx, closing := context.WithCancel(ctx)
+	stopping := ctx.Done()
+	ctx, closing := context.WithCancel(context.WithoutCancel(ctx))
 	defer closing()
 	metrics := s.newMetrics(ctx)
 	defer serveMetrics(s.metricsListener, metrics)()
@@ -155,7 +156,7 @@ func (s *server) serveHTTP(ctx context.Context, listener net.Listener, ready fun
 		},
 		API:     api.API{Gate: s.gate, Runs: s.runs, PublicURL: s.publicURL.String()},
 		MCP:     s.mcp,
-		Healthy: s.db.Ping, PublicURL: s.publicURL, Secrets: s.secrets, Metrics: metrics, Proxies: s.proxies,
+		Healthy: s.db.Ping, Stopping: stopping, PublicURL: s.publicURL, Secrets: s.secrets, Metrics: metrics, Proxies: s.proxies,
 	})
 	if err != nil {
 		return err
@@ -168,7 +169,9 @@ func (s *server) serveHTTP(ctx context.Context, listener net.Listener, ready fun
 	if err = ready(s); err == nil {
 		select {
 		case err = <-failed:
-		case <-ctx.Done():
+		case <-stopping:
+			slog.Info("stopping, once the calls that are out have finished")
+			time.Sleep(s.drain)
 		}
 	}
 	closing()
@@ -178,7 +181,6 @@ func (s *server) serveHTTP(ctx context.Context, listener net.Listener, ready fun
 
 // leave takes no new requests, and lets every call that is out reach its outcome.
 func (s *server) leave(ctx context.Context, server *http.Server) {
-	slog.Info("stopping, once the calls that are out have finished")
 	ctx, giveUp := context.WithCancel(ctx)
 	defer giveUp()
 	var leaving sync.WaitGroup

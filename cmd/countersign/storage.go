@@ -64,6 +64,16 @@ func (f storageFlags) use(ctx context.Context, work func(*storage) error) error 
 	})
 }
 
+// useExisting is for a command that makes no sense on new data, where a mistyped folder is the likely cause.
+func (f storageFlags) useExisting(ctx context.Context, work func(*storage) error) error {
+	if f.DatabaseURL == "" {
+		if dir, err := f.dataFolder(); err == nil && !embedded.Exists(dir) {
+			return fmt.Errorf("there is no data in %s: check --data and --database-url, or start with “countersign serve”", dir)
+		}
+	}
+	return f.use(ctx, work)
+}
+
 func (f storageFlags) withDatabase(ctx context.Context, work func(url string, cluster *embedded.Cluster) error) error {
 	if f.DatabaseURL != "" {
 		return work(f.DatabaseURL, nil)

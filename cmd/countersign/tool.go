@@ -12,7 +12,7 @@ import (
 type toolChangesCommand struct{ storageFlags }
 
 func (cmd *toolChangesCommand) Run(ctx context.Context, c console) error {
-	return cmd.use(ctx, func(s *storage) error {
+	return cmd.useExisting(ctx, func(s *storage) error {
 		changed := maps.Clone(s.workspace.Cached().Tools)
 		maps.DeleteFunc(changed, func(_ domain.ToolName, tool domain.Tool) bool { return tool.Changed == "" })
 		for _, name := range slices.Sorted(maps.Keys(changed)) {
@@ -34,5 +34,5 @@ type toolAcceptCommand struct {
 }
 
 func (cmd *toolAcceptCommand) Run(ctx context.Context) error {
-	return cmd.use(ctx, func(s *storage) error { return s.workspace.AcceptChange(ctx, domain.Operator, cmd.Tool, cmd.Mark) })
+	return cmd.useExisting(ctx, func(s *storage) error { return s.workspace.AcceptChange(ctx, domain.Operator, cmd.Tool, cmd.Mark) })
 }

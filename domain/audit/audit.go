@@ -23,8 +23,10 @@ type Store interface {
 	Settled(ctx context.Context) (int64, error)
 
 	LatestCheckpoint(ctx context.Context) (Checkpoint, error)
-	// AddCheckpoint also counts its entries for the charts. It does nothing if its number is taken.
+	// AddCheckpoint does nothing if its number is taken.
 	AddCheckpoint(ctx context.Context, checkpoint Checkpoint) error
+	// Tally counts the newly sealed entries for the charts, and says about how many those were.
+	Tally(ctx context.Context) (entries int64, err error)
 	// CheckpointBefore is the latest that is older than a time, and no later than a number.
 	CheckpointBefore(ctx context.Context, at time.Time, most int64) (Checkpoint, error)
 	// ReadChain has read see the log as it stands at one moment.

@@ -20,6 +20,8 @@ const (
 	sealEvery   = time.Second
 	maxSealed   = 5000
 	retainEvery = time.Minute
+	// A busy log is counted for the charts less often: a count costs much the same however many entries add to it.
+	tallyRestPerEntry, longestTallyRest = 5 * time.Millisecond, 30 * time.Second
 	// A leaf is an entry's number and its hash.
 	leafSize = 8 + sha256.Size
 )
@@ -112,7 +114,15 @@ func (s *Service) Work(ctx context.Context) {
 			}
 		})
 	}
-	every(sealEvery, "seal the log", func() error { _, err := s.Seal(ctx); return err })
+	var nextTally time.Time
+	every(sealEvery, "seal the log", func() error {
+		if _, err := s.Seal(ctx); err != nil || time.Now().Before(nextTally) {
+			return err
+		}
+		entries, err := s.store.Tally(ctx)
+		nextTally = time.Now().Add(min(time.Duration(entries)*tallyRestPerEntry, longestTallyRest))
+		return err
+	})
 	every(retainEvery, "apply the retention settings", func() error { return s.Retain(ctx) })
 	working.Wait()
 }

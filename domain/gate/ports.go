@@ -21,6 +21,8 @@ type Store interface {
 	Request(ctx context.Context, id domain.RequestID) (domain.Request, error)
 	Requests(ctx context.Context, filter Filter) ([]domain.Request, error)
 	CountWaiting(ctx context.Context, filter Filter) (Waiting, error)
+	// CountQueue is CountWaiting for a filter with no query, and takes no longer for a long queue.
+	CountQueue(ctx context.Context, filter Filter) (Waiting, error)
 	Deliveries(ctx context.Context, ids []domain.RequestID) (map[domain.RequestID]Delivery, error)
 	Overdue(ctx context.Context, now time.Time, limit int) ([]domain.RequestID, error)
 	// Tidy drops whole results that can no longer be collected, and old idempotency keys and batches.

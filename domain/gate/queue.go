@@ -130,7 +130,16 @@ func (g *Gate) withHealth(s standing, card Card) Card {
 	return card
 }
 
-// Waiting counts the pending requests that the actor may know of.
+// Queue counts all the pending requests that the actor may know of.
+func (g *Gate) Queue(ctx context.Context, actor domain.Actor) (Waiting, error) {
+	s, err := g.standing(ctx, actor)
+	if err != nil {
+		return Waiting{}, err
+	}
+	return g.store.CountQueue(ctx, s.scope(Filter{Now: g.now()}))
+}
+
+// Waiting counts those of them that a query picks.
 func (g *Gate) Waiting(ctx context.Context, actor domain.Actor, query Query) (Waiting, error) {
 	s, err := g.standing(ctx, actor)
 	if err != nil {

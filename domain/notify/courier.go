@@ -20,12 +20,13 @@ func (c *courier) deliver(ctx context.Context) (more bool, err error) {
 	due, err := c.Store.DueNotices(ctx, c.Now(), atOnce)
 	for _, notice := range due {
 		failed := c.show(ctx, &notice)
-		notice.Attempts = notice.after(failed, c.Now())
+		now := c.Now()
+		notice.Attempts = notice.after(failed, now)
 		if err := c.Store.NoteMessage(ctx, notice); err != nil {
 			return false, err
 		}
 		if failure, _ := errors.AsType[Failure](failed); failure.RetryAfter > 0 {
-			c.quietUntil = c.Now().Add(failure.RetryAfter)
+			c.quietUntil = now.Add(failure.RetryAfter)
 			return false, nil
 		}
 	}
