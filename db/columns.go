@@ -64,15 +64,16 @@ func (p *parameters) add(values ...any) string {
 
 // selectAll runs SELECT with the columns of T and the rest of the statement.
 func selectAll[T any](ctx context.Context, q queries, columnsOf func(*T) columns, rest string, args ...any) ([]T, error) {
-	rows, err := q.QueryContext(ctx, "SELECT "+columnsOf(new(T)).names()+" "+rest, args...)
+	var one, zero T
+	row := columnsOf(&one)
+	rows, err := q.QueryContext(ctx, "SELECT "+row.names()+" "+rest, args...)
 	if err != nil {
 		return nil, err
 	}
 	defer func() { _ = rows.Close() }() // rows.Err has its error
 	var all []T
-	for rows.Next() {
-		var one T
-		if err := rows.Scan(columnsOf(&one).fields()...); err != nil {
+	for fields := row.fields(); rows.Next(); one = zero {
+		if err := rows.Scan(fields...); err != nil {
 			return nil, err
 		}
 		all = append(all, one)

@@ -4,12 +4,13 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"runtime"
 	"strconv"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/jmoiron/sqlx"
+	"github.com/lib/pq"
 
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/gate"
@@ -20,6 +21,10 @@ const (
 	groupWriters  = 2
 	maxGroupRows  = 512
 	maxGroupBytes = 4 << 20
+	// A commit costs as much as fifteen rows, so a group that is not this full may linger for company.
+	fullEnough = 24
+	// Small groups then take a third of the time at most. A lone caller, with its last call's outcome, never waits.
+	lingerPerWrite, longestLinger, loneCallersRows = 3, 10 * time.Millisecond, 2
 	// A database that hangs must refuse calls as surely as one that is down.
 	recordTimeout = 5 * time.Second
 )
@@ -50,7 +55,7 @@ var recordGroup = `
 			tainted OR in_tainted_run, before, after
 		FROM standing ORDER BY place
 	)
-	SELECT place FROM standing`
+	SELECT coalesce(array_agg(place), '{}') FROM standing`
 
 // groupRow is one entry of a group, with what its verdict assumes.
 type groupRow struct {
@@ -79,6 +84,10 @@ type groupWriter struct {
 	queue     chan groupRow
 	closing   chan struct{}
 	writing   sync.WaitGroup
+	lastTook  atomic.Int64 // the latest write's duration
+
+	gathering   sync.Mutex // two writers that gathered at once would halve each other's groups
+	lingerUntil time.Time
 }
 
 func startGroupWriter(ctx context.Context, pool *sqlx.DB) (*groupWriter, error) {
@@ -97,8 +106,6 @@ var errNotRecorded = errors.New("the verdict was not recorded in time")
 
 // Record commits a verdict together with others, unless one of its assumptions is wrong.
 func (db *DB) Record(ctx context.Context, verdict gate.Assumed) (bool, error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, recordTimeout, errNotRecorded)
-	defer cancel()
 	row := groupRowOf(verdict)
 	row.done = make(chan recording, 1)
 	select {
@@ -109,8 +116,10 @@ func (db *DB) Record(ctx context.Context, verdict gate.Assumed) (bool, error) {
 	select {
 	case recorded := <-row.done:
 		return recorded.stands, recorded.err
+	case <-time.After(recordTimeout):
+		return false, errNotRecorded
 	case <-ctx.Done():
-		return false, context.Cause(ctx)
+		return false, ctx.Err()
 	}
 }
 
@@ -124,28 +133,35 @@ func (db *DB) AppendSoon(entry domain.Entry) {
 }
 
 func (w *groupWriter) run(ctx context.Context) {
-	for {
-		select {
-		case first := <-w.queue:
-			w.write(ctx, w.gather([]groupRow{first}))
-		case <-w.closing:
-			for group := w.gather(nil); len(group) > 0; group = w.gather(nil) {
-				w.write(ctx, group)
-			}
-			return
-		}
+	for group := w.gather(); len(group) > 0; group = w.gather() {
+		started := time.Now()
+		w.write(ctx, group)
+		w.lastTook.Store(int64(time.Since(started)))
 	}
 }
 
-func (w *groupWriter) gather(group []groupRow) []groupRow {
-	runtime.Gosched() // callers who are about to join are cheaper in this group than in the next
-	for bytes := 0; len(group) < maxGroupRows && bytes < maxGroupBytes; {
+// gather waits for the next group, which is empty once the writer is closing and nothing is left.
+func (w *groupWriter) gather() (group []groupRow) {
+	w.gathering.Lock()
+	defer w.gathering.Unlock()
+	var bytes int
+	var lingered <-chan time.Time
+	for waiting := true; (waiting || len(w.queue) > 0) && len(group) < maxGroupRows && bytes < maxGroupBytes; {
 		select {
 		case row := <-w.queue:
 			group, bytes = append(group, row), bytes+len(row.entry.Args)
-		default:
-			return group
+			waiting = waiting && len(group) < fullEnough && time.Now().Before(w.lingerUntil)
+			if len(group) == 1 {
+				lingered = time.After(time.Until(w.lingerUntil))
+			}
+		case <-lingered:
+			waiting = false
+		case <-w.closing:
+			waiting = false
 		}
+	}
+	if len(group) > loneCallersRows {
+		w.lingerUntil = time.Now().Add(min(lingerPerWrite*time.Duration(w.lastTook.Load()), longestLinger))
 	}
 	return group
 }
@@ -157,8 +173,8 @@ func (w *groupWriter) write(ctx context.Context, group []groupRow) {
 	for i, row := range group {
 		rows[i] = row.texts
 	}
-	var standing []int
-	err := w.statement.SelectContext(ctx, &standing, arraysOf(rows)...)
+	var standing pq.Int64Array
+	err := w.statement.GetContext(ctx, &standing, arraysOf(rows)...)
 	stands := make([]bool, len(group))
 	for _, place := range standing {
 		stands[place-1] = err == nil
