@@ -45,6 +45,17 @@ linters:
           deny:
             - { pkg: github.com/countersign/countersign/handlers, desc: imports point at the domain }
             - { pkg: github.com/countersign/countersign/web, desc: imports point at the domain }
+        views:
+          files: ["**/views/**", "!$test"]
+          deny:
+            - { pkg: database/sql, desc: views know only the domain and static }
+            - { pkg: github.com/labstack/echo, desc: views know only the domain and static }
+            - { pkg: github.com/countersign/countersign/migrations, desc: views know only the domain and static }
+        gate:
+          files: ["**/domain/gate/**", "**/domain/policy/**"]
+          deny:
+            - { pkg: github.com/countersign/countersign/domain/runs, desc: "runs use the gate, never the reverse" }
+            - { pkg: github.com/countersign/countersign/domain/builtin, desc: "built-in tools use the gate, never the reverse" }
         wiring:
           files: ["**/domain/**", "**/views/**", "**/handlers/**", "**/web/*.go", "!$test"]
           deny:

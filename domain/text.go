@@ -3,7 +3,6 @@ package domain
 import (
 	"fmt"
 	"strings"
-	"time"
 	"unicode"
 	"unicode/utf8"
 )
@@ -35,22 +34,6 @@ func CheckText(what, text string, maxCharacters int) error {
 func Storable(text string) string {
 	return strings.ReplaceAll(strings.ToValidUTF8(text, "\uFFFD"), "\x00", "␀")
 }
-
-// ParseTime reads a date or a time, in the zone given unless it names its own. Only the
-// year-first form is taken: 01/02 is January to some and February to others.
-func ParseTime(text string, zone *time.Location) (time.Time, error) {
-	typed := strings.Replace(strings.ToUpper(strings.TrimSpace(text)), " ", "T", 1)
-	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05", "2006-01-02T15:04Z07:00", "2006-01-02T15:04", time.DateOnly} {
-		// The zero time stands for "never", so the year 1 must not get through.
-		if at, err := time.ParseInLocation(layout, typed, zone); err == nil && at.Year() >= 1970 {
-			return at.UTC().Truncate(time.Microsecond), nil
-		}
-	}
-	return time.Time{}, Errorf(CodeInvalid, "%.80q is no time: write it as 2027-03-01 or 2027-03-01T09:30:00Z", text)
-}
-
-// Moment words a time for a sentence that may be read in any time zone.
-func Moment(at time.Time) string { return at.UTC().Format("2 Jan 2006 15:04:05 UTC") }
 
 // IsHidden reports whether a reader would not see the character, or would see other text changed by it.
 func IsHidden(r rune) bool {

@@ -1,7 +1,6 @@
 package domain
 
 import (
-	"fmt"
 	"maps"
 	"strings"
 	"time"
@@ -142,18 +141,3 @@ func (w *Workspace) Owners() []Person {
 	}
 	return owners
 }
-
-// Duration is a length of time that is written as people write it: 24h, not 86400000000000.
-type Duration time.Duration
-
-func (d Duration) String() string {
-	const day = Duration(24 * time.Hour)
-	if d > day && d%day == 0 {
-		return fmt.Sprintf("%dd", d/day)
-	}
-	text := time.Duration(d).String()
-	return strings.NewReplacer("h0m0s", "h", "m0s", "m").Replace(text)
-}
-
-// MarshalText writes the duration in words.
-func (d Duration) MarshalText() ([]byte, error) { return []byte(d.String()), nil }

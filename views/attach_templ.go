@@ -104,7 +104,7 @@ func Attach(f Form, tested bool, tools []domain.Tool) templ.Component {
 						}
 						return nil
 					})
-					templ_7745c5c3_Err = notice(toneGood, iconCheck).Render(templ.WithChildren(ctx, templ_7745c5c3_Var4), templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = callout(toneGood, iconCheck).Render(templ.WithChildren(ctx, templ_7745c5c3_Var4), templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -260,7 +260,7 @@ func found(tools []domain.Tool) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = notice(toneGood, iconCheck).Render(templ.WithChildren(ctx, templ_7745c5c3_Var9), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = callout(toneGood, iconCheck).Render(templ.WithChildren(ctx, templ_7745c5c3_Var9), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -54,7 +54,7 @@ func TestPreviews(t *testing.T) {
 }
 
 func TestEverydayTextRaisesNoAlarm(t *testing.T) {
-	assert.Empty(t, shown(t, `{"a":"one\r\ntwo \u2764\ufe0f \ud83d\udc68\u200d\ud83d\udcbb"}`, ".notice.danger"))
-	assert.Len(t, shown(t, `{"a":"pay\u200dpal"}`, ".notice.danger"), 1)
-	assert.Len(t, shown(t, `{"a":"\u2764\ufe0f\ufe0f"}`, ".notice.danger"), 1)
+	assert.Empty(t, shown(t, `{"a":"one\r\ntwo \u2764\ufe0f \ud83d\udc68\u200d\ud83d\udcbb"}`, ".callout.danger"))
+	assert.Len(t, shown(t, `{"a":"pay\u200dpal"}`, ".callout.danger"), 1)
+	assert.Len(t, shown(t, `{"a":"\u2764\ufe0f\ufe0f"}`, ".callout.danger"), 1)
 }

@@ -5,9 +5,6 @@ import (
 	"context"
 	"net/url"
 	"slices"
-	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/a-h/templ"
 
@@ -102,17 +99,4 @@ func (f Form) shown(in input) string {
 // zone is the time zone that the form's times are in.
 func (f Form) zone(ctx context.Context) string {
 	return cmp.Or(f.Get("zone"), frameOf(ctx).Zone.String())
-}
-
-// asSentence dresses a message that was worded for the command line.
-func asSentence(message string) string {
-	if message == "" || strings.ContainsAny(message[len(message)-1:], ".?") {
-		return message
-	}
-	return capitalised(message) + "."
-}
-
-func capitalised(text string) string {
-	first, size := utf8.DecodeRuneInString(text)
-	return string(unicode.ToUpper(first)) + text[size:]
 }

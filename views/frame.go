@@ -2,14 +2,12 @@
 package views
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"maps"
 	"net/url"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/countersign/countersign/domain"
@@ -110,63 +108,4 @@ func (f Frame) title(page string) string {
 		return page + " · Countersign"
 	}
 	return fmt.Sprintf("(%s) %s · Countersign", f.count(), page)
-}
-
-// Error statuses are swapped in too, as their bodies explain themselves. The rest suits the content security policy.
-const htmxConfig = `{"responseHandling":[{"code":"204","swap":false},{"code":"...","swap":true}],` +
-	`"allowEval":false,"allowScriptTags":false,"includeIndicatorStyles":false,"historyEnabled":false,"attributesToSettle":[]}`
-
-// Place tells the pages apart that live updates treat differently.
-type Place string
-
-// The places. Every other page gets only its count and its cards' feet.
-const (
-	AtTheQueuesHead Place = "queue" // newly held requests join it
-	OnItsOwnPage    Place = "request"
-	OnTheBriefing   Place = "briefing"
-	OnATask         Place = "task"
-	InARun          Place = "run"
-)
-
-// screen is where a page stands in the navigation.
-type screen struct {
-	title   string
-	section string // the path of its entry
-	place   Place
-	filters url.Values // which of the newly held requests join it, or which run it follows
-}
-
-func (s screen) updates() string {
-	return "/live/updates?place=" + string(s.place) + "&" + s.filters.Encode()
-}
-
-// listed joins names with commas.
-func listed[Name ~string](names []Name, ifNone string) string {
-	texts := make([]string, len(names))
-	for i, name := range names {
-		texts[i] = string(name)
-	}
-	return cmp.Or(strings.Join(texts, ", "), ifNone)
-}
-
-func plural(count int, one, many string) string {
-	if count == 1 {
-		return "1 " + one
-	}
-	return fmt.Sprintf("%d %s", count, many)
-}
-
-func unless(condition bool, text string) string {
-	if condition {
-		return ""
-	}
-	return text
-}
-
-func labels(ctx context.Context, people []domain.Email) string {
-	names := make([]string, len(people))
-	for i, person := range people {
-		names[i] = workspaceOf(ctx).Label(person)
-	}
-	return listed(names, "")
 }

@@ -102,7 +102,7 @@ func Keys(live, revoked []gate.KeyUse) templ.Component {
 					}
 					return nil
 				})
-				templ_7745c5c3_Err = empty("There are no keys in use").Render(templ.WithChildren(ctx, templ_7745c5c3_Var4), templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = empty("No keys in use").Render(templ.WithChildren(ctx, templ_7745c5c3_Var4), templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -305,7 +305,7 @@ func taint(key gate.KeyUse) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = notice(toneMoney, iconAlert).Render(templ.WithChildren(ctx, templ_7745c5c3_Var10), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = callout(toneMoney, iconAlert).Render(templ.WithChildren(ctx, templ_7745c5c3_Var10), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -228,7 +228,7 @@ func keyring(k Keyring) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = Form{}.field(input{name: "name", label: "The new passkey’s name", unlabelled: true, optional: true, more: templ.Attributes{"placeholder": "Its name, such as Phone", "maxlength": "60"}}).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = Form{}.field(input{name: "name", label: "The new passkey’s name", unlabelled: true, optional: true, more: templ.Attributes{"placeholder": "Its name", "maxlength": "60"}}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -129,7 +129,7 @@ func People(withPassword []domain.Email) templ.Component {
 var roleWords = map[domain.Role]string{
 	domain.RoleOwner:  "Everything: signs for money, and attaches tools.",
 	domain.RoleAdmin:  "Signs all but money. Manages rules, people and the emergency stop.",
-	domain.RoleEditor: "Signs all but money. Makes agents, and sets how far they may go.",
+	domain.RoleEditor: "Signs all but money. Adds agents, and sets how far they may go.",
 	domain.RoleMember: "Sees and signs only what was asked for them, and never money.",
 	domain.RoleViewer: "Sees that each request exists, and no more. Their agents only read.",
 }

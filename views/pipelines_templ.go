@@ -62,7 +62,7 @@ func Pipelines(latest RunList) templ.Component {
 				}
 				ctx = templ.InitializeContext(ctx)
 				if reader(ctx).Has(domain.RightToAgents) {
-					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<a class=\"button primary\" href=\"/pipelines/new\">Make a pipeline</a>")
+					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<a class=\"button primary\" href=\"/pipelines/new\">Add a pipeline</a>")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -92,7 +92,7 @@ func Pipelines(latest RunList) templ.Component {
 					}
 					return nil
 				})
-				templ_7745c5c3_Err = empty("There are no pipelines yet").Render(templ.WithChildren(ctx, templ_7745c5c3_Var4), templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = empty("No pipelines yet").Render(templ.WithChildren(ctx, templ_7745c5c3_Var4), templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -134,7 +134,7 @@ func Pipelines(latest RunList) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = runLines(latest, "There is none that you may see.").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = runLines(latest, "No runs yet, of those that you may see.").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -350,7 +350,7 @@ func pipelineSteps(steps []domain.PipelineStep, done int) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = verbatim(cmp.Or(step.Prompt, "Who may pass it: "+listed(step.Passers, ""))).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = verbatim(cmp.Or(step.Prompt, "Who may pass it: "+labels(ctx, step.Passers))).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -409,7 +409,7 @@ func stepTaken(run runs.Run) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = runBadge(run.Status).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = runLooks[run.Status].badge().Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -471,7 +471,7 @@ func EditPipeline(name domain.PipelineName, f Form) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = heading(cmp.Or(string(name), "Make a pipeline")).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = heading(cmp.Or(string(name), "Add a pipeline")).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

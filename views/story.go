@@ -1,7 +1,6 @@
 package views
 
 import (
-	"cmp"
 	"fmt"
 	"hash/crc32"
 	"slices"
@@ -93,30 +92,12 @@ func pipelinePieces(story runs.Story) (pieces []piece) {
 	return pieces
 }
 
-var runLooks = map[runs.Status]look{
-	runs.Running: {"Working", toneCalm, iconClock}, runs.Waiting: {"Waiting", toneMoney, iconClock}, runs.Done: {"Done", toneGood, iconCheck},
-	runs.Stopped: {"Stopped", toneCalm, iconBan}, runs.Cancelled: {"Cancelled", toneCalm, iconBan}, runs.Failed: {"Failed", toneDanger, iconAlert},
-}
-
-func lookOfCall(call runs.Call) look {
-	switch ruled, status := !call.Ruled.At.IsZero(), call.Result.Status; {
-	case status == domain.StatusFailed && !ruled:
-		return look{"Invalid", toneDanger, iconAlert}
-	case status == domain.StatusFailed && call.Ruled.Effect == domain.Deny:
-		return look{"Denied", toneDanger, iconBan}
-	case status == "" && call.Ruled.Effect == domain.Ask:
-		return look{"Waiting", toneMoney, iconClock}
-	default:
-		return lookOf(gate.Card{Request: domain.Request{Status: cmp.Or(status, domain.StatusSigned)}})
-	}
-}
-
 // verdictInBrief says how the call got through, and how long it took or waited.
 func verdictInBrief(call runs.Call) string {
 	if call.Ruled.At.IsZero() {
 		return ""
 	}
-	verdict := map[domain.Effect]string{domain.Allow: "allowed", domain.Ask: "asked", domain.Deny: "denied"}[call.Ruled.Effect]
+	verdict := strings.ToLower(verdictLooks[call.Ruled.Effect].label)
 	if took := call.AnsweredAt.Sub(call.Ruled.At); took >= time.Second {
 		return verdict + " · " + domain.Duration(took.Round(time.Second)).String()
 	}

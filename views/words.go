@@ -2,6 +2,7 @@ package views
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -71,37 +72,6 @@ var channelWords = map[domain.Channel]string{
 	domain.ViaChat: "in a chat", domain.ViaTask: "on a task", domain.ViaSchedule: "on a schedule", domain.ViaPipeline: "in a pipeline",
 }
 
-// look is how a status is shown.
-type look struct {
-	label  string
-	tone   tone
-	symbol glyph
-}
-
-func lookOf(c gate.Card) look {
-	switch c.Status {
-	case domain.StatusPending:
-		return look{"Waiting", toneCalm, iconClock}
-	case domain.StatusSigned:
-		if c.Running() {
-			return look{"Running", toneCalm, iconClock}
-		}
-		return look{"Signed", toneGood, iconCheck}
-	case domain.StatusDone:
-		return look{"Done", toneGood, iconCheck}
-	case domain.StatusFailed:
-		return look{"Failed", toneDanger, iconAlert}
-	case domain.StatusUnknown:
-		return look{"Unknown", toneMoney, iconAlert}
-	case domain.StatusRefused:
-		return look{"Refused", toneCalm, iconBan}
-	case domain.StatusExpired:
-		return look{"Expired", toneCalm, iconClock}
-	default:
-		return look{"Cancelled", toneCalm, iconBan}
-	}
-}
-
 // decidedBy is empty where nobody decided.
 func decidedBy(c gate.Card) string {
 	switch {
@@ -141,18 +111,13 @@ func gist(c gate.Card) string {
 	return oneLine(cmp.Or(c.Finding.Text, c.Decision.Reason, c.Outcome.Excerpt, cameOfIt(c)))
 }
 
-func argumentsInALine(c gate.Card) string {
-	args, _ := exact.Parse(c.Args) // those that cannot be read are left to the request's page
+func argumentsInALine(text json.RawMessage) string {
+	args, _ := exact.Parse(text) // those that cannot be read are left to the request's page
 	var pairs []string
 	for _, field := range args.Fields {
 		pairs = append(pairs, field.Name+": "+inALine(field.Value))
 	}
 	return oneLine(strings.Join(pairs, " · "))
-}
-
-func oneLine(text string) string {
-	const enough = 200
-	return domain.Cut(strings.Join(strings.Fields(text), " "), enough, "…")
 }
 
 type event struct {

@@ -74,7 +74,7 @@ func AgentWork(agent domain.Agent, work Work) templ.Component {
 					}
 					return nil
 				})
-				templ_7745c5c3_Err = notice(toneCalm, iconInfo).Render(templ.WithChildren(ctx, templ_7745c5c3_Var3), templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = callout(toneCalm, iconInfo).Render(templ.WithChildren(ctx, templ_7745c5c3_Var3), templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -159,7 +159,7 @@ func AgentWork(agent domain.Agent, work Work) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = runLines(work.Runs, "There is none that you may see.").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = runLines(work.Runs, "No runs yet, of those that you may see.").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

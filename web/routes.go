@@ -1,9 +1,7 @@
 package web
 
 import (
-	"context"
 	"net/http"
-	"time"
 
 	"github.com/labstack/echo/v4"
 
@@ -181,24 +179,4 @@ func (r router) addOAuth(e *echo.Echo) {
 	e.POST("/oauth/token", server.Token)
 	e.POST("/oauth/revoke", server.Revoke)
 	e.Match(getAndPost, "/oauth/authorize", r.signedIn(domain.RightToLook, r.Pages.Consent))
-}
-
-// ready also says no once the server is leaving, so that a load balancer stops sending to it.
-func (r router) ready(c echo.Context) error {
-	select {
-	case <-r.Stopping:
-		return domain.Errorf(domain.CodeInterrupted, "The server is stopping.")
-	default:
-		return r.health(c)
-	}
-}
-
-func (r router) health(c echo.Context) error {
-	// A database that hangs is as unhealthy as one that is down.
-	ctx, cancel := context.WithTimeout(c.Request().Context(), 3*time.Second)
-	defer cancel()
-	if err := r.Healthy(ctx); err != nil {
-		return err
-	}
-	return c.String(http.StatusOK, "ok\n")
 }

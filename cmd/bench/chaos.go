@@ -46,7 +46,7 @@ func (s *storm) find(format string, args ...any) {
 }
 
 func (cmd *chaosCommand) Run(r *rig) error {
-	s := &storm{upstream: r.newUpstream(true), addrs: [2]string{r.freeAddr(), r.freeAddr()}}
+	s := &storm{upstream: r.newUpstream(), addrs: [2]string{r.freeAddr(), r.freeAddr()}}
 	s.sent, s.acked, s.decided, s.answered = map[string]bool{}, map[string]bool{}, map[string]bool{}, map[string]bool{}
 	defer s.upstream.close()
 	defer r.stopAll()

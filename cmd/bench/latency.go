@@ -20,9 +20,7 @@ const ownTools = "modules: [{name: own, tools: [{name: look, class: read}, {name
 // signing times from sending a signature to one replica until the caller, who waits on another, has the tool's answer.
 func signing(r *rig) {
 	const signatures = 200
-	up := r.newUpstream(false)
-	defer up.close()
-	defer r.stopAll()
+	up := r.startUpstream()
 	d := r.deploy(10, 1, up.workspace())
 	callers, signers := d.serve().url, d.serve().url
 	var took []time.Duration

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"net/http"
 	"os"
 	"os/signal"
 	"slices"
@@ -17,11 +18,17 @@ import (
 
 func main() {
 	var commands struct {
-		Program string       `default:"bin/countersign" type:"existingfile" help:"The binary to try."`
-		Speed   speedCommand `cmd:"" help:"Measure speed, beside opa and vmcp if they are on PATH."`
-		Chaos   chaosCommand `cmd:"" help:"Run two replicas through faults, and let the upstream's own count judge."`
+		Program  string       `default:"bin/countersign" type:"existingfile" help:"The binary to try."`
+		Speed    speedCommand `cmd:"" help:"Measure speed, beside opa and vmcp if they are on PATH."`
+		Chaos    chaosCommand `cmd:"" help:"Run two replicas through faults, and let the upstream's own count judge."`
+		Upstream struct {
+			Addr string `arg:""`
+		} `cmd:"" hidden:"" help:"Be the MCP server that the speed command relays to."`
 	}
 	command := kong.Parse(&commands)
+	if addr := commands.Upstream.Addr; addr != "" {
+		command.FatalIfErrorf(http.ListenAndServe(addr, upstreamAt(addr)))
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	err := withRig(ctx, commands.Program, func(r *rig) error { return command.Run(r) })
 	stop()

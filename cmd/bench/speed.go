@@ -104,3 +104,16 @@ func (r *rig) poster(url, key, mustSay string, body func(n int) string) func() {
 		}
 	}
 }
+
+func alternate(times int, a, b func()) (tookA, tookB []time.Duration) {
+	for range times {
+		tookA, tookB = append(tookA, timed(a)), append(tookB, timed(b))
+	}
+	return tookA, tookB
+}
+
+func ratio(a, b []time.Duration) float64 { return float64(quantile(a, .5)) / float64(quantile(b, .5)) }
+
+func spread(took []time.Duration) string {
+	return fmt.Sprintf("median %v, p95 %v", quantile(took, .5).Round(100*time.Microsecond), quantile(took, .95).Round(100*time.Microsecond))
+}

@@ -2,21 +2,15 @@ package main
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"net/http"
 	"os"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"sync/atomic"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
-
-	"github.com/countersign/countersign/domain"
-	"github.com/countersign/countersign/domain/exact"
-	"github.com/countersign/countersign/domain/policy"
 )
 
 // verdicts has a rule for each of 100 agents and 100 tools, with one condition.
@@ -67,9 +61,7 @@ func (b bearer) RoundTrip(request *http.Request) (*http.Response, error) {
 
 func (cmd *speedCommand) relay(r *rig) {
 	const callers = 32
-	up := r.newUpstream(false)
-	defer up.close()
-	defer r.stopAll()
+	up := r.startUpstream()
 	d := r.deploy(callers, 1, up.workspace())
 	var sessions []*mcp.ClientSession
 	defer func() {
@@ -104,49 +96,4 @@ aggregation: {conflictResolution: prefix, conflictResolutionConfig: {prefixForma
 		contenders = append(contenders, over("vmcp", peer.url+"/mcp", "up_look"))
 	}
 	cmd.race(callers, contenders...)
-}
-
-// policySpeed times one verdict in memory, with the rules spread over many tools, and piled on one.
-func policySpeed(*rig) {
-	const verdicts = 200_000
-	for _, layout := range []struct {
-		name  string
-		tools func(rules int) int
-	}{{"ten to a tool", func(rules int) int { return rules / 10 }}, {"all on one tool", func(int) int { return 1 }}} {
-		var judges [2]func()
-		for size, rules := range []int{100, 100_000} {
-			w, tools := domain.NewWorkspace(), layout.tools(rules)
-			w.People["a"], w.Agents["a"], w.Modules["own"] = domain.Person{Role: domain.RoleOwner, Active: true}, domain.NewAgent("a"), domain.NewModule("own")
-			calls := make([]policy.Call, 100)
-			for i := range rules {
-				id, tool, value := domain.RuleID(strconv.Itoa(i)), domain.ToolName(fmt.Sprintf("own.t%d", i%tools)), exact.Text(fmt.Sprintf("%06d", i))
-				w.Tools[tool] = domain.Tool{Name: tool, Class: domain.ClassWrite, Confirmed: true, Enabled: true}
-				w.Rules[id] = domain.Rule{ID: id, Effect: domain.Allow, For: domain.Subject{Kind: domain.ForAgent, Name: "a"}, Tool: tool, When: []domain.Condition{{Arg: "id", Op: domain.OpEq, Value: value}}}
-				calls[i%len(calls)] = policy.Call{Caller: domain.Caller{Person: "a", Agent: "a"}, Tool: tool, Args: exact.Value{}.With("id", value)}
-			}
-			snapshot := policy.NewSnapshot(w)
-			judges[size] = func() {
-				for i := range verdicts {
-					if snapshot.Judge(calls[i%len(calls)]).Effect != domain.Allow {
-						check(errors.New("a rule was missed"))
-					}
-				}
-			}
-		}
-		few, many := alternate(rounds, judges[0], judges[1])
-		fmt.Printf("%-16s %v with 100 rules, %v with 100,000: %.2f×\n", layout.name, quantile(few, .5)/verdicts, quantile(many, .5)/verdicts, ratio(many, few))
-	}
-}
-
-func alternate(times int, a, b func()) (tookA, tookB []time.Duration) {
-	for range times {
-		tookA, tookB = append(tookA, timed(a)), append(tookB, timed(b))
-	}
-	return tookA, tookB
-}
-
-func ratio(a, b []time.Duration) float64 { return float64(quantile(a, .5)) / float64(quantile(b, .5)) }
-
-func spread(took []time.Duration) string {
-	return fmt.Sprintf("median %v, p95 %v", quantile(took, .5).Round(100*time.Microsecond), quantile(took, .95).Round(100*time.Microsecond))
 }

@@ -8,6 +8,7 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -27,6 +28,8 @@ type upstream struct {
 	ran map[string]int // by tool and arguments
 }
 
+const healthPath = "/health"
+
 type mood string
 
 const (
@@ -36,14 +39,25 @@ const (
 	hangsFor       = 3 * time.Second
 )
 
-func (r *rig) newUpstream(counting bool) *upstream {
-	u := &upstream{addr: r.freeAddr(), hanging: make(chan struct{})}
-	if counting {
-		u.ran = map[string]int{}
-	}
+func upstreamAt(addr string) *upstream {
+	u := &upstream{addr: addr, hanging: make(chan struct{})}
 	u.mood.Store(well)
 	u.forgetSessions()
+	return u
+}
+
+// newUpstream serves from this process, which can then read its counts and change its mood.
+func (r *rig) newUpstream() *upstream {
+	u := upstreamAt(r.freeAddr())
+	u.ran = map[string]int{}
 	check(u.listen(r.ctx))
+	return u
+}
+
+// startUpstream serves from another process, as a real one does. In this one, a direct call would never leave its caller's scheduler.
+func (r *rig) startUpstream() *upstream {
+	u := &upstream{addr: r.freeAddr()}
+	must(r.start(u.addr, healthPath, must(os.Executable()), "upstream", u.addr))
 	return u
 }
 
@@ -75,6 +89,9 @@ func (u *upstream) forgetSessions() {
 }
 
 func (u *upstream) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if r.URL.Path == healthPath {
+		return
+	}
 	if u.mood.Load() == gibbering && r.Method == http.MethodPost { // having done what it was asked
 		w.Header().Set("Content-Type", "application/json")
 		_, _ = io.WriteString(w, `{"jsonrpc":"2.0","resu<html>`)

@@ -86,12 +86,3 @@ func (cmd *restoreCommand) Run(ctx context.Context, c console) error {
 		return nil
 	})
 }
-
-func (f storageFlags) adoptKey(key string) error {
-	f.newKey = key
-	inUse, err := f.secretKey()
-	if err == nil && inUse.Text() != key {
-		return errors.New("the backup has another secret key than this data folder or " + secretKeyVariable + ": restore into an empty folder, without that variable")
-	}
-	return err
-}

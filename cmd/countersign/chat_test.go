@@ -44,8 +44,8 @@ func TestAChatStreamsPausesOnItsCardAndCarriesOn(t *testing.T) {
 
 	h.model.release <- struct{}{}
 	b.waitFor("#story .card", "Assistant wants to send mail")
-	b.waitFor("#controls", "Paused")
-	assert.Regexp(t, `(?s)get_order.*allowed.*Done.*send_mail.*asked.*Waiting`, b.text(".call"))
+	b.waitFor("#controls", "It is waiting")
+	assert.Regexp(t, `(?s)get_order.*allowed.*Done.*send_mail.*asked.*Pending`, b.text(".call"))
 	b.audit()
 	b.click(".card button.primary")
 	b.waitFor("#story .markdown", "Sent. <script>alert(1)</script> Image: chart (example.com) here")

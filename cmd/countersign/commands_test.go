@@ -41,6 +41,24 @@ func TestApplyingTwiceIsTheSameAsOnce(t *testing.T) {
 	assert.Equal(t, []string{"command"}, s.logged("via", "message LIKE 'updated agent refunder%'"))
 }
 
+func TestAFileAsPeopleSaveItChangesNothingAfterACleanOne(t *testing.T) {
+	s := newDeployment(t)
+	assert.NotEmpty(t, s.apply(`
+people: [{email: temp@example.com, role: member}]
+agents: [{name: one, level: semi}, {name: two, level: semi}]
+rules: [{name: r, effect: deny, for: "person:temp@example.com", class: write, expires: "2127-03-01T00:00:00Z"}]`))
+	assert.Empty(t, s.apply("\uFEFF"+strings.ReplaceAll(`# Who is here
+people:
+  - email: Temp@Example.COM # for the summer
+    role: Member
+agents:
+  - &usual {name: one, level: Semi}
+  - {<<: *usual, name: two}
+rules:
+  - {name: r, effect: Deny, for: "person:TEMP@example.com", class: Write, expires: 2127-03-01}
+`, "\n", "\r\n")))
+}
+
 func TestApplyIsAllOrNothing(t *testing.T) {
 	s := newDeployment(t)
 	before := s.logged("message", "true")

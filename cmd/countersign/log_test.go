@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -97,6 +98,10 @@ func TestTheLogPageFiltersAndExports(t *testing.T) {
 	s.owner.refuse(s.clerk.hold("shop.send_mail", `{"to":"confidential"}`), "No")
 	s.apply("agents: [{name: clerk, level: assist}]")
 	admin := s.visitor("admin")
+	assert.Equal(t, []string{
+		"Admin signed in", `The operator updated agent clerk: level "semi" → "assist"`, "Owner refused shop.send_mail",
+		"clerk wanted to call shop.send_mail for Owner", "clerk called local.fetch for Owner",
+	}, slices.Compact(slices.DeleteFunc(admin.open("/log").all(".log .what"), func(line string) bool { return strings.Contains(line, "password") })))
 	assert.Regexp(t, `The operator.*Before.*"level":"semi".*After.*"level":"assist"`, admin.open("/log?kind=change").text(".log li:first-child"))
 	assert.Contains(t, admin.open("/log?kind=sign_in").text(".log li:first-child"), "browser 127.0.0.1")
 	assert.Len(t, admin.open("/log?tool=LOCAL.fetch").follow("Older entries").all(".log li"), 50)

@@ -1,12 +1,9 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
-	"log/slog"
 	"os"
 	"path/filepath"
 	"time"
@@ -18,11 +15,6 @@ import (
 	"github.com/countersign/countersign/domain/insight"
 	"github.com/countersign/countersign/domain/secret"
 	"github.com/countersign/countersign/domain/workspace"
-)
-
-const (
-	secretKeyVariable = "COUNTERSIGN_SECRET_KEY"
-	ifKeyIsLost       = "If it is lost, serve once with --new-secret-key, and give the connectors, models and webhooks their secrets again"
 )
 
 // storageFlags say where a deployment's data is.
@@ -93,17 +85,6 @@ func (s *storage) log(now func() time.Time) *audit.Service {
 	return audit.New(s.db, s.workspace, s.secrets, now)
 }
 
-// checkSecretKey keeps a program with the wrong key from signing the log. The first to ask settles which is right.
-func (s *storage) checkSecretKey(ctx context.Context, replace bool) error {
-	own := s.log(time.Now).PublicKey()
-	standing, err := s.db.ClaimKey(ctx, own, replace)
-	if err == nil && standing != own {
-		return errors.New("this database is used with another secret key. Set " + secretKeyVariable + " to it, or put its secret.key in the data folder. " +
-			ifKeyIsLost)
-	}
-	return err
-}
-
 func (f storageFlags) dataFolder() (string, error) {
 	if f.Data != "" {
 		return filepath.Abs(f.Data)
@@ -116,53 +97,4 @@ func (f storageFlags) dataFolder() (string, error) {
 		return "", fmt.Errorf("pass --data: %w", err)
 	}
 	return filepath.Join(home, ".local", "share", "countersign"), nil
-}
-
-func (f storageFlags) secretKey() (secret.Key, error) {
-	source, text := secretKeyVariable, os.Getenv(secretKeyVariable)
-	if text == "" {
-		dir, err := f.dataFolder()
-		if err != nil {
-			return secret.Key{}, err
-		}
-		source = filepath.Join(dir, "secret.key")
-		if text, err = readOrMakeKey(source, f.newKey); err != nil {
-			return secret.Key{}, fmt.Errorf("the secret key: %w", err)
-		}
-	}
-	key, err := secret.ParseKey(text)
-	if err != nil {
-		return key, fmt.Errorf("%s: %w", source, err)
-	}
-	return key, nil
-}
-
-// readOrMakeKey links a finished file into place, so that programs which start together agree on one key.
-func readOrMakeKey(path, newKey string) (string, error) {
-	if text, err := os.ReadFile(path); !errors.Is(err, fs.ErrNotExist) {
-		return string(text), err
-	}
-	if newKey == "" && embedded.Exists(filepath.Dir(path)) {
-		return "", fmt.Errorf("%s is missing. Put it back, or set %s. %s", path, secretKeyVariable, ifKeyIsLost)
-	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return "", err
-	}
-	draft, err := os.CreateTemp(filepath.Dir(path), "secret.key.*")
-	if err != nil {
-		return "", err
-	}
-	_, err = fmt.Fprintln(draft, cmp.Or(newKey, secret.GenerateKey()))
-	if err = errors.Join(err, draft.Sync(), draft.Close()); err == nil {
-		if err = os.Link(draft.Name(), path); errors.Is(err, fs.ErrExist) {
-			err = nil
-		}
-	}
-	if err = errors.Join(err, os.Remove(draft.Name())); err != nil {
-		return "", err
-	}
-	// A command that is run with the wrong folder would otherwise seem to work.
-	slog.Info("made a new data folder", "folder", filepath.Dir(path))
-	text, err := os.ReadFile(path)
-	return string(text), err
 }

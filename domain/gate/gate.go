@@ -4,7 +4,6 @@ package gate
 
 import (
 	"context"
-	"errors"
 	"sync"
 	"time"
 
@@ -65,89 +64,6 @@ func (g *Gate) Close() {
 
 // now has the database's precision, so that a time reads the same before and after it is stored.
 func (g *Gate) now() time.Time { return g.clock().UTC().Truncate(time.Microsecond) }
-
-// txn is a transaction, with the workspace and the time that it acts on.
-type txn struct {
-	Tx
-	snapshot *policy.Snapshot
-	clock    func() time.Time
-	now      time.Time
-}
-
-var errStale = errors.New("the workspace has changed")
-
-// transact starts again if the workspace changes before the work has its locks.
-func (g *Gate) transact(ctx context.Context, work func(t *txn) error) error {
-	for {
-		snapshot, err := g.snapshots.Fresh(ctx)
-		if err != nil {
-			return err
-		}
-		err = g.store.Transact(ctx, func(tx Tx) error { return work(&txn{Tx: tx, snapshot: snapshot, clock: g.now}) })
-		if !errors.Is(err, errStale) {
-			return err
-		}
-	}
-}
-
-// catchUp follows the locks, since waiting for them takes time. It makes sure that the snapshot
-// is still the latest, and stores the end that time has put to the locked request, if there is one.
-func (t *txn) catchUp(ctx context.Context, locked domain.Request) (domain.Request, error) {
-	version, err := t.WorkspaceVersion(ctx)
-	if err != nil {
-		return locked, err
-	}
-	if version != t.snapshot.Version {
-		return locked, errStale
-	}
-	t.now = t.clock()
-	current := locked.AsOf(t.now)
-	if current.Status == locked.Status {
-		return current, nil
-	}
-	return current, t.end(ctx, current, system)
-}
-
-func (t *txn) lock(ctx context.Context, id domain.RequestID) (domain.Request, error) {
-	locked, err := t.LockRequest(ctx, id)
-	if err != nil {
-		return locked, err
-	}
-	return t.catchUp(ctx, locked)
-}
-
-var system = domain.Actor{Via: domain.ViaSystem}
-
-// advance stores a request's new status. If that is its last, the hosted run that waits for it goes on.
-func (t *txn) advance(ctx context.Context, r domain.Request) error {
-	if err := t.UpdateRequest(ctx, r); err != nil {
-		return err
-	}
-	if run, hosted := r.HostedIn(); hosted && !r.Status.Open() && r.Kind != domain.KindDraft {
-		return t.WakeRun(ctx, run)
-	}
-	return nil
-}
-
-// end stores a request that has reached its outcome, and logs it.
-func (t *txn) end(ctx context.Context, r domain.Request, by domain.Actor) error {
-	if err := t.advance(ctx, r); err != nil {
-		return err
-	}
-	return t.Append(ctx, entryAbout(r, by, r.Outcome.At, domain.EntryOutcome, string(r.Status), r.Outcome.Message))
-}
-
-func (t *txn) cancel(ctx context.Context, r domain.Request, by domain.Actor, why string) error {
-	r.Status, r.Outcome = domain.StatusCancelled, domain.Outcome{At: t.now, Message: why}
-	return t.end(ctx, r, by)
-}
-
-func entryAbout(r domain.Request, by domain.Actor, at time.Time, kind domain.EntryKind, event, message string) domain.Entry {
-	return domain.Entry{
-		At: at, Kind: kind, Event: event, Actor: by, Message: message,
-		Call: r.ID, Agent: r.Agent, Run: r.Run, Tool: r.Tool, Class: r.Class,
-	}
-}
 
 // await returns a request once it has no more to wait for, or as it stands when the wait is over.
 // It holds no database connection in between.

@@ -7,70 +7,6 @@ import (
 	"github.com/countersign/countersign/domain"
 )
 
-// Order is the order of a list of requests.
-type Order uint8
-
-// The orders.
-const (
-	NewestFirst      Order = iota
-	SignableFirst          // and within that, the longest waiting first
-	LastDecidedFirst       // by when each left the queue
-)
-
-// Query picks requests from those that an actor may know of.
-type Query struct {
-	IDs      []domain.RequestID // only these, unless nil
-	Except   []domain.RequestID
-	Statuses []domain.Status
-	HostedIn domain.RunID
-	Unnoted  bool // only those with no finding
-	Match
-	Order Order
-	After int64 // the Next of the page before
-	Limit int
-}
-
-// Match narrows a list by what a person is looking for. Each part that is set must hold.
-type Match struct {
-	Words          []string
-	Agent          domain.AgentName
-	Module         domain.ModuleName
-	Tool           domain.ToolName
-	Class          domain.Class
-	For, DecidedBy domain.Email
-	Signable       bool
-	From, Before   time.Time // of leaving the queue
-}
-
-// Filter is a Query with the actor's rights and the time filled in, for the store.
-type Filter struct {
-	Query
-	Person domain.Email   // only those made for this person, and the gates that they may pass
-	Key    domain.KeyName // only those that this key made
-	Drafts bool           // count them, instead of the requests that something waits for
-	Signer Signer
-	Now    time.Time
-}
-
-// Signer says which requests count as signable, and whose contents a search may look at.
-type Signer struct {
-	Person         domain.Email
-	Decides, Money bool
-	Modules        []domain.ModuleName
-}
-
-// Page is one page of cards.
-type Page struct {
-	Cards []Card
-	Next  int64 // zero on the last page
-}
-
-// Waiting counts the pending requests.
-type Waiting struct {
-	All      int
-	Signable int
-}
-
 // Cards lists requests.
 func (g *Gate) Cards(ctx context.Context, actor domain.Actor, query Query) (Page, error) {
 	if g.MayCall(actor) == nil {
@@ -137,15 +73,6 @@ func (g *Gate) Queue(ctx context.Context, actor domain.Actor) (Waiting, error) {
 		return Waiting{}, err
 	}
 	return g.store.CountQueue(ctx, s.scope(Filter{Now: g.now()}))
-}
-
-// Waiting counts those of them that a query picks.
-func (g *Gate) Waiting(ctx context.Context, actor domain.Actor, query Query) (Waiting, error) {
-	s, err := g.standing(ctx, actor)
-	if err != nil {
-		return Waiting{}, err
-	}
-	return g.store.CountWaiting(ctx, s.scope(Filter{Query: query, Now: g.now()}))
 }
 
 // Card returns one request, staying up to wait for it to be decided and run.

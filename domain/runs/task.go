@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/countersign/countersign/domain"
-	"github.com/countersign/countersign/domain/policy"
 )
 
 // TaskID is a task's number.
@@ -93,44 +92,6 @@ type TaskFilter struct {
 	Agent    domain.AgentName
 	Before   TaskID
 	Limit    int
-}
-
-// FieldType is what a custom field holds.
-type FieldType string
-
-// The types of field.
-const (
-	FieldText   FieldType = "text"
-	FieldNumber FieldType = "number"
-	FieldDate   FieldType = "date"
-)
-
-// ParseFieldType reads a type as a person types it.
-func ParseFieldType(text string) (FieldType, error) {
-	return domain.ParseChoice("type of field", text, FieldText, FieldNumber, FieldDate)
-}
-
-// Field is a custom field, which every task has.
-type Field struct {
-	Name      string          `json:"name"`
-	Type      FieldType       `json:"type"`
-	TaintedBy domain.ToolName `json:"-"`
-}
-
-// FormField is the name of the field in a form.
-func (f Field) FormField() string { return "field " + f.Name }
-
-func (f Field) read(typed string) (string, error) {
-	switch f.Type {
-	case FieldNumber:
-		number, err := policy.ReadNumber(typed)
-		return number.Text, err
-	case FieldDate:
-		if _, err := time.Parse(time.DateOnly, typed); err != nil {
-			return "", fmt.Errorf("%.80q is no date: write it as 2027-03-01", typed)
-		}
-	}
-	return typed, domain.CheckText("value", typed, 1000)
 }
 
 // tidied checks a brief, and gives its values their fields' own names and one spelling each.

@@ -5,16 +5,12 @@ import (
 	"context"
 	"encoding/json"
 	"maps"
-	"slices"
-	"strings"
 
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/gate"
 	"github.com/countersign/countersign/domain/policy"
 	"github.com/countersign/countersign/domain/workspace"
 )
-
-const maxFields = 30
 
 // Hand is who changes a task: a person on a page, or a call of one of the task tools.
 type Hand struct {
@@ -56,9 +52,6 @@ func (e *Engine) Task(ctx context.Context, id TaskID) (Task, error) {
 	}
 	return tasks[0], err
 }
-
-// Fields lists the custom fields.
-func (e *Engine) Fields(ctx context.Context) ([]Field, error) { return e.store.Fields(ctx) }
 
 // ChangeTask edits a task, or adds one if the number is 0. An agent whose task is new to it, or now says
 // something else, starts afresh for whoever made that change: nobody's words run with another's rights.
@@ -214,40 +207,6 @@ func (e *Engine) DeleteTask(ctx context.Context, hand Hand, id TaskID) error {
 		}
 		return cmp.Or(e.halt(ctx, tx, task.Run, snapshot.Label(hand.Person)+" deleted its task."),
 			tx.DeleteTask(ctx, id), tx.Append(ctx, e.change(hand, "deleted task "+id.String(), task.Brief, Brief{})))
-	})
-}
-
-// AddField gives every task a custom field.
-func (e *Engine) AddField(ctx context.Context, hand Hand, field Field) error {
-	_, err := e.admit(ctx, hand, domain.RightToFields)
-	if err != nil {
-		return err
-	}
-	if field.Name, err = workspace.ParseName[string](field.Name); err != nil || len(field.Name) > 40 {
-		return domain.InField("name", domain.Errorf(domain.CodeInvalid, "A field's name has 1 to 40 visible characters."))
-	}
-	field.TaintedBy = hand.TaintedBy
-	return e.store.ChangeRuns(ctx, func(tx Tx) error {
-		switch fields, err := tx.LockFields(ctx); {
-		case err != nil:
-			return err
-		case len(fields) >= maxFields:
-			return domain.Errorf(domain.CodeTooLarge, "Tasks have a limit of %d custom fields.", maxFields)
-		case slices.ContainsFunc(fields, func(other Field) bool { return strings.EqualFold(other.Name, field.Name) }):
-			return domain.InField("name", domain.Errorf(domain.CodeInvalid, "Tasks have a field of that name already."))
-		}
-		return cmp.Or(tx.AddField(ctx, field), tx.Append(ctx, e.change(hand, "added the task field "+field.Name, Brief{}, Brief{})))
-	})
-}
-
-// RemoveField takes a custom field away, with every task's value for it.
-func (e *Engine) RemoveField(ctx context.Context, actor domain.Actor, name string) error {
-	if _, err := e.workspace.For(ctx, actor, domain.RightToFields); err != nil {
-		return err
-	}
-	return e.store.ChangeRuns(ctx, func(tx Tx) error {
-		_, err := tx.LockFields(ctx)
-		return cmp.Or(err, tx.DeleteField(ctx, name), tx.Append(ctx, e.change(Hand{Actor: actor}, "removed the task field "+name, Brief{}, Brief{})))
 	})
 }
 

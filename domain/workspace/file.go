@@ -17,8 +17,8 @@ const maxFileBytes = 32 << 20
 
 // File is a workspace file whose syntax is sound.
 type File struct {
-	name string
-	root node
+	name, text string
+	root       node
 }
 
 // ReadFile parses a workspace file. The name is for messages.
@@ -27,7 +27,8 @@ func ReadFile(name string, from io.Reader) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	text, problems := string(bytes), &problems{file: name}
+	text := string(bytes)
+	problems := &problems{file: name, text: text}
 	if len(text) > maxFileBytes {
 		problems.add(0, "the file is larger than the limit of 32 MiB")
 	} else if at := strings.IndexAny(text, "\uFFFD\x00"); at >= 0 {
@@ -37,7 +38,7 @@ func ReadFile(name string, from io.Reader) (*File, error) {
 		return nil, err
 	}
 	root := parseYAML(text, problems)
-	return &File{name, root}, problems.err()
+	return &File{name, text, root}, problems.err()
 }
 
 // ApplyOptions say how a file is applied.
@@ -88,7 +89,7 @@ type named struct {
 }
 
 func newMerger(file *File, draft *domain.Workspace) *merger {
-	problems := &problems{file: file.name}
+	problems := &problems{file: file.name, text: file.text}
 	root := problems.entryOf(file.root, "the file", "settings", "people", "modules", "models", "skills", "agents", "rules", "tests")
 	return &merger{problems: problems, root: root, draft: draft, named: map[named]entry{}, unchanged: map[domain.RuleID]bool{}}
 }

@@ -107,6 +107,8 @@ func TestMistakesNameTheirLineAndCause(t *testing.T) {
 		"agents:\n  - {name: a, skills: [x]}":                       `w.yaml:2: agent a names the skill "x", and there is none`,
 		"agents:\n  - {name: a, modules: x}":                        `w.yaml:2: modules must be a list`,
 		"agents: [{name: a, forbidden: [x.y]}]":                     `w.yaml:1: agent a names the tool x.y, and there is no module "x"`,
+		"agents:\n  - name: a\n    level:\u00a0semi":                `w.yaml:3: this line has a no-break space`,
+		"agents:\n\u00a0\u00a0- name: a":                            `w.yaml:2: this line has a no-break space`,
 		"agents: [*nobody]":                                         `w.yaml:1: the alias *nobody has no anchor`,
 		"agents: [a":                                                `w.yaml:1: `,
 		"agents: []\n---\nrules: []":                                `w.yaml:3: a second document`,

@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -10,7 +11,7 @@ import (
 
 // problems collects what is wrong with a file, so that one run reports all of it.
 type problems struct {
-	file             string
+	file, text       string
 	errors, warnings []remark
 }
 
@@ -35,11 +36,18 @@ func (p *problems) check(line int, err error) bool {
 	return err == nil
 }
 
+var spaceLookalike = regexp.MustCompile(`(?m)(^ *|[:,-])\x{A0}`)
+
 func (p *problems) err() error {
 	if len(p.errors) == 0 {
 		return nil
 	}
-	return domain.Errorf(domain.CodeInvalid, "%s", strings.Join(p.lines(p.errors), "\n"))
+	// Text that was copied from a web page looks right, and is not.
+	all := slices.Clone(p.errors)
+	if at := spaceLookalike.FindStringIndex(p.text); at != nil {
+		all = append(all, remark{1 + strings.Count(p.text[:at[0]], "\n"), "this line has a no-break space, which YAML does not take for a space"})
+	}
+	return domain.Errorf(domain.CodeInvalid, "%s", strings.Join(p.lines(all), "\n"))
 }
 
 func (p *problems) lines(remarks []remark) []string {

@@ -1,0 +1,67 @@
+package account
+
+import (
+	"cmp"
+	"context"
+	"encoding/base64"
+	"encoding/json"
+
+	"github.com/go-webauthn/webauthn/protocol"
+	"github.com/go-webauthn/webauthn/webauthn"
+
+	"github.com/countersign/countersign/domain"
+)
+
+// assertion is a passkey's answer that has been checked.
+type assertion struct {
+	person    domain.Email
+	challenge string
+	proof     Proof
+}
+
+func (p *Passkeys) check(ctx context.Context, response string) (assertion, error) {
+	parsed, err := protocol.ParseCredentialRequestResponseBytes([]byte(response))
+	if err != nil || p.party == nil {
+		return assertion{}, errPasskey
+	}
+	passkey, err := p.store.Passkey(ctx, base64.RawURLEncoding.EncodeToString(parsed.RawID))
+	h, answered := holder{passkey.Person, make([]webauthn.Credential, 1)}, parsed.Response.CollectedClientData.Challenge
+	if err != nil || json.Unmarshal(passkey.Credential, &h.credentials[0]) != nil {
+		return assertion{}, cmp.Or[error](err, errPasskey)
+	}
+	credential, err := p.party.ValidateLogin(h, p.ceremony(h, answered), parsed)
+	if err != nil || credential.Authenticator.CloneWarning {
+		return assertion{}, errPasskey
+	}
+	if passkey.Credential, err = json.Marshal(credential); err != nil {
+		return assertion{}, err
+	}
+	raw := parsed.Raw.AssertionResponse
+	return assertion{passkey.Person, answered, Proof{credential.PublicKey, raw.AuthenticatorData, raw.ClientDataJSON, raw.Signature}}, p.store.UpdatePasskey(ctx, passkey)
+}
+
+// SignIn starts a session for whoever's passkey has answered a challenge.
+func (p *Passkeys) SignIn(ctx context.Context, response, address string) (SessionToken, error) {
+	a, err := p.check(ctx, response)
+	if err != nil {
+		return "", err
+	}
+	if person, err := p.person(ctx, a.person); err != nil || !person.Active {
+		return "", cmp.Or[error](err, errPasskey)
+	}
+	if err := p.spend(ctx, a.challenge); err != nil {
+		return "", err
+	}
+	actor := inBrowser(a.person, address)
+	actor.Passkey = true
+	return p.startSession(ctx, actor)
+}
+
+// Prove checks that one of the person's passkeys has signed a request's digest.
+func (p *Passkeys) Prove(ctx context.Context, person domain.Email, digest, response string) (json.RawMessage, error) {
+	a, err := p.check(ctx, response)
+	if err != nil || a.person != person || a.challenge != ChallengeFor(digest) {
+		return nil, cmp.Or[error](err, errPasskey)
+	}
+	return json.Marshal(a.proof)
+}

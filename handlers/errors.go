@@ -1,0 +1,52 @@
+package handlers
+
+import (
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/handlers/problem"
+	"github.com/countersign/countersign/views"
+)
+
+// ShowError answers a browser with an error that no screen has explained in place.
+func ShowError(c echo.Context, err error) error {
+	trouble, header := problem.Of(c, err), c.Response().Header()
+	switch {
+	case trouble.Code == domain.CodeUnauthorized:
+		return askToSignIn(c)
+	case wantsFragment(c):
+		header.Set("HX-Retarget", "#announcer")
+		header.Set("HX-Reswap", "innerHTML")
+		header.Set("HX-Reselect", "p")
+		return render(c.Request().Context(), c, trouble.Status, views.Announcement(trouble.Detail))
+	default:
+		return render(c.Request().Context(), c, trouble.Status, views.Trouble(trouble.Title, trouble.Detail))
+	}
+}
+
+func askToSignIn(c echo.Context) error {
+	switch request := c.Request(); {
+	case wantsFragment(c):
+		c.Response().Header().Set("HX-Refresh", "true") // the page itself then leads there, and back
+		return c.NoContent(http.StatusUnauthorized)
+	case request.Method == http.MethodGet && request.URL.Path != "/":
+		return c.Redirect(http.StatusSeeOther, "/sign-in?next="+url.QueryEscape(strings.TrimSuffix(request.URL.EscapedPath()+"?"+request.URL.Query().Encode(), "?")))
+	case request.Method == http.MethodPost && cameFrom(c) != "":
+		return c.Redirect(http.StatusSeeOther, "/sign-in?unsaved=yes&next="+url.QueryEscape(cameFrom(c)))
+	default:
+		return c.Redirect(http.StatusSeeOther, "/sign-in")
+	}
+}
+
+// cameFrom is the page before this one, if the browser says and it is ours.
+func cameFrom(c echo.Context) string {
+	before, err := url.Parse(c.Request().Referer())
+	if err != nil || before.Host != c.Request().Host || !ownPath.MatchString(before.RequestURI()) {
+		return ""
+	}
+	return before.RequestURI()
+}

@@ -1,0 +1,64 @@
+package views
+
+import (
+	"cmp"
+
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/gate"
+	"github.com/countersign/countersign/domain/runs"
+)
+
+// A status has one word, colour and icon, on whichever page it is shown.
+
+var verdictLooks = map[domain.Effect]look{
+	domain.Allow: {"Allowed", toneGood, iconCheck},
+	domain.Ask:   {"Asked", toneCalm, iconClock},
+	domain.Deny:  {"Denied", toneDanger, iconBan},
+}
+
+var statusLooks = map[domain.Status]look{
+	domain.StatusPending:   {"Pending", toneCalm, iconClock},
+	domain.StatusSigned:    {"Signed", toneGood, iconCheck},
+	domain.StatusDone:      {"Done", toneGood, iconCheck},
+	domain.StatusFailed:    {"Failed", toneDanger, iconAlert},
+	domain.StatusUnknown:   {"Unknown", toneMoney, iconAlert},
+	domain.StatusRefused:   {"Refused", toneCalm, iconBan},
+	domain.StatusExpired:   {"Expired", toneCalm, iconClock},
+	domain.StatusCancelled: {"Cancelled", toneCalm, iconBan},
+}
+
+var running = look{"Running", toneCalm, iconClock}
+
+var runLooks = map[runs.Status]look{
+	runs.Running:   running,
+	runs.Waiting:   {"Waiting", toneCalm, iconClock},
+	runs.Done:      statusLooks[domain.StatusDone],
+	runs.Stopped:   {"Stopped", toneCalm, iconBan},
+	runs.Cancelled: statusLooks[domain.StatusCancelled],
+	runs.Failed:    statusLooks[domain.StatusFailed],
+}
+
+func lookOf(c gate.Card) look {
+	if c.Running() {
+		return running
+	}
+	return statusLooks[c.Status]
+}
+
+func lookOfCall(call runs.Call) look {
+	switch ruled, status := !call.Ruled.At.IsZero(), call.Result.Status; {
+	case status == domain.StatusFailed && !ruled:
+		return look{"Invalid", toneDanger, iconAlert}
+	case status == domain.StatusFailed && call.Ruled.Effect == domain.Deny:
+		return verdictLooks[domain.Deny]
+	case status == "" && call.Ruled.Effect == domain.Ask:
+		return statusLooks[domain.StatusPending]
+	default:
+		return cmp.Or(statusLooks[status], running)
+	}
+}
+
+var taskLooks = map[runs.TaskStatus]look{
+	runs.TaskOpen: {"Open", toneCalm, ""}, runs.TaskWorking: runLooks[runs.Running], runs.TaskWaiting: runLooks[runs.Waiting],
+	runs.TaskBlocked: {"Blocked", toneDanger, iconAlert}, runs.TaskDone: runLooks[runs.Done],
+}

@@ -1,0 +1,33 @@
+package views
+
+import (
+	"net/url"
+)
+
+// Error statuses are swapped in too, as their bodies explain themselves. The rest suits the content security policy.
+const htmxConfig = `{"responseHandling":[{"code":"204","swap":false},{"code":"...","swap":true}],` +
+	`"allowEval":false,"allowScriptTags":false,"includeIndicatorStyles":false,"historyEnabled":false,"attributesToSettle":[]}`
+
+// Place tells the pages apart that live updates treat differently.
+type Place string
+
+// The places. Every other page gets only its count and its cards' feet.
+const (
+	AtTheQueuesHead Place = "queue" // newly held requests join it
+	OnItsOwnPage    Place = "request"
+	OnTheBriefing   Place = "briefing"
+	OnATask         Place = "task"
+	InARun          Place = "run"
+)
+
+// screen is where a page stands in the navigation.
+type screen struct {
+	title   string
+	section string // the path of its entry
+	place   Place
+	filters url.Values // which of the newly held requests join it, or which run it follows
+}
+
+func (s screen) updates() string {
+	return "/live/updates?place=" + string(s.place) + "&" + s.filters.Encode()
+}
