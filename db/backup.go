@@ -17,7 +17,7 @@ import (
 
 // Dump writes the whole database as it stands at one moment. A server may be running.
 func (db *DB) Dump(ctx context.Context, to io.Writer) error {
-	return runClient(ctx, db.pool.DB, db.url, nil, to, "pg_dump", "--format=custom")
+	return runClient(ctx, db.pool.DB, db.url, nil, to, "pg_dump", "--format=custom", "--no-toast-compression") // not every PostgreSQL has lz4
 }
 
 // Restore fills an empty database from a dump, all or nothing.

@@ -27,11 +27,11 @@ func orderOf(filter gate.Filter, p *parameters) order {
 			"kind <> 'draft' AND " + signs, "kind <> 'draft' AND NOT " + signs, "kind = 'draft' AND " + signs, "kind = 'draft' AND NOT " + signs,
 		}}
 	case gate.LastDecidedFirst:
-		key, unswept := []string{"left_queue_at", "seq"}, "status = 'pending'"
+		key, unended := []string{"left_queue_at", "seq"}, "status = 'pending'"
 		if len(filter.Statuses) > 0 && !slices.Contains(filter.Statuses, domain.StatusPending) {
-			unswept += " AND due_at <= " + p.add(filter.Now)
+			unended = unswept(p.add(filter.Now))
 		}
-		return order{key: key, withinPart: key, descending: true, parts: []string{"status <> 'pending'", unswept}}
+		return order{key: key, withinPart: key, descending: true, parts: []string{"status <> 'pending'", unended}}
 	default:
 		return order{key: []string{"seq"}, withinPart: []string{"seq"}, descending: true, parts: []string{"true"}}
 	}

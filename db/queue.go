@@ -37,11 +37,17 @@ func (db *DB) CountQueue(ctx context.Context, filter gate.Filter) (waiting gate.
 	query := fmt.Sprintf(`
 		SELECT coalesce(sum(count), 0), coalesce(sum(count) FILTER (WHERE %[2]s), 0) FROM (
 			SELECT %[1]s, count FROM queue_counts
-			UNION ALL SELECT %[1]s, -1 FROM requests WHERE status = 'pending' AND due_at <= %[3]s
+			UNION ALL SELECT %[1]s, -1 FROM requests WHERE %[3]s
 		) counts WHERE %[4]s AND kind <> 'draft'`,
-		countedBy, signable(filter.Signer, &p), p.add(filter.Now), conditionsOf(gate.Filter{Key: filter.Key, Person: filter.Person}, &p))
+		countedBy, signable(filter.Signer, &p), unswept(p.add(filter.Now)), conditionsOf(gate.Filter{Key: filter.Key, Person: filter.Person}, &p))
 	err = db.QueryRowxContext(ctx, query, p...).Scan(&waiting.All, &waiting.Signable)
 	return waiting, err
+}
+
+// unswept is the pending requests whose time is up. It is worded so that only the index by due_at fits: the planner
+// takes most requests to be overdue, as the archived ones are, and would as soon read the whole queue.
+func unswept(now string) string {
+	return "status IN ('pending', 'signed') AND status <> 'signed' AND due_at <= " + now
 }
 
 const countedBy = `person, key, kind, money, tool, passers, two_signatures, first_by`
@@ -95,7 +101,8 @@ func hasStatus(filter gate.Filter, p *parameters) string {
 	var ways []string
 	now := p.add(filter.Now)
 	for _, status := range slices.Compact(slices.Sorted(slices.Values(filter.Statuses))) {
-		ways = append(ways, fmt.Sprintf(`status = %s AND (due_at > %s OR %t)`, p.add(status), now, !status.Open()))
+		// Behind coalesce the planner cannot take the requests that are not due for a handful, and sort them all.
+		ways = append(ways, fmt.Sprintf(`status = %s AND (coalesce(due_at > %s, false) OR %t)`, p.add(status), now, !status.Open()))
 		if status == domain.StatusExpired || status == domain.StatusUnknown {
 			ways = append(ways, fmt.Sprintf(`status IN ('pending', 'signed') AND due_at <= %s AND (deadline IS NOT NULL) = %t`,
 				now, status == domain.StatusUnknown))

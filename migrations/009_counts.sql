@@ -42,3 +42,14 @@ CREATE TABLE tallied (
     through  bigint NOT NULL
 );
 INSERT INTO tallied (through) SELECT coalesce(max(through), 0) FROM checkpoints;
+
+-- The default compression takes most of the time of a call with large arguments. Not every build of PostgreSQL has this one.
+-- +goose StatementBegin
+DO $$
+BEGIN
+    ALTER TABLE log ALTER args SET COMPRESSION lz4;
+    ALTER TABLE requests ALTER args SET COMPRESSION lz4, ALTER asked_words SET COMPRESSION lz4, ALTER result SET COMPRESSION lz4;
+EXCEPTION WHEN feature_not_supported THEN
+    NULL;
+END $$;
+-- +goose StatementEnd
