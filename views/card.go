@@ -3,8 +3,6 @@ package views
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"hash/crc32"
 	"slices"
 	"strings"
 
@@ -54,8 +52,8 @@ type CardState string
 
 // StateOf changes whenever the card's foot would.
 func StateOf(c gate.Card) CardState {
-	foot := fmt.Sprint(c.Status, c.Money, c.SignOff, c.AlwaysOff, c.OnlyWhenOff, c.RefuseOff, c.FindingOff, c.Difference, c.Down, c.Delivery, c.NeedsPasskey, c.TwoSignatures, c.First.By)
-	return CardState(fmt.Sprintf("%s.%x", c.ID, crc32.ChecksumIEEE([]byte(foot))))
+	foot := stateOf(c.Status, c.Money, c.SignOff, c.AlwaysOff, c.OnlyWhenOff, c.RefuseOff, c.FindingOff, c.Difference, c.Down, c.Delivery, c.NeedsPasskey, c.TwoSignatures, c.First.By)
+	return CardState(string(c.ID) + "." + foot)
 }
 
 // Request is the request that the state is of.
