@@ -3,6 +3,7 @@ package handlers
 import (
 	"cmp"
 	"net/http"
+	"slices"
 	"strconv"
 
 	"github.com/a-h/templ"
@@ -13,7 +14,7 @@ import (
 	"github.com/countersign/countersign/views"
 )
 
-var unfinished = []runs.TaskStatus{runs.TaskOpen, runs.TaskWorking, runs.TaskWaiting, runs.TaskBlocked}
+var unfinished = slices.DeleteFunc(runs.TaskStatuses(), func(status runs.TaskStatus) bool { return status == runs.TaskDone })
 
 // taskNumber is 0, which no task has, for what is no number.
 func taskNumber(text string) runs.TaskID {

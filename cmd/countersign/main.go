@@ -92,7 +92,7 @@ func run(ctx context.Context, args []string, c console) (exitCode int) {
 		kong.Description(description),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
 		kong.DefaultEnvars("COUNTERSIGN"),
-		kong.Vars{"version": domain.Version(), "addr": defaultAddr},
+		kong.Vars{"version": "countersign " + domain.Version(), "addr": defaultAddr},
 		kong.Writers(c.out, c.remarks),
 		kong.BindTo(ctx, (*context.Context)(nil)),
 	)

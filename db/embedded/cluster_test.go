@@ -75,4 +75,7 @@ func TestAFolderFromAnotherMajorVersionSaysWhatToInstall(t *testing.T) {
 	require.NoError(t, os.WriteFile(filepath.Join(dir, "postgres", "data", "PG_VERSION"), []byte("99\n"), 0o600))
 	_, err := Start(t.Context(), dir)
 	require.ErrorContains(t, err, "needs PostgreSQL 99")
+	programs, found := findPrograms(t.Context(), "")
+	require.NoError(t, found)
+	assert.LessOrEqual(t, strings.Count(err.Error(), programs), 1, "a folder that is found in several ways is named once")
 }

@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -42,7 +43,7 @@ func findPrograms(ctx context.Context, major string) (string, error) {
 	}
 	return "", fmt.Errorf("this data folder needs PostgreSQL %s, which is not installed (found: %s) and cannot be fetched (%w): "+
 		"install that version. To move to a newer one, run “countersign backup” with it, and restore into an empty folder",
-		major, cmp.Or(strings.Join(installed, ", "), "none"), err)
+		major, cmp.Or(strings.Join(slices.Compact(slices.Sorted(slices.Values(installed))), ", "), "none"), err)
 }
 
 // Client finds the oldest installed copy of a program such as pg_dump that will do for a server of this major version.

@@ -56,24 +56,33 @@ func (g *Gate) Try(ctx context.Context, actor domain.Actor, caller domain.Caller
 
 // Offered is OfferedTo for a calling key.
 func (g *Gate) Offered(ctx context.Context, actor domain.Actor) ([]policy.Target, error) {
-	snapshot, err := g.snapshotFor(ctx, actor)
+	if _, err := g.snapshotFor(ctx, actor); err != nil {
+		return nil, err
+	}
+	snapshot, err := g.snapshotWithTools(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return g.OfferedTo(ctx, callerOf(snapshot.Keys[actor.Key]), policy.Run{})
+	return OfferedIn(snapshot, actor), nil
 }
 
 // OfferedTo lists the tools that a caller can reach, and that Countersign runs.
 func (g *Gate) OfferedTo(ctx context.Context, caller domain.Caller, profile policy.Run) ([]policy.Target, error) {
+	snapshot, err := g.snapshotWithTools(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return served(snapshot.Offered(caller, profile)), nil
+}
+
+// snapshotWithTools waits for connectors that have not listed their tools yet.
+func (g *Gate) snapshotWithTools(ctx context.Context) (*policy.Snapshot, error) {
 	snapshot, err := g.snapshots.Fresh(ctx)
 	if err != nil {
 		return nil, err
 	}
 	g.connectors.Ready(ctx, snapshot.Workspace)
-	if snapshot, err = g.snapshots.Fresh(ctx); err != nil {
-		return nil, err
-	}
-	return served(snapshot.Offered(caller, profile)), nil
+	return g.snapshots.Fresh(ctx)
 }
 
 func served(tools []policy.Target) []policy.Target {
