@@ -17,17 +17,6 @@ import (
 	"github.com/countersign/countersign/web"
 )
 
-const description = `A gate and approvals queue for AI agents' tool calls.
-
-Examples:
-
-    countersign demo
-    countersign serve --public-url https://countersign.example.com
-    countersign apply --dry-run workspace.yaml
-    countersign key create --person you@example.com --name laptop --agent clerk
-    countersign connect claude-code --person you@example.com
-    countersign backup countersign.zip`
-
 type commands struct {
 	Serve   serveCommand   `cmd:"" help:"Serve the pages, the API and MCP. With no owner yet, print a set-up link."`
 	Demo    demoCommand    `cmd:"" help:"Serve throw-away data, with a sample shop and real waiting calls."`
@@ -86,8 +75,8 @@ func main() {
 	os.Exit(run(ctx, os.Args[1:], console{os.Stdin, os.Stdout, os.Stderr}))
 }
 
-func run(ctx context.Context, args []string, c console) (exitCode int) {
-	parser := kong.Must(&commands{},
+func newParser(ctx context.Context, c console) *kong.Kong {
+	return kong.Must(&commands{},
 		kong.Name("countersign"),
 		kong.Description(description),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
@@ -96,10 +85,13 @@ func run(ctx context.Context, args []string, c console) (exitCode int) {
 		kong.Writers(c.out, c.remarks),
 		kong.BindTo(ctx, (*context.Context)(nil)),
 	)
+}
+
+func run(ctx context.Context, args []string, c console) (exitCode int) {
 	if len(args) == 0 {
 		args = []string{"--help"}
 	}
-	command, err := parser.Parse(args)
+	command, err := newParser(ctx, c).Parse(args)
 	if err == nil {
 		err = command.Run(c)
 	}
