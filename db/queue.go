@@ -76,7 +76,7 @@ func conditionsOf(filter gate.Filter, p *parameters) string {
 		conditions = append(conditions, "id <> ALL("+p.add(arrayOf(&filter.Except))+")")
 	}
 	for _, word := range filter.Words {
-		conditions = append(conditions, hasWord(word, filter.Signer, p))
+		conditions = append(conditions, hasWord(word, filter.Named[word], filter.Signer, p))
 	}
 	if filter.Signable {
 		conditions = append(conditions, signable(filter.Signer, p))

@@ -40,9 +40,19 @@ const (
 
 var likeEscapes = strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`)
 
+// mayHold lets the index find the requests that could have a text.
+func mayHold(text string, p *parameters) string {
+	return fmt.Sprintf(`(%[1]s LIKE %[2]s OR %[1]s LIKE '%%%[3]s%%')`, indexedWords, p.add("%"+likeEscapes.Replace(folded(text))+"%"), overlong)
+}
+
 // hasWord looks only at what the searcher could read on the card: finding a request by an argument would give that argument away.
-func hasWord(word string, reader gate.Signer, p *parameters) string {
-	return fmt.Sprintf(`(%[4]s LIKE %[5]s OR %[4]s LIKE '%%%[6]s%%') AND (strpos(open_words, %[1]s) > 0 OR strpos(decided_by, %[1]s) > 0
+// A request holds only its people's addresses, so those whom the word names come with it.
+func hasWord(word string, named []domain.Email, reader gate.Signer, p *parameters) string {
+	ways := []string{fmt.Sprintf(`%[4]s AND (strpos(open_words, %[1]s) > 0 OR strpos(decided_by, %[1]s) > 0
 		OR %[2]s AND %[3]s AND (strpos(asked_words, %[1]s) > 0 OR strpos(outcome_words, %[1]s) > 0))`,
-		p.add(folded(word)), p.add(reader.Decides), inModules(reader.Modules, p), indexedWords, p.add("%"+likeEscapes.Replace(folded(word))+"%"), overlong)
+		p.add(folded(word)), p.add(reader.Decides), inModules(reader.Modules, p), mayHold(word, p))}
+	for _, email := range named {
+		ways = append(ways, fmt.Sprintf(`%s AND %s IN (person, decided_by)`, mayHold(string(email), p), p.add(email)))
+	}
+	return "(" + strings.Join(ways, " OR ") + ")"
 }

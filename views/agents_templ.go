@@ -295,7 +295,7 @@ func agentPage(agent domain.Agent, path string) templ.Component {
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 9, "\">Make it a key</a>")
+					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 9, "\">Make a key</a>")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -562,7 +562,7 @@ func Agent(agent domain.Agent, replayed *insight.Replay, f Form) templ.Component
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = f.toggle("paused", "Paused", "Its calls are refused, and its waiting cards cannot be signed.").Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = f.toggle("paused", "Paused", "Its calls are denied, and its waiting cards cannot be signed.").Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

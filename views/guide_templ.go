@@ -26,19 +26,34 @@ type guideStep struct {
 	done                      bool
 }
 
+// firstAgent is one of the workspace's own, with tools if any has some.
+func firstAgent(w *domain.Workspace) (first domain.Agent, hasTools bool) {
+	for _, agent := range byName(w.Agents) {
+		if agent.Name == domain.Assistant {
+			continue
+		}
+		if first = agent; !agent.LimitedToSkills || len(agent.Skills) > 0 {
+			return agent, true
+		}
+	}
+	return first, false
+}
+
 func (g Guide) list(w *domain.Workspace) []guideStep {
+	agent, hasTools := firstAgent(w)
+	adding := guideStep{"Add an agent", "Say which tools it has, and how far it may go without asking.", "/agents/new", "Add an agent", domain.RightToAgents, hasTools}
+	if agent.Name != "" {
+		adding.text, adding.path, adding.button = string(agent.Name)+" has no tools yet.", About("/agent/skills", agent.Name), "Give it tools"
+	}
 	return []guideStep{
 		{
 			"Attach tools", "Point Countersign at an MCP server. It relays each call, or holds it.",
 			"/modules/attach", "Attach a connector", domain.RightToModules, slices.ContainsFunc(byName(w.Modules), func(m domain.Module) bool { return !m.BuiltIn }),
 		},
-		{
-			"Add an agent", "Say which tools it has, and how far it may go without asking.",
-			"/agents/new", "Add an agent", domain.RightToAgents, len(w.Agents) > 1, /* the Assistant is always there */
-		},
+		adding,
 		{
 			"Connect it", "Its key comes with the settings for an MCP client, and a line for curl. This is ticked once the key is used.",
-			"/keys/new", "Make its key", domain.RightToLook, g.Connected,
+			About("/keys/new", agent.Name), "Make a key", domain.RightToLook, g.Connected,
 		},
 		{
 			"Sign the first call", "Have it ask for something that changes things. The call waits in the queue.",
@@ -169,7 +184,7 @@ func guideLine(i int, step guideStep, next bool) templ.Component {
 		var templ_7745c5c3_Var5 string
 		templ_7745c5c3_Var5, templ_7745c5c3_Err = templ.JoinStringErrs(step.title)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/guide.templ`, Line: 64, Col: 18}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/guide.templ`, Line: 79, Col: 18}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var5))
 		if templ_7745c5c3_Err != nil {
@@ -187,7 +202,7 @@ func guideLine(i int, step guideStep, next bool) templ.Component {
 			var templ_7745c5c3_Var6 string
 			templ_7745c5c3_Var6, templ_7745c5c3_Err = templ.JoinStringErrs(step.text)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/guide.templ`, Line: 66, Col: 38}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/guide.templ`, Line: 81, Col: 38}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var6))
 			if templ_7745c5c3_Err != nil {
@@ -232,7 +247,7 @@ func guideLine(i int, step guideStep, next bool) templ.Component {
 				var templ_7745c5c3_Var9 string
 				templ_7745c5c3_Var9, templ_7745c5c3_Err = templruntime.NewAttributeExpression(step.path).ResolveURL(ctx)
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/guide.templ`, Line: 69, Col: 119}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/guide.templ`, Line: 84, Col: 119}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var9)
 				if templ_7745c5c3_Err != nil {
@@ -259,7 +274,7 @@ func guideLine(i int, step guideStep, next bool) templ.Component {
 			var templ_7745c5c3_Var10 string
 			templ_7745c5c3_Var10, templ_7745c5c3_Err = templ.JoinStringErrs(step.button)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/guide.templ`, Line: 69, Col: 135}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/guide.templ`, Line: 84, Col: 135}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var10))
 			if templ_7745c5c3_Err != nil {
@@ -277,7 +292,7 @@ func guideLine(i int, step guideStep, next bool) templ.Component {
 			var templ_7745c5c3_Var11 string
 			templ_7745c5c3_Var11, templ_7745c5c3_Err = templ.JoinStringErrs(reader(ctx).May(step.needs).Error())
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/guide.templ`, Line: 71, Col: 58}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/guide.templ`, Line: 86, Col: 58}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var11))
 			if templ_7745c5c3_Err != nil {

@@ -57,6 +57,9 @@ func sentenceOf(w *domain.Workspace, e domain.Entry) logSentence {
 		byAgent()
 	case domain.EntryDecision:
 		s.look = cmp.Or(statusLooks[domain.Status(e.Event)], look{"1 of 2", toneGood, iconPeople})
+		if e.Event != string(domain.StatusRefused) {
+			s.gist = "" // a digest tells a reader nothing
+		}
 	case domain.EntryOutcome:
 		s.look = cmp.Or(statusLooks[domain.Status(e.Event)], look{capitalised(e.Event), toneCalm, iconInfo})
 		if deeds[e.Event] == "" {

@@ -34,7 +34,7 @@ func Row(field string, index int) string { return fmt.Sprintf("%s-%d", field, in
 var effectOptions = []option{
 	{value: "allow", label: "Allow", hint: "It runs unasked. Money and tainted runs still ask."},
 	{value: "ask", label: "Ask", hint: "It waits for a signature."},
-	{value: "deny", label: "Deny", hint: "It is refused at once."},
+	{value: "deny", label: "Deny", hint: "It never runs, and nobody is asked."},
 }
 
 func aboutOptions(ctx context.Context) []option {

@@ -89,7 +89,7 @@ func Rules(list RuleList) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = list.Search.search("Search rules").Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = list.Search.field(searchInput("q", "Search rules")).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

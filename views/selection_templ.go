@@ -395,6 +395,10 @@ func selected(s Selection, i int, c gate.Card) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		if args, readable := (Card{Card: c}).arguments(); readable {
+			templ_7745c5c3_Err = previews(args, c.Definition).Render(ctx, templ_7745c5c3_Buffer)
+			if templ_7745c5c3_Err != nil {
+				return templ_7745c5c3_Err
+			}
 			templ_7745c5c3_Err = arguments(args).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

@@ -226,7 +226,7 @@ func emergencyStop(on bool) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		} else {
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 10, "<p class=\"muted\">Refuses every call but reads, from every agent and key, until you lift it. A call that has been sent already cannot be taken back.</p><input type=\"hidden\" name=\"on\" value=\"")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 10, "<p class=\"muted\">Denies every call but reads, from every agent and key, until you lift it. A call that has been sent already cannot be taken back.</p><input type=\"hidden\" name=\"on\" value=\"")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -283,7 +283,7 @@ func legend() templ.Component {
 					return templ_7745c5c3_Err
 				}
 			}
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 18, "<li><b>Default</b> leaves it to the class and each agent’s level.</li><li><b>Allow</b> and <b>Ask</b> are this tool’s rule for everyone. <b>Off</b> refuses every call.</li></ul>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 18, "<li><b>Default</b> leaves it to the class and each agent’s level.</li><li><b>Allow</b> and <b>Ask</b> are this tool’s rule for everyone. <b>Off</b> denies every call.</li></ul>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -459,11 +459,11 @@ func sheetLine(tool policy.Target, line workspace.Line, f Form) templ.Component 
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = f.picker(input{name: SheetField("class", tool.Name), label: "Class of " + tool.Name.Short(), unlabelled: true}, optionsOf(domain.Classes())).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = f.picker(input{name: SheetField("class", tool.Name), label: "Class", more: templ.Attributes{"aria-label": "Class of " + tool.Name.Short()}}, optionsOf(domain.Classes())).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = f.picker(input{name: SheetField("mode", tool.Name), label: "Calls of " + tool.Name.Short(), unlabelled: true}, modeOptions(tool)).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = f.picker(input{name: SheetField("mode", tool.Name), label: "Calls", more: templ.Attributes{"aria-label": "Calls of " + tool.Name.Short()}}, modeOptions(tool)).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

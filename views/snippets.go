@@ -29,11 +29,11 @@ func curlLine(ctx context.Context, key domain.Key, token string) string {
 	if key.Kind != domain.KeyCalls {
 		return fmt.Sprintf("curl %s \\\n  -H %s", shellWord(api+"/requests?status=pending"), header)
 	}
-	return fmt.Sprintf("curl %s \\\n  -H %s \\\n  -d %s", shellWord(api+"/calls"), header, shellWord(domain.Visible(firstCall(workspaceOf(ctx), key).String())))
+	return fmt.Sprintf("curl %s \\\n  -H %s \\\n  -d %s", shellWord(api+"/calls"), header, shellWord(domain.Visible(callBody(firstCall(workspaceOf(ctx), key)).String())))
 }
 
 // firstCall is a mild call of the key's that would wait for a signature. Failing that it is a read, or a tool that is in no module.
-func firstCall(snapshot *policy.Snapshot, key domain.Key) exact.Value {
+func firstCall(snapshot *policy.Snapshot, key domain.Key) policy.Call {
 	call := policy.Call{Caller: domain.Caller{Person: key.Person, Agent: key.Agent, Key: key.Name}, At: time.Now()}
 	tools := slices.DeleteFunc(snapshot.Offered(call.Caller, policy.Run{}), func(tool policy.Target) bool { return tool.Module.BuiltIn })
 	for _, class := range []domain.Class{domain.ClassWrite, domain.ClassExternal, domain.ClassRead} {
@@ -41,15 +41,16 @@ func firstCall(snapshot *policy.Snapshot, key domain.Key) exact.Value {
 			call.Tool, call.Args = tool.Name, sampleOf(tool.Pinned.Value().At("inputSchema"))
 			fits := tool.Class == class && tool.Relayed() == tool.Served() && snapshot.CheckArgs(call.Tool, call.Args) == nil
 			if fits && (class == domain.ClassRead || snapshot.Judge(call).Effect == domain.Ask) {
-				return callBody(call.Tool, call.Args)
+				return call
 			}
 		}
 	}
-	return callBody("example.send_greeting", exact.Value{Kind: exact.Object})
+	call.Tool, call.Args = "example.send_greeting", exact.Value{Kind: exact.Object}
+	return call
 }
 
-func callBody(tool domain.ToolName, args exact.Value) exact.Value {
-	return exact.Value{}.With("tool", exact.Text(string(tool))).With("args", args)
+func callBody(call policy.Call) exact.Value {
+	return exact.Value{}.With("tool", exact.Text(string(call.Tool))).With("args", call.Args)
 }
 
 // sampleOf fills in what a schema requires.

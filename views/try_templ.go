@@ -19,7 +19,7 @@ var stageWords = map[policy.Stage]string{
 }
 
 var verdictWords = map[domain.Effect]string{
-	domain.Allow: "It would run at once", domain.Ask: "It would wait for a signature", domain.Deny: "It would be refused",
+	domain.Allow: "It would run at once", domain.Ask: "It would wait for a signature", domain.Deny: "It would be denied",
 }
 
 // Try shows the verdict that a made-up call would get. The ruling is nil until one has been tried.

@@ -40,6 +40,7 @@ func TestArchiveFilters(t *testing.T) {
 	s := newSite(t)
 	s.owner.sign(s.clerk.hold("shop.send_mail", `{"to":"Zo\u00eb M\u00fcller","off":"100%"}`))
 	s.key("admin", "--decide").refuse(s.key("member").hold("local.shell", `{}`), "Not on a Friday")
+	s.apply("people: [{email: admin@example.com, name: Ada Lovelace}, {email: owner@example.com, name: Olive}]")
 	admin := s.visitor("admin")
 	// It is never the same day in both of these, as they are 25 hours apart.
 	day := func(zone string) string {
@@ -50,13 +51,14 @@ func TestArchiveFilters(t *testing.T) {
 	east := "from=" + day("Pacific/Kiritimati") + "&to=" + day("Pacific/Kiritimati") + "&status=refused"
 	for query, want := range map[string]int{
 		"q=+ZOË++müller+": 1, "q=friday": 1, "q=100%25": 1, "q=1_0": 0, "q=friday+zoë": 0, "q=%27%3B--": 0,
+		"q=LOVELACE": 1, "q=ada+friday": 1, "q=olive": 1, "q=olive+friday": 0,
 		"agent=clerk": 1, "class=Irreversible": 1, "for=+MEMBER@example.com": 1, "by=admin@example.com": 1, "status=done": 1,
 		east + "&zone=Pacific/Kiritimati": 1, east + "&zone=Pacific/Pago_Pago": 0,
 	} {
 		assert.Len(t, admin.open("/approvals/archive?"+strings.NewReplacer("Ë", "%C3%8B", "ü", "%C3%BC", "ë", "%C3%AB").Replace(query)).want(http.StatusOK).all(".entry"), want, query)
 	}
 	assert.Contains(t, admin.open("/approvals/archive?from=01/02/2027").want(http.StatusBadRequest).text(".field-error"), "write it as 2027-03-01")
-	assert.Regexp(t, "^Asked by clerk over the API.*Signed by Owner over the API.*Done", admin.open("/approvals/archive").follow("send mail").text(".timeline"))
+	assert.Regexp(t, "^Asked by clerk over the API.*Signed by Olive over the API.*Done", admin.open("/approvals/archive").follow("send mail").text(".timeline"))
 }
 
 func TestFormulasStayTextInTheExport(t *testing.T) {

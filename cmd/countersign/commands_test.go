@@ -198,10 +198,18 @@ func TestApplyWarnsOfEntriesThatWouldDoNothing(t *testing.T) {
 	warnings := s.command("apply", "--dry-run", writeFile(t, `
 modules:
   - {name: shop, tools: [{name: create_refnud, class: spend}]}
-  - {name: other, mcp: {command: [server, "${TOKEN}"]}}
+  - {name: other, mcp: {command: [server, "${TOKEN}"], env: {AUTH: Bearer $SHOP_TOKEN}}}
+agents: [{name: Clerk}]
 rules:
   - {effect: deny, tool: shop.create_refund, when: [{arg: amuont, op: gt, value: 1}], expires: 2020-01-01}`)).succeeded(t).remarks
-	for _, warning := range []string{`no tool named "create_refnud"`, "as written", `no argument "amuont"`, "expired already"} {
+	for _, warning := range []string{`no tool named "create_refnud"`, "as written", `no argument "amuont"`, "expired already", ":4: warning: this secret is stored as written", `"Clerk" and "clerk" are two agents`} {
 		assert.Contains(t, warnings, warning)
 	}
+}
+
+func TestPruneSaysWhatStillNeedsAThing(t *testing.T) {
+	s := newSite(t)
+	s.apply("people: [{email: member@example.com, modules: [shop]}]")
+	assert.Contains(t, s.command("apply", "--prune", writeFile(t, "agents: [{name: clerk}]")).remarks,
+		`member@example.com names the module "shop", and --prune would remove that`)
 }

@@ -105,6 +105,7 @@ func TestTheLogPageFiltersAndExports(t *testing.T) {
 	assert.Regexp(t, `The operator.*Before.*"level":"semi".*After.*"level":"assist"`, admin.open("/log?kind=change").text(".log li:first-child"))
 	assert.Contains(t, admin.open("/log?kind=sign_in").text(".log li:first-child"), "browser 127.0.0.1")
 	assert.Len(t, admin.open("/log?tool=LOCAL.fetch").follow("Older entries").all(".log li"), 50)
+	assert.Subset(t, admin.open("/log").all("[name=event] option"), admin.open("/log?kind=verdict").all(".log summary > .badge"), "each label can be picked")
 	admin.open("/log?from=yesterday").want(http.StatusBadRequest)
 
 	lines := strings.Split(strings.TrimSpace(admin.open("/log.jsonl?kind=verdict&event=Allow").body), "\n")

@@ -102,12 +102,12 @@ func TestAnOwnerFollowsTheGuideAndSignsForMoney(t *testing.T) {
 	nextStep(1)
 	b.fill("#name", "cashier")
 	b.follow("button.primary")
+	nextStep(1) // it has no tools yet
 	b.click("[name=limit][value=none]")
 	b.follow("button.primary")
 
 	nextStep(2)
 	b.fill("#name", "laptop")
-	b.click(`[value="agent:cashier"]`)
 	b.follow("button.primary")
 	b.audit()
 	assert.True(t, json.Valid([]byte(b.text("#for-mcp pre"))))
@@ -185,4 +185,11 @@ func TestADecisionWithScriptsOff(t *testing.T) {
 	assert.Equal(t, "undefined", evaluate[string](b, "typeof htmx"))
 	assert.Contains(t, b.text(".receipt"), "Signed by Admin")
 	assert.Len(t, s.shop.calls(), 1)
+}
+
+func TestANewKeySaysWhenItsFirstCallWouldBeDenied(t *testing.T) {
+	s := newSite(t)
+	s.apply("agents: [{name: idle, skills: []}]")
+	made := s.visitor("owner").open("/keys/new?name=idle").save("name", "laptop")
+	assert.Contains(t, made.text("#for-curl"), "this call is denied. No skill of agent idle")
 }

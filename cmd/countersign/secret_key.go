@@ -74,8 +74,11 @@ func readOrMakeKey(path, newKey string) (string, error) {
 	if err = errors.Join(err, os.Remove(draft.Name())); err != nil {
 		return "", err
 	}
-	// A command that is run with the wrong folder would otherwise seem to work.
-	slog.Info("made a new data folder", "folder", filepath.Dir(path))
+	if embedded.Exists(filepath.Dir(path)) {
+		slog.Info("made a new secret key", "file", path)
+	} else { // a command that is run with the wrong folder would otherwise seem to work
+		slog.Info("made a new data folder", "folder", filepath.Dir(path))
+	}
 	text, err := os.ReadFile(path)
 	return string(text), err
 }

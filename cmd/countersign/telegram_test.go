@@ -154,7 +154,7 @@ func TestABurstIsGroupedAndTheLimitOnDecisionsIsShared(t *testing.T) {
 	assert.Contains(t, p.press(last), "30 decisions in the last minute")
 	s.pass(time.Minute)
 	assert.Equal(t, "Signed.", p.press(last))
-	assert.Empty(t, p.sees(", 0 still waiting").buttons)
+	assert.Empty(t, p.sees(", no longer waiting").buttons)
 }
 
 func TestAnOldButtonWorksAfterAKillAndOnlyOneReplicaPolls(t *testing.T) {

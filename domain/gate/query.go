@@ -45,9 +45,10 @@ type Match struct {
 // Filter is a Query with the actor's rights and the time filled in, for the store.
 type Filter struct {
 	Query
-	Person domain.Email   // only those made for this person, and the gates that they may pass
-	Key    domain.KeyName // only those that this key made
-	Drafts bool           // count them, instead of the requests that something waits for
+	Person domain.Email              // only those made for this person, and the gates that they may pass
+	Key    domain.KeyName            // only those that this key made
+	Drafts bool                      // count them, instead of the requests that something waits for
+	Named  map[string][]domain.Email // for each of Words, the people who have it in their names
 	Signer Signer
 	Now    time.Time
 }

@@ -59,6 +59,14 @@ func (s standing) scope(filter Filter) Filter {
 		filter.Person = s.person.Email
 	}
 	filter.Signer = Signer{Person: s.person.Email, Decides: s.whyNotDecide() == nil, Money: s.whyNotMoney() == nil, Modules: s.person.Modules}
+	filter.Named = map[string][]domain.Email{}
+	for _, word := range filter.Words {
+		for email, person := range s.snapshot.People {
+			if slices.ContainsFunc(strings.Fields(person.Name), func(part string) bool { return strings.EqualFold(part, word) }) {
+				filter.Named[word] = append(filter.Named[word], email)
+			}
+		}
+	}
 	return filter
 }
 

@@ -62,7 +62,7 @@ func onlyReads(words []string, claimsReadOnly, sensitive bool) bool {
 		return claimsReadOnly
 	case verb == 0:
 		// In list_transfer or draft_post, the first word may be the noun.
-		return claimsReadOnly || plainReads.has(spoken) || len(after) != 1 || !mayAct.has(after[0]) || lookingVerbs.has(spoken)
+		return claimsReadOnly || plainReads.has(spoken) || len(after) != 1 || !mayAct.has(after[0]) || lookingVerbs.has(spoken) || leadingReads.has(spoken)
 	case plainReads.has(spoken) && len(after) == 0: // order_get
 		return true
 	case slices.ContainsFunc(before, mayAct.has): // order_list, or is it order_check?

@@ -13,7 +13,7 @@ func TestGuessFromNames(t *testing.T) {
 	for want, names := range map[domain.Class]string{
 		domain.ClassRead: `get_x getX x-get vendor.getX GetHTTPHeaders listURLs slack_list_channels buckets_list get_order
 			list_refunds order_get compare_plans compute_tax check_balance draft_reminder prepare_report search_transactions
-			get_workflow_run list_and_count_rows describeTable`,
+			get_workflow_run list_and_count_rows describeTable read_message read_email read_log lookup_order`,
 		domain.ClassSpend: `pay_bill createRefund createrefund charge-card transfer_funds buy_credits subscribe_to_list place_order
 			close_position finalise_invoice sell_shares send_money top_up_account check_out get_and_pay book_flight
 			swap_tokens create_payouts withdraw renew_domain order_check list_item_for_sale_now_pay draft_order_complete`,

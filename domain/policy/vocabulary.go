@@ -24,6 +24,8 @@ var (
 		analyze analyse enumerate prepare whoami`)
 	// These often end a name that starts with what is read: zones_list.
 	listingVerbs = newWordSet(`list search read lookup ls`)
+	// Of those, these are the verb when they start a name, whatever follows: read_message.
+	leadingReads = newWordSet(`read lookup ls`)
 	// These are nouns as often as verbs when they end a name: pay_check, materialized_view.
 	lookingVerbs = newWordSet(`check view show count compute preview estimate validate diff grep glob peek ping stat browse`)
 	// In a sensitive module a draft may already be a commitment.

@@ -93,6 +93,16 @@ func changedFields(change domain.Change) string {
 		was, is := cmp.Or(string(before[name]), "none"), cmp.Or(string(after[name]), "none")
 		switch {
 		case was == is:
+		case name == "definition" && before["changed_definition"] != nil && is != "none":
+			fields = append(fields, "its changed definition is accepted")
+		case name == "definition" && was == "none":
+			fields = append(fields, "its definition is pinned")
+		case name == "changed_definition" && is != "none":
+			fields = append(fields, "its server has changed its definition, so it is off")
+		case name == "changed_definition":
+			if bytes.Equal(before["definition"], after["definition"]) {
+				fields = append(fields, "its server has gone back to the pinned definition")
+			}
 		case len(was)+len(is) > 120:
 			fields = append(fields, name+" changed")
 		default:

@@ -78,8 +78,9 @@ type merger struct {
 	root      entry
 	draft     *domain.Workspace
 	options   ApplyOptions
-	secrets   *secret.Key            // nil when the file is only being tested
-	named     map[named]entry        // everything that the file names
+	secrets   *secret.Key     // nil when the file is only being tested
+	named     map[named]entry // everything that the file names
+	pruned    map[named]bool
 	unchanged map[domain.RuleID]bool // the rules that it only repeats
 }
 
@@ -91,7 +92,7 @@ type named struct {
 func newMerger(file *File, draft *domain.Workspace) *merger {
 	problems := &problems{file: file.name, text: file.text}
 	root := problems.entryOf(file.root, "the file", "settings", "people", "modules", "models", "skills", "agents", "rules", "tests")
-	return &merger{problems: problems, root: root, draft: draft, named: map[named]entry{}, unchanged: map[domain.RuleID]bool{}}
+	return &merger{problems: problems, root: root, draft: draft, named: map[named]entry{}, pruned: map[named]bool{}, unchanged: map[domain.RuleID]bool{}}
 }
 
 func (m *merger) testing() bool { return m.secrets == nil }
@@ -109,6 +110,7 @@ func (m *merger) merge() {
 	}
 	guessClasses(m.draft)
 	m.checkReferences()
+	m.warnOfTwins()
 	m.checkRules()
 }
 
@@ -138,7 +140,7 @@ func (m *merger) mergeSettings() {
 	read(e, "request_ttl", &settings.RequestTTL, ParseTTL)
 	read(e, "emergency_stop", &settings.EmergencyStop, parseSwitch)
 	var token string
-	if read(e, "telegram_token", &token, m.expand) && !m.testing() {
+	if read(e, "telegram_token", &token, m.secretAt(e.lineOf("telegram_token"))) && !m.testing() {
 		token, err := ParseBotToken(token)
 		m.check(e.lineOf("telegram_token"), err)
 		m.seal(&settings.TelegramToken, map[string]string{TelegramSecret: token})
@@ -184,6 +186,7 @@ func (m *merger) prune() {
 func dropUnnamed[ID ~string, T any](m *merger, noun domain.Noun, all map[ID]T, builtIn func(T) bool) {
 	maps.DeleteFunc(all, func(id ID, thing T) bool {
 		_, inFile := m.source(noun, string(id))
-		return !inFile && !builtIn(thing)
+		m.pruned[named{noun, string(id)}] = !inFile && !builtIn(thing)
+		return m.pruned[named{noun, string(id)}]
 	})
 }

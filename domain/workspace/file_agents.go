@@ -22,7 +22,7 @@ func (m *merger) mergeModels() {
 		readOrClear(e, "url", &model.URL, ParseURL)
 		model.Typed = model.Typed && model.URL == before
 		var key string
-		if read(e, "key", &key, m.expand) {
+		if read(e, "key", &key, m.secretAt(e.lineOf("key"))) {
 			m.seal(&model.Key, map[string]string{ModelSecret: key})
 		}
 		m.draft.Models[name] = model

@@ -60,7 +60,7 @@ func (m *merger) replacesBuiltIn(e entry, module domain.ModuleName) bool {
 
 func (m *merger) mergeDatabase(e entry, module *domain.Module) {
 	var url string
-	if !read(e, "database", &url, m.expand) {
+	if !read(e, "database", &url, m.secretAt(e.lineOf("database"))) {
 		return
 	}
 	if !module.IsData() {
@@ -196,11 +196,23 @@ func (m *merger) readSecrets(e entry, key string, target *secret.Sealed, check f
 	secrets := map[string]string{}
 	for _, item := range n.items {
 		var value string
-		if readNode(m.problems, item.key, item, &value, m.expand) && m.check(item.line, check(item.key, value)) {
+		if readNode(m.problems, item.key, item, &value, m.secretAt(item.line)) && m.check(item.line, check(item.key, value)) {
 			secrets[item.key] = value
 		}
 	}
 	m.seal(target, secrets)
+}
+
+var variableWithoutBraces = regexp.MustCompile(`(^|[\s:])\$[A-Z][A-Z0-9_]+($|[\s@])`)
+
+// secretAt reads the secret on a line. Nobody will see it again, so a likely slip is pointed out now.
+func (m *merger) secretAt(line int) func(string) (string, error) {
+	return func(text string) (string, error) {
+		if variableWithoutBraces.MatchString(text) {
+			m.warn(line, "this secret is stored as written, with its $: a variable needs braces, as in ${VARIABLE}")
+		}
+		return m.expand(text)
+	}
 }
 
 func (m *merger) expand(text string) (expanded string, err error) {

@@ -2,8 +2,12 @@ package workspace
 
 import (
 	"fmt"
+	"maps"
+	"slices"
+	"strings"
 
 	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/exact"
 )
 
 // checkReferences finds dangling names, also in entries that the file leaves alone. Dropping a
@@ -44,8 +48,43 @@ func refer[ID ~string, T any](from referrer, key string, noun domain.Noun, all m
 	line, who := from.at(key)
 	for _, id := range ids {
 		if _, found := all[id]; !found {
-			from.add(line, "%s names the %s %q, and there is none", who, noun, id)
+			from.add(line, "%s names the %s %q, and %s", who, noun, id, whyMissing(from.merger, noun, all, id))
 		}
+	}
+}
+
+func whyMissing[ID ~string, T any](m *merger, noun domain.Noun, all map[ID]T, id ID) string {
+	if m.pruned[named{noun, string(id)}] {
+		return "--prune would remove that: name it in the file, or take it out of this list"
+	}
+	for other := range all {
+		if strings.EqualFold(string(other), string(id)) {
+			return fmt.Sprintf("there is none: there is %q", other)
+		}
+	}
+	return "there is none"
+}
+
+// warnOfTwins points out entries that were most likely meant to change one that is there.
+func (m *merger) warnOfTwins() {
+	warnOfTwinsAmong(m, domain.NounModule, m.draft.Modules)
+	warnOfTwinsAmong(m, domain.NounModel, m.draft.Models)
+	warnOfTwinsAmong(m, domain.NounSkill, m.draft.Skills)
+	warnOfTwinsAmong(m, domain.NounAgent, m.draft.Agents)
+}
+
+func warnOfTwinsAmong[ID ~string, T any](m *merger, noun domain.Noun, all map[ID]T) {
+	spellings := map[string][]ID{}
+	for _, id := range slices.Sorted(maps.Keys(all)) {
+		folded := exact.Fold(string(id))
+		for _, twin := range spellings[folded] {
+			one, _ := m.source(noun, string(id))
+			other, _ := m.source(noun, string(twin))
+			if line := max(one.line, other.line); line > 0 {
+				m.warn(line, "%q and %q are two %ss: letter case counts in names", twin, id, noun)
+			}
+		}
+		spellings[folded] = append(spellings[folded], id)
 	}
 }
 
@@ -55,7 +94,11 @@ func (r referrer) referToTools(key string, tools []domain.ToolName) {
 	for _, tool := range tools {
 		_, placed := r.draft.Modules[tool.Module()]
 		if _, listed := r.draft.Tools[tool]; !placed && tool.Module() != "" {
-			r.add(line, "%s names the tool %s, and there is no module %q", who, tool, tool.Module())
+			why := fmt.Sprintf("there is no module %q", tool.Module())
+			if r.pruned[named{domain.NounModule, string(tool.Module())}] {
+				why = "--prune would remove its module"
+			}
+			r.add(line, "%s names the tool %s, and %s", who, tool, why)
 		} else if !listed && line > 0 {
 			r.warn(line, "%s names the tool %s, which is not known yet", who, tool)
 		}

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"errors"
 	"regexp"
 	"slices"
@@ -46,11 +47,20 @@ type unfolder struct {
 	anchors map[string]node
 }
 
+// plainCauses stand in for the parser's words on the slips that people make most.
+var plainCauses = map[string]string{
+	"found character '\t' that cannot start any token": "this line is indented with a tab: YAML takes only spaces",
+	"mapping value is not allowed in this context":     "this line is indented too far, or a value with “: ” in it needs quotes",
+	"value is not allowed in this context":             "this line does not line up with those above it: check its indentation",
+	"',' or '}' must be specified":                     "a { on this line or above is not closed, a comma is missing, or a value such as ${VARIABLE} needs quotes",
+	"',' or ']' must be specified":                     "a [ on this line or above is not closed, a comma is missing, or a value such as ${VARIABLE} needs quotes",
+}
+
 func parseYAML(text string, problems *problems) node {
 	// YAML reads every line break as LF, but the parser counts the lines of CRLF comments twice.
 	file, err := parser.ParseBytes([]byte(strings.ReplaceAll(text, "\r\n", "\n")), 0)
 	if syntax, ok := errors.AsType[yaml.Error](err); ok {
-		problems.add(syntax.GetToken().Position.Line, "%s", syntax.GetMessage())
+		problems.add(syntax.GetToken().Position.Line, "%s", cmp.Or(plainCauses[syntax.GetMessage()], syntax.GetMessage()))
 		return node{}
 	} else if err != nil {
 		problems.add(0, "%v", err)
