@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"slices"
 	"strconv"
 	"sync"
 	"sync/atomic"
@@ -32,7 +33,7 @@ const (
 // recordGroup logs each verdict whose assumptions hold, and each entry that has none. One
 // statement is one round trip and one commit, however many callers wait for it.
 var recordGroup = `
-	WITH given AS (` + fromArrays(logColumns+", version, fingerprint, if_untainted, taints") + `
+	WITH given AS (` + unpacked(logColumns+", version, fingerprint, if_untainted, taints") + `
 	), checked AS (
 		SELECT g.*, CASE WHEN version IS NULL OR (SELECT true FROM taints t WHERE t.key = g.key LIMIT 1) IS NULL THEN false
 			ELSE EXISTS (` + taintsOf("g.key", "coalesce(g.run, '')", "g.at") + `) END AS in_tainted_run
@@ -61,7 +62,9 @@ var recordGroup = `
 type groupRow struct {
 	texts []string
 	done  chan recording // nil if nobody waits
-	entry *domain.Entry
+	call  domain.RequestID
+	event string
+	bytes int // of its arguments
 }
 
 func groupRowOf(verdict gate.Assumed) groupRow {
@@ -70,7 +73,7 @@ func groupRowOf(verdict gate.Assumed) groupRow {
 		version = strconv.FormatInt(verdict.Version, 10)
 	}
 	assumed := []string{version, verdict.Fingerprint, strconv.FormatBool(verdict.IfUntainted), strconv.FormatBool(verdict.Taints)}
-	return groupRow{texts: append(logRow(verdict.Entry), assumed...), entry: &verdict.Entry}
+	return groupRow{texts: slices.Concat(logRow(verdict.Entry), assumed), call: verdict.Entry.Call, event: verdict.Entry.Event, bytes: len(verdict.Entry.Args)}
 }
 
 type recording struct {
@@ -149,7 +152,7 @@ func (w *groupWriter) gather() (group []groupRow) {
 	for waiting := true; (waiting || len(w.queue) > 0) && len(group) < maxGroupRows && bytes < maxGroupBytes; {
 		select {
 		case row := <-w.queue:
-			group, bytes = append(group, row), bytes+len(row.entry.Args)
+			group, bytes = append(group, row), bytes+row.bytes
 			waiting = waiting && len(group) < fullEnough && time.Now().Before(w.lingerUntil)
 			if len(group) == 1 {
 				lingered = time.After(time.Until(w.lingerUntil))
@@ -174,7 +177,7 @@ func (w *groupWriter) write(ctx context.Context, group []groupRow) {
 		rows[i] = row.texts
 	}
 	var standing pq.Int64Array
-	err := w.statement.GetContext(ctx, &standing, arraysOf(rows)...)
+	err := w.statement.GetContext(ctx, &standing, packed(rows)...)
 	stands := make([]bool, len(group))
 	for _, place := range standing {
 		stands[place-1] = err == nil
@@ -183,7 +186,7 @@ func (w *groupWriter) write(ctx context.Context, group []groupRow) {
 		if row.done != nil {
 			row.done <- recording{stands[place], err}
 		} else if err != nil {
-			slog.ErrorContext(ctx, "cannot log an outcome", "call", row.entry.Call, "outcome", row.entry.Event, "error", err)
+			slog.ErrorContext(ctx, "cannot log an outcome", "call", row.call, "outcome", row.event, "error", err)
 		}
 	}
 }
