@@ -9,7 +9,7 @@ import (
 )
 
 // packed gives the parameters that carry rows as one text, however many there are. PostgreSQL splits that
-// much faster than it reads JSON or an array for each column. Nothing is escaped: no field holds the separators.
+// faster than it reads JSON or an array for each column. Nothing is escaped: no field holds the separators.
 func packed(rows [][]string) []any {
 	betweenRows, betweenFields := "\x1e", "\x1f"
 	text := joined(rows, betweenRows, betweenFields)
