@@ -35,6 +35,7 @@ type DB struct {
 	jobs        *river.Client[*sql.Tx] // only inserts
 	jobListener *pgxpool.Pool          // River listens only through pgx. It connects once jobs are worked
 	groups      *groupWriter
+	activity    keyActivity
 }
 
 // queries are the statements that can run inside a transaction or outside one.

@@ -1,6 +1,7 @@
 package db
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"strings"
@@ -8,29 +9,37 @@ import (
 	"github.com/countersign/countersign/domain/secret"
 )
 
+const usualRowBytes = 400
+
 // packed gives the parameters that carry rows as one text, however many there are. PostgreSQL splits that
 // faster than it reads JSON or an array for each column. Nothing is escaped: no field holds the separators.
 func packed(rows [][]string) []any {
 	betweenRows, betweenFields := "\x1e", "\x1f"
 	text := joined(rows, betweenRows, betweenFields)
-	if strings.Count(text, betweenRows) != len(rows)-1 || strings.Count(text, betweenFields) != len(rows)*(len(rows[0])-1) {
+	if bytes.Count(text, []byte(betweenRows)) != len(rows)-1 || bytes.Count(text, []byte(betweenFields)) != len(rows)*(len(rows[0])-1) {
 		betweenRows, betweenFields = secret.NewToken(), secret.NewToken() // which whoever wrote the field cannot know
 		text = joined(rows, betweenRows, betweenFields)
 	}
 	return []any{text, betweenRows, betweenFields}
 }
 
-func joined(rows [][]string, betweenRows, betweenFields string) string {
-	lines := make([]string, len(rows))
+func joined(rows [][]string, betweenRows, betweenFields string) []byte {
+	text := make([]byte, 0, len(rows)*usualRowBytes)
 	for i, row := range rows {
-		lines[i] = strings.Join(row, betweenFields)
+		if i > 0 {
+			text = append(text, betweenRows...)
+		}
+		text = append(text, row[0]...)
+		for _, field := range row[1:] {
+			text = append(append(text, betweenFields...), field...)
+		}
 	}
-	return strings.Join(lines, betweenRows)
+	return text
 }
 
 // unpacked selects the rows of packed, each with its place, counted from 1. An empty text becomes NULL where the log allows that.
 func unpacked(columns string) string {
-	types := map[string]string{"at": "timestamptz", "version": "bigint", "tainted": "boolean", "if_untainted": "boolean", "taints": "boolean"}
+	types := map[string]string{"at": "timestamptz", "version": "bigint", "tainted": "boolean", "if_untainted": "boolean", "taints": "boolean", "notes_key": "boolean"}
 	var values []string
 	for i, name := range strings.Split(columns, ", ") {
 		value := fmt.Sprintf("fields[%d]::%s", i+1, cmp.Or(types[name], "text"))
