@@ -17,7 +17,9 @@ import (
 func (q queries) Records(ctx context.Context, filter audit.Filter) ([]audit.Record, error) {
 	args, hash := "args", "args_hash"
 	if filter.HashesOnly {
-		args, hash = "NULL", "coalesce("+hashOfArgs+", args_hash)"
+		// PostgreSQL sends short arguments faster than it hashes them.
+		args = "CASE WHEN octet_length(args) <= 500 THEN args END"
+		hash = "CASE WHEN octet_length(args) > 500 THEN " + hashOfArgs + " ELSE args_hash END"
 	}
 	recordColumns := func(r *audit.Record) columns {
 		return columns{
@@ -46,7 +48,8 @@ func (q queries) Records(ctx context.Context, filter audit.Filter) ([]audit.Reco
 	if filter.NewestFirst {
 		order = "seq DESC"
 	}
-	return selectAll(ctx, q, recordColumns, fmt.Sprintf(`FROM log WHERE %s ORDER BY %s LIMIT %s`, strings.Join(conditions, " AND "), order, p.add(filter.Limit)), p...)
+	expected := min(int64(filter.Limit), max(0, filter.Through-filter.After))
+	return selectOnto(ctx, q, make([]audit.Record, 0, expected), recordColumns, fmt.Sprintf(`FROM log WHERE %s ORDER BY %s LIMIT %s`, strings.Join(conditions, " AND "), order, p.add(filter.Limit)), p...)
 }
 
 const hashOfArgs = `encode(sha256(convert_to(args, 'UTF8')), 'hex')`

@@ -57,6 +57,11 @@ func (p *parameters) add(values ...any) string {
 
 // selectAll runs SELECT with the columns of T and the rest of the statement.
 func selectAll[T any](ctx context.Context, q queries, columnsOf func(*T) columns, rest string, args ...any) ([]T, error) {
+	return selectOnto(ctx, q, nil, columnsOf, rest, args...)
+}
+
+// selectOnto is selectAll that appends to a list, which may have room already.
+func selectOnto[T any](ctx context.Context, q queries, all []T, columnsOf func(*T) columns, rest string, args ...any) ([]T, error) {
 	var one, zero T
 	row := columnsOf(&one)
 	rows, err := q.QueryContext(ctx, "SELECT "+row.names()+" "+rest, args...)
@@ -64,7 +69,6 @@ func selectAll[T any](ctx context.Context, q queries, columnsOf func(*T) columns
 		return nil, err
 	}
 	defer func() { _ = rows.Close() }() // rows.Err has its error
-	var all []T
 	for fields := row.fields(); rows.Next(); one = zero {
 		if err := rows.Scan(fields...); err != nil {
 			return nil, err

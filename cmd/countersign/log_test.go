@@ -74,6 +74,27 @@ func TestVerifyNamesTheFirstEntryThatWasTamperedWith(t *testing.T) {
 	assert.Contains(t, s.command("serve", "--addr", "127.0.0.1:0").remarks, "used with another secret key")
 }
 
+func TestArgumentsOfAnyLengthAreSealed(t *testing.T) {
+	s := newSite(t)
+	lengths := []int{12, 500, 501, 100_000} // short ones are hashed by the server, long ones by PostgreSQL
+	for _, length := range lengths {
+		s.clerk.call("local.fetch", `{"q":"ë`+strings.Repeat("x", length-len(`{"q":"ë"}`))+`"}`).want(t, http.StatusOK)
+	}
+	s.seal()
+	for _, length := range lengths {
+		ofLength := fmt.Sprintf("octet_length(args) = %d", length)
+		s.command("log", "verify").succeeded(t)
+		s.tamper("UPDATE log SET args = replace(args, 'ë', 'é') WHERE " + ofLength)
+		assert.Contains(t, s.command("log", "verify").remarks, "entry "+s.logged("seq", ofLength)[0]+" was changed")
+		s.tamper("UPDATE log SET args = replace(args, 'é', 'ë') WHERE " + ofLength)
+	}
+	s.apply("settings: {keep_arguments: 30d}")
+	s.pass(31 * 24 * time.Hour)
+	require.NoError(t, s.log(s.now).Retain(t.Context()))
+	assert.Empty(t, s.logged("seq", "args IS NOT NULL"))
+	s.command("log", "verify").succeeded(t)
+}
+
 func TestAnEntryThatCommitsLateIsSealedToo(t *testing.T) {
 	s := newSite(t)
 	slow, err := s.database.SQL(t).BeginTx(t.Context(), nil)

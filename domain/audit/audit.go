@@ -98,7 +98,7 @@ type Filter struct {
 	Call           domain.RequestID
 	From, Before   time.Time
 	NewestFirst    bool
-	HashesOnly     bool // in place of arguments
+	HashesOnly     bool // will do in place of arguments
 	Limit          int
 }
 

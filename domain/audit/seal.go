@@ -68,6 +68,7 @@ func (s *Service) Seal(ctx context.Context) (Checkpoint, error) {
 
 func (s *Service) checkpointAfter(last Checkpoint, records []Record) Checkpoint {
 	next := Checkpoint{Number: last.Number + 1, At: s.now().UTC().Truncate(time.Microsecond), After: last.Through, Previous: last.hash()}
+	next.Leaves = make([]byte, 0, len(records)*leafSize)
 	for _, record := range records {
 		hash := record.hash()
 		next.Leaves, next.Through = append(binary.BigEndian.AppendUint64(next.Leaves, uint64(record.Seq)), hash[:]...), record.Seq
