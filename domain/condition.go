@@ -1,10 +1,6 @@
 package domain
 
-import (
-	"fmt"
-
-	"github.com/countersign/countersign/domain/exact"
-)
+import "github.com/countersign/countersign/domain/exact"
 
 // Op is how a condition compares an argument with its value.
 type Op string
@@ -45,4 +41,4 @@ var opWords = map[Op]string{
 func (o Op) Words() string { return opWords[o] }
 
 // Sentence words the condition: "store.id is 7".
-func (c Condition) Sentence() string { return fmt.Sprintf("%s %s %s", c.Arg, c.Op.Words(), c.Value) }
+func (c Condition) Sentence() string { return c.Arg + " " + c.Op.Words() + " " + c.Value.String() }

@@ -39,7 +39,7 @@ func (r Rule) Sentence() string {
 	if r.TwoSignatures {
 		verb = "ask two people before"
 	}
-	sentence := fmt.Sprintf("%s %s for %s", verb, about, r.For.Label())
+	sentence := verb + " " + about + " for " + r.For.Label()
 	joint := " when "
 	for _, condition := range r.When {
 		sentence += joint + condition.Sentence()

@@ -11,7 +11,7 @@ import (
 )
 
 // ready also says no once the server is leaving, so that a load balancer stops sending to it.
-func (r router) ready(c echo.Context) error {
+func (r *router) ready(c echo.Context) error {
 	select {
 	case <-r.Stopping:
 		return domain.Errorf(domain.CodeInterrupted, "The server is stopping.")
@@ -20,7 +20,7 @@ func (r router) ready(c echo.Context) error {
 	}
 }
 
-func (r router) health(c echo.Context) error {
+func (r *router) health(c echo.Context) error {
 	// A database that hangs is as unhealthy as one that is down.
 	ctx, cancel := context.WithTimeout(c.Request().Context(), 3*time.Second)
 	defer cancel()

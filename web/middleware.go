@@ -1,6 +1,7 @@
 package web
 
 import (
+	"maps"
 	"net"
 	"net/http"
 	"net/url"
@@ -12,17 +13,18 @@ import (
 	"github.com/countersign/countersign/domain/app"
 )
 
-const contentSecurityPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
-	"form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+var protectiveHeaders = http.Header{
+	"Content-Security-Policy": {"default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
+		"form-action 'self'; base-uri 'none'; frame-ancestors 'none'"},
+	"X-Content-Type-Options": {"nosniff"},
+	"Referrer-Policy":        {"same-origin"},
+	"Cache-Control":          {"no-store"},
+}
 
 // protect sets the headers that every answer has, and turns down whatever another site has a browser send.
-func (r router) protect(next echo.HandlerFunc) echo.HandlerFunc {
+func (r *router) protect(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
-		header := c.Response().Header()
-		header.Set("Content-Security-Policy", contentSecurityPolicy)
-		header.Set("X-Content-Type-Options", "nosniff")
-		header.Set("Referrer-Policy", "same-origin")
-		header.Set("Cache-Control", "no-store")
+		maps.Copy(c.Response().Header(), protectiveHeaders)
 		if r.origins.Check(c.Request()) != nil {
 			return domain.Errorf(domain.CodeForbidden, "This request came from another site, and was not carried out.")
 		}
@@ -38,7 +40,7 @@ func keepForGood(next echo.HandlerFunc) echo.HandlerFunc {
 }
 
 // ownHost stops DNS rebinding, as the MCP specification asks: on loopback, only our own names are answered.
-func (r router) ownHost(next echo.HandlerFunc) echo.HandlerFunc {
+func (r *router) ownHost(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		local, _ := c.Request().Context().Value(http.LocalAddrContextKey).(*net.TCPAddr)
 		host := strings.ToLower((&url.URL{Host: c.Request().Host}).Hostname())
@@ -50,7 +52,7 @@ func (r router) ownHost(next echo.HandlerFunc) echo.HandlerFunc {
 }
 
 // withKey admits a program by its bearer key. It never looks at cookies, so it needs no CSRF token.
-func (r router) withKey(handler func(echo.Context, domain.Actor) error) echo.HandlerFunc {
+func (r *router) withKey(handler func(echo.Context, domain.Actor) error) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		actor, err := r.API.Gate.Authenticate(c.Request().Context(), bearer(c), domain.ViaAPI, c.RealIP())
 		if err != nil {
@@ -61,7 +63,7 @@ func (r router) withKey(handler func(echo.Context, domain.Actor) error) echo.Han
 }
 
 // withKeyOrApp also takes a connected app's token, and tells whoever has neither where to get one.
-func (r router) withKeyOrApp(handler func(echo.Context, domain.Actor) error) echo.HandlerFunc {
+func (r *router) withKeyOrApp(handler func(echo.Context, domain.Actor) error) echo.HandlerFunc {
 	return func(c echo.Context) (err error) {
 		var actor domain.Actor
 		if key, valid := r.appKey(bearer(c)); valid {
@@ -79,7 +81,7 @@ func (r router) withKeyOrApp(handler func(echo.Context, domain.Actor) error) ech
 	}
 }
 
-func (r router) appKey(token string) (key domain.KeyName, valid bool) {
+func (r *router) appKey(token string) (key domain.KeyName, valid bool) {
 	if !strings.HasPrefix(token, app.AccessPrefix) {
 		return "", false
 	}

@@ -12,7 +12,7 @@ import (
 
 var getAndPost = []string{http.MethodGet, http.MethodPost}
 
-func (r router) addRoutes(e *echo.Echo) {
+func (r *router) addRoutes(e *echo.Echo) {
 	e.GET("/healthz", r.health)
 	e.GET("/readyz", r.ready)
 	e.GET(static.Prefix()+"*", echo.StaticDirectoryHandler(static.Files, false), keepForGood)
@@ -24,7 +24,7 @@ func (r router) addRoutes(e *echo.Echo) {
 }
 
 // addPages keeps each page from those who lack its right. The domain checks every change again, under its lock.
-func (r router) addPages(e *echo.Echo) {
+func (r *router) addPages(e *echo.Echo) {
 	get := func(path string, right domain.Right, page page) { e.GET(path, r.signedIn(right, page)) }
 	post := func(path string, right domain.Right, page page) { e.POST(path, r.signedIn(right, page)) }
 	form := func(path string, right domain.Right, page page) { e.Match(getAndPost, path, r.signedIn(right, page)) }
@@ -150,7 +150,7 @@ func (r router) addPages(e *echo.Echo) {
 }
 
 // addPrograms only finds out whose key it is. What the key may do is checked in the domain.
-func (r router) addPrograms(e *echo.Echo) {
+func (r *router) addPrograms(e *echo.Echo) {
 	e.GET("/api/v1/openapi.json", r.API.Describe)
 	e.POST("/api/v1/calls", r.withKey(r.API.Call))
 	e.POST("/api/v1/explain", r.withKey(r.API.Explain))
@@ -170,7 +170,7 @@ func (r router) addPrograms(e *echo.Echo) {
 
 const resourceMetadata = "/.well-known/oauth-protected-resource"
 
-func (r router) addOAuth(e *echo.Echo) {
+func (r *router) addOAuth(e *echo.Echo) {
 	server := oauth.Server{Apps: r.Pages.Apps}
 	e.GET(resourceMetadata, server.Resource)
 	e.GET(resourceMetadata+"/mcp", server.Resource)

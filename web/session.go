@@ -72,7 +72,7 @@ func (k cookie) checkForm() error {
 type page func(handlers.Visit) error
 
 // anyone admits any browser.
-func (r router) anyone(page page) echo.HandlerFunc {
+func (r *router) anyone(page page) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		cookie := r.cookies.read(c)
 		if err := cookie.checkForm(); err != nil {
@@ -88,7 +88,7 @@ func (r router) anyone(page page) echo.HandlerFunc {
 }
 
 // signedIn admits a browser whose session stands, and whose person has the right.
-func (r router) signedIn(right domain.Right, page page) echo.HandlerFunc {
+func (r *router) signedIn(right domain.Right, page page) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		cookie := r.cookies.read(c)
 		person, session, err := r.Pages.Accounts.Whose(c.Request().Context(), cookie.Session())

@@ -44,7 +44,7 @@ type router struct {
 
 // New makes the handler.
 func New(config Config) (*echo.Echo, error) {
-	r := router{config, newCookieStore(config.Secrets, config.PublicURL), http.NewCrossOriginProtection(), new(admission)}
+	r := &router{config, newCookieStore(config.Secrets, config.PublicURL), http.NewCrossOriginProtection(), new(admission)}
 	if err := r.origins.AddTrustedOrigin(config.PublicURL.String()); err != nil {
 		return nil, fmt.Errorf("the public URL: %w", err)
 	}

@@ -101,7 +101,7 @@ func (v Value) String() string { return string(v.appendJSON(nil, false)) }
 
 // Canonical is the value as JSON with sorted keys and one spelling for each string.
 // Numbers stay as written: a tool may well treat 1.10 and 1.1 differently.
-func (v Value) Canonical() string { return string(v.appendJSON(nil, true)) }
+func (v Value) Canonical() string { return string(v.appendJSON(make([]byte, 0, 128), true)) }
 
 // MarshalJSON writes the value digit for digit.
 func (v Value) MarshalJSON() ([]byte, error) { return v.appendJSON(nil, false), nil }
@@ -127,7 +127,8 @@ func (v Value) appendJSON(out []byte, sorted bool) []byte {
 	case Object:
 		fields := v.Fields
 		if sorted {
-			fields = slices.SortedFunc(slices.Values(fields), func(a, b Field) int { return strings.Compare(a.Name, b.Name) })
+			fields = slices.Clone(fields)
+			slices.SortFunc(fields, func(a, b Field) int { return strings.Compare(a.Name, b.Name) })
 		}
 		out = append(out, '{')
 		for i, field := range fields {

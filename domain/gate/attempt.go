@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strconv"
 	"time"
 
 	"github.com/countersign/countersign/domain"
@@ -81,7 +82,7 @@ func scopeOf(key domain.KeyName, person domain.Email, run string) RunKey {
 
 // fingerprint is the same for two calls exactly when one repeats the other.
 func fingerprint(run RunKey, tool domain.ToolName, args exact.Value) string {
-	return secret.Hash(fmt.Sprintf("call 1\n%s\n%d:%s\n%s\n%s", run.Key, len(run.Name), run.Name, tool, args.Canonical()))
+	return secret.Hash("call 1\n" + string(run.Key) + "\n" + strconv.Itoa(len(run.Name)) + ":" + run.Name + "\n" + string(tool) + "\n" + args.Canonical())
 }
 
 // digest commits to one request: which it is, who asks, and the call. Names hold no line breaks.

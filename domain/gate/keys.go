@@ -20,9 +20,10 @@ type KeyUse struct {
 // noteUse writes at most once a minute for each key, and so stays off the hot path.
 func (g *Gate) noteUse(ctx context.Context, key domain.KeyName) {
 	minute := g.now().Truncate(time.Minute)
-	if noted, _ := g.lastUse.Swap(key, minute); noted == minute {
+	if noted, _ := g.lastUse.Load(key); noted == minute {
 		return
 	}
+	g.lastUse.Store(key, minute)
 	ctx, cancel := context.WithTimeout(ctx, time.Second)
 	defer cancel()
 	if err := g.store.NoteKeyUse(ctx, key, g.now()); err != nil {

@@ -20,7 +20,7 @@ func (s *Snapshot) JudgeWith(rule domain.Rule, call Call) Ruling {
 
 // Has reports whether the workspace has a rule that says the same.
 func (s *Snapshot) Has(rule domain.Rule) bool {
-	return slices.ContainsFunc(s.rulesByScope[scope{rule.For, rule.Tool, rule.Class}].all, func(other *domain.Rule) bool {
+	return slices.ContainsFunc(s.rulesLike(rule), func(other *domain.Rule) bool {
 		return other.Sentence() == rule.Sentence()
 	})
 }

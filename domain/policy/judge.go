@@ -66,10 +66,10 @@ type trial struct {
 	unconditional bool         // rules with conditions do not count
 }
 
-func (s *Snapshot) try(call Call) *trial {
+func (s *Snapshot) try(call Call) trial {
 	tool := Resolve(s.Workspace, call.Tool)
 	call.Tool = tool.Name // a tool that an agent defined is judged as the one that it stands for
-	return &trial{Snapshot: s, Call: call, tool: tool, person: s.People[call.Person], agent: s.Agents[call.Agent]}
+	return trial{Snapshot: s, Call: call, tool: tool, person: s.People[call.Person], agent: s.Agents[call.Agent]}
 }
 
 func (t *trial) byAgent() bool { return t.Agent != "" }
@@ -77,7 +77,10 @@ func (t *trial) byAgent() bool { return t.Agent != "" }
 func (t *trial) hosted() bool { return t.byAgent() && t.Key == "" }
 
 // Judge gives a call its verdict.
-func (s *Snapshot) Judge(call Call) Ruling { return s.try(call).judge() }
+func (s *Snapshot) Judge(call Call) Ruling {
+	t := s.try(call)
+	return t.judge()
+}
 
 func (t *trial) judge() Ruling {
 	ruling := Ruling{Target: t.tool, Verdict: domain.Verdict{Class: t.tool.Class}, Steps: make([]Step, 0, 4)}

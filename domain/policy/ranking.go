@@ -47,7 +47,7 @@ func (s *Snapshot) ForceOf(rule domain.Rule, now time.Time) Force {
 
 // idle reports whether a rule for the same calls always wins over this one.
 func (s *Snapshot) idle(rule domain.Rule, now time.Time) bool {
-	return slices.ContainsFunc(s.rulesByScope[scope{rule.For, rule.Tool, rule.Class}].all, func(other *domain.Rule) bool {
+	return slices.ContainsFunc(s.rulesLike(rule), func(other *domain.Rule) bool {
 		return beats(other, &rule) && !other.ExpiredAt(now) && s.covers(*other, rule)
 	})
 }

@@ -37,7 +37,7 @@ func (t *trial) ruleOrLevel() answer {
 
 	var soFar answer
 	if winner != nil {
-		soFar = answer{effect: winner.Effect, Ground: ground(domain.ReasonRule, "%s.", cite(winner)), rule: winner}
+		soFar = answer{effect: winner.Effect, Ground: domain.Ground{Reason: domain.ReasonRule, Message: cite(winner) + "."}, rule: winner}
 	} else {
 		soFar = t.level()
 	}
@@ -65,8 +65,9 @@ func (t *trial) candidates(among func(ruleSet, exact.Value) []*domain.Rule) iter
 			return
 		}
 		for _, subject := range subjects {
-			for _, at := range [...]scope{{subject: subject, tool: t.Tool}, {subject: subject, class: t.tool.Class}} {
-				for _, rule := range among(t.rulesByScope[at], t.Args) {
+			byTopic := t.rulesFor[subject]
+			for _, about := range [...]topic{{tool: t.Tool}, {class: t.tool.Class}} {
+				for _, rule := range among(byTopic[about], t.Args) {
 					if t.counts(rule) && !yield(rule) {
 						return
 					}

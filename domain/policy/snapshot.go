@@ -15,33 +15,41 @@ import (
 // It never changes, and is safe to share.
 type Snapshot struct {
 	*domain.Workspace
-	rulesByScope map[scope]ruleSet
-	keysByHash   map[string]domain.KeyName
-	schemas      map[domain.ToolName]func() inputSchema
+	rulesFor   map[domain.Subject]map[topic]ruleSet
+	keysByHash map[string]domain.KeyName
+	schemas    map[domain.ToolName]func() inputSchema
 }
 
-// scope is whom a rule is for and what it is about: a tool or a class.
-type scope struct {
-	subject domain.Subject
-	tool    domain.ToolName
-	class   domain.Class
+// topic is what a rule is about: a tool or a class.
+type topic struct {
+	tool  domain.ToolName
+	class domain.Class
+}
+
+// rulesLike lists the rules with the same subject and topic.
+func (s *Snapshot) rulesLike(rule domain.Rule) []*domain.Rule {
+	return s.rulesFor[rule.For][topic{rule.Tool, rule.Class}].all
 }
 
 // NewSnapshot indexes a workspace, which must not be changed afterwards.
 func NewSnapshot(workspace *domain.Workspace) *Snapshot {
 	s := &Snapshot{
-		Workspace:    workspace,
-		rulesByScope: map[scope]ruleSet{},
-		keysByHash:   map[string]domain.KeyName{},
-		schemas:      map[domain.ToolName]func() inputSchema{},
+		Workspace:  workspace,
+		rulesFor:   map[domain.Subject]map[topic]ruleSet{},
+		keysByHash: map[string]domain.KeyName{},
+		schemas:    map[domain.ToolName]func() inputSchema{},
 	}
 	for _, rule := range workspace.Rules {
-		at := scope{rule.For, rule.Tool, rule.Class}
-		s.rulesByScope[at] = ruleSet{all: append(s.rulesByScope[at].all, &rule)}
+		if s.rulesFor[rule.For] == nil {
+			s.rulesFor[rule.For] = map[topic]ruleSet{}
+		}
+		s.rulesFor[rule.For][topic{rule.Tool, rule.Class}] = ruleSet{all: append(s.rulesLike(rule), &rule)}
 	}
-	for at, rules := range s.rulesByScope {
-		rules.index()
-		s.rulesByScope[at] = rules
+	for _, byTopic := range s.rulesFor {
+		for about, rules := range byTopic {
+			rules.index()
+			byTopic[about] = rules
+		}
 	}
 	for _, key := range workspace.Keys {
 		s.keysByHash[key.Hash] = key.Name
