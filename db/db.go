@@ -143,7 +143,10 @@ func (q queries) exec(ctx context.Context, query string, args ...any) error {
 
 // changed runs a statement, and reports whether it touched a row.
 func (q queries) changed(ctx context.Context, query string, args ...any) (bool, error) {
-	result, err := q.ExecContext(ctx, query, args...)
+	return touchedARow(q.ExecContext(ctx, query, args...))
+}
+
+func touchedARow(result sql.Result, err error) (bool, error) {
 	if err != nil {
 		return false, err
 	}

@@ -2,16 +2,14 @@ package db
 
 import (
 	"context"
-	"errors"
 	"log/slog"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/jmoiron/sqlx"
-	"github.com/lib/pq"
 
-	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/gate"
 )
 
 const (
@@ -29,13 +27,13 @@ const (
 
 // groupRow is one entry of a group, with what its verdict assumes.
 type groupRow struct {
-	texts    []string
+	gate.Assumed
 	notesKey bool         // its key's activity is to be written too
 	done     chan written // nil if nobody waits
-	call     domain.RequestID
-	event    string
-	bytes    int // of its arguments
 }
+
+// assumes is false for an outcome, which is logged whatever has changed.
+func (r *groupRow) assumes() bool { return r.Version != 0 }
 
 type written struct {
 	stands bool
@@ -44,9 +42,8 @@ type written struct {
 
 // groupWriter writes whatever has queued up while it was writing the group before.
 type groupWriter struct {
-	logOnly, logAndKeys *sqlx.Stmt
-
-	queue    chan groupRow
+	checker  *assumptionChecker
+	queue    chan *groupRow
 	closing  chan struct{}
 	writing  sync.WaitGroup
 	lastTook atomic.Int64 // the latest write's duration
@@ -56,11 +53,8 @@ type groupWriter struct {
 }
 
 func startGroupWriter(ctx context.Context, pool *sqlx.DB) (_ *groupWriter, err error) {
-	w := &groupWriter{queue: make(chan groupRow, 8*maxGroupRows), closing: make(chan struct{})}
-	if w.logOnly, err = pool.PreparexContext(ctx, recordGroup); err != nil {
-		return nil, err
-	}
-	if w.logAndKeys, err = pool.PreparexContext(ctx, recordGroupAndItsKeys); err != nil {
+	w := &groupWriter{queue: make(chan *groupRow, 8*maxGroupRows), closing: make(chan struct{})}
+	if w.checker, err = newAssumptionChecker(ctx, pool); err != nil {
 		return nil, err
 	}
 	for range groupWriters {
@@ -78,16 +72,16 @@ func (w *groupWriter) run(ctx context.Context) {
 }
 
 // gather waits for the next group, which is empty once the writer is closing and nothing is left.
-func (w *groupWriter) gather() (group []groupRow) {
+func (w *groupWriter) gather() (group []*groupRow) {
 	w.gathering.Lock()
 	defer w.gathering.Unlock()
-	group = make([]groupRow, 0, min(fullEnough+len(w.queue), maxGroupRows))
+	group = make([]*groupRow, 0, min(fullEnough+len(w.queue), maxGroupRows))
 	var bytes int
 	var lingered <-chan time.Time
 	for waiting := true; (waiting || len(w.queue) > 0) && len(group) < maxGroupRows && bytes < maxGroupBytes; {
 		select {
 		case row := <-w.queue:
-			group, bytes = append(group, row), bytes+row.bytes
+			group, bytes = append(group, row), bytes+len(row.Entry.Args)
 			waiting = waiting && len(group) < fullEnough && time.Now().Before(w.lingerUntil)
 			if len(group) == 1 {
 				lingered = time.After(time.Until(w.lingerUntil))
@@ -104,26 +98,15 @@ func (w *groupWriter) gather() (group []groupRow) {
 	return group
 }
 
-func (w *groupWriter) write(ctx context.Context, group []groupRow) {
+func (w *groupWriter) write(ctx context.Context, group []*groupRow) {
 	ctx, cancel := context.WithTimeout(ctx, recordTimeout)
 	defer cancel()
-	statement, rows := w.logOnly, make([][]string, len(group))
-	for i, row := range group {
-		if rows[i] = row.texts; row.notesKey {
-			statement = w.logAndKeys
-		}
-	}
-	var standing pq.Int64Array
-	err := statement.GetContext(ctx, &standing, packed(rows)...)
-	stands := make([]bool, len(group))
-	for _, place := range standing {
-		stands[place-1] = err == nil
-	}
+	stands, err := w.checker.log(ctx, group)
 	for place, row := range group {
 		if row.done != nil {
 			row.done <- written{stands[place], err}
 		} else if err != nil {
-			slog.ErrorContext(ctx, "cannot log an outcome", "call", row.call, "outcome", row.event, "error", err)
+			slog.ErrorContext(ctx, "cannot log an outcome", "call", row.Entry.Call, "outcome", row.Entry.Event, "error", err)
 		}
 	}
 }
@@ -131,5 +114,5 @@ func (w *groupWriter) write(ctx context.Context, group []groupRow) {
 func (w *groupWriter) close() error {
 	close(w.closing)
 	w.writing.Wait()
-	return errors.Join(w.logOnly.Close(), w.logAndKeys.Close())
+	return w.checker.close()
 }

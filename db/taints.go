@@ -13,8 +13,8 @@ import (
 // its own for good. Sharing with calls that name no run ends once the key has been idle for an hour.
 func taintsOf(key, run, now string) string {
 	shared := fmt.Sprintf(`
-		SELECT t.tool, t.at FROM taints t JOIN key_activity a USING (key)
-		WHERE t.key = %s AND t.at > a.lapsed_through AND a.last_call_at > %s - interval '1 hour'`, key, now)
+		SELECT t.tool, t.at FROM taints t
+		WHERE t.key = %[1]s AND t.at > (SELECT a.lapsed_through FROM key_activity a WHERE a.key = %[1]s AND a.last_call_at > %[2]s - interval '1 hour')`, key, now)
 	return fmt.Sprintf(`
 		SELECT t.tool, t.at FROM taints t WHERE t.key = %[1]s AND t.run = %[2]s AND %[2]s <> ''
 		UNION ALL %[3]s AND t.run = ''
