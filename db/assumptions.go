@@ -81,7 +81,7 @@ func (c *assumptionChecker) log(ctx context.Context, group []*groupRow) (stands 
 	if time.Since(*c.lastUpset.Load()) > waryFor && !slices.ContainsFunc(group, func(row *groupRow) bool { return row.notesKey }) {
 		// After an error the group may be in the log, so it is not sent again.
 		if logged, err := c.logAll(ctx, group); logged || err != nil {
-			return slices.Repeat([]bool{logged}, len(group)), err
+			return slices.Repeat([]bool{true}, len(group)), err
 		}
 		c.lastUpset.Store(new(time.Now()))
 	}
@@ -93,7 +93,7 @@ func (c *assumptionChecker) logAll(ctx context.Context, group []*groupRow) (logg
 	versions, fingerprints, keys := pq.Int64Array{}, pq.StringArray{}, pq.StringArray{} // nil would be NULL
 	for i, row := range group {
 		rows[i] = logRow(row.Entry)
-		if row.assumes() {
+		if row.isVerdict() {
 			versions, fingerprints, keys = append(versions, row.Version), append(fingerprints, row.Fingerprint), append(keys, string(row.Entry.Actor.Key))
 		}
 	}
@@ -104,7 +104,7 @@ func (c *assumptionChecker) logEach(ctx context.Context, group []*groupRow) (sta
 	rows := make([][]string, len(group))
 	for i, row := range group {
 		var version string
-		if row.assumes() {
+		if row.isVerdict() {
 			version = strconv.FormatInt(row.Version, 10)
 		}
 		rows[i] = logRow(row.Entry, version, row.Fingerprint, strconv.FormatBool(row.IfUntainted), strconv.FormatBool(row.Taints), strconv.FormatBool(row.notesKey))
@@ -113,7 +113,7 @@ func (c *assumptionChecker) logEach(ctx context.Context, group []*groupRow) (sta
 	err = c.eachThatStands.GetContext(ctx, &places, packed(rows)...)
 	stands = make([]bool, len(group))
 	for _, place := range places {
-		stands[place-1] = err == nil
+		stands[place-1] = true
 	}
 	return stands, err
 }

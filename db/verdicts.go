@@ -2,8 +2,6 @@ package db
 
 import (
 	"context"
-	"errors"
-	"log/slog"
 	"sync"
 	"time"
 
@@ -11,36 +9,24 @@ import (
 	"github.com/countersign/countersign/domain/gate"
 )
 
-var errNotRecorded = errors.New("the verdict was not recorded in time")
-
 // Record commits a verdict together with others, unless one of its assumptions is wrong.
-func (db *DB) Record(ctx context.Context, verdict gate.Assumed) (bool, error) {
+func (db *DB) Record(ctx context.Context, verdict gate.Assumed) (stands bool, err error) {
 	key, at := verdict.Entry.Actor.Key, verdict.Entry.At
-	row := &groupRow{Assumed: verdict, notesKey: key != "" && (verdict.Taints || db.activity.isDue(key, at)), done: make(chan written, 1)}
-	select {
-	case db.groups.queue <- row:
-	default:
-		return false, gate.ErrOverloaded
+	row := &groupRow{Assumed: verdict, notesKey: key != "" && (verdict.Taints || db.activity.isDue(key, at))}
+	group, place, err := db.groups.join(row)
+	if err != nil {
+		return false, err
 	}
-	select {
-	case written := <-row.done:
-		if written.stands && row.notesKey {
-			db.activity.noted(key, at)
-		}
-		return written.stands, written.err
-	case <-time.After(recordTimeout):
-		return false, errNotRecorded
-	case <-ctx.Done():
-		return false, ctx.Err()
+	if stands, err = group.await(ctx, place); stands && row.notesKey {
+		db.activity.noted(key, at)
 	}
+	return stands, err
 }
 
 // AppendSoon adds an entry to the log with the next group.
 func (db *DB) AppendSoon(entry domain.Entry) {
-	select {
-	case db.groups.queue <- &groupRow{Assumed: gate.Assumed{Entry: entry}}:
-	case <-time.After(recordTimeout):
-		slog.Error("cannot log an outcome: the database is not keeping up", "call", entry.Call, "outcome", entry.Event)
+	if _, _, err := db.groups.join(&groupRow{Assumed: gate.Assumed{Entry: entry}}); err != nil {
+		reportLost(entry, err)
 	}
 }
 

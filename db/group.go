@@ -1,0 +1,95 @@
+package db
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/countersign/countersign/domain/gate"
+)
+
+const (
+	maxGroupRows  = 512
+	maxGroupBytes = 4 << 20
+	// A commit costs as much as a dozen rows or more, so a group that is not this full may linger for company.
+	fullEnough = 24
+	// A database that hangs must refuse calls as surely as one that is down.
+	recordTimeout = 5 * time.Second
+)
+
+var errNotRecorded = errors.New("the verdict was not recorded in time")
+
+// groupRow is one entry of a group, with what its verdict assumes.
+type groupRow struct {
+	gate.Assumed
+	notesKey bool // its key's activity is to be written too
+}
+
+// isVerdict is false for an outcome, which assumes nothing, and which nobody waits for.
+func (r *groupRow) isVerdict() bool { return r.Version != 0 }
+
+// group is the rows that share a commit. Their callers share its timer and its signals too, which is cheaper than each having its own.
+type group struct {
+	rows  []*groupRow
+	bytes int           // of their arguments
+	ripe  chan struct{} // closes once there is no point in lingering
+
+	late   *time.Timer
+	ending sync.Once
+	ended  chan struct{} // closes once stands and err are set
+	stands []bool
+	err    error
+}
+
+func newGroup() *group {
+	g := &group{rows: make([]*groupRow, 0, 2*fullEnough), ripe: make(chan struct{}), ended: make(chan struct{})}
+	g.late = time.AfterFunc(recordTimeout, func() { g.end(nil, errNotRecorded) })
+	return g
+}
+
+// hasRoom is false too once the group's callers have given up on it.
+func (g *group) hasRoom() bool {
+	select {
+	case <-g.ended:
+		return false
+	default:
+		return !g.isFull()
+	}
+}
+
+func (g *group) isFull() bool { return len(g.rows) >= maxGroupRows || g.bytes >= maxGroupBytes }
+
+func (g *group) isRipe() bool { return len(g.rows) >= fullEnough || g.isFull() }
+
+func (g *group) add(row *groupRow) (place int) {
+	wasRipe := g.isRipe()
+	g.rows, g.bytes = append(g.rows, row), g.bytes+len(row.Entry.Args)
+	if g.isRipe() && !wasRipe {
+		close(g.ripe)
+	}
+	return len(g.rows) - 1
+}
+
+// finish tells the callers what the database answered, unless that came too late.
+func (g *group) finish(stands []bool, err error) {
+	g.late.Stop()
+	g.end(stands, err)
+}
+
+func (g *group) end(stands []bool, err error) {
+	g.ending.Do(func() {
+		g.stands, g.err = stands, err
+		close(g.ended)
+	})
+}
+
+// await reports whether the row at a place was committed.
+func (g *group) await(ctx context.Context, place int) (stands bool, err error) {
+	select {
+	case <-g.ended:
+		return g.err == nil && g.stands[place], g.err
+	case <-ctx.Done():
+		return false, ctx.Err()
+	}
+}

@@ -1,0 +1,84 @@
+package db_test
+
+import (
+	"errors"
+	"fmt"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/gate"
+)
+
+// stallLog keeps every write to the log waiting.
+func (h history) stallLog(t *testing.T) (resume func()) {
+	t.Helper()
+	holding, err := h.prompt.BeginTx(t.Context(), nil)
+	require.NoError(t, err)
+	_, err = holding.ExecContext(t.Context(), `LOCK TABLE log`)
+	require.NoError(t, err)
+	return func() { require.NoError(t, holding.Rollback()) }
+}
+
+func (h history) outcome(call string) domain.Entry {
+	return domain.Entry{At: h.now, Kind: domain.EntryOutcome, Event: "done", Call: domain.RequestID(call)}
+}
+
+func TestAFullQueueTurnsVerdictsAwayAndStillTakesOutcomes(t *testing.T) {
+	const callers = 6000 // more than may wait, and than the writers can be holding
+	h := newHistory(t)
+	resume := h.stallLog(t)
+	type answer struct {
+		call   string
+		stands bool
+		err    error
+	}
+	answers := make(chan answer, callers)
+	for n := range callers {
+		go func() {
+			call := fmt.Sprint(n)
+			stands, err := h.store.Record(t.Context(), h.verdict(call, "clerk", ""))
+			answers <- answer{call, stands, err}
+		}()
+	}
+	require.ErrorIs(t, (<-answers).err, gate.ErrOverloaded)
+	h.store.AppendSoon(h.outcome("ran"))
+	resume()
+
+	want := []string{"ran"}
+	for range callers - 1 {
+		answer := <-answers
+		require.NotEqual(t, answer.stands, errors.Is(answer.err, gate.ErrOverloaded), answer)
+		if answer.stands {
+			want = append(want, answer.call)
+		}
+	}
+	require.NoError(t, h.disconnect())
+	assert.ElementsMatch(t, want, h.logged(t))
+}
+
+func TestAStalledLogRefusesVerdictsUntilItGoesOn(t *testing.T) {
+	h := newHistory(t)
+	resume := h.stallLog(t)
+	stands, err := h.store.Record(t.Context(), h.verdict("stalled", "clerk", ""))
+	require.Error(t, err)
+	assert.False(t, stands)
+	resume()
+	assert.True(t, h.record(t, h.verdict("later", "clerk", "")))
+}
+
+func TestClosingWritesWhatWaitsAndRefusesMore(t *testing.T) {
+	h := newHistory(t)
+	var want []string
+	for n := range 2000 {
+		want = append(want, fmt.Sprint(n))
+		h.store.AppendSoon(h.outcome(want[n]))
+	}
+	require.NoError(t, h.disconnect())
+	stands, err := h.store.Record(t.Context(), h.verdict("late", "clerk", ""))
+	require.Error(t, err)
+	assert.False(t, stands)
+	assert.ElementsMatch(t, want, h.logged(t))
+}

@@ -1,0 +1,123 @@
+package db
+
+import (
+	"context"
+	"log/slog"
+	"sync"
+	"time"
+
+	"github.com/jmoiron/sqlx"
+
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/gate"
+)
+
+const (
+	// While one group waits for the disk, the callers of the other are being answered.
+	groupWriters   = 2
+	maxWaitingRows = 8 * maxGroupRows
+	// By lingering, small groups take a third of the time at most. A lone caller, with its last call's outcome, never waits.
+	lingerPerWrite, longestLinger, loneCallersRows = 3, 10 * time.Millisecond, 2
+)
+
+// groupWriter writes whatever has gathered while it was writing the group before.
+type groupWriter struct {
+	checker *assumptionChecker
+	queue   chan *group
+	writing sync.WaitGroup
+
+	mu          sync.Mutex
+	open        *group // the one that rows may still join, if any
+	waitingRows int
+	closed      bool
+	lastTook    time.Duration // the latest write
+	lingerUntil time.Time
+}
+
+func startGroupWriter(ctx context.Context, pool *sqlx.DB) (*groupWriter, error) {
+	checker, err := newAssumptionChecker(ctx, pool)
+	if err != nil {
+		return nil, err
+	}
+	w := &groupWriter{checker: checker, queue: make(chan *group, maxWaitingRows)}
+	for range groupWriters {
+		w.writing.Go(func() {
+			for g := range w.queue {
+				w.linger(g)
+				w.take(g)
+				w.write(context.WithoutCancel(ctx), g)
+			}
+		})
+	}
+	return w, nil
+}
+
+// join never waits. An outcome is let past the limit: it follows a verdict that was within it, and has happened.
+func (w *groupWriter) join(row *groupRow) (g *group, place int, err error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.closed || row.isVerdict() && w.waitingRows >= maxWaitingRows || len(w.queue) == cap(w.queue) {
+		return nil, 0, gate.ErrOverloaded
+	}
+	if w.open == nil || !w.open.hasRoom() {
+		w.open = newGroup()
+		w.queue <- w.open
+	}
+	w.waitingRows++
+	return w.open, w.open.add(row), nil
+}
+
+func (w *groupWriter) linger(g *group) {
+	w.mu.Lock()
+	left := time.Until(w.lingerUntil)
+	w.mu.Unlock()
+	if left > 0 {
+		select {
+		case <-g.ripe:
+		case <-time.After(left):
+		}
+	}
+}
+
+// take lets no more rows join the group.
+func (w *groupWriter) take(g *group) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.open == g {
+		w.open = nil
+	}
+	w.waitingRows -= len(g.rows)
+	if len(g.rows) > loneCallersRows {
+		w.lingerUntil = time.Now().Add(min(lingerPerWrite*w.lastTook, longestLinger))
+	}
+}
+
+func (w *groupWriter) write(ctx context.Context, g *group) {
+	ctx, cancel := context.WithTimeout(ctx, recordTimeout)
+	defer cancel()
+	started := time.Now()
+	stands, err := w.checker.log(ctx, g.rows)
+	g.finish(stands, err)
+	for _, row := range g.rows {
+		if err != nil && !row.isVerdict() {
+			reportLost(row.Entry, err)
+		}
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.lastTook = time.Since(started)
+}
+
+func reportLost(outcome domain.Entry, err error) {
+	slog.Error("cannot log an outcome", "call", outcome.Call, "outcome", outcome.Event, "error", err)
+}
+
+// close writes what is waiting first.
+func (w *groupWriter) close() error {
+	w.mu.Lock()
+	w.closed = true
+	close(w.queue)
+	w.mu.Unlock()
+	w.writing.Wait()
+	return w.checker.close()
+}
