@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/gate"
 )
 
@@ -35,15 +36,16 @@ type group struct {
 	bytes int           // of their arguments
 	ripe  chan struct{} // closes once there is no point in lingering
 
-	late   *time.Timer
-	ending sync.Once
-	ended  chan struct{} // closes once stands and err are set
-	stands []bool
-	err    error
+	deadline time.Time // counted from its first row
+	late     *time.Timer
+	ending   sync.Once
+	ended    chan struct{} // closes once stands and err are set
+	stands   []bool
+	err      error
 }
 
 func newGroup() *group {
-	g := &group{rows: make([]*groupRow, 0, 2*fullEnough), ripe: make(chan struct{}), ended: make(chan struct{})}
+	g := &group{rows: make([]*groupRow, 0, 2*fullEnough), deadline: time.Now().Add(recordTimeout), ripe: make(chan struct{}), ended: make(chan struct{})}
 	g.late = time.AfterFunc(recordTimeout, func() { g.end(nil, errNotRecorded) })
 	return g
 }
@@ -69,6 +71,15 @@ func (g *group) add(row *groupRow) (place int) {
 		close(g.ripe)
 	}
 	return len(g.rows) - 1
+}
+
+func (g *group) outcomes() (entries []domain.Entry) {
+	for _, row := range g.rows {
+		if !row.isVerdict() {
+			entries = append(entries, row.Entry)
+		}
+	}
+	return entries
 }
 
 // finish tells the callers what the database answered, unless that came too late.

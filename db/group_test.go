@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -59,14 +60,31 @@ func TestAFullQueueTurnsVerdictsAwayAndStillTakesOutcomes(t *testing.T) {
 	assert.ElementsMatch(t, want, h.logged(t))
 }
 
-func TestAStalledLogRefusesVerdictsUntilItGoesOn(t *testing.T) {
+func TestAStalledLogRefusesVerdictsAndKeepsOutcomes(t *testing.T) {
 	h := newHistory(t)
 	resume := h.stallLog(t)
-	stands, err := h.store.Record(t.Context(), h.verdict("stalled", "clerk", ""))
+	awaitWriters := func(condition string) {
+		require.EventuallyWithT(t, func(c *assert.CollectT) {
+			var holds bool
+			require.NoError(c, h.prompt.QueryRowContext(t.Context(), `
+				SELECT `+condition+` FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'`).Scan(&holds))
+			assert.True(c, holds)
+		}, time.Minute, 10*time.Millisecond)
+	}
+	h.store.AppendSoon(h.outcome("with one writer"))
+	awaitWriters("count(*) = 1")
+	h.store.AppendSoon(h.outcome("with the other"))
+	awaitWriters("count(*) = 2")
+	h.store.AppendSoon(h.outcome("queued"))
+
+	stands, err := h.store.Record(t.Context(), h.verdict("refused", "newcomer", ""))
 	require.Error(t, err)
 	assert.False(t, stands)
+	awaitWriters("count(*) FILTER (WHERE query LIKE '%WITH given%') = 0") // the statement for a key's first call
 	resume()
 	assert.True(t, h.record(t, h.verdict("later", "clerk", "")))
+	require.NoError(t, h.disconnect())
+	assert.ElementsMatch(t, []string{"with one writer", "with the other", "queued", "later"}, h.logged(t))
 }
 
 func TestClosingWritesWhatWaitsAndRefusesMore(t *testing.T) {

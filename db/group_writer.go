@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/jmoiron/sqlx"
+	"github.com/lib/pq"
+	"github.com/lib/pq/pqerror"
 
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/gate"
@@ -92,20 +94,40 @@ func (w *groupWriter) take(g *group) {
 	}
 }
 
+// write gives up when the group's callers do, or the log would show verdicts that nobody was given.
 func (w *groupWriter) write(ctx context.Context, g *group) {
-	ctx, cancel := context.WithTimeout(ctx, recordTimeout)
-	defer cancel()
 	started := time.Now()
+	if started.After(g.deadline) {
+		w.retryOutcomes(g)
+		return
+	}
+	ctx, cancel := context.WithDeadline(ctx, g.deadline)
+	defer cancel()
 	stands, err := w.checker.log(ctx, g.rows)
 	g.finish(stands, err)
-	for _, row := range g.rows {
-		if err != nil && !row.isVerdict() {
-			reportLost(row.Entry, err)
+	switch {
+	case pq.As(err, pqerror.QueryCanceled) != nil: // only then is the group sure not to be in the log
+		w.retryOutcomes(g)
+	case err != nil:
+		for _, outcome := range g.outcomes() {
+			reportLost(outcome, err)
 		}
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.lastTook = time.Since(started)
+}
+
+func (w *groupWriter) retryOutcomes(g *group) {
+	for _, outcome := range g.outcomes() {
+		w.addOutcome(outcome)
+	}
+}
+
+func (w *groupWriter) addOutcome(outcome domain.Entry) {
+	if _, _, err := w.join(&groupRow{Assumed: gate.Assumed{Entry: outcome}}); err != nil {
+		reportLost(outcome, err)
+	}
 }
 
 func reportLost(outcome domain.Entry, err error) {

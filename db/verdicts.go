@@ -24,11 +24,7 @@ func (db *DB) Record(ctx context.Context, verdict gate.Assumed) (stands bool, er
 }
 
 // AppendSoon adds an entry to the log with the next group.
-func (db *DB) AppendSoon(entry domain.Entry) {
-	if _, _, err := db.groups.join(&groupRow{Assumed: gate.Assumed{Entry: entry}}); err != nil {
-		reportLost(entry, err)
-	}
-}
+func (db *DB) AppendSoon(entry domain.Entry) { db.groups.addOutcome(entry) }
 
 // keyActivity remembers the latest call of each key that this replica has noted in the database.
 // An idle hour need not be known to the second, so most of a busy key's calls neither write its row nor wait for it.
