@@ -48,7 +48,7 @@ type botMessage struct {
 
 func newBotAPI(t *testing.T) *botAPI {
 	b := &botAPI{t: t, changed: make(chan struct{}), answers: map[string]string{}}
-	b.Server = httptest.NewServer(b)
+	b.Server = newStandIn(b)
 	t.Cleanup(b.Close)
 	return b
 }

@@ -63,7 +63,7 @@ var wires = map[string]wire{
 
 func newProvider(t *testing.T) *provider {
 	p := &provider{t: t, scripts: map[string][]turn{}, hanging: make(chan struct{}, 10), release: make(chan struct{})}
-	p.Server = httptest.NewServer(p)
+	p.Server = newStandIn(p)
 	t.Cleanup(func() { close(p.release); p.Close() })
 	return p
 }

@@ -29,7 +29,7 @@ type received struct {
 func newReceiver(t *testing.T) *receiver {
 	r := &receiver{got: make(chan received, 100)}
 	r.status.Store(http.StatusNoContent)
-	r.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+	r.Server = newStandIn(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 		w.WriteHeader(int(r.status.Load()))
 		body, _ := io.ReadAll(request.Body)
 		if request.Method == http.MethodPost {
