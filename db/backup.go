@@ -37,17 +37,9 @@ func Restore(ctx context.Context, databaseURL string, dump io.Reader) (err error
 	go func() {
 		into.CloseWithError(runClient(ctx, pool.DB, "", dump, into, "pg_restore", "--file=-", "--no-owner", "--no-acl", "--no-comments"))
 	}()
-	whole := io.MultiReader(strings.NewReader("BEGIN;\n"), script, strings.NewReader("\nRESET ALL;"+endWhatWasUnderWay+"; COMMIT;\n"))
+	whole := io.MultiReader(strings.NewReader("BEGIN;\n"), script, strings.NewReader("\nRESET ALL;"+restore.script()+" COMMIT;\n"))
 	return runClient(ctx, pool.DB, databaseURL, whole, nil, "psql", "--no-psqlrc", "--quiet", "--set=ON_ERROR_STOP=1")
 }
-
-// What was under way may have gone on after the backup was made, and must not do so a second time.
-const endWhatWasUnderWay = `
-	UPDATE requests SET deadline = now() WHERE status = 'signed' AND NOT caller_run AND deadline IS NULL;
-	UPDATE requests SET status = 'cancelled', outcome_at = now(), outcome = 'A backup was restored, and the signature may have been used since it was made.'
-	WHERE status = 'signed' AND caller_run;
-	UPDATE runs SET status = 'failed', why = 'A backup was restored, and the run may have gone on since it was made.', lease = '', due_at = NULL WHERE status = 'running';
-	INSERT INTO log (at, kind, event, via, message, tainted) VALUES (now(), 'change', 'restored', 'command', 'restored a backup', false)`
 
 // runClient runs a program of the server's version, which connects if there is a URL.
 func runClient(ctx context.Context, pool *sql.DB, databaseURL string, in io.Reader, out io.Writer, program string, args ...string) error {

@@ -20,7 +20,7 @@ func askedColumns(r *domain.Request) columns {
 		{"kind", &r.Kind}, {"handed_by", &r.HandedBy}, {"passers", arrayOf(&r.Passers)}, {"defined_as", &r.DefinedAs}, {"tainted_by", &r.TaintedBy},
 		{"tool", &r.Tool}, {"module", &r.Module}, {"class", &r.Class}, {"caller_run", &r.CallerRun},
 		{"args", rawJSON{&r.Args}}, {"note", &r.Note}, {"grounds", encoded[domain.Ground]{&r.Grounds}},
-		{"digest", &r.Digest}, {"fingerprint", &r.Fingerprint},
+		{"digest", &r.Digest}, {"fingerprint", &r.Fingerprint}, {"workspace_version", &r.WorkspaceVersion},
 		{"created_at", optionalTime{&r.CreatedAt}}, {"expires_at", optionalTime{&r.ExpiresAt}}, {"last_ran_at", optionalTime{&r.LastRanAt}},
 	}
 }
@@ -44,7 +44,7 @@ func progressColumns(r *domain.Request) columns {
 func resultColumn(r *domain.Request) column { return column{"result", rawJSON{&r.Outcome.Result}} }
 
 func listedColumns(r *domain.Request) columns {
-	return append(append(askedColumns(r), progressColumns(r)...), column{"seq", &r.Seq}, column{"erased", &r.Erased})
+	return append(append(askedColumns(r), progressColumns(r)...), column{"seq", &r.Seq}, column{"erased", &r.Erased}, column{"in_doubt", &r.InDoubt})
 }
 
 func requestColumns(r *domain.Request) columns { return append(listedColumns(r), resultColumn(r)) }
@@ -96,19 +96,21 @@ func (db *DB) Overdue(ctx context.Context, now time.Time, limit int) (ids []doma
 	return ids, err
 }
 
-// Tidy drops whole results that can no longer be collected, idempotency keys and batches after a week,
-// and deliveries and settled notices after 30 days. It also sums up the counts of the queue.
+// Tidy drops whole results that can no longer be collected, batches after a week, idempotency keys a week
+// after their first use or the end of their request, and deliveries and settled notices after 30 days. It also sums up the counts of the queue.
 func (db *DB) Tidy(ctx context.Context, now time.Time) error {
 	// An hour's margin keeps this clear of the gate's own, exact reckoning.
 	err := db.exec(ctx, `
 		UPDATE requests SET result = NULL
-		WHERE result IS NOT NULL AND outcome_at + (expires_at - created_at) < $1`, now.Add(-time.Hour))
-	if err = errors.Join(err, db.sumQueueCounts(ctx)); err != nil {
+		WHERE result IS NOT NULL AND outcome_at + (expires_at - created_at) < $1
+			AND NOT EXISTS (SELECT FROM retries WHERE request = requests.id AND request <> '' AND answer IS NULL)`, now.Add(-time.Hour))
+	if err = errors.Join(err, db.sumQueueCounts(ctx), db.tidySubmissions(ctx, now)); err != nil {
 		return err
 	}
 	return db.exec(ctx, `
 		WITH old_batches AS (DELETE FROM batches WHERE due_at < $1),
 			old_deliveries AS (DELETE FROM deliveries WHERE at < $2),
 			old_notices AS (DELETE FROM notices WHERE at < $2 AND NOT `+stillWaits+`)
-		DELETE FROM retries WHERE created_at < $1`, now.AddDate(0, 0, -7), now.AddDate(0, 0, -30))
+		DELETE FROM retries WHERE created_at < $1
+			AND NOT EXISTS (SELECT FROM requests r WHERE r.id = retries.request AND coalesce(r.outcome_at, r.decided_at, r.expires_at) >= $1)`, now.AddDate(0, 0, -7), now.AddDate(0, 0, -30))
 }

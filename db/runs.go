@@ -19,6 +19,7 @@ func listedRunColumns(r *runs.Run) columns {
 	return columns{
 		{"id", &r.ID}, {"agent", &r.Agent}, {"person", &r.Person}, {"starter", &r.Starter}, {"title", &r.Title},
 		{"via", &r.Via}, {"source", &r.Source}, {"parent", &r.Parent}, {"handed_by", &r.HandedBy}, {"depth", &r.Depth},
+		{"workspace_version", &r.WorkspaceVersion}, {"redoes", arrayOf(&r.Redoes)},
 		{"plan", &r.Plan}, {"level", &r.Level}, {"tainted_by", &r.Taint.Tool}, {"tainted_at", optionalTime{&r.Taint.At}},
 		{"status", &r.Status}, {"why", &r.Why}, {"answer", &r.Answer}, {"draft", &r.Draft}, {"is_full", &r.Full},
 		{"used_steps", &r.Used.Steps}, {"used_tokens", &r.Used.Tokens}, {"max_steps", &r.Limit.Steps}, {"max_tokens", &r.Limit.Tokens},
@@ -67,6 +68,9 @@ func (q queries) Runs(ctx context.Context, filter runs.Filter) ([]runs.Run, erro
 	}...)
 	if filter.Topmost {
 		conditions = append(conditions, "parent = ''")
+	}
+	if filter.SinceVersion != 0 {
+		conditions = append(conditions, "workspace_version >= "+p.add(filter.SinceVersion))
 	}
 	if filter.Before != 0 {
 		conditions = append(conditions, "seq < "+p.add(filter.Before))

@@ -11,12 +11,6 @@ import (
 	"github.com/countersign/countersign/domain/workspace"
 )
 
-// WorkspaceVersion rises with every change to the workspace, by whatever means.
-func (q queries) WorkspaceVersion(ctx context.Context) (version int64, err error) {
-	err = sqlx.GetContext(ctx, q, &version, `SELECT version FROM workspace`)
-	return version, err
-}
-
 // Workspace loads the whole workspace at one version.
 func (db *DB) Workspace(ctx context.Context) (loaded *domain.Workspace, err error) {
 	err = db.transact(ctx, &sql.TxOptions{Isolation: sql.LevelRepeatableRead, ReadOnly: true}, func(t tx) error {
@@ -28,7 +22,7 @@ func (db *DB) Workspace(ctx context.Context) (loaded *domain.Workspace, err erro
 
 func (t tx) workspace(ctx context.Context) (w *domain.Workspace, err error) {
 	w = domain.NewWorkspace()
-	if w.Version, err = t.WorkspaceVersion(ctx); err != nil {
+	if err := sqlx.GetContext(ctx, t, &w.Version, `SELECT version FROM workspace`); err != nil {
 		return nil, err
 	}
 	for _, part := range partsOf(w) {
@@ -36,7 +30,7 @@ func (t tx) workspace(ctx context.Context) (w *domain.Workspace, err error) {
 			return nil, err
 		}
 	}
-	return w, nil
+	return w, t.loadRetirements(ctx, w)
 }
 
 // ChangeWorkspace saves the revision that plan makes of the workspace, all or nothing.
@@ -53,14 +47,25 @@ func (db *DB) ChangeWorkspace(ctx context.Context, plan func(*domain.Workspace) 
 		if err != nil {
 			return err
 		}
-		parts := partsOf(revision.Workspace)
-		for _, change := range revision.Changes {
-			if err := parts[change.Noun].save(ctx, t, change.ID); err != nil {
-				return fmt.Errorf("%s: %w", change.Summary, err)
-			}
-		}
-		return t.appendAll(ctx, revision.Log)
+		return t.saveRevision(ctx, current, revision)
 	})
+}
+
+func (t tx) saveRevision(ctx context.Context, current *domain.Workspace, revision workspace.Revision) error {
+	parts := partsOf(revision.Workspace)
+	for _, change := range revision.Changes {
+		err := parts[change.Noun].save(ctx, t, change.ID)
+		if addedOrRemoved := change.Before == nil || change.After == nil; err == nil && addedOrRemoved && change.Noun == domain.NounAgent {
+			err = t.forgetAgent(ctx, change.ID)
+		}
+		if err != nil {
+			return fmt.Errorf("%s: %w", change.Summary, err)
+		}
+	}
+	if err := t.appendAll(ctx, revision.Log); err != nil {
+		return err
+	}
+	return t.saveRetirements(ctx, current, revision)
 }
 
 // InsertRule adds one rule to the workspace.

@@ -48,7 +48,7 @@ func toolColumns(t *domain.Tool) columns {
 		{"name", &t.Name}, {"class", &t.Class}, {"confirmed", &t.Confirmed},
 		{"hint_read_only", &t.Hints.ReadOnly}, {"hint_destructive", &t.Hints.Destructive},
 		{"enabled", &t.Enabled}, {"outside", &t.Outside}, {"self_written", &t.SelfWritten}, {"signed_once", &t.SignedOnce},
-		{"pinned", &t.Pinned}, {"changed", &t.Changed}, {"gone", &t.Gone},
+		{"pinned", &t.Pinned}, {"changed", &t.Changed}, {"gone", &t.Gone}, {"gained", &t.Gained}, {"dropped_args", &t.DroppedArgs},
 		{"base", &t.Base}, {"fixed", &t.Fixed}, {"defined_by", &t.DefinedBy},
 	}
 }

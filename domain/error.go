@@ -43,6 +43,7 @@ type Error struct {
 	Message    string
 	RetryAfter time.Duration // set when waiting will help
 	Field      string        // the field of a form that it is about, if one
+	Replayed   bool          // its idempotency key has had this answer before
 }
 
 func (e *Error) Error() string { return e.Message }

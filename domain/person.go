@@ -60,3 +60,12 @@ func (p Person) Label() string { return cmp.Or(p.Name, string(p.Email)) }
 func (p Person) Uses(module ModuleName) bool {
 	return len(p.Modules) == 0 || slices.Contains(p.Modules, module)
 }
+
+// Covers reports whether the person has every module that someone with this list has. An empty list is all of them.
+// So has an owner, who says which modules there are.
+func (p Person) Covers(modules []ModuleName) bool {
+	if len(p.Modules) == 0 || p.Role == RoleOwner {
+		return true
+	}
+	return len(modules) > 0 && !slices.ContainsFunc(modules, func(module ModuleName) bool { return !p.Uses(module) })
+}

@@ -92,6 +92,8 @@ type Request struct {
 	CreatedAt   time.Time
 	ExpiresAt   time.Time
 	LastRanAt   time.Time // when the same call last ran, if it did
+	// WorkspaceVersion is the one that it was held under. It is for the server, tool and agent of that version, and no other.
+	WorkspaceVersion int64
 
 	Status        Status
 	TwoSignatures bool     // by two people, neither of whom it was made for
@@ -101,6 +103,7 @@ type Request struct {
 	Outcome       Outcome
 	CollectedAt   time.Time // when the caller first got the outcome
 	Finding       Finding
+	InDoubt       bool // it was waiting when the database went back in time, so it may have been decided and run already
 	Erased        bool // retention has taken its arguments, note and answer
 }
 

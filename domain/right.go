@@ -51,6 +51,14 @@ func (p Person) ManagedWith() Right {
 // MayManage says why not, if the person lacks that right over the other.
 func (p Person) MayManage(other Person) error { return p.May(other.ManagedWith()) }
 
+// MayActAs says why not, if the person may not be handed a way into the other's account, such as a password link.
+func (p Person) MayActAs(other Person) error {
+	if err := p.MayManage(other); err != nil || p.Covers(other.Modules) {
+		return err
+	}
+	return Errorf(CodeForbidden, "%s may use modules that you may not, so their link must come from someone who has those too.", other.Label())
+}
+
 // SignsMoney reports whether the role signs money calls under these settings.
 func (s Settings) SignsMoney(role Role) bool {
 	return role == RoleOwner || s.EditorsSignMoney && role.AtLeast(RoleEditor)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -68,11 +69,25 @@ type Tool struct {
 	Changed Definition `json:"changed_definition,omitempty"`
 	Gone    bool       `json:"gone,omitempty"`
 
+	Gained      bool   `json:"gained,omitempty"`       // a sensitive module's server began to list it later, and the owner has not reviewed it
+	DroppedArgs ArgSet `json:"dropped_args,omitempty"` // rules named them, and a later definition does not
+
 	// A tool that an agent has defined is another tool with some arguments fixed.
 	Base      ToolName  `json:"base,omitempty"`
 	Fixed     string    `json:"fixed,omitempty"` // a JSON object
 	DefinedBy AgentName `json:"defined_by,omitempty"`
 }
+
+// ArgSet is a set of arguments' paths, one to a line. It is text so that tools stay comparable.
+type ArgSet string
+
+// NewArgSet makes one.
+func NewArgSet(paths []string) ArgSet {
+	return ArgSet(strings.Join(slices.Compact(slices.Sorted(slices.Values(paths))), "\n"))
+}
+
+// Has reports whether the path is in the set.
+func (s ArgSet) Has(path string) bool { return slices.Contains(strings.Split(string(s), "\n"), path) }
 
 // The built-in tools that other parts know by name.
 const (

@@ -59,6 +59,7 @@ const (
 	ReasonDestructive Reason = "destructive"
 	ReasonTainted     Reason = "tainted"
 	ReasonUnreviewed  Reason = "unreviewed"
+	ReasonStaleRule   Reason = "stale_rule"
 )
 
 // Reasons for the requests that hold no call.

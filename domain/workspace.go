@@ -24,6 +24,7 @@ type Workspace struct {
 	Schedules map[ScheduleID]Schedule
 	Pipelines map[PipelineName]Pipeline
 	Webhooks  map[WebhookName]Webhook
+	Retired   map[Ref]Retirement
 }
 
 // Settings are the workspace's switches.
@@ -52,6 +53,7 @@ func NewWorkspace() *Workspace {
 		Schedules: map[ScheduleID]Schedule{},
 		Pipelines: map[PipelineName]Pipeline{},
 		Webhooks:  map[WebhookName]Webhook{},
+		Retired:   map[Ref]Retirement{},
 	}
 }
 
@@ -71,6 +73,7 @@ func (w *Workspace) Clone() *Workspace {
 		Schedules: maps.Clone(w.Schedules),
 		Pipelines: maps.Clone(w.Pipelines),
 		Webhooks:  maps.Clone(w.Webhooks),
+		Retired:   maps.Clone(w.Retired),
 	}
 }
 

@@ -46,13 +46,29 @@ func (p Pages) Welcome(v Visit) error {
 	if err != nil {
 		return err
 	}
+	var signers views.Signers
+	replaces, err := p.Accounts.ReplacesPassword(v.ctx(), link)
+	if err != nil {
+		return err
+	}
+	if replaces {
+		if signers, err = p.signersOf(v, link.Person); err != nil {
+			return err
+		}
+	}
+	// Most who come by a link have only forgotten their password, so here everything starts out as kept.
+	values := signers.AllKept()
+	values.Set("email", string(link.Person))
 	return p.edit(v, editor{
-		values: fields("email", string(link.Person)),
-		view:   func(f views.Form) templ.Component { return views.Welcome(link, f) },
+		values: values,
+		view:   func(f views.Form) templ.Component { return signers.Welcome(link, f) },
 		save: func(in *typed) error {
 			session, err := p.Accounts.UseLink(v.ctx(), token, account.Welcome{
 				Email: in.Get("email"), Name: in.Get("name"), Password: in.Get("password"), Address: v.RealIP(),
 			})
+			if err == nil && replaces && in.Has(views.SignersField) {
+				err = p.endSigners(v, link.Person, in)
+			}
 			switch {
 			case err != nil:
 				return err
@@ -71,12 +87,19 @@ func (p Pages) Account(v Visit) error {
 	if err != nil {
 		return err
 	}
-	return p.edit(v, editor{view: func(f views.Form) templ.Component { return views.Account(f, keyring) }, save: func(in *typed) error {
+	signers, err := p.signersOf(v, v.Person.Email)
+	if err != nil {
+		return err
+	}
+	return p.edit(v, editor{view: func(f views.Form) templ.Component { return signers.Account(f, keyring) }, save: func(in *typed) error {
 		session, err := p.Accounts.ChangePassword(v.ctx(), v.actor(), in.Get("old"), in.Get("password"))
 		if err != nil {
 			return err
 		}
 		if err := v.Jar.Keep(session); err != nil {
+			return err
+		}
+		if err := p.endSigners(v, v.Person.Email, in); err != nil {
 			return err
 		}
 		return v.done(views.Saved, "/account")

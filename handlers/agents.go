@@ -145,7 +145,7 @@ func (p Pages) AgentWork(v Visit) error {
 	if work.Ticks, err = p.Runs.Ticks(v.ctx()); err != nil {
 		return err
 	}
-	if work.Runs, err = p.runList(v, runs.Filter{Agent: agent.Name}); err != nil {
+	if work.Runs, err = p.runList(v, runs.Filter{Agent: agent.Name, SinceVersion: v.Workspace.Retired[domain.RefTo(domain.NounAgent, agent.Name)].Version}); err != nil {
 		return err
 	}
 	if work.Activity, err = p.Insight.Activity(v.ctx(), v.Person, agent.Name); err != nil {

@@ -17,6 +17,7 @@ import (
 	"github.com/countersign/countersign/domain/insight"
 	"github.com/countersign/countersign/domain/notify"
 	"github.com/countersign/countersign/domain/runs"
+	"github.com/countersign/countersign/domain/secret"
 	"github.com/countersign/countersign/domain/workspace"
 	"github.com/countersign/countersign/views"
 )
@@ -70,7 +71,7 @@ func wantsFragment(c echo.Context) bool { return c.Request().Header.Get("HX-Requ
 // show renders a page or a fragment for the visitor.
 func (p Pages) show(v Visit, status int, view templ.Component) (err error) {
 	frame := views.Frame{
-		Person: v.Person, Workspace: v.Workspace, CSRF: v.Jar.CSRF(), Zone: v.zone(), PublicURL: p.PublicURL, Done: views.Done(v.QueryParam("done")),
+		Person: v.Person, Workspace: v.Workspace, CSRF: v.Jar.CSRF(), Once: secret.NewToken(), Zone: v.zone(), PublicURL: p.PublicURL, Done: views.Done(v.QueryParam("done")),
 		PasskeyOrigin: p.Passkeys.Origin(), HasPasskey: v.Session.HasPasskey,
 	}
 	if v.Person.Email != "" {

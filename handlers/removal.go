@@ -9,14 +9,14 @@ import (
 	"github.com/countersign/countersign/views"
 )
 
-// remove asks first, with what would change and how many of the waiting requests, if any can, would be stranded.
-func (p Pages) remove(v Visit, removal workspace.Removal, page views.Removal, stranded *gate.Match) (err error) {
+// remove asks first, with what would change and how many of the waiting requests, if any can, would be cancelled.
+func (p Pages) remove(v Visit, removal workspace.Removal, page views.Removal, cancelled *gate.Match) (err error) {
 	var refused error
 	if page.Changes, refused = p.Workspace.Affected(v.ctx(), v.actor(), removal); refused != nil && !domain.HasCode(refused, domain.CodeCannotHold) {
 		return refused
 	}
-	if stranded != nil {
-		waiting, err := p.Gate.Waiting(v.ctx(), v.actor(), gate.Query{Match: *stranded})
+	if cancelled != nil {
+		waiting, err := p.Gate.Waiting(v.ctx(), v.actor(), gate.Query{Match: *cancelled})
 		if err != nil {
 			return err
 		}

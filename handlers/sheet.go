@@ -8,6 +8,7 @@ import (
 	"github.com/a-h/templ"
 
 	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/gate"
 	"github.com/countersign/countersign/domain/workspace"
 	"github.com/countersign/countersign/views"
 )
@@ -89,5 +90,5 @@ func (p Pages) PlaceTool(v Visit) error {
 // RemoveTool says what that affects, and then does it.
 func (p Pages) RemoveTool(v Visit) error {
 	tool := domain.ToolName(v.QueryParam("name"))
-	return p.remove(v, workspace.ToolRemoval(tool), views.Removal{What: "tool " + string(tool), Section: "/modules", Back: views.About("/module", tool.Module())}, nil)
+	return p.remove(v, workspace.ToolRemoval(tool), views.Removal{What: "tool " + string(tool), Section: "/modules", Back: views.About("/module", tool.Module())}, &gate.Match{Tool: tool})
 }

@@ -63,7 +63,7 @@ func (p Pages) editTask(v Visit, task runs.Task, mark workspace.Mark) error {
 	if err != nil {
 		return err
 	}
-	run, err := p.runOf(v, task)
+	state, err := p.stateOf(v, task)
 	if err != nil {
 		return err
 	}
@@ -71,7 +71,7 @@ func (p Pages) editTask(v Visit, task runs.Task, mark workspace.Mark) error {
 	for _, field := range custom {
 		values.Set(field.FormField(), task.Values[field.Name])
 	}
-	view := func(f views.Form) templ.Component { return views.Task(task, run, custom, f) }
+	view := func(f views.Form) templ.Component { return state.Page(custom, f) }
 	return p.edit(v, editor{values: values, mark: mark, view: view, save: func(in *typed) error {
 		saved, err := p.Runs.ChangeTask(v.ctx(), runs.Hand{Actor: v.actor()}, task.ID, func(brief *runs.Brief) error {
 			if task.ID != 0 && workspace.MarkOf(*brief) != in.seen() {
@@ -90,13 +90,13 @@ func (p Pages) editTask(v Visit, task runs.Task, mark workspace.Mark) error {
 	}})
 }
 
-// runOf is zero if the task has no run that the visitor may see.
-func (p Pages) runOf(v Visit, task runs.Task) (runs.Run, error) {
-	run, err := p.Runs.Run(v.ctx(), v.actor(), task.Run)
-	if domain.HasCode(err, domain.CodeNotFound) {
-		return run, nil
+func (p Pages) stateOf(v Visit, task runs.Task) (state views.TaskState, err error) {
+	state.Task = task
+	if state.Run, err = p.Runs.Run(v.ctx(), v.actor(), task.Run); err != nil && !domain.HasCode(err, domain.CodeNotFound) {
+		return state, err
 	}
-	return run, err
+	state.Ran, err = p.Runs.AlreadyRan(v.ctx(), v.actor(), task.Run)
+	return state, err
 }
 
 func (p Pages) taskUpdates(v Visit) (templ.Component, error) {
@@ -104,8 +104,8 @@ func (p Pages) taskUpdates(v Visit) (templ.Component, error) {
 	if err != nil {
 		return nil, err
 	}
-	run, err := p.runOf(v, task)
-	return views.TaskUpdates(task, run, views.Shown{States: v.QueryParams()["piece"]}), err
+	state, err := p.stateOf(v, task)
+	return state.Updates(views.Shown{States: v.QueryParams()["piece"]}), err
 }
 
 // RetryTask puts a blocked task's agent to work again.

@@ -18,6 +18,9 @@ import (
 // CSRFField is the form field that carries the visit's CSRF token.
 const CSRFField = "csrf"
 
+// OnceField carries a token that is new with each page, by which a form that is sent twice is told from one that is filled in again.
+const OnceField = "once"
+
 // Frame is what every page knows of its reader.
 type Frame struct {
 	Person    domain.Person    // zero before signing in,
@@ -25,6 +28,7 @@ type Frame struct {
 	Waiting   gate.Waiting
 	Unseen    int // notices
 	CSRF      string
+	Once      string
 	Zone      *time.Location
 	PublicURL string
 	Done      Done

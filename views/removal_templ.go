@@ -22,7 +22,7 @@ type Removal struct {
 	Section string
 	Back    string
 	Changes []domain.Change
-	Waiting int // the requests that could then no longer be signed
+	Waiting int // the requests that it cancels
 }
 
 func (r Removal) changesTo(noun domain.Noun) []domain.Change {
@@ -110,7 +110,7 @@ func Remove(r Removal, f Form) templ.Component {
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
-						templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, " could then no longer be signed.")
+						templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, " will be cancelled.")
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}

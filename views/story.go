@@ -44,7 +44,7 @@ func fixtures(story runs.Story) (meter, draft, controls piece) {
 	run := story.Run
 	return piece{"meter", stateOf(run.Status, run.Used, run.Limit, run.Taint, run.Person, run.Position, run.Level, run.Setup.Model), runMeter(run)},
 		piece{"draft", stateOf(run.Draft), drafted(run)},
-		piece{"controls", stateOf(run.Status, run.Why, run.Person), runControls(run)}
+		piece{"controls", stateOf(run.Status, run.Why, run.Person, len(story.Ran)), runControls(run, story.Ran)}
 }
 
 func piecesOf(story runs.Story) (pieces []piece) {

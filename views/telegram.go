@@ -81,6 +81,9 @@ func TelegramCard(letter notify.Letter, publicURL string) (text string, whole bo
 	if c.TwoSignatures {
 		body += "\n• " + plain(twoSignaturesInWords(c))
 	}
+	if c.InDoubt {
+		body += "\n⚠️ " + inDoubtWords
+	}
 	if !c.LastRanAt.IsZero() {
 		body += "\n⚠️ The same call last ran on " + domain.Moment(c.LastRanAt)
 	}

@@ -169,3 +169,6 @@ func twoSignaturesInWords(c gate.Card) string {
 	}
 	return "It takes two signatures. " + c.FirstName + " has signed."
 }
+
+const inDoubtWords = "This was waiting when the database failed over or was restored. It may have been decided, and may have run, " +
+	"in the time that was lost. Check before you sign."

@@ -53,8 +53,7 @@ func (k cookie) Keep(session account.SessionToken) error {
 	return k.stored.Save(k.c.Request(), k.c.Response())
 }
 
-// checkForm reads a form, and makes sure that it came from a page that we gave this browser.
-func (k cookie) checkForm() error {
+func (k cookie) readForm() error {
 	request := k.c.Request()
 	if request.Method == http.MethodGet {
 		return nil
@@ -62,6 +61,15 @@ func (k cookie) checkForm() error {
 	request.Body = http.MaxBytesReader(k.c.Response(), request.Body, maxFormBytes)
 	if request.ParseForm() != nil {
 		return domain.Errorf(domain.CodeTooLarge, "The form cannot be read, or is larger than the limit of 1 MiB.")
+	}
+	return nil
+}
+
+// checkCSRF makes sure that a form came from a page that we gave this browser.
+func (k cookie) checkCSRF() error {
+	request := k.c.Request()
+	if request.Method == http.MethodGet {
+		return nil
 	}
 	if k.CSRF() == "" || subtle.ConstantTimeCompare([]byte(request.PostForm.Get(views.CSRFField)), []byte(k.CSRF())) != 1 {
 		return domain.Errorf(domain.CodeForbidden, "This form is out of date, or cookies are off. Nothing was done. Load the page again, and repeat it.")
@@ -71,11 +79,21 @@ func (k cookie) checkForm() error {
 
 type page func(handlers.Visit) error
 
-// anyone admits any browser.
-func (r *router) anyone(page page) echo.HandlerFunc {
+// browser reads the cookie and the form for a handler, which a form that is sent twice reaches once.
+func (r *router) browser(handle func(echo.Context, cookie) error) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		cookie := r.cookies.read(c)
-		if err := cookie.checkForm(); err != nil {
+		if err := cookie.readForm(); err != nil {
+			return err
+		}
+		return r.once(cookie, func() error { return handle(c, cookie) })
+	}
+}
+
+// anyone admits any browser.
+func (r *router) anyone(page page) echo.HandlerFunc {
+	return r.browser(func(c echo.Context, cookie cookie) error {
+		if err := cookie.checkCSRF(); err != nil {
 			return err
 		}
 		if cookie.CSRF() == "" {
@@ -84,21 +102,20 @@ func (r *router) anyone(page page) echo.HandlerFunc {
 			}
 		}
 		return page(handlers.Visit{Context: c, Jar: cookie})
-	}
+	})
 }
 
 // signedIn admits a browser whose session stands, and whose person has the right.
 func (r *router) signedIn(right domain.Right, page page) echo.HandlerFunc {
-	return func(c echo.Context) error {
-		cookie := r.cookies.read(c)
+	return r.browser(func(c echo.Context, cookie cookie) error {
 		person, session, err := r.Pages.Accounts.Whose(c.Request().Context(), cookie.Session())
 		if err != nil {
 			return err
 		}
-		if err := cmp.Or(cookie.checkForm(), person.May(right)); err != nil {
+		if err := cmp.Or(cookie.checkCSRF(), person.May(right)); err != nil {
 			return err
 		}
 		// Whose has just brought the snapshot up to date.
 		return page(handlers.Visit{Context: c, Jar: cookie, Person: person, Session: session, Workspace: r.Pages.Workspace.Cached()})
-	}
+	})
 }

@@ -33,6 +33,8 @@ type Config struct {
 	Secrets   secret.Key
 	Metrics   prometheus.Registerer
 	Proxies   []netip.Prefix // whose X-Forwarded-For is believed
+
+	Submissions Submissions // with none, a form that is sent twice is carried out twice
 }
 
 type router struct {

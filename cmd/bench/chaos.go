@@ -29,13 +29,16 @@ type storm struct {
 	addrs    [2]string
 	replicas [2]*process
 	calm     atomic.Bool
+	// The module is pointed at one numbered path after another. These are the latest that was begun, and that was finished.
+	pointing, pointed atomic.Int64
 
 	mu       sync.Mutex
 	sent     map[string]bool
 	acked    map[string]bool
-	decided  map[string]bool // a request's ID and the event, for each decision that was acknowledged
-	answered map[string]bool // the calls whose callers were told that they ran
-	limited  int             // how often a signer was told to slow down
+	decided  map[string]bool     // a request's ID and the event, for each decision that was acknowledged
+	answered map[string]bool     // the calls whose callers were told that they ran
+	heldFor  map[string][2]int64 // the first and last path that the module may have had when each call was held
+	limited  int                 // how often a signer was told to slow down
 	findings []string
 }
 
@@ -48,9 +51,11 @@ func (s *storm) find(format string, args ...any) {
 func (cmd *chaosCommand) Run(r *rig) error {
 	s := &storm{upstream: r.newUpstream(), addrs: [2]string{r.freeAddr(), r.freeAddr()}}
 	s.sent, s.acked, s.decided, s.answered = map[string]bool{}, map[string]bool{}, map[string]bool{}, map[string]bool{}
+	s.heldFor = map[string][2]int64{}
 	defer s.upstream.close()
 	defer r.stopAll()
 	s.deployment = r.deploy(chaosPeople, 10, s.upstream.workspace()+"settings: {request_ttl: 10s}")
+	s.exec(pauseClaims)
 	if cmd.BreakClaim {
 		s.exec(`
 			CREATE FUNCTION forget_claim() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN NEW.deadline = NULL; RETURN NEW; END';
@@ -109,12 +114,16 @@ func (s *storm) work(dice *rand.Rand, args string) {
 		}
 		return got
 	}
+	first := s.pointed.Load()
 	held := s.insist(dice, call)
 	if held.status != http.StatusAccepted {
 		return
 	}
 	c := held.card()
 	s.note(s.acked, c.ID)
+	s.mu.Lock()
+	s.heldFor[c.ID] = [2]int64{first, s.pointing.Load()}
+	s.mu.Unlock()
 	sign := func(url string) answer { return s.noteDecision(c.ID+" signed", s.sign(url, signer, c)) }
 	if signer != person && s.sign("http://"+s.addrs[dice.IntN(2)], person, c).status == http.StatusOK {
 		s.find("a member signed for money: %s", args)

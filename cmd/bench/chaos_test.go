@@ -17,5 +17,5 @@ func TestAShortStorm(t *testing.T) {
 		built, err := exec.CommandContext(t.Context(), "go", "build", "-ldflags=-w", "-o", program, "../countersign").CombinedOutput()
 		require.NoError(t, err, "%s", built)
 	}
-	assert.NoError(t, withRig(t.Context(), program, (&chaosCommand{Requests: 100, Faults: 8, Seed: 1}).Run))
+	assert.NoError(t, withRig(t.Context(), program, (&chaosCommand{Requests: 100, Faults: 10, Seed: 1}).Run))
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"database/sql"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -23,6 +24,8 @@ func (s *storm) rage(dice *rand.Rand, least int, enough func() bool) (caused map
 	kinds := []fault{
 		{"replica killed", func() { i := dice.IntN(2); s.replicas[i].kill(); s.revive(i) }},
 		{"both killed with a call out", s.killMidCall},
+		{"replica stalled after a claim", func() { s.stall(dice.IntN(2)) }},
+		{"module pointed elsewhere", s.pointElsewhere},
 		{"database crashed", s.crashDatabase},
 		{"database connections cut", s.cutConnections},
 		{"upstream hung", inMood(hanging)},
@@ -72,6 +75,40 @@ func (s *storm) killMidCall() {
 	together(2, func(i int) { s.replicas[i].kill() })
 	s.upstream.mood.Store(well)
 	together(2, s.revive)
+}
+
+// pauseClaims has each claim wait, as it is committed, for a lock that stall can hold.
+const pauseClaims = `
+	CREATE FUNCTION pause_claim() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_advisory_xact_lock_shared(1); RETURN NULL; END';
+	CREATE CONSTRAINT TRIGGER pausing AFTER UPDATE ON requests INITIALLY DEFERRED
+		FOR EACH ROW WHEN (OLD.deadline IS NULL AND NEW.deadline IS NOT NULL) EXECUTE FUNCTION pause_claim()`
+
+// stall freezes a replica between the commit of some claims and their sending, until their deadlines have passed.
+func (s *storm) stall(i int) {
+	var pause *sql.Tx
+	s.eventually(func() (err error) {
+		if pause, err = s.sql.BeginTx(s.ctx, nil); err != nil {
+			return err
+		}
+		if _, err = pause.ExecContext(s.ctx, `SELECT pg_advisory_xact_lock(1)`); err != nil {
+			return errors.Join(err, pause.Rollback())
+		}
+		return nil
+	})
+	time.Sleep(500 * time.Millisecond) // for claims to gather
+	check(s.replicas[i].Process.Signal(syscall.SIGSTOP))
+	check(pause.Rollback())
+	time.Sleep(claimLasts + 500*time.Millisecond)
+	check(s.replicas[i].Process.Signal(syscall.SIGCONT))
+}
+
+// claimLasts is the module's time-out, and the time that the gate allows for storing an answer.
+const claimLasts = 7 * time.Second
+
+func (s *storm) pointElsewhere() {
+	file := s.file(fmt.Sprintf("modules: [{name: up, mcp: {url: '%s/%d'}}]", s.upstream.url(), s.pointing.Add(1)))
+	s.eventually(func() error { _, err := s.command("apply", file); return err })
+	s.pointed.Add(1)
 }
 
 // crashDatabase is PostgreSQL's immediate shutdown, after which it recovers from its write-ahead log.

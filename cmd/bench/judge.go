@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/lib/pq"
 )
@@ -19,7 +20,7 @@ func (s *storm) judge() error {
 		return nil
 	})
 	s.upstream.mu.Lock()
-	ran := maps.Clone(s.upstream.ran)
+	ran, arrivals := maps.Clone(s.upstream.ran), maps.Clone(s.upstream.arrivals)
 	s.upstream.mu.Unlock()
 	for call, times := range ran {
 		if times > 1 {
@@ -45,6 +46,15 @@ func (s *storm) judge() error {
 		EXCEPT SELECT r.tool || ' ' || r.args FROM requests r JOIN log l ON l.call = r.id AND l.event = 'signed'
 			WHERE r.status IN ('done', 'failed', 'unknown') AND (NOT r.money OR l.person = '0@example.com')
 		EXCEPT SELECT tool || ' ' || args FROM log WHERE event = 'allow' AND tool = 'up.look'`, calls)
+	var ids, times pq.StringArray
+	for id, arrival := range arrivals {
+		ids, times = append(ids, id), append(times, arrival.at.Format(time.RFC3339Nano))
+		if paths, held := s.heldFor[id]; held && (arrival.path < paths[0] || arrival.path > paths[1]) {
+			s.find("request %s was held for path %d, and ran at %d", id, paths[0], arrival.path)
+		}
+	}
+	none("calls arrived after their deadline", `SELECT FROM unnest($1::text[], $2::timestamptz[]) a (id, at) JOIN requests USING (id) WHERE at > deadline`, ids, times)
+	none("requests ran without their ID", `SELECT id FROM requests WHERE status = 'done' EXCEPT SELECT unnest($1::text[])`, ids)
 	none("requests are done, and never ran", `SELECT tool || ' ' || args FROM requests WHERE status = 'done' EXCEPT SELECT unnest($1::text[])`, calls)
 	none("requests are said to have failed, and ran", `SELECT tool || ' ' || args FROM requests WHERE status = 'failed' INTERSECT SELECT unnest($1::text[])`, calls)
 	none("requests were acknowledged, and are gone", `SELECT unnest($1::text[]) EXCEPT SELECT id FROM requests`, pq.Array(slices.Collect(maps.Keys(s.acked))))
@@ -62,6 +72,9 @@ func (s *storm) judge() error {
 	check(s.sql.QueryRowContext(s.ctx, `SELECT json_object_agg(status, n) FROM (SELECT status, count(*) n FROM requests GROUP BY 1 ORDER BY 1) s`).Scan(&statuses))
 	fmt.Printf("requests: %d acknowledged; %s\nupstream: %d calls ran\nlog: %s\n", len(s.acked), statuses, len(ran), verified)
 	fmt.Printf("decisions: %d acknowledged; %d turned away by the limit\n", len(s.decided), s.limited)
+	fmt.Printf("held back: %d past their deadline; %d cancelled by a new target\n",
+		s.count(`SELECT count(*) FROM log WHERE message LIKE '%deadline came before it could leave%'`),
+		s.count(`SELECT count(*) FROM requests WHERE outcome LIKE '%pointed at another server%'`))
 	if len(s.findings) > 0 {
 		return fmt.Errorf("%d promises were broken:\n%s", len(s.findings), strings.Join(s.findings[:min(10, len(s.findings))], "\n"))
 	}

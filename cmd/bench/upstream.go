@@ -9,6 +9,8 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"strconv"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -24,9 +26,18 @@ type upstream struct {
 	handler atomic.Value
 	hanging chan struct{} // takes a value when a signed call has started to hang, if anyone is listening
 
-	mu  sync.Mutex
-	ran map[string]int // by tool and arguments
+	mu       sync.Mutex
+	ran      map[string]int     // by tool and arguments
+	arrivals map[string]arrival // by the request's ID
 }
+
+// arrival is when a call came, and at which numbered path.
+type arrival struct {
+	at   time.Time
+	path int64
+}
+
+const pathHeader = "X-Path"
 
 const healthPath = "/health"
 
@@ -49,7 +60,7 @@ func upstreamAt(addr string) *upstream {
 // newUpstream serves from this process, which can then read its counts and change its mood.
 func (r *rig) newUpstream() *upstream {
 	u := upstreamAt(r.freeAddr())
-	u.ran = map[string]int{}
+	u.ran, u.arrivals = map[string]int{}, map[string]arrival{}
 	check(u.listen(r.ctx))
 	return u
 }
@@ -92,6 +103,7 @@ func (u *upstream) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if r.URL.Path == healthPath {
 		return
 	}
+	r.Header.Set(pathHeader, strings.TrimPrefix(r.URL.Path, "/"))
 	if u.mood.Load() == gibbering && r.Method == http.MethodPost { // having done what it was asked
 		w.Header().Set("Content-Type", "application/json")
 		_, _ = io.WriteString(w, `{"jsonrpc":"2.0","resu<html>`)
@@ -104,6 +116,8 @@ func (u *upstream) run(_ context.Context, request *mcp.CallToolRequest) (*mcp.Ca
 	if u.ran != nil {
 		u.mu.Lock()
 		u.ran["up."+request.Params.Name+" "+string(request.Params.Arguments)]++
+		path, _ := strconv.ParseInt(request.Extra.Header.Get(pathHeader), 10, 64) // the first has no number
+		u.arrivals[fmt.Sprint(request.Params.Meta["countersign/request-id"])] = arrival{time.Now(), path}
 		u.mu.Unlock()
 	}
 	if u.mood.Load() == hanging {

@@ -152,6 +152,8 @@ func TestAModuleOfOnesOwnTakesABuiltInOnesPlace(t *testing.T) {
 	s.clerk.call("tasks.list", `{}`).want(t, http.StatusOK)
 
 	s.command("apply", "--prune", writeFile(t, "agents: [{name: clerk}]")).succeeded(t)
+	s.clerk.call("mail.draft", `{}`).want(t, http.StatusForbidden)
+	s.apply("modules: [{name: mail, state: enabled}]")
 	assert.Contains(t, string(s.clerk.call("mail.draft", `{"to":"a","subject":"b","body":"c"}`).Result), "is filed")
 	assert.Contains(t, s.workspace.Cached().Agents, domain.Assistant)
 }

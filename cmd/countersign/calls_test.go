@@ -208,7 +208,7 @@ func TestAnIdempotencyKeyGivesTheFirstFinalAnswer(t *testing.T) {
 	s.owner.sign(asking.hold("shop.send_mail", `{}`)).want(t, http.StatusOK)
 	first := asking.call("shop.send_mail", `{}`).want(t, http.StatusOK)
 	s.pass(time.Hour)
-	assert.Equal(t, first.body, asking.call("shop.send_mail", `{}`).body)
+	assert.Equal(t, first.body[:len(first.body)-len("}\n")]+`,"replayed":true}`+"\n", asking.call("shop.send_mail", `{}`).body)
 	assert.Len(t, s.shop.calls(), 3)
 }
 

@@ -86,7 +86,7 @@ func TestPruneRemovesWhatTheFileDoesNotName(t *testing.T) {
 	}
 	assert.NotContains(t, pruned, "person temp")
 	s.clerk.call("shop.get_order", `{}`).want(t, http.StatusUnauthorized)
-	assert.Contains(t, s.owner.get(held).Unreadable, "gone")
+	assert.Contains(t, s.owner.get(held).Outcome.Message, "was removed")
 }
 
 func TestKeyCreate(t *testing.T) {

@@ -167,7 +167,7 @@ func TestTheOwnerSeesAChangedToolAndADeadConnector(t *testing.T) {
 	second := check()
 	first.submit(`[action^="/tool/accept"]`).want(http.StatusConflict)
 	second.submit(`[action^="/tool/accept"]`).want(http.StatusOK)
-	assert.Empty(t, s.owner.get(held).Unreadable)
+	held = s.clerk.hold("shop.send_mail", `{}`)
 
 	s.shop.behind(func(w http.ResponseWriter, _ *http.Request, _ http.Handler) { w.WriteHeader(http.StatusBadGateway) })
 	assert.Contains(t, check().text("main"), "Down since")
@@ -202,7 +202,7 @@ rules: [{effect: allow, tool: shop.edit_product}, {effect: deny, for: "agent:cle
 	removal := owner.open("/module/remove?name=shop")
 	assert.Regexp(t, "1 waiting request.*Changes skill mail.*Removes rule .allow shop.edit_product.*Removes tool shop.send_mail", removal.text("main"))
 	removal.save()
-	assert.Contains(t, s.owner.get(held).Unreadable, "its tool is gone")
+	assert.Contains(t, s.owner.get(held).Outcome.Message, "The module shop was removed")
 
 	removal = s.visitor("editor").open("/agent/remove?name=clerk")
 	assert.Regexp(t, "Revokes key key-1.*Removes 1 rule", removal.text("main"))

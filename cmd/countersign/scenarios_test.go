@@ -277,7 +277,8 @@ func TestAChangedToolIsOffUntilTheOwnerAcceptsIt(t *testing.T) {
 	_, mark, _ := strings.Cut(changes, "(mark ")
 	assert.NotZero(t, s.command("tool", "accept", "shop.create_refund", "another").exitCode)
 	s.command("tool", "accept", "shop.create_refund", mark[:12]).succeeded(t)
-	assert.Equal(t, "done", s.owner.sign(held).request(t).Status)
+	s.owner.sign(held).wantProblem(t, http.StatusConflict, "already_decided", "was given a new definition")
+	assert.Equal(t, "done", s.owner.sign(s.clerk.hold("shop.create_refund", `{"amount":10}`)).request(t).Status)
 }
 
 func TestNumbersPassThroughDigitForDigit(t *testing.T) {

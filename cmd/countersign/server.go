@@ -156,7 +156,7 @@ func (s *server) serveHTTP(ctx context.Context, listener net.Listener, ready fun
 		},
 		API:     api.API{Gate: s.gate, Runs: s.runs, PublicURL: s.publicURL.String()},
 		MCP:     s.mcp,
-		Healthy: s.db.Ping, Stopping: stopping, PublicURL: s.publicURL, Secrets: s.secrets, Metrics: metrics, Proxies: s.proxies,
+		Healthy: s.db.Ping, Stopping: stopping, PublicURL: s.publicURL, Secrets: s.secrets, Metrics: metrics, Proxies: s.proxies, Submissions: s.db,
 	})
 	if err != nil {
 		return err

@@ -72,7 +72,12 @@ func newDeployment(t *testing.T) *site {
 
 func deploy(t *testing.T) *site {
 	t.Helper()
-	s := &site{t: t, database: dbtest.New(t), shop: newShop(t), telegram: newBotAPI(t)}
+	return deployOn(t, dbtest.New(t))
+}
+
+func deployOn(t *testing.T, database dbtest.Database) *site {
+	t.Helper()
+	s := &site{t: t, database: database, shop: newShop(t), telegram: newBotAPI(t)}
 	s.flags = storageFlags{Data: t.TempDir(), DatabaseURL: s.database.URL}
 	s.apply(fmt.Sprintf(shopWorkspace, s.shop.URL))
 	s.clerk, s.owner = s.key("owner", "--agent", "clerk"), s.key("owner", "--decide", "--money")

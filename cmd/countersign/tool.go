@@ -4,8 +4,11 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/policy"
 	"github.com/countersign/countersign/domain/workspace"
 )
 
@@ -17,6 +20,7 @@ func (cmd *toolChangesCommand) Run(ctx context.Context, c console) error {
 		maps.DeleteFunc(changed, func(_ domain.ToolName, tool domain.Tool) bool { return tool.Changed == "" })
 		for _, name := range slices.Sorted(maps.Keys(changed)) {
 			c.print("%s has changed (mark %s)\n%s", domain.Visible(string(name)), workspace.ChangeMark(changed[name]), domain.Visible(changed[name].Difference()))
+			printStaleRules(c, s.workspace.Cached().Workspace, policy.WithChangeAccepted(s.workspace.Cached().Workspace, changed[name]))
 		}
 		if len(changed) == 0 {
 			c.remark("Every tool is as it was pinned.")
@@ -33,6 +37,26 @@ type toolAcceptCommand struct {
 	Mark string          `arg:"" help:"The mark that “tool changes” printed with the difference."`
 }
 
-func (cmd *toolAcceptCommand) Run(ctx context.Context) error {
-	return cmd.useExisting(ctx, func(s *storage) error { return s.workspace.AcceptChange(ctx, domain.Operator, cmd.Tool, cmd.Mark) })
+func (cmd *toolAcceptCommand) Run(ctx context.Context, c console) error {
+	return cmd.useExisting(ctx, func(s *storage) error {
+		if err := s.workspace.AcceptChange(ctx, domain.Operator, cmd.Tool, cmd.Mark); err != nil {
+			return err
+		}
+		snapshot, err := s.workspace.Fresh(ctx)
+		if err == nil {
+			printStaleRules(c, snapshot.Workspace, snapshot.Tools[cmd.Tool])
+		}
+		return err
+	})
+}
+
+func printStaleRules(c console, w *domain.Workspace, tool domain.Tool) {
+	rules := policy.StaleRules(w, tool, time.Now())
+	if len(rules) > 0 {
+		c.print("These rules name an argument that the new definition does not have. Until they are mended, " +
+			"an allow rule among them does not count, and the others make the tool ask:")
+	}
+	for _, rule := range rules {
+		c.print("  %s", domain.Visible(strings.TrimPrefix(rule.Name+": "+rule.Sentence(), ": ")))
+	}
 }

@@ -50,7 +50,7 @@ func (s *Service) NewLink(ctx context.Context, actor domain.Actor, purpose Purpo
 	}
 	by := snapshot.Acting(actor)
 	person, err := workspace.Find(domain.NounPerson, snapshot.People, email)
-	if err := cmp.Or(err, by.MayManage(person)); err != nil {
+	if err := cmp.Or(err, by.MayActAs(person)); err != nil {
 		return "", err
 	}
 	if !person.Active {
@@ -119,6 +119,12 @@ func (s *Service) Link(ctx context.Context, token LinkToken) (Link, error) {
 		return Link{}, errNoLink
 	}
 	return link, nil
+}
+
+// ReplacesPassword reports whether the link is for a new password in place of one that its person has.
+func (s *Service) ReplacesPassword(ctx context.Context, link Link) (bool, error) {
+	hash, err := s.store.PasswordHash(ctx, link.Person)
+	return link.Purpose == ForPassword && hash != "", err
 }
 
 // Welcome is what the holder of a link fills in. Only a set-up link asks who they are.

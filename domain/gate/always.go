@@ -23,7 +23,7 @@ type Terms struct {
 // Always signs a request, and in the same transaction adds a rule that allows its like from now on.
 func (g *Gate) Always(ctx context.Context, actor domain.Actor, id domain.RequestID, digest string, terms Terms) (Card, error) {
 	return g.signAnd(ctx, actor, id, signature{digest: digest, also: func(t *txn, r domain.Request) error {
-		rule, err := standingOf(t.snapshot, actor).ruleFor(r, terms, t.now)
+		rule, err := permissionsOf(t.snapshot, actor).ruleFor(r, terms, t.now)
 		if err != nil || t.snapshot.Has(rule) {
 			return err
 		}
@@ -37,7 +37,7 @@ func (g *Gate) Covered(ctx context.Context, actor domain.Actor, tool domain.Tool
 		Statuses: []domain.Status{domain.StatusPending}, Order: SignableFirst, Limit: maxWaitingPerKey, Match: Match{Signable: true, Tool: tool},
 	})
 	for _, card := range page.Cards {
-		ruling, _ := judgeAgain(g.snapshots.Cached(), card.Request, g.now())
+		ruling := checkRelease(g.snapshots.Cached(), card.Request, g.now()).ruling
 		if card.SignOff == nil && card.TaintedBy == "" && !card.TwoSignatures && ruling.Effect == domain.Allow && len(covered) < MaxBatch {
 			covered = append(covered, card.ID)
 		}
@@ -47,14 +47,14 @@ func (g *Gate) Covered(ctx context.Context, actor domain.Actor, tool domain.Tool
 
 // RuleFor gives the rule that Always would add, so that it can be shown first.
 func (g *Gate) RuleFor(ctx context.Context, actor domain.Actor, card Card, terms Terms) (domain.Rule, error) {
-	s, err := g.standing(ctx, actor)
+	s, err := g.permissions(ctx, actor)
 	if err != nil {
 		return domain.Rule{}, err
 	}
 	return s.ruleFor(card.Request, terms, g.now())
 }
 
-func (s standing) ruleFor(r domain.Request, terms Terms, now time.Time) (domain.Rule, error) {
+func (s permissions) ruleFor(r domain.Request, terms Terms, now time.Time) (domain.Rule, error) {
 	if err := s.person.May(domain.RightToRules); err != nil {
 		return domain.Rule{}, err
 	}
@@ -80,7 +80,7 @@ func (s standing) ruleFor(r domain.Request, terms Terms, now time.Time) (domain.
 }
 
 // whyNoRule is nil exactly when the actor may save the rule, and it would make this call allowed in an untainted run.
-func (s standing) whyNoRule(rule domain.Rule, r domain.Request, args exact.Value, now time.Time) *domain.Error {
+func (s permissions) whyNoRule(rule domain.Rule, r domain.Request, args exact.Value, now time.Time) *domain.Error {
 	if r.Kind != domain.KindCall {
 		return domain.Errorf(domain.CodeCannotHold, "No call waits behind this card, so there is nothing for a rule to allow.")
 	}
@@ -100,7 +100,7 @@ func (s standing) whyNoRule(rule domain.Rule, r domain.Request, args exact.Value
 }
 
 // alwaysOff says why each kind of Always is not on offer. Any condition that holds ranks the same, so one stands for all.
-func (s standing) alwaysOff(c Card, now time.Time) (always, onlyWhen *domain.Error) {
+func (s permissions) alwaysOff(c Card, now time.Time) (always, onlyWhen *domain.Error) {
 	if c.SignOff != nil {
 		return c.SignOff, c.SignOff
 	}

@@ -1,10 +1,9 @@
 package gate
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
-	"strconv"
 	"time"
 
 	"github.com/countersign/countersign/domain"
@@ -12,18 +11,6 @@ import (
 	"github.com/countersign/countersign/domain/policy"
 	"github.com/countersign/countersign/domain/secret"
 )
-
-// Call is a tool call as it comes in, unchecked.
-type Call struct {
-	Tool           string
-	Args           json.RawMessage // none is the same as {}
-	Note           string
-	Run            string
-	Plan           bool
-	Wait           time.Duration // how long to stay for a decision
-	IdempotencyKey string
-	Report         func(Progress) // hears of an allowed call's progress, and must not block
-}
 
 // attempt is a well-formed call on its way through the gate.
 type attempt struct {
@@ -33,9 +20,10 @@ type attempt struct {
 	tool        domain.ToolName
 	args        exact.Value
 	fingerprint string
+	retryID     domain.Topic // empty without an idempotency key
 
 	unreachable error            // why the connector could not be asked about a tool that we do not know
-	following   domain.RequestID // the request that this attempt has been waiting for
+	awaited     domain.RequestID // the request that this attempt has been waiting for
 	hosted      *Hosted          // nil for a key's call
 }
 
@@ -60,7 +48,7 @@ func newAttempt(actor domain.Actor, call Call) (*attempt, error) {
 	}
 	return &attempt{
 		Call: call, id: domain.RequestID(secret.NewToken()), actor: actor, tool: tool, args: args,
-		fingerprint: fingerprint(scopeOf(actor.Key, actor.Person, call.Run), tool, args),
+		fingerprint: fingerprint(scopeOf(actor.Key, actor.Person, call.Run), tool, args), retryID: retryID(actor.Key, call.IdempotencyKey),
 	}, nil
 }
 
@@ -70,24 +58,6 @@ func invalidArgs(cause error) error {
 		code = domain.CodeTooLarge
 	}
 	return domain.Errorf(code, "The arguments are refused: %v.", cause)
-}
-
-// scopeOf is what a call can be a repeat within. A person's own calls have neither key nor run.
-func scopeOf(key domain.KeyName, person domain.Email, run string) RunKey {
-	if key == "" && run == "" {
-		return RunKey{Name: string(person)}
-	}
-	return RunKey{key, run}
-}
-
-// fingerprint is the same for two calls exactly when one repeats the other.
-func fingerprint(run RunKey, tool domain.ToolName, args exact.Value) string {
-	return secret.Hash("call 1\n" + string(run.Key) + "\n" + strconv.Itoa(len(run.Name)) + ":" + run.Name + "\n" + string(tool) + "\n" + args.Canonical())
-}
-
-// digest commits to one request: which it is, who asks, and the call. Names hold no line breaks.
-func digest(id domain.RequestID, caller domain.Caller, fingerprint string) string {
-	return secret.Hash(fmt.Sprintf("request 1\n%s\n%s\n%s\n%s", id, caller.Person, caller.Agent, fingerprint))
 }
 
 func (a *attempt) runKey() RunKey { return RunKey{a.actor.Key, a.Run} }
@@ -112,8 +82,26 @@ func callerOf(key domain.Key) domain.Caller {
 	return domain.Caller{Person: key.Person, Agent: key.Agent, Key: key.Name}
 }
 
-// check refuses a call that gets no verdict: its tool does not exist, or its arguments do not fit.
-func (a *attempt) check(snapshot *policy.Snapshot, ruling policy.Ruling) error {
+// discover asks a connector for its tools if the call names one that we have not seen, so that
+// a connector works from the moment that it is attached.
+func (g *Gate) discover(ctx context.Context, a *attempt) error {
+	if known := policy.Resolve(g.snapshots.Cached().Workspace, a.tool); known.Served() || known.Confirmed && !known.Relayed() {
+		return nil
+	}
+	snapshot, err := g.snapshotFor(ctx, a.actor)
+	if err != nil {
+		return err
+	}
+	if target := policy.Resolve(snapshot.Workspace, a.tool); target.Module.IsConnector() && target.Available() && !target.Served() {
+		if err := g.connectors.Refresh(ctx, snapshot.Workspace, target.Module.Name); err != nil {
+			a.unreachable = domain.Errorf(domain.CodeUpstreamFailed, "Connector %s cannot be reached, so the call was not sent: %v.", target.Module.Name, err)
+		}
+	}
+	return nil
+}
+
+// validate refuses a call that gets no verdict: its tool does not exist, or its arguments do not fit.
+func (a *attempt) validate(snapshot *policy.Snapshot, ruling policy.Ruling) error {
 	target := ruling.Target
 	_, listed := snapshot.Tools[a.tool]
 	mayExist := listed || a.unreachable != nil

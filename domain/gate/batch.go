@@ -148,7 +148,7 @@ func (g *Gate) Batch(ctx context.Context, actor domain.Actor, id BatchID) (Batch
 
 // DecisionsLeft is how many more decisions the actor may make right now. It refuses one who may make none at all.
 func (g *Gate) DecisionsLeft(ctx context.Context, actor domain.Actor) (int, error) {
-	s, err := g.standing(ctx, actor)
+	s, err := g.permissions(ctx, actor)
 	if err != nil {
 		return 0, err
 	}

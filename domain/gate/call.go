@@ -10,45 +10,46 @@ import (
 	"github.com/countersign/countersign/domain/policy"
 )
 
+// This file is a call's way through the gate, in order: check, judge, record, send.
+
+// Call is a tool call as it comes in, unchecked.
+type Call struct {
+	Tool           string
+	Args           json.RawMessage // none is the same as {}
+	Note           string
+	Run            string
+	Plan           bool
+	Wait           time.Duration // how long to stay for a decision
+	IdempotencyKey string
+	Report         func(Progress) // hears of an allowed call's progress, and must not block
+}
+
 // Answer is what a caller gets for a call.
 type Answer struct {
 	domain.Verdict
-	Result json.RawMessage `json:"result,omitempty"` // the MCP result, if Countersign ran the tool
-	RanAt  time.Time       `json:"ran_at,omitzero"`  // when a signed call ran
-	Stored bool            `json:"-"`                // it ran before this repeat came
-	Held   *Card           `json:"-"`                // the request, while the verdict is ask
-}
-
-// recorded is an allow or a deny that is in the log, with the workspace that it was made from.
-// It is the only thing, beside a claimed request, from which a tool gets run.
-type recorded struct {
-	policy.Ruling
-	snapshot  *policy.Snapshot
-	entry     domain.Entry
-	taintedBy domain.ToolName // known only to settle
+	Result   json.RawMessage `json:"result,omitempty"`   // the MCP result, if Countersign ran the tool
+	RanAt    time.Time       `json:"ran_at,omitzero"`    // when a signed call ran
+	Replayed bool            `json:"replayed,omitempty"` // its idempotency key has had this answer before
+	Stored   bool            `json:"-"`                  // it ran before this repeat came
+	Held     *Card           `json:"-"`                  // the request, while the verdict is ask
 }
 
 // Call gives a call its verdict, records it, and acts on it.
-func (g *Gate) Call(ctx context.Context, actor domain.Actor, call Call) (Answer, error) {
+func (g *Gate) Call(ctx context.Context, actor domain.Actor, call Call) (answer Answer, err error) {
 	a, err := newAttempt(actor, call)
 	if err != nil {
 		return Answer{}, err
 	}
-	if call.IdempotencyKey != "" {
-		return g.answerOnce(ctx, a)
+	try := g.try
+	if a.retryID != "" {
+		try = g.tryInTurn
 	}
-	return g.answer(ctx, a, g.act)
-}
-
-// An action carries out a recorded verdict.
-type action func(context.Context, *attempt, recorded) (Answer, error)
-
-func (g *Gate) answer(ctx context.Context, a *attempt, act action) (answer Answer, err error) {
 	if a.Wait == 0 {
-		return g.answerNow(ctx, a, act)
+		return try(ctx, a)
 	}
-	for leave := time.Now().Add(a.Wait); ; {
-		aside(func() { answer, err = g.answerNow(ctx, a, act) })
+	leave := time.Now().Add(a.Wait)
+	for {
+		onOwnStack(func() { answer, err = try(ctx, a) })
 		if err != nil || answer.Held == nil || !time.Now().Before(leave) {
 			return answer, err
 		}
@@ -59,99 +60,151 @@ func (g *Gate) answer(ctx context.Context, a *attempt, act action) (answer Answe
 		if inProgress(held) {
 			return g.heldAnswer(a, held), nil
 		}
-		a.following = held.ID
+		a.awaited = held.ID
 	}
 }
 
-func (g *Gate) answerNow(ctx context.Context, a *attempt, act action) (Answer, error) {
-	if a.following == "" {
-		if verdict, stands, err := g.recordFromMemory(ctx, a); err != nil {
-			return Answer{}, err
-		} else if stands {
-			return act(ctx, a, verdict)
-		}
-		if err := g.discover(ctx, a); err != nil {
-			return Answer{}, err
-		}
+// step is what an attempt does once its transaction has been committed. At most one of send and held is set.
+// With neither, the caller leaves with the answer or the failure.
+type step struct {
+	send    *recorded
+	held    *domain.Request
+	answer  Answer
+	failure error
+}
+
+// recorded is a verdict that is in the log, with the workspace that it was made from.
+// It is the only thing, beside a claimed request, from which a tool gets run.
+type recorded struct {
+	policy.Ruling
+	snapshot  *policy.Snapshot
+	entry     domain.Entry
+	taintedBy domain.ToolName // unknown on the fast path, which no call that needs it takes
+}
+
+// try takes an attempt as far as it can go without waiting for a person.
+func (g *Gate) try(ctx context.Context, a *attempt) (Answer, error) {
+	g.busy.RLock()
+	defer g.busy.RUnlock()
+	next, done, err := g.judgeFromMemory(ctx, a)
+	if err == nil && !done {
+		next, err = g.judgeUnderLock(ctx, a)
 	}
-	switch step, err := g.settle(ctx, a); {
+	switch {
 	case err != nil:
 		return Answer{}, err
-	case step.verdict != nil:
-		return act(ctx, a, *step.verdict)
-	case step.held != nil:
-		return g.heldAnswer(a, *step.held), nil
-	default:
-		return step.answer, step.failure
+	case next.held != nil:
+		return g.heldAnswer(a, *next.held), nil
+	case next.send == nil:
+		return next.answer, next.failure
 	}
+	reply := g.sendAllowed(ctx, a, *next.send)
+	answer, err := next.send.answerWith(reply)
+	g.closeRetry(ctx, a, reply, answer, err)
+	return answer, err
 }
 
-// recordFromMemory is the hot path: one write, shared with other callers, which also checks what the
-// verdict assumed. Whatever it cannot finish, an ask or an error included, is left to settle.
-func (g *Gate) recordFromMemory(ctx context.Context, a *attempt) (verdict recorded, stands bool, err error) {
+// judgeFromMemory is the fast path: one write, shared with other callers, which also checks what the
+// verdict assumed. Whatever it cannot finish, an ask or an error included, is left to judgeUnderLock.
+func (g *Gate) judgeFromMemory(ctx context.Context, a *attempt) (next step, done bool, err error) {
+	if a.awaited != "" || a.retryID != "" {
+		return step{}, false, nil
+	}
 	snapshot, now := g.snapshots.Cached(), g.now()
 	ruling := a.judge(snapshot, nil, now)
 	// A built-in tool must be told of the run's taint.
-	if ruling.Effect == domain.Ask || ruling.Target.Module.BuiltIn || mayCall(snapshot, a.actor) != nil || a.check(snapshot, ruling) != nil {
-		return recorded{}, false, nil //nolint:nilerr // settle finds the error again, in the latest workspace
+	if ruling.Effect == domain.Ask || ruling.Target.Module.BuiltIn || mayCall(snapshot, a.actor) != nil || a.validate(snapshot, ruling) != nil {
+		return step{}, false, nil //nolint:nilerr // judgeUnderLock finds the error again, in the latest workspace
 	}
 	entry, allowed := a.entry(snapshot, ruling, now), ruling.Effect == domain.Allow
-	stands, err = g.store.Record(ctx, Assumed{
+	done, err = g.store.Record(ctx, Assumed{
 		Entry: entry, Version: snapshot.Version, Fingerprint: a.fingerprint,
 		IfUntainted: allowed && entry.Agent != "" && ruling.Class != domain.ClassRead,
 		Taints:      allowed && ruling.Target.Taints(),
 	})
-	return recorded{Ruling: ruling, snapshot: snapshot, entry: entry}, stands, err
+	return recorded{Ruling: ruling, snapshot: snapshot, entry: entry}.step(), done, err
 }
 
-// discover asks a connector for its tools if the call names one that we have not seen, so that
-// a connector works from the moment that it is attached.
-func (g *Gate) discover(ctx context.Context, a *attempt) error {
-	if known := policy.Resolve(g.snapshots.Cached().Workspace, a.tool); known.Served() || known.Confirmed && !known.Relayed() {
-		return nil
+// judgeUnderLock is one transaction, in which either what came earlier answers the attempt, or it gets a new verdict.
+func (g *Gate) judgeUnderLock(ctx context.Context, a *attempt) (next step, err error) {
+	if err := g.discover(ctx, a); err != nil {
+		return next, err
 	}
-	snapshot, err := g.snapshotFor(ctx, a.actor)
+	leave, err := g.turns.take(ctx, a.actor.Key, a.awaited != "")
 	if err != nil {
-		return err
+		return next, err
 	}
-	if target := policy.Resolve(snapshot.Workspace, a.tool); target.Module.IsConnector() && target.Available() && !target.Served() {
-		if err := g.connectors.Refresh(ctx, snapshot.Workspace, target.Module.Name); err != nil {
-			a.unreachable = domain.Errorf(domain.CodeUpstreamFailed, "Connector %s cannot be reached, so the call was not sent: %v.", target.Module.Name, err)
+	defer leave()
+	err = g.transact(ctx, func(t *txn) error {
+		if err := mayCall(t.snapshot, a.actor); err != nil {
+			return err
 		}
-	}
-	return nil
+		earlier, err := t.lockEarlier(ctx, a)
+		if err != nil {
+			return err
+		}
+		taint, err := t.TaintOf(ctx, a.runKey(), t.now)
+		if err != nil {
+			return err
+		}
+		ruling := a.judge(t.snapshot, taint, t.now)
+		action, err := t.actionOnRepeat(ctx, a, &earlier, ruling)
+		if err != nil {
+			return err
+		}
+		if action == judgeAnew {
+			next, err = t.record(ctx, a, ruling, taint, earlier.request)
+		} else {
+			next, err = t.answerRepeat(ctx, a, earlier, ruling, action)
+		}
+		if err != nil {
+			return err
+		}
+		return t.noteRetry(ctx, a, earlier, action, next)
+	})
+	return next, err
 }
 
-func (g *Gate) act(ctx context.Context, a *attempt, verdict recorded) (Answer, error) {
-	if !verdict.runsHere() {
-		return Answer{Verdict: verdict.Verdict}, nil
+// record logs a new verdict, and holds the call if that is ask.
+func (t *txn) record(ctx context.Context, a *attempt, ruling policy.Ruling, taint *domain.Taint, earlier domain.Request) (step, error) {
+	if err := a.validate(t.snapshot, ruling); err != nil {
+		return step{}, err
 	}
-	g.busy.RLock()
-	defer g.busy.RUnlock()
-	return verdict.answer(g.relayAllowed(ctx, a, verdict))
+	verdict := recorded{Ruling: ruling, snapshot: t.snapshot, entry: a.entry(t.snapshot, ruling, t.now)}
+	if taint != nil {
+		verdict.entry.Tainted, verdict.taintedBy = true, taint.Tool
+	}
+	if err := t.Append(ctx, verdict.entry); err != nil {
+		return step{}, err
+	}
+	if ruling.Effect == domain.Ask {
+		request := a.request(verdict, earlier)
+		return step{held: &request}, t.hold(ctx, request)
+	}
+	return verdict.step(), t.taintIf(ctx, a, ruling.Effect == domain.Allow && ruling.Target.Taints())
 }
 
-func (v recorded) runsHere() bool { return v.Effect == domain.Allow && v.Target.Relayed() }
-
-func (v recorded) answer(reply Reply) (Answer, error) {
-	switch {
-	case reply.Status == domain.StatusUnknown: // an allowed call leaves no request behind to answer a repeat
-		return Answer{}, domain.Errorf(domain.CodeOutcomeUnknown, "%s It may or may not have run. Check before you repeat it: "+
-			"it needs no signature, so a repeat runs again, unless both carry the same Idempotency-Key.", reply.Message)
-	case reply.Result == nil:
-		return Answer{}, failure(reply.Status, reply.Message, reply.Complaint)
+// step sends an allowed call, unless its caller runs the tool.
+func (v recorded) step() step {
+	if v.Effect == domain.Allow && v.Target.Relayed() {
+		return step{send: &v}
 	}
-	return Answer{Verdict: v.Verdict, Result: reply.Result}, nil
+	return step{answer: Answer{Verdict: v.Verdict}}
 }
 
-func (g *Gate) relayAllowed(ctx context.Context, a *attempt, verdict recorded) Reply {
+// deadline is when the outcome of an allowed call is due.
+func (v recorded) deadline() time.Time { return deadline(v.entry.At, v.Target.Module) }
+
+func (g *Gate) sendAllowed(ctx context.Context, a *attempt, verdict recorded) Reply {
 	// A caller who hangs up must not turn a known outcome into an unknown one.
 	ctx = context.WithoutCancel(ctx)
-	reply := g.send(ctx, verdict.snapshot, Invocation{
+	reply := g.send(ctx, verdict.snapshot, verdict.deadline(), Invocation{
 		ID: a.id, Caller: a.caller(verdict.snapshot), Via: a.actor.Via, Run: a.Run, Tool: a.tool, Args: a.Args, TaintedBy: verdict.taintedBy, Report: a.Report,
 	})
-	if reply.Taint != "" && a.hosted == nil && g.store.AddTaint(ctx, a.runKey(), domain.Taint{Tool: reply.Taint, At: g.now()}) != nil {
-		reply = Reply{Status: domain.StatusFailed, Message: "The answer is outside content, and is held back because that could not be recorded."}
+	if reply.Taint != "" && a.hosted == nil {
+		if err := g.store.AddTaint(ctx, a.runKey(), domain.Taint{Tool: reply.Taint, At: g.now()}); err != nil {
+			reply = Reply{Status: domain.StatusFailed, Message: "The answer is outside content, and is held back because that could not be recorded."}
+		}
 	}
 	outcome := verdict.entry
 	outcome.At, outcome.Kind, outcome.Event = g.now(), domain.EntryOutcome, string(reply.Status)
@@ -160,8 +213,13 @@ func (g *Gate) relayAllowed(ctx context.Context, a *attempt, verdict recorded) R
 	return reply
 }
 
-// send is the one place where a tool is run.
-func (g *Gate) send(ctx context.Context, snapshot *policy.Snapshot, call Invocation) Reply {
+// send is the one place where a tool is run. Past its deadline a call counts as unknown, and people may
+// have it made again, so a replica that has stalled until then must not send it.
+func (g *Gate) send(ctx context.Context, snapshot *policy.Snapshot, deadline time.Time, call Invocation) Reply {
+	call.TooLate = func() bool { return !g.now().Before(deadline.Add(-sendMargin)) }
+	if call.TooLate() {
+		return NotSentInTime()
+	}
 	if snapshot.Modules[call.Tool.Module()].BuiltIn {
 		return g.builtIns.Run(ctx, snapshot, call)
 	}
@@ -170,6 +228,17 @@ func (g *Gate) send(ctx context.Context, snapshot *policy.Snapshot, call Invocat
 		slog.WarnContext(ctx, "a call's outcome is unknown", "tool", call.Tool, "why", reply.Message)
 	}
 	return reply
+}
+
+func (v recorded) answerWith(reply Reply) (Answer, error) {
+	switch {
+	case reply.Status == domain.StatusUnknown: // an allowed call leaves no request behind to answer a repeat
+		return Answer{}, domain.Errorf(domain.CodeOutcomeUnknown, "%s It may or may not have run. Check before you repeat it: "+
+			"it needs no signature, so a repeat runs again, unless both carry the same Idempotency-Key.", reply.Message)
+	case reply.Result == nil:
+		return Answer{}, failure(reply.Status, reply.Message, reply.Complaint)
+	}
+	return Answer{Verdict: v.Verdict, Result: reply.Result}, nil
 }
 
 // failure is the error for a call that was let through and has no result.
@@ -184,10 +253,7 @@ func failure(status domain.Status, message, complaint string) *domain.Error {
 }
 
 func (g *Gate) heldAnswer(a *attempt, r domain.Request) Answer {
-	answer := Answer{
-		Verdict: domain.Verdict{Effect: domain.Ask, Ground: r.Grounds[0], Class: r.Class},
-		Held:    new(standingOf(g.snapshots.Cached(), a.actor).card(r, g.now())),
-	}
+	answer := Answer{Verdict: askVerdict(r), Held: new(permissionsOf(g.snapshots.Cached(), a.actor).card(r, g.now()))}
 	if r.Running() {
 		answer.Message = "It is signed, and has not finished yet."
 	}

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/countersign/countersign/domain"
-	"github.com/countersign/countersign/domain/exact"
 	"github.com/countersign/countersign/domain/policy"
 )
 
@@ -25,29 +24,30 @@ type Card struct {
 
 	NeedsPasskey bool
 
-	// Why each action is off. The actions themselves go by these, so a button and its answer agree.
+	// Why each action is switched off for this actor, or nil where it is on offer. SignOff is why they cannot sign.
+	// The actions themselves go by these, so a button and its answer agree.
 	SignOff, AlwaysOff, OnlyWhenOff, RefuseOff, FindingOff *domain.Error
 }
 
 // Delivery is who has a request's message in Telegram, and for whom sending it has failed so far.
 type Delivery struct{ Reached, Failing []domain.Email }
 
-func (s standing) card(r domain.Request, now time.Time) Card {
+func (s permissions) card(r domain.Request, now time.Time) Card {
 	r = r.AsOf(now)
 	target := policy.Resolve(s.snapshot.Workspace, r.Tool)
 	card := Card{
 		Request: r, Definition: target.Pinned, Unplaced: r.Kind == domain.KindCall && r.Module == "" && !target.Placed(),
 		PersonName: s.snapshot.Label(r.Person), DeciderName: s.snapshot.Label(r.Decision.By), FinderName: s.snapshot.Label(r.Finding.By),
 	}
-	var hindrance *domain.Error
+	var blocked *domain.Error
 	if r.Status == domain.StatusPending {
-		var ruling policy.Ruling
-		ruling, hindrance = judgeAgain(s.snapshot, r, now)
-		card.TwoSignatures = r.TwoSignatures || ruling.TwoSignatures
+		release := checkRelease(s.snapshot, r, now)
+		blocked = release.why
+		card.TwoSignatures = r.TwoSignatures || release.ruling.TwoSignatures
 		card.Money = r.Money || r.Kind == domain.KindCall && target.Money()
 	}
-	if hindrance != nil && hindrance.Code == domain.CodeUnreadable {
-		card.Money, card.Unreadable, card.Difference = true, hindrance.Message, target.Difference()
+	if blocked != nil && blocked.Code == domain.CodeUnreadable {
+		card.Money, card.Unreadable, card.Difference = true, blocked.Message, target.Difference()
 	}
 
 	card.NeedsPasskey = card.Money && s.snapshot.Settings.MoneyNeedsPasskey
@@ -62,7 +62,7 @@ func (s standing) card(r domain.Request, now time.Time) Card {
 	if card.Money && card.Unreadable == "" {
 		card.SignOff = cmp.Or(card.SignOff, s.whyNotMoney(), s.whyNoPasskey())
 	}
-	card.SignOff = cmp.Or(card.SignOff, hindrance, s.whyNotOneOfTwo(card))
+	card.SignOff = cmp.Or(card.SignOff, blocked, s.whyNotOneOfTwo(card))
 	card.AlwaysOff, card.OnlyWhenOff = s.alwaysOff(card, now)
 
 	if !s.reads(r) {
@@ -110,56 +110,4 @@ func whyNoFinding(c Card) *domain.Error {
 		return domain.Errorf(domain.CodeAlreadyDecided, "%s was first, and has noted what happened.", c.FinderName)
 	}
 	return nil
-}
-
-// judgeAgain says why a held call cannot run now, whoever signs it.
-func judgeAgain(snapshot *policy.Snapshot, r domain.Request, now time.Time) (ruling policy.Ruling, hindrance *domain.Error) {
-	args, why := readable(snapshot, r)
-	if why != "" {
-		return ruling, domain.Errorf(domain.CodeUnreadable, "This request cannot be signed as it stands: %s.", why)
-	}
-	if r.Kind == domain.KindCall {
-		ruling = snapshot.Judge(policy.Call{Caller: r.Caller, Tool: cmp.Or(r.DefinedAs, r.Tool), Args: args, At: now})
-	}
-	return ruling, hindranceTo(snapshot, r, ruling)
-}
-
-func hindranceTo(snapshot *policy.Snapshot, r domain.Request, ruling policy.Ruling) *domain.Error {
-	switch {
-	case r.Kind == domain.KindDraft:
-		return nil
-	case snapshot.Keys[r.Key].Revoked:
-		return noLongerAllowed("The key " + string(r.Key) + " has been revoked.")
-	case snapshot.Settings.EmergencyStop:
-		return domain.Errorf(domain.CodePaused, "The emergency stop is on. The request keeps waiting.")
-	case ruling.Reason == domain.ReasonPaused:
-		return domain.Errorf(domain.CodePaused, "%s The request keeps waiting.", ruling.Message)
-	case r.Kind == domain.KindCall && ruling.Effect == domain.Deny:
-		return noLongerAllowed(ruling.Message)
-	}
-	return nil
-}
-
-func noLongerAllowed(why string) *domain.Error {
-	return domain.Errorf(domain.CodeNoLongerAllowed, "The call is no longer allowed, so it does not run. %s", why)
-}
-
-// readable checks that a request still means what it meant when it was held.
-func readable(snapshot *policy.Snapshot, r domain.Request) (args exact.Value, whyNot string) {
-	target := policy.Resolve(snapshot.Workspace, r.Tool)
-	args, err := exact.ParseArgs(r.Args)
-	switch {
-	case err != nil || digest(r.ID, r.Caller, fingerprint(scopeOf(r.Key, r.Person, r.Run), r.Tool, args)) != r.Digest:
-		return args, "what is stored no longer matches its digest"
-	case r.Kind != domain.KindCall:
-	case r.Module != "" && !target.Placed(), !r.CallerRun && !target.Served(), r.DefinedAs != "" && snapshot.Tools[r.DefinedAs].Base != r.Tool:
-		return args, "its tool is gone"
-	case r.CallerRun && target.Relayed():
-		return args, "its tool has become a connector's"
-	case target.Changed != "":
-		return args, "its tool's definition has changed, and the owner has not accepted the difference"
-	case snapshot.CheckArgs(r.Tool, args) != nil:
-		return args, "its arguments no longer fit the tool"
-	}
-	return args, ""
 }

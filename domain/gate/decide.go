@@ -22,11 +22,11 @@ const (
 // decide locks a request for an actor who may know of it. What work turns down is still committed:
 // the request may have been found expired, or been cancelled.
 func (g *Gate) decide(ctx context.Context, actor domain.Actor, id domain.RequestID,
-	work func(t *txn, r domain.Request, card Card) (turnedDown *domain.Error, err error),
+	work func(t *txn, r domain.Request, card Card) (rejection *domain.Error, err error),
 ) error {
-	var turnedDown *domain.Error
+	var rejection *domain.Error
 	err := g.transact(ctx, func(t *txn) error {
-		s := standingOf(t.snapshot, actor)
+		s := permissionsOf(t.snapshot, actor)
 		if err := s.check(); err != nil {
 			return err
 		}
@@ -37,11 +37,11 @@ func (g *Gate) decide(ctx context.Context, actor domain.Actor, id domain.Request
 		if !s.knowsOf(r) {
 			return domain.ErrNoRequest
 		}
-		turnedDown, err = work(t, r, s.card(r, t.now))
+		rejection, err = work(t, r, s.card(r, t.now))
 		return err
 	})
-	if err == nil && turnedDown != nil {
-		return turnedDown
+	if err == nil && rejection != nil {
+		return rejection
 	}
 	return err
 }
@@ -59,7 +59,7 @@ type signature struct {
 }
 
 func (g *Gate) signAnd(ctx context.Context, actor domain.Actor, id domain.RequestID, s signature) (Card, error) {
-	g.lookForChangedTool(ctx, actor, id)
+	g.refreshTools(ctx, actor, id)
 	var firstOfTwo bool
 	err := g.decide(ctx, actor, id, func(t *txn, r domain.Request, card Card) (*domain.Error, error) {
 		switch {
@@ -94,9 +94,9 @@ func (g *Gate) signAnd(ctx context.Context, actor domain.Actor, id domain.Reques
 	return g.Card(ctx, actor, id, domain.MaxTimeout)
 }
 
-// lookForChangedTool has the connector list its tools just before a signature, as not every server
+// refreshTools has the connector list its tools just before a signature, as not every server
 // announces a change. If it cannot be asked, the call will fail for the same reason, and say so.
-func (g *Gate) lookForChangedTool(ctx context.Context, actor domain.Actor, id domain.RequestID) {
+func (g *Gate) refreshTools(ctx context.Context, actor domain.Actor, id domain.RequestID) {
 	card, err := g.Card(ctx, actor, id, 0)
 	if err != nil || card.SignOff != nil || card.CallerRun {
 		return
@@ -187,7 +187,7 @@ func (g *Gate) NoteFinding(ctx context.Context, actor domain.Actor, id domain.Re
 		if card.FindingOff != nil {
 			return card.FindingOff, nil
 		}
-		text, err := words(text, "note", "Say what you found: did the call take effect?")
+		text, err := requiredText(text, "note", "Say what you found: did the call take effect?")
 		if err != nil {
 			return nil, err
 		}
@@ -201,12 +201,12 @@ func (g *Gate) NoteFinding(ctx context.Context, actor domain.Actor, id domain.Re
 }
 
 func refusalReason(typed string) (string, error) {
-	reason, err := words(typed, "reason", "Give a reason: the agent reads it, and decides what to do next.")
+	reason, err := requiredText(typed, "reason", "Give a reason: the agent reads it, and decides what to do next.")
 	return reason, domain.InField("reason", err)
 }
 
-// words checks what a person wrote to go with a decision.
-func words(typed, what, ifEmpty string) (string, error) {
+// requiredText checks what a person wrote to go with a decision.
+func requiredText(typed, what, ifEmpty string) (string, error) {
 	text := strings.TrimSpace(strings.ReplaceAll(typed, "\r\n", "\n"))
 	if text == "" {
 		return "", domain.Errorf(domain.CodeReasonRequired, "%s", ifEmpty)

@@ -27,12 +27,12 @@ func (g *Gate) Explain(ctx context.Context, actor domain.Actor, call Call) (poli
 		return policy.Ruling{}, err
 	}
 	ruling := a.judge(snapshot, taint, now)
-	return ruling, a.check(snapshot, ruling)
+	return ruling, a.validate(snapshot, ruling)
 }
 
 // Try is Explain for a call that someone who makes rules has made up, for any caller. A key brings its own person and agent.
 func (g *Gate) Try(ctx context.Context, actor domain.Actor, caller domain.Caller, call Call, tainted bool) (policy.Ruling, error) {
-	s, err := g.standing(ctx, actor)
+	s, err := g.permissions(ctx, actor)
 	if err != nil {
 		return policy.Ruling{}, err
 	}
@@ -51,7 +51,7 @@ func (g *Gate) Try(ctx context.Context, actor domain.Actor, caller domain.Caller
 		run.Taint = &domain.Taint{Tool: "another tool", At: g.now()}
 	}
 	ruling := s.snapshot.Judge(policy.Call{Caller: caller, Tool: a.tool, Args: a.args, Run: run, At: g.now()})
-	return ruling, a.check(s.snapshot, ruling)
+	return ruling, a.validate(s.snapshot, ruling)
 }
 
 // Offered is OfferedTo for a calling key.

@@ -72,7 +72,7 @@ func (g *Gate) await(ctx context.Context, id domain.RequestID, wait time.Duratio
 	defer stop()
 	over := time.After(wait)
 	for {
-		aside(func() { r, err = g.store.Request(ctx, id); r = r.AsOf(g.now()) })
+		onOwnStack(func() { r, err = g.store.Request(ctx, id); r = r.AsOf(g.now()) })
 		if err != nil || !inProgress(r) {
 			return r, err
 		}
@@ -92,8 +92,8 @@ func (g *Gate) await(ctx context.Context, id domain.RequestID, wait time.Duratio
 // inProgress reports whether a request's caller has nothing to collect yet.
 func inProgress(r domain.Request) bool { return r.Status == domain.StatusPending || r.Running() }
 
-// aside runs work on a stack of its own. A caller's would stay as large as the database made it, for all the time that the caller waits.
-func aside(work func()) {
+// onOwnStack runs work on a stack of its own. A caller's would stay as large as the database made it, for all the time that the caller waits.
+func onOwnStack(work func()) {
 	panicked := make(chan any)
 	go func() {
 		defer func() { panicked <- recover() }()

@@ -18,13 +18,14 @@ import (
 type Hosted struct {
 	ID domain.RequestID // of a run's call, which is stored under it before it comes here
 	domain.Caller
-	Via      domain.Channel
-	Run      domain.RunID // none for a person's own call
-	HandedBy domain.AgentName
-	Tool     domain.ToolName
-	Args     json.RawMessage
-	Note     string
-	Profile  policy.Run
+	Via       domain.Channel
+	Run       domain.RunID // none for a person's own call
+	HandedBy  domain.AgentName
+	Tool      domain.ToolName
+	Args      json.RawMessage
+	Note      string
+	Profile   policy.Run
+	LastRanAt time.Time // when an earlier attempt at the same work made this call, if it did
 }
 
 // Ruled is a hosted call's verdict, which it gets once.
@@ -70,11 +71,11 @@ func (g *Gate) Submit(ctx context.Context, call Hosted) (ruled Ruled, result Res
 	switch {
 	case err != nil:
 		return Ruled{}, Result{}, err
-	case next.verdict == nil || !next.verdict.runsHere():
+	case next.send == nil:
 		result, err = g.ResultOf(ctx, ruled)
 		return ruled, result, err
 	}
-	reply, tool := g.relayAllowed(ctx, a, *next.verdict), next.verdict.Target
+	reply, tool := g.sendAllowed(ctx, a, *next.send), next.send.Target
 	return ruled, resultOf(reply.Status, outcomeOf(reply, tool.Module.Keep, g.now()), tool), nil
 }
 
@@ -112,45 +113,40 @@ func (t *txn) holdRun(ctx context.Context, run domain.RunID) error {
 
 // ruleOn lets an earlier request for the same call answer it, or else gives it a new verdict.
 func (t *txn) ruleOn(ctx context.Context, a *attempt) (ruled Ruled, next step, err error) {
-	earlier, err := t.LockLatest(ctx, a.fingerprint)
+	earlier, err := t.lockLatest(ctx, a, sameRun)
 	if err != nil {
 		return ruled, next, err
 	}
-	if earlier, err = t.catchUp(ctx, earlier); err != nil {
-		return ruled, next, err
-	}
 	taint := a.hosted.Profile.Taint
-	a.hosted.Profile.Signed = a.Run != "" && earlier.Status == domain.StatusDone && (taint == nil || earlier.TaintedBy != "")
+	a.hosted.Profile.Signed = a.Run != "" && coversRepeat(t.snapshot.Workspace, earlier.request, taint)
 	ruling := a.judge(t.snapshot, taint, t.now)
-	if verdict, stands := t.standingAnswer(earlier); stands && ruling.Effect != domain.Deny {
-		return Ruled{Verdict: verdict, At: t.now, Request: earlier.ID}, next, t.appendRepeat(ctx, a, earlier, verdict)
-	}
-	if err := a.check(t.snapshot, ruling); err != nil {
+	action, err := t.actionOnRepeat(ctx, a, &earlier, ruling)
+	if err != nil {
 		return ruled, next, err
+	}
+	if r := earlier.request; action != judgeAnew {
+		verdict := askVerdict(r) // and ResultOf gives the run whatever comes of that request
+		if action == reportEnd {
+			verdict = endVerdict(t.snapshot, r)
+		}
+		next, err = t.tell(ctx, a, r.ID, verdict)
+		return Ruled{Verdict: verdict, At: t.now, Request: r.ID}, next, err
 	}
 	ruled = Ruled{Verdict: ruling.Verdict, At: t.now}
-	switch ruling.Effect {
-	case domain.Ask:
-		ruled.Request = a.id
-	case domain.Allow:
-		ruled.Deadline = deadline(t.now, ruling.Target.Module)
+	next, err = t.record(ctx, a, ruling, taint, earlier.request)
+	if next.held != nil {
+		ruled.Request = next.held.ID
+	} else if next.send != nil {
+		ruled.Deadline = next.send.deadline()
 	}
-	next, err = t.record(ctx, a, ruling, taint, earlier)
 	return ruled, next, err
 }
 
-// standingAnswer is the verdict of an earlier request that still speaks for its call.
-func (t *txn) standingAnswer(r domain.Request) (verdict domain.Verdict, stands bool) {
-	verdict.Class = r.Class
-	switch {
-	case r.Status.Open(), r.Status == domain.StatusUnknown && r.Finding.At.IsZero():
-		verdict.Effect, verdict.Ground = domain.Ask, r.Grounds[0]
-	case r.Status == domain.StatusRefused && t.now.Before(r.Decision.At.Add(refusalStandsFor)):
-		verdict.Ground = domain.Ground{Reason: domain.ReasonRefused, Message: refusalWords(t.snapshot, r)}
-	default:
-		return verdict, false
-	}
-	return verdict, true
+// coversRepeat reports whether a signature from earlier in a run counts for the same call again: that call
+// succeeded, it would go to the same place, and the signer knew of any taint.
+func coversRepeat(workspace *domain.Workspace, earlier domain.Request, taint *domain.Taint) bool {
+	_, retired := whyRetired(workspace, earlier)
+	return earlier.Status == domain.StatusDone && !retired && (taint == nil || earlier.TaintedBy != "")
 }
 
 // ResultOf gives what has come of a hosted call that has had its verdict. It runs nothing.
@@ -172,16 +168,21 @@ func (g *Gate) ResultOf(ctx context.Context, ruled Ruled) (result Result, err er
 	}
 }
 
+// OutcomeSoFar gives the status of a hosted call's request, and when it came to that. A call that is out counts as unknown.
+func (g *Gate) OutcomeSoFar(ctx context.Context, id domain.RequestID) (domain.Status, time.Time, error) {
+	r, err := g.store.Request(ctx, id)
+	if r.Running() && !r.Deadline.IsZero() {
+		return domain.StatusUnknown, r.Decision.At, err
+	}
+	return r.Status, r.Outcome.At, err
+}
+
 func (t *txn) resultOfRequest(r domain.Request) Result {
 	switch r.Status {
 	case domain.StatusPending, domain.StatusSigned:
 		return Result{}
-	case domain.StatusRefused:
-		return Result{Status: r.Status, Text: refusalWords(t.snapshot, r)}
-	case domain.StatusExpired:
-		return Result{Status: r.Status, Text: "The request expired. " + r.Outcome.Message}
-	case domain.StatusCancelled:
-		return Result{Status: r.Status, Text: "The request was cancelled. " + r.Outcome.Message}
+	case domain.StatusRefused, domain.StatusExpired, domain.StatusCancelled:
+		return Result{Status: r.Status, Text: endVerdict(t.snapshot, r).Message}
 	}
 	tool := policy.Resolve(t.snapshot.Workspace, r.Tool)
 	tool.Outside = answerTaints(t.snapshot, r)

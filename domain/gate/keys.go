@@ -33,7 +33,7 @@ func (g *Gate) noteUse(ctx context.Context, key domain.KeyName) {
 
 // Keys lists the actor's keys by name, and everyone's for someone who manages people.
 func (g *Gate) Keys(ctx context.Context, actor domain.Actor) (keys []KeyUse, err error) {
-	s, err := g.standing(ctx, actor)
+	s, err := g.permissions(ctx, actor)
 	if err != nil {
 		return nil, err
 	}

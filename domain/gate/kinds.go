@@ -33,7 +33,7 @@ func (g *Gate) FileDraft(ctx context.Context, call Invocation) (domain.RequestID
 		Tool: call.Tool, Module: call.Tool.Module(), Class: domain.ClassRead, Args: call.Args, ExpiresAt: never,
 		Grounds: []domain.Ground{{Reason: domain.ReasonDraft, Message: "This is a draft. Countersign sends no mail."}},
 	}
-	return draft.ID, g.transact(ctx, func(t *txn) error { return t.fileCard(ctx, draft) })
+	return draft.ID, g.transact(ctx, func(t *txn) error { return t.holdCard(ctx, draft) })
 }
 
 // Passage is a pipeline's arrival at one of its gates.
@@ -56,7 +56,7 @@ func (g *Gate) AskToPass(ctx context.Context, p Passage) (r domain.Request, resu
 			result = t.resultOfRequest(r)
 			return err
 		}
-		return t.fileCard(ctx, domain.Request{
+		return t.holdCard(ctx, domain.Request{
 			ID: p.ID, Kind: domain.KindGate, Caller: domain.Caller{Person: p.Person}, Via: domain.ViaPipeline, Run: string(p.Run),
 			Passers: p.Passers, TaintedBy: p.TaintedBy, Tool: GateTool, Class: domain.ClassWrite, Args: p.Shown,
 			ExpiresAt: t.clock().Add(time.Duration(t.snapshot.Settings.RequestTTL)),
@@ -66,7 +66,7 @@ func (g *Gate) AskToPass(ctx context.Context, p Passage) (r domain.Request, resu
 	return r, result, err
 }
 
-func (t *txn) fileCard(ctx context.Context, r domain.Request) error {
+func (t *txn) holdCard(ctx context.Context, r domain.Request) error {
 	args, err := exact.ParseArgs(r.Args)
 	if err != nil {
 		return invalidArgs(err)
@@ -76,7 +76,7 @@ func (t *txn) fileCard(ctx context.Context, r domain.Request) error {
 		r.Grounds = append(r.Grounds, domain.Ground{Reason: domain.ReasonTainted, Message: why})
 	}
 	r.Status, r.CreatedAt = domain.StatusPending, t.clock()
-	r.Digest = digest(r.ID, r.Caller, fingerprint(scopeOf(r.Key, r.Person, r.Run), r.Tool, args))
+	r.Digest, r.WorkspaceVersion = digestWith(r, args), t.snapshot.Version
 	r.Fingerprint = r.Digest // no call is a repeat of it
-	return t.file(ctx, r)
+	return t.hold(ctx, r)
 }

@@ -101,10 +101,18 @@ type Retries interface {
 	CloseRetry(ctx context.Context, id domain.Topic, answer json.RawMessage) error
 }
 
+// RetryTx is a Tx that also keeps idempotency keys, so that a key and its call's verdict are committed together.
+type RetryTx interface {
+	Retries
+	// BindRetry notes the request that the key belongs to.
+	BindRetry(ctx context.Context, id domain.Topic, request domain.RequestID) error
+}
+
 // Retry is what is known under one idempotency key.
 type Retry struct {
 	Body     string
-	Deadline time.Time // set while the call is out
+	Request  domain.RequestID // set once its call has been held
+	Deadline time.Time        // set while the call is out
 	Answer   json.RawMessage
 }
 
@@ -134,6 +142,8 @@ type Invocation struct {
 	Args      json.RawMessage
 	TaintedBy domain.ToolName // what it leaves behind is then outside content too
 	Report    func(Progress)  // nil if nobody is listening
+	// TooLate, unless nil, is asked just before the call leaves. If it says yes, the reply must be NotSentInTime.
+	TooLate func() bool
 }
 
 // Progress is a server's word on how far a call has come.
@@ -150,4 +160,9 @@ type Reply struct {
 	Complaint string          // and in the server's own, which are outside content
 	Unsent    bool            // the call never left
 	Taint     domain.ToolName // where a built-in tool's result came from, if it is outside content
+}
+
+// NotSentInTime is the reply for a call that was held back because its deadline had come.
+func NotSentInTime() Reply {
+	return Reply{Status: domain.StatusFailed, Unsent: true, Message: "The call's deadline came before it could leave, so it was not sent."}
 }

@@ -74,7 +74,7 @@ type Waiting struct {
 
 // Waiting counts those of them that a query picks.
 func (g *Gate) Waiting(ctx context.Context, actor domain.Actor, query Query) (Waiting, error) {
-	s, err := g.standing(ctx, actor)
+	s, err := g.permissions(ctx, actor)
 	if err != nil {
 		return Waiting{}, err
 	}

@@ -16,7 +16,7 @@ func (g *Gate) Cards(ctx context.Context, actor domain.Actor, query Query) (Page
 		}
 		defer done()
 	}
-	s, err := g.standing(ctx, actor)
+	s, err := g.permissions(ctx, actor)
 	if err != nil {
 		return Page{}, err
 	}
@@ -41,7 +41,7 @@ func (g *Gate) Cards(ctx context.Context, actor domain.Actor, query Query) (Page
 }
 
 // addDeliveries is for the waiting cards that a person reads in a browser.
-func (g *Gate) addDeliveries(ctx context.Context, s standing, cards []Card) error {
+func (g *Gate) addDeliveries(ctx context.Context, s permissions, cards []Card) error {
 	var ids []domain.RequestID
 	for _, card := range cards {
 		if card.Status == domain.StatusPending && !card.Hidden {
@@ -59,7 +59,7 @@ func (g *Gate) addDeliveries(ctx context.Context, s standing, cards []Card) erro
 }
 
 // withHealth warns that a signature would be spent on a call that cannot be sent.
-func (g *Gate) withHealth(s standing, card Card) Card {
+func (g *Gate) withHealth(s permissions, card Card) Card {
 	if card.SignOff == nil && !card.CallerRun {
 		card.Down = g.connectors.Health(s.snapshot.Workspace, card.Module).WhyDown != ""
 	}
@@ -68,7 +68,7 @@ func (g *Gate) withHealth(s standing, card Card) Card {
 
 // Queue counts all the pending requests that the actor may know of.
 func (g *Gate) Queue(ctx context.Context, actor domain.Actor) (Waiting, error) {
-	s, err := g.standing(ctx, actor)
+	s, err := g.permissions(ctx, actor)
 	if err != nil {
 		return Waiting{}, err
 	}
@@ -78,7 +78,7 @@ func (g *Gate) Queue(ctx context.Context, actor domain.Actor) (Waiting, error) {
 // Card returns one request, staying up to wait for it to be decided and run.
 // Only the key that asked gets the whole result, and outside content taints its run.
 func (g *Gate) Card(ctx context.Context, actor domain.Actor, id domain.RequestID, wait time.Duration) (Card, error) {
-	s, err := g.standing(ctx, actor)
+	s, err := g.permissions(ctx, actor)
 	if err != nil {
 		return Card{}, err
 	}

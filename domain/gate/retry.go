@@ -13,117 +13,140 @@ import (
 	"github.com/countersign/countersign/domain/secret"
 )
 
-// finalAnswer is what is kept under an idempotency key.
-type finalAnswer struct {
+// This file keeps the record of idempotency keys. Each is read and written in the transaction that gives its call a verdict.
+
+// storedAnswer is the first final answer under an idempotency key.
+type storedAnswer struct {
 	Answer Answer      `json:"answer"`
 	Code   domain.Code `json:"code,omitempty"`
 	Detail string      `json:"detail,omitempty"`
 }
 
-var errClaimed = errors.New("another attempt with this idempotency key is out")
+func (s storedAnswer) isGoAhead() bool {
+	return s.Answer.Effect == domain.Allow && s.Answer.Result == nil
+}
 
-// answerOnce gives every attempt with one idempotency key the first final answer.
-func (g *Gate) answerOnce(ctx context.Context, a *attempt) (Answer, error) {
-	snapshot, err := g.snapshotFor(ctx, a.actor)
+func storeAnswer(ctx context.Context, in Retries, id domain.Topic, answer Answer, failure error) error {
+	stored := storedAnswer{Answer: answer}
+	if failure != nil {
+		stored.Code, stored.Detail = domain.Coded(failure).Code, failure.Error()
+	}
+	encoded, err := json.Marshal(stored)
 	if err != nil {
-		return Answer{}, err
+		return err
 	}
-	if !snapshot.People[a.actor.Person].Active {
-		return g.answer(ctx, a, g.act) // denied, and given no stored answer
+	return in.CloseRetry(ctx, id, encoded)
+}
+
+func retryID(key domain.KeyName, idempotencyKey string) domain.Topic {
+	if idempotencyKey == "" {
+		return ""
 	}
-	id := domain.Topic("retry:" + secret.Hash(fmt.Sprintf("%s\n%s", a.actor.Key, a.IdempotencyKey)))
-	body := secret.Hash(fmt.Sprintf("%s\n%t\n%s", a.fingerprint, a.Plan, a.Note))
-	changed, stop := g.watcher.Watch(id)
+	return domain.Topic("retry:" + secret.Hash(fmt.Sprintf("%s\n%s", key, idempotencyKey)))
+}
+
+// inFlightError says that another attempt with the same idempotency key has been sent, and has no answer yet.
+type inFlightError struct{ deadline time.Time }
+
+func (inFlightError) Error() string { return "another attempt with this idempotency key is out" }
+
+// tryInTurn is try for an attempt with an idempotency key, which waits for any other with that key that is out.
+func (g *Gate) tryInTurn(ctx context.Context, a *attempt) (Answer, error) {
+	changed, stop := g.watcher.Watch(a.retryID)
 	defer stop()
 	for {
-		retry, err := g.store.OpenRetry(ctx, id, body, g.now())
-		switch {
-		case err != nil:
-			return Answer{}, err
-		case retry.Body != body:
-			return Answer{}, domain.Errorf(domain.CodeIdempotencyMismatch, "This Idempotency-Key was first used with another body.")
-		case retry.Answer != nil:
-			return g.replay(ctx, a, retry.Answer)
-		case retry.Deadline.IsZero():
-			if answer, err := g.answerAndKeep(ctx, a, id); !errors.Is(err, errClaimed) {
-				return answer, err
-			}
-			continue
-		case !g.now().Before(retry.Deadline):
-			return Answer{}, failure(domain.StatusUnknown, "The first call with this Idempotency-Key was started, and no answer was stored.", "")
+		answer, err := g.try(ctx, a)
+		other, inFlight := errors.AsType[inFlightError](err)
+		if !inFlight {
+			return answer, err
 		}
 		select {
 		case <-changed:
-		case <-time.After(retry.Deadline.Sub(g.now())):
+		case <-time.After(other.deadline.Sub(g.now())):
 		case <-ctx.Done():
 			return Answer{}, ctx.Err()
 		}
 	}
 }
 
-func (g *Gate) answerAndKeep(ctx context.Context, a *attempt, id domain.Topic) (Answer, error) {
-	var relayed bool
-	answer, err := g.answer(ctx, a, func(ctx context.Context, a *attempt, verdict recorded) (Answer, error) {
-		if relayed = verdict.runsHere(); !relayed {
-			return g.act(ctx, a, verdict)
-		}
-		return g.claimAndRelay(ctx, a, verdict, id)
-	})
-	if !relayed && err == nil && answer.Effect != domain.Ask {
-		g.keep(ctx, id, &finalAnswer{Answer: answer})
+// openRetry gives the request that the attempt's idempotency key belongs to, and the answer that it has had. It may have neither.
+func (t *txn) openRetry(ctx context.Context, a *attempt) (owned domain.RequestID, stored *storedAnswer, err error) {
+	if a.retryID == "" {
+		return "", nil, nil
 	}
-	return answer, err
-}
-
-func (g *Gate) claimAndRelay(ctx context.Context, a *attempt, verdict recorded, id domain.Topic) (Answer, error) {
-	g.busy.RLock()
-	defer g.busy.RUnlock()
-	if claimed, err := g.store.ClaimRetry(ctx, id, deadline(g.now(), verdict.Target.Module)); err != nil {
-		return Answer{}, err
-	} else if !claimed {
-		return Answer{}, errClaimed
-	}
-	reply := g.relayAllowed(ctx, a, verdict)
-	answer, err := verdict.answer(reply)
+	body, now := secret.Hash(fmt.Sprintf("%s\n%t\n%s", a.fingerprint, a.Plan, a.Note)), t.clock()
+	retry, err := t.retries.OpenRetry(ctx, a.retryID, body, now)
 	switch {
-	case reply.Unsent:
-		g.keep(ctx, id, nil)
 	case err != nil:
-		g.keep(ctx, id, &finalAnswer{Code: domain.Coded(err).Code, Detail: err.Error()})
+	case retry.Body != body:
+		err = domain.Errorf(domain.CodeIdempotencyMismatch, "This Idempotency-Key was first used with another body.")
+	case retry.Answer != nil:
+		err = json.Unmarshal(retry.Answer, &stored)
+	case retry.Deadline.IsZero():
+	case now.Before(retry.Deadline):
+		err = inFlightError{retry.Deadline}
 	default:
-		g.keep(ctx, id, &finalAnswer{Answer: answer})
+		err = failure(domain.StatusUnknown, "The first call with this Idempotency-Key was started, and no answer was stored.", "")
 	}
-	return answer, err
+	return retry.Request, stored, err
 }
 
-// keep only logs a failure: the caller is owed this answer, and a claim that is left standing turns unknown.
-func (g *Gate) keep(ctx context.Context, id domain.Topic, final *finalAnswer) {
-	var encoded json.RawMessage
-	var err error
-	if final != nil {
-		encoded, err = json.Marshal(final)
+// noteRetry records under the attempt's idempotency key what the attempt has come to.
+func (t *txn) noteRetry(ctx context.Context, a *attempt, e earlier, action repeatAction, next step) error {
+	switch {
+	case a.retryID == "", e.stored != nil:
+		return nil
+	case e.link == sameRetry && action == judgeAnew: // it is denied for now, and its request has the last word
+		return nil
+	case e.link == sameCall && action == reportUnknown: // that is another call's outcome, and this one may go on after a finding
+		return nil
+	case next.held != nil:
+		return t.retries.BindRetry(ctx, a.retryID, next.held.ID)
+	case next.send != nil:
+		claimed, err := t.retries.ClaimRetry(ctx, a.retryID, next.send.deadline())
+		if err == nil && !claimed {
+			return inFlightError{t.now}
+		}
+		return err
+	case action == useGrant:
+		if err := t.retries.BindRetry(ctx, a.retryID, e.request.ID); err != nil {
+			return err
+		}
 	}
-	if err == nil {
-		err = g.store.CloseRetry(context.WithoutCancel(ctx), id, encoded)
+	return storeAnswer(ctx, t.retries, a.retryID, next.answer, next.failure)
+}
+
+// closeRetry stores the answer to a call that was claimed and sent, or frees the key if it never left. It only logs
+// its own failure: the caller is owed this answer, and a claim that is left standing turns unknown.
+func (g *Gate) closeRetry(ctx context.Context, a *attempt, reply Reply, answer Answer, failure error) {
+	var err error
+	switch {
+	case a.retryID == "":
+	case reply.Unsent:
+		err = g.store.CloseRetry(context.WithoutCancel(ctx), a.retryID, nil)
+	default:
+		err = storeAnswer(context.WithoutCancel(ctx), g.store, a.retryID, answer, failure)
 	}
 	if err != nil {
 		slog.ErrorContext(ctx, "cannot keep the answer for an idempotency key", "error", err)
 	}
 }
 
-func (g *Gate) replay(ctx context.Context, a *attempt, encoded json.RawMessage) (Answer, error) {
-	var final finalAnswer
-	if err := json.Unmarshal(encoded, &final); err != nil {
-		return Answer{}, err
-	}
-	hasContent := final.Answer.Effect == domain.Allow || final.Code != ""
-	if hasContent && policy.Resolve(g.snapshots.Cached().Workspace, a.tool).Taints() {
-		if err := g.store.AddTaint(ctx, a.runKey(), domain.Taint{Tool: a.tool, At: g.now()}); err != nil {
-			return Answer{}, err
+// replay gives the stored answer again. A go-ahead is logged again too, since its caller may act on it.
+func (t *txn) replay(ctx context.Context, a *attempt, e earlier, tool policy.Target) (step, error) {
+	answer := e.stored.Answer
+	answer.Replayed = true
+	if e.stored.isGoAhead() {
+		logged := answer.Verdict
+		logged.Message = "Replayed for the same Idempotency-Key: " + logged.Message
+		if _, err := t.tell(ctx, a, e.request.ID, logged); err != nil {
+			return step{}, err
 		}
 	}
-	if final.Code != "" {
-		return Answer{}, domain.Errorf(final.Code, "%s", final.Detail)
+	next := step{answer: answer}
+	if e.stored.Code != "" {
+		next = step{failure: &domain.Error{Code: e.stored.Code, Message: e.stored.Detail, Replayed: true}}
 	}
-	return final.Answer, nil
+	hasContent := answer.Result != nil || next.failure != nil
+	return next, t.taintIf(ctx, a, answer.Effect == domain.Allow && tool.Taints() || hasContent && (tool.Taints() || !tool.Relayed()))
 }

@@ -15,6 +15,8 @@ const (
 	// timeToStore is added to a connector's time-out. Too little, and calls that
 	// finished just in time show as unknown.
 	timeToStore = 5 * time.Second
+	// Nothing is sent this close to its deadline, which allows for replicas whose clocks differ a little.
+	sendMargin = 2 * time.Second
 	// An answer in hand is worth sitting out a database restart for.
 	keepTryingFor = 2 * time.Minute
 )
@@ -41,7 +43,7 @@ func (g *Gate) RunSigned(ctx context.Context, id domain.RequestID) error {
 		return err
 	}
 	ctx = context.WithoutCancel(ctx)
-	reply := g.send(ctx, snapshot, Invocation{
+	reply := g.send(ctx, snapshot, claimed.Deadline, Invocation{
 		ID: id, Caller: claimed.Caller, Via: claimed.Via, Run: claimed.Run, Tool: claimed.Tool, Args: claimed.Args, TaintedBy: claimed.TaintedBy,
 	})
 	outcome := outcomeOf(reply, snapshot.Modules[claimed.Module].Keep, g.now())
@@ -64,19 +66,18 @@ func (g *Gate) RunSigned(ctx context.Context, id domain.RequestID) error {
 // It checks once more, since a restart can put hours between a signature and its claim.
 func (g *Gate) claim(ctx context.Context, id domain.RequestID) (r domain.Request, runIn *policy.Snapshot, err error) {
 	err = g.transact(ctx, func(t *txn) (err error) {
-		if r, err = t.lock(ctx, id); err != nil || !r.Running() || !r.Deadline.IsZero() {
+		r, err = t.lock(ctx, id)
+		if err != nil || !r.Running() || !r.Deadline.IsZero() {
 			return err
 		}
-		target := policy.Resolve(t.snapshot.Workspace, r.Tool)
-		switch _, hindrance := judgeAgain(t.snapshot, r, t.now); {
-		case hindrance != nil && hindrance.Code == domain.CodePaused:
-			return hindrance
-		case hindrance != nil:
-			return t.cancel(ctx, r, system, hindrance.Message)
-		case target.Money() && !r.Money:
-			return t.cancel(ctx, r, system, changedSinceSigning)
+		release := checkRelease(t.snapshot, r, t.now)
+		switch release.action {
+		case releaseWait:
+			return release.why
+		case releaseCancel:
+			return t.cancel(ctx, r, system, release.why.Message)
 		}
-		r.Deadline, runIn = deadline(t.now, target.Module), t.snapshot
+		r.Deadline, runIn = deadline(t.now, release.ruling.Target.Module), t.snapshot
 		return t.UpdateRequest(ctx, r)
 	})
 	if err != nil {
@@ -85,9 +86,6 @@ func (g *Gate) claim(ctx context.Context, id domain.RequestID) (r domain.Request
 	return r, runIn, nil
 }
 
-// The signer of a call that has since become another kind of call may have no right to sign that one.
-const changedSinceSigning = "The tool has changed since this was signed. Nothing ran."
-
 func (g *Gate) finish(ctx context.Context, id domain.RequestID, status domain.Status, outcome domain.Outcome) error {
 	return g.store.Transact(ctx, func(tx Tx) error {
 		r, err := tx.LockRequest(ctx, id)
@@ -95,7 +93,8 @@ func (g *Gate) finish(ctx context.Context, id domain.RequestID, status domain.St
 		case err != nil || r.Outcome.At.Equal(outcome.At): // an earlier try did commit
 			return err
 		case !r.Running(): // people have been told that it is unknown, and may have acted on that
-			return tx.Append(ctx, entryAbout(r, system, outcome.At, domain.EntryOutcome, "late", "A late answer says that it is "+string(status)+"."))
+			late := strings.TrimSpace("A late answer says that it is " + string(status) + ". " + outcome.Message)
+			return tx.Append(ctx, entryAbout(r, system, outcome.At, domain.EntryOutcome, "late", late))
 		}
 		r.Status, r.Outcome = status, outcome
 		return (&txn{Tx: tx}).end(ctx, r, system)

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 
 	"github.com/countersign/countersign/domain"
-	"github.com/countersign/countersign/domain/exact"
 )
 
 // What a signature may need beyond its signer's role: a passkey, and a second person.
@@ -27,14 +26,14 @@ func (g *Gate) SignWithPasskey(ctx context.Context, actor domain.Actor, id domai
 
 var errNeedsPasskey = domain.Errorf(domain.CodeForbidden, "Money needs a passkey. Sign this call on its own card, in a browser.")
 
-func (s standing) whyNoPasskey() *domain.Error {
+func (s permissions) whyNoPasskey() *domain.Error {
 	if s.snapshot.Settings.MoneyNeedsPasskey && s.via != domain.ViaBrowser {
 		return errNeedsPasskey
 	}
 	return nil
 }
 
-func (s standing) whyNotOneOfTwo(c Card) *domain.Error {
+func (s permissions) whyNotOneOfTwo(c Card) *domain.Error {
 	switch {
 	case c.TwoSignatures && c.Person == s.person.Email:
 		return domain.Errorf(domain.CodeForbidden, "This call needs two signatures, and neither may be yours: it was made for you.")
@@ -45,8 +44,8 @@ func (s standing) whyNotOneOfTwo(c Card) *domain.Error {
 }
 
 // firstSignatureStands reports whether whoever gave it could give it now. If not, the request needs two again.
-func (s standing) firstSignatureStands(c Card) bool {
-	first := standing{snapshot: s.snapshot, person: s.snapshot.People[c.First.By]}
+func (s permissions) firstSignatureStands(c Card) bool {
+	first := permissions{snapshot: s.snapshot, person: s.snapshot.People[c.First.By]}
 	return first.person.Active && first.knowsOf(c.Request) && first.whyNotDecideOn(c.Request) == nil &&
 		(!c.Money || first.whyNotMoney() == nil) && (!c.NeedsPasskey || c.First.Proof != nil)
 }
@@ -70,10 +69,4 @@ func signedWith(r domain.Request, proof json.RawMessage) string {
 		return "With a passkey, for the digest " + r.Digest
 	}
 	return "For the digest " + r.Digest
-}
-
-// DigestOf works out what a signature on the request is given for.
-func DigestOf(r domain.Request) (string, error) {
-	args, err := exact.ParseArgs(r.Args)
-	return digest(r.ID, r.Caller, fingerprint(scopeOf(r.Key, r.Person, r.Run), r.Tool, args)), err
 }

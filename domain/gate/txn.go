@@ -12,6 +12,7 @@ import (
 // txn is a transaction, with the workspace and the time that it acts on.
 type txn struct {
 	Tx
+	retries  RetryTx
 	snapshot *policy.Snapshot
 	clock    func() time.Time
 	now      time.Time
@@ -26,16 +27,30 @@ func (g *Gate) transact(ctx context.Context, work func(t *txn) error) error {
 		if err != nil {
 			return err
 		}
-		err = g.store.Transact(ctx, func(tx Tx) error { return work(&txn{Tx: tx, snapshot: snapshot, clock: g.now}) })
+		err = g.store.Transact(ctx, func(tx Tx) error {
+			return work(&txn{Tx: tx, retries: g.retriesIn(tx), snapshot: snapshot, clock: g.now})
+		})
 		if !errors.Is(err, errStale) {
 			return err
 		}
 	}
 }
 
-// catchUp follows the locks, since waiting for them takes time. It makes sure that the snapshot
+// retriesIn falls back on the store itself for a Tx that keeps no idempotency keys.
+func (g *Gate) retriesIn(tx Tx) RetryTx {
+	if retries, ok := tx.(RetryTx); ok {
+		return retries
+	}
+	return unboundRetries{g.store}
+}
+
+type unboundRetries struct{ Retries }
+
+func (unboundRetries) BindRetry(context.Context, domain.Topic, domain.RequestID) error { return nil }
+
+// refresh follows the locks, since waiting for them takes time. It makes sure that the snapshot
 // is still the latest, and stores the end that time has put to the locked request, if there is one.
-func (t *txn) catchUp(ctx context.Context, locked domain.Request) (domain.Request, error) {
+func (t *txn) refresh(ctx context.Context, locked domain.Request) (domain.Request, error) {
 	version, err := t.WorkspaceVersion(ctx)
 	if err != nil {
 		return locked, err
@@ -56,7 +71,7 @@ func (t *txn) lock(ctx context.Context, id domain.RequestID) (domain.Request, er
 	if err != nil {
 		return locked, err
 	}
-	return t.catchUp(ctx, locked)
+	return t.refresh(ctx, locked)
 }
 
 var system = domain.Actor{Via: domain.ViaSystem}
@@ -81,8 +96,19 @@ func (t *txn) end(ctx context.Context, r domain.Request, by domain.Actor) error 
 }
 
 func (t *txn) cancel(ctx context.Context, r domain.Request, by domain.Actor, why string) error {
-	r.Status, r.Outcome = domain.StatusCancelled, domain.Outcome{At: t.now, Message: why}
-	return t.end(ctx, r, by)
+	return t.end(ctx, cancelled(r, why, t.now), by)
+}
+
+func cancelled(r domain.Request, why string, now time.Time) domain.Request {
+	r.Status, r.Outcome = domain.StatusCancelled, domain.Outcome{At: now, Message: why}
+	return r
+}
+
+func (t *txn) taintIf(ctx context.Context, a *attempt, readsOutside bool) error {
+	if !readsOutside || a.hosted != nil { // a hosted run keeps its own taint
+		return nil
+	}
+	return t.AddTaint(ctx, a.runKey(), domain.Taint{Tool: a.tool, At: t.now})
 }
 
 func entryAbout(r domain.Request, by domain.Actor, at time.Time, kind domain.EntryKind, event, message string) domain.Entry {

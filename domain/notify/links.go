@@ -48,6 +48,16 @@ func (s *Service) NewCode(ctx context.Context, actor domain.Actor) (string, erro
 	return code, s.Store.SaveTelegramLink(ctx, link)
 }
 
+// DropCode makes a code that the actor has not used yet useless.
+func (s *Service) DropCode(ctx context.Context, actor domain.Actor) error {
+	link, err := s.LinkOf(ctx, actor)
+	if err != nil || link.CodeHash == "" {
+		return err
+	}
+	link.CodeHash, link.CodeUntil = "", time.Time{}
+	return s.Store.SaveTelegramLink(ctx, link)
+}
+
 // UseCode links the account that has sent a code.
 func (s *Service) UseCode(ctx context.Context, code string, from Update) (Link, error) {
 	person, err := s.Store.SpendCode(ctx, secret.Hash(code), s.Now())

@@ -17,6 +17,12 @@ func (t *trial) guards(named bool) []domain.Ground {
 	if tool.Called().SelfWritten && !tool.Called().SignedOnce {
 		add(domain.ReasonSelfWritten, "An agent defined this tool, and no call of it has been signed yet.")
 	}
+	if tool.Gained {
+		add(domain.ReasonUnreviewed, "This tool is new in the sensitive module %s, and the owner has not reviewed it.", tool.Module.Name)
+	}
+	if rule := t.staleRule(); rule != nil {
+		add(domain.ReasonStaleRule, "%s, but the tool no longer has an argument that it names. The tool asks until the rule is mended.", cite(rule))
+	}
 	if !t.byAgent() {
 		return guards
 	}
@@ -32,7 +38,7 @@ func (t *trial) guards(named bool) []domain.Ground {
 	if taint := t.Run.Taint; taint != nil && tool.acts() {
 		add(domain.ReasonTainted, "This run read outside content from %s at %s, which may have steered the agent.", taint.Tool, domain.Moment(taint.At))
 	}
-	if tool.acts() && !tool.Confirmed && !named {
+	if tool.acts() && !tool.Confirmed && !named && !tool.Gained {
 		add(domain.ReasonUnreviewed, "The class %s is only a guess: the owner has not reviewed this tool.", tool.Class)
 	}
 	return guards

@@ -71,6 +71,10 @@ func (t *trial) givesTool(skill domain.SkillName) bool {
 
 func (t Target) whyUnavailable() string {
 	switch {
+	case t.removed == domain.NounModule:
+		return fmt.Sprintf("Module %s was removed. Its tools are off until the owner adds it again.", t.Name.Module())
+	case t.removed == domain.NounTool:
+		return fmt.Sprintf("%s was removed, and is off until the owner adds it again.", t.Name)
 	case t.Placed() && t.Module.State != domain.ModuleEnabled:
 		return fmt.Sprintf("Module %s is %s.", t.Module.Name, strings.ReplaceAll(string(t.Module.State), "_", " "))
 	case !t.Enabled:

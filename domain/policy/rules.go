@@ -78,7 +78,7 @@ func (t *trial) candidates(among func(ruleSet, exact.Value) []*domain.Rule) iter
 }
 
 func (t *trial) counts(rule *domain.Rule) bool {
-	honoured := rule.Effect != domain.Allow || !t.tool.Money()
+	honoured := rule.Effect != domain.Allow || !t.tool.Money() && !isStale(rule, t.tool.Tool)
 	return honoured && !rule.ExpiredAt(t.At) && (len(rule.When) == 0 || !t.unconditional)
 }
 

@@ -71,6 +71,8 @@ type Target struct {
 	domain.Tool
 	Module domain.Module
 	Alias  domain.Tool // the tool that was called, if an agent defined that as this one
+
+	removed domain.Noun // the tool or its module, if that was removed and has not been added again
 }
 
 // Called is the tool as its caller knows it.
@@ -98,7 +100,14 @@ func Resolve(workspace *domain.Workspace, name domain.ToolName) Target {
 	}
 	// This is how Claude Code names the tools of other MCP servers, whose answers nobody has vouched for.
 	outside := strings.HasPrefix(name.Short(), "mcp__")
-	return Target{Tool: domain.Tool{Name: name, Enabled: true, Outside: outside, Class: Guess(spoken, domain.Hints{}, module.Sensitivity)}, Module: module}
+	target := Target{Tool: domain.Tool{Name: name, Enabled: true, Outside: outside, Class: Guess(spoken, domain.Hints{}, module.Sensitivity)}, Module: module}
+	// A guess could be looser than what the name stood for, and would tell a connector's callers to go ahead though nothing ran.
+	if !placed && workspace.WasRemoved(domain.RefTo(domain.NounModule, name.Module())) {
+		target.removed = domain.NounModule
+	} else if workspace.WasRemoved(domain.RefTo(domain.NounTool, name)) {
+		target.removed = domain.NounTool
+	}
+	return target
 }
 
 // Placed reports whether the tool is in a module.

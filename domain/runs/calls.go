@@ -7,9 +7,9 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/countersign/countersign/domain"
-	"github.com/countersign/countersign/domain/exact"
 	"github.com/countersign/countersign/domain/gate"
 )
 
@@ -44,7 +44,7 @@ func (w *worker) pursue(ctx context.Context, turns []Turn, note string, call *Ca
 	case wasLost(turns, *call):
 		return gate.Result{Status: domain.StatusUnknown, Text: "The same call was made earlier in this run, and may or may not have run. It is not sent again."}, nil
 	default:
-		result, err = w.submit(ctx, note, call)
+		result, err = w.submit(ctx, turns, note, call)
 	}
 	if err != nil || call.Handed() == "" {
 		return result, err
@@ -53,13 +53,29 @@ func (w *worker) pursue(ctx context.Context, turns []Turn, note string, call *Ca
 	if child.ID == "" {
 		return result, err
 	}
-	return child.asResult(), nil
+	return w.resultOfHandOver(context.WithoutCancel(ctx), child)
 }
 
-func (w *worker) submit(ctx context.Context, note string, call *Call) (result gate.Result, err error) {
+// resultOfHandOver adds what a run that ended early had done by then.
+func (w *worker) resultOfHandOver(ctx context.Context, child Run) (gate.Result, error) {
+	result := child.asResult()
+	if child.Status.Open() || child.Status == Done {
+		return result, nil
+	}
+	effects, err := w.effectsOf(ctx, child.ID)
+	alreadyRan, taint := tellEffects(effects)
+	result.Text, result.Taint = strings.TrimSpace(result.Text+"\n\n"+alreadyRan), cmp.Or(result.Taint, taint)
+	return result, err
+}
+
+func (w *worker) submit(ctx context.Context, turns []Turn, note string, call *Call) (result gate.Result, err error) {
+	lastRan, err := w.lastRan(ctx, turns, *call)
+	if err != nil {
+		return result, err
+	}
 	call.Ruled, result, err = w.gate.Submit(ctx, gate.Hosted{
 		ID: call.ID, Caller: w.caller(), Via: w.Via, Run: w.ID, HandedBy: w.HandedBy,
-		Tool: call.Tool, Args: json.RawMessage(call.Args), Note: fmt.Sprintf("%.10000s", note), Profile: w.profile(),
+		Tool: call.Tool, Args: json.RawMessage(call.Args), Note: fmt.Sprintf("%.10000s", note), Profile: w.profile(), LastRanAt: lastRan,
 	})
 	if refusal, gotNoVerdict := errors.AsType[*domain.Error](err); gotNoVerdict {
 		return failed(refusal.Message + " The call has not run."), nil
@@ -69,10 +85,6 @@ func (w *worker) submit(ctx context.Context, note string, call *Call) (result ga
 
 // wasLost reports whether the same call was allowed earlier, and its outcome is unknown. The gate sees to those that were signed.
 func wasLost(turns []Turn, call Call) bool {
-	canonical := func(args string) string {
-		parsed, _ := exact.Parse([]byte(args)) // the lost call's did parse
-		return parsed.Canonical()
-	}
 	return slices.ContainsFunc(turns, func(turn Turn) bool {
 		return slices.ContainsFunc(turn.Calls, func(earlier Call) bool {
 			return earlier.Result.Status == domain.StatusUnknown && earlier.Ruled.Effect == domain.Allow && earlier.Ruled.Class != domain.ClassRead &&

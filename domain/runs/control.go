@@ -63,7 +63,7 @@ func (e *Engine) Retry(ctx context.Context, actor domain.Actor, id domain.RunID)
 		case !run.MayRetry(actor.Person), run.Full && len(turns) == 0:
 			return domain.Errorf(domain.CodeAlreadyDecided, "This run cannot be retried from here.")
 		case run.Full:
-			again := Run{Agent: run.Agent, Person: run.Person, Origin: run.Origin, Plan: run.Plan, Level: run.Level, Taint: run.Taint}
+			again := Run{Agent: run.Agent, Person: run.Person, Origin: run.Origin, Plan: run.Plan, Level: run.Level, Taint: run.Taint, Redoes: append(run.Redoes, run.ID)}
 			err := e.begin(ctx, tx, snapshot, &again, turns[0].Text)
 			next = again.ID
 			return err
@@ -95,6 +95,8 @@ func (e *Engine) takeUp(ctx context.Context, actor domain.Actor, id domain.RunID
 			return domain.Errorf(domain.CodeForbidden, "This run acts for someone else, so only they can have it go on.")
 		case run.Status.Open():
 			return domain.Errorf(domain.CodeAlreadyDecided, "The agent has not finished yet. Wait for it, or stop it first.")
+		case run.checkAgent(e.workspace.Cached().Workspace) != nil:
+			return run.checkAgent(e.workspace.Cached().Workspace)
 		default:
 			return work(tx, e.workspace.Cached(), run)
 		}

@@ -69,7 +69,11 @@ func (w *worker) startStep(ctx context.Context) error {
 		if run.Answer != "" {
 			prompt += "\n\nThe step before gave:\n" + run.Answer
 		}
-		err := w.begin(ctx, tx, snapshot, &child, prompt)
+		var err error
+		if child.Redoes, err = earlierAttempts(ctx, tx, *run, child); err != nil {
+			return err
+		}
+		err = w.begin(ctx, tx, snapshot, &child, prompt)
 		if why, refused := errors.AsType[*domain.Error](err); refused {
 			return w.finish(ctx, tx, run, Failed, why.Message)
 		}

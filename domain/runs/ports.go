@@ -63,13 +63,14 @@ type Tx interface {
 
 // Filter picks runs, newest first. Each part that is set must hold.
 type Filter struct {
-	Agent   domain.AgentName
-	Via     domain.Channel
-	Source  string
-	Parent  domain.RunID
-	Topmost bool // only those with no parent
-	Before  int64
-	Limit   int
+	Agent        domain.AgentName
+	Via          domain.Channel
+	Source       string
+	Parent       domain.RunID
+	Topmost      bool  // only those with no parent
+	SinceVersion int64 // only those begun at this version of the workspace, or later
+	Before       int64
+	Limit        int
 
 	KnownTo domain.Email // their own, and those that they started,
 	Shared  bool         // and everyone's that are no part of a conversation

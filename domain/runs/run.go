@@ -39,6 +39,9 @@ type Run struct {
 	Title   string
 	Origin
 
+	WorkspaceVersion int64          // when it began. It is the work of the agent that had its name then
+	Redoes           []domain.RunID // earlier attempts at the same work
+
 	Plan  bool
 	Level domain.Level // handed down, or set for the conversation
 	Taint domain.Taint // the first outside content that it read
@@ -120,6 +123,14 @@ func (r Run) IsConversation() bool { return r.Via == domain.ViaChat && r.Parent 
 
 // IsPipeline reports whether the run has steps instead of an agent.
 func (r Run) IsPipeline() bool { return r.Agent == "" }
+
+// checkAgent refuses a run whose agent has been removed, even if another has its name now.
+func (r Run) checkAgent(workspace *domain.Workspace) error {
+	if retirement, retired := workspace.RetiredSince(r.WorkspaceVersion, domain.RefTo(domain.NounAgent, r.Agent)); retired {
+		return domain.Errorf(domain.CodeNotFound, "%s after this run began.", retirement.Sentence())
+	}
+	return nil
+}
 
 func (r Run) caller() domain.Caller { return domain.Caller{Person: r.Person, Agent: r.Agent} }
 

@@ -117,6 +117,7 @@ func (e *Engine) begin(ctx context.Context, tx Tx, snapshot *policy.Snapshot, ru
 	run.ID, run.Starter = cmp.Or(run.ID, domain.RunID(secret.NewToken())), run.Person
 	run.Title = cmp.Or(run.Title, fmt.Sprintf("%.100s", strings.Join(strings.Fields(prompt), " ")))
 	run.Status, run.StartedAt, run.UpdatedAt, run.DueAt = Running, e.now(), e.now(), e.now().Add(wakeAgainAfter)
+	run.WorkspaceVersion = snapshot.Version
 	run.allow(snapshot.Agents[run.Agent])
 	if err := tx.InsertRun(ctx, *run); err != nil {
 		return err
@@ -152,6 +153,9 @@ func (e *Engine) HandOver(ctx context.Context, snapshot *policy.Snapshot, call g
 		child.HandedBy, child.Depth, child.Level = from.Name, parent.Depth+1, from.Level.OrHigher(parent.Level)
 		if child.Depth > maxDepth {
 			return errTooDeep
+		}
+		if child.Redoes, err = earlierAttempts(ctx, tx, parent, child); err != nil {
+			return err
 		}
 		return e.begin(ctx, tx, snapshot, &child, prompt)
 	})

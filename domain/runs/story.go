@@ -68,6 +68,7 @@ type Story struct {
 	Cards    []gate.Card // oldest first, as are
 	Children []Run
 	Below    []gate.Card // the waiting cards of the runs that it waits for
+	Ran      []Effect    // what it has done, if it can be retried
 }
 
 // Story gives one.
@@ -84,6 +85,11 @@ func (e *Engine) Story(ctx context.Context, actor domain.Actor, id domain.RunID)
 	}
 	if story.Below, err = e.cardsBelow(ctx, actor, story.Children); err != nil {
 		return story, err
+	}
+	if story.MayRetry(actor.Person) {
+		if story.Ran, err = e.AlreadyRan(ctx, actor, id); err != nil {
+			return story, err
+		}
 	}
 	page, err := e.gate.Cards(ctx, actor, gate.Query{HostedIn: id, Limit: most})
 	story.Cards = page.Cards

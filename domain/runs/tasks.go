@@ -149,7 +149,14 @@ func (e *Engine) startTask(ctx context.Context, tx Tx, snapshot *policy.Snapshot
 	origin.Via, origin.Source = domain.ViaTask, task.ID.String()
 	run := Run{Agent: task.Agent, Person: task.ActsFor, Title: task.Title, Origin: origin}
 	run.taint(task.TaintedBy, e.now())
-	err := e.begin(ctx, tx, snapshot, &run, task.says())
+	attempts, err := tx.Runs(ctx, Filter{Via: origin.Via, Source: origin.Source, Topmost: true, Limit: maxOpenRuns})
+	if err != nil {
+		return err
+	}
+	for _, attempt := range attempts {
+		run.Redoes = append(run.Redoes, attempt.ID)
+	}
+	err = e.begin(ctx, tx, snapshot, &run, task.says())
 	task.Run = run.ID
 	return err
 }

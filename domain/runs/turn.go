@@ -30,25 +30,31 @@ func (w *worker) takeTurn(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	snapshot, err := w.workspace.Fresh(ctx)
+	if err != nil {
+		return err
+	}
+	if why := w.checkAgent(snapshot.Workspace); why != nil {
+		return w.end(ctx, Failed, why.Error())
+	}
 	var open []Call
 	w.whileLeased(ctx, func(ctx context.Context, _ func(string)) { open, err = w.settle(ctx, turns) })
 	if err != nil {
 		return err
 	}
-	snapshot, err := w.workspace.Fresh(ctx)
-	if err != nil {
+	if snapshot, err = w.workspace.Fresh(ctx); err != nil {
 		return err
 	}
 	last := turns[len(turns)-1]
 	if expired, found := last.resultThatIs(domain.StatusExpired); found {
-		return w.end(ctx, Cancelled, expired.Text)
+		return w.end(ctx, Cancelled, withoutEffects(expired.Text))
 	}
 	// The other cards of a turn stay to be decided, even if one has been refused.
 	if len(open) > 0 {
 		return w.pause(ctx, open[0].Ruled.Deadline)
 	}
 	if refused, found := last.resultThatIs(domain.StatusRefused); found && !snapshot.Agents[w.Agent].CarriesOn {
-		return w.end(ctx, Stopped, refused.Text)
+		return w.end(ctx, Stopped, withoutEffects(refused.Text))
 	}
 	if why := w.whyNotAsk(snapshot, turns); why != nil {
 		return w.end(ctx, Failed, why.Error())
@@ -79,7 +85,7 @@ func (w *worker) whyNotAsk(snapshot *policy.Snapshot, turns []Turn) error {
 	case w.Used.Tokens >= w.Limit.Tokens:
 		return domain.Errorf(domain.CodeTooLarge, "It has reached its limit of %d tokens.", w.Limit.Tokens)
 	}
-	return CanWork(snapshot.Workspace, w.Agent)
+	return cmp.Or(w.checkAgent(snapshot.Workspace), CanWork(snapshot.Workspace, w.Agent))
 }
 
 // CanWork says why not, if the agent cannot be run here now.
@@ -98,11 +104,12 @@ func CanWork(w *domain.Workspace, name domain.AgentName) error {
 // ask stores the model's next turn. Its calls are rows before the first of them gets a verdict.
 func (w *worker) ask(ctx context.Context, snapshot *policy.Snapshot, turns []Turn) (err error) {
 	setup := w.Setup
+	var taint domain.ToolName
 	var reply Reply
 	var failure error
 	w.whileLeased(ctx, func(ctx context.Context, write func(string)) {
 		if !slices.ContainsFunc(turns, func(turn Turn) bool { return turn.ByModel }) {
-			if setup, err = w.setUp(ctx, snapshot); err != nil {
+			if setup, taint, err = w.setUp(ctx, snapshot); err != nil {
 				return
 			}
 		}
@@ -113,6 +120,7 @@ func (w *worker) ask(ctx context.Context, snapshot *policy.Snapshot, turns []Tur
 	}
 	return w.update(ctx, func(tx Tx, run *Run) error {
 		run.Setup, run.Draft, run.Used.Tokens = setup, "", run.Used.Tokens+reply.Tokens
+		run.taint(taint, w.now())
 		if failure != nil {
 			run.Full = errors.Is(failure, ErrContextFull)
 			return w.finish(ctx, tx, run, Failed, "The model gave no answer: "+failure.Error())

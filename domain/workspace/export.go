@@ -75,7 +75,7 @@ func exportModule(w *domain.Workspace, m domain.Module) exact.Value {
 			return exact.Value{}
 		}
 		t.Name = domain.ToolName(t.Name.Short())
-		tool := jsonOf(t).Without("confirmed", "signed_once", "definition", "changed_definition", "gone")
+		tool := jsonOf(t).Without("confirmed", "signed_once", "definition", "changed_definition", "gone", "gained", "dropped_args")
 		if !t.Confirmed {
 			return tool.Without("class")
 		}

@@ -113,7 +113,7 @@ func (m *merger) mergeEndpoint(of entry, module *domain.Module) {
 func unpin(draft *domain.Workspace, module domain.ModuleName) {
 	for name, tool := range draft.Tools {
 		if name.Module() == module {
-			tool.Pinned, tool.Changed, tool.Gone = "", "", false
+			tool.Pinned, tool.Changed, tool.Gone, tool.Gained, tool.DroppedArgs = "", "", false, false, ""
 			draft.Tools[name] = tool
 		}
 	}

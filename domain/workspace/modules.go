@@ -63,7 +63,7 @@ func (s *Service) PlaceTool(ctx context.Context, actor domain.Actor, name domain
 }
 
 // ModuleRemoval removes a module with its tools and their allow rules. Its ask and deny
-// rules stay, since a caller can still name a tool that is in no module.
+// rules stay, and hold again if a module of that name is added.
 func ModuleRemoval(name domain.ModuleName) Removal {
 	ours := func(tool domain.ToolName) bool { return tool.Module() == name }
 	return Removal{domain.RightToModules, func(draft *domain.Workspace) error {

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/policy"
 	"github.com/countersign/countersign/domain/secret"
 )
 
@@ -26,6 +27,7 @@ func (s *Service) Pin(ctx context.Context, module domain.Module, offered map[dom
 }
 
 func pinTools(draft *domain.Workspace, module domain.ModuleName, offered map[domain.ToolName]domain.Definition) {
+	gainsLater := hasPins(draft, module) && draft.Modules[module].Sensitivity != ""
 	for name, tool := range draft.Tools {
 		if name.Module() == module && tool.Pinned != "" {
 			tool.Gone = offered[name] == ""
@@ -34,6 +36,10 @@ func pinTools(draft *domain.Workspace, module domain.ModuleName, offered map[dom
 	}
 	for name, definition := range offered {
 		tool := toolOrNew(draft, name)
+		if _, listed := draft.Tools[name]; !listed && draft.WasRemoved(domain.RefTo(domain.NounTool, name)) {
+			tool.Enabled = false // a server cannot undo a removal
+		}
+		tool.Gained = tool.Gained || gainsLater && tool.Pinned == ""
 		if tool.Pinned == "" || tool.Pinned == definition {
 			tool.Pinned, tool.Changed = definition, ""
 		} else {
@@ -63,8 +69,7 @@ func (s *Service) AcceptChange(ctx context.Context, actor domain.Actor, name dom
 		case ChangeMark(tool) != mark:
 			return domain.Errorf(domain.CodeDigestMismatch, "that is not the mark of the definition that %s has now: read the difference again", name)
 		}
-		tool.Pinned, tool.Changed = tool.Changed, ""
-		draft.Tools[name] = tool
+		draft.Tools[name] = policy.WithChangeAccepted(draft, tool)
 		return nil
 	})
 }

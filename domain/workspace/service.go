@@ -27,6 +27,7 @@ type Revision struct {
 	Workspace *domain.Workspace
 	Changes   []domain.Change
 	Log       []domain.Entry
+	By        domain.Actor
 }
 
 // Service is the one way to read and change the workspace.
@@ -102,9 +103,12 @@ func (s *Service) change(ctx context.Context, actor domain.Actor, edit edit) (ch
 	err = s.store.ChangeWorkspace(ctx, func(current *domain.Workspace) (Revision, error) {
 		revision, err := revise(withBuiltIns(current), edit)
 		if err == nil {
+			err = checkScope(current.Acting(actor), current, revision)
+		}
+		if err == nil {
 			err = checkPasskey(actor, current, revision.Workspace)
 		}
-		changes = revision.Changes
+		changes, revision.By = revision.Changes, actor
 		for _, change := range changes {
 			revision.Log = append(revision.Log, domain.Entry{
 				At: time.Now(), Kind: domain.EntryChange, Event: change.Event(), Actor: actor,
@@ -140,6 +144,7 @@ func revise(current *domain.Workspace, edit edit) (Revision, error) {
 		return Revision{}, errLastOwner
 	}
 	guessClasses(withBuiltIns(draft))
+	retire(current, draft)
 	changes, err := diff(current, draft)
 	return Revision{Workspace: draft, Changes: changes}, err
 }
@@ -150,7 +155,8 @@ func guessClasses(draft *domain.Workspace) {
 	for name, tool := range draft.Tools {
 		if !tool.Confirmed {
 			tool.Class = policy.Guess(name.Short(), tool.Hints.Or(tool.Pinned.Hints()), draft.Modules[name.Module()].Sensitivity)
-			draft.Tools[name] = tool
 		}
+		tool.Gained = tool.Gained && !tool.Confirmed
+		draft.Tools[name] = tool
 	}
 }

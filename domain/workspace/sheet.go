@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -97,15 +98,35 @@ func setLine(draft *domain.Workspace, name domain.ToolName, was Mode, line Line)
 	tool := draft.Tools[name]
 	tool.Class, tool.Confirmed, tool.Outside, tool.Enabled = line.Class, line.Confirmed, line.Outside, line.Mode != ModeOff
 	draft.Tools[name] = tool
-	if line.Mode == was {
+	if line.Mode == was || line.Mode == ModeOff { // Off hides the tool's rules, and leaves them as they are
 		return nil
 	}
-	maps.DeleteFunc(draft.Rules, func(_ domain.RuleID, rule domain.Rule) bool { return rule.Tool == name && setsMode(rule) })
-	rule, isRule := line.Rule(name)
-	if !isRule {
+	wanted, wantsRule := line.Rule(name)
+	for _, rule := range SheetRules(draft, name) {
+		switch {
+		case wantsRule && rule.Effect == wanted.Effect:
+			wanted.ID = rule.ID
+		case !rule.TwoSignatures:
+			delete(draft.Rules, rule.ID)
+		case was != ModeOff || line.Mode == ModeAllow:
+			return domain.Errorf(domain.CodeCannotHold, "A rule says to %s, and the sheet leaves that alone. Change it under Rules.", rule.Sentence())
+		}
+	}
+	if !wantsRule || wanted.ID != "" {
 		return nil
 	}
-	rule.ID = domain.RuleID(secret.NewToken())
-	draft.Rules[rule.ID] = rule
-	return policy.CheckRule(draft, rule)
+	wanted.ID = domain.RuleID(secret.NewToken())
+	draft.Rules[wanted.ID] = wanted
+	return policy.CheckRule(draft, wanted)
+}
+
+// SheetRules lists the rules in force that give a tool's line its mode, or will once the tool is on.
+func SheetRules(workspace *domain.Workspace, tool domain.ToolName) (rules []domain.Rule) {
+	for _, rule := range workspace.Rules {
+		if rule.Tool == tool && setsMode(rule) && !rule.ExpiredAt(time.Now()) {
+			rules = append(rules, rule)
+		}
+	}
+	slices.SortFunc(rules, func(a, b domain.Rule) int { return cmp.Compare(a.ID, b.ID) })
+	return rules
 }

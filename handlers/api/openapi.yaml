@@ -166,7 +166,7 @@ components:
     Problem:
       type: object
       required: [title, status, code, detail]
-      properties: {title: {type: string}, status: {type: integer}, code: {type: string}, detail: {type: string}}
+      properties: {title: {type: string}, status: {type: integer}, code: {type: string}, detail: {type: string}, replayed: {type: boolean}}
     Class: {enum: [read, write, schema, external, irreversible, destructive, spend]}
     Status: {enum: [pending, signed, done, failed, unknown, refused, expired, cancelled]}
     Verdict: {enum: [allow, ask, deny]}
@@ -191,6 +191,7 @@ components:
         class: {$ref: "#/components/schemas/Class"}
         result: {type: object, description: The MCP tool result}
         ran_at: {$ref: "#/components/schemas/Time"}
+        replayed: {type: boolean, description: This Idempotency-Key has had this answer before}
         request: {$ref: "#/components/schemas/Request"}
     Explanation:
       type: object
@@ -228,6 +229,7 @@ components:
         caller_run: {type: boolean}
         reasons: {type: array, items: {type: object, properties: {reason: {type: string}, message: {type: string}}}}
         last_ran_at: {$ref: "#/components/schemas/Time"}
+        in_doubt: {type: boolean, description: "It was waiting when the database failed over or was restored, so it may have been decided and run before"}
         unreadable: {type: string, description: Why it cannot be signed as it stands}
         two_signatures: {type: boolean, description: It stays pending after the first}
         first_signature: {$ref: "#/components/schemas/Decision"}

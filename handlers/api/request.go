@@ -33,6 +33,7 @@ type request struct {
 	CallerRun  bool             `json:"caller_run"`
 	Reasons    []domain.Ground  `json:"reasons"`
 	LastRanAt  time.Time        `json:"last_ran_at,omitzero"`
+	InDoubt    bool             `json:"in_doubt,omitempty"`
 	Unreadable string           `json:"unreadable,omitempty"`
 
 	TwoSignatures bool            `json:"two_signatures,omitempty"`
@@ -74,7 +75,7 @@ func (a API) requestOf(c gate.Card) request {
 		ID: c.ID, Status: c.Status, Tool: c.Tool, Class: c.Class, Args: c.Args, Ground: c.Grounds[0],
 		Digest: c.Digest, URL: a.PublicURL + c.ID.Path(), CreatedAt: c.CreatedAt, ExpiresAt: c.ExpiresAt,
 		Kind: c.Kind, HandedBy: c.HandedBy, Person: c.Person, Agent: c.Agent, Key: c.Key, Via: c.Via, Run: c.Run, Note: c.Note,
-		Money: c.Money, CallerRun: c.CallerRun, Reasons: c.Grounds, LastRanAt: c.LastRanAt, Unreadable: c.Unreadable,
+		Money: c.Money, CallerRun: c.CallerRun, Reasons: c.Grounds, LastRanAt: c.LastRanAt, InDoubt: c.InDoubt, Unreadable: c.Unreadable,
 		TwoSignatures: c.TwoSignatures, Erased: c.Erased, First: decisionOf(c.First),
 		Decision: decisionOf(c.Decision), Finding: finding(c.Finding), Result: c.Outcome.Result,
 		Outcome: outcome{c.Outcome.At, c.Outcome.Message, c.Outcome.Excerpt, c.Outcome.Cut},

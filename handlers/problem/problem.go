@@ -42,10 +42,11 @@ var statuses = map[domain.Code]int{
 
 // Problem is an error as RFC 9457 has it.
 type Problem struct {
-	Title  string      `json:"title"`
-	Status int         `json:"status"`
-	Code   domain.Code `json:"code"`
-	Detail string      `json:"detail"`
+	Title    string      `json:"title"`
+	Status   int         `json:"status"`
+	Code     domain.Code `json:"code"`
+	Detail   string      `json:"detail"`
+	Replayed bool        `json:"replayed,omitempty"`
 }
 
 // Shown is what the caller may be told of an error. The cause that it hides goes to the operator's log.
@@ -63,16 +64,16 @@ func Of(c echo.Context, err error) Problem {
 		title := http.StatusText(routing.Code)
 		code := domain.Code(strings.ReplaceAll(strings.ToLower(title), " ", "_"))
 		if routing.Code == http.StatusMethodNotAllowed {
-			return Problem{title, routing.Code, code, "This address does not take " + c.Request().Method + " requests."}
+			return Problem{Title: title, Status: routing.Code, Code: code, Detail: "This address does not take " + c.Request().Method + " requests."}
 		}
-		return Problem{title, routing.Code, code, "There is nothing at this address."}
+		return Problem{Title: title, Status: routing.Code, Code: code, Detail: "There is nothing at this address."}
 	}
 	coded := Shown(c.Request().Context(), err)
 	if coded.RetryAfter > 0 {
 		c.Response().Header().Set("Retry-After", strconv.Itoa(int(coded.RetryAfter.Seconds())))
 	}
 	status := statuses[coded.Code]
-	return Problem{http.StatusText(status), status, coded.Code, coded.Message}
+	return Problem{http.StatusText(status), status, coded.Code, coded.Message, coded.Replayed}
 }
 
 // Write answers a program with an error.

@@ -80,6 +80,9 @@ func (c *child) Write(ctx context.Context, message jsonrpc.Message) error {
 	if !watched || !isRequest || !request.IsCall() {
 		return c.Connection.Write(ctx, message)
 	}
+	if err := tap.checkInTime(); err != nil {
+		return err
+	}
 	c.taps.Store(request.ID, tap)
 	context.AfterFunc(ctx, func() { c.taps.Delete(request.ID) })
 	tap.note(func(w *wire) { w.sent = true })

@@ -74,6 +74,9 @@ func (t *httpTransport) RoundTrip(request *http.Request) (*http.Response, error)
 	request = request.Clone(httptrace.WithClientTrace(request.Context(), &httptrace.ClientTrace{
 		GotConn: func(httptrace.GotConnInfo) { tap.note(func(w *wire) { w.sent = true }) },
 	}))
+	if tap.tooLate != nil && request.GetBody != nil {
+		guardBody(request, tap)
+	}
 	response, err := t.send(request)
 	var status int
 	if err == nil {
@@ -93,6 +96,32 @@ func (t *httpTransport) RoundTrip(request *http.Request) (*http.Response, error)
 		response.Body = tappedBody{response.Body, tap}
 	}
 	return response, err
+}
+
+// guardBody checks the call's deadline at the last moment: once there is a connection, and the body is about to be written.
+func guardBody(request *http.Request, tap *tap) {
+	getBody := request.GetBody
+	request.Body = &guardedBody{ReadCloser: request.Body, tap: tap}
+	request.GetBody = func() (io.ReadCloser, error) {
+		body, err := getBody()
+		return &guardedBody{ReadCloser: body, tap: tap}, err
+	}
+}
+
+type guardedBody struct {
+	io.ReadCloser
+	tap   *tap
+	begun bool
+}
+
+func (b *guardedBody) Read(into []byte) (int, error) {
+	if !b.begun {
+		if err := b.tap.checkInTime(); err != nil {
+			return 0, err
+		}
+		b.begun = true
+	}
+	return b.ReadCloser.Read(into)
 }
 
 type tappedBody struct {

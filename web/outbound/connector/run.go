@@ -18,7 +18,7 @@ import (
 
 // Run has the server run a call at most once, and only if it offers the tool as pinned in this workspace.
 func (p *Pool) Run(ctx context.Context, workspace *domain.Workspace, asked gate.Invocation) gate.Reply {
-	c := call{module: workspace.Modules[asked.Tool.Module()], tool: workspace.Tools[asked.Tool], args: asked.Args, report: asked.Report}
+	c := call{module: workspace.Modules[asked.Tool.Module()], tool: workspace.Tools[asked.Tool], Invocation: asked}
 	link, err := p.linkTo(workspace, c.module.Name)
 	if err != nil {
 		return c.unsent(err)
@@ -34,11 +34,13 @@ func (p *Pool) Run(ctx context.Context, workspace *domain.Workspace, asked gate.
 }
 
 type call struct {
+	gate.Invocation
 	module domain.Module
 	tool   domain.Tool
-	args   json.RawMessage
-	report func(gate.Progress)
 }
+
+// metaCallID is the key in a call's _meta under which a server gets the request's ID, to recognise a repeat by.
+const metaCallID = "countersign/request-id"
 
 // send reports a dead session only where it is certain that the call did not run.
 func (c call) send(ctx context.Context, link *link) (reply gate.Reply, sessionWasDead bool) {
@@ -54,12 +56,16 @@ func (c call) send(ctx context.Context, link *link) (reply gate.Reply, sessionWa
 	}
 	s.callsOut.Add(1)
 	defer s.callsOut.Add(-1)
-	params, watch := &mcp.CallToolParams{Name: c.tool.Name.Short(), Arguments: c.args}, &tap{}
-	if c.report != nil {
-		watch.report, watch.token = c.report, secret.NewToken()
+	params := &mcp.CallToolParams{Name: c.tool.Name.Short(), Arguments: c.Args, Meta: mcp.Meta{metaCallID: c.ID}}
+	watch := &tap{tooLate: c.TooLate}
+	if c.Report != nil {
+		watch.report, watch.token = c.Report, secret.NewToken()
 		params.SetProgressToken(watch.token)
 	}
 	_, seen, err := tapped(ctx, watch, func(ctx context.Context) (*mcp.CallToolResult, error) { return s.client.CallTool(ctx, params) })
+	if seen.heldBack {
+		return gate.NotSentInTime(), false
+	}
 	// By the MCP specification, 404 is what a server answers to a session that it does not know.
 	if forgotten := seen.status == http.StatusNotFound && s.client.ID() != ""; forgotten || !seen.sent {
 		s.drop()

@@ -25,8 +25,9 @@ var errTooLarge = errors.New("its answer is larger than the limit of 8 MiB")
 // tap watches one request on the wire. The SDK decodes answers through float64, which would
 // respell their numbers, and its errors do not say whether the request left.
 type tap struct {
-	token  string // of the progress that is asked for, if any
-	report func(gate.Progress)
+	token   string // of the progress that is asked for, if any
+	report  func(gate.Progress)
+	tooLate func() bool // nil for a request with no deadline
 
 	mu    sync.Mutex
 	heard int // how much of the body has been looked through for progress
@@ -36,6 +37,7 @@ type tap struct {
 // wire is what a tap has seen.
 type wire struct {
 	sent     bool // it may have reached the server
+	heldBack bool // its deadline came first, and none of it was written
 	tooLarge bool
 
 	response *jsonrpc.Response // over stdio
@@ -83,6 +85,18 @@ func (t *tap) note(change func(*wire)) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	change(&t.wire)
+}
+
+var errTooLate = errors.New("the call's deadline has come")
+
+// checkInTime holds back a call whose deadline has come. It lets through what follows a call that has left, such as its cancellation.
+func (t *tap) checkInTime() (err error) {
+	t.note(func(w *wire) {
+		if !w.exchanged && t.tooLate != nil && t.tooLate() {
+			w.heldBack, err = true, errTooLate
+		}
+	})
+	return err
 }
 
 // answer is the server's response as it was sent, or nil.

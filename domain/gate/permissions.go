@@ -10,28 +10,28 @@ import (
 	"github.com/countersign/countersign/domain/policy"
 )
 
-// standing is an actor's rights over requests, as they are now.
-type standing struct {
+// permissions are an actor's rights over requests, as they are now.
+type permissions struct {
 	snapshot *policy.Snapshot
 	person   domain.Person
 	key      domain.Key // zero in a browser
 	via      domain.Channel
 }
 
-func standingOf(snapshot *policy.Snapshot, actor domain.Actor) standing {
-	return standing{snapshot, snapshot.People[actor.Person], snapshot.Keys[actor.Key], actor.Via}
+func permissionsOf(snapshot *policy.Snapshot, actor domain.Actor) permissions {
+	return permissions{snapshot, snapshot.People[actor.Person], snapshot.Keys[actor.Key], actor.Via}
 }
 
-func (g *Gate) standing(ctx context.Context, actor domain.Actor) (standing, error) {
+func (g *Gate) permissions(ctx context.Context, actor domain.Actor) (permissions, error) {
 	snapshot, err := g.snapshots.Fresh(ctx)
 	if err != nil {
-		return standing{}, err
+		return permissions{}, err
 	}
-	s := standingOf(snapshot, actor)
+	s := permissionsOf(snapshot, actor)
 	return s, s.check()
 }
 
-func (s standing) check() error {
+func (s permissions) check() error {
 	switch {
 	case s.key.Revoked:
 		return errNoKey
@@ -41,17 +41,17 @@ func (s standing) check() error {
 	return nil
 }
 
-func (s standing) calls() bool { return s.key.Kind == domain.KeyCalls }
+func (s permissions) calls() bool { return s.key.Kind == domain.KeyCalls }
 
 // knowsOf reports whether the actor may know that the request exists. scope says the same to the store.
-func (s standing) knowsOf(r domain.Request) bool {
+func (s permissions) knowsOf(r domain.Request) bool {
 	scope := s.scope(Filter{})
 	return (scope.Key == "" || scope.Key == r.Key) && (scope.Person == "" || scope.Person == r.Person || s.passes(r))
 }
 
-func (s standing) passes(r domain.Request) bool { return slices.Contains(r.Passers, s.person.Email) }
+func (s permissions) passes(r domain.Request) bool { return slices.Contains(r.Passers, s.person.Email) }
 
-func (s standing) scope(filter Filter) Filter {
+func (s permissions) scope(filter Filter) Filter {
 	if s.calls() {
 		filter.Key = s.key.Name
 	}
@@ -71,12 +71,12 @@ func (s standing) scope(filter Filter) Filter {
 }
 
 // reads reports whether the actor may see more of the request than that it exists.
-func (s standing) reads(r domain.Request) bool {
+func (s permissions) reads(r domain.Request) bool {
 	ownDraft := r.Kind == domain.KindDraft && r.Person == s.person.Email
 	return ownDraft || s.person.Role.AtLeast(domain.RoleMember) && (s.person.Uses(r.Tool.Module()) || s.passes(r))
 }
 
-func (s standing) whyNotDecide() *domain.Error {
+func (s permissions) whyNotDecide() *domain.Error {
 	switch {
 	case s.calls():
 		return domain.Errorf(domain.CodeForbidden, "A key that calls tools can never decide.")
@@ -86,14 +86,14 @@ func (s standing) whyNotDecide() *domain.Error {
 	return nil
 }
 
-func (s standing) whyNotDecideOn(r domain.Request) *domain.Error {
+func (s permissions) whyNotDecideOn(r domain.Request) *domain.Error {
 	if why := s.whyNotDecide(); why != nil || s.reads(r) {
 		return why
 	}
 	return domain.Errorf(domain.CodeForbidden, "%s is outside the modules that you may use.", r.Tool)
 }
 
-func (s standing) whyNotPass(r domain.Request) *domain.Error {
+func (s permissions) whyNotPass(r domain.Request) *domain.Error {
 	if r.Kind != domain.KindGate || s.passes(r) {
 		return nil
 	}
@@ -104,7 +104,7 @@ func (s standing) whyNotPass(r domain.Request) *domain.Error {
 	return domain.Errorf(domain.CodeForbidden, "Only %s may pass this gate.", strings.Join(names, " or "))
 }
 
-func (s standing) whyNotMoney() *domain.Error {
+func (s permissions) whyNotMoney() *domain.Error {
 	switch settings := s.snapshot.Settings; {
 	case !settings.SignsMoney(s.person.Role) && !settings.EditorsSignMoney:
 		return domain.Errorf(domain.CodeForbidden, "Only the owner signs for money.")
@@ -119,7 +119,7 @@ func (s standing) whyNotMoney() *domain.Error {
 // Concerned lists who is to hear of a request: its person, and those who may sign it.
 func Concerned(snapshot *policy.Snapshot, r domain.Request) (people []domain.Email) {
 	for email, person := range snapshot.People {
-		s := standing{snapshot: snapshot, person: person}
+		s := permissions{snapshot: snapshot, person: person}
 		signs := s.knowsOf(r) && cmp.Or(s.whyNotDecideOn(r), s.whyNotPass(r)) == nil && (!r.Money || s.whyNotMoney() == nil)
 		if person.Active && (email == r.Person || signs) {
 			people = append(people, email)

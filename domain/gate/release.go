@@ -1,0 +1,116 @@
+package gate
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/exact"
+	"github.com/countersign/countersign/domain/policy"
+)
+
+// releaseAction is what may become of a request now, whoever signs or has signed it.
+type releaseAction string
+
+const (
+	releaseGo     releaseAction = "go"
+	releaseWait   releaseAction = "wait"
+	releaseCancel releaseAction = "cancel"
+)
+
+// release is the answer of checkRelease.
+type release struct {
+	action releaseAction
+	why    *domain.Error // nil for go
+	ruling policy.Ruling // the call's verdict now, if it came to that
+}
+
+// checkRelease decides whether a signature may be given or used now. It is the only place that does:
+// the card, Sign, the claim, a grant and a replayed go-ahead all ask it.
+func checkRelease(snapshot *policy.Snapshot, r domain.Request, now time.Time) release {
+	pending := r.Status == domain.StatusPending
+	if why, retired := whyRetired(snapshot.Workspace, r); retired {
+		return release{action: releaseCancel, why: domain.Errorf(domain.CodeNoLongerAllowed, "%s", why)}
+	}
+	args, unreadable := readArgs(snapshot, r)
+	switch {
+	case unreadable != "" && pending: // its server may yet go back to the pinned definition
+		return release{action: releaseWait, why: domain.Errorf(domain.CodeUnreadable, "This request cannot be signed as it stands: %s.", unreadable)}
+	case unreadable != "":
+		return release{action: releaseCancel, why: domain.Errorf(domain.CodeUnreadable, "The signature no longer holds: %s. Nothing ran.", unreadable)}
+	case r.Kind == domain.KindDraft:
+		return release{action: releaseGo}
+	}
+
+	var ruling policy.Ruling
+	if r.Kind == domain.KindCall {
+		ruling = snapshot.Judge(policy.Call{Caller: r.Caller, Tool: cmp.Or(r.DefinedAs, r.Tool), Args: args, At: now})
+	}
+	wait := func(why string) release {
+		return release{releaseWait, domain.Errorf(domain.CodePaused, "%s The request keeps waiting.", why), ruling}
+	}
+	cancel := func(why string) release {
+		return release{releaseCancel, domain.Errorf(domain.CodeNoLongerAllowed, "The call is no longer allowed, so it does not run. %s", why), ruling}
+	}
+	switch {
+	case snapshot.Keys[r.Key].Revoked:
+		return cancel("The key " + string(r.Key) + " has been revoked.")
+	case snapshot.Settings.EmergencyStop && (pending || !r.CallerRun): // a grant goes by its call's verdict, which lets a read through
+		return wait("The emergency stop is on.")
+	case ruling.Reason == domain.ReasonPaused:
+		return wait(ruling.Message)
+	case r.Kind == domain.KindCall && ruling.Effect == domain.Deny:
+		return cancel(ruling.Message)
+	case !pending && ruling.Target.Money() && !r.Money: // its signer may have no right to sign for money
+		return cancel("The tool has changed since this was signed: its calls are money calls now.")
+	}
+	return release{action: releaseGo, ruling: ruling}
+}
+
+// whyRetired says what has become of the server, tool or agent that a request was held for, unless they are all still the same.
+func whyRetired(workspace *domain.Workspace, r domain.Request) (why string, retired bool) {
+	retirement, retired := workspace.RetiredSince(r.WorkspaceVersion,
+		domain.RefTo(domain.NounAgent, r.Agent), domain.RefTo(domain.NounModule, r.Tool.Module()),
+		domain.RefTo(domain.NounTool, r.Tool), domain.RefTo(domain.NounTool, r.DefinedAs))
+	if !retired {
+		return "", false
+	}
+	return retirement.Sentence() + " after this call was held. Nothing ran.", true
+}
+
+// readArgs checks that a request still means what it meant when it was held.
+func readArgs(snapshot *policy.Snapshot, r domain.Request) (args exact.Value, whyNot string) {
+	target := policy.Resolve(snapshot.Workspace, r.Tool)
+	args, err := exact.ParseArgs(r.Args)
+	switch {
+	case err != nil || digestWith(r, args) != r.Digest:
+		return args, "what is stored no longer matches its digest"
+	case r.Kind != domain.KindCall:
+	case r.Module != "" && !target.Placed(), !r.CallerRun && !target.Served(), r.DefinedAs != "" && snapshot.Tools[r.DefinedAs].Base != r.Tool:
+		return args, "its tool is gone"
+	case r.CallerRun && target.Relayed():
+		return args, "its tool has become a connector's"
+	case target.Changed != "":
+		return args, "its tool's definition has changed, and the owner has not accepted the difference"
+	case snapshot.CheckArgs(r.Tool, args) != nil:
+		return args, "its arguments no longer fit the tool"
+	}
+	return args, ""
+}
+
+// CancelRetired cancels those of the locked requests whose server, tool or agent the workspace has retired. A store
+// calls it in the transaction that changes the workspace. Any request that it misses is still stopped by checkRelease.
+func CancelRetired(ctx context.Context, tx Tx, workspace *domain.Workspace, locked []domain.Request, by domain.Actor, now time.Time) error {
+	t := &txn{Tx: tx, now: now}
+	for _, r := range locked {
+		why, retired := whyRetired(workspace, r)
+		if !retired || !r.AsOf(now).Status.Open() || !r.Deadline.IsZero() {
+			continue
+		}
+		if err := t.cancel(ctx, r, by, why); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,84 @@
+package policy
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/exact"
+)
+
+// A rule is stale when it has a condition on an argument that its tool's definition has dropped.
+// It would match nothing, and so stop guarding without anyone noticing.
+
+// WithChangeAccepted is the tool once its changed definition is pinned, with the arguments that rules name and it has dropped.
+func WithChangeAccepted(workspace *domain.Workspace, tool domain.Tool) domain.Tool {
+	was, is := tool.Pinned.Value().At("inputSchema"), tool.Changed.Value().At("inputSchema")
+	var dropped []string
+	for _, rule := range workspace.Rules {
+		for _, condition := range rule.When {
+			hadIt := rule.Tool == tool.Name && (tool.DroppedArgs.Has(condition.Arg) || namesArg(was, condition.Arg))
+			if hadIt && !namesArg(is, condition.Arg) {
+				dropped = append(dropped, condition.Arg)
+			}
+		}
+	}
+	tool.Pinned, tool.Changed, tool.DroppedArgs = tool.Changed, "", domain.NewArgSet(dropped)
+	return tool
+}
+
+// StaleRules lists the tool's rules in force that are stale.
+func StaleRules(workspace *domain.Workspace, tool domain.Tool, now time.Time) []domain.Rule {
+	if tool.DroppedArgs == "" {
+		return nil
+	}
+	rules := slices.DeleteFunc(slices.Collect(maps.Values(workspace.Rules)), func(rule domain.Rule) bool {
+		return rule.Tool != tool.Name || rule.ExpiredAt(now) || !isStale(&rule, tool)
+	})
+	slices.SortFunc(rules, func(a, b domain.Rule) int { return cmp.Compare(a.Sentence(), b.Sentence()) })
+	return rules
+}
+
+func isStale(rule *domain.Rule, tool domain.Tool) bool {
+	return tool.DroppedArgs != "" && slices.ContainsFunc(rule.When, func(c domain.Condition) bool { return tool.DroppedArgs.Has(c.Arg) })
+}
+
+// staleRule finds an ask or deny rule for this caller that is stale. A stale allow rule just does not count.
+func (t *trial) staleRule() *domain.Rule {
+	if t.tool.DroppedArgs == "" {
+		return nil
+	}
+	whole := *t
+	whole.unconditional = false
+	for rule := range whole.candidates(func(rules ruleSet, _ exact.Value) []*domain.Rule { return rules.all }) {
+		if isStale(rule, t.tool.Tool) {
+			return rule
+		}
+	}
+	return nil
+}
+
+// namesArg reports whether a schema has a property at a dotted path, through lists, alternatives and its own references.
+func namesArg(root exact.Value, path string) bool {
+	followed := map[[2]string]bool{} // schemas can be recursive
+	var names func(schema exact.Value, path string) bool
+	names = func(schema exact.Value, path string) bool {
+		if schema.Kind != exact.Object {
+			return false
+		}
+		first, rest, deeper := strings.Cut(path, ".")
+		if property, found := schema.At("properties").Field(first); found && (!deeper || names(property, rest)) {
+			return true
+		}
+		others := slices.Concat(schema.At("anyOf").Items, schema.At("oneOf").Items, schema.At("allOf").Items, []exact.Value{schema.At("items")})
+		if pointer, local := strings.CutPrefix(schema.At("$ref").Text, "#/"); local && !followed[[2]string{pointer, path}] {
+			followed[[2]string{pointer, path}] = true
+			others = append(others, root.At(strings.Split(pointer, "/")...))
+		}
+		return slices.ContainsFunc(others, func(other exact.Value) bool { return names(other, path) })
+	}
+	return names(root, path)
+}

@@ -1,0 +1,46 @@
+package handlers
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/views"
+)
+
+// signersOf lists what can sign for a person without their password. Whoever had the password could have made any of it.
+func (p Pages) signersOf(v Visit, person domain.Email) (signers views.Signers, err error) {
+	snapshot, err := p.Workspace.Fresh(v.ctx())
+	if err != nil {
+		return signers, err
+	}
+	for _, name := range slices.Sorted(maps.Keys(snapshot.Keys)) {
+		if key := snapshot.Keys[name]; key.Person == person && key.Kind != domain.KeyCalls && !key.Revoked {
+			signers.Keys = append(signers.Keys, key)
+		}
+	}
+	link, err := p.Notices.LinkOf(v.ctx(), domain.Actor{Person: person})
+	signers.Telegram, signers.TelegramName = link.Account != 0, link.Name
+	return signers, err
+}
+
+// endSigners follows a new password, and ends all of them that the form did not say to keep.
+func (p Pages) endSigners(v Visit, person domain.Email, in *typed) error {
+	signers, err := p.signersOf(v, person)
+	if err != nil {
+		return err
+	}
+	actor := domain.Actor{Person: person, Via: domain.ViaBrowser, Address: v.RealIP()}
+	for _, key := range signers.Keys {
+		if slices.Contains(in.Values[views.KeepKeyField], string(key.Name)) {
+			continue
+		}
+		if err := p.Workspace.RevokeKey(v.ctx(), actor, key.Name); err != nil {
+			return err
+		}
+	}
+	if signers.Telegram && !in.on(views.KeepTelegramField) {
+		return p.Notices.Unlink(v.ctx(), actor)
+	}
+	return p.Notices.DropCode(v.ctx(), actor)
+}
