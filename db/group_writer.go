@@ -18,6 +18,8 @@ const (
 	// While one group waits for the disk, the callers of the other are being answered.
 	groupWriters   = 2
 	maxWaitingRows = 8 * maxGroupRows
+	// A write that runs out of time before it reaches PostgreSQL fails in a way that does not say so, and would lose its outcomes.
+	leastTimeToWrite = 250 * time.Millisecond
 	// By lingering, small groups take a third of the time at most. A lone caller, with its last call's outcome, never waits.
 	lingerPerWrite, longestLinger, loneCallersRows = 3, 10 * time.Millisecond, 2
 )
@@ -97,7 +99,7 @@ func (w *groupWriter) take(g *group) {
 // write gives up when the group's callers do, or the log would show verdicts that nobody was given.
 func (w *groupWriter) write(ctx context.Context, g *group) {
 	started := time.Now()
-	if started.After(g.deadline) {
+	if started.Add(leastTimeToWrite).After(g.deadline) {
 		w.retryOutcomes(g)
 		return
 	}
