@@ -40,6 +40,7 @@ func moduleColumns(m *domain.Module) columns {
 		{"name", &m.Name}, {"state", &m.State}, {"sensitivity", &m.Sensitivity},
 		{"url", &m.URL}, {"command", arrayOf(&m.Command)}, {"sealed_headers", &m.Headers}, {"sealed_env", &m.Env},
 		{"trusted", &m.Trusted}, {"timeout_ns", &m.Timeout}, {"keep", &m.Keep}, {"built_in", &m.BuiltIn}, {"typed", &m.Typed}, {"grant_id", &m.Grant},
+		{"listed_none", &m.ListedNone},
 	}
 }
 

@@ -58,6 +58,8 @@ type Module struct {
 	Trusted bool     `json:"trusted"`            // a connector's answers are not outside content
 	Timeout Duration `json:"timeout"`
 	Keep    int      `json:"keep"` // characters of an answer that the archive keeps
+
+	ListedNone bool `json:"listed_none,omitempty"` // its server once listed no tools, so all that it has were gained later
 }
 
 // NewModule returns a caller-run module with the default settings.

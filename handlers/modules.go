@@ -53,6 +53,9 @@ func (p Pages) saveModule(v Visit, in *typed, module domain.Module, offered map[
 	if err := p.Workspace.SaveModule(v.ctx(), v.actor(), in.seen(), module, offered); err != nil {
 		return err
 	}
+	if before := v.Workspace.Modules[module.Name].URL; before != "" && before != module.URL {
+		return v.done(views.Repointed, views.About("/module", module.Name))
+	}
 	return v.done(views.Saved, views.About("/module", module.Name))
 }
 

@@ -21,6 +21,25 @@ WHERE kind = 'change' AND message LIKE 'removed agent %' AND substr(message, len
 CREATE TRIGGER versioned BEFORE INSERT OR UPDATE OR DELETE OR TRUNCATE ON retirements
     FOR EACH STATEMENT EXECUTE FUNCTION next_workspace_version();
 
+-- The log knows which waiting requests had lost their target by then.
+WITH outdated AS (
+    UPDATE requests r SET status = 'cancelled', outcome_at = now(),
+        outcome = 'Its server, its tool or its agent was changed or removed after this call was held. Nothing ran.'
+    WHERE status IN ('pending', 'signed') AND kind = 'call' AND deadline IS NULL AND expires_at > now() AND EXISTS (
+        SELECT FROM log l WHERE l.kind = 'change' AND l.at > r.created_at AND (
+            l.message IN ('removed module ' || split_part(r.tool, '.', 1), 'removed tool ' || r.tool, 'removed agent ' || r.agent)
+            OR starts_with(l.message, 'updated tool ' || r.tool || ':') AND l.message LIKE '%its changed definition is accepted%'
+            OR CASE WHEN starts_with(l.message, 'updated module ' || r.module || ':') THEN
+                (l.before::json ->> 'url', l.before::json ->> 'command', l.before::json ->> 'env')
+                IS DISTINCT FROM (l.after::json ->> 'url', l.after::json ->> 'command', l.after::json ->> 'env') END))
+    RETURNING r.*
+), woken AS (
+    UPDATE runs SET due_at = now() WHERE status = 'waiting' AND id IN (SELECT run FROM outdated WHERE key = '')
+)
+INSERT INTO log (at, kind, event, via, message, call, agent, run, tool, class, tainted)
+SELECT outcome_at, 'outcome', status, 'system', outcome, id, nullif(agent, ''), nullif(run, ''), tool, class, false FROM outdated;
+
+ALTER TABLE modules ADD listed_none boolean NOT NULL DEFAULT false;
 ALTER TABLE tools ADD gained boolean NOT NULL DEFAULT false, ADD dropped_args text NOT NULL DEFAULT '';
 
 -- Requests and runs that are older than this column count as made before every retirement.

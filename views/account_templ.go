@@ -403,7 +403,7 @@ func (s Signers) toKeep(f Form) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		if len(s.Keys) > 0 || s.Telegram {
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 16, "<fieldset class=\"stack tight\"><legend>These can sign for you without a password</legend><p class=\"muted small\">Anyone who knew the old one could have made them. Each that is not ticked ends now.</p>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 16, "<fieldset class=\"field\"><legend>These can sign for you without a password</legend><p class=\"muted small\">Anyone who knew the old one could have made them. Each that is not ticked ends now.</p>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -49,11 +49,13 @@ const (
 	Asked     Done = "asked"
 	Covers    Done = "covers"
 	Confirmed Done = "confirmed"
+	Repointed Done = "repointed"
 )
 
 var doneWords = map[Done]string{
 	Saved:     "Saved.",
 	Removed:   "Removed.",
+	Repointed: "Saved. Any requests that were waiting for the old address are cancelled.",
 	Placed:    "The tool is in its module now. Its later calls are judged by the class that you gave it.",
 	Asked:     "Adding a task from here is a tool call, so it waits for a signature, unless a rule allows it.",
 	Confirmed: "Confirmed with your passkey, for ten minutes.",

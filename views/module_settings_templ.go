@@ -90,7 +90,7 @@ func ModuleSettings(m Module, f Form) templ.Component {
 					return templ_7745c5c3_Err
 				}
 				if m.URL != "" {
-					templ_7745c5c3_Err = f.field(urlInput).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = f.field(input{name: urlInput.name, label: urlInput.label, more: urlInput.more, hint: "Changing it cancels the module’s waiting requests."}).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

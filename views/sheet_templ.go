@@ -104,7 +104,7 @@ func Sheet(m Module, f Form) templ.Component {
 							if templ_7745c5c3_Err != nil {
 								return templ_7745c5c3_Err
 							}
-							templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 3, ".</b> Until you confirm a guess, agents ask before each call of that tool, unless it is a read.")
+							templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 3, ".</b> Until you confirm a guess, agents ask before each call of that tool, unless it is a read that is not marked as new.")
 							if templ_7745c5c3_Err != nil {
 								return templ_7745c5c3_Err
 							}

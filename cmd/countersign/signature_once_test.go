@@ -285,5 +285,5 @@ func TestAnAgentWithARemovedOnesNameStartsWithNothing(t *testing.T) {
 	assert.NotContains(t, owner.open("/memory").text("main"), "The safe is open.")
 	assert.Contains(t, h.until(run, runs.Failed).Why, "was removed")
 	assert.NotContains(t, owner.open("/agent/work?name=helper").text("main"), script)
-	assert.Contains(t, owner.open(run.Path()).submit(`[action$="/retry"]`).text("main"), "was removed after this run began")
+	assert.Contains(t, owner.post(run.Path()+"/retry").text("main"), "was removed after this run began")
 }

@@ -16,18 +16,27 @@ import (
 
 // WithChangeAccepted is the tool once its changed definition is pinned, with the arguments that rules name and it has dropped.
 func WithChangeAccepted(workspace *domain.Workspace, tool domain.Tool) domain.Tool {
-	was, is := tool.Pinned.Value().At("inputSchema"), tool.Changed.Value().At("inputSchema")
-	var dropped []string
-	for _, rule := range workspace.Rules {
-		for _, condition := range rule.When {
-			hadIt := rule.Tool == tool.Name && (tool.DroppedArgs.Has(condition.Arg) || namesArg(was, condition.Arg))
-			if hadIt && !namesArg(is, condition.Arg) {
-				dropped = append(dropped, condition.Arg)
-			}
+	unnamedBefore, dropped := UnnamedArgs(workspace, tool.Name, tool.Pinned), []string(nil)
+	for arg := range strings.SplitSeq(string(UnnamedArgs(workspace, tool.Name, tool.Changed)), "\n") {
+		if arg != "" && (tool.DroppedArgs.Has(arg) || !unnamedBefore.Has(arg)) {
+			dropped = append(dropped, arg)
 		}
 	}
 	tool.Pinned, tool.Changed, tool.DroppedArgs = tool.Changed, "", domain.NewArgSet(dropped)
 	return tool
+}
+
+// UnnamedArgs gives the arguments that a tool's rules name, and a definition does not.
+func UnnamedArgs(workspace *domain.Workspace, tool domain.ToolName, definition domain.Definition) domain.ArgSet {
+	schema, unnamed := definition.Value().At("inputSchema"), []string(nil)
+	for _, rule := range workspace.Rules {
+		for _, condition := range rule.When {
+			if rule.Tool == tool && !namesArg(schema, condition.Arg) {
+				unnamed = append(unnamed, condition.Arg)
+			}
+		}
+	}
+	return domain.NewArgSet(unnamed)
 }
 
 // StaleRules lists the tool's rules in force that are stale.
@@ -40,6 +49,11 @@ func StaleRules(workspace *domain.Workspace, tool domain.Tool, now time.Time) []
 	})
 	slices.SortFunc(rules, func(a, b domain.Rule) int { return cmp.Compare(a.Sentence(), b.Sentence()) })
 	return rules
+}
+
+// IsStale reports whether the rule is.
+func IsStale(workspace *domain.Workspace, rule domain.Rule) bool {
+	return isStale(&rule, workspace.Tools[rule.Tool])
 }
 
 func isStale(rule *domain.Rule, tool domain.Tool) bool {
@@ -70,7 +84,7 @@ func namesArg(root exact.Value, path string) bool {
 			return false
 		}
 		first, rest, deeper := strings.Cut(path, ".")
-		if property, found := schema.At("properties").Field(first); found && (!deeper || names(property, rest)) {
+		if property, found := schema.At("properties").Field(first); found && (!deeper || isFreeForm(property) || names(property, rest)) {
 			return true
 		}
 		others := slices.Concat(schema.At("anyOf").Items, schema.At("oneOf").Items, schema.At("allOf").Items, []exact.Value{schema.At("items")})
@@ -81,4 +95,9 @@ func namesArg(root exact.Value, path string) bool {
 		return slices.ContainsFunc(others, func(other exact.Value) bool { return names(other, path) })
 	}
 	return names(root, path)
+}
+
+// isFreeForm reports whether a schema leaves open what is inside its value.
+func isFreeForm(schema exact.Value) bool {
+	return len(schema.Without("properties", "items", "anyOf", "oneOf", "allOf", "$ref").Fields) == len(schema.Fields)
 }

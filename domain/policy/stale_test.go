@@ -17,16 +17,17 @@ func TestARuleOnADroppedArgumentMakesItsToolAsk(t *testing.T) {
 		stale        bool
 		want         domain.Effect
 	}{
-		"renamed":                      {domain.Deny, "path", flat, `{"properties":{"file_path":{}}}`, true, domain.Ask},
-		"renamed, under an ask rule":   {domain.Ask, "path", flat, `{"properties":{"Path":{}}}`, true, domain.Ask},
-		"renamed, under an allow rule": {domain.Allow, "path", flat, `{}`, true, domain.Allow},
-		"moved into an object":         {domain.Deny, "path", flat, nested, true, domain.Ask},
-		"renamed behind a reference":   {domain.Deny, "file.path", nested, `{"properties":{"file":{"properties":{"name":{}}}}}`, true, domain.Ask},
-		"kept":                         {domain.Deny, "path", flat, `{"properties":{"path":{},"mode":{}}}`, false, domain.Allow},
-		"kept in one alternative":      {domain.Deny, "path", flat, `{"anyOf":[{},` + flat + `]}`, false, domain.Allow},
-		"kept in a list":               {domain.Deny, "file.path", nested, `{"properties":{"file":{"items":` + flat + `}}}`, false, domain.Allow},
-		"never named":                  {domain.Deny, "path", `{}`, flat[:15] + `x":{}}}`, false, domain.Allow},
-		"lost in a schema that loops":  {domain.Deny, "path", flat, `{"$ref":"#/$defs/A","$defs":{"A":{"$ref":"#/$defs/A"}}}`, true, domain.Ask},
+		"renamed":                         {domain.Deny, "path", flat, `{"properties":{"file_path":{}}}`, true, domain.Ask},
+		"renamed, under an ask rule":      {domain.Ask, "path", flat, `{"properties":{"Path":{}}}`, true, domain.Ask},
+		"renamed, under an allow rule":    {domain.Allow, "path", flat, `{}`, true, domain.Allow},
+		"moved into an object":            {domain.Deny, "path", flat, nested, true, domain.Ask},
+		"renamed behind a reference":      {domain.Deny, "file.path", nested, `{"properties":{"file":{"properties":{"name":{}}}}}`, true, domain.Ask},
+		"its free-form object is renamed": {domain.Deny, "opts.path", `{"properties":{"opts":{"type":"object"}}}`, flat, true, domain.Ask},
+		"kept":                            {domain.Deny, "path", flat, `{"properties":{"path":{},"mode":{}}}`, false, domain.Allow},
+		"kept in one alternative":         {domain.Deny, "path", flat, `{"anyOf":[{},` + flat + `]}`, false, domain.Allow},
+		"kept in a list":                  {domain.Deny, "file.path", nested, `{"properties":{"file":{"items":` + flat + `}}}`, false, domain.Allow},
+		"never named":                     {domain.Deny, "path", `{}`, flat[:15] + `x":{}}}`, false, domain.Allow},
+		"lost in a schema that loops":     {domain.Deny, "path", flat, `{"$ref":"#/$defs/A","$defs":{"A":{"$ref":"#/$defs/A"}}}`, true, domain.Ask},
 	} {
 		w := domain.NewWorkspace()
 		w.People["p"], w.Modules["fs"] = domain.Person{Role: domain.RoleOwner, Active: true}, domain.NewModule("fs")

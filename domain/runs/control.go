@@ -95,7 +95,7 @@ func (e *Engine) takeUp(ctx context.Context, actor domain.Actor, id domain.RunID
 			return domain.Errorf(domain.CodeForbidden, "This run acts for someone else, so only they can have it go on.")
 		case run.Status.Open():
 			return domain.Errorf(domain.CodeAlreadyDecided, "The agent has not finished yet. Wait for it, or stop it first.")
-		case run.checkAgent(e.workspace.Cached().Workspace) != nil:
+		case run.AgentIsGone(e.workspace.Cached().Workspace):
 			return run.checkAgent(e.workspace.Cached().Workspace)
 		default:
 			return work(tx, e.workspace.Cached(), run)

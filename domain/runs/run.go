@@ -132,6 +132,9 @@ func (r Run) checkAgent(workspace *domain.Workspace) error {
 	return nil
 }
 
+// AgentIsGone reports whether that is so.
+func (r Run) AgentIsGone(workspace *domain.Workspace) bool { return r.checkAgent(workspace) != nil }
+
 func (r Run) caller() domain.Caller { return domain.Caller{Person: r.Person, Agent: r.Agent} }
 
 func (r Run) profile() policy.Run {

@@ -66,7 +66,7 @@ func changed(entry, builtIn exact.Value) exact.Value {
 }
 
 func exportModule(w *domain.Workspace, m domain.Module) exact.Value {
-	entry := jsonOf(m).Without("url", "typed", "grant", "command", "headers", "env", "built_in")
+	entry := jsonOf(m).Without("url", "typed", "grant", "command", "headers", "env", "built_in", "listed_none")
 	if m.IsConnector() {
 		entry = entry.With("mcp", jsonOf(domain.Endpoint{URL: m.URL, Command: m.Command}))
 	}

@@ -17,7 +17,7 @@ func (s *Service) SaveModule(ctx context.Context, actor domain.Actor, seen Mark,
 	return s.changeAs(ctx, actor, domain.RightToModules, func(draft *domain.Workspace, _ domain.Person) error {
 		// A command starts a program on the server, so it comes only from the workspace file.
 		before := draft.Modules[module.Name]
-		module.Command, module.Env, module.BuiltIn = before.Command, before.Env, before.BuiltIn
+		module.Command, module.Env, module.BuiltIn, module.ListedNone = before.Command, before.Env, before.BuiltIn, before.ListedNone
 		module.Typed = before.Typed || module.URL != before.URL
 		if err := put(domain.NounModule, draft.Modules, module.Name, seen, module); err != nil || offered == nil {
 			return err
@@ -83,6 +83,7 @@ func ModuleRemoval(name domain.ModuleName) Removal {
 			return left
 		}
 		for _, agent := range draft.Agents {
+			denyForbidden(draft, agent, name)
 			agent.Modules, agent.Forbidden = narrow("agent "+string(agent.Name), agent.Modules), slices.DeleteFunc(slices.Clone(agent.Forbidden), ours)
 			draft.Agents[agent.Name] = agent
 		}
@@ -96,6 +97,18 @@ func ModuleRemoval(name domain.ModuleName) Removal {
 		}
 		return nil
 	}}
+}
+
+// denyForbidden turns what an agent may not call in a module into deny rules, which can outlive the module.
+func denyForbidden(draft *domain.Workspace, agent domain.Agent, module domain.ModuleName) {
+	for _, tool := range agent.Forbidden {
+		rule := domain.Rule{Effect: domain.Deny, For: domain.Subject{Kind: domain.ForAgent, Name: string(agent.Name)}, Tool: tool}
+		// The ID comes from the rule, so that a preview and the removal agree.
+		rule.ID = domain.RuleID(secret.Hash(identity(rule))[:26])
+		if tool.Module() == module {
+			draft.Rules[rule.ID] = rule
+		}
+	}
 }
 
 // ToolRemoval removes a tool that no server offers, with its allow rules.

@@ -27,7 +27,12 @@ func (s *Service) Pin(ctx context.Context, module domain.Module, offered map[dom
 }
 
 func pinTools(draft *domain.Workspace, module domain.ModuleName, offered map[domain.ToolName]domain.Definition) {
-	gainsLater := hasPins(draft, module) && draft.Modules[module].Sensitivity != ""
+	connector := draft.Modules[module]
+	gainsLater := connector.Sensitivity != "" && (connector.ListedNone || hasPins(draft, module))
+	if len(offered) == 0 && connector.Sensitivity != "" {
+		connector.ListedNone = true
+		draft.Modules[module] = connector
+	}
 	for name, tool := range draft.Tools {
 		if name.Module() == module && tool.Pinned != "" {
 			tool.Gone = offered[name] == ""
@@ -40,6 +45,10 @@ func pinTools(draft *domain.Workspace, module domain.ModuleName, offered map[dom
 			tool.Enabled = false // a server cannot undo a removal
 		}
 		tool.Gained = tool.Gained || gainsLater && tool.Pinned == ""
+		// Its rules may have been written for a definition that went with a removal.
+		if tool.Pinned == "" && (draft.WasRemoved(domain.RefTo(domain.NounTool, name)) || draft.WasRemoved(domain.RefTo(domain.NounModule, module))) {
+			tool.DroppedArgs = policy.UnnamedArgs(draft, name, definition)
+		}
 		if tool.Pinned == "" || tool.Pinned == definition {
 			tool.Pinned, tool.Changed = definition, ""
 		} else {

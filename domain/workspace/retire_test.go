@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/policy"
 )
 
 func TestWhichChangesPointAModuleElsewhere(t *testing.T) {
@@ -87,4 +88,32 @@ func TestTheSheetNeverDropsWhatItDoesNotShow(t *testing.T) {
 		assert.Equal(t, c.left, left, c)
 		assert.Equal(t, c.refused, err != nil, c)
 	}
+}
+
+func TestWhatGuardedAModuleGuardsItWhenItIsAddedAgain(t *testing.T) {
+	const shop = `modules: [{name: shop, mcp: {url: "https://a.example"}, sensitivity: money}]`
+	change := func(w *domain.Workspace, edit edit) *domain.Workspace {
+		revision, err := revise(w, edit)
+		require.NoError(t, err)
+		return revision.Workspace
+	}
+	w := applied(t, domain.NewWorkspace(), shop+`
+people: [{email: p@example.com, role: owner}]
+agents: [{name: clerk, forbidden: [shop.list_orders]}]
+rules: [{effect: deny, tool: shop.read_file, when: [{arg: path, op: under, value: /etc}]}]`).Workspace
+	w = applied(t, change(w, ModuleRemoval("shop").edit), shop).Workspace
+	w = change(w, func(draft *domain.Workspace) error { pinTools(draft, "shop", nil); return nil })
+	w = change(w, func(draft *domain.Workspace) error {
+		pinTools(draft, "shop", map[domain.ToolName]domain.Definition{"shop.list_orders": "{}", "shop.read_file": `{"inputSchema":{"properties":{"file":{}}}}`})
+		return nil
+	})
+	judge := func(tool domain.ToolName) policy.Ruling {
+		return policy.NewSnapshot(w).Judge(policy.Call{Caller: domain.Caller{Person: "p@example.com", Agent: "clerk"}, Tool: tool})
+	}
+	assert.Equal(t, domain.Deny, judge("shop.list_orders").Effect)
+	var reasons []domain.Reason
+	for _, ground := range judge("shop.read_file").Grounds {
+		reasons = append(reasons, ground.Reason)
+	}
+	assert.Equal(t, []domain.Reason{domain.ReasonUnreviewed, domain.ReasonStaleRule}, reasons, "it came after an empty list, and without its argument")
 }

@@ -16,7 +16,7 @@ func checkScope(by domain.Person, before *domain.Workspace, revision Revision) e
 	s := scope{by, before, revision.Workspace}
 	for _, change := range revision.Changes {
 		if !s.allows(change) {
-			return domain.Errorf(domain.CodeForbidden, "You are limited to some modules, and this %s reaches beyond them. "+
+			return domain.Errorf(domain.CodeForbidden, "You are limited to some modules, and this change reaches beyond them (%s). "+
 				"Keep it within your modules, or ask someone who has no such limit.", change.Noun)
 		}
 	}
@@ -30,6 +30,8 @@ type scope struct {
 
 func (s scope) allows(change domain.Change) bool {
 	switch change.Noun {
+	case domain.NounSettings:
+		return s.after.Settings.EmergencyStop || !s.before.Settings.EmergencyStop
 	case domain.NounPerson:
 		return s.allowsPerson(s.before.People[domain.Email(change.ID)], s.after.People[domain.Email(change.ID)])
 	case domain.NounAgent:

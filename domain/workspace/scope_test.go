@@ -42,6 +42,7 @@ agents:
   - {name: wide, skills: [paying], connection: shared, model: m}
   - {name: paused, paused: true}
   - {name: skilled, skills: [selling]}
+settings: {emergency_stop: true}
 rules: [{name: guard, effect: deny, tool: bank.close}]`).Workspace
 
 	for change, allowed := range map[string]bool{
@@ -64,6 +65,7 @@ rules: [{name: guard, effect: deny, tool: bank.close}]`).Workspace
 		"agents: [{name: wide, paused: true}]":                                    true,
 		"agents: [{name: paused, paused: false}]":                                 false,
 		"agents: [{name: skilled, level: semi}]":                                  true,
+		"settings: {emergency_stop: false}":                                       false,
 		"agents: [{name: new}]":                                                   false,
 		"skills: [{name: selling, tools: [shop.sell, shop.list]}]":                true,
 		"skills: [{name: selling, tools: [bank.pay]}]":                            false,
