@@ -1,19 +1,20 @@
 BINARY := bin/countersign
 FUZZTIME ?= 30s
-PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
+PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64 windows-arm64
 PEERS  := cmd/countersign/testdata/peers
+CLIENTS := cmd/countersign/testdata/clients
 
-.PHONY: build dist run demo test race fuzz conformance bench chaos lint generate
+.PHONY: build dist run demo test race fuzz clients conformance bench chaos lint generate
 
-build: ## Build bin/countersign
-	go build -o $(BINARY) ./cmd/countersign
+build: ## Build bin/countersign and bin/countersign-hook
+	go build -o bin/ ./cmd/countersign ./cmd/countersign-hook
 
-dist: ## Build an archive for each of PLATFORMS in dist/, with checksums
+dist: ## Build archives for each of PLATFORMS in dist/, with checksums. Windows gets only the hook
 	rm -rf dist
-	for platform in $(PLATFORMS); do \
-		CGO_ENABLED=0 GOOS=$${platform%-*} GOARCH=$${platform#*-} go build -ldflags='-s -w' -o dist/stage/countersign ./cmd/countersign && \
-		tar -czf dist/countersign-$$platform.tar.gz README.md docs -C dist/stage countersign || exit; done
-	rm -r dist/stage
+	for platform in $(PLATFORMS); do for program in countersign countersign-hook; do \
+		[ $$program-$${platform%-*} != countersign-windows ] || continue; \
+		CGO_ENABLED=0 GOOS=$${platform%-*} GOARCH=$${platform#*-} go build -ldflags='-s -w' -o dist/stage/ ./cmd/$$program && \
+		tar -czf dist/$$program-$$platform.tar.gz README.md docs -C dist/stage $$(ls dist/stage) && rm -r dist/stage || exit; done; done
 	cd dist && shasum -a 256 *.tar.gz > SHA256SUMS
 
 run: build ## Serve, with the data in ~/.local/share/countersign
@@ -33,7 +34,7 @@ race: $(PEERS)/node_modules/.package-lock.json ## The same with the race detecto
 	go test -race -count=1 -vet=off -timeout 15m ./...
 
 fuzz: ## Fuzz each parser for FUZZTIME
-	for target in exact:Arguments exact:CanonicalForm policy:Conditions workspace:WorkspaceFile; do \
+	for target in exact:Arguments exact:CanonicalForm policy:Conditions internal/shell:Line workspace:WorkspaceFile; do \
 		go test -vet=off -run '^$$' -fuzz "Fuzz$${target#*:}" -fuzztime $(FUZZTIME) "./domain/$${target%:*}" || exit; done
 
 bench: build ## Measure speed, beside opa and vmcp if they are on PATH
@@ -41,6 +42,12 @@ bench: build ## Measure speed, beside opa and vmcp if they are on PATH
 
 chaos: build ## Check the promises through 10,000 requests and 200 faults
 	go run ./cmd/bench chaos
+
+clients: build ## Run the real Claude Code, Codex and Gemini CLI against a scripted model; needs Linux and Node.js 22
+	npm ci --prefix $(CLIENTS) --ignore-scripts --no-audit --no-fund
+	go test -vet=off -c -o bin/clients.test ./cmd/countersign
+	cd cmd/countersign && HOOK_PROGRAM=$(CURDIR)/bin/countersign-hook unshare --net $$([ $$(id -u) = 0 ] || echo --map-current-user --keep-caps) \
+		sh -c 'ip link set lo up && exec ../../bin/clients.test -test.run TestRealClients -test.v -test.timeout 5m'
 
 conformance: ## Run the official MCP conformance suite against /mcp; needs Node.js 22
 	npm ci --prefix cmd/countersign/testdata/conformance --ignore-scripts --no-audit --no-fund

@@ -35,12 +35,12 @@ var (
 			SELECT * FROM checked WHERE NOT (if_untainted AND in_tainted_run)
 		), active AS (` + noteActivity(`SELECT key, max(at) FROM standing WHERE notes_key GROUP BY key ORDER BY key`) + `
 		), tainting AS (` + addTaints(`
-			SELECT DISTINCT ON (key, run) key, coalesce(run, ''), tool, at FROM standing JOIN active USING (key)
+			SELECT DISTINCT ON (key, run) key, coalesce(run, ''), tool, at, '' FROM standing JOIN active USING (key)
 			WHERE taints ORDER BY key, run, at DESC`) + `
 		), logged AS (
 			INSERT INTO log (` + logColumns + `)
 			SELECT at, kind, event, person, key, via, address, message, call, agent, run, tool, class, reason, rule, args,
-				tainted OR in_tainted_run, before, after
+				tainted OR in_tainted_run, before, after, cwd, project
 			FROM standing ORDER BY place
 		)
 		SELECT coalesce(array_agg(place), '{}') FROM standing`

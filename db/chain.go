@@ -27,7 +27,7 @@ func (q queries) Records(ctx context.Context, filter audit.Filter) ([]audit.Reco
 			orEmpty("person", &r.Actor.Person), orEmpty("key", &r.Actor.Key), orEmpty("via", &r.Actor.Via), orEmpty("address", &r.Actor.Address),
 			orEmpty("message", &r.Message), orEmpty("call", &r.Call), orEmpty("agent", &r.Agent), orEmpty("run", &r.Run), orEmpty("tool", &r.Tool),
 			orEmpty("class", &r.Class), orEmpty("reason", &r.Reason), orEmpty("rule", &r.Rule), {args, rawJSON{&r.Args}}, orEmpty(hash, &r.ArgsHash),
-			{"tainted", &r.Tainted}, {"before", rawJSON{&r.Before}}, {"after", rawJSON{&r.After}},
+			{"tainted", &r.Tainted}, {"before", rawJSON{&r.Before}}, {"after", rawJSON{&r.After}}, orEmpty("cwd", &r.Cwd), orEmpty("project", &r.Project),
 		}
 	}
 	var p parameters

@@ -20,6 +20,7 @@ func (db *DB) PastCalls(ctx context.Context, scope insight.Scope, since time.Tim
 		return columns{
 			{"call", &c.ID}, {"at", &c.At}, orEmpty("person", &c.Person), orEmpty("agent", &c.Agent), orEmpty("key", &c.Key), {"tool", &c.Tool},
 			{fmt.Sprintf("CASE WHEN octet_length(args) <= %d THEN args END", maxArgsBytes), rawJSON{&c.Args}}, {"tainted", &c.Tainted}, {"fate", &c.Fate},
+			orEmpty("cwd", &c.Cwd), orEmpty("project", &c.Project),
 		}
 	}
 	var p parameters
@@ -29,7 +30,7 @@ func (db *DB) PastCalls(ctx context.Context, scope insight.Scope, since time.Tim
 	from, most := p.add(since), p.add(limit)
 	held := func(which string) string {
 		return fmt.Sprintf(`
-			SELECT id AS call, created_at AS at, person, agent, key, tool, args, tainted_by <> '' AS tainted,
+			SELECT id AS call, created_at AS at, person, agent, key, tool, args, cwd, project, tainted_by <> '' AS tainted,
 				CASE WHEN status = 'refused' THEN 'refused' WHEN decided_by <> '' THEN 'signed' ELSE 'undecided' END AS fate
 			FROM requests WHERE %s AND kind = 'call' AND NOT erased AND left_queue_at >= %s AND %s ORDER BY left_queue_at DESC LIMIT %s`, conditions, from, which, most)
 	}
@@ -37,7 +38,7 @@ func (db *DB) PastCalls(ctx context.Context, scope insight.Scope, since time.Tim
 	if !scope.OnlyHeld {
 		// A repeat has no arguments in the log, and a plan would have been denied whatever the rules.
 		sources = append(sources, fmt.Sprintf(`
-			SELECT call, at, person, agent, key, tool, args, tainted, CASE event WHEN 'allow' THEN 'allowed' ELSE 'denied' END AS fate
+			SELECT call, at, person, agent, key, tool, args, cwd, project, tainted, CASE event WHEN 'allow' THEN 'allowed' ELSE 'denied' END AS fate
 			FROM log WHERE %s AND kind = 'verdict' AND event <> 'ask' AND reason <> 'plan' AND args IS NOT NULL AND at >= %[2]s
 				AND seq > coalesce((SELECT through FROM checkpoints WHERE at < %[2]s ORDER BY at DESC LIMIT 1), 0)
 			ORDER BY seq DESC LIMIT %s`, conditions, from, most))

@@ -23,7 +23,7 @@ func (db *DB) KeyUses(ctx context.Context, now time.Time) (map[domain.KeyName]ga
 	}
 	all, err := selectAll(ctx, db.queries, useColumns, `
 		FROM keys k LEFT JOIN key_uses u ON u.key = k.name LEFT JOIN LATERAL (
-			(SELECT tool, at FROM taints WHERE key = k.name AND run <> '' ORDER BY at DESC LIMIT 1)
+			(SELECT tool, at, source FROM taints t WHERE key = k.name AND run <> '' AND at > `+clearedThrough("t.key", "t.run")+` ORDER BY at DESC LIMIT 1)
 			UNION ALL (`+taintsOf("k.name", "''", "$1::timestamptz")+`) ORDER BY at DESC LIMIT 1
 		) latest ON true`, now)
 	uses := map[domain.KeyName]gate.KeyUse{}

@@ -11,14 +11,14 @@ import (
 	"github.com/countersign/countersign/domain"
 )
 
-const logColumns = `at, kind, event, person, key, via, address, message, call, agent, run, tool, class, reason, rule, args, tainted, before, after`
+const logColumns = `at, kind, event, person, key, via, address, message, call, agent, run, tool, class, reason, rule, args, tainted, before, after, cwd, project`
 
 // logRow is an entry on its way to PostgreSQL, as a text for each of logColumns, and then any more.
 func logRow(e domain.Entry, more ...string) []string {
 	return slices.Concat([]string{
 		e.At.Format(time.RFC3339Nano), string(e.Kind), e.Event, string(e.Actor.Person), string(e.Actor.Key), string(e.Actor.Via), e.Actor.Address,
 		domain.Storable(e.Message), string(e.Call), string(e.Agent), e.Run, string(e.Tool), string(e.Class), string(e.Reason), string(e.Rule),
-		string(e.Args), strconv.FormatBool(e.Tainted), string(e.Before), string(e.After),
+		string(e.Args), strconv.FormatBool(e.Tainted), string(e.Before), string(e.After), e.Cwd, e.Project,
 	}, more)
 }
 

@@ -20,6 +20,7 @@ func askedColumns(r *domain.Request) columns {
 		{"kind", &r.Kind}, {"handed_by", &r.HandedBy}, {"passers", arrayOf(&r.Passers)}, {"defined_as", &r.DefinedAs}, {"tainted_by", &r.TaintedBy},
 		{"tool", &r.Tool}, {"module", &r.Module}, {"class", &r.Class}, {"caller_run", &r.CallerRun},
 		{"args", rawJSON{&r.Args}}, {"note", &r.Note}, {"grounds", encoded[domain.Ground]{&r.Grounds}},
+		{"cwd", &r.Cwd}, {"project", &r.Project}, {"parts", encoded[domain.Part]{&r.Parts}},
 		{"digest", &r.Digest}, {"fingerprint", &r.Fingerprint}, {"workspace_version", &r.WorkspaceVersion},
 		{"created_at", optionalTime{&r.CreatedAt}}, {"expires_at", optionalTime{&r.ExpiresAt}}, {"last_ran_at", optionalTime{&r.LastRanAt}},
 	}
@@ -104,7 +105,7 @@ func (db *DB) Tidy(ctx context.Context, now time.Time) error {
 		UPDATE requests SET result = NULL
 		WHERE result IS NOT NULL AND outcome_at + (expires_at - created_at) < $1
 			AND NOT EXISTS (SELECT FROM retries WHERE request = requests.id AND request <> '' AND answer IS NULL)`, now.Add(-time.Hour))
-	if err = errors.Join(err, db.sumQueueCounts(ctx), db.tidySubmissions(ctx, now)); err != nil {
+	if err = errors.Join(err, db.sumQueueCounts(ctx), db.tidySubmissions(ctx, now), db.tidyOutsideRuns(ctx, now)); err != nil {
 		return err
 	}
 	return db.exec(ctx, `

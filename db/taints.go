@@ -13,12 +13,18 @@ import (
 // its own for good. Sharing with calls that name no run ends once the key has been idle for an hour.
 func taintsOf(key, run, now string) string {
 	shared := fmt.Sprintf(`
-		SELECT t.tool, t.at FROM taints t
+		SELECT t.tool, t.at, t.source FROM taints t
 		WHERE t.key = %[1]s AND t.at > (SELECT a.lapsed_through FROM key_activity a WHERE a.key = %[1]s AND a.last_call_at > %[2]s - interval '1 hour')`, key, now)
 	return fmt.Sprintf(`
-		SELECT t.tool, t.at FROM taints t WHERE t.key = %[1]s AND t.run = %[2]s AND %[2]s <> ''
-		UNION ALL %[3]s AND t.run = ''
-		UNION ALL (%[3]s AND %[2]s = '' ORDER BY t.at DESC LIMIT 1)`, key, run, shared)
+		SELECT * FROM (
+			SELECT t.tool, t.at, t.source FROM taints t WHERE t.key = %[1]s AND t.run = %[2]s AND %[2]s <> ''
+			UNION ALL %[3]s AND t.run = ''
+			UNION ALL (%[3]s AND %[2]s = '' ORDER BY t.at DESC LIMIT 1)
+		) taint WHERE taint.at > %[4]s`, key, run, shared, clearedThrough(key, run))
+}
+
+func clearedThrough(key, run string) string {
+	return fmt.Sprintf(`coalesce((SELECT o.cleared_through FROM outside_runs o WHERE o.key = %s AND o.run = %s), '-infinity')`, key, run)
 }
 
 // noteActivity takes rows of (key, at), and locks each key's row. Every writer
@@ -32,11 +38,14 @@ func noteActivity(rows string) string {
 		RETURNING key`
 }
 
-// addTaints takes rows of (key, run, tool, at).
+// addTaints takes rows of (key, run, tool, at, source). A run keeps the latest of the sources that it has read since it was last cleared.
 func addTaints(rows string) string {
 	return `
-		INSERT INTO taints AS t (key, run, tool, at) ` + rows + `
-		ON CONFLICT (key, run) DO UPDATE SET tool = excluded.tool, at = greatest(t.at, excluded.at)`
+		INSERT INTO taints AS t (key, run, tool, at, source) ` + rows + `
+		ON CONFLICT (key, run) DO UPDATE SET tool = excluded.tool, at = greatest(t.at, excluded.at), source = CASE
+			WHEN t.at <= ` + clearedThrough("t.key", "t.run") + ` THEN excluded.source
+			WHEN strpos(t.source, excluded.source) > 0 THEN t.source
+			ELSE left(trim(excluded.source || ' ' || t.source), 1000) END`
 }
 
 // LockKey makes a key's calls take turns, and notes that the key is not idle.
@@ -46,7 +55,9 @@ func (t tx) LockKey(ctx context.Context, run gate.RunKey, now time.Time) error {
 
 // TaintOf gives the latest outside content that a run may have read, or nil.
 func (q queries) TaintOf(ctx context.Context, run gate.RunKey, now time.Time) (*domain.Taint, error) {
-	taintColumns := func(t *domain.Taint) columns { return columns{{"tool", &t.Tool}, {"at", optionalTime{&t.At}}} }
+	taintColumns := func(t *domain.Taint) columns {
+		return columns{{"tool", &t.Tool}, {"at", optionalTime{&t.At}}, {"source", &t.Source}}
+	}
 	taint, err := selectOne(ctx, q, taintColumns,
 		`FROM (`+taintsOf("$1", "$2", "$3::timestamptz")+`) taints ORDER BY at DESC LIMIT 1`, run.Key, run.Name, now)
 	if err != nil || taint.Tool == "" {
@@ -57,8 +68,8 @@ func (q queries) TaintOf(ctx context.Context, run gate.RunKey, now time.Time) (*
 
 // AddTaint notes that a run has read outside content.
 func (q queries) AddTaint(ctx context.Context, run gate.RunKey, taint domain.Taint) error {
-	return q.exec(ctx, `WITH active AS (`+noteActivity(`VALUES ($1, $4)`)+`)`+addTaints(`SELECT key, $2, $3, $4 FROM active`),
-		run.Key, run.Name, taint.Tool, taint.At)
+	return q.exec(ctx, `WITH active AS (`+noteActivity(`VALUES ($1, $4)`)+`)`+addTaints(`SELECT key, $2, $3, $4, $5 FROM active`),
+		run.Key, run.Name, taint.Tool, taint.At, domain.Storable(taint.Source))
 }
 
 // ClearTaints forgets what a key's runs have read.

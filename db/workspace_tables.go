@@ -40,7 +40,7 @@ func moduleColumns(m *domain.Module) columns {
 		{"name", &m.Name}, {"state", &m.State}, {"sensitivity", &m.Sensitivity},
 		{"url", &m.URL}, {"command", arrayOf(&m.Command)}, {"sealed_headers", &m.Headers}, {"sealed_env", &m.Env},
 		{"trusted", &m.Trusted}, {"timeout_ns", &m.Timeout}, {"keep", &m.Keep}, {"built_in", &m.BuiltIn}, {"typed", &m.Typed}, {"grant_id", &m.Grant},
-		{"listed_none", &m.ListedNone},
+		{"listed_none", &m.ListedNone}, {"trusted_domains", arrayOf(&m.TrustedDomains)},
 	}
 }
 
@@ -50,6 +50,7 @@ func toolColumns(t *domain.Tool) columns {
 		{"hint_read_only", &t.Hints.ReadOnly}, {"hint_destructive", &t.Hints.Destructive},
 		{"enabled", &t.Enabled}, {"outside", &t.Outside}, {"self_written", &t.SelfWritten}, {"signed_once", &t.SignedOnce},
 		{"pinned", &t.Pinned}, {"changed", &t.Changed}, {"gone", &t.Gone}, {"gained", &t.Gained}, {"dropped_args", &t.DroppedArgs},
+		{"takes_shell", &t.Takes.Shell}, {"takes_path", &t.Takes.Path}, {"takes_patch", &t.Takes.Patch}, {"takes_url", &t.Takes.URL}, {"takes_cwd", &t.Takes.Cwd},
 		{"base", &t.Base}, {"fixed", &t.Fixed}, {"defined_by", &t.DefinedBy},
 	}
 }
@@ -66,7 +67,7 @@ func agentColumns(a *domain.Agent) columns {
 	return columns{
 		{"name", &a.Name}, {"description", &a.Description}, {"level", &a.Level}, {"modules", arrayOf(&a.Modules)},
 		{"limited_to_skills", &a.LimitedToSkills}, {"skills", arrayOf(&a.Skills)}, {"forbidden", arrayOf(&a.Forbidden)},
-		{"paused", &a.Paused}, {"open_to_keys", &a.OpenToKeys},
+		{"paused", &a.Paused}, {"open_to_keys", &a.OpenToKeys}, {"asks_in_terminal", &a.AsksInTerminal},
 		{"connection", &a.Connection}, {"model", &a.Model}, {"instructions", &a.Instructions},
 		{"emoji", &a.Emoji}, {"colour", &a.Colour}, {"in_chat", &a.InChat}, {"memory", &a.Memory}, {"task_work", &a.TaskWork},
 		{"hands_to", arrayOf(&a.HandsTo)}, {"carries_on", &a.CarriesOn}, {"max_steps", &a.MaxSteps}, {"max_tokens", &a.MaxTokens},
@@ -87,6 +88,8 @@ func ruleColumns(w *domain.Workspace, r *domain.Rule) columns {
 		{"subject_kind", &r.For.Kind}, {"subject_name", &r.For.Name},
 		{"tool", &r.Tool}, {"class", &r.Class}, {"guessed_class", &guessed},
 		{"conditions", encoded[domain.Condition]{&r.When}}, {"expires_at", optionalTime{&r.Expires}}, {"two_signatures", &r.TwoSignatures},
+		{"commands", arrayOf((*[]string)(&r.Commands))}, {"paths", arrayOf((*[]string)(&r.Paths))},
+		{"exactly", &r.Exactly}, {"changes_only", &r.ChangesOnly}, {"up_to", &r.UpTo}, {"yields", &r.Yields},
 	}
 }
 

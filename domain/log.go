@@ -38,6 +38,7 @@ type Entry struct {
 	Rule    RuleID
 	Args    json.RawMessage
 	Tainted bool
+	Folders
 
 	// Of a change to the workspace.
 	Before, After json.RawMessage

@@ -59,7 +59,8 @@ type Module struct {
 	Timeout Duration `json:"timeout"`
 	Keep    int      `json:"keep"` // characters of an answer that the archive keeps
 
-	ListedNone bool `json:"listed_none,omitempty"` // its server once listed no tools, so all that it has were gained later
+	TrustedDomains []string `json:"trusted_domains,omitempty"` // pages from these are not outside content
+	ListedNone     bool     `json:"listed_none,omitempty"`     // its server once listed no tools, so all that it has were gained later
 }
 
 // NewModule returns a caller-run module with the default settings.

@@ -46,8 +46,9 @@ type Caller struct {
 
 // Taint is the latest outside content that a run has read.
 type Taint struct {
-	Tool ToolName
-	At   time.Time
+	Tool   ToolName
+	At     time.Time
+	Source string // the addresses that were read, where they are known
 }
 
 // RunID identifies a hosted run.
@@ -73,22 +74,24 @@ type Request struct {
 	Kind Kind
 
 	Caller
-	Via         Channel
-	Run         string
-	HandedBy    AgentName // the agent that handed the work on
-	Passers     []Email   // of a gate
-	DefinedAs   ToolName  // the name that was called, if that is a tool which an agent defined
-	TaintedBy   ToolName  // the outside content that its run had read
-	Tool        ToolName
-	Module      ModuleName // empty for a tool in no module
-	Class       Class
-	Money       bool
-	CallerRun   bool
-	Args        json.RawMessage // the text that came
-	Note        string          // the caller's own claim
-	Grounds     []Ground        // why it asked; the first is the verdict's reason
-	Digest      string          // of this request: what a signature is given for
-	Fingerprint string          // of the call: what a repeat is found by
+	Via       Channel
+	Run       string
+	HandedBy  AgentName // the agent that handed the work on
+	Passers   []Email   // of a gate
+	DefinedAs ToolName  // the name that was called, if that is a tool which an agent defined
+	TaintedBy ToolName  // the outside content that its run had read
+	Tool      ToolName
+	Module    ModuleName // empty for a tool in no module
+	Class     Class
+	Money     bool
+	CallerRun bool
+	Args      json.RawMessage // the text that came
+	Folders
+	Parts       []Part   // of a call that is judged by its parts, those that asked
+	Note        string   // the caller's own claim
+	Grounds     []Ground // why it asked; the first is the verdict's reason
+	Digest      string   // of this request: what a signature is given for
+	Fingerprint string   // of the call: what a repeat is found by
 	CreatedAt   time.Time
 	ExpiresAt   time.Time
 	LastRanAt   time.Time // when the same call last ran, if it did

@@ -9,7 +9,7 @@ import (
 // RuleID identifies a rule, named or not.
 type RuleID string
 
-// Rule says allow, ask or deny about one class or one tool.
+// Rule says allow, ask or deny about one class, or about a tool, some commands or some paths.
 type Rule struct {
 	ID      RuleID      `json:"-"`
 	Name    string      `json:"name,omitempty"`
@@ -21,6 +21,39 @@ type Rule struct {
 	Expires time.Time   `json:"expires,omitzero"`
 
 	TwoSignatures bool `json:"two_signatures,omitempty"` // only on an ask rule
+
+	// With no Tool, these are for every tool that takes a shell line, or names a file.
+	Commands    Patterns `json:"command,omitempty"`
+	Paths       Patterns `json:"path,omitempty"`         // one that starts with ! is an exception
+	Exactly     bool     `json:"exactly,omitempty"`      // an allowed command may have no further words
+	ChangesOnly bool     `json:"changes_only,omitempty"` // reading the paths does not count
+	UpTo        Class    `json:"up_to,omitempty"`        // it is not for calls, or parts of them, of a graver class
+	Yields      bool     `json:"yields,omitempty"`       // it gives way to any stricter rule, whatever their ranks
+}
+
+// Conditional reports whether the rule is for only some calls of its tool.
+func (r Rule) Conditional() bool {
+	return len(r.When) > 0 || len(r.Commands) > 0 || len(r.Paths) > 0 || r.UpTo != ""
+}
+
+// PartPhrase words what the rule says of commands and paths: "running “git push”". It is empty if that is nothing.
+func (r Rule) PartPhrase() string {
+	var phrases []string
+	if len(r.Commands) > 0 {
+		phrases = append(phrases, "running "+r.Commands.Phrase())
+	}
+	if r.Exactly {
+		phrases = append(phrases, "with no further words")
+	}
+	if len(r.Paths) > 0 && r.ChangesOnly {
+		phrases = append(phrases, "changing "+r.Paths.Phrase())
+	} else if len(r.Paths) > 0 {
+		phrases = append(phrases, "reading or changing "+r.Paths.Phrase())
+	}
+	if r.UpTo != "" {
+		phrases = append(phrases, "up to class "+string(r.UpTo))
+	}
+	return strings.Join(phrases, " ")
 }
 
 // ExpiredAt reports whether the rule has stopped counting.
@@ -28,8 +61,8 @@ func (r Rule) ExpiredAt(now time.Time) bool { return !r.Expires.IsZero() && !r.E
 
 // Sentence words the rule: "allow shop.sync for agent clerk when store.id is 7".
 func (r Rule) Sentence() string {
-	about := string(r.Tool)
-	if about == "" {
+	about := strings.TrimSpace(string(r.Tool) + " " + r.PartPhrase())
+	if r.Class != "" {
 		about = fmt.Sprintf("every %s call", r.Class)
 	}
 	verb := r.Effect.String()

@@ -64,6 +64,8 @@ type Tool struct {
 	SelfWritten bool     `json:"self_written,omitempty"`
 	SignedOnce  bool     `json:"signed_once,omitempty"` // kept only for a self-written tool
 
+	Takes Takes `json:"takes,omitzero"`
+
 	// A connector's tool is pinned when first seen, and is off while its server offers anything else.
 	Pinned  Definition `json:"definition,omitempty"`
 	Changed Definition `json:"changed_definition,omitempty"`
@@ -86,8 +88,16 @@ func NewArgSet(paths []string) ArgSet {
 	return ArgSet(strings.Join(slices.Compact(slices.Sorted(slices.Values(paths))), "\n"))
 }
 
+// Paths lists them.
+func (s ArgSet) Paths() []string {
+	return strings.FieldsFunc(string(s), func(r rune) bool { return r == '\n' })
+}
+
 // Has reports whether the path is in the set.
-func (s ArgSet) Has(path string) bool { return slices.Contains(strings.Split(string(s), "\n"), path) }
+func (s ArgSet) Has(path string) bool { return slices.Contains(s.Paths(), path) }
+
+// MarshalJSON writes one path as a text, and several as a list.
+func (s ArgSet) MarshalJSON() ([]byte, error) { return Patterns(s.Paths()).MarshalJSON() }
 
 // The built-in tools that other parts know by name.
 const (

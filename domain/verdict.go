@@ -62,6 +62,9 @@ const (
 	ReasonStaleRule   Reason = "stale_rule"
 )
 
+// ReasonTerminal says that a call which asks was left to its client's own prompt, and has no request.
+const ReasonTerminal Reason = "terminal"
+
 // Reasons for the requests that hold no call.
 const (
 	ReasonDraft Reason = "draft"
@@ -71,6 +74,7 @@ const (
 // Reasons from what became of an earlier request.
 const (
 	ReasonRemembered Reason = "remembered"
+	ReasonThisRun    Reason = "this_run"
 	ReasonSigned     Reason = "signed"
 	ReasonRefused    Reason = "refused"
 	ReasonExpired    Reason = "expired"

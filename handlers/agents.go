@@ -80,7 +80,7 @@ func (p Pages) Agent(v Visit) error {
 
 func agentFields(a domain.Agent) url.Values {
 	values := fields("description", a.Description, "emoji", a.Emoji, "colour", string(cmp.Or(a.Colour, domain.Colours()[0])), "level", string(a.Level),
-		"paused", switched(a.Paused), "open_to_keys", switched(a.OpenToKeys),
+		"paused", switched(a.Paused), "open_to_keys", switched(a.OpenToKeys), "asks_in_terminal", switched(a.AsksInTerminal),
 		"connection", string(a.Connection), "model", a.Model, "instructions", a.Instructions,
 		"chat", switched(a.InChat), "memory", switched(a.Memory), "task_work", switched(a.TaskWork), "carries_on", cmp.Or(switched(a.CarriesOn), "no"),
 		"max_steps", strconv.Itoa(a.MaxSteps), "max_tokens", strconv.Itoa(a.MaxTokens))
@@ -92,7 +92,7 @@ func (in *typed) agent(a domain.Agent) domain.Agent {
 	a.Description, a.Level = in.text("description", 500), read(in, "level", domain.ParseLevel)
 	a.Emoji, a.Colour = readIfGiven(in, "emoji", workspace.ParseEmoji), read(in, "colour", domain.ParseColour)
 	a.Modules, a.Forbidden = readAll(in, "modules", workspace.ParseModuleName), readAll(in, "forbidden", domain.ParseToolName)
-	a.Paused, a.OpenToKeys = in.on("paused"), in.on("open_to_keys")
+	a.Paused, a.OpenToKeys, a.AsksInTerminal = in.on("paused"), in.on("open_to_keys"), in.on("asks_in_terminal")
 	a.Connection, a.Model = domain.ModelName(in.Get("connection")), readIfGiven(in, "model", workspace.ParseName[string])
 	if a.Connection != "" && a.Model == "" {
 		in.fail("model", errors.New("say which of the connection's models it uses"))

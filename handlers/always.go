@@ -21,16 +21,22 @@ func (p Pages) Always(v Visit) error {
 	if err != nil {
 		return err
 	}
-	if card.AlwaysOff != nil && card.OnlyWhenOff != nil {
+	scope := gate.ForAgent
+	if v.FormValue("scope") == string(gate.ForRun) {
+		scope = gate.ForRun
+	} else if err := v.Person.May(domain.RightToRules); err != nil {
+		return err
+	}
+	if off := whyNoAlways(card, scope); off != nil {
 		if wantsFragment(v) {
-			return card.AlwaysOff
+			return off
 		}
-		return p.answered(v, card, card.AlwaysOff, "")
+		return p.answered(v, card, off, "")
 	}
 	view := func(f views.Form) templ.Component {
 		return views.Always(views.Card{Card: card, Alone: true}, f, p.propose(v, card, &typed{Values: f.Values}))
 	}
-	return p.edit(v, editor{values: fields("when", v.QueryParam("when"), "back", cameFrom(v)), view: view, save: func(in *typed) error {
+	return p.edit(v, editor{values: fields("when", v.QueryParam("when"), "scope", string(scope), "back", cameFrom(v)), view: view, save: func(in *typed) error {
 		terms := in.terms()
 		switch {
 		case in.on(views.RedrawField):
@@ -44,22 +50,37 @@ func (p Pages) Always(v Visit) error {
 		if err != nil {
 			return err
 		}
-		return p.afterAlways(v, signed, in.Get("back"))
+		return p.afterAlways(v, signed, terms.Scope, in.Get("back"))
 	}})
 }
 
+func whyNoAlways(card gate.Card, scope gate.Scope) *domain.Error {
+	switch {
+	case scope == gate.ForRun:
+		return card.ThisRunOff
+	case card.OnlyWhenOff == nil:
+		return nil
+	default:
+		return card.AlwaysOff
+	}
+}
+
 // afterAlways offers the other cards that the rule covers. Anything but success is for the signer to see first.
-func (p Pages) afterAlways(v Visit, signed gate.Card, back string) error {
+func (p Pages) afterAlways(v Visit, signed gate.Card, scope gate.Scope, back string) error {
+	done := views.Ruled
+	if scope == gate.ForRun {
+		done = views.RuledForRun
+	}
 	if signed.Status != domain.StatusDone && !signed.CallerRun {
-		return v.done(views.Ruled, signed.ID.Path())
+		return v.done(done, signed.ID.Path())
 	}
 	switch covered, err := p.Gate.Covered(v.ctx(), v.actor(), signed.Tool); {
-	case err == nil && len(covered) > 0:
+	case err == nil && len(covered) > 0 && scope != gate.ForRun:
 		return v.done(views.Covers, "/batches/new?"+url.Values{"id": texts(covered)}.Encode())
 	case ownPath.MatchString(back):
-		return v.done(views.Ruled, back)
+		return v.done(done, back)
 	default:
-		return v.done(views.Ruled, signed.ID.Path())
+		return v.done(done, signed.ID.Path())
 	}
 }
 
@@ -67,21 +88,25 @@ func (in *typed) terms() gate.Terms {
 	if in.Has("when") && !in.Has("only") && !in.Has("wider") {
 		in.fail("only", errors.New("tick at least one value that the rule is limited to"))
 	}
-	return gate.Terms{Only: in.Values["only"], Wider: in.Values["wider"], Expires: in.expiry()}
+	return gate.Terms{Only: in.Values["only"], Wider: in.Values["wider"], Expires: in.expiry(), Scope: read(in, "scope", gate.ParseScope)}
 }
 
 func (in *typed) markOfTerms() string {
-	return string(workspace.MarkOf([][]string{in.Values["only"], in.Values["wider"], {in.Get("expires"), in.Get("expires_at")}}))
+	return string(workspace.MarkOf([][]string{in.Values["only"], in.Values["wider"], {in.Get("expires"), in.Get("expires_at"), in.Get("scope")}}))
 }
 
 func (p Pages) propose(v Visit, card gate.Card, in *typed) views.Proposal {
-	rule, err := p.Gate.RuleFor(v.ctx(), v.actor(), card, in.terms())
+	terms := in.terms()
+	rules, err := p.Gate.RulesFor(v.ctx(), v.actor(), card, terms)
 	if err = cmp.Or(in.err, err); err != nil {
 		return views.Proposal{Off: problem.Shown(v.ctx(), err).Message}
 	}
-	replay, err := p.Insight.ReplayRule(v.ctx(), v.actor(), rule)
-	if err != nil {
+	proposal := views.Proposal{Rule: rules[0], More: rules[1:], ForRun: terms.Scope == gate.ForRun, Terms: in.markOfTerms()}
+	if proposal.ForRun {
+		return proposal
+	}
+	if proposal.Replay, err = p.Insight.ReplayRules(v.ctx(), v.actor(), rules...); err != nil {
 		return views.Proposal{Off: problem.Shown(v.ctx(), err).Message}
 	}
-	return views.Proposal{Rule: rule, Terms: in.markOfTerms(), Replay: replay}
+	return proposal
 }

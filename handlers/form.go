@@ -38,8 +38,17 @@ func readIfGiven[T any](in *typed, field string, parse func(string) (T, error)) 
 	return read(in, field, parse)
 }
 
-func readAll[T any](in *typed, field string, parse func(string) (T, error)) (values []T) {
-	for _, text := range in.Values[field] {
+func readAll[T any](in *typed, field string, parse func(string) (T, error)) []T {
+	return readEach(in, field, in.Values[field], parse)
+}
+
+// readWords reads a list that was typed with spaces, commas or line breaks between its items.
+func readWords[T any](in *typed, field string, parse func(string) (T, error)) []T {
+	return readEach(in, field, strings.Fields(strings.ReplaceAll(in.Get(field), ",", " ")), parse)
+}
+
+func readEach[T any](in *typed, field string, texts []string, parse func(string) (T, error)) (values []T) {
+	for _, text := range texts {
 		value, err := parse(text)
 		in.fail(field, err)
 		values = append(values, value)
@@ -51,6 +60,20 @@ func (in *typed) text(field string, maxCharacters int) string {
 	text := strings.TrimSpace(strings.ReplaceAll(in.Get(field), "\r\n", "\n"))
 	in.fail(field, domain.CheckText("text", text, maxCharacters))
 	return text
+}
+
+// lines reads a list with one item on each line. Left as it was shown, it is the stored one, whose items may hold anything.
+func (in *typed) lines(field string, stored []string) (items []string) {
+	text := in.text(field, 100_000)
+	if text == strings.TrimSpace(strings.Join(stored, "\n")) {
+		return stored
+	}
+	for line := range strings.Lines(text) {
+		if item := strings.TrimSpace(line); item != "" {
+			items = append(items, item)
+		}
+	}
+	return items
 }
 
 func (in *typed) on(field string) bool { return in.Get(field) == views.On }

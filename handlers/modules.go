@@ -12,6 +12,7 @@ import (
 
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/gate"
+	"github.com/countersign/countersign/domain/policy"
 	"github.com/countersign/countersign/domain/workspace"
 	"github.com/countersign/countersign/views"
 )
@@ -67,7 +68,8 @@ func (p Pages) ModuleSettings(v Visit) error {
 	}
 	return p.edit(v, editor{
 		values: fields("state", string(module.State), "sensitivity", cmp.Or(string(module.Sensitivity), "none"), "url", module.URL, "header", usualHeader,
-			"trusted", switched(module.Trusted), "timeout", module.Timeout.String(), "keep", strconv.Itoa(module.Keep)),
+			"trusted", switched(module.Trusted), "timeout", module.Timeout.String(), "keep", strconv.Itoa(module.Keep),
+			"trusted_domains", strings.Join(module.TrustedDomains, "\n")),
 		mark: workspace.MarkOf(module),
 		view: func(f views.Form) templ.Component { return views.ModuleSettings(p.moduleOf(v, module), f) },
 		save: func(in *typed) error {
@@ -79,6 +81,7 @@ func (p Pages) ModuleSettings(v Visit) error {
 			if module.Answers() {
 				next.Trusted, next.Timeout, next.Keep = in.on("trusted"), read(in, "timeout", workspace.ParseTimeout), read(in, "keep", workspace.ParseKeep)
 			}
+			next.TrustedDomains = readWords(in, "trusted_domains", policy.ParseDomain)
 			return p.saveModule(v, in, next, nil)
 		},
 	})

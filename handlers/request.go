@@ -28,7 +28,11 @@ func (p Pages) Sign(v Visit) error {
 		card, err := p.Gate.SignWithPasskey(v.ctx(), v.actor(), v.requestID(), v.FormValue("digest"), assertion)
 		return p.answered(v, card, err, "")
 	}
-	card, err := p.Gate.Sign(v.ctx(), v.actor(), v.requestID(), v.FormValue("digest"))
+	sign := p.Gate.Sign
+	if v.FormValue("clear_taint") == views.On {
+		sign = p.Gate.SignAndClearTaint
+	}
+	card, err := sign(v.ctx(), v.actor(), v.requestID(), v.FormValue("digest"))
 	return p.answered(v, card, err, "")
 }
 

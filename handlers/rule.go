@@ -86,7 +86,9 @@ func (p Pages) editRule(v Visit, stored domain.Rule, mark workspace.Mark) error 
 }
 
 func (v Visit) ruleFields(rule domain.Rule) url.Values {
-	values := fields("effect", rule.Effect.String(), "for", rule.For.String(), "name", rule.Name, "two", switched(rule.TwoSignatures))
+	values := fields("effect", rule.Effect.String(), "for", rule.For.String(), "name", rule.Name, "two", switched(rule.TwoSignatures),
+		"command", strings.Join(rule.Commands, "\n"), "path", strings.Join(rule.Paths, "\n"), "up_to", string(rule.UpTo),
+		"exactly", switched(rule.Exactly), "changes_only", switched(rule.ChangesOnly), "yields", switched(rule.Yields))
 	tool, listed := v.Workspace.Tools[rule.Tool]
 	switch {
 	case listed:
@@ -95,6 +97,8 @@ func (v Visit) ruleFields(rule domain.Rule) url.Values {
 		maps.Copy(values, fields("about", views.AboutAnother, "tool", string(rule.Tool)))
 	case rule.Class != "":
 		values.Set("about", views.AboutClass+string(rule.Class))
+	case rule.Conditional():
+		values.Set("about", views.AboutParts)
 	}
 	if !rule.Expires.IsZero() {
 		maps.Copy(values, fields("expires", views.AtATime, "expires_at", rule.Expires.In(v.zone()).Format(timeField)))
@@ -112,6 +116,11 @@ func (v Visit) readRule(in *typed, stored domain.Rule) domain.Rule {
 	rule.Tool, rule.Class = in.about()
 	rule.Tool = v.Workspace.Spelt(rule.Tool)
 	rule.For = read(in, "for", domain.ParseSubject)
+	rule.Commands, rule.Paths, rule.UpTo = in.lines("command", stored.Commands), in.lines("path", stored.Paths), readIfGiven(in, "up_to", domain.ParseClass)
+	rule.Exactly, rule.ChangesOnly, rule.Yields = in.on("exactly"), in.on("changes_only"), in.on("yields")
+	if in.Get("about") == views.AboutParts && len(rule.Commands)+len(rule.Paths) == 0 {
+		in.fail("command", errors.New("give a command or a path"))
+	}
 	arguments := policy.Arguments(v.Workspace.Tools[rule.Tool].Pinned)
 	for i, row := range in.rows() {
 		if at := slices.IndexFunc(stored.When, func(c domain.Condition) bool { return rowOf(arguments, c) == row }); at >= 0 {
@@ -136,7 +145,7 @@ func (in *typed) about() (tool domain.ToolName, class domain.Class) {
 		class, err = domain.ParseClass(name)
 	} else if about == views.AboutAnother {
 		tool = read(in, "tool", domain.ParseToolName)
-	} else {
+	} else if about != views.AboutParts {
 		err = errors.New("choose the tool or the class that the rule is about")
 	}
 	in.fail("about", err)

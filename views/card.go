@@ -52,7 +52,7 @@ type CardState string
 
 // StateOf changes whenever the card's foot would.
 func StateOf(c gate.Card) CardState {
-	foot := stateOf(c.Status, c.Money, c.SignOff, c.AlwaysOff, c.OnlyWhenOff, c.RefuseOff, c.FindingOff, c.Difference, c.Down, c.Delivery, c.NeedsPasskey, c.TwoSignatures, c.First.By)
+	foot := stateOf(c.Status, c.Money, c.SignOff, c.AlwaysOff, c.OnlyWhenOff, c.ThisRunOff, c.ClearTaintOff, c.RefuseOff, c.FindingOff, c.Difference, c.Down, c.Delivery, c.NeedsPasskey, c.TwoSignatures, c.First.By)
 	return CardState(string(c.ID) + "." + foot)
 }
 

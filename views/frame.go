@@ -50,17 +50,22 @@ const (
 	Covers    Done = "covers"
 	Confirmed Done = "confirmed"
 	Repointed Done = "repointed"
+
+	RuledForRun Done = "ruled-for-run"
+	Connected   Done = "connected"
 )
 
 var doneWords = map[Done]string{
-	Saved:     "Saved.",
-	Removed:   "Removed.",
-	Repointed: "Saved. Any requests that were waiting for the old address are cancelled.",
-	Placed:    "The tool is in its module now. Its later calls are judged by the class that you gave it.",
-	Asked:     "Adding a task from here is a tool call, so it waits for a signature, unless a rule allows it.",
-	Confirmed: "Confirmed with your passkey, for ten minutes.",
-	Covers:    "Signed, and the rule is saved. It would have let these waiting calls through too. They still need a signature.",
-	Ruled:     "Signed, and the rule is saved under Rules.",
+	Saved:       "Saved.",
+	Removed:     "Removed.",
+	RuledForRun: "Signed. Calls like it run unasked until this run ends.",
+	Connected:   "Connected. Go back to your terminal.",
+	Repointed:   "Saved. Any requests that were waiting for the old address are cancelled.",
+	Placed:      "The tool is in its module now. Its later calls are judged by the class that you gave it.",
+	Asked:       "Adding a task from here is a tool call, so it waits for a signature, unless a rule allows it.",
+	Confirmed:   "Confirmed with your passkey, for ten minutes.",
+	Covers:      "Signed, and the rule is saved. It would have let these waiting calls through too. They still need a signature.",
+	Ruled:       "Signed, and the rule is saved under Rules.",
 }
 
 type frameKey struct{}

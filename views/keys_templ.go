@@ -73,7 +73,7 @@ func Keys(live, revoked []gate.KeyUse) templ.Component {
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<a class=\"button\" href=\"/keys/claude-code\">Connect Claude Code</a> <a class=\"button primary\" href=\"/keys/new\">Make a key</a>")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<a class=\"button\" href=\"/connect\">Connect a coding agent</a> <a class=\"button primary\" href=\"/keys/new\">Make a key</a>")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

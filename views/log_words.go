@@ -61,7 +61,7 @@ func sentenceOf(w *domain.Workspace, e domain.Entry) logSentence {
 			s.gist = "" // a digest tells a reader nothing
 		}
 	case domain.EntryOutcome:
-		s.look = cmp.Or(statusLooks[domain.Status(e.Event)], look{capitalised(e.Event), toneCalm, iconInfo})
+		s.look = cmp.Or(statusLooks[domain.Status(e.Event)], look{capitalised(strings.ReplaceAll(e.Event, "_", " ")), toneCalm, iconInfo})
 		if deeds[e.Event] == "" {
 			s.who, s.did = "Outcome", "of "+unless(e.Agent == "", string(e.Agent)+"’s call of")
 		}
@@ -94,7 +94,7 @@ func fieldsOf(r audit.Record) [][2]string {
 	return slices.DeleteFunc([][2]string{
 		{"Entry", fmt.Sprintf("%d (%s, %s) at %s", r.Seq, r.Kind, r.Event, domain.Moment(r.At))}, {"Person", string(r.Actor.Person)},
 		{"From", strings.TrimSpace(string(r.Actor.Via) + " " + r.Actor.Address)}, {"Key", string(r.Actor.Key)},
-		{"Run", r.Run + unless(!r.Tainted, " (tainted)")}, {"Class", string(r.Class)}, {"Reason", string(r.Reason)}, {"Message", r.Message}, {"Arguments", args},
+		{"Run", r.Run + unless(!r.Tainted, " (tainted)")}, {"Folder", r.Cwd}, {"Project", r.Project}, {"Class", string(r.Class)}, {"Reason", string(r.Reason)}, {"Message", r.Message}, {"Arguments", args},
 		{"Before", domain.Cut(string(r.Before), enough, "…")}, {"After", domain.Cut(string(r.After), enough, "…")},
 	}, func(field [2]string) bool { return field[1] == "" })
 }

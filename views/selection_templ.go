@@ -395,7 +395,7 @@ func selected(s Selection, i int, c gate.Card) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		if args, readable := (Card{Card: c}).arguments(); readable {
-			templ_7745c5c3_Err = previews(args, c.Definition).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = previews(c, args).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

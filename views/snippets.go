@@ -88,7 +88,7 @@ func ClaudeCodeMCP(publicURL, token string) string {
 
 // ClaudeCodeHook is the settings that have Claude Code ask before its own tools. Exit code 2 blocks a call, even if the program is missing.
 func ClaudeCodeHook(program, publicURL, token string) string {
-	command := fmt.Sprintf("COUNTERSIGN_URL=%s COUNTERSIGN_KEY=%s %s hook claude-code || exit 2", shellWord(publicURL), shellWord(token), shellWord(program))
+	command := fmt.Sprintf("COUNTERSIGN_URL=%s COUNTERSIGN_KEY=%s %s hook claude-code", shellWord(publicURL), shellWord(token), shellWord(program))
 	return fmt.Sprintf(`{
   "hooks": {
     "PreToolUse": [{
@@ -97,9 +97,12 @@ func ClaudeCodeHook(program, publicURL, token string) string {
         "type": "command",
         "command": %s,
         "timeout": %.0f,
-        "onFailure": "block"
+        "onFailure": "block",
+        "statusMessage": %s
       }]
-    }]
+    }],
+    "PostToolUse": [{"hooks": [{"type": "command", "command": %[4]s}]}],
+    "SessionEnd": [{"hooks": [{"type": "command", "command": %[4]s}]}]
   }
-}`, exact.Text(command), HookTimeout.Seconds())
+}`, exact.Text(command+" || exit 2"), HookTimeout.Seconds(), exact.Text("Asking Countersign. If this stays, sign at "+publicURL+"/approvals"), exact.Text(command))
 }

@@ -67,6 +67,9 @@ func TelegramCard(letter notify.Letter, publicURL string) (text string, whole bo
 	}
 	call := cmp.Or(strings.Join(lines, "\n"), "No arguments")
 	body := block(call)
+	if where := foldersInWords(c.Folders); where != "" {
+		body += "\n" + block(where)
+	}
 	for _, change := range textChanges(args) {
 		if preview := "\nAs a diff:\n" + block(strings.Join(diffLines(change), "\n")); units(body+preview) < maxTelegramUnits*2/3 {
 			body += preview
@@ -74,6 +77,9 @@ func TelegramCard(letter notify.Letter, publicURL string) (text string, whole bo
 	}
 	if c.Note != "" {
 		body += "\nThe agent’s own claim, not checked:\n" + block(c.Note)
+	}
+	for _, part := range c.Parts {
+		body += "\n• <code>" + plain(part.Name) + "</code> " + plain(part.Why) + "."
 	}
 	for _, ground := range c.Grounds {
 		body += "\n• " + plain(ground.Message)
@@ -116,9 +122,22 @@ func TelegramWhyRefuse(c gate.Card) string {
 	return "<b>Why do you refuse?</b>\n" + plain(shortened(wishInWords(c), 400)) + "\n\nPick a reason, or reply to this message with your own. The agent reads it."
 }
 
-// TelegramAlways shows the rule before it is added.
+// TelegramAlways is TelegramRules for one rule.
 func TelegramAlways(c gate.Card, rule domain.Rule, replay insight.Replay, publicURL string) string {
-	return "<b>Sign, and add this rule?</b>\n" + block(shortened(rule.Sentence(), 1000)) + "\n" + unless(len(rule.When) > 0, "<b>It allows any arguments.</b> ") + plain(replay.Sentence()) + "\n" + unless(!isTainted(c), "Tainted runs will still ask.\n") +
+	return TelegramRules(c, []domain.Rule{rule}, replay, publicURL)
+}
+
+// TelegramRules shows the rules of an Always before they are added.
+func TelegramRules(c gate.Card, rules []domain.Rule, replay insight.Replay, publicURL string) string {
+	these, sentences := "this rule", make([]string, len(rules))
+	if len(rules) > 1 {
+		these = fmt.Sprintf("these %d rules", len(rules))
+	}
+	for i, rule := range rules {
+		sentences[i] = rule.Sentence()
+	}
+	return "<b>Sign, and add " + these + "?</b>\n" + block(shortened(strings.Join(sentences, "\n"), 2500)) + "\n" +
+		unless(rules[0].Conditional(), "<b>It allows any arguments.</b> ") + plain(replay.Sentence()) + "\n" + unless(!isTainted(c), "Tainted runs will still ask.\n") +
 		"For other limits: " + publicURL + c.ID.Path() + "/always?when=" + On
 }
 

@@ -21,6 +21,8 @@ func main() {
 		Program  string       `default:"bin/countersign" type:"existingfile" help:"The binary to try."`
 		Speed    speedCommand `cmd:"" help:"Measure speed, beside opa and vmcp if they are on PATH."`
 		Chaos    chaosCommand `cmd:"" help:"Run two replicas through faults, and let the upstream's own count judge."`
+		Cards    cardsCommand `cmd:"" help:"Count the cards that a coding agent's recorded calls would make."`
+		Hook     hookCommand  `cmd:"" help:"Time the hook beside curl."`
 		Upstream struct {
 			Addr string `arg:""`
 		} `cmd:"" hidden:"" help:"Be the MCP server that the speed command relays to."`

@@ -57,8 +57,10 @@ var pageRoutes = []route{
 	{"GET POST", "/webhook/remove", "name={agent}", admins},
 	{"POST", "/module/sign-in", "name=shop", onlyOwner},
 	{"GET", "/module/signed-in", "", onlyOwner},
+	{"GET", "/connect", "client=gemini&name={agent}&hash=" + strings.Repeat("a", 64), viewers},
+	{"POST", "/connect", "", viewers},
 	{"GET", "/keys/claude-code", "", viewers},
-	{"POST", "/keys/claude-code", "", editors}, // once the owner has
+	{"POST", "/keys/claude-code", "", viewers}, // once the owner has
 
 	{"POST", "/account/passkeys", "", viewers},
 	{"POST", "/account/passkeys/remove", "", viewers},
@@ -147,6 +149,8 @@ var pageRoutes = []route{
 	{"GET POST", "/module/remove", "name=shop", onlyOwner},
 	{"GET POST", "/tools/place", "", onlyOwner},
 	{"POST", "/tool/accept", "name=shop.get_order", onlyOwner},
+	{"GET POST", "/tool/takes", "name=local.shell", onlyOwner},
+	{"GET POST", "/module/upgrade", "name=codex", onlyOwner},
 	{"GET POST", "/tool/remove", "name=local.shell", onlyOwner},
 
 	{"GET", "/people", "", admins},
@@ -174,6 +178,8 @@ const noKey domain.Role = "none"
 var keyRoutes = []keyRoute{
 	{"POST", "/api/v1/calls", viewers, noKey},
 	{"POST", "/api/v1/explain", viewers, noKey},
+	{"POST", "/api/v1/events", viewers, noKey},
+	{"GET", "/api/v1/key", viewers, viewers},
 	{"GET POST DELETE", "/mcp", viewers, noKey},
 	{"POST", "/api/v1/runs", viewers, noKey},
 	{"GET", "/api/v1/runs/:id", viewers, noKey},
@@ -279,9 +285,12 @@ func (f furnished) walkWithKeys(role domain.Role) {
 	for _, r := range keyRoutes {
 		for method := range strings.FieldsSeq(r.methods) {
 			body := "{}"
-			if strings.HasSuffix(r.path, "/always") { // who may add a rule is looked at after the digest
+			switch {
+			case strings.HasSuffix(r.path, "/always"): // who may add a rule is looked at after the digest
 				body = fmt.Sprintf(`{"digest":%q,"only":["none"]}`, f.pending.Digest)
-			} else if r.calling != noKey && r.deciding == noKey && !strings.Contains(r.path, "/runs") {
+			case strings.HasSuffix(r.path, "/events"):
+				body = `{"event":"ended","run":"a"}`
+			case r.calling != noKey && r.deciding == noKey && !strings.Contains(r.path, "/runs"):
 				body = `{"tool":"local.fetch"}`
 			}
 			answer := deciding.send(method, f.names.Replace(r.path), body)

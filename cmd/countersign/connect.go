@@ -2,40 +2,62 @@ package main
 
 import (
 	"context"
-	"os"
+	"errors"
 
+	"github.com/countersign/countersign/cmd/internal/hook"
 	"github.com/countersign/countersign/domain"
-	"github.com/countersign/countersign/views"
+	"github.com/countersign/countersign/domain/workspace"
 )
 
+// connectCommand adds the operator's way to connect a client, which needs the database and no browser.
 type connectCommand struct {
+	hook.ConnectCommand
 	storageFlags
 	linkFlags
-	Person string `required:"" placeholder:"EMAIL" help:"The person that Claude Code acts for."`
+	Person string `placeholder:"EMAIL" help:"Make the key here, in the database, for this person. A module from an earlier release is upgraded."`
+	Level  string `placeholder:"LEVEL" env:"-" help:"With --person, the level of an agent that is new. By default assist; at semi it edits the project unasked."`
 }
 
-func (cmd *connectCommand) Run(ctx context.Context, c console) error {
-	person, err := domain.ParseEmail(cmd.Person)
-	if err != nil {
+func (cmd *connectCommand) Run(ctx context.Context, c console) (err error) {
+	switch {
+	case cmd.Check || cmd.Person == "" && cmd.URL != "":
+		return cmd.ConnectCommand.Run(ctx, c.forHook())
+	case cmd.Person == "":
+		return errors.New("give --url on your own machine, or --person where the database is")
+	}
+	connection := workspace.Connection{Client: string(cmd.Client)}
+	if connection.Person, err = domain.ParseEmail(cmd.Person); err != nil {
 		return err
 	}
-	program, err := os.Executable()
-	if err != nil {
-		return err
+	if cmd.Level != "" {
+		if connection.Level, err = domain.ParseLevel(cmd.Level); err != nil {
+			return err
+		}
 	}
 	return cmd.useExisting(ctx, func(s *storage) error {
 		public, err := cmd.servedAt(ctx, s)
 		if err != nil {
 			return err
 		}
-		token, err := s.workspace.ConnectClaudeCode(ctx, domain.Operator, person)
+		token, err := s.workspace.Connect(ctx, domain.Operator, connection)
 		if err != nil {
 			return err
 		}
-		c.remark("1. Run this, to give Claude Code the tools behind Countersign:\n")
-		c.print("%s", views.ClaudeCodeMCP(public, token))
-		c.remark("\n2. Add this to ~/.claude/settings.json, so that it asks before its own tools:\n")
-		c.print("%s", views.ClaudeCodeHook(program, public, token))
-		return nil
+		return errors.Join(upgradeIfOld(ctx, c, s, domain.ModuleName(cmd.Client)), cmd.Install(c.forHook(), public, token))
 	})
+}
+
+func upgradeIfOld(ctx context.Context, c console, s *storage, module domain.ModuleName) error {
+	upgraded, err := s.workspace.Upgraded(ctx, domain.Operator, module)
+	if domain.HasCode(err, domain.CodeNotFound) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	c.remark("Upgrading the module %s: its calls are judged by their parts from now on, and new rules guard secrets.", module)
+	if err := printReplay(ctx, console{out: c.remarks}, s, upgraded.Workspace); err != nil {
+		return err
+	}
+	return s.workspace.UpgradeClient(ctx, domain.Operator, module)
 }

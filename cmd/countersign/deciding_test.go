@@ -61,7 +61,7 @@ func TestAlwaysSignsAndAllowsItsLike(t *testing.T) {
 func TestAlwaysIsOfferedExactlyWhereItsRuleWouldAllowTheCall(t *testing.T) {
 	s := newSite(t)
 	s.apply(`rules: [{effect: ask, for: "agent:clerk", tool: local.shell}, {effect: ask, for: "person:owner@example.com", tool: shop.edit_product}]`)
-	both, onlyWhen := []string{"Always…", "Always, only when…"}, []string{"Always, only when…"}
+	both := []string{"Always…", "Always, only when…"}
 	owner, admin, editor := s.visitor("owner"), s.visitor("admin"), s.visitor("editor")
 	for tool, want := range map[string]struct {
 		owner, admin []string
@@ -69,7 +69,7 @@ func TestAlwaysIsOfferedExactlyWhereItsRuleWouldAllowTheCall(t *testing.T) {
 	}{
 		"shop.send_mail":       {both, both, ""},
 		"shop.delete_customer": {both, nil, "Only the owner may allow destructive calls"},
-		"local.shell":          {onlyWhen, onlyWhen, "would still ask"},
+		"local.shell":          {nil, nil, "would still ask"}, // no Always outranks an ask rule
 		"shop.edit_product":    {nil, nil, "would still ask"},
 		"nowhere.send":         {nil, nil, "would still ask"},
 	} {

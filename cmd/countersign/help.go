@@ -51,3 +51,11 @@ func (logVerifyCommand) Help() string {
 func (policyTestCommand) Help() string {
 	return examples("policy test workspace.yaml", "policy test --workspace exported.yaml tests.yaml")
 }
+
+func (connectCommand) Help() string {
+	return examples(
+		"connect claude-code --url https://countersign.example.com --write",
+		"connect codex --person you@example.com --level semi",
+		"connect gemini --check",
+	)
+}

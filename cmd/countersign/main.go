@@ -3,7 +3,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"log/slog"
@@ -13,6 +12,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"github.com/countersign/countersign/cmd/internal/hook"
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/web"
 )
@@ -43,13 +43,9 @@ type commands struct {
 	Receipt struct {
 		Verify receiptVerifyCommand `cmd:"" help:"Check a receipt, with no server."`
 	} `cmd:"" help:"Check a receipt."`
-	Connect struct {
-		ClaudeCode connectCommand `cmd:"" help:"Make the module, the agent and a key, and print the settings to paste."`
-	} `cmd:"" help:"Put a client behind Countersign."`
-	Hook struct {
-		ClaudeCode hookCommand `cmd:"" help:"Answer a PreToolUse hook. Any error denies."`
-	} `cmd:"" help:"Answer a client's hook."`
-	Policy struct {
+	Connect connectCommand `cmd:"" help:"Put a coding client behind Countersign."`
+	Hook    hook.Command   `cmd:"" help:"Answer a client's hook. Any error denies."`
+	Policy  struct {
 		Test policyTestCommand `cmd:"" help:"Run the tests in workspace files, with no database and no network."`
 	} `cmd:"" help:"Check a policy."`
 
@@ -66,6 +62,10 @@ func (c console) print(format string, args ...any) { _, _ = fmt.Fprintf(c.out, f
 
 func (c console) remark(format string, args ...any) {
 	_, _ = fmt.Fprintf(c.remarks, format+"\n", args...)
+}
+
+func (c console) forHook() hook.Console {
+	return hook.Console{In: c.in, Out: c.out, Remarks: c.remarks}
 }
 
 func main() {
@@ -93,15 +93,7 @@ func run(ctx context.Context, args []string, c console) (exitCode int) {
 	}
 	command, err := newParser(ctx, c).Parse(args)
 	if err == nil {
-		err = command.Run(c)
+		err = command.Run(c, c.forHook())
 	}
-	if _, misused := errors.AsType[*kong.ParseError](err); misused {
-		c.remark("countersign: %v\nRun “countersign --help” for the commands and their flags.", err)
-		return 2
-	}
-	if err != nil {
-		c.remark("countersign: %v", err)
-		return 1
-	}
-	return 0
+	return hook.ExitCode("countersign", c.forHook(), err)
 }

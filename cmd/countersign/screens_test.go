@@ -28,6 +28,7 @@ func furnish(s *site) furnished {
 	s.shop.offer("tell"+hostile, "Does "+hostile, fmt.Sprintf(`{"type":"object","properties":{%[1]q:{"type":"string","description":%[1]q,"enum":[%[1]q]}}}`, hostile))
 	s.apply(fmt.Sprintf(`
 people: [{email: member@example.com, name: %[1]q}]
+modules: [{name: codex}]
 skills: [{name: %[1]q, tools: [shop.send_mail, shop.delete_customer, %[2]q], instructions: %[1]q}]
 agents: [{name: %[1]q, description: %[1]q, skills: [%[1]q], level: semi}]
 rules: [{name: %[1]q, effect: ask, for: %[3]q, tool: %[2]q, when: [{arg: %[1]q, op: eq, value: %[1]q}], expires: 2099-01-01}]`,
@@ -75,7 +76,7 @@ func (f furnished) address(r route, ownKey string) string {
 
 // screens lists every page that the owner can open.
 func (f furnished) screens() []string {
-	addresses := []string{f.signed.path(), f.pipeline.Path(), "/module?name=local", "/batches/new?id=" + f.pending.ID}
+	addresses := []string{f.signed.path(), f.pipeline.Path(), "/module?name=local", "/connect", "/batches/new?id=" + f.pending.ID}
 	notScreens := []string{"/live", "/live/updates", "/approvals/archive.csv", "/batches/:id", "/module/signed-in",
 		"/requests/:id/receipt", "/rules/suggestion", "/log.jsonl", "/log/checkpoint"}
 	for _, r := range pageRoutes {

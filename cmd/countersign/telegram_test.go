@@ -251,7 +251,7 @@ func TestChattingInTelegramActsForTheLinkedPerson(t *testing.T) {
 func TestAlwaysInTelegramKeepsToTheCommand(t *testing.T) {
 	s := newSite(t)
 	p := s.phone("owner")
-	s.clerk.hold("local.shell", `{"command":"ls $HOME"}`, `"run":"a"`)
+	s.clerk.hold("local.shell", `{"command":"$HOME/run"}`, `"run":"a"`)
 	assert.Contains(t, p.press(p.sees("HOME").buttons["Always…"]), "No rule fits just this command")
 	s.clerk.hold("local.shell", `{"command":"git log"}`, `"run":"b"`)
 	p.press(p.sees("git log").buttons["Always…"])

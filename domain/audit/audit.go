@@ -111,7 +111,7 @@ func (s *Service) Records(ctx context.Context, actor domain.Actor, filter Filter
 	records, err := s.store.Records(ctx, filter)
 	for i, r := range records {
 		if r.Tool != "" && !snapshot.Acting(actor).Uses(r.Tool.Module()) {
-			records[i].Args, records[i].ArgsHash, records[i].Message, records[i].Run = nil, "", "", ""
+			records[i].Args, records[i].ArgsHash, records[i].Message, records[i].Run, records[i].Folders = nil, "", "", "", domain.Folders{}
 		}
 	}
 	return records, err
@@ -127,11 +127,15 @@ func (r Record) argsHash() string {
 // hash is of all that the entry says. It has the arguments only by their own hash, so that they can be erased.
 func (r Record) hash() [sha256.Size]byte {
 	text := make([]byte, 0, 512)
-	for _, field := range []string{
+	fields := []string{
 		strconv.FormatInt(r.At.UnixMicro(), 10), string(r.Kind), r.Event, string(r.Actor.Person), string(r.Actor.Key), string(r.Actor.Via), r.Actor.Address,
 		r.Message, string(r.Call), string(r.Agent), r.Run, string(r.Tool), string(r.Class), string(r.Reason), string(r.Rule),
 		r.argsHash(), strconv.FormatBool(r.Tainted), string(r.Before), string(r.After),
-	} {
+	}
+	if r.Folders != (domain.Folders{}) { // entries were sealed before there were folders
+		fields = append(fields, r.Cwd, r.Project)
+	}
+	for _, field := range fields {
 		text = append(append(strconv.AppendInt(text, int64(len(field)), 10), ':'), field...)
 	}
 	return sha256.Sum256(text)
@@ -145,6 +149,7 @@ func (r Record) MarshalJSON() ([]byte, error) {
 		"person", string(r.Actor.Person), "key", string(r.Actor.Key), "via", string(r.Actor.Via), "address", r.Actor.Address, "message", r.Message,
 		"call", string(r.Call), "agent", string(r.Agent), "run", r.Run, "tool", string(r.Tool), "class", string(r.Class), "reason", string(r.Reason),
 		"rule", string(r.Rule), "args", string(r.Args), "args_sha256", r.argsHash(), "before", string(r.Before), "after", string(r.After),
+		"cwd", r.Cwd, "project", r.Project,
 	}, 2) {
 		if field[1] != "" {
 			line.Fields = append(line.Fields, exact.Field{Name: field[0], Value: exact.Text(field[1])})

@@ -19,18 +19,19 @@ type Receipt struct {
 
 // Facts are what the deployment signs. Receipts are kept for years, so a change to them needs a new version.
 type Facts struct {
-	Version    int                `json:"receipt"`
-	Request    domain.RequestID   `json:"request"`
-	Person     domain.Email       `json:"for"`
-	Agent      domain.AgentName   `json:"agent"`
-	KeyName    domain.KeyName     `json:"key_name"`
-	Run        string             `json:"run"`
-	Tool       domain.ToolName    `json:"tool"`
-	Args       string             `json:"args"` // as text, so that no program respells a number
-	Digest     string             `json:"digest"`
-	AskedAt    time.Time          `json:"asked_at"`
-	Signatures []ReceiptSignature `json:"signatures"`
-	Status     domain.Status      `json:"status"`
+	Version        int                `json:"receipt"`
+	Request        domain.RequestID   `json:"request"`
+	Person         domain.Email       `json:"for"`
+	Agent          domain.AgentName   `json:"agent"`
+	KeyName        domain.KeyName     `json:"key_name"`
+	Run            string             `json:"run"`
+	Tool           domain.ToolName    `json:"tool"`
+	Args           string             `json:"args"` // as text, so that no program respells a number
+	domain.Folders                    // only in version 2
+	Digest         string             `json:"digest"`
+	AskedAt        time.Time          `json:"asked_at"`
+	Signatures     []ReceiptSignature `json:"signatures"`
+	Status         domain.Status      `json:"status"`
 }
 
 // ReceiptSignature is one person's.
@@ -60,6 +61,9 @@ func (s Signer) Receipt(card gate.Card) (Receipt, error) {
 		Version: 1, Request: card.ID, Person: card.Person, Agent: card.Agent, KeyName: card.Key, Run: card.Run,
 		Tool: card.Tool, Args: string(card.Args), Digest: card.Digest, AskedAt: card.CreatedAt, Status: card.Status,
 	}
+	if facts.Folders = card.Folders; card.Folders != (domain.Folders{}) {
+		facts.Version = 2
+	}
 	for _, decision := range []domain.Decision{card.First, card.Decision} {
 		signature := ReceiptSignature{By: decision.By, Via: decision.Via, At: decision.At}
 		if decision.Proof != nil {
@@ -77,15 +81,18 @@ func (s Signer) Receipt(card gate.Card) (Receipt, error) {
 // Verify checks a receipt by itself, and says in words what it shows.
 func (r Receipt) Verify() (lines []string, err error) {
 	digest, err := gate.DigestOf(domain.Request{
-		ID: r.Request, Caller: domain.Caller{Person: r.Person, Agent: r.Agent, Key: r.KeyName}, Run: r.Run, Tool: r.Tool, Args: json.RawMessage(r.Args),
+		ID: r.Request, Caller: domain.Caller{Person: r.Person, Agent: r.Agent, Key: r.KeyName}, Run: r.Run, Tool: r.Tool, Args: json.RawMessage(r.Args), Folders: r.Folders,
 	})
 	switch {
-	case r.Version != 1:
+	case r.Version != 1 && r.Version != 2:
 		return nil, errors.New("it is no receipt of a version that this program knows")
 	case err != nil || digest != r.Digest:
 		return nil, errors.New("its call is not the one that was signed: it does not match the digest")
 	}
 	lines = []string{fmt.Sprintf("%s %s", r.Tool, r.Args), fmt.Sprintf("asked for %s on %s", r.Person, domain.Moment(r.AskedAt))}
+	if r.Version == 2 {
+		lines = append(lines, fmt.Sprintf("in the folder %s of the project %s", r.Cwd, r.Project))
+	}
 	for _, signature := range r.Signatures {
 		how := "on the server's word"
 		if signature.Passkey != nil {

@@ -13,21 +13,50 @@ import (
 	"github.com/countersign/countersign/domain/secret"
 )
 
-// Terms limit the rule that Always adds. They name arguments, and the values come from the request.
+// Terms limit the rules that Always adds. They name arguments, and the values come from the request.
 type Terms struct {
 	Only    []string // must have the same values
 	Wider   []string // must be in the same folder or domain, or run the same command
 	Expires time.Time
+	Scope   Scope
 }
 
-// Always signs a request, and in the same transaction adds a rule that allows its like from now on.
+// Scope is whose calls the rules of an Always are for.
+type Scope string
+
+// The scopes. The zero Scope is ForAgent.
+const (
+	ForAgent Scope = "agent" // everyone's use of the call's agent; with no agent, its key or its person
+	ForKey   Scope = "key"
+	ForRun   Scope = "run" // anyone who may sign can give this. It lifts only what the level asked for
+)
+
+// ParseScope reads a scope. None is ForAgent.
+func ParseScope(text string) (Scope, error) {
+	return domain.ParseChoice("scope", cmp.Or(text, string(ForAgent)), ForAgent, ForKey, ForRun)
+}
+
+// runRulesLast is how long rules for one run hold, if nobody says before then that it has ended.
+const runRulesLast = 24 * time.Hour
+
+// Always signs a request, and in the same transaction adds the rules that allow its like from now on.
 func (g *Gate) Always(ctx context.Context, actor domain.Actor, id domain.RequestID, digest string, terms Terms) (Card, error) {
 	return g.signAnd(ctx, actor, id, signature{digest: digest, also: func(t *txn, r domain.Request) error {
-		rule, err := permissionsOf(t.snapshot, actor).ruleFor(r, terms, t.now)
-		if err != nil || t.snapshot.Has(rule) {
+		rules, err := permissionsOf(t.snapshot, actor).rulesFor(r, terms, t.now)
+		if err != nil {
 			return err
 		}
-		return t.addRule(ctx, actor, rule)
+		for _, rule := range rules {
+			if terms.Scope == ForRun {
+				err = t.addRunRule(ctx, actor, r, rule)
+			} else if !t.snapshot.Has(rule) {
+				err = t.addRule(ctx, actor, rule)
+			}
+			if err != nil {
+				return err
+			}
+		}
+		return nil
 	}})
 }
 
@@ -45,72 +74,120 @@ func (g *Gate) Covered(ctx context.Context, actor domain.Actor, tool domain.Tool
 	return covered, err
 }
 
-// RuleFor gives the rule that Always would add, so that it can be shown first.
-func (g *Gate) RuleFor(ctx context.Context, actor domain.Actor, card Card, terms Terms) (domain.Rule, error) {
+// RulesFor gives the rules that Always would add, so that they can be shown first. Only a call that is judged by its parts has more than one.
+func (g *Gate) RulesFor(ctx context.Context, actor domain.Actor, card Card, terms Terms) ([]domain.Rule, error) {
 	s, err := g.permissions(ctx, actor)
 	if err != nil {
-		return domain.Rule{}, err
+		return nil, err
 	}
-	return s.ruleFor(card.Request, terms, g.now())
+	return s.rulesFor(card.Request, terms, g.now())
 }
 
-func (s permissions) ruleFor(r domain.Request, terms Terms, now time.Time) (domain.Rule, error) {
-	if err := s.person.May(domain.RightToRules); err != nil {
-		return domain.Rule{}, err
+// RuleFor gives the first of RulesFor.
+func (g *Gate) RuleFor(ctx context.Context, actor domain.Actor, card Card, terms Terms) (domain.Rule, error) {
+	rules, err := g.RulesFor(ctx, actor, card, terms)
+	return append(rules, domain.Rule{})[0], err
+}
+
+func (s permissions) rulesFor(r domain.Request, terms Terms, now time.Time) ([]domain.Rule, error) {
+	if why := s.whyNoRules(r, terms.Scope); why != nil {
+		return nil, why
 	}
 	args, _ := exact.ParseArgs(r.Args) // a request that is unreadable has none to name
-	rule := domain.Rule{Effect: domain.Allow, For: r.Subject(), Tool: r.Tool, Expires: terms.Expires.UTC().Truncate(time.Microsecond)}
+	var when []domain.Condition
 	for i, arg := range slices.Concat(terms.Only, terms.Wider) {
 		condition, found := policy.Exactly(args, arg)
-		if i >= len(terms.Only) {
+		if isWider := i >= len(terms.Only); isWider && arg == s.snapshot.Tools[r.Tool].Takes.Shell {
+			continue // a line gets a rule for each of its commands anyway
+		} else if isWider {
 			condition, found = policy.Wider(args, arg)
 		}
 		if !found {
-			return rule, domain.Errorf(domain.CodeCannotHold, "This call has no argument %.200q that a rule could be limited to in that way.", arg)
+			return nil, domain.Errorf(domain.CodeCannotHold, "This call has no argument %.200q that a rule could be limited to in that way.", arg)
 		}
-		rule.When = append(rule.When, condition)
+		when = append(when, condition)
 	}
-	if rule.ExpiredAt(now) {
-		return rule, domain.InField("expires_at", domain.Errorf(domain.CodeCannotHold, "The rule's expiry has passed already."))
+	expires := terms.Expires.UTC().Truncate(time.Microsecond)
+	if !expires.IsZero() && !expires.After(now) {
+		return nil, domain.InField("expires_at", domain.Errorf(domain.CodeCannotHold, "The rule's expiry has passed already."))
 	}
-	if why := s.whyNoRule(rule, r, args, now); why != nil {
-		return rule, why
+	if latest := now.Add(runRulesLast); terms.Scope == ForRun && (expires.IsZero() || expires.After(latest)) {
+		expires = latest
 	}
-	return rule, nil
+	rules, why := s.propose(r, args, when, terms.Scope, now)
+	if why != nil {
+		return nil, why
+	}
+	for i := range rules {
+		rules[i].Expires = expires
+	}
+	return rules, nil
 }
 
-// whyNoRule is nil exactly when the actor may save the rule, and it would make this call allowed in an untainted run.
-func (s permissions) whyNoRule(rule domain.Rule, r domain.Request, args exact.Value, now time.Time) *domain.Error {
-	if r.Kind != domain.KindCall {
-		return domain.Errorf(domain.CodeCannotHold, "No call waits behind this card, so there is nothing for a rule to allow.")
+// propose gives rules exactly when the actor may save them, and they would make this call allowed in an untainted run.
+func (s permissions) propose(r domain.Request, args exact.Value, when []domain.Condition, scope Scope, now time.Time) ([]domain.Rule, *domain.Error) {
+	if why := s.whyNoRules(r, scope); why != nil {
+		return nil, why
 	}
-	if r.TwoSignatures {
-		return domain.Errorf(domain.CodeCannotHold, "This call needs two signatures, so one person cannot allow it for good.")
+	call := policy.Call{Caller: r.Caller, Tool: r.Tool, Args: args, Folders: r.Folders, At: now}
+	rules, why := s.snapshot.RulesLike(call, when)
+	if why != nil {
+		return nil, why
 	}
-	if r.Money {
-		return domain.Errorf(domain.CodeCannotHold, "Spending always asks, so no rule can allow this call.")
+	for i := range rules {
+		if rules[i].For = r.Subject(); scope == ForKey {
+			rules[i].For = domain.Subject{Kind: domain.ForKey, Name: string(r.Key)}
+		}
+		if err := policy.MaySave(s.snapshot.Workspace, s.person, rules[i]); err != nil && scope != ForRun {
+			return nil, domain.Coded(err)
+		}
 	}
-	if err := policy.MaySave(s.snapshot.Workspace, s.person, rule); err != nil {
+	saved := rules
+	if scope == ForRun {
+		call.Run.Allowed, saved = &policy.RunRules{Rules: rules}, nil
+	}
+	if ruling := s.snapshot.JudgeWithAll(saved, call); ruling.Effect != domain.Allow {
+		return nil, domain.Errorf(domain.CodeCannotHold, "With that rule the call would still ask. %s", ruling.Message)
+	}
+	return rules, nil
+}
+
+func (s permissions) whyNoRules(r domain.Request, scope Scope) *domain.Error {
+	if err := s.person.May(domain.RightToRules); err != nil && scope != ForRun {
 		return domain.Coded(err)
 	}
-	if ruling := s.snapshot.JudgeWith(rule, policy.Call{Caller: r.Caller, Tool: r.Tool, Args: args, At: now}); ruling.Effect != domain.Allow {
-		return domain.Errorf(domain.CodeCannotHold, "With that rule the call would still ask. %s", ruling.Message)
+	cannot := func(why string) *domain.Error { return domain.Errorf(domain.CodeCannotHold, "%s", why) }
+	switch {
+	case r.Kind != domain.KindCall:
+		return cannot("No call waits behind this card, so there is nothing for a rule to allow.")
+	case r.TwoSignatures:
+		return cannot("This call needs two signatures, so one person cannot allow it for good.")
+	case r.Money:
+		return cannot("Spending always asks, so no rule can allow this call.")
+	case scope == ForKey && r.Key == "":
+		return cannot("This call came with no key.")
+	case scope == ForRun && r.Run == "":
+		return cannot("This call names no run.")
+	case scope == ForRun && !slices.ContainsFunc(r.Grounds, func(g domain.Ground) bool { return g.Reason == domain.ReasonLevel || g.Reason == domain.ReasonDefault }):
+		return cannot("It was not the level that asked for this call.")
 	}
 	return nil
 }
 
-// alwaysOff says why each kind of Always is not on offer. Any condition that holds ranks the same, so one stands for all.
-func (s permissions) alwaysOff(c Card, now time.Time) (always, onlyWhen *domain.Error) {
+// offerRules says why each kind of Always is not on offer. Any condition that holds ranks the same, so all of them stand for each.
+func (s permissions) offerRules(c *Card, now time.Time) {
 	if c.SignOff != nil {
-		return c.SignOff, c.SignOff
+		c.AlwaysOff, c.OnlyWhenOff, c.ThisRunOff = c.SignOff, c.SignOff, c.SignOff
+		return
 	}
 	args, _ := exact.ParseArgs(c.Args)
-	rule := domain.Rule{Effect: domain.Allow, For: c.Subject(), Tool: c.Tool}
-	always = s.whyNoRule(rule, c.Request, args, now)
-	if rule.When = policy.Choices(args); len(rule.When) == 0 {
-		return always, cmp.Or(always, domain.Errorf(domain.CodeCannotHold, "The call has no arguments to limit a rule to."))
+	_, c.AlwaysOff = s.propose(c.Request, args, nil, ForAgent, now)
+	_, c.ThisRunOff = s.propose(c.Request, args, nil, ForRun, now)
+	if choices := policy.Choices(args); len(choices) > 0 {
+		_, c.OnlyWhenOff = s.propose(c.Request, args, choices, ForAgent, now)
+	} else {
+		c.OnlyWhenOff = cmp.Or(c.AlwaysOff, domain.Errorf(domain.CodeCannotHold, "The call has no arguments to limit a rule to."))
 	}
-	return always, s.whyNoRule(rule, c.Request, args, now)
 }
 
 func (t *txn) addRule(ctx context.Context, actor domain.Actor, rule domain.Rule) error {
@@ -122,11 +199,23 @@ func (t *txn) addRule(ctx context.Context, actor domain.Actor, rule domain.Rule)
 	if version, err := t.WorkspaceVersion(ctx); err != nil || version != t.snapshot.Version+1 {
 		return cmp.Or(err, errStale)
 	}
-	after, err := json.Marshal(rule)
-	if err != nil {
+	return t.logRule(ctx, domain.Entry{Actor: actor, Message: "added rule (" + rule.Sentence() + ")"}, rule)
+}
+
+func (t *txn) addRunRule(ctx context.Context, actor domain.Actor, r domain.Request, rule domain.Rule) error {
+	if t.runs == nil {
+		return errNoRunStore
+	}
+	if err := t.runs.AddRunRule(ctx, RunKey{r.Key, r.Run}, RunRule{rule, t.snapshot.Version}); err != nil {
 		return err
 	}
-	return t.Append(ctx, domain.Entry{
-		At: t.now, Kind: domain.EntryChange, Event: "added", Actor: actor, Message: "added rule (" + rule.Sentence() + ")", After: after,
-	})
+	return t.logRule(ctx, domain.Entry{Actor: actor, Call: r.ID, Run: r.Run, Message: "added rule for one run (" + rule.Sentence() + ")"}, rule)
+}
+
+func (t *txn) logRule(ctx context.Context, entry domain.Entry, rule domain.Rule) (err error) {
+	entry.At, entry.Kind, entry.Event = t.now, domain.EntryChange, "added"
+	if entry.After, err = json.Marshal(rule); err != nil {
+		return err
+	}
+	return t.Append(ctx, entry)
 }

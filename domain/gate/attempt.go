@@ -24,6 +24,7 @@ type attempt struct {
 
 	unreachable error            // why the connector could not be asked about a tool that we do not know
 	awaited     domain.RequestID // the request that this attempt has been waiting for
+	runRules    []domain.Rule    // what has been allowed for its run, once that has been looked up
 	hosted      *Hosted          // nil for a key's call
 }
 
@@ -37,6 +38,8 @@ func newAttempt(actor domain.Actor, call Call) (*attempt, error) {
 		domain.CheckText("note", call.Note, 10_000),
 		domain.CheckText("name of the run", call.Run, 200),
 		domain.CheckText("idempotency key", call.IdempotencyKey, 255),
+		policy.CheckFolder("cwd", call.Cwd),
+		policy.CheckFolder("project", call.Project),
 	} {
 		if err != nil {
 			return nil, err
@@ -46,10 +49,17 @@ func newAttempt(actor domain.Actor, call Call) (*attempt, error) {
 	if err != nil {
 		return nil, invalidArgs(err)
 	}
-	return &attempt{
-		Call: call, id: domain.RequestID(secret.NewToken()), actor: actor, tool: tool, args: args,
-		fingerprint: fingerprint(scopeOf(actor.Key, actor.Person, call.Run), tool, args), retryID: retryID(actor.Key, call.IdempotencyKey),
-	}, nil
+	return &attempt{Call: call, id: domain.RequestID(secret.NewToken()), actor: actor, tool: tool, args: args, retryID: retryID(actor.Key, call.IdempotencyKey)}, nil
+}
+
+// identify works out the fingerprint, once the attempt's run and folders are known.
+func (a *attempt) identify() {
+	a.fingerprint = fingerprint(scopeOf(a.actor.Key, a.actor.Person, a.Run), a.tool, a.args, a.Folders)
+}
+
+// fingerprintIn is the fingerprint that the call would have in a run, with no folders. A hook knows no more of it later on.
+func (a *attempt) fingerprintIn(run string) string {
+	return fingerprint(RunKey{a.actor.Key, run}, a.tool, a.args, domain.Folders{})
 }
 
 func invalidArgs(cause error) error {
@@ -64,9 +74,12 @@ func (a *attempt) runKey() RunKey { return RunKey{a.actor.Key, a.Run} }
 
 // judge gives the attempt its verdict. If it has a key, that must be known to be a calling key.
 func (a *attempt) judge(snapshot *policy.Snapshot, taint *domain.Taint, now time.Time) policy.Ruling {
-	call := policy.Call{Caller: a.caller(snapshot), Tool: a.tool, Args: a.args, Run: policy.Run{Plan: a.Plan, Taint: taint}, At: now}
+	call := policy.Call{Caller: a.caller(snapshot), Tool: a.tool, Args: a.args, Folders: a.Folders, Run: policy.Run{Plan: a.Plan, Taint: taint}, At: now}
 	if a.hosted != nil {
 		call.Tool, call.Run = a.hosted.Tool, a.hosted.Profile
+	}
+	if a.runRules != nil {
+		call.Run.Allowed = &policy.RunRules{Rules: a.runRules}
 	}
 	return snapshot.Judge(call)
 }
@@ -128,6 +141,6 @@ func (a *attempt) entry(snapshot *policy.Snapshot, verdict policy.Ruling, now ti
 	return domain.Entry{
 		At: now, Kind: domain.EntryVerdict, Event: verdict.Effect.String(), Actor: a.actor, Message: verdict.Message,
 		Call: a.id, Agent: a.caller(snapshot).Agent, Run: a.Run, Tool: a.tool, Class: verdict.Class,
-		Reason: verdict.Reason, Rule: verdict.Rule, Args: a.Args,
+		Reason: verdict.Reason, Rule: verdict.Rule, Args: a.Args, Folders: a.Folders,
 	}
 }

@@ -14,11 +14,13 @@ import (
 
 // Call is a tool call as it comes in, unchecked.
 type Call struct {
-	Tool           string
-	Args           json.RawMessage // none is the same as {}
-	Note           string
-	Run            string
-	Plan           bool
+	Tool string
+	Args json.RawMessage // none is the same as {}
+	Note string
+	Run  string
+	Plan bool
+	domain.Folders
+	Terminal       bool          // its client can ask its person itself, and holds to the answer
 	Wait           time.Duration // how long to stay for a decision
 	IdempotencyKey string
 	Report         func(Progress) // hears of an allowed call's progress, and must not block
@@ -30,14 +32,20 @@ type Answer struct {
 	Result   json.RawMessage `json:"result,omitempty"`   // the MCP result, if Countersign ran the tool
 	RanAt    time.Time       `json:"ran_at,omitzero"`    // when a signed call ran
 	Replayed bool            `json:"replayed,omitempty"` // its idempotency key has had this answer before
-	Stored   bool            `json:"-"`                  // it ran before this repeat came
-	Held     *Card           `json:"-"`                  // the request, while the verdict is ask
+	// Settled says of a go-ahead that a signature or a rule gave it, or that the call stays in its project.
+	Settled bool     `json:"settled,omitempty"`
+	Files   []string `json:"files,omitempty"` // in that last case, the files that it names
+	Stored  bool     `json:"-"`               // it ran before this repeat came
+	Held    *Card    `json:"-"`               // the request, while the verdict is ask
 }
 
 // Call gives a call its verdict, records it, and acts on it.
 func (g *Gate) Call(ctx context.Context, actor domain.Actor, call Call) (answer Answer, err error) {
 	a, err := newAttempt(actor, call)
 	if err != nil {
+		return Answer{}, err
+	}
+	if err := g.locate(ctx, a, true); err != nil {
 		return Answer{}, err
 	}
 	try := g.try
@@ -112,15 +120,15 @@ func (g *Gate) judgeFromMemory(ctx context.Context, a *attempt) (next step, done
 	}
 	snapshot, now := g.snapshots.Cached(), g.now()
 	ruling := a.judge(snapshot, nil, now)
-	// A built-in tool must be told of the run's taint.
-	if ruling.Effect == domain.Ask || ruling.Target.Module.BuiltIn || mayCall(snapshot, a.actor) != nil || a.validate(snapshot, ruling) != nil {
+	// A built-in tool must be told of the run's taint, and the shared write keeps no source for a new one.
+	if ruling.Effect == domain.Ask || ruling.Target.Module.BuiltIn || ruling.Source != "" || mayCall(snapshot, a.actor) != nil || a.validate(snapshot, ruling) != nil {
 		return step{}, false, nil //nolint:nilerr // judgeUnderLock finds the error again, in the latest workspace
 	}
 	entry, allowed := a.entry(snapshot, ruling, now), ruling.Effect == domain.Allow
 	done, err = g.store.Record(ctx, Assumed{
 		Entry: entry, Version: snapshot.Version, Fingerprint: a.fingerprint,
 		IfUntainted: allowed && entry.Agent != "" && ruling.Class != domain.ClassRead,
-		Taints:      allowed && ruling.Target.Taints(),
+		Taints:      allowed && ruling.Taints,
 	})
 	return recorded{Ruling: ruling, snapshot: snapshot, entry: entry}.step(), done, err
 }
@@ -147,7 +155,10 @@ func (g *Gate) judgeUnderLock(ctx context.Context, a *attempt) (next step, err e
 		if err != nil {
 			return err
 		}
-		ruling := a.judge(t.snapshot, taint, t.now)
+		ruling, err := judgeInRun(ctx, t.runs, t.snapshot, a, taint, t.now)
+		if err != nil {
+			return err
+		}
 		action, err := t.actionOnRepeat(ctx, a, &earlier, ruling)
 		if err != nil {
 			return err
@@ -174,14 +185,23 @@ func (t *txn) record(ctx context.Context, a *attempt, ruling policy.Ruling, tain
 	if taint != nil {
 		verdict.entry.Tainted, verdict.taintedBy = true, taint.Tool
 	}
+	var request domain.Request
+	if ruling.Effect == domain.Ask {
+		if request = a.request(verdict, earlier); t.goesToTerminal(a, request) {
+			return t.leaveToTerminal(ctx, a, verdict)
+		}
+	}
 	if err := t.Append(ctx, verdict.entry); err != nil {
 		return step{}, err
 	}
-	if ruling.Effect == domain.Ask {
-		request := a.request(verdict, earlier)
+	switch ruling.Effect {
+	case domain.Ask:
 		return step{held: &request}, t.hold(ctx, request)
+	case domain.Allow:
+		return verdict.step(), t.taintBy(ctx, a, ruling)
+	default:
+		return verdict.step(), nil
 	}
-	return verdict.step(), t.taintIf(ctx, a, ruling.Effect == domain.Allow && ruling.Target.Taints())
 }
 
 // step sends an allowed call, unless its caller runs the tool.
@@ -189,7 +209,7 @@ func (v recorded) step() step {
 	if v.Effect == domain.Allow && v.Target.Relayed() {
 		return step{send: &v}
 	}
-	return step{answer: Answer{Verdict: v.Verdict}}
+	return step{answer: Answer{Verdict: v.Verdict, Settled: v.Settled, Files: v.Files}}
 }
 
 // deadline is when the outcome of an allowed call is due.

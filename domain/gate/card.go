@@ -27,6 +27,7 @@ type Card struct {
 	// Why each action is switched off for this actor, or nil where it is on offer. SignOff is why they cannot sign.
 	// The actions themselves go by these, so a button and its answer agree.
 	SignOff, AlwaysOff, OnlyWhenOff, RefuseOff, FindingOff *domain.Error
+	ThisRunOff, ClearTaintOff                              *domain.Error
 }
 
 // Delivery is who has a request's message in Telegram, and for whom sending it has failed so far.
@@ -63,7 +64,8 @@ func (s permissions) card(r domain.Request, now time.Time) Card {
 		card.SignOff = cmp.Or(card.SignOff, s.whyNotMoney(), s.whyNoPasskey())
 	}
 	card.SignOff = cmp.Or(card.SignOff, blocked, s.whyNotOneOfTwo(card))
-	card.AlwaysOff, card.OnlyWhenOff = s.alwaysOff(card, now)
+	card.ClearTaintOff = cmp.Or(card.SignOff, s.whyNotClearTaint(r))
+	s.offerRules(&card, now)
 
 	if !s.reads(r) {
 		return card.existence()
@@ -76,6 +78,7 @@ func (c Card) existence() Card {
 	return Card{
 		Hidden: true, PersonName: c.PersonName, DeciderName: c.DeciderName,
 		SignOff: c.SignOff, AlwaysOff: c.AlwaysOff, OnlyWhenOff: c.OnlyWhenOff, RefuseOff: c.RefuseOff, FindingOff: c.FindingOff,
+		ThisRunOff: c.ThisRunOff, ClearTaintOff: c.ClearTaintOff,
 		Request: domain.Request{
 			ID: c.ID, Seq: c.Seq, Kind: c.Kind, Status: c.Status, Caller: c.Caller, Via: c.Via, Tool: c.Tool, Module: c.Module,
 			Class: c.Class, Money: c.Money, CallerRun: c.CallerRun, CreatedAt: c.CreatedAt, ExpiresAt: c.ExpiresAt,

@@ -18,8 +18,12 @@ func scopeOf(key domain.KeyName, person domain.Email, run string) RunKey {
 }
 
 // fingerprint is the same for two calls exactly when one repeats the other.
-func fingerprint(run RunKey, tool domain.ToolName, args exact.Value) string {
-	return secret.Hash("call 1\n" + string(run.Key) + "\n" + strconv.Itoa(len(run.Name)) + ":" + run.Name + "\n" + string(tool) + "\n" + args.Canonical())
+func fingerprint(run RunKey, tool domain.ToolName, args exact.Value, folders domain.Folders) string {
+	text := "call 1\n" + string(run.Key) + "\n" + strconv.Itoa(len(run.Name)) + ":" + run.Name + "\n" + string(tool) + "\n" + args.Canonical()
+	if folders != (domain.Folders{}) { // calls were signed before there were folders
+		text += fmt.Sprintf("\n%d:%s\n%s", len(folders.Cwd), folders.Cwd, folders.Project)
+	}
+	return secret.Hash(text)
 }
 
 // digest commits to one request: which it is, who asks, and the call. Names hold no line breaks.
@@ -35,5 +39,5 @@ func DigestOf(r domain.Request) (string, error) {
 
 // digestWith is DigestOf for arguments that have been parsed already.
 func digestWith(r domain.Request, args exact.Value) string {
-	return digest(r.ID, r.Caller, fingerprint(scopeOf(r.Key, r.Person, r.Run), r.Tool, args))
+	return digest(r.ID, r.Caller, fingerprint(scopeOf(r.Key, r.Person, r.Run), r.Tool, args, r.Folders))
 }

@@ -70,11 +70,11 @@ func (t *txn) answerRepeat(ctx context.Context, a *attempt, e earlier, ruling po
 	r := e.request
 	switch action {
 	case useGrant:
-		return t.useGrant(ctx, a, r, ruling.Target)
+		return t.useGrant(ctx, a, r, ruling)
 	case collectResult:
 		return t.collect(ctx, a, r)
 	case replayAnswer:
-		return t.replay(ctx, a, e, ruling.Target)
+		return t.replay(ctx, a, e, ruling)
 	case withholdGoAhead:
 		why := "The tool has changed since, so the first go-ahead for this Idempotency-Key no longer holds."
 		return t.tell(ctx, a, r.ID, denyVerdict(ruling.Class, domain.ReasonCancelled, why))
@@ -96,7 +96,7 @@ func (t *txn) answerRepeat(ctx context.Context, a *attempt, e earlier, ruling po
 }
 
 // useGrant uses up the signature on a caller-run call.
-func (t *txn) useGrant(ctx context.Context, a *attempt, r domain.Request, tool policy.Target) (step, error) {
+func (t *txn) useGrant(ctx context.Context, a *attempt, r domain.Request, ruling policy.Ruling) (step, error) {
 	next, err := t.tell(ctx, a, r.ID, signedVerdict(t.snapshot, r, "Go ahead, once."))
 	if err != nil {
 		return next, err
@@ -106,7 +106,8 @@ func (t *txn) useGrant(ctx context.Context, a *attempt, r domain.Request, tool p
 	if err := t.end(ctx, r, a.actor); err != nil {
 		return next, err
 	}
-	return next, t.taintIf(ctx, a, tool.Taints())
+	next.answer.Settled = true
+	return next, t.taintBy(ctx, a, ruling)
 }
 
 func (t *txn) collect(ctx context.Context, a *attempt, r domain.Request) (step, error) {
@@ -116,7 +117,7 @@ func (t *txn) collect(ctx context.Context, a *attempt, r domain.Request) (step, 
 			return step{}, err
 		}
 	}
-	if err := t.taintIf(ctx, a, answerTaints(t.snapshot, r)); err != nil {
+	if err := t.taintBy(ctx, a, policy.Ruling{Taints: answerTaints(t.snapshot, r)}); err != nil {
 		return step{}, err
 	}
 	result := r.Outcome.Result
@@ -138,14 +139,14 @@ func answerTaints(snapshot *policy.Snapshot, r domain.Request) bool {
 	target := policy.Resolve(snapshot.Workspace, r.Tool)
 	_, retired := snapshot.RetiredSince(r.WorkspaceVersion, domain.RefTo(domain.NounModule, r.Module))
 	answered := r.Outcome.Result != nil || r.Outcome.Excerpt != ""
-	return answered && (r.Outcome.Taint != "" || target.Taints() || !target.Relayed() || retired)
+	return answered && (r.Outcome.Taint != "" || target.Takes.Shell != "" || target.Taints() || !target.Relayed() || retired)
 }
 
 // tell logs a verdict that comes from a request, and answers with it. The request's arguments are in the log already.
 func (t *txn) tell(ctx context.Context, a *attempt, from domain.RequestID, verdict domain.Verdict) (step, error) {
 	entry := a.entry(t.snapshot, policy.Ruling{Verdict: verdict}, t.now)
 	if from != "" {
-		entry.Call, entry.Args = from, nil
+		entry.Call, entry.Args, entry.Folders = from, nil, domain.Folders{}
 	}
 	return step{answer: Answer{Verdict: verdict}}, t.Append(ctx, entry)
 }

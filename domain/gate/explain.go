@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -21,12 +22,18 @@ func (g *Gate) Explain(ctx context.Context, actor domain.Actor, call Call) (poli
 	if err != nil {
 		return policy.Ruling{}, err
 	}
+	if err := g.locate(ctx, a, false); err != nil {
+		return policy.Ruling{}, err
+	}
 	now := g.now()
 	taint, err := g.store.TaintOf(ctx, a.runKey(), now)
 	if err != nil {
 		return policy.Ruling{}, err
 	}
-	ruling := a.judge(snapshot, taint, now)
+	ruling, err := judgeInRun(ctx, g.runs, snapshot, a, taint, now)
+	if err != nil {
+		return policy.Ruling{}, err
+	}
 	return ruling, a.validate(snapshot, ruling)
 }
 
@@ -43,6 +50,7 @@ func (g *Gate) Try(ctx context.Context, actor domain.Actor, caller domain.Caller
 	if err != nil {
 		return policy.Ruling{}, err
 	}
+	a.Project = cmp.Or(a.Project, a.Cwd)
 	if key, found := s.snapshot.Keys[caller.Key]; found {
 		caller = callerOf(key)
 	}
@@ -50,7 +58,7 @@ func (g *Gate) Try(ctx context.Context, actor domain.Actor, caller domain.Caller
 	if tainted {
 		run.Taint = &domain.Taint{Tool: "another tool", At: g.now()}
 	}
-	ruling := s.snapshot.Judge(policy.Call{Caller: caller, Tool: a.tool, Args: a.args, Run: run, At: g.now()})
+	ruling := s.snapshot.Judge(policy.Call{Caller: caller, Tool: a.tool, Args: a.args, Folders: a.Folders, Run: run, At: g.now()})
 	return ruling, a.validate(s.snapshot, ruling)
 }
 

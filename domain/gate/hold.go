@@ -16,7 +16,7 @@ func (a *attempt) request(verdict recorded, earlier domain.Request) domain.Reque
 		ID: a.id, Kind: domain.KindCall, Status: domain.StatusPending,
 		Caller: caller, Via: a.actor.Via, Run: a.Run, TaintedBy: verdict.taintedBy,
 		Tool: a.tool, DefinedAs: tool.Alias.Name, Module: tool.Module.Name, Class: verdict.Class, Money: tool.Money(), CallerRun: !tool.Relayed(),
-		Args: a.Args, Note: a.Note, Grounds: verdict.Grounds,
+		Args: a.Args, Folders: a.Folders, Parts: verdict.Parts, Note: a.Note, Grounds: verdict.Grounds,
 		Digest: digest(a.id, caller, a.fingerprint), Fingerprint: a.fingerprint, WorkspaceVersion: verdict.snapshot.Version,
 		CreatedAt: now, ExpiresAt: now.Add(time.Duration(verdict.snapshot.Settings.RequestTTL)),
 		LastRanAt: lastRan(earlier), TwoSignatures: verdict.TwoSignatures,

@@ -76,6 +76,7 @@ func (g *Gate) Submit(ctx context.Context, call Hosted) (ruled Ruled, result Res
 		return ruled, result, err
 	}
 	reply, tool := g.sendAllowed(ctx, a, *next.send), next.send.Target
+	tool.Outside = tool.Outside || next.send.Taints
 	return ruled, resultOf(reply.Status, outcomeOf(reply, tool.Module.Keep, g.now()), tool), nil
 }
 
@@ -98,6 +99,7 @@ func hostedAttempt(snapshot *policy.Snapshot, call Hosted) (*attempt, error) {
 		return nil, err
 	}
 	a.id, a.hosted = cmp.Or(call.ID, a.id), &call
+	a.identify()
 	return a, nil
 }
 
@@ -119,7 +121,10 @@ func (t *txn) ruleOn(ctx context.Context, a *attempt) (ruled Ruled, next step, e
 	}
 	taint := a.hosted.Profile.Taint
 	a.hosted.Profile.Signed = a.Run != "" && coversRepeat(t.snapshot.Workspace, earlier.request, taint)
-	ruling := a.judge(t.snapshot, taint, t.now)
+	ruling, err := judgeInRun(ctx, t.runs, t.snapshot, a, taint, t.now)
+	if err != nil {
+		return ruled, next, err
+	}
 	action, err := t.actionOnRepeat(ctx, a, &earlier, ruling)
 	if err != nil {
 		return ruled, next, err

@@ -31,6 +31,18 @@ func (g *Gate) noteUse(ctx context.Context, key domain.KeyName) {
 	}
 }
 
+// KeyOf gives the key that the actor came with.
+func (g *Gate) KeyOf(ctx context.Context, actor domain.Actor) (domain.Key, error) {
+	snapshot, err := g.snapshots.Fresh(ctx)
+	if err != nil {
+		return domain.Key{}, err
+	}
+	if key, found := snapshot.Keys[actor.Key]; found && !key.Revoked {
+		return key, nil
+	}
+	return domain.Key{}, errNoKey
+}
+
 // Keys lists the actor's keys by name, and everyone's for someone who manages people.
 func (g *Gate) Keys(ctx context.Context, actor domain.Actor) (keys []KeyUse, err error) {
 	s, err := g.permissions(ctx, actor)

@@ -45,7 +45,7 @@ func checkRelease(snapshot *policy.Snapshot, r domain.Request, now time.Time) re
 
 	var ruling policy.Ruling
 	if r.Kind == domain.KindCall {
-		ruling = snapshot.Judge(policy.Call{Caller: r.Caller, Tool: cmp.Or(r.DefinedAs, r.Tool), Args: args, At: now})
+		ruling = snapshot.Judge(policy.Call{Caller: r.Caller, Tool: cmp.Or(r.DefinedAs, r.Tool), Args: args, Folders: r.Folders, At: now})
 	}
 	wait := func(why string) release {
 		return release{releaseWait, domain.Errorf(domain.CodePaused, "%s The request keeps waiting.", why), ruling}

@@ -133,7 +133,7 @@ func (g *Gate) closeRetry(ctx context.Context, a *attempt, reply Reply, answer A
 }
 
 // replay gives the stored answer again. A go-ahead is logged again too, since its caller may act on it.
-func (t *txn) replay(ctx context.Context, a *attempt, e earlier, tool policy.Target) (step, error) {
+func (t *txn) replay(ctx context.Context, a *attempt, e earlier, ruling policy.Ruling) (step, error) {
 	answer := e.stored.Answer
 	answer.Replayed = true
 	if e.stored.isGoAhead() {
@@ -148,5 +148,6 @@ func (t *txn) replay(ctx context.Context, a *attempt, e earlier, tool policy.Tar
 		next = step{failure: &domain.Error{Code: e.stored.Code, Message: e.stored.Detail, Replayed: true}}
 	}
 	hasContent := answer.Result != nil || next.failure != nil
-	return next, t.taintIf(ctx, a, answer.Effect == domain.Allow && tool.Taints() || hasContent && (tool.Taints() || !tool.Relayed()))
+	ruling.Taints = answer.Effect == domain.Allow && ruling.Taints || hasContent && (ruling.Taints || !ruling.Target.Relayed())
+	return next, t.taintBy(ctx, a, ruling)
 }

@@ -13,6 +13,7 @@ import (
 type txn struct {
 	Tx
 	retries  RetryTx
+	runs     RunStore // nil if the transaction is none
 	snapshot *policy.Snapshot
 	clock    func() time.Time
 	now      time.Time
@@ -28,7 +29,8 @@ func (g *Gate) transact(ctx context.Context, work func(t *txn) error) error {
 			return err
 		}
 		err = g.store.Transact(ctx, func(tx Tx) error {
-			return work(&txn{Tx: tx, retries: g.retriesIn(tx), snapshot: snapshot, clock: g.now})
+			runs, _ := tx.(RunStore)
+			return work(&txn{Tx: tx, runs: runs, retries: g.retriesIn(tx), snapshot: snapshot, clock: g.now})
 		})
 		if !errors.Is(err, errStale) {
 			return err
@@ -104,11 +106,12 @@ func cancelled(r domain.Request, why string, now time.Time) domain.Request {
 	return r
 }
 
-func (t *txn) taintIf(ctx context.Context, a *attempt, readsOutside bool) error {
-	if !readsOutside || a.hosted != nil { // a hosted run keeps its own taint
+// taintBy notes the outside content that a call brings, if it brings any.
+func (t *txn) taintBy(ctx context.Context, a *attempt, ruling policy.Ruling) error {
+	if !ruling.Taints || a.hosted != nil { // a hosted run keeps its own taint
 		return nil
 	}
-	return t.AddTaint(ctx, a.runKey(), domain.Taint{Tool: a.tool, At: t.now})
+	return t.AddTaint(ctx, a.runKey(), domain.Taint{Tool: a.tool, At: t.now, Source: ruling.Source})
 }
 
 func entryAbout(r domain.Request, by domain.Actor, at time.Time, kind domain.EntryKind, event, message string) domain.Entry {

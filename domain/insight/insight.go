@@ -67,8 +67,9 @@ type PastCall struct {
 	ID domain.RequestID
 	At time.Time
 	domain.Caller
-	Tool    domain.ToolName
-	Args    json.RawMessage
+	Tool domain.ToolName
+	Args json.RawMessage
+	domain.Folders
 	Tainted bool
 	Fate    Fate
 }
@@ -79,7 +80,7 @@ func (c PastCall) WasHeld() bool { return c.Fate != Allowed && c.Fate != Denied 
 // again is the call as it would come now.
 func (c PastCall) again(now time.Time) policy.Call {
 	args, _ := exact.Parse(c.Args) // they were parsed when they came
-	call := policy.Call{Caller: c.Caller, Tool: c.Tool, Args: args, At: now}
+	call := policy.Call{Caller: c.Caller, Tool: c.Tool, Args: args, Folders: c.Folders, At: now}
 	if c.Tainted {
 		call.Run.Taint = &domain.Taint{At: c.At}
 	}

@@ -31,15 +31,22 @@ type Shift struct {
 
 // ReplayRule is Replay for a rule that is new, or takes the place of the one with its ID.
 func (s *Service) ReplayRule(ctx context.Context, actor domain.Actor, rule domain.Rule) (Replay, error) {
+	return s.ReplayRules(ctx, actor, rule)
+}
+
+// ReplayRules is ReplayRule for several.
+func (s *Service) ReplayRules(ctx context.Context, actor domain.Actor, rules ...domain.Rule) (Replay, error) {
 	snapshot, err := s.Workspace.For(ctx, actor, domain.RightToRules)
-	if err != nil {
+	if err != nil || len(rules) == 0 {
 		return Replay{}, err
 	}
-	after, scope := snapshot.Clone(), scopeOf(rule)
-	if before, replaced := after.Rules[rule.ID]; replaced && scopeOf(before) != scope {
-		scope = Scope{}
+	after, scope := snapshot.Clone(), scopeOf(rules[0])
+	for i, rule := range rules {
+		if before, replaced := after.Rules[rule.ID]; replaced && scopeOf(before) != scope || scopeOf(rule) != scope {
+			scope = Scope{}
+		}
+		after.Rules[cmp.Or(rule.ID, domain.RuleID(strconv.Itoa(i)))] = rule
 	}
-	after.Rules[rule.ID] = rule
 	return s.Replay(ctx, actor, after, scope)
 }
 

@@ -109,6 +109,10 @@ func cover(snapshot *policy.Snapshot, signed, refused []policy.Call) (suggestion
 			kinds = byValue
 		}
 	}
+	rule = policy.Narrowed(rule, signed[0].Args)
+	if takes := snapshot.Tools[rule.Tool].Takes; takes.Shell != "" || takes.NamesFiles() {
+		rule.UpTo = snapshot.Judge(signed[0]).Class
+	}
 	allows := func(call policy.Call) bool { return snapshot.JudgeWith(rule, call).Effect == domain.Allow }
 	open := openIn(signed, rule)
 	if blanket := len(rule.When) == 0 && len(open) > 0; !blanket && !slices.ContainsFunc(refused, allows) {

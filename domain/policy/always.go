@@ -3,7 +3,6 @@ package policy
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,8 +12,13 @@ import (
 
 // JudgeWith gives the verdict that a call would get if the workspace had one more rule, which is about its tool and its caller.
 func (s *Snapshot) JudgeWith(rule domain.Rule, call Call) Ruling {
+	return s.JudgeWithAll([]domain.Rule{rule}, call)
+}
+
+// JudgeWithAll is JudgeWith for any number of rules.
+func (s *Snapshot) JudgeWithAll(rules []domain.Rule, call Call) Ruling {
 	t := s.try(call)
-	t.proposed = &rule
+	t.proposed = rules
 	return t.judge()
 }
 
@@ -38,7 +42,7 @@ func Exactly(args exact.Value, arg string) (condition domain.Condition, found bo
 }
 
 func fits(condition domain.Condition, args exact.Value) bool {
-	return CheckCondition(condition) == nil && holdsAt(condition, args, condition.Arg) == yes
+	return CheckCondition(condition) == nil && anywhere.holdsAt(condition, args, condition.Arg) == yes
 }
 
 // Choices gives Exactly for each argument that a person could sensibly tick.
@@ -67,7 +71,6 @@ var (
 	commandArgs = newWordSet(`command cmd`)
 	folderArgs  = newWordSet(`dir directory folder cwd root`)
 	fileArgs    = newWordSet(`path paths file files filename source destination`)
-	subcommand  = regexp.MustCompile(`^[a-z][a-z-]*$`)
 )
 
 // Wider gives the condition that fits an argument's value and its like: this folder, this domain or this command.
@@ -80,7 +83,8 @@ func Wider(args exact.Value, arg string) (wider domain.Condition, found bool) {
 	words, wider := Words(arg), domain.Condition{Arg: arg}
 	switch hosts, _ := hostsIn(strings.TrimSpace(first.Text)); {
 	case slices.ContainsFunc(words, commandArgs.has):
-		wider.Op, wider.Value = domain.OpCommand, commandsIn(first.Text)
+		wider.Op = domain.OpCommand
+		wider.Value, _ = commandsIn(first.Text)
 	case len(hosts) > 0:
 		wider.Op, wider.Value = domain.OpDomain, exact.Text(strings.ToLower(hosts[0]))
 	case slices.ContainsFunc(words, folderArgs.has):
@@ -90,24 +94,10 @@ func Wider(args exact.Value, arg string) (wider domain.Condition, found bool) {
 	default:
 		return wider, false
 	}
+	if wider.Op == domain.OpUnder && strings.ContainsAny(wider.Value.Text, "*?") { // it would be read as a glob
+		return wider, false
+	}
 	return wider, wider.Value.Text != "/" && fits(wider, args) // everything is under the root
-}
-
-// commandsIn keeps each command's program and, where it has one, its subcommand: git status.
-func commandsIn(line string) exact.Value {
-	commands, _ := simpleCommands(line)
-	starts := exact.Value{Kind: exact.List}
-	for _, words := range commands {
-		start := words[:min(1, len(words))]
-		if len(words) > 1 && subcommand.MatchString(words[1]) {
-			start = words[:2]
-		}
-		starts.Items = append(starts.Items, exact.Text(strings.Join(start, " ")))
-	}
-	if len(starts.Items) == 1 {
-		return starts.Items[0]
-	}
-	return starts
 }
 
 // Reach gives Wider for every argument that has it: where the call reaches.

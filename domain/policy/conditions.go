@@ -11,12 +11,13 @@ import (
 	"github.com/countersign/countersign/domain/exact"
 )
 
-// truth has a third value, because a tool may read "500" as 500 or FORCE as force, and we
+// truth has more than two values, because a tool may read "500" as 500 or FORCE as force, and we
 // cannot know. The order makes min "and", and max "or".
 type truth uint8
 
 const (
-	no truth = iota
+	no       truth = iota
+	possibly       // a part of a line could be anything, so it could be this
 	unclear
 	yes
 )
@@ -41,10 +42,10 @@ func unanimous[T any](items []T, test func(T) truth) truth {
 	return agreed
 }
 
-func allHold(conditions []domain.Condition, args exact.Value) truth {
+func (s scene) allHold(conditions []domain.Condition, args exact.Value) truth {
 	all := yes
 	for _, condition := range conditions {
-		if all = min(all, holdsAt(condition, args, condition.Arg)); all == no {
+		if all = min(all, s.holdsAt(condition, args, condition.Arg)); all == no {
 			break
 		}
 	}
@@ -52,21 +53,21 @@ func allHold(conditions []domain.Condition, args exact.Value) truth {
 }
 
 // holdsAt follows a dotted path down from value, and tests what it finds.
-func holdsAt(condition domain.Condition, value exact.Value, path string) truth {
+func (s scene) holdsAt(condition domain.Condition, value exact.Value, path string) truth {
 	if path == "" {
-		return holds(condition, value)
+		return s.holds(condition, value)
 	}
 	step, rest, _ := strings.Cut(path, ".")
 	if value.Kind == exact.List {
 		if index, err := strconv.ParseUint(step, 10, 31); err == nil && int(index) < len(value.Items) {
-			return holdsAt(condition, value.Items[index], rest)
+			return s.holdsAt(condition, value.Items[index], rest)
 		}
-		return unanimous(value.Items, func(item exact.Value) truth { return holdsAt(condition, item, path) })
+		return unanimous(value.Items, func(item exact.Value) truth { return s.holdsAt(condition, item, path) })
 	}
 	if slices.ContainsFunc(value.Fields, func(field exact.Field) bool { return passesFor(field.Name, step, path) }) {
 		return unclear
 	}
-	return holdsAt(condition, value.At(step), rest)
+	return s.holdsAt(condition, value.At(step), rest)
 }
 
 // passesFor reports whether some servers would take the key for the path's next step though it
@@ -79,10 +80,10 @@ func passesFor(key, step, path string) bool {
 	return folded == exact.Fold(step) || folded == exact.Fold(path)
 }
 
-func holds(condition domain.Condition, arg exact.Value) truth {
+func (s scene) holds(condition domain.Condition, arg exact.Value) truth {
 	want := condition.Value
 	if arg.Kind == exact.List && (condition.Op != domain.OpEq || want.Kind != exact.List) {
-		return unanimous(arg.Items, func(item exact.Value) truth { return holds(condition, item) })
+		return unanimous(arg.Items, func(item exact.Value) truth { return s.holds(condition, item) })
 	}
 	switch condition.Op {
 	case domain.OpEq:
@@ -94,11 +95,14 @@ func holds(condition domain.Condition, arg exact.Value) truth {
 		}
 		return best
 	case domain.OpUnder:
-		return testText(arg, func(path string) truth { return isUnder(path, want.Text) })
+		return testText(arg, func(path string) truth { return s.isUnder(path, want.Text) })
 	case domain.OpDomain:
 		return testText(arg, func(addresses string) truth { return inDomain(addresses, want.Text) })
 	case domain.OpCommand:
-		return testText(arg, func(line string) truth { return runsOnly(line, oneOrMany(want)) })
+		if s.part != nil && s.part.ofLine && condition.Arg == s.lineArg && arg.Kind == exact.String {
+			return s.runs(&s.part.Part, textsOf(want))
+		}
+		return testText(arg, func(line string) truth { return s.lineRuns(line, textsOf(want)) })
 	default:
 		return compares(condition.Op, arg, want)
 	}
@@ -187,12 +191,11 @@ func CheckCondition(condition domain.Condition) error {
 	case domain.OpIn:
 		return demand(len(value.Items) > 0, "in needs a list of values")
 	case domain.OpUnder:
-		return demand(value.Kind == exact.String && value.Text != "" && isUnder(value.Text, value.Text) == yes,
-			"under needs a folder with forward slashes, such as /srv/site")
+		return demand(value.Kind == exact.String && isFolder(value.Text), "under needs a folder, such as /srv/site or ~/code/*")
 	case domain.OpDomain:
 		return demand(value.Kind == exact.String && isDomain(value.Text), "domain needs a bare domain, such as example.com")
 	case domain.OpCommand:
-		return demand(unanimous(oneOrMany(value), func(command exact.Value) truth { return truthOf(commandWords(command) != nil) }) == yes,
+		return demand(unanimous(oneOrMany(value), func(command exact.Value) truth { return truthOf(isCommand(command)) }) == yes,
 			"command needs the plain first words of one command, such as git status, or a list of them")
 	default:
 		return demand(value.Kind == exact.Number, fmt.Sprintf("%s needs a number such as 10.5, and %s is none", condition.Op, value))

@@ -1,7 +1,6 @@
 package policy
 
 import (
-	"strconv"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -58,7 +57,7 @@ func TestConditions(t *testing.T) {
 		{"a", domain.OpUnder, `"/srv"`, `{}`, no},
 	} {
 		condition := domain.Condition{Arg: c.arg, Op: c.op, Value: parse(t, c.value)}
-		assert.Equal(t, c.want, allHold([]domain.Condition{condition}, parse(t, c.args)), "%s %s %s on %s", c.arg, c.op, c.value, c.args)
+		assert.Equal(t, c.want, anywhere.allHold([]domain.Condition{condition}, parse(t, c.args)), "%s %s %s on %s", c.arg, c.op, c.value, c.args)
 	}
 }
 
@@ -71,7 +70,7 @@ func TestUnder(t *testing.T) {
 		"..": {"../a": yes, "../../a": no},
 	} {
 		for file, want := range cases {
-			assert.Equal(t, want, isUnder(file, folder), "%q under %q", file, folder)
+			assert.Equal(t, want, anywhere.isUnder(file, folder), "%q under %q", file, folder)
 		}
 	}
 }
@@ -98,21 +97,6 @@ func TestDomain(t *testing.T) {
 		"example.com":                               unclear,
 	} {
 		assert.Equal(t, want, inDomain(text, "Example.com"), text)
-	}
-}
-
-func TestCommand(t *testing.T) {
-	allowed := parse(t, `["git status", "cd", "ls"]`).Items
-	for want, lines := range map[truth][]string{
-		yes: {"ls", `"git" 'status' -s`, `l\s`, "cd x && ls | ls; (ls)", "ls '*' \"a b\" '$HOME'", "ls # rm", "ls\nls", "ls {}"},
-		no:  {"git", "git push", "lsof", "make && make", "", `"git status"`},
-		unclear: {"cd x && other", "ls\nrm x", "ls & rm x", "ls `rm x`", `ls "$(rm x)"`, "ls $HOME", "ls <(rm x)", "ls 2>&1", "A=1 ls",
-			"ls *", "l?", "ls ~", "ls {a,b}", "ls $'\\n'", "ls() { ls; }; ls", "for a in b; do ls; done", "export A=1", "ls 'open",
-			"ls <<EOF\nx\nEOF", "ls #\rrm x", "ls $((1))"},
-	} {
-		for _, line := range lines {
-			assert.Equal(t, want, runsOnly(line, allowed), strconv.Quote(line))
-		}
 	}
 }
 

@@ -23,15 +23,15 @@ func FuzzConditions(f *testing.F) {
 		if unreadable != nil || refused != nil || CheckCondition(condition) != nil {
 			return
 		}
-		holds := holdsAt(condition, args, "it")
+		holds := anywhere.holdsAt(condition, args, "it")
 		respelt, err := exact.ParseArgs([]byte(args.Canonical()))
 		require.NoError(t, err)
-		require.Equal(t, holds, holdsAt(condition, respelt, "it"), "calls with one digest get one verdict")
+		require.Equal(t, holds, anywhere.holdsAt(condition, respelt, "it"), "calls with one digest get one verdict")
 		if it := args.At("it"); holds == yes && condition.Op == domain.OpUnder && it.Kind == exact.String && path.IsAbs(it.Text) {
 			require.True(t, strings.HasPrefix(path.Clean(it.Text), path.Clean(value.Text)))
 		}
 		if wider, found := Wider(args, "it"); found {
-			require.Equal(t, yes, holdsAt(wider, args, "it"))
+			require.Equal(t, yes, anywhere.holdsAt(wider, args, "it"))
 		}
 	})
 }

@@ -33,10 +33,18 @@ func (t *trial) guards(named bool) []domain.Ground {
 		add(domain.ReasonSensitive, "Module %s is sensitive (%s), and no rule names this tool.", tool.Module.Name, sensitivity)
 	}
 	if tool.Class == domain.ClassDestructive && !named {
-		add(domain.ReasonDestructive, "This tool deletes, overwrites or grants access for good.")
+		what := "This tool"
+		if t.part != nil && t.part.ofLine {
+			what = "This line"
+		}
+		add(domain.ReasonDestructive, "%s deletes, overwrites or grants access for good.", what)
 	}
 	if taint := t.Run.Taint; taint != nil && tool.acts() {
-		add(domain.ReasonTainted, "This run read outside content from %s at %s, which may have steered the agent.", taint.Tool, domain.Moment(taint.At))
+		from := string(taint.Tool)
+		if taint.Source != "" {
+			from += " (" + taint.Source + ")"
+		}
+		add(domain.ReasonTainted, "This run read outside content from %s at %s, which may have steered the agent.", from, domain.Moment(taint.At))
 	}
 	if tool.acts() && !tool.Confirmed && !named && !tool.Gained {
 		add(domain.ReasonUnreviewed, "The class %s is only a guess: the owner has not reviewed this tool.", tool.Class)

@@ -33,7 +33,7 @@ func TestTheIndexLeavesOutNoRuleThatCouldMatch(t *testing.T) {
 		for _, rule := range set.all {
 			if !slices.Contains(kept, rule) {
 				leftOut++
-				require.Equal(t, no, allHold(rule.When, args), "%s for %s", rule.When[0].Sentence(), args)
+				require.Equal(t, no, anywhere.allHold(rule.When, args), "%s for %s", rule.When[0].Sentence(), args)
 			}
 		}
 	}

@@ -2,10 +2,12 @@ package policy
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/exact"
+	"github.com/countersign/countersign/domain/internal/paths"
 )
 
 // Call is everything about a tool call that its verdict can depend on.
@@ -13,17 +15,22 @@ type Call struct {
 	domain.Caller
 	Tool domain.ToolName
 	Args exact.Value
-	Run  Run
-	At   time.Time
+	domain.Folders
+	Run Run
+	At  time.Time
 }
 
 // Run is what is known of the piece of work that a call belongs to.
 type Run struct {
-	Plan   bool
-	Taint  *domain.Taint
-	Level  domain.Level // handed down by another agent
-	Signed bool         // this same call was signed in the run, after any taint, and succeeded
+	Plan    bool
+	Taint   *domain.Taint
+	Level   domain.Level // handed down by another agent
+	Signed  bool         // this same call was signed in the run, after any taint, and succeeded
+	Allowed *RunRules
 }
+
+// RunRules are allow rules for one run. They lift what the level asks for, and nothing else.
+type RunRules struct{ Rules []domain.Rule }
 
 // Stage is one of the four parts of a verdict.
 type Stage string
@@ -52,6 +59,14 @@ type Ruling struct {
 
 	Rule          domain.RuleID // the one that won, if any did
 	TwoSignatures bool
+
+	Parts   []domain.Part // of a call that is judged by its parts, those that ask
+	Taints  bool          // the call brings outside content,
+	Source  string        // from these addresses, if they are known
+	Settled bool          // it is allowed by a rule, or stays in its project, so a client need not ask as well
+	Files   []string      // where that is because it stays in the project, those that it names
+
+	byCommand bool // the rule that won names a command
 }
 
 // trial is a call with its names looked up.
@@ -62,8 +77,11 @@ type trial struct {
 	person domain.Person
 	agent  domain.Agent
 
-	proposed      *domain.Rule // counts as well, though it is not saved
-	unconditional bool         // rules with conditions do not count
+	place paths.Place
+	part  *part // the one that is being judged, if the call has parts
+
+	proposed      []domain.Rule // count as well, though they are not saved
+	unconditional bool          // rules with conditions do not count
 }
 
 func (s *Snapshot) try(call Call) trial {
@@ -82,19 +100,32 @@ func (s *Snapshot) Judge(call Call) Ruling {
 	return t.judge()
 }
 
-func (t *trial) judge() Ruling {
+func (t *trial) judge() (ruling Ruling) {
+	parts := t.split()
+	if len(parts) == 0 {
+		ruling = t.judgeWhole()
+	} else {
+		ruling = t.strictest(t.judgeEach(parts))
+	}
+	ruling.Taints, ruling.Source = t.outsideContent(parts)
+	return ruling
+}
+
+// judgeWhole gives its verdict to a call, or to the one part that the trial is at.
+func (t *trial) judgeWhole() Ruling {
 	ruling := Ruling{Target: t.tool, Verdict: domain.Verdict{Class: t.tool.Class}, Steps: make([]Step, 0, 4)}
 
 	if bar, barred := t.reach(); barred {
-		ruling.settle(stageReach, domain.Deny, bar)
+		ruling.step(stageReach, domain.Deny, bar)
 		return ruling
 	}
-	ruling.settle(stageReach, domain.Allow, domain.Ground{Message: "The caller can reach this tool."})
+	ruling.step(stageReach, domain.Allow, domain.Ground{Message: "The caller can reach this tool."})
 
 	answer := t.ruleOrLevel()
-	ruling.settle(stageRule, answer.effect, answer.Ground)
-	if ruling.TwoSignatures = answer.two; answer.rule != nil {
-		ruling.Rule = answer.rule.ID
+	ruling.step(stageRule, answer.effect, answer.Ground)
+	ruling.TwoSignatures = answer.two
+	if answer.rule != nil {
+		ruling.Rule, ruling.byCommand = answer.rule.ID, t.part != nil && len(commandsOf(*answer.rule)) > 0
 	}
 	if answer.effect == domain.Deny {
 		return ruling
@@ -102,18 +133,28 @@ func (t *trial) judge() Ruling {
 
 	ruling.Grounds = t.guards(answer.named())
 	ruling.applyGuards()
-	if answer.effect == domain.Ask {
+	if answer.effect == domain.Ask && answer.rule == nil && len(ruling.Grounds) == 0 && t.allowedForRun() {
+		ruling.step(stageRemembered, domain.Allow, ground(domain.ReasonThisRun, "A signer has allowed calls like it for this run."))
+	} else if answer.effect == domain.Ask {
 		ruling.Grounds = append(ruling.Grounds, answer.Ground)
 	}
 
 	if ruling.Effect == domain.Ask && t.Run.Signed && !t.tool.Money() && !answer.two {
 		ruling.Grounds = nil
-		ruling.settle(stageRemembered, domain.Allow, ground(domain.ReasonRemembered, "The same call was signed earlier in this run."))
+		ruling.step(stageRemembered, domain.Allow, ground(domain.ReasonRemembered, "The same call was signed earlier in this run."))
 	}
+	ruling.Settled = ruling.Effect == domain.Allow && ruling.Reason != domain.ReasonLevel && ruling.Reason != domain.ReasonDefault
 	return ruling
 }
 
-func (r *Ruling) settle(stage Stage, effect domain.Effect, why domain.Ground) {
+func (t *trial) allowedForRun() bool {
+	return t.Run.Allowed != nil && slices.ContainsFunc(t.Run.Allowed.Rules, func(rule domain.Rule) bool {
+		return rule.Tool == t.Tool && t.counts(&rule) && t.matches(&rule) == yes
+	})
+}
+
+// step notes what a stage made of the call, which is its verdict so far.
+func (r *Ruling) step(stage Stage, effect domain.Effect, why domain.Ground) {
 	r.Effect, r.Ground = effect, why
 	r.Steps = append(r.Steps, Step{stage, effect, why})
 }

@@ -15,7 +15,7 @@ type Prospect struct {
 	Ruling
 	Reachable bool
 	Skills    []domain.SkillName // the agent's skills that give the tool
-	Depends   bool               // a rule with conditions may say otherwise
+	Depends   bool               // its arguments, or a rule with conditions, may say otherwise
 }
 
 // Prospects covers every listed tool, by name. The agent need not be saved.
@@ -27,11 +27,11 @@ func (s *Snapshot) Prospects(agent domain.Agent, now time.Time) (prospects []Pro
 		conditional := slices.Collect(t.candidates(func(rules ruleSet, _ exact.Value) []*domain.Rule { return rules.all }))
 		t.unconditional = true
 		plain := t.ruleOrLevel()
-		p.Depends = slices.ContainsFunc(conditional, func(rule *domain.Rule) bool {
-			return len(rule.When) > 0 && rule.Effect != plain.effect && (plain.rule == nil || beats(rule, plain.rule))
+		p.Depends = t.tool.Takes.Shell != "" || t.tool.Takes.NamesFiles() || slices.ContainsFunc(conditional, func(rule *domain.Rule) bool {
+			return rule.Conditional() && rule.Effect != plain.effect && (plain.rule == nil || beats(rule, plain.rule))
 		})
 		_, barred := t.reach()
-		p.Ruling, p.Reachable = t.judge(), !barred
+		p.Ruling, p.Reachable = t.judgeWhole(), !barred
 		for _, skill := range agent.Skills {
 			if slices.Contains(s.Skills[skill].Tools, t.Tool) {
 				p.Skills = append(p.Skills, skill)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/exact"
+	"github.com/countersign/countersign/domain/internal/shell"
 )
 
 // InWinningOrder lists the rules so that, of any two that match a call, the earlier wins.
@@ -34,7 +35,7 @@ func (s *Snapshot) ForceOf(rule domain.Rule, now time.Time) Force {
 		return force
 	}
 	for _, other := range s.Rules {
-		if other.Effect != rule.Effect && beats(&other, &rule) && !other.ExpiredAt(now) && s.overlap(rule, other) && CheckRule(s.Workspace, other) == nil && !s.idle(other, now) {
+		if other.Effect != rule.Effect && outranks(&other, &rule) && !other.ExpiredAt(now) && s.overlap(rule, other) && CheckRule(s.Workspace, other) == nil && !s.idle(other, now) {
 			force.OutrankedBy = append(force.OutrankedBy, other)
 		}
 	}
@@ -45,10 +46,18 @@ func (s *Snapshot) ForceOf(rule domain.Rule, now time.Time) Force {
 	return force
 }
 
+// outranks is beats, but for the rules that give way to any stricter one.
+func outranks(a, b *domain.Rule) bool {
+	if a.Yields && b.Effect < a.Effect || b.Yields && a.Effect < b.Effect {
+		return a.Effect < b.Effect
+	}
+	return beats(a, b)
+}
+
 // idle reports whether a rule for the same calls always wins over this one.
 func (s *Snapshot) idle(rule domain.Rule, now time.Time) bool {
 	return slices.ContainsFunc(s.rulesLike(rule), func(other *domain.Rule) bool {
-		return beats(other, &rule) && !other.ExpiredAt(now) && s.covers(*other, rule)
+		return outranks(other, &rule) && !other.ExpiredAt(now) && s.covers(*other, rule)
 	})
 }
 
@@ -59,7 +68,7 @@ func exclusive(a, b domain.Condition) bool {
 		if sample.Op == domain.OpDomain {
 			args.Fields[0].Value.Text = "someone@" + sample.Value.Text
 		}
-		return holdsAt(condition, args, "it") == no
+		return anywhere.holdsAt(condition, args, "it") == no
 	}
 	switch {
 	case a.Arg != b.Arg:
@@ -78,12 +87,30 @@ func (s *Snapshot) overlap(a, b domain.Rule) bool {
 			return false
 		}
 	}
+	if !mayShareParts(a, b) {
+		return false
+	}
 	agentAndPerson := a.For.Kind != b.For.Kind && a.For.Kind != domain.ForKey && b.For.Kind != domain.ForKey
 	return (s.includesTool(a, b) || s.includesTool(b, a)) && (agentAndPerson || s.includes(a.For, b.For) || s.includes(b.For, a.For))
 }
 
+// mayShareParts is false for rules about different commands. Nearly any command could name a path, so saying that would tell nobody anything.
+func mayShareParts(a, b domain.Rule) bool {
+	if (len(a.Paths) > 0) != (len(b.Paths) > 0) {
+		return len(a.Commands)+len(b.Commands) == 0
+	}
+	return len(a.Commands) == 0 || len(b.Commands) == 0 || slices.ContainsFunc(a.Commands, func(one string) bool {
+		return slices.ContainsFunc(b.Commands, func(other string) bool {
+			first, _ := shell.ParseCommand(one) // both were checked when they were saved
+			second, _ := shell.ParseCommand(other)
+			return first.SameProgram(second)
+		})
+	})
+}
+
 func (s *Snapshot) covers(wide, narrow domain.Rule) bool {
-	return s.includes(wide.For, narrow.For) && s.includesTool(wide, narrow) && !slices.ContainsFunc(wide.When, func(needed domain.Condition) bool {
+	sameParts := wide.PartPhrase() == "" || wide.PartPhrase() == narrow.PartPhrase()
+	return sameParts && s.includes(wide.For, narrow.For) && s.includesTool(wide, narrow) && !slices.ContainsFunc(wide.When, func(needed domain.Condition) bool {
 		return !slices.ContainsFunc(narrow.When, func(had domain.Condition) bool { return had.Sentence() == needed.Sentence() })
 	})
 }
@@ -101,12 +128,15 @@ func (s *Snapshot) includesTool(wide, narrow domain.Rule) bool {
 	if wide.Tool != "" {
 		return wide.Tool == narrow.Tool
 	}
+	if wide.Class == "" { // it is about commands or paths, in any tool that takes them
+		return narrow.Class == "" && (narrow.Tool == "" || s.Tools[narrow.Tool].Takes != domain.Takes{})
+	}
 	return wide.Class == narrow.Class || narrow.Tool != "" && wide.Class == Resolve(s.Workspace, narrow.Tool).Class
 }
 
 // IsSheetRule reports whether the rule is the Allow or Ask on a line of a connector's sheet.
 func IsSheetRule(workspace *domain.Workspace, rule domain.Rule) bool {
-	return rule.Effect != domain.Deny && rule.For.Kind == domain.ForEveryone && len(rule.When) == 0 &&
+	return rule.Effect != domain.Deny && rule.For.Kind == domain.ForEveryone && !rule.Conditional() &&
 		workspace.Modules[rule.Tool.Module()].IsConnector()
 }
 
@@ -123,9 +153,25 @@ func MaySave(workspace *domain.Workspace, person domain.Person, rule domain.Rule
 	if err := cmp.Or(person.May(domain.RightToRules), CheckRule(workspace, rule), MayRemove(workspace, person, rule)); err != nil {
 		return err
 	}
-	destroys := rule.Class == domain.ClassDestructive || rule.Tool != "" && Resolve(workspace, rule.Tool).Class == domain.ClassDestructive
-	if rule.Effect == domain.Allow && destroys {
+	if rule.Effect == domain.Allow && mayDestroy(workspace, rule) {
 		return person.May(domain.RightToDestroy)
 	}
 	return nil
+}
+
+// mayDestroy reports whether the rule names destructive calls, or destructive parts of a line.
+func mayDestroy(workspace *domain.Workspace, rule domain.Rule) bool {
+	tool, commands := Resolve(workspace, rule.Tool), commandsOf(rule)
+	switch {
+	case rule.Class != "":
+		return rule.Class == domain.ClassDestructive
+	case rule.Tool != "" && tool.Takes.Shell == "":
+		return tool.Class == domain.ClassDestructive
+	case len(commands) == 0:
+		return len(rule.Paths) == 0 && (rule.UpTo == "" || gravity(rule.UpTo) >= gravity(domain.ClassDestructive))
+	}
+	return slices.ContainsFunc(commands, func(text string) bool {
+		command, _ := shell.ParseCommand(text) // one that is no command allows nothing
+		return command.Destroys()
+	})
 }

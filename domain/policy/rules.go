@@ -17,35 +17,60 @@ type answer struct {
 	two  bool // some rule that may match asks for two signatures
 }
 
-// named reports whether someone allowed this exact tool, which satisfies some guards.
-func (a answer) named() bool { return a.effect == domain.Allow && a.rule != nil && a.rule.Tool != "" }
+// named reports whether someone allowed this exact tool or command, which satisfies some guards.
+func (a answer) named() bool {
+	return a.effect == domain.Allow && a.rule != nil && (a.rule.Tool != "" || len(a.rule.Commands) > 0)
+}
+
+// match is a rule that applies to a call, or may.
+type match struct {
+	rule  *domain.Rule
+	truth truth
+}
+
+// answer is what the rule makes of the call. Where a part could be anything, even a deny rule only has it ask.
+func (m match) answer() answer {
+	switch m.truth {
+	case yes:
+		return answer{effect: m.rule.Effect, Ground: domain.Ground{Reason: domain.ReasonRule, Message: cite(m.rule) + "."}, rule: m.rule}
+	case possibly:
+		return answer{effect: domain.Ask, Ground: ground(domain.ReasonRule, "%s. This call could turn out to be one of those, so it asks.", cite(m.rule)), rule: m.rule}
+	default:
+		why := ground(domain.ReasonRule, "%s. These arguments leave it unclear whether that applies, so it is taken to.", cite(m.rule))
+		return answer{effect: m.rule.Effect, Ground: why, rule: m.rule}
+	}
+}
 
 func (t *trial) ruleOrLevel() answer {
-	var winner *domain.Rule
-	var doubts []*domain.Rule
+	var winner, yielding *domain.Rule
+	var tightening []match // the rules that may make the answer stricter, and never looser
 	var two bool
 	for rule := range t.candidates(ruleSet.forArgs) {
-		truth := allHold(rule.When, t.Args)
+		truth := t.matches(rule)
 		two = two || rule.TwoSignatures && truth != no
 		switch {
-		case truth == yes && (winner == nil || beats(rule, winner)):
+		case truth == no, truth != yes && rule.Effect == domain.Allow:
+		case rule.Yields && rule.Effect == domain.Allow:
+			yielding = cmp.Or(yielding, rule)
+		case rule.Yields || truth != yes:
+			tightening = append(tightening, match{rule, truth})
+		case winner == nil || beats(rule, winner):
 			winner = rule
-		case truth == unclear && rule.Effect != domain.Allow:
-			doubts = append(doubts, rule)
 		}
 	}
 
 	var soFar answer
-	if winner != nil {
-		soFar = answer{effect: winner.Effect, Ground: domain.Ground{Reason: domain.ReasonRule, Message: cite(winner) + "."}, rule: winner}
-	} else {
+	switch {
+	case yielding != nil && (winner == nil || winner.Effect == domain.Allow):
+		soFar = match{yielding, yes}.answer()
+	case winner != nil:
+		soFar = match{winner, yes}.answer()
+	default:
 		soFar = t.level()
 	}
-	for _, rule := range doubts {
-		counts := winner == nil || compareRank(rule, winner) >= 0
-		if counts && (rule.Effect < soFar.effect || soFar.rule == nil) {
-			why := ground(domain.ReasonRule, "%s. These arguments leave it unclear whether that applies, so it is taken to.", cite(rule))
-			soFar = answer{effect: rule.Effect, Ground: why, rule: rule}
+	for _, m := range tightening {
+		if counts := winner == nil || compareRank(m.rule, winner) >= 0; counts && (m.answer().effect < soFar.effect || soFar.rule == nil) {
+			soFar = m.answer()
 		}
 	}
 	soFar.two = two && soFar.effect == domain.Ask
@@ -61,12 +86,18 @@ func (t *trial) candidates(among func(ruleSet, exact.Value) []*domain.Rule) iter
 		{Kind: domain.ForEveryone},
 	}
 	return func(yield func(*domain.Rule) bool) {
-		if t.proposed != nil && t.counts(t.proposed) && !yield(t.proposed) {
-			return
+		topics := []topic{{tool: t.Tool}, {class: t.tool.Class}, {}} // the last is commands and paths, in any tool
+		if t.part == nil {
+			topics = topics[:2]
+		}
+		for i := range t.proposed {
+			if t.counts(&t.proposed[i]) && !yield(&t.proposed[i]) {
+				return
+			}
 		}
 		for _, subject := range subjects {
 			byTopic := t.rulesFor[subject]
-			for _, about := range [...]topic{{tool: t.Tool}, {class: t.tool.Class}} {
+			for _, about := range topics {
 				for _, rule := range among(byTopic[about], t.Args) {
 					if t.counts(rule) && !yield(rule) {
 						return
@@ -79,7 +110,7 @@ func (t *trial) candidates(among func(ruleSet, exact.Value) []*domain.Rule) iter
 
 func (t *trial) counts(rule *domain.Rule) bool {
 	honoured := rule.Effect != domain.Allow || !t.tool.Money() && !isStale(rule, t.tool.Tool)
-	return honoured && !rule.ExpiredAt(t.At) && (len(rule.When) == 0 || !t.unconditional)
+	return honoured && !rule.ExpiredAt(t.At) && (!t.unconditional || !rule.Conditional())
 }
 
 // beats reports whether a wins over b: by rank, and then by being stricter.
@@ -104,7 +135,7 @@ func closeness(rule *domain.Rule) int {
 
 func precision(rule *domain.Rule) int {
 	switch {
-	case len(rule.When) > 0:
+	case rule.Conditional():
 		return 2
 	case rule.Tool != "":
 		return 1
@@ -114,6 +145,9 @@ func precision(rule *domain.Rule) int {
 }
 
 func cite(rule *domain.Rule) string {
+	if rule.Name != "" && len(rule.Paths) > 3 { // the whole list would bury the reason
+		return fmt.Sprintf("The rule “%s” says to %s", rule.Name, rule.Effect)
+	}
 	if rule.Name != "" {
 		return fmt.Sprintf("The rule “%s” says to %s", rule.Name, rule.Sentence())
 	}

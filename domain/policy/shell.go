@@ -1,107 +1,215 @@
 package policy
 
 import (
+	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
-	"mvdan.cc/sh/v3/expand"
-	"mvdan.cc/sh/v3/pattern"
-	"mvdan.cc/sh/v3/syntax"
-
+	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/exact"
+	"github.com/countersign/countersign/domain/internal/paths"
+	"github.com/countersign/countersign/domain/internal/shell"
 )
 
-// maxShellLine bounds the parser, which recurses once for each opening bracket.
-const maxShellLine = 32 << 10
+// This file matches the commands and paths in rules. A rule that allows must be sure of all of a part, and one that asks or denies need only find something.
 
-// runsOnly tests whether each simple command of a shell line starts with one of the given commands.
-func runsOnly(line string, allowed []exact.Value) truth {
-	commands, plain := simpleCommands(line)
-	if !plain {
-		return unclear
-	}
-	starts := make([][]string, len(allowed))
-	for i, command := range allowed {
-		starts[i] = commandWords(command)
-	}
-	return unanimous(commands, func(words []string) truth {
-		return truthOf(slices.ContainsFunc(starts, func(start []string) bool {
-			return len(start) > 0 && len(words) >= len(start) && slices.Equal(words[:len(start)], start)
-		}))
-	})
+// scene is what a rule is matched in, beside the call's arguments.
+type scene struct {
+	restricts bool // the rule asks or denies
+	exactly   bool
+	place     paths.Place
+	part      *part  // the one that is being judged, if any
+	lineArg   string // the argument that it is a part of
+	located   bool   // the tool takes a line, so an allow holds only in the project
+	parsed    *parsed
 }
 
-// commandWords reads a condition's value. It is nil unless that is one plain command.
-func commandWords(value exact.Value) []string {
-	commands, plain := simpleCommands(value.Text)
-	if value.Kind != exact.String || !plain || len(commands) != 1 {
-		return nil
-	}
-	return commands[0]
-}
+// anywhere is the scene for a condition by itself, as an allow rule would have it.
+var anywhere = scene{place: paths.NewPlace("", "")}
 
-// simpleCommands splits a line into the words of its commands. The line is not plain if
-// a shell would do anything to it but remove quotes and run those commands.
-func simpleCommands(line string) (commands [][]string, plain bool) {
-	// The parser takes a carriage return for space and drops NUL; shells do not.
-	if len(line) > maxShellLine || strings.ContainsAny(line, "\r\x00") {
-		return nil, false
-	}
-	file, err := syntax.NewParser().Parse(strings.NewReader(line), "")
-	if err != nil {
-		return nil, false
-	}
-	var calls []*syntax.CallExpr
-	for node := range syntax.Preorder(file) {
-		if !isPlain(node) {
-			return nil, false
-		}
-		if call, ok := node.(*syntax.CallExpr); ok {
-			calls = append(calls, call)
+// parsed keeps the rules' commands and paths, each of which is read once for a snapshot. A nil one keeps nothing.
+type parsed struct{ commands, patterns sync.Map }
+
+func remembered[T any](in *sync.Map, text string, parse func(string) (T, error)) (value T, valid bool) {
+	if in != nil {
+		if kept, found := in.Load(text); found {
+			return kept.(T), true
 		}
 	}
-	for _, call := range calls {
-		words, err := expand.Fields(&expand.Config{}, call.Args...)
-		if err != nil {
-			return nil, false
+	value, err := parse(text)
+	if err == nil && in != nil {
+		in.Store(text, value)
+	}
+	return value, err == nil
+}
+
+func (p *parsed) command(text string) (shell.Command, bool) {
+	if p == nil {
+		return remembered(nil, text, shell.ParseCommand)
+	}
+	return remembered(&p.commands, text, shell.ParseCommand)
+}
+
+func (p *parsed) pattern(text string) (paths.Pattern, bool) {
+	if p == nil {
+		return remembered(nil, text, paths.ParsePattern)
+	}
+	return remembered(&p.patterns, text, paths.ParsePattern)
+}
+
+var truthsOfMatches = [...]truth{paths.No: no, paths.Maybe: possibly, paths.Yes: yes}
+
+// matches tests all that a rule says of a call, or of the part that is being judged.
+func (t *trial) matches(rule *domain.Rule) truth {
+	s := scene{
+		restricts: rule.Effect != domain.Allow, exactly: rule.Exactly, place: t.place, part: t.part, lineArg: t.lineArg(),
+		located: t.tool.Takes.Shell != "", parsed: t.parsed,
+	}
+	truth := s.allHold(rule.When, t.Args)
+	if rule.UpTo != "" && gravity(t.tool.Class) > gravity(rule.UpTo) {
+		return no
+	}
+	if len(rule.Commands) > 0 {
+		if t.part == nil || !t.part.ofLine || !s.located {
+			return no
 		}
-		commands = append(commands, words)
+		truth = min(truth, s.runs(&t.part.Part, rule.Commands))
 	}
-	return commands, true
+	if len(rule.Paths) > 0 {
+		if t.part == nil || t.part.ofLine && !s.located {
+			return no
+		}
+		truth = min(truth, s.touches(t.part, rule))
+	}
+	return truth
 }
 
-// isPlain lists what is harmless, so that syntax nobody thought of is unclear.
-func isPlain(node syntax.Node) bool {
-	switch node := node.(type) {
-	case *syntax.File, *syntax.Stmt, *syntax.CallExpr, *syntax.BinaryCmd, *syntax.Subshell, *syntax.Block,
-		*syntax.IfClause, *syntax.Lit:
-		return true
-	case *syntax.SglQuoted:
-		return !node.Dollar
-	case *syntax.DblQuoted:
-		return !node.Dollar
-	case *syntax.Word:
-		return !expands(node)
-	default:
-		return false
+// runs tests one part against some commands.
+func (s scene) runs(p *shell.Part, commands []string) (best truth) {
+	for _, text := range commands {
+		switch command, valid := s.parsed.command(text); {
+		case !valid: // an earlier release saved it
+			if s.restricts {
+				best = max(best, possibly)
+			}
+		case s.restricts:
+			best = max(best, truthsOfMatches[command.Finds(p)])
+		case command.Covers(p, s.exactly) && (!s.located || !p.Strays || command.Strays()):
+			return yes
+		}
 	}
+	return best
 }
 
-// expands reports whether the word has an unquoted glob, tilde or brace list.
-func expands(word *syntax.Word) bool {
-	var bare strings.Builder
-	for _, part := range word.Parts {
-		if literal, ok := part.(*syntax.Lit); ok {
-			bare.WriteString(literal.Value)
+// lineRuns tests a whole line: whether any part runs one of the commands, or for an allow, whether all do but the plumbing.
+func (s scene) lineRuns(line string, commands []string) (best truth) {
+	for _, p := range shell.Read(line, s.place) {
+		found := s.runs(&p, commands)
+		if !s.restricts && found != yes && !p.Plumbing {
+			return no
+		}
+		best = max(best, found)
+	}
+	return best
+}
+
+// touches tests a part's files against a rule's paths.
+func (s scene) touches(p *part, rule *domain.Rule) (best truth) {
+	if !s.restricts && p.ofLine && !p.OnlyTouchesFiles() {
+		return no
+	}
+	for _, file := range p.Files {
+		var found truth
+		if !rule.ChangesOnly || file.Access >= paths.Passed {
+			found = s.names(rule.Paths, file)
+		} else if !s.restricts {
+			continue
+		}
+		if !s.restricts && found != yes {
+			return no
+		}
+		best = max(best, found)
+	}
+	return best
+}
+
+func (s scene) names(patterns domain.Patterns, file paths.File) (best truth) {
+	for _, text := range patterns {
+		text, excludes := strings.CutPrefix(text, "!")
+		pattern, _ := s.parsed.pattern(text) // it was checked when it was saved
+		// An exception must be sure where the rule need not be, and the reverse.
+		var found truth
+		if s.restricts == excludes {
+			found = truthOf(pattern.Covers(s.place, file.Path))
 		} else {
-			bare.WriteByte('_')
+			found = truthsOfMatches[pattern.Finds(s.place, file)]
+		}
+		if excludes && found != no {
+			return no
+		}
+		best = max(best, found)
+	}
+	return best
+}
+
+func textsOf(value exact.Value) (texts []string) {
+	for _, item := range oneOrMany(value) {
+		texts = append(texts, item.Text)
+	}
+	return texts
+}
+
+// CheckPatterns refuses a rule whose commands or paths could never match.
+func CheckPatterns(rule domain.Rule) error {
+	for _, text := range rule.Commands {
+		if _, err := shell.ParseCommand(text); err != nil {
+			return domain.InField("command", domain.Errorf(domain.CodeInvalid, "%.80q will not do: %v", text, err))
 		}
 	}
-	split := syntax.Word{Parts: slices.Clone(word.Parts)}
-	syntax.SplitBraces(&split)
-	hasBraces := slices.ContainsFunc(split.Parts, func(part syntax.WordPart) bool {
-		_, is := part.(*syntax.BraceExp)
-		return is
-	})
-	return hasBraces || strings.HasPrefix(bare.String(), "~") || pattern.HasMeta(bare.String(), 0)
+	for _, text := range rule.Paths {
+		if _, err := paths.ParsePattern(strings.TrimPrefix(text, "!")); err != nil {
+			return domain.InField("path", domain.Errorf(domain.CodeInvalid, "%.80q will not do: %v", text, err))
+		}
+	}
+	if len(rule.Paths) > 0 && !slices.ContainsFunc(rule.Paths, func(text string) bool { return !strings.HasPrefix(text, "!") }) {
+		return domain.InField("path", domain.Errorf(domain.CodeInvalid, "a path that starts with ! is an exception, so the rule needs another"))
+	}
+	return nil
+}
+
+// commandsOf lists the commands that a rule names, by itself or in a condition.
+func commandsOf(rule domain.Rule) []string {
+	commands := slices.Clone(rule.Commands)
+	for _, condition := range rule.When {
+		if condition.Op == domain.OpCommand {
+			commands = append(commands, textsOf(condition.Value)...)
+		}
+	}
+	return commands
+}
+
+// CheckFolder refuses a call's cwd or project unless it is named from the root.
+func CheckFolder(field, folder string) error {
+	if folder != "" && !paths.IsAbsolute(folder) {
+		return domain.Errorf(domain.CodeInvalid, "%s must be a full path, such as /home/me/app or %s", field, `C:\Users\me\app`)
+	}
+	return domain.CheckText(field, folder, 4096)
+}
+
+// ParseDomain reads a domain as a person types it, or pastes its address.
+func ParseDomain(text string) (string, error) {
+	host := strings.TrimPrefix(strings.TrimSpace(text), "*.")
+	if hosts, parsed := urlHosts(host); parsed && len(hosts) == 1 && strings.Count(strings.TrimSuffix(host, "/"), "/") == 2 {
+		host = hosts[0]
+	}
+	if !isDomain(host) {
+		return "", fmt.Errorf("%.80q is no domain: write one such as docs.example.com, with no path", text)
+	}
+	return strings.ToLower(host), nil
+}
+
+func isCommand(value exact.Value) bool {
+	_, err := shell.ParseCommand(value.Text)
+	return value.Kind == exact.String && err == nil
 }

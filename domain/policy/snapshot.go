@@ -15,9 +15,11 @@ import (
 // It never changes, and is safe to share.
 type Snapshot struct {
 	*domain.Workspace
-	rulesFor   map[domain.Subject]map[topic]ruleSet
-	keysByHash map[string]domain.KeyName
-	schemas    map[domain.ToolName]func() inputSchema
+	rulesFor    map[domain.Subject]map[topic]ruleSet
+	keysByHash  map[string]domain.KeyName
+	schemas     map[domain.ToolName]func() inputSchema
+	commandArgs map[domain.ToolName]string // the argument that a tool's rules read as a shell line
+	parsed      *parsed
 }
 
 // topic is what a rule is about: a tool or a class.
@@ -34,12 +36,19 @@ func (s *Snapshot) rulesLike(rule domain.Rule) []*domain.Rule {
 // NewSnapshot indexes a workspace, which must not be changed afterwards.
 func NewSnapshot(workspace *domain.Workspace) *Snapshot {
 	s := &Snapshot{
-		Workspace:  workspace,
-		rulesFor:   map[domain.Subject]map[topic]ruleSet{},
-		keysByHash: map[string]domain.KeyName{},
-		schemas:    map[domain.ToolName]func() inputSchema{},
+		Workspace:   workspace,
+		rulesFor:    map[domain.Subject]map[topic]ruleSet{},
+		keysByHash:  map[string]domain.KeyName{},
+		schemas:     map[domain.ToolName]func() inputSchema{},
+		commandArgs: map[domain.ToolName]string{},
+		parsed:      new(parsed),
 	}
 	for _, rule := range workspace.Rules {
+		for _, condition := range rule.When {
+			if condition.Op == domain.OpCommand {
+				s.commandArgs[rule.Tool] = max(s.commandArgs[rule.Tool], condition.Arg)
+			}
+		}
 		if s.rulesFor[rule.For] == nil {
 			s.rulesFor[rule.For] = map[topic]ruleSet{}
 		}

@@ -17,8 +17,8 @@ import (
 // WithChangeAccepted is the tool once its changed definition is pinned, with the arguments that rules name and it has dropped.
 func WithChangeAccepted(workspace *domain.Workspace, tool domain.Tool) domain.Tool {
 	unnamedBefore, dropped := UnnamedArgs(workspace, tool.Name, tool.Pinned), []string(nil)
-	for arg := range strings.SplitSeq(string(UnnamedArgs(workspace, tool.Name, tool.Changed)), "\n") {
-		if arg != "" && (tool.DroppedArgs.Has(arg) || !unnamedBefore.Has(arg)) {
+	for _, arg := range UnnamedArgs(workspace, tool.Name, tool.Changed).Paths() {
+		if tool.DroppedArgs.Has(arg) || !unnamedBefore.Has(arg) {
 			dropped = append(dropped, arg)
 		}
 	}

@@ -105,6 +105,9 @@ func Hash(token string) string {
 	return hex.EncodeToString(sum[:])
 }
 
+// CodeOf is the start of a hash, for a person to compare on two screens.
+func CodeOf(hash string) string { return strings.ToUpper(hash[:4] + "-" + hash[4:8]) }
+
 // must is for calls that fail only on sizes or types, which are fixed in this file.
 func must[T any](value T, err error) T {
 	if err != nil {

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"errors"
 	"slices"
 	"strings"
 
@@ -103,6 +104,25 @@ func readList[T any](e entry, key string, target *[]T, parse func(string) (T, er
 			*target = append(*target, value)
 		}
 	}
+}
+
+// readOneOrMany reads a text, or a list of them, neither of which may be blank.
+func readOneOrMany(e entry, key string) (texts []string) {
+	parse := func(text string) (string, error) {
+		if text = strings.TrimSpace(text); text == "" || strings.ContainsAny(text, "\r\n") {
+			return "", errors.New("it must be one line of text")
+		}
+		return text, nil
+	}
+	if n, _ := e.child(key); n.kind == exact.List && len(n.items) > 0 {
+		readList(e, key, &texts, parse)
+		return texts
+	}
+	var text string
+	if read(e, key, &text, parse) {
+		return []string{text}
+	}
+	return nil
 }
 
 func readNode[T any](p *problems, key string, n node, target *T, parse func(string) (T, error)) bool {

@@ -46,7 +46,7 @@ func (m *merger) mergeSkills() {
 func (m *merger) mergeAgents() {
 	keys := []string{
 		"name", "description", "level", "modules", "skills", "forbidden", "paused", "open_to_keys", "connection", "model", "instructions",
-		"emoji", "colour", "chat", "memory", "task_work", "hands_to", "carries_on", "max_steps", "max_tokens",
+		"emoji", "colour", "chat", "memory", "task_work", "hands_to", "carries_on", "max_steps", "max_tokens", "asks_in_terminal",
 	}
 	for _, e := range m.root.entries("agents", "an agent", keys...) {
 		var name domain.AgentName
@@ -70,6 +70,7 @@ func (m *merger) mergeAgents() {
 		readList(e, "forbidden", &agent.Forbidden, domain.ParseToolName)
 		read(e, "paused", &agent.Paused, parseSwitch)
 		read(e, "open_to_keys", &agent.OpenToKeys, parseSwitch)
+		read(e, "asks_in_terminal", &agent.AsksInTerminal, parseSwitch)
 		readHosting(e, &agent)
 		m.check(e.lineOf("level"), checkAssistant(agent))
 		m.draft.Agents[name] = agent

@@ -10,11 +10,12 @@ import (
 
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/exact"
+	"github.com/countersign/countersign/domain/policy"
 	"github.com/countersign/countersign/domain/secret"
 )
 
 func (m *merger) mergeModules() {
-	for _, e := range m.root.entries("modules", "a module", "name", "mcp", "preset", "trusted", "sensitivity", "state", "timeout", "keep", "tools", "database") {
+	for _, e := range m.root.entries("modules", "a module", "name", "mcp", "preset", "trusted", "sensitivity", "state", "timeout", "keep", "tools", "database", "trusted_domains") {
 		var name domain.ModuleName
 		if !need(e, "name", &name, ParseModuleName) || !m.claim(e, domain.NounModule, string(name)) {
 			continue
@@ -31,6 +32,7 @@ func (m *merger) mergeModules() {
 		m.mergeDatabase(e, &module)
 		m.mergeEndpoint(e, &module)
 		read(e, "trusted", &module.Trusted, parseSwitch)
+		readList(e, "trusted_domains", &module.TrustedDomains, policy.ParseDomain)
 		readOrClear(e, "sensitivity", &module.Sensitivity, domain.ParseSensitivity)
 		read(e, "state", &module.State, domain.ParseModuleState)
 		read(e, "timeout", &module.Timeout, ParseTimeout)
@@ -42,7 +44,7 @@ func (m *merger) mergeModules() {
 			m.add(e.lineOf("preset"), "a preset is for tools that the caller runs, so it cannot go with mcp")
 		}
 		addPreset(m.draft, name, preset)
-		for _, tool := range e.entries("tools", "a tool", "name", "class", "enabled", "outside", "hints", "self_written") {
+		for _, tool := range e.entries("tools", "a tool", "name", "class", "enabled", "outside", "hints", "self_written", "takes") {
 			m.mergeTool(tool, name)
 		}
 	}
@@ -151,10 +153,22 @@ func (m *merger) mergeTool(e entry, module domain.ModuleName) {
 	read(e, "enabled", &tool.Enabled, parseSwitch)
 	read(e, "outside", &tool.Outside, parseSwitch)
 	read(e, "self_written", &tool.SelfWritten, parseSwitch)
+	if e.has("takes") {
+		tool.Takes = readTakes(e.entry("takes", "shell", "path", "patch", "url", "cwd"))
+	}
 	hints := e.entry("hints", "read_only", "destructive")
 	readOrClear(hints, "read_only", &tool.Hints.ReadOnly, parseHint)
 	readOrClear(hints, "destructive", &tool.Hints.Destructive, parseHint)
 	m.draft.Tools[name] = tool
+}
+
+func readTakes(e entry) (takes domain.Takes) {
+	read(e, "shell", &takes.Shell, ParseName)
+	read(e, "patch", &takes.Patch, ParseName)
+	read(e, "url", &takes.URL, ParseName)
+	read(e, "cwd", &takes.Cwd, ParseName)
+	takes.Path = domain.NewArgSet(readOneOrMany(e, "path"))
+	return takes
 }
 
 var (

@@ -2,6 +2,8 @@ package workspace
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -15,7 +17,8 @@ func (m *merger) mergeRules() {
 	for id, rule := range m.draft.Rules {
 		ids[identity(rule)] = id
 	}
-	for _, e := range m.root.entries("rules", "a rule", "name", "effect", "for", "tool", "class", "when", "expires", "signatures") {
+	keys := []string{"name", "effect", "for", "tool", "class", "when", "expires", "signatures", "command", "path", "exactly", "changes_only", "up_to", "yields"}
+	for _, e := range m.root.entries("rules", "a rule", keys...) {
 		rule, sound := m.readRule(e)
 		if !sound {
 			continue
@@ -40,7 +43,8 @@ func identity(rule domain.Rule) string {
 	if rule.Name != "" {
 		return "named " + rule.Name
 	}
-	return fmt.Sprintf("%s %q %q %q %q %d %t", rule.Effect, rule.For, rule.Tool, rule.Class, rule.When, rule.Expires.UnixMicro(), rule.TwoSignatures)
+	return fmt.Sprintf("%s %q %q %q %q %d %t %q %t",
+		rule.Effect, rule.For, rule.Tool, rule.Class, rule.When, rule.Expires.UnixMicro(), rule.TwoSignatures, rule.PartPhrase(), rule.Yields)
 }
 
 func (m *merger) readRule(e entry) (rule domain.Rule, sound bool) {
@@ -60,10 +64,18 @@ func (m *merger) readRule(e entry) (rule domain.Rule, sound bool) {
 	for _, condition := range e.entries("when", "a condition", "arg", "op", "value") {
 		rule.When = append(rule.When, m.readCondition(condition))
 	}
+	rule.Commands, rule.Paths = readOneOrMany(e, "command"), readOneOrMany(e, "path")
+	read(e, "exactly", &rule.Exactly, parseSwitch)
+	read(e, "changes_only", &rule.ChangesOnly, parseSwitch)
+	read(e, "up_to", &rule.UpTo, domain.ParseClass)
+	read(e, "yields", &rule.Yields, parseSwitch)
+	if err := checkParts(rule); err != nil {
+		m.add(e.lineOf(domain.Coded(err).Field), "%v", err)
+	}
 	switch when, given := e.child("when"); {
-	case e.has("tool") == e.has("class"):
-		m.add(e.line, "a rule is about either one tool or one class")
-	case e.has("class") && len(rule.When) > 0:
+	case (e.has("tool") || e.has("command") || e.has("path")) == e.has("class"):
+		m.add(e.line, "a rule is about either one tool or one class, or else about a command or a path")
+	case !e.has("tool") && len(rule.When) > 0:
 		m.add(when.line, "only a rule about one tool can have conditions")
 	case given && when.blank():
 		m.add(when.line, "when is blank: give it a condition, or leave it out to cover every call")
@@ -108,6 +120,11 @@ func (m *merger) warnOfIdleRule(e entry, rule domain.Rule) {
 	tool, listed := m.draft.Tools[rule.Tool]
 	if rule.Tool != "" && !listed {
 		m.warn(e.lineOf("tool"), "the tool %s is not known yet", rule.Tool)
+	}
+	if takes := slices.ContainsFunc(slices.Collect(maps.Values(m.draft.Tools)), func(tool domain.Tool) bool {
+		return (rule.Tool == "" || rule.Tool == tool.Name) && (tool.Takes.Shell != "" || len(rule.Commands) == 0 && tool.Takes.NamesFiles())
+	}); !takes && len(rule.Commands)+len(rule.Paths) > 0 {
+		m.warn(e.line, "this rule matches nothing until a tool says that it takes a shell line or a path")
 	}
 	if rule.ExpiredAt(time.Now()) && !m.testing() {
 		m.warn(e.lineOf("expires"), "this rule has expired already")

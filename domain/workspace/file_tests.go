@@ -30,7 +30,7 @@ func (f *File) Test(now time.Time, under ...*File) (results []TestResult, warnin
 	m := newMerger(f, draft)
 	m.merge()
 	snapshot := policy.NewSnapshot(m.draft)
-	for _, e := range m.root.entries("tests", "a test", "name", "person", "agent", "key", "tool", "args", "at", "run", "want") {
+	for _, e := range m.root.entries("tests", "a test", "name", "person", "agent", "key", "tool", "args", "at", "run", "want", "cwd", "project") {
 		result := TestResult{Line: e.line}
 		need(e, "name", &result.Name, parseText)
 		call, invalid := m.readCall(e, now)
@@ -66,7 +66,11 @@ func (m *merger) readCall(e entry, now time.Time) (call policy.Call, invalid err
 		}
 	}
 
-	run := e.entry("run", "plan", "tainted", "level", "signed")
+	run := e.entry("run", "plan", "tainted", "level", "signed", "cwd", "project")
+	for _, in := range []entry{run, e} {
+		read(in, "cwd", &call.Cwd, parseFolder)
+		read(in, "project", &call.Project, parseFolder)
+	}
 	var tainted bool
 	read(run, "plan", &call.Run.Plan, parseSwitch)
 	read(run, "level", &call.Run.Level, domain.ParseLevel)
@@ -79,6 +83,8 @@ func (m *merger) readCall(e entry, now time.Time) (call policy.Call, invalid err
 	}
 	return call, invalid
 }
+
+func parseFolder(text string) (string, error) { return text, policy.CheckFolder("it", text) }
 
 func (m *merger) compareWant(test entry, got domain.Verdict) (failure string) {
 	e, want := test.entry("want", "verdict", "reason", "class"), got

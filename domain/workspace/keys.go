@@ -3,6 +3,8 @@ package workspace
 import (
 	"cmp"
 	"context"
+	"maps"
+	"slices"
 
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/secret"
@@ -10,6 +12,7 @@ import (
 
 // CreateKey saves a key, and returns its token, which cannot be had again. Only the operator makes one for someone else.
 func (s *Service) CreateKey(ctx context.Context, actor domain.Actor, key domain.Key) (token string, err error) {
+	key.Hash = ""
 	return s.createKey(ctx, actor, key, func(*domain.Workspace, domain.Person) error { return nil })
 }
 
@@ -22,8 +25,10 @@ func (s *Service) createKey(ctx context.Context, actor domain.Actor, key domain.
 	if key.Name, err = ParseName[domain.KeyName](string(key.Name)); err != nil {
 		return "", domain.InField("name", err)
 	}
-	token = "cs_" + secret.NewToken()
-	key.Hash = secret.Hash(token)
+	if key.Hash == "" {
+		token = "cs_" + secret.NewToken()
+		key.Hash = secret.Hash(token)
+	}
 	err = s.changeAs(ctx, actor, domain.RightToLook, func(draft *domain.Workspace, by domain.Person) error {
 		if actor != domain.Operator && key.Person != by.Email {
 			return domain.Errorf(domain.CodeForbidden, "Everyone makes their own keys.")
@@ -47,6 +52,8 @@ func checkNewKey(workspace *domain.Workspace, key domain.Key) error {
 	switch {
 	case taken:
 		return domain.InField("name", domain.Errorf(domain.CodeInvalid, "the key name %q is taken; names are never reused, even after a key is revoked", key.Name))
+	case slices.ContainsFunc(slices.Collect(maps.Values(workspace.Keys)), func(other domain.Key) bool { return other.Hash == key.Hash }):
+		return domain.Errorf(domain.CodeAlreadyDecided, "This link has been used. To connect again, run the command again.")
 	case !isPerson:
 		return domain.Errorf(domain.CodeNotFound, "there is no person %s", key.Person)
 	case key.Agent != "" && key.Kind != domain.KeyCalls:

@@ -1,8 +1,8 @@
 package workspace
 
 import (
-	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -12,62 +12,135 @@ import (
 // ClaudeCode names the preset, and the module and agent that connecting that client makes.
 const ClaudeCode = "claude-code"
 
-// claudeCode classes the tools of Claude Code. Any that it gains later get a guess.
-var claudeCode = slices.Concat(
-	// A subagent's calls each come to the hook too, and the task lists are the client's own notes.
-	classed(domain.ClassRead, false, `Read Glob Grep LS LSP NotebookRead BashOutput TaskOutput ToolSearch Skill Agent Task
-		TodoWrite TaskCreate TaskGet TaskList TaskUpdate AskUserQuestion EnterPlanMode ExitPlanMode ListMcpResourcesTool`),
-	classed(domain.ClassRead, true, `WebFetch WebSearch ReadMcpResourceTool`),
-	classed(domain.ClassWrite, false, `Edit MultiEdit Write NotebookEdit KillShell TaskStop`),
-	classed(domain.ClassIrreversible, false, `Bash PowerShell Monitor`),
-)
+// preset classes the tools of a coding client. Any that the client gains later get a guess.
+type preset struct {
+	title string
+	tools []domain.Tool
+}
 
-func classed(class domain.Class, outside bool, names string) (tools []domain.Tool) {
+// tools makes some that are alike.
+func tools(class domain.Class, takes domain.Takes, names string) (alike []domain.Tool) {
 	for name := range strings.FieldsSeq(names) {
-		tools = append(tools, domain.Tool{Name: domain.ToolName(name), Class: class, Outside: outside})
+		alike = append(alike, domain.Tool{Name: domain.ToolName(name), Class: class, Takes: takes})
 	}
-	return tools
+	return alike
 }
 
+// fetching makes reads that return outside content.
+func fetching(takes domain.Takes, names string) []domain.Tool {
+	alike := tools(domain.ClassRead, takes, names)
+	for i := range alike {
+		alike[i].Outside = true
+	}
+	return alike
+}
+
+func takesPath(args ...string) domain.Takes { return domain.Takes{Path: domain.NewArgSet(args)} }
+
+var takesNothing domain.Takes
+
+// A subagent's calls each come to the hook too, and task lists are a client's own notes, so both count as reads.
+var presets = map[string]preset{
+	ClaudeCode: {"Claude Code", slices.Concat(
+		tools(domain.ClassRead, takesNothing, `LSP BashOutput TaskOutput ToolSearch Skill Agent Task TodoWrite TaskCreate TaskGet TaskList TaskUpdate
+			AskUserQuestion EnterPlanMode ExitPlanMode ListMcpResourcesTool ListAgents SubagentHandback StructuredOutput ReportFindings CronList WaitForMcpServers`),
+		tools(domain.ClassRead, takesPath("file_path"), `Read`),
+		tools(domain.ClassRead, takesPath("notebook_path"), `NotebookRead`),
+		tools(domain.ClassRead, takesPath("path"), `LS Glob`),
+		tools(domain.ClassRead, takesPath("path", "glob"), `Grep`),
+		fetching(domain.Takes{URL: "url"}, `WebFetch`),
+		fetching(takesNothing, `WebSearch ReadMcpResourceTool`),
+		tools(domain.ClassWrite, takesPath("file_path"), `Edit MultiEdit Write`),
+		tools(domain.ClassWrite, takesPath("notebook_path"), `NotebookEdit`),
+		tools(domain.ClassWrite, takesNothing, `KillShell TaskStop SendMessage ScheduleWakeup CronCreate CronDelete EnterWorktree PushNotification`),
+		tools(domain.ClassExternal, takesNothing, `Artifact RemoteTrigger SendUserFile ShareOnboardingGuide`),
+		tools(domain.ClassIrreversible, domain.Takes{Shell: "command"}, `Bash Monitor`),
+		tools(domain.ClassIrreversible, takesNothing, `PowerShell Workflow ExitWorktree`), // the last can remove a worktree with its changes
+	)},
+	"codex": {"Codex", slices.Concat(
+		tools(domain.ClassRead, takesNothing, `update_plan spawn_agent wait_agent send_input close_agent request_user_input list_mcp_resources`),
+		tools(domain.ClassRead, takesPath("path"), `view_image`),
+		fetching(takesNothing, `read_mcp_resource`),
+		tools(domain.ClassWrite, domain.Takes{Patch: "command"}, `apply_patch`),
+		tools(domain.ClassIrreversible, domain.Takes{Shell: "command", Cwd: "workdir"}, `Bash`),
+	)},
+	"gemini": {"Gemini CLI", slices.Concat(
+		tools(domain.ClassRead, takesNothing, `ask_user write_todos activate_skill enter_plan_mode exit_plan_mode complete_task update_topic invoke_agent`),
+		tools(domain.ClassRead, takesPath("file_path"), `read_file`),
+		tools(domain.ClassRead, takesPath("include", "paths"), `read_many_files`),
+		tools(domain.ClassRead, takesPath("dir_path"), `list_directory glob`),
+		tools(domain.ClassRead, takesPath("dir_path", "include_pattern"), `grep_search`),
+		fetching(domain.Takes{URL: "prompt"}, `web_fetch`),
+		fetching(takesNothing, `google_web_search`),
+		tools(domain.ClassWrite, takesPath("file_path"), `write_file replace`),
+		tools(domain.ClassIrreversible, domain.Takes{Shell: "command", Cwd: "dir_path"}, `run_shell_command`),
+	)},
+	"cursor": {"Cursor", slices.Concat(
+		tools(domain.ClassRead, takesNothing, `Task`),
+		tools(domain.ClassRead, takesPath("file_path", "path"), `Read Grep`),
+		fetching(domain.Takes{URL: "url"}, `WebFetch`),
+		fetching(takesNothing, `WebSearch`),
+		tools(domain.ClassWrite, takesPath("file_path", "path"), `Write`),
+		tools(domain.ClassDestructive, takesPath("file_path", "path"), `Delete`),
+		tools(domain.ClassIrreversible, domain.Takes{Shell: "command", Cwd: "working_directory"}, `Shell`),
+	)},
+	"copilot": {"Copilot CLI", slices.Concat(
+		tools(domain.ClassRead, takesNothing, `task ask_user report_intent update_todo`),
+		tools(domain.ClassRead, takesPath("path"), `view glob`),
+		tools(domain.ClassRead, takesPath("path", "paths", "glob"), `grep rg`),
+		fetching(domain.Takes{URL: "url"}, `web_fetch`),
+		fetching(takesNothing, `web_search`),
+		tools(domain.ClassWrite, takesPath("path"), `create edit`),
+		tools(domain.ClassWrite, domain.Takes{Patch: "input"}, `apply_patch`),
+		tools(domain.ClassIrreversible, domain.Takes{Shell: "command"}, `bash`),
+		tools(domain.ClassIrreversible, takesNothing, `powershell`),
+	)},
+}
+
+// ClientTitle is what to call a coding client in a sentence. It is empty for a name that is none.
+func ClientTitle(client string) string { return presets[client].title }
+
+// Clients lists the coding clients by name.
+func Clients() []string { return slices.Sorted(maps.Keys(presets)) }
+
+// parsePreset gives a client's tools for a workspace file. Files from before tools could say what they take name
+// claude-code, and keep their verdicts, so that one leaves it out.
 func parsePreset(text string) ([]domain.Tool, error) {
-	if strings.EqualFold(strings.TrimSpace(text), ClaudeCode) {
-		return claudeCode, nil
+	client := strings.ToLower(strings.TrimSpace(text))
+	listed := slices.Clone(presets[client].tools)
+	if listed == nil {
+		return nil, fmt.Errorf("%q is no preset: use one of %s", text, strings.Join(Clients(), ", "))
 	}
-	return nil, fmt.Errorf("%q is no preset: use claude-code", text)
+	for i := range listed {
+		if client == ClaudeCode {
+			listed[i].Takes = takesNothing
+		}
+	}
+	return listed, nil
 }
 
-// addPreset classes the tools that the owner has not classed already.
+// addPreset classes the tools that the owner has not classed already, and has them say what they take.
 func addPreset(draft *domain.Workspace, module domain.ModuleName, preset []domain.Tool) {
 	for _, model := range preset {
 		tool := toolOrNew(draft, module.Tool(string(model.Name)))
 		if !tool.Confirmed {
-			tool.Class, tool.Confirmed, tool.Outside = model.Class, true, tool.Outside || model.Outside
+			tool.Class, tool.Confirmed, tool.Outside, tool.Takes = model.Class, true, tool.Outside || model.Outside, model.Takes
 			draft.Tools[tool.Name] = tool
 		}
 	}
 }
 
-// ConnectClaudeCode makes a key for a person's Claude Code, with the module and the agent if they are not there yet.
-func (s *Service) ConnectClaudeCode(ctx context.Context, actor domain.Actor, person domain.Email) (token string, err error) {
-	key := domain.Key{Name: WithSuffix(ClaudeCode), Person: person, Kind: domain.KeyCalls, Agent: ClaudeCode}
-	return s.createKey(ctx, actor, key, func(draft *domain.Workspace, by domain.Person) error {
-		module, hasModule := draft.Modules[ClaudeCode]
-		_, hasAgent := draft.Agents[ClaudeCode]
-		switch {
-		case module.IsConnector():
-			return domain.Errorf(domain.CodeInvalid, "The module %s is a connector, so it cannot hold Claude Code's own tools.", ClaudeCode)
-		case !by.Has(domain.RightToModules) && hasModule && hasAgent:
-			return nil
-		case !by.Has(domain.RightToModules):
-			return domain.Errorf(domain.CodeForbidden, "The owner must connect Claude Code once first, as that adds a module.")
-		case !hasModule:
-			draft.Modules[ClaudeCode] = domain.NewModule(ClaudeCode)
-		}
-		if addPreset(draft, ClaudeCode, claudeCode); !hasAgent {
-			agent := domain.NewAgent(ClaudeCode)
-			agent.Description, agent.InChat = "Claude Code, on its people's own machines.", false
-			draft.Agents[ClaudeCode] = agent
-		}
-		return nil
-	})
+// guardRules are the rules that connecting a client adds for its agent. They are ordinary ones, for people to read and change.
+var guardRules = []domain.Rule{
+	{Name: "private keys", Paths: strings.Fields(`~/.ssh/** ~/.gnupg/** **/.ssh/** id_rsa* id_dsa* id_ecdsa* id_ed25519* *.pem *.key *.p12 *.pfx *.jks
+		/etc/ssh/*_key /etc/ssl/private/** !*.pub !known_hosts`)},
+	{Name: "credentials", Paths: strings.Fields(`~/.aws/** **/.aws/credentials ~/.azure/** ~/.config/gcloud/** ~/.kube/** ~/.docker/config.json ~/.config/gh/** ~/.terraform.d/**
+		~/.cargo/credentials* ~/.vault-token ~/.*_history ~/Library/Keychains/** ~/.config/countersign/** ~/.claude.json ~/.claude/.credentials.json ~/.codex/auth.json
+		~/.gemini/oauth_creds.json .netrc .git-credentials .npmrc .pypirc .pgpass *.tfstate /proc/*/environ /etc/shadow /run/secrets/** /var/run/secrets/**`)},
+	{Name: ".env files", Paths: strings.Fields(`**/.env* *.env !.env.example !.env.sample !.env.template`)},
+	{Name: "the clients' settings and hooks", ChangesOnly: true, Paths: strings.Fields(`.claude **/.claude/settings* **/.claude/hooks/** .mcp.json **/.codex/** **/.gemini/**
+		.cursor **/.cursor/hooks* **/.cursor/hooks/** **/.cursor/mcp.json **/.copilot/** **/.github/hooks/**`)},
+	{Name: "git's hooks and settings", ChangesOnly: true, Paths: strings.Fields(`**/.git/** **/.husky/** **/.githooks/** .gitconfig .gitmodules .pre-commit-config.yaml ~/.config/git/**`)},
+	{Name: "start-up files", ChangesOnly: true, Paths: strings.Fields(`.bashrc .bash_profile .bash_login .profile .zshrc .zshenv .zprofile .zlogin ~/.config/fish/** /etc/profile*
+		.yarnrc* .pnpmfile.* **/.cargo/config* rust-toolchain* **/.mvn/**`)},
 }

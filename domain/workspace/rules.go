@@ -31,7 +31,9 @@ func checkSound(draft *domain.Workspace, rule domain.Rule) error {
 		return domain.InField("for", domain.Errorf(domain.CodeInvalid, "there is no %s %q", rule.For.Kind, rule.For.Name))
 	case draft.Tools[rule.Tool].Base != "":
 		return domain.InField("about", domain.Errorf(domain.CodeInvalid, "Its calls are judged as %s, so make the rule about that.", draft.Tools[rule.Tool].Base))
-	case rule.Class != "" && len(rule.When) > 0:
+	case checkParts(rule) != nil:
+		return checkParts(rule)
+	case rule.Tool == "" && len(rule.When) > 0:
 		return domain.InField("about", domain.Errorf(domain.CodeInvalid, "Only a rule about one tool can have conditions."))
 	}
 	for id, other := range draft.Rules {
@@ -44,6 +46,22 @@ func checkSound(draft *domain.Workspace, rule domain.Rule) error {
 		}
 	}
 	return nil
+}
+
+// checkParts refuses what a rule says of commands and paths, unless it makes sense.
+func checkParts(rule domain.Rule) error {
+	invalid := func(field, why string) error {
+		return domain.InField(field, domain.Errorf(domain.CodeInvalid, "%s", why))
+	}
+	switch {
+	case rule.Class != "" && rule.PartPhrase() != "":
+		return invalid("class", "a rule about a class cannot also name commands, paths or another class")
+	case rule.ChangesOnly && len(rule.Paths) == 0:
+		return invalid("changes_only", "changes_only goes with a path")
+	case rule.Exactly && rule.Effect != domain.Allow:
+		return invalid("exactly", "only a rule that allows takes exactly: the others find their command however it is spelt")
+	}
+	return policy.CheckPatterns(rule)
 }
 
 // RemoveRule removes the rule that was seen.

@@ -64,7 +64,7 @@ func SheetOf(workspace *domain.Workspace, module domain.ModuleName) Sheet {
 }
 
 func setsMode(rule domain.Rule) bool {
-	return rule.For.Kind == domain.ForEveryone && rule.Effect != domain.Deny && len(rule.When) == 0
+	return rule.For.Kind == domain.ForEveryone && rule.Effect != domain.Deny && !rule.Conditional()
 }
 
 // Rule is the rule that the line stands for, if its mode is Allow or Ask.

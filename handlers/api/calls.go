@@ -19,6 +19,10 @@ type callBody struct {
 	Run  string         `json:"run"`
 	Plan bool           `json:"plan"`
 	Wait float64        `json:"wait"`
+
+	Cwd      string `json:"cwd"`
+	Project  string `json:"project"`
+	Terminal bool   `json:"terminal"`
 }
 
 func readCall(c echo.Context) (gate.Call, error) {
@@ -29,6 +33,7 @@ func readCall(c echo.Context) (gate.Call, error) {
 	wait, err := waitOf(body.Wait)
 	return gate.Call{
 		Tool: body.Tool, Args: json.RawMessage(body.Args), Note: body.Note, Run: body.Run, Plan: body.Plan,
+		Folders: domain.Folders{Cwd: body.Cwd, Project: body.Project}, Terminal: body.Terminal,
 		Wait: wait, IdempotencyKey: c.Request().Header.Get("Idempotency-Key"),
 	}, err
 }
@@ -68,5 +73,6 @@ func (a API) Explain(c echo.Context, actor domain.Actor) error {
 	return c.JSON(http.StatusOK, struct {
 		domain.Verdict
 		Steps []policy.Step `json:"steps"`
-	}{ruling.Verdict, ruling.Steps})
+		Parts []domain.Part `json:"parts,omitempty"`
+	}{ruling.Verdict, ruling.Steps, ruling.Parts})
 }

@@ -36,6 +36,25 @@ paths:
           description: The verdict
           content: {application/json: {schema: {$ref: "#/components/schemas/Explanation"}}}
         default: {$ref: "#/components/responses/Problem"}
+  /events:
+    post:
+      operationId: report
+      summary: Tell of a coding agent's run, as its hook does
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Event"}}}}
+      responses:
+        "200":
+          description: Noted
+          content: {application/json: {schema: {$ref: "#/components/schemas/Noted"}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /key:
+    get:
+      operationId: getKey
+      summary: Say whose key this is
+      responses:
+        "200":
+          description: The key
+          content: {application/json: {schema: {$ref: "#/components/schemas/Key"}}}
+        default: {$ref: "#/components/responses/Problem"}
   /requests:
     get:
       operationId: listRequests
@@ -181,6 +200,34 @@ components:
         run: {type: string, maxLength: 200, description: Names the piece of work that taint hangs on}
         plan: {type: boolean, description: Deny all but reads}
         wait: {type: number, minimum: 0, maximum: 55, description: Seconds to stay for a decision}
+        cwd: {type: string, maxLength: 4096, description: The full path of the folder that the call runs in}
+        project: {type: string, maxLength: 4096, description: "The folder that its run works in. By default, the run's first cwd"}
+        terminal: {type: boolean, description: "The caller can ask its person itself. If the agent allows that, an ask has the reason terminal and no request"}
+    Event:
+      type: object
+      required: [event]
+      properties:
+        event: {enum: [started, calling, ran, ended], description: "The run has started, is about to call a tool at /mcp, has run a tool of its own, or is over"}
+        run: {type: string, maxLength: 200}
+        cwd: {type: string, description: "For started, the run's first cwd"}
+        tool: {type: string, description: "For calling, as /mcp lists it. For ran, module.name"}
+        args: {type: object}
+    Noted: {type: object, properties: {served: {type: boolean, description: "For calling: /mcp has that tool"}}}
+    Key:
+      type: object
+      required: [name, person, kind]
+      properties: {name: {type: string}, person: {type: string}, kind: {type: string}, agent: {type: string}}
+    Parts:
+      type: array
+      description: The commands, redirects and files of the call that ask
+      items:
+        type: object
+        properties:
+          from: {type: integer, description: "Where it starts in the shell line, in bytes"}
+          to: {type: integer}
+          name: {type: string}
+          class: {$ref: "#/components/schemas/Class"}
+          why: {type: string}
     Answer:
       type: object
       required: [verdict, reason, message, class]
@@ -192,6 +239,8 @@ components:
         result: {type: object, description: The MCP tool result}
         ran_at: {$ref: "#/components/schemas/Time"}
         replayed: {type: boolean, description: This Idempotency-Key has had this answer before}
+        settled: {type: boolean, description: "A signature or a rule allowed it, or it stays in its project, so its client need not ask too"}
+        files: {type: array, items: {type: string}, description: "In that last case, the files that it names"}
         request: {$ref: "#/components/schemas/Request"}
     Explanation:
       type: object
@@ -202,6 +251,7 @@ components:
         message: {type: string}
         class: {$ref: "#/components/schemas/Class"}
         steps: {type: array, items: {type: object}}
+        parts: {$ref: "#/components/schemas/Parts"}
     Request:
       type: object
       required: [id, status, tool, class, reason, message, url, created_at, expires_at, kind, person, via, money, caller_run, reasons]
@@ -223,6 +273,9 @@ components:
         key: {type: string}
         via: {type: string}
         run: {type: string}
+        cwd: {type: string}
+        project: {type: string}
+        parts: {$ref: "#/components/schemas/Parts"}
         handed_by: {type: string}
         note: {type: string}
         money: {type: boolean}
@@ -245,7 +298,12 @@ components:
       type: object
       required: [items, next]
       properties: {items: {type: array, items: {$ref: "#/components/schemas/Request"}}, next: {type: [string, "null"]}}
-    Signature: {type: object, required: [digest], properties: {digest: {type: string}}}
+    Signature:
+      type: object
+      required: [digest]
+      properties:
+        digest: {type: string}
+        clear_taint: {type: boolean, description: What the call's run had read no longer makes it ask}
     Always:
       type: object
       required: [digest]
@@ -254,6 +312,7 @@ components:
         only: {type: array, items: {type: string}, description: Arguments that must have the same values}
         wider: {type: array, items: {type: string}, description: "Arguments that must have the same folder, domain or command"}
         expires: {type: string, description: A date or a time}
+        scope: {enum: [agent, key, run], default: agent, description: Whose calls the rules are for}
     Refusal: {type: object, required: [reason], properties: {reason: {type: string}}}
     Finding: {type: object, required: [text], properties: {text: {type: string}}}
     Batch:

@@ -36,6 +36,9 @@ type request struct {
 	InDoubt    bool             `json:"in_doubt,omitempty"`
 	Unreadable string           `json:"unreadable,omitempty"`
 
+	domain.Folders
+	Parts []domain.Part `json:"parts,omitempty"`
+
 	TwoSignatures bool            `json:"two_signatures,omitempty"`
 	Erased        bool            `json:"erased,omitempty"`
 	First         decision        `json:"first_signature,omitzero"`
@@ -76,7 +79,7 @@ func (a API) requestOf(c gate.Card) request {
 		Digest: c.Digest, URL: a.PublicURL + c.ID.Path(), CreatedAt: c.CreatedAt, ExpiresAt: c.ExpiresAt,
 		Kind: c.Kind, HandedBy: c.HandedBy, Person: c.Person, Agent: c.Agent, Key: c.Key, Via: c.Via, Run: c.Run, Note: c.Note,
 		Money: c.Money, CallerRun: c.CallerRun, Reasons: c.Grounds, LastRanAt: c.LastRanAt, InDoubt: c.InDoubt, Unreadable: c.Unreadable,
-		TwoSignatures: c.TwoSignatures, Erased: c.Erased, First: decisionOf(c.First),
+		Folders: c.Folders, Parts: c.Parts, TwoSignatures: c.TwoSignatures, Erased: c.Erased, First: decisionOf(c.First),
 		Decision: decisionOf(c.Decision), Finding: finding(c.Finding), Result: c.Outcome.Result,
 		Outcome: outcome{c.Outcome.At, c.Outcome.Message, c.Outcome.Excerpt, c.Outcome.Cut},
 	}

@@ -73,12 +73,17 @@ func (a API) Request(c echo.Context, actor domain.Actor) error {
 // Sign answers POST /api/v1/requests/{id}/sign.
 func (a API) Sign(c echo.Context, actor domain.Actor) error {
 	body, err := readBody[struct {
-		Digest string `json:"digest"`
+		Digest     string `json:"digest"`
+		ClearTaint bool   `json:"clear_taint"`
 	}](c)
 	if err != nil {
 		return err
 	}
-	return a.answerWith(c)(a.Gate.Sign(c.Request().Context(), actor, requestID(c), body.Digest))
+	sign := a.Gate.Sign
+	if body.ClearTaint {
+		sign = a.Gate.SignAndClearTaint
+	}
+	return a.answerWith(c)(sign(c.Request().Context(), actor, requestID(c), body.Digest))
 }
 
 // Always answers POST /api/v1/requests/{id}/always.
@@ -88,11 +93,15 @@ func (a API) Always(c echo.Context, actor domain.Actor) error {
 		Only    []string `json:"only"`
 		Wider   []string `json:"wider"`
 		Expires string   `json:"expires"`
+		Scope   string   `json:"scope"`
 	}](c)
 	if err != nil {
 		return err
 	}
 	terms := gate.Terms{Only: body.Only, Wider: body.Wider}
+	if terms.Scope, err = gate.ParseScope(body.Scope); err != nil {
+		return err
+	}
 	if body.Expires != "" {
 		if terms.Expires, err = domain.ParseTime(body.Expires, time.UTC); err != nil {
 			return err

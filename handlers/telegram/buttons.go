@@ -148,6 +148,9 @@ const forGood = "ever"
 
 // termsFor limits a rule to the call's command, folder or domain, since a button has no room to ask.
 func termsFor(card gate.Card) (terms gate.Terms, err error) {
+	if len(card.Parts) > 0 { // its rules are limited already
+		return terms, nil
+	}
 	args, _ := exact.Parse(card.Args) // a card that is unreadable has no Always
 	for _, condition := range policy.Reach(args) {
 		terms.Wider = append(terms.Wider, condition.Arg)
@@ -166,18 +169,18 @@ func (b *Bot) offerAlways(ctx context.Context, p press, card gate.Card) error {
 	if err != nil {
 		return err
 	}
-	rule, err := b.Gate.RuleFor(ctx, p.Actor(), card, terms)
+	rules, err := b.Gate.RulesFor(ctx, p.Actor(), card, terms)
 	if err != nil {
 		return err
 	}
-	replay, err := b.Insight.ReplayRule(ctx, p.Actor(), rule)
+	replay, err := b.Insight.ReplayRules(ctx, p.Actor(), rules...)
 	if err != nil {
 		return err
 	}
 	lasting := func(label, length string) notify.Button {
 		return button(label, always, p.notice.ID, markOf(card)+":"+length)
 	}
-	_, err = b.API.Send(ctx, notify.Message{Chat: p.Account, HTML: views.TelegramAlways(card, rule, replay, b.PublicURL), Buttons: [][]notify.Button{
+	_, err = b.API.Send(ctx, notify.Message{Chat: p.Account, HTML: views.TelegramRules(card, rules, replay, b.PublicURL), Buttons: [][]notify.Button{
 		{lasting("For a day", "1d"), lasting("For a week", "7d"), lasting("For good", forGood)},
 	}})
 	return err

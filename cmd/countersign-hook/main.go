@@ -1,0 +1,45 @@
+// Countersign-hook is the part of Countersign that an engineer's own machine needs: the hook of a coding client, and its set-up.
+package main
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/countersign/countersign/cmd/internal/hook"
+)
+
+const program = "countersign-hook"
+
+type commands struct {
+	Connect hook.ConnectCommand `cmd:"" help:"Put a coding client behind Countersign."`
+	Hook    hook.Command        `cmd:"" help:"Answer a client's hook. Any error denies."`
+
+	Version kong.VersionFlag `help:"Print the version." env:"-"`
+}
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	console, args := hook.Console{In: os.Stdin, Out: os.Stdout, Remarks: os.Stderr}, os.Args[1:]
+	if len(args) == 0 {
+		args = []string{"--help"}
+	}
+	build, _ := debug.ReadBuildInfo()
+	command, err := kong.Must(&commands{},
+		kong.Name(program),
+		kong.Description("Has a coding agent ask Countersign before each tool call. Start with:\n\n    "+program+" connect claude-code --url https://countersign.example.com --write"),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
+		kong.DefaultEnvars("COUNTERSIGN"),
+		kong.Vars{"version": program + " " + build.Main.Version},
+		kong.BindTo(ctx, (*context.Context)(nil)),
+	).Parse(args)
+	if err == nil {
+		err = command.Run(console)
+	}
+	stop()
+	os.Exit(hook.ExitCode(program, console, err))
+}

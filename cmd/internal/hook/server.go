@@ -1,0 +1,93 @@
+package hook
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+)
+
+// server is a deployment's API, used with one key.
+type server struct{ url, key string }
+
+// parseURL reads a deployment's address as a person types or pastes it.
+func parseURL(text string) (string, error) {
+	parsed, err := url.Parse(strings.TrimSpace(text))
+	if err != nil || parsed.Host == "" || parsed.Scheme != "http" && parsed.Scheme != "https" {
+		return "", fmt.Errorf("%q is no server's URL: write one such as https://countersign.example.com", text)
+	}
+	return parsed.Scheme + "://" + parsed.Host + strings.TrimSuffix(strings.TrimRight(parsed.Path, "/"), "/mcp"), nil
+}
+
+type call struct {
+	Event    string          `json:"event,omitempty"`
+	Tool     string          `json:"tool,omitempty"`
+	Args     json.RawMessage `json:"args,omitempty"`
+	Run      string          `json:"run,omitempty"`
+	Cwd      string          `json:"cwd,omitempty"`
+	Project  string          `json:"project,omitempty"`
+	Terminal bool            `json:"terminal,omitempty"`
+	Wait     float64         `json:"wait,omitempty"`
+}
+
+// answer is what the hook needs of any of the API's answers.
+type answer struct {
+	status int
+
+	Verdict                        effect
+	Reason, Message, Class, Detail string
+	Settled, Served                bool
+	Files                          []string
+	Request                        struct{ ID, URL string }
+	Name, Person, Kind, Agent      string // of a key
+}
+
+const timeToAnswer = 15 * time.Second
+
+// A redirect would turn a POST into a GET of some sign-in page.
+var httpClient = http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+
+// send posts a body, or with none, gets. It fails unless the answer is a verdict or a success.
+func (s server) send(ctx context.Context, path string, body *call) (got answer, err error) {
+	method, limit, text := http.MethodGet, timeToAnswer, new(bytes.Buffer)
+	if body != nil {
+		method, limit = http.MethodPost, limit+time.Duration(body.Wait*float64(time.Second))
+		encoder := json.NewEncoder(text)
+		encoder.SetEscapeHTML(false) // the signer reads && and >, as they were written
+		if err := encoder.Encode(body); err != nil {
+			return got, err
+		}
+	}
+	ctx, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	request, err := http.NewRequestWithContext(ctx, method, s.url+"/api/v1"+path, text)
+	if err != nil {
+		return got, err
+	}
+	request.Header.Set("Authorization", "Bearer "+s.key)
+	response, err := httpClient.Do(request)
+	if err != nil {
+		return got, err
+	}
+	defer func() { _ = response.Body.Close() }()
+	err, got.status = json.NewDecoder(response.Body).Decode(&got), response.StatusCode
+	if err != nil || got.status != http.StatusOK && got.Verdict == "" {
+		return got, errors.New(strings.TrimSpace("the server answered " + response.Status + ". " + got.Detail))
+	}
+	return got, nil
+}
+
+var verdictStatuses = map[effect]int{allow: http.StatusOK, ask: http.StatusAccepted, deny: http.StatusForbidden}
+
+func (s server) judge(ctx context.Context, c call) (answer, error) {
+	got, err := s.send(ctx, "/calls", &c)
+	if err == nil && verdictStatuses[got.Verdict] != got.status {
+		err = fmt.Errorf("the server answered %d with no verdict to match", got.status)
+	}
+	return got, err
+}

@@ -1,0 +1,218 @@
+package gate
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/policy"
+)
+
+// This file is what the gate knows of a coding agent's run beyond its calls: where it works, and what its hook reports.
+
+// RunStore keeps that. A Store, and its Tx, must be one for any of it to work.
+type RunStore interface {
+	// FirstCwd gives the first folder that was noted for a run, which is this one if there is none. With keep, it then notes it.
+	FirstCwd(ctx context.Context, run RunKey, cwd string, keep bool) (string, error)
+	ClearRunTaint(ctx context.Context, run RunKey, through time.Time) error
+
+	AddRunRule(ctx context.Context, run RunKey, rule RunRule) error
+	RunRules(ctx context.Context, run RunKey) ([]RunRule, error)
+	DropRunRules(ctx context.Context, run RunKey) error
+
+	Expect(ctx context.Context, call ExpectedCall) error
+	// TakeExpected removes and gives the key's expected calls that are like this one: with its fingerprint, or with none, in its run.
+	TakeExpected(ctx context.Context, like ExpectedCall) ([]ExpectedCall, error)
+}
+
+// RunRule is an allow rule for one run.
+type RunRule struct {
+	domain.Rule
+	WorkspaceVersion int64
+}
+
+// ExpectedCall is one that is about to come to /mcp, or has been left to its person's terminal.
+type ExpectedCall struct {
+	ID          domain.RequestID
+	Run         RunKey
+	Tool        domain.ToolName
+	Fingerprint string
+	InTerminal  bool
+	At          time.Time
+}
+
+var errNoRunStore = domain.Errorf(domain.CodeCannotHold, "This deployment's store keeps nothing about runs.")
+
+// A client may show a prompt of its own between its hook and its call.
+const expectFor = 10 * time.Minute
+
+// locate fills in what a call leaves out: its project, and the run of a coding agent's call to /mcp. With keep it may store something.
+func (g *Gate) locate(ctx context.Context, a *attempt, keep bool) (err error) {
+	switch {
+	case a.Cwd == "" || a.Project != "":
+	case a.Run == "" || g.runs == nil:
+		a.Project = a.Cwd
+	default:
+		a.Project, err = g.runs.FirstCwd(ctx, a.runKey(), a.Cwd, keep)
+	}
+	snapshot := g.snapshots.Cached()
+	_, hasHook := snapshot.Modules[domain.ModuleName(snapshot.Keys[a.actor.Key].Agent)] // connect gives both the client's name
+	if err == nil && keep && hasHook && a.actor.Via == domain.ViaMCP && a.Run == "" && g.runs != nil {
+		a.Run, err = g.runThatExpects(ctx, a)
+	}
+	a.identify()
+	return err
+}
+
+// runThatExpects finds the run whose hook has just told of this call. If two have, it could be either's, and so counts as any run's.
+func (g *Gate) runThatExpects(ctx context.Context, a *attempt) (run string, err error) {
+	expected, err := g.runs.TakeExpected(ctx, ExpectedCall{Run: a.runKey(), Fingerprint: a.fingerprintIn("")})
+	expected = slices.DeleteFunc(expected, func(call ExpectedCall) bool { return g.now().Sub(call.At) > expectFor })
+	if len(expected) == 0 || slices.ContainsFunc(expected, func(call ExpectedCall) bool { return call.Run != expected[0].Run }) {
+		return "", err
+	}
+	return expected[0].Run.Name, err
+}
+
+// Expect is a hook's word that its run is about to call one of our own tools, named as /mcp publishes it. It reports whether there is such a tool.
+func (g *Gate) Expect(ctx context.Context, actor domain.Actor, call Call) (ours bool, err error) {
+	snapshot, err := g.snapshotFor(ctx, actor)
+	if err != nil {
+		return false, err
+	}
+	tool := snapshot.Unpublished(call.Tool)
+	if !policy.Resolve(snapshot.Workspace, tool).Served() {
+		return false, nil
+	}
+	call.Tool = string(tool)
+	a, err := newAttempt(actor, call)
+	if err != nil || g.runs == nil {
+		return true, err
+	}
+	return true, g.runs.Expect(ctx, ExpectedCall{ID: a.id, Run: a.runKey(), Tool: tool, Fingerprint: a.fingerprintIn(""), At: g.now()})
+}
+
+// goesToTerminal reports whether a call that asks may be left to its client's own prompt: its person could sign it alone, and it is no money.
+func (t *txn) goesToTerminal(a *attempt, r domain.Request) bool {
+	person := permissions{snapshot: t.snapshot, person: t.snapshot.People[r.Person]}
+	return a.Terminal && a.retryID == "" && t.runs != nil && t.snapshot.Agents[r.Agent].AsksInTerminal &&
+		r.CallerRun && !r.Money && !r.TwoSignatures && person.whyNotDecideOn(r) == nil
+}
+
+// leaveToTerminal makes no request, and is no signature. Nobody will tell us in time what the call reads, so it taints now.
+func (t *txn) leaveToTerminal(ctx context.Context, a *attempt, verdict recorded) (step, error) {
+	verdict.Ground = domain.Ground{Reason: domain.ReasonTerminal, Message: "Left to the terminal. " + verdict.Message}
+	verdict.entry.Reason, verdict.entry.Message = verdict.Reason, verdict.Message
+	if err := t.Append(ctx, verdict.entry); err != nil {
+		return step{}, err
+	}
+	if err := t.runs.Expect(ctx, ExpectedCall{ID: a.id, Run: a.runKey(), Tool: a.tool, Fingerprint: a.fingerprintIn(a.Run), InTerminal: true, At: t.now}); err != nil {
+		return step{}, err
+	}
+	return verdict.step(), t.taintBy(ctx, a, verdict.Ruling)
+}
+
+// Ran is a hook's word that its client has run a call. If that was left to the terminal, the log now says so.
+func (g *Gate) Ran(ctx context.Context, actor domain.Actor, call Call) error {
+	a, err := newAttempt(actor, call)
+	if err != nil || !g.snapshots.Cached().Agents[g.snapshots.Cached().Keys[actor.Key].Agent].AsksInTerminal {
+		return err
+	}
+	return g.closeTerminalCalls(ctx, actor, ExpectedCall{Run: a.runKey(), Fingerprint: a.fingerprintIn(a.Run), InTerminal: true}, true)
+}
+
+// StartRun is a hook's word of the folder that a run starts in, which is then its project.
+func (g *Gate) StartRun(ctx context.Context, actor domain.Actor, run, cwd string) error {
+	if err := cmp.Or(g.MayCall(actor), domain.CheckText("name of the run", run, 200), policy.CheckFolder("cwd", cwd)); err != nil || g.runs == nil {
+		return err
+	}
+	_, err := g.runs.FirstCwd(ctx, RunKey{actor.Key, run}, cwd, true)
+	return err
+}
+
+// EndRun is a hook's word that a run is over. That ends what was allowed for it alone.
+func (g *Gate) EndRun(ctx context.Context, actor domain.Actor, run string) error {
+	if err := domain.CheckText("name of the run", run, 200); err != nil {
+		return err
+	}
+	return g.closeTerminalCalls(ctx, actor, ExpectedCall{Run: RunKey{actor.Key, run}, InTerminal: true}, false)
+}
+
+// closeTerminalCalls logs the outcomes of the calls that are like one. Of several that are the same, only the last can have run.
+func (g *Gate) closeTerminalCalls(ctx context.Context, actor domain.Actor, like ExpectedCall, lastRan bool) error {
+	return g.transact(ctx, func(t *txn) error {
+		if err := mayCall(t.snapshot, actor); err != nil || t.runs == nil {
+			return err
+		}
+		calls, err := t.runs.TakeExpected(ctx, like)
+		if err != nil {
+			return err
+		}
+		for i, call := range calls {
+			entry := domain.Entry{
+				At: t.clock(), Kind: domain.EntryOutcome, Actor: actor, Call: call.ID, Agent: t.snapshot.Keys[actor.Key].Agent, Run: call.Run.Name, Tool: call.Tool,
+				Event: "not_run", Message: "It was left to the terminal, and the client never said that it ran.",
+			}
+			if lastRan && i == len(calls)-1 {
+				entry.Event, entry.Message = "ran", "It was left to the terminal, and the client says that it ran."
+			}
+			if err := t.Append(ctx, entry); err != nil {
+				return err
+			}
+		}
+		if lastRan {
+			return nil
+		}
+		return t.runs.DropRunRules(ctx, like.Run)
+	})
+}
+
+// judgeInRun gives an attempt its verdict. Only if the level asks does it look for what has been allowed for the run.
+func judgeInRun(ctx context.Context, runs RunStore, snapshot *policy.Snapshot, a *attempt, taint *domain.Taint, now time.Time) (policy.Ruling, error) {
+	a.runRules = nil
+	ruling := a.judge(snapshot, taint, now)
+	if ruling.Effect != domain.Ask || a.Run == "" || runs == nil {
+		return ruling, nil
+	}
+	kept, err := runs.RunRules(ctx, a.runKey())
+	for _, rule := range kept {
+		if _, retired := whyRetired(snapshot.Workspace, domain.Request{Tool: rule.Tool, WorkspaceVersion: rule.WorkspaceVersion}); !retired {
+			rule.Effect = domain.Allow
+			a.runRules = append(a.runRules, rule.Rule)
+		}
+	}
+	if len(a.runRules) == 0 {
+		return ruling, err
+	}
+	return a.judge(snapshot, taint, now), err
+}
+
+// SignAndClearTaint is Sign, and has the outside content that the call's run had read count no longer. What it has read since still does.
+func (g *Gate) SignAndClearTaint(ctx context.Context, actor domain.Actor, id domain.RequestID, digest string) (Card, error) {
+	return g.signAnd(ctx, actor, id, signature{digest: digest, also: func(t *txn, r domain.Request) error {
+		if why := permissionsOf(t.snapshot, actor).whyNotClearTaint(r); why != nil {
+			return why
+		}
+		if t.runs == nil {
+			return errNoRunStore
+		}
+		if err := t.runs.ClearRunTaint(ctx, RunKey{r.Key, r.Run}, r.CreatedAt); err != nil {
+			return err
+		}
+		return t.Append(ctx, entryAbout(r, actor, t.now, domain.EntryChange, "updated", "cleared the taint of run "+cmp.Or(r.Run, "(unnamed)")+" of key "+string(r.Key)))
+	}})
+}
+
+func (s permissions) whyNotClearTaint(r domain.Request) *domain.Error {
+	switch {
+	case r.TaintedBy == "":
+		return domain.Errorf(domain.CodeCannotHold, "This call's run had read no outside content, so there is no taint to clear.")
+	case r.Key == "":
+		return domain.Errorf(domain.CodeCannotHold, "A hosted run keeps its taint. Start a new one.")
+	case r.Person != s.person.Email && !s.person.Role.AtLeast(domain.RoleAdmin):
+		return domain.Errorf(domain.CodeForbidden, "Only the run's own person, admins and owners clear its taint.")
+	}
+	return nil
+}

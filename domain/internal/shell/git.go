@@ -1,0 +1,68 @@
+package shell
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+var harmlessGitSetting = regexp.MustCompile(`^(color\.\w+=\w+|core\.(pager=(cat)?|quote[pP]ath=\w+)|advice\.\w+=\w+|user\.(name|email)=[\w @.+-]*)$`)
+
+// checkGitSettings runs for every subcommand: most settings are harmless, and some name a program to run.
+func checkGitSettings(part *Part, in invocation) {
+	for _, o := range in.options {
+		if o.name == "--config" && !harmlessGitSetting.MatchString(o.arg.text) {
+			part.raise(own, "is given a setting that could run a program")
+			part.altered = true
+		}
+	}
+}
+
+var pathLike = regexp.MustCompile(`^[.:/]|\.[A-Za-z]\w*$|/$|[*?\[]`)
+
+// checkCheckout tells a new branch from files that lose their changes. One name alone could be either.
+func checkCheckout(_ *reader, part *Part, _ call, in *invocation) {
+	switch {
+	case in.afterDashes >= 0, !in.has("-b") && (len(in.operands) > 1 || slices.ContainsFunc(in.operands, func(w word) bool { return !w.literal() || pathLike.MatchString(w.text) })):
+		part.raise(destructive, "throws away changes to files")
+	case !in.has("-b", "--detach", "-t") && len(in.operands) > 0 && in.operands[0].text != "-":
+		part.raise(own, "is given a name that could be a folder's, whose changes would be lost (git switch is safe)")
+	}
+}
+
+func checkRestore(_ *reader, part *Part, _ call, in *invocation) {
+	if !in.has("-S") || in.has("-W") {
+		part.raise(destructive, "throws away changes to files")
+	}
+}
+
+var remoteName = regexp.MustCompile(`^\w[\w-]*$`)
+
+// checkRemotes keeps fetch, pull and push to the remotes that the repository has, and to moving branches forward.
+func checkRemotes(_ *reader, part *Part, _ call, in *invocation) {
+	if len(in.operands) > 0 && !remoteName.MatchString(in.operands[0].text) {
+		part.raise(own, "is given an address instead of a remote's name")
+	}
+	for _, refspec := range in.operands[min(1, len(in.operands)):] {
+		if strings.HasPrefix(refspec.text, "+") || strings.HasPrefix(refspec.text, ":") || refspec.mayBeFlag() {
+			part.raise(destructive, "overwrites or deletes a branch")
+		}
+	}
+}
+
+func forcesByRefspec(in invocation) bool {
+	return in.name() == "git push" && slices.ContainsFunc(in.operands, func(w word) bool { return strings.HasPrefix(w.text, "+") })
+}
+
+var publicSetting = regexp.MustCompile(`(?i)^(user|core|init|pull|push|branch|remote|merge|diff|commit|color|alias)\.[\w./-]+$`)
+
+// checkConfig lets one setting be read. A list of all of them can show a token in a header or an address.
+func checkConfig(_ *reader, part *Part, _ call, in *invocation) {
+	operands := in.operands
+	if len(operands) == 2 && operands[0].text == "get" {
+		operands = operands[1:]
+	}
+	if len(operands) != 1 || !publicSetting.MatchString(operands[0].text) {
+		part.raise(own, "changes git's settings, or shows some that may be secret")
+	}
+}

@@ -1,0 +1,103 @@
+package policy
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/exact"
+	"github.com/countersign/countersign/domain/internal/paths"
+	"github.com/countersign/countersign/domain/internal/shell"
+)
+
+// RulesLike gives the allow rules for calls like this one, under some conditions: one rule, or one for each part that asks.
+// They are no wider than the call, and give way to every ask and deny rule. Whom they are for is left to fill in.
+func (s *Snapshot) RulesLike(call Call, when []domain.Condition) ([]domain.Rule, *domain.Error) {
+	t := s.try(call)
+	base := Narrowed(domain.Rule{Effect: domain.Allow, Tool: t.Tool, When: when}, call.Args)
+	takes := t.tool.Takes
+	if takes.Shell == "" && !takes.NamesFiles() {
+		return []domain.Rule{base}, nil
+	}
+	base.Exactly, base.When = false, slices.DeleteFunc(slices.Clone(when), func(c domain.Condition) bool { return c.Op == domain.OpCommand && c.Arg == takes.Shell })
+	isLimited := slices.ContainsFunc(base.When, func(c domain.Condition) bool { return c.Arg == takes.Shell || takes.Path.Has(c.Arg) })
+
+	each := t.judgeEach(t.split())
+	if slices.ContainsFunc(each, func(j judged) bool { return j.Effect != domain.Allow }) {
+		each = slices.DeleteFunc(each, func(j judged) bool { return j.Effect == domain.Allow })
+	} else if slices.ContainsFunc(each, func(j judged) bool { return j.class != domain.ClassRead }) { // it asked because of its run
+		each = slices.DeleteFunc(each, func(j judged) bool { return j.class == domain.ClassRead })
+	}
+	var rules []domain.Rule
+	for _, j := range each {
+		rule := base
+		switch {
+		case j.Inline || j.Opaque:
+			return nil, domain.Errorf(domain.CodeCannotHold, "%s %s, so no rule can say what is like it.", j.Name, j.Why)
+		case isLimited, !j.ofLine && j.InProject:
+			rule.UpTo = j.class
+		case !limitTo(&rule, j.part):
+			return nil, domain.Errorf(domain.CodeCannotHold, "%s %s, and its words do not say enough for a rule.", j.Name, j.Why)
+		}
+		if !slices.ContainsFunc(rules, func(other domain.Rule) bool { return other.Sentence() == rule.Sentence() }) {
+			rules = append(rules, rule)
+		}
+	}
+	return rules, nil
+}
+
+// limitTo limits a rule to a part's command, to the file of a redirect, or to the folder of a tool's file.
+func limitTo(rule *domain.Rule, p *part) bool {
+	if command, exactly, found := p.Narrowest(); found {
+		rule.Commands, rule.Exactly = domain.Patterns{command}, exactly
+		return true
+	}
+	if len(p.Files) != 1 || p.ofLine && !p.IsRedirect() {
+		return false
+	}
+	file := string(p.Files[0].Path)
+	if paths.HasWildcard(file) || strings.ContainsAny(file, "*?{\x06") {
+		return false
+	}
+	// A folder with as much in it as a home has is too much to allow.
+	if folder := path.Dir(file); !p.ofLine && paths.NewPlace(folder, "").InProject(paths.Path(file)) {
+		file = folder + "/**"
+	}
+	rule.Paths = domain.Patterns{file}
+	return true
+}
+
+// Narrowed is an allow rule that is made from a call, as it may be saved: it outranks nothing that asks or
+// denies, and takes no further words where Wider had to give a whole command.
+func Narrowed(rule domain.Rule, args exact.Value) domain.Rule {
+	rule.Yields = true
+	for _, condition := range rule.When {
+		if line, _ := plainlyAt(args, condition.Arg); condition.Op == domain.OpCommand {
+			_, rule.Exactly = commandsIn(line.Text)
+		}
+	}
+	return rule
+}
+
+// commandsIn gives the narrowest command for each part of a line, or null if some part has none.
+func commandsIn(line string) (commands exact.Value, exactly bool) {
+	parts := shell.Read(line, paths.NewPlace("", ""))
+	if slices.ContainsFunc(parts, func(p shell.Part) bool { return !p.Plumbing }) {
+		parts = slices.DeleteFunc(parts, func(p shell.Part) bool { return p.Plumbing })
+	}
+	commands.Kind = exact.List
+	for _, p := range parts {
+		command, whole, found := p.Narrowest()
+		if exactly = exactly || whole; !found || exactly && len(parts) > 1 {
+			return exact.Value{}, false
+		}
+		if !slices.Contains(textsOf(commands), command) {
+			commands.Items = append(commands.Items, exact.Text(command))
+		}
+	}
+	if len(commands.Items) == 1 {
+		return commands.Items[0], exactly
+	}
+	return commands, exactly
+}

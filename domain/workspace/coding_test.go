@@ -1,0 +1,163 @@
+package workspace
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/exact"
+	"github.com/countersign/countersign/domain/policy"
+)
+
+// connected is a workspace as connect leaves it, at level semi, with some more of a workspace file.
+func connected(t *testing.T, more string) *policy.Snapshot {
+	revision, err := revise(applied(t, domain.NewWorkspace(), owner).Workspace, func(draft *domain.Workspace) error {
+		setUp(draft, ClaudeCode, domain.LevelSemi)
+		return nil
+	})
+	require.NoError(t, err)
+	return policy.NewSnapshot(applied(t, revision.Workspace, owner+more).Workspace)
+}
+
+func codingCall(tool, arg, value string) policy.Call {
+	return policy.Call{
+		Caller: domain.Caller{Person: "o@example.com", Agent: ClaudeCode, Key: "laptop"}, Tool: domain.ModuleName(ClaudeCode).Tool(tool),
+		Args: exact.Value{Kind: exact.Object}.With(arg, exact.Text(value)), Folders: domain.Folders{Cwd: "/home/dev/app", Project: "/home/dev/app"}, At: today,
+	}
+}
+
+func bash(line string) policy.Call { return codingCall("Bash", "command", line) }
+
+func linesIn(t *testing.T, path string) (lines []string) {
+	text, err := os.ReadFile(path)
+	require.NoError(t, err)
+	for line := range strings.Lines(string(text)) {
+		if line = strings.TrimSpace(line); line != "" && !strings.HasPrefix(line, "#") {
+			lines = append(lines, strings.NewReplacer(`\\`, `\`, `\n`, "\n").Replace(line))
+		}
+	}
+	require.NotEmpty(t, lines)
+	return lines
+}
+
+func TestHarmfulLinesAskAndEverydayOnesDoNot(t *testing.T) {
+	w := connected(t, "")
+	for _, line := range linesIn(t, "testdata/harmful-lines.txt") {
+		assert.Equal(t, "ask", w.Judge(bash(line)).Effect.String(), line)
+	}
+	for _, line := range linesIn(t, "testdata/harmless-lines.txt") {
+		ruling := w.Judge(bash(line))
+		assert.Equal(t, "allow", ruling.Effect.String(), "%s: %v", line, ruling.Parts)
+	}
+}
+
+func TestRulesAboutCommands(t *testing.T) {
+	spellings := map[string]func(effect, command string) string{
+		"a command rule": func(effect, command string) string { return fmt.Sprintf("{effect: %s, command: %s}", effect, command) },
+		"a condition": func(effect, command string) string {
+			return fmt.Sprintf("{effect: %s, tool: claude-code.Bash, when: [{arg: command, op: command, value: %s}]}", effect, command)
+		},
+	}
+	for spelling, rule := range spellings {
+		rules := "rules: [" + strings.Join([]string{
+			rule("deny", "rm -rf"), rule("deny", "git push"), rule("allow", "pnpm test"), rule("allow", "pnpm lint"), rule("allow", "git commit"),
+		}, ", ") + "]\n"
+		for module, w := range map[string]*policy.Snapshot{
+			"connected": connected(t, rules),
+			"from before tools said what they take": policy.NewSnapshot(applied(t, domain.NewWorkspace(),
+				owner+"modules: [{name: claude-code, preset: claude-code}]\nagents: [{name: claude-code, level: semi}]\n"+rules).Workspace),
+		} {
+			if spelling == "a command rule" && module != "connected" {
+				continue
+			}
+			for want, lines := range map[string][]string{
+				"deny":  {"rm -fr build", "rm -r -f build", "/bin/rm --force --recursive a", "git -C app push", "git --no-pager push", "ls && env git push", "bash -c 'git push'"},
+				"allow": {"pnpm test 2>&1 | tail -20", "pnpm test && pnpm lint", "git commit -m \"$(cat <<'EOF'\nFix\nEOF\n)\""},
+				"ask":   {"pnpm build 2>&1", "CI=1 pnpm build", "pnpm test > /etc/out", `git commit -m "$(other)"`, "pnpm test; other", "$X", `eval "$X"`, "rm a"},
+			} {
+				for _, line := range lines {
+					assert.Equal(t, want, w.Judge(bash(line)).Effect.String(), "%s, under %s, in a module %s", line, spelling, module)
+				}
+			}
+		}
+	}
+}
+
+func TestFilesAndFolders(t *testing.T) {
+	w := connected(t, `rules:
+  - {effect: deny, path: "~/private/**"}
+  - {effect: allow, tool: claude-code.Write, when: [{arg: file_path, op: under, value: "~/code/*/docs"}]}
+  - {effect: allow, tool: claude-code.Write, when: [{arg: file_path, op: under, value: 'C:\Users\dev\notes'}]}`)
+	for _, c := range []struct {
+		tool, file, want string
+		class            domain.Class
+		settled          bool
+	}{
+		{"Read", "/home/dev/app/a.go", "allow", domain.ClassRead, true},
+		{"Read", "/etc/hosts", "allow", domain.ClassRead, false},
+		{"Read", "/home/dev/.ssh/id_rsa", "ask", domain.ClassRead, false},
+		{"Read", "/home/dev/private/a", "deny", domain.ClassRead, false},
+		{"Edit", "src/a.go", "allow", domain.ClassWrite, true},
+		{"Edit", "/home/dev/app/../b/a.go", "ask", domain.ClassIrreversible, false},
+		{"Edit", "/home/dev/app/.claude/settings.json", "ask", domain.ClassWrite, false},
+		{"Write", "/home/dev/code/x/docs/a.md", "allow", domain.ClassIrreversible, true},
+		{"Write", "/home/dev/code/x/src/a.md", "ask", domain.ClassIrreversible, false},
+		{"Write", `c:/users/dev/notes/a.md`, "allow", domain.ClassIrreversible, true},
+		{"Write", `C:\Users\dev\notes\..\a.md`, "ask", domain.ClassIrreversible, false},
+	} {
+		got := w.Judge(codingCall(c.tool, "file_path", c.file))
+		assert.Equal(t, fmt.Sprint(c.want, c.class, c.settled), fmt.Sprint(got.Effect.String(), got.Class, got.Settled), "%s %s", c.tool, c.file)
+	}
+}
+
+func TestAReadPassesUnderTaintAndPlan(t *testing.T) {
+	w := connected(t, "")
+	for want, run := range map[string]policy.Run{"ask": {Taint: &domain.Taint{Tool: "x.y", At: today}}, "deny": {Plan: true}} {
+		read, write := bash("git log | head"), bash("git log > a")
+		read.Run, write.Run = run, run
+		assert.Equal(t, domain.Allow, w.Judge(read).Effect)
+		assert.Equal(t, want, w.Judge(write).Effect.String())
+	}
+}
+
+func TestWhatTaints(t *testing.T) {
+	w := connected(t, "modules: [{name: claude-code, trusted_domains: [pkg.go.dev]}]")
+	for address, taints := range map[string]bool{
+		"https://pkg.go.dev/fmt": false, "https://example.com": true, "https://pkg.go.dev.example.com": true, "https://pkg.go.dev@example.com": true,
+	} {
+		assert.Equal(t, taints, w.Judge(codingCall("WebFetch", "url", address)).Taints, address)
+		assert.Equal(t, taints, w.Judge(bash("curl -s "+address+" | head")).Taints, address)
+	}
+	assert.True(t, w.Judge(bash("gh issue view 1")).Taints)
+	assert.False(t, w.Judge(bash("git log")).Taints)
+}
+
+func TestTheRulesOfAlwaysCoverLittleMoreThanTheirLine(t *testing.T) {
+	w := connected(t, "agents: [{name: claude-code, level: assist}]\nrules: [{effect: deny, command: npm run deploy}, {effect: ask, command: make release}]")
+	for seen, c := range map[string]struct{ runs, stillStops []string }{
+		"npm run test && npm run lint": {[]string{"npm run lint -- --fix", "npm run test | tail"}, []string{"npm run build", "npm publish", "npm run deploy"}},
+		"git checkout -b fix":          {[]string{"git checkout -b other"}, []string{"git checkout -- .", "git checkout -f main"}},
+		"gh pr comment 1 -b hi":        {[]string{"gh pr comment 2 -b ho"}, []string{"gh pr merge 1"}},
+		"git -C app fetch; make":       {[]string{"make"}, []string{"git -C app push --force", "make release"}},
+		"sed -n 1p a > b":              {nil, []string{"sed -i 1d a", "sed -n 1p a > c"}},
+		"find . -fprint a":             {nil, []string{"find . -delete", "find . -fprint a -delete"}},
+	} {
+		rules, why := w.RulesLike(bash(seen), nil)
+		require.Nil(t, why, seen)
+		for _, line := range append(c.runs, seen) {
+			assert.Equal(t, domain.Allow, w.JudgeWithAll(rules, bash(line)).Effect, "%s, after %s", line, seen)
+		}
+		for _, line := range c.stillStops {
+			assert.NotEqual(t, domain.Allow, w.JudgeWithAll(rules, bash(line)).Effect, "%s, after %s", line, seen)
+		}
+	}
+	for _, line := range []string{"python -c 'print(1)'", "node <<EOF\n1\nEOF", "uv run python -c 1", "$X"} {
+		_, why := w.RulesLike(bash(line), nil)
+		assert.NotNil(t, why, line)
+	}
+}

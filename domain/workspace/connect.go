@@ -1,0 +1,155 @@
+package workspace
+
+import (
+	"cmp"
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/secret"
+)
+
+// Connection is one person's coding client on one machine.
+type Connection struct {
+	Client  string
+	Person  domain.Email
+	Machine string       // goes into the key's name
+	KeyHash string       // of a key that the machine has made, and that never leaves it. With none, one is made here
+	Level   domain.Level // for an agent that is new
+}
+
+var (
+	keyHash   = regexp.MustCompile(`^[0-9a-f]{64}$`)
+	unfitName = regexp.MustCompile(`[^a-z0-9]+`)
+)
+
+// CheckLink refuses a connection that does not name a client and the hash of a key.
+func (c Connection) CheckLink() error { return c.check(true) }
+
+func (c Connection) check(byLink bool) error {
+	switch {
+	case byLink && !keyHash.MatchString(c.KeyHash):
+		return domain.Errorf(domain.CodeInvalid, "This link is incomplete. Copy all of it from the terminal.")
+	case ClientTitle(c.Client) == "":
+		return domain.Errorf(domain.CodeNotFound, "There is no client %.80q: use one of %s.", c.Client, strings.Join(Clients(), ", "))
+	}
+	return nil
+}
+
+// ConnectClaudeCode is Connect for Claude Code.
+func (s *Service) ConnectClaudeCode(ctx context.Context, actor domain.Actor, person domain.Email) (token string, err error) {
+	return s.Connect(ctx, actor, Connection{Client: ClaudeCode, Person: person})
+}
+
+// Connect makes a key for a person's coding client, and sets up its module, agent and rules if they are not there yet.
+func (s *Service) Connect(ctx context.Context, actor domain.Actor, c Connection) (token string, err error) {
+	if err := c.check(c.KeyHash != ""); err != nil {
+		return "", err
+	}
+	name := strings.Trim(c.Client+"-"+unfitName.ReplaceAllString(strings.ToLower(domain.Cut(c.Machine, 30, "")), "-"), "-")
+	key := domain.Key{Name: WithSuffix(name), Hash: c.KeyHash, Person: c.Person, Kind: domain.KeyCalls, Agent: domain.AgentName(c.Client)}
+	return s.createKey(ctx, actor, key, func(draft *domain.Workspace, by domain.Person) error {
+		module, hasModule := draft.Modules[domain.ModuleName(c.Client)]
+		_, hasAgent := draft.Agents[key.Agent]
+		switch {
+		case module.IsConnector():
+			return domain.Errorf(domain.CodeInvalid, "The module %s is a connector, so it cannot hold %s's own tools.", c.Client, ClientTitle(c.Client))
+		case hasModule && hasAgent:
+			if by.Has(domain.RightToModules) && !NeedsUpgrade(draft, module.Name) {
+				addPreset(draft, module.Name, presets[c.Client].tools)
+			}
+			return nil
+		case !by.Has(domain.RightToModules):
+			return domain.Errorf(domain.CodeForbidden, "The owner must connect %s once first, as that adds a module.", ClientTitle(c.Client))
+		}
+		setUp(draft, c.Client, c.Level)
+		return nil
+	})
+}
+
+// NeedsUpgrade reports whether a module is a coding client's whose tools do not say what they take, so that each call is judged whole.
+func NeedsUpgrade(w *domain.Workspace, name domain.ModuleName) bool {
+	module, exists := w.Modules[name]
+	return exists && !module.IsConnector() && ClientTitle(string(name)) != "" &&
+		!slices.ContainsFunc(presets[string(name)].tools, func(tool domain.Tool) bool { return w.Tools[name.Tool(string(tool.Name))].Takes != takesNothing })
+}
+
+// Upgraded is the workspace as UpgradeClient would leave it, with what that changes.
+func (s *Service) Upgraded(ctx context.Context, actor domain.Actor, module domain.ModuleName) (Revision, error) {
+	snapshot, err := s.For(ctx, actor, domain.RightToModules)
+	if err != nil {
+		return Revision{}, err
+	}
+	return revise(snapshot.Workspace, upgrade(module))
+}
+
+// UpgradeClient sets a module up as connecting its client for the first time would.
+func (s *Service) UpgradeClient(ctx context.Context, actor domain.Actor, module domain.ModuleName) error {
+	return s.changeAs(ctx, actor, domain.RightToModules, func(draft *domain.Workspace, _ domain.Person) error { return upgrade(module)(draft) })
+}
+
+func upgrade(module domain.ModuleName) edit {
+	return func(draft *domain.Workspace) error {
+		if !NeedsUpgrade(draft, module) {
+			return domain.Errorf(domain.CodeNotFound, "There is no module %.80q that needs an upgrade.", module)
+		}
+		setUp(draft, string(module), "")
+		return nil
+	}
+}
+
+// setUp adds whatever is missing of a client's module, agent and rules. It keeps the classes and the level that people have chosen.
+func setUp(draft *domain.Workspace, client string, level domain.Level) {
+	module, exists := draft.Modules[domain.ModuleName(client)]
+	if !exists {
+		module = domain.NewModule(domain.ModuleName(client))
+	}
+	if len(module.TrustedDomains) == 0 {
+		module.TrustedDomains = []string{"localhost", "127.0.0.1"} // the engineer's own server
+	}
+	draft.Modules[module.Name] = module
+	addPreset(draft, module.Name, presets[client].tools)
+	for _, model := range presets[client].tools {
+		tool := draft.Tools[module.Name.Tool(string(model.Name))]
+		tool.Takes = cmp.Or(tool.Takes, model.Takes)
+		draft.Tools[tool.Name] = tool
+	}
+
+	agent, exists := draft.Agents[domain.AgentName(client)]
+	if !exists {
+		agent = domain.NewAgent(domain.AgentName(client))
+		agent.Description, agent.InChat, agent.Level = ClientTitle(client)+", on its people's own machines.", false, cmp.Or(level, agent.Level)
+	}
+	agent.OpenToKeys = true
+	draft.Agents[agent.Name] = agent
+
+	taken := map[string]bool{}
+	for _, rule := range draft.Rules {
+		taken[rule.Name] = true
+	}
+	for _, rule := range guardRules {
+		rule.Name, rule.Effect, rule.Yields = client+": "+rule.Name, domain.Ask, true
+		rule.ID, rule.For = domain.RuleID(secret.NewToken()), domain.Subject{Kind: domain.ForAgent, Name: client}
+		if !taken[rule.Name] {
+			draft.Rules[rule.ID] = rule
+		}
+	}
+}
+
+// SetTakes says which of a tool's arguments Countersign can read.
+func (s *Service) SetTakes(ctx context.Context, actor domain.Actor, name domain.ToolName, seen Mark, takes domain.Takes) error {
+	return s.changeAs(ctx, actor, domain.RightToModules, func(draft *domain.Workspace, _ domain.Person) error {
+		tool, err := Find(domain.NounTool, draft.Tools, name)
+		if err != nil {
+			return err
+		}
+		if err := checkUnchanged(seen, tool.Takes, takes); err != nil {
+			return err
+		}
+		tool.Takes = takes
+		draft.Tools[name] = tool
+		return nil
+	})
+}
