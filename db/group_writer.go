@@ -2,6 +2,7 @@ package db
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"sync"
 	"time"
@@ -18,8 +19,6 @@ const (
 	// While one group waits for the disk, the callers of the other are being answered.
 	groupWriters   = 2
 	maxWaitingRows = 8 * maxGroupRows
-	// A write that runs out of time before it reaches PostgreSQL fails in a way that does not say so, and would lose its outcomes.
-	leastTimeToWrite = 250 * time.Millisecond
 	// By lingering, small groups take a third of the time at most. A lone caller, with its last call's outcome, never waits.
 	lingerPerWrite, longestLinger, loneCallersRows = 3, 10 * time.Millisecond, 2
 )
@@ -99,17 +98,16 @@ func (w *groupWriter) take(g *group) {
 // write gives up when the group's callers do, or the log would show verdicts that nobody was given.
 func (w *groupWriter) write(ctx context.Context, g *group) {
 	started := time.Now()
-	if started.Add(leastTimeToWrite).After(g.deadline) {
-		w.retryOutcomes(g)
-		return
-	}
 	ctx, cancel := context.WithDeadline(ctx, g.deadline)
 	defer cancel()
 	stands, err := w.checker.log(ctx, g.rows)
 	g.finish(stands, err)
 	switch {
-	case pq.As(err, pqerror.QueryCanceled) != nil: // only then is the group sure not to be in the log
-		w.retryOutcomes(g)
+	// It was cancelled, or never got to PostgreSQL. If it was committed in that very instant, an outcome is logged twice, which beats never.
+	case pq.As(err, pqerror.QueryCanceled) != nil, errors.Is(err, context.DeadlineExceeded):
+		for _, outcome := range g.outcomes() {
+			w.addOutcome(outcome)
+		}
 	case err != nil:
 		for _, outcome := range g.outcomes() {
 			reportLost(outcome, err)
@@ -118,12 +116,6 @@ func (w *groupWriter) write(ctx context.Context, g *group) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.lastTook = time.Since(started)
-}
-
-func (w *groupWriter) retryOutcomes(g *group) {
-	for _, outcome := range g.outcomes() {
-		w.addOutcome(outcome)
-	}
 }
 
 func (w *groupWriter) addOutcome(outcome domain.Entry) {
