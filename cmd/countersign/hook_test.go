@@ -159,6 +159,8 @@ func TestTheWaysOutOfTaint(t *testing.T) {
 func TestAConnectorsAnswerTaintsOnlyTheRunThatCalledIt(t *testing.T) {
 	s := newSite(t)
 	l := s.laptop("owner")
+	l.hook("0s", toolUseOf("interrupted", "mcp__countersign__shop__read_message", `{"id":1}`))
+	l.hook("0s", `{"session_id":"interrupted","hook_event_name":"SessionEnd"}`)
 	assert.NotEqual(t, "deny", l.hook("0s", toolUseOf("a", "mcp__countersign__shop__read_message", `{"id":1}`)).Decision)
 	assert.Empty(t, s.logged("tool", "kind = 'verdict'"), "it gets its verdict at /mcp")
 	l.overMCP(newRevision).call("shop__read_message", `{"id":1}`)

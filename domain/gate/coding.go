@@ -165,6 +165,9 @@ func (g *Gate) closeTerminalCalls(ctx context.Context, actor domain.Actor, like 
 		if lastRan {
 			return nil
 		}
+		if _, err := t.runs.TakeExpected(ctx, ExpectedCall{Run: like.Run}); err != nil { // those for /mcp that never came
+			return err
+		}
 		return t.runs.DropRunRules(ctx, like.Run)
 	})
 }

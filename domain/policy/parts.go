@@ -223,7 +223,7 @@ func (r *Ruling) addAsking(j judged) {
 	}
 	asking := domain.Part{From: j.From, To: j.To, Name: j.Name, Class: j.class, Why: cmp.Or(j.Why, j.class.Does())}
 	if j.Reason == domain.ReasonRule && j.class == domain.ClassRead {
-		asking.Why = "is named by a rule"
+		asking.Why = "is, or may read, something that a rule asks about"
 	}
 	same := func(p domain.Part) bool { return p.From == asking.From && p.To == asking.To && p.Name == asking.Name }
 	if j.Target.Takes != (domain.Takes{}) && len(r.Parts) < most && !slices.ContainsFunc(r.Parts, same) {

@@ -38,7 +38,7 @@ func (s *Snapshot) RulesLike(call Call, when []domain.Condition) ([]domain.Rule,
 		case isLimited, !j.ofLine && j.InProject:
 			rule.UpTo = j.class
 		case !limitTo(&rule, j.part):
-			return nil, domain.Errorf(domain.CodeCannotHold, "%s %s, and its words do not say enough for a rule.", j.Name, j.Why)
+			return nil, domain.Errorf(domain.CodeCannotHold, "%s %s, and its words alone do not say what it will do, so no rule can be made from them.", j.Name, j.Why)
 		}
 		if !slices.ContainsFunc(rules, func(other domain.Rule) bool { return other.Sentence() == rule.Sentence() }) {
 			rules = append(rules, rule)

@@ -34,7 +34,7 @@ func (m match) answer() answer {
 	case yes:
 		return answer{effect: m.rule.Effect, Ground: domain.Ground{Reason: domain.ReasonRule, Message: cite(m.rule) + "."}, rule: m.rule}
 	case possibly:
-		return answer{effect: domain.Ask, Ground: ground(domain.ReasonRule, "%s. This call could turn out to be one of those, so it asks.", cite(m.rule)), rule: m.rule}
+		return answer{effect: domain.Ask, Ground: ground(domain.ReasonRule, "%s. Some word of this call is not known for sure and could match it, so it asks.", cite(m.rule)), rule: m.rule}
 	default:
 		why := ground(domain.ReasonRule, "%s. These arguments leave it unclear whether that applies, so it is taken to.", cite(m.rule))
 		return answer{effect: m.rule.Effect, Ground: why, rule: m.rule}

@@ -140,7 +140,8 @@ func TestWhatTaints(t *testing.T) {
 func TestTheRulesOfAlwaysCoverLittleMoreThanTheirLine(t *testing.T) {
 	w := connected(t, "agents: [{name: claude-code, level: assist}]\nrules: [{effect: deny, command: npm run deploy}, {effect: ask, command: make release}]")
 	for seen, c := range map[string]struct{ runs, stillStops []string }{
-		"npm run test && npm run lint": {[]string{"npm run lint -- --fix", "npm run test | tail"}, []string{"npm run build", "npm publish", "npm run deploy"}},
+		"npm run test && npm run lint": {[]string{"npm run lint -- --fix", "npm run test | tail"}, []string{"npm run build", "npm publish", "npm run deploy", "cd /tmp/x && npm run test", "npm run test --script-shell ./x"}},
+		"go test ./...":                {[]string{"cd db && go test ../web"}, []string{"go test ../other/...", "go test -o /etc/x"}},
 		"git checkout -b fix":          {[]string{"git checkout -b other"}, []string{"git checkout -- .", "git checkout -f main"}},
 		"gh pr comment 1 -b hi":        {[]string{"gh pr comment 2 -b ho"}, []string{"gh pr merge 1"}},
 		"git -C app fetch; make":       {[]string{"make"}, []string{"git -C app push --force", "make release"}},
@@ -156,7 +157,7 @@ func TestTheRulesOfAlwaysCoverLittleMoreThanTheirLine(t *testing.T) {
 			assert.NotEqual(t, domain.Allow, w.JudgeWithAll(rules, bash(line)).Effect, "%s, after %s", line, seen)
 		}
 	}
-	for _, line := range []string{"python -c 'print(1)'", "node <<EOF\n1\nEOF", "uv run python -c 1", "$X"} {
+	for _, line := range []string{"python -c 'print(1)'", "node <<EOF\n1\nEOF", "uv run python -c 1", "echo 1 | sqlite3 a.db", "$X"} {
 		_, why := w.RulesLike(bash(line), nil)
 		assert.NotNil(t, why, line)
 	}

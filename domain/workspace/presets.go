@@ -46,7 +46,8 @@ var presets = map[string]preset{
 			AskUserQuestion EnterPlanMode ExitPlanMode ListMcpResourcesTool ListAgents SubagentHandback StructuredOutput ReportFindings CronList WaitForMcpServers`),
 		tools(domain.ClassRead, takesPath("file_path"), `Read`),
 		tools(domain.ClassRead, takesPath("notebook_path"), `NotebookRead`),
-		tools(domain.ClassRead, takesPath("path"), `LS Glob`),
+		tools(domain.ClassRead, takesPath("path"), `LS`),
+		tools(domain.ClassRead, takesPath("path", "pattern"), `Glob`),
 		tools(domain.ClassRead, takesPath("path", "glob"), `Grep`),
 		fetching(domain.Takes{URL: "url"}, `WebFetch`),
 		fetching(takesNothing, `WebSearch ReadMcpResourceTool`),
@@ -68,7 +69,7 @@ var presets = map[string]preset{
 		tools(domain.ClassRead, takesNothing, `ask_user write_todos activate_skill enter_plan_mode exit_plan_mode complete_task update_topic invoke_agent`),
 		tools(domain.ClassRead, takesPath("file_path"), `read_file`),
 		tools(domain.ClassRead, takesPath("include", "paths"), `read_many_files`),
-		tools(domain.ClassRead, takesPath("dir_path"), `list_directory glob`),
+		tools(domain.ClassRead, takesPath("dir_path", "pattern"), `list_directory glob`),
 		tools(domain.ClassRead, takesPath("dir_path", "include_pattern"), `grep_search`),
 		fetching(domain.Takes{URL: "prompt"}, `web_fetch`),
 		fetching(takesNothing, `google_web_search`),
@@ -86,7 +87,7 @@ var presets = map[string]preset{
 	)},
 	"copilot": {"Copilot CLI", slices.Concat(
 		tools(domain.ClassRead, takesNothing, `task ask_user report_intent update_todo`),
-		tools(domain.ClassRead, takesPath("path"), `view glob`),
+		tools(domain.ClassRead, takesPath("path", "pattern"), `view glob`),
 		tools(domain.ClassRead, takesPath("path", "paths", "glob"), `grep rg`),
 		fetching(domain.Takes{URL: "url"}, `web_fetch`),
 		fetching(takesNothing, `web_search`),
@@ -132,15 +133,19 @@ func addPreset(draft *domain.Workspace, module domain.ModuleName, preset []domai
 
 // guardRules are the rules that connecting a client adds for its agent. They are ordinary ones, for people to read and change.
 var guardRules = []domain.Rule{
-	{Name: "private keys", Paths: strings.Fields(`~/.ssh/** ~/.gnupg/** **/.ssh/** id_rsa* id_dsa* id_ecdsa* id_ed25519* *.pem *.key *.p12 *.pfx *.jks
+	{Name: "private keys", Paths: strings.Fields(`~/.ssh/** ~/.gnupg/** **/.ssh/** id_rsa* id_dsa* id_ecdsa* id_ed25519* *.pem *.key *.p12 *.pfx *.p8 *.jks *.keystore
 		/etc/ssh/*_key /etc/ssl/private/** !*.pub !known_hosts`)},
 	{Name: "credentials", Paths: strings.Fields(`~/.aws/** **/.aws/credentials ~/.azure/** ~/.config/gcloud/** ~/.kube/** ~/.docker/config.json ~/.config/gh/** ~/.terraform.d/**
 		~/.cargo/credentials* ~/.vault-token ~/.*_history ~/Library/Keychains/** ~/.config/countersign/** ~/.claude.json ~/.claude/.credentials.json ~/.codex/auth.json
-		~/.gemini/oauth_creds.json .netrc .git-credentials .npmrc .pypirc .pgpass *.tfstate /proc/*/environ /etc/shadow /run/secrets/** /var/run/secrets/**`)},
-	{Name: ".env files", Paths: strings.Fields(`**/.env* *.env !.env.example !.env.sample !.env.template`)},
+		~/.gemini/oauth_creds.json .netrc .git-credentials .npmrc .pypirc .pgpass *.tfstate *.tfstate.backup *.tfvars kubeconfig credentials.json service-account.json secrets.yml secrets.yaml
+		~/.oci/** ~/.boto ~/.s3cfg ~/.databrickscfg ~/.fly/** ~/.config/doctl/** ~/.config/sops/** /etc/kubernetes/** /etc/rancher/** ~/.m2/settings*.xml ~/.gradle/gradle.properties
+		~/.gem/credentials ~/.bundle/config ~/.yarnrc.yml ~/.config/pypoetry/auth.toml ~/.config/git/credentials ~/.my.cnf ~/.cache/huggingface/token
+		~/.claude/settings*.json ~/.codex/config.toml ~/.codex/hooks.json ~/.gemini/settings.json ~/.cursor/mcp.json ~/.cursor/hooks.json ~/.copilot/*.json ~/.copilot/hooks/** /proc/*/environ /etc/shadow /run/secrets/** /var/run/secrets/**`)},
+	{Name: ".env files", Paths: strings.Fields(`**/.env* *.env .dev.vars !.env*.example !.env*.sample !.env*.template`)},
 	{Name: "the clients' settings and hooks", ChangesOnly: true, Paths: strings.Fields(`.claude **/.claude/settings* **/.claude/hooks/** .mcp.json **/.codex/** **/.gemini/**
-		.cursor **/.cursor/hooks* **/.cursor/hooks/** **/.cursor/mcp.json **/.copilot/** **/.github/hooks/**`)},
-	{Name: "git's hooks and settings", ChangesOnly: true, Paths: strings.Fields(`**/.git/** **/.husky/** **/.githooks/** .gitconfig .gitmodules .pre-commit-config.yaml ~/.config/git/**`)},
+		.cursor **/.cursor/hooks* **/.cursor/hooks/** **/.cursor/mcp.json **/.cursor/cli.json **/.copilot/** **/.github/copilot/** **/.github/hooks/**`)},
+	{Name: "git's hooks and settings", ChangesOnly: true, Paths: strings.Fields(`**/.git/** **/.husky/** **/.githooks/** .gitconfig .gitmodules .pre-commit-config.yaml
+		lefthook* .lefthook* ~/.config/git/**`)},
 	{Name: "start-up files", ChangesOnly: true, Paths: strings.Fields(`.bashrc .bash_profile .bash_login .profile .zshrc .zshenv .zprofile .zlogin ~/.config/fish/** /etc/profile*
 		.yarnrc* .pnpmfile.* **/.cargo/config* rust-toolchain* **/.mvn/**`)},
 }

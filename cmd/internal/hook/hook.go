@@ -201,5 +201,7 @@ func (h hook) maySkipPrompt(got answer) bool {
 			return false
 		}
 	}
-	return !slices.ContainsFunc(files, func(file string) bool { return isBehindLink(project, file) })
+	return !slices.ContainsFunc(files, func(file string) bool {
+		return isBehindLink(project, file) || clientsOwn.MatchString(strings.TrimPrefix(file, project))
+	})
 }

@@ -92,7 +92,7 @@ func TestEachClientIsAnsweredInItsOwnForm(t *testing.T) {
 func TestALinkInTheProjectKeepsTheClientsOwnPrompt(t *testing.T) {
 	project := emptyHome(t)
 	require.NoError(t, os.Symlink("/etc", filepath.Join(project, "linked")))
-	for file, allowed := range map[string]bool{"a.go": true, "new/a.go": true, "linked": false, "linked/new/a": false} {
+	for file, allowed := range map[string]bool{"a.go": true, "new/a.go": true, ".claude/skills/a.md": false, "linked": false, "linked/new/a": false} {
 		printed, _, _ := answered(t, "claude-code", strings.Replace(events["claude-code"], "/app", project, 1), http.StatusOK,
 			fmt.Sprintf(`{"verdict":"allow","settled":true,"files":[%q]}`, filepath.Join(project, file)))
 		assert.Equal(t, allowed, strings.Contains(printed, "allow"), file)

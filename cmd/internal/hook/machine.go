@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"unicode"
 
@@ -13,6 +14,9 @@ import (
 )
 
 // This file is what the hook knows of the machine that it runs on, and the server cannot.
+
+// Clients guard these folders themselves, since a skill or an editor's task can run commands.
+var clientsOwn = regexp.MustCompile(`(?i)[/\\]\.(claude|codex|gemini|cursor|vscode|idea)[/\\]`)
 
 func isIn(folder, file string) bool {
 	relative, err := filepath.Rel(folder, file)

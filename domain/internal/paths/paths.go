@@ -50,7 +50,7 @@ var (
 	homeFolder = regexp.MustCompile(`^(?i:/root|/var/root|(/home|/var/home|(/mnt)?(/[a-z])?/users)/[^/]+)(/|$)`)
 	tempFolder = regexp.MustCompile(`^(?:(/private)?(/tmp|/var/tmp|/var/folders/[^/]+/[^/]+/T)|/[a-z]/users/[^/]+/appdata/local/temp)/`)
 	// A session that is started in one of these has no project: too much would be inside it.
-	systemFolder = regexp.MustCompile(`^(?i:/([a-z]|(var/)?home|([a-z]/)?users|etc|usr|var|bin|opt|mnt(/[a-z])?|[a-z]/windows)?)$`)
+	systemFolder = regexp.MustCompile(`^(?i:/([a-z]|(var/)?home|([a-z]/)?users|etc|usr|var|bin|opt|mnt(/[a-z])?|usr/local)?|/(etc|boot|dev|proc|sys|[a-z]/windows|(usr/(local/)?)?(s?bin|lib(32|64|exec)?))(/.*)?|.*/\.(local/bin|ssh))$`)
 )
 
 // IsAbsolute reports whether a folder is named from the root, in either system's form.
@@ -160,10 +160,16 @@ func (p Place) Writable(file Path) bool {
 	return p.InProject(file) || tempFolder.MatchString(string(file)+"/")
 }
 
-// Near is Writable, except that where there is no project, the call's own folder takes its place.
-func (p Place) Near(file Path) bool {
-	return p.Writable(file) || p.project == "" && file.Within(p.Cwd)
+// Local is InProject, except that where there is no project, the call's own folder takes its place.
+func (p Place) Local(file Path) bool {
+	return p.InProject(file) || p.project == "" && file.Within(p.Cwd)
 }
+
+// Near is Local, or in the temporary folder.
+func (p Place) Near(file Path) bool { return p.Local(file) || p.Writable(file) }
+
+// IsProject reports whether the path is the project's folder itself.
+func (p Place) IsProject(file Path) bool { return file == p.project }
 
 // Access is what a call does with a file.
 type Access uint8

@@ -34,6 +34,12 @@ func TestWhatIsInTheProject(t *testing.T) {
 	}
 }
 
+func TestASystemFolderIsNoProject(t *testing.T) {
+	for folder, isProject := range map[string]bool{"/usr/bin": false, "/etc/cron.d": false, "/usr/local": false, "/home/dev/.local/bin": false, "/usr/src/app": true, "/var/www": true, "/library": true} {
+		assert.Equal(t, isProject, NewPlace(folder, "").InProject(Path(folder+"/a")), folder)
+	}
+}
+
 func TestWhatAPatternFinds(t *testing.T) {
 	place := NewPlace("/home/dev/app", "")
 	for text, cases := range map[string]map[Match][]string{

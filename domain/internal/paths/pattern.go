@@ -2,6 +2,7 @@ package paths
 
 import (
 	"errors"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -170,9 +171,15 @@ func mayName(pattern, name []string, file File, anchored bool) bool {
 	} else if !HasWildcard(string(file.Path)) {
 		return false
 	}
-	shared := overlap(pattern, name)
-	return shared >= enoughShared || shared >= 0 && (anchored || strings.Contains(string(file.Path[strings.LastIndex(string(file.Path), "/"):]), Unknown))
+	shared, last := overlap(pattern, name), path.Base(string(file.Path))
+	if kindOfFile.MatchString(last) && len(pattern) > 0 && !StartsWithWildcard(pattern[len(pattern)-1]) && !strings.HasPrefix(pattern[len(pattern)-1], ".") {
+		shared = min(shared, 0) // *.json says nothing of credentials.json
+	}
+	changesAll := file.Access == Changed && strings.HasSuffix(string(file.Path), Deep+"/"+Any)
+	return shared >= enoughShared || shared >= 0 && changesAll || shared >= 0 && (anchored || strings.Contains(string(file.Path[strings.LastIndex(string(file.Path), "/"):]), Unknown))
 }
+
+var kindOfFile = regexp.MustCompile(`^[` + Star + Any + `]\.(json|ya?ml|xml|toml|txt|conf|properties)$`)
 
 func segmentsOf(p Path) []string {
 	return strings.FieldsFunc(string(p), func(r rune) bool { return r == '/' })

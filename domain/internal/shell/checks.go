@@ -22,6 +22,7 @@ func init() { // a literal would refer to itself, through find
 		"git checkout": checkCheckout, "git restore": checkRestore, "git remote": checkRemotes, "git config": checkConfig,
 		"gh api": checkGitHubAPI, "kubectl get": checkKubectl, "registry": checkRegistry,
 		"date":   operandsMatch(`^\+`, "sets the clock"),
+		"ip":     operandsMatch(`^(a|addr|address|l|link|r|route|n|neigh|show|list)$`, "may change the network"),
 		"ps":     operandsMatch(`^([auxwfjl]+|[\d,]+)$`, "may show other programs' environments"),
 		"go env": operandsMatch(`^(GO(ROOT|PATH|BIN|OS|ARCH|MOD|MODCACHE|CACHE|VERSION|WORK|FLAGS|TOOLCHAIN)|CGO_ENABLED)$`, "may show a secret"),
 	}

@@ -65,11 +65,11 @@ func (c Command) Finds(p *Part) (best paths.Match) {
 // Covers reports whether the part starts with the command's words, or with exactly has no others. It is for
 // rules that allow, so it covers nothing graver than the command is by itself: "git push" is not "git push --force".
 func (c Command) Covers(p *Part, exactly bool) bool {
-	if p.Opaque || p.altered || p.effect > c.part.effect {
+	if p.Opaque || p.altered || p.diverted && !c.part.diverted || p.effect > c.part.effect {
 		return false
 	}
-	if exactly {
-		return len(p.written) == len(c.part.written) && startsWith(p.written, c.part.written)
+	if exactly { // its words are all that is known of it, so they must be all that it is told
+		return (!p.fed || p.effect <= write) && len(p.written) == len(c.part.written) && startsWith(p.written, c.part.written)
 	}
 	return startsWith(p.written, c.part.written) || startsWith(p.plain, c.part.written)
 }

@@ -48,6 +48,9 @@ func (r *reader) name(part *Part, dirs []paths.Path, name word, access paths.Acc
 		if access == paths.Read && maySystemFile(string(file), recursive) {
 			part.raise(own, "reads a file of the system's that may hold secrets")
 		}
+		if access == paths.Changed && path.Base(string(file)) == "HEAD" {
+			part.raise(own, "could make a folder a repository, whose settings git would then run")
+		}
 	}
 }
 
@@ -166,6 +169,9 @@ func (r *reader) nameCopies(part *Part, dirs []paths.Path, in invocation, recurs
 	for _, source := range sources {
 		if in.entry.Operands == operandsMove { // a link is a way to change what it leads to
 			r.name(part, dirs, source, paths.Changed, true)
+			if in.path[0] == "mv" && slices.ContainsFunc(r.resolve(dirs, source), r.place.IsProject) {
+				part.raise(destructive, "moves the whole project away")
+			}
 		} else {
 			r.name(part, dirs, source, paths.Read, recursive)
 		}
@@ -173,7 +179,12 @@ func (r *reader) nameCopies(part *Part, dirs []paths.Path, in invocation, recurs
 	for _, destination := range destinations {
 		r.name(part, dirs, destination, paths.Changed, true)
 		for _, source := range sources {
-			if name := strings.ReplaceAll(path.Base(source.text), paths.Unknown, paths.Any); name != ".." {
+			name := strings.ReplaceAll(path.Base(source.text), paths.Unknown, paths.Any)
+			// What is in the source goes straight into the destination. Hidden files matter where that is the project itself.
+			if recursive && (name == "." || name == ".." || in.has("-T")) && slices.ContainsFunc(r.resolve(dirs, destination), r.place.IsProject) {
+				name = paths.Deep + "/" + paths.Any
+			}
+			if name != ".." {
 				r.name(part, dirs, word{text: destination.text + "/" + name}, paths.Changed, false)
 			}
 		}
@@ -199,7 +210,7 @@ func (r *reader) output(c call, in invocation, part Part) word {
 		lines = found(in)
 	}
 	// A search that lists its files prints names below the project, which is all that a path rule knows of a search too.
-	if listsFiles := in.has("-l", "--files") && in.entry.Operands == operandsPattern || in.name() == "git ls-files" && in.afterPath == 2 && !in.has("-o", "-s", "-t"); listsFiles {
+	if listsFiles := in.has("-l", "--files") && in.entry.Operands == operandsPattern || in.name() == "git ls-files" && in.afterPath == 2 && !in.has("-o", "-s", "-t", "--format"); listsFiles {
 		if len(part.Files) > 0 && part.effect == read && !in.wild && !slices.ContainsFunc(part.Files, r.isHiddenOrAway) {
 			lines = word{text: paths.Deep + "/" + paths.Any, many: true}
 		}

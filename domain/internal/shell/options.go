@@ -184,7 +184,7 @@ type form struct {
 	flags      []string
 	wild       bool
 	positional []positional
-	open       bool // its subcommand is unknown, and could be an alias for any other
+	open       bool // its subcommand could be an alias for any other, or an unknown option's value
 }
 
 // positional is a subcommand or an operand.
@@ -195,12 +195,12 @@ type positional struct {
 
 func formOf(words []word) form {
 	in := parse(words, true)
-	f := form{program: in.path[0], wild: in.wild, open: in.entry.Open && len(in.operands) > 0}
+	f := form{program: in.path[0], wild: in.wild, open: in.entry.Open && len(in.operands) > 0 || in.broad && len(in.unknown) > 0}
 	for _, o := range in.options {
 		f.flags = append(f.flags, o.name)
 	}
 	for _, subcommand := range in.path[1:] {
-		f.positional = append(f.positional, positional{word: word{text: subcommand}})
+		f.positional = append(f.positional, positional{word{text: subcommand}, subcommand == "image" || subcommand == "container"}) // docker takes either
 	}
 	for i, operand := range in.operands {
 		f.positional = append(f.positional, positional{operand, in.values[i] || in.listed && !in.entry.hasChildren || strings.HasPrefix(operand.text, "+")})

@@ -103,7 +103,11 @@ func (r *reader) statement(s *syntax.Stmt, st state, input word) outcome {
 			input, redirected = unknownWord, true
 		}
 	}
+	before := len(r.parts)
 	o := r.command(s.Cmd, st, input)
+	if slices.ContainsFunc(s.Redirs, givesInput) {
+		r.feed(before)
+	}
 	if redirected { // which can fail, and then the command does not run
 		o.failed = o.failed.or(st)
 	}
@@ -157,6 +161,17 @@ func (r *reader) command(command syntax.Command, st state, input word) outcome {
 	return unchanged(st)
 }
 
+func givesInput(redirect *syntax.Redirect) bool {
+	return slices.Contains([]syntax.RedirOperator{syntax.Hdoc, syntax.DashHdoc, syntax.WordHdoc, syntax.RdrIn, syntax.RdrInOut}, redirect.Op) && redirect.Word.Lit() != "/dev/null"
+}
+
+// feed notes that the parts from an index on are given input.
+func (r *reader) feed(from int) {
+	for i := from; i < len(r.parts); i++ {
+		r.parts[i].fed = true
+	}
+}
+
 func (r *reader) binary(c *syntax.BinaryCmd, st state, input word) outcome {
 	first := r.statement(c.X, st, input)
 	o := unchanged(st)
@@ -171,7 +186,9 @@ func (r *reader) binary(c *syntax.BinaryCmd, st state, input word) outcome {
 		if c.Op == syntax.PipeAll {
 			first.output = unknownWord
 		}
+		before := len(r.parts)
 		second := r.statement(c.Y, st, first.output)
+		r.feed(before)
 		after := st.or(second.either())
 		o = outcome{after, after, second.output}
 	}

@@ -103,7 +103,7 @@ func asksForHelp(words []word, in invocation) bool {
 		return false
 	}
 	// Behind a subcommand, some programs pass these on to a script.
-	return len(in.path) == 1 && (last == "--version" || in.has("--version")) || last == "--help" && (len(in.path) == 1 || slices.Contains([]string{"git", "gh", "docker", "kubectl", "helm"}, in.path[0]))
+	return len(in.path) == 1 && (last == "--version" || in.has("--version") || lists(in.entry.Version, last)) || last == "--help" && (len(in.path) == 1 || slices.Contains([]string{"git", "gh", "docker", "kubectl", "helm"}, in.path[0]))
 }
 
 // classify gives a part its effect and its files.
@@ -122,7 +122,8 @@ func (r *reader) classify(part *Part, c call, in *invocation) {
 	}
 	for _, o := range in.options {
 		part.raise(o.effect, "with "+shown(o.name)+" "+usualWhy[o.effect])
-		part.Inline = part.Inline || strings.Contains(" "+strings.NewReplacer("|", " ", "=", " ").Replace(entry.Inline)+" ", " "+o.name+" ")
+		part.Inline = part.Inline || lists(entry.Inline, o.name)
+		part.diverted = part.diverted || slices.ContainsFunc(append([]*program{entry}, in.globals...), func(p *program) bool { return lists(p.Diverts, o.name) })
 	}
 	if len(in.unknown) > 0 && !entry.Lenient {
 		part.raise(own, "has the option "+shown(in.unknown[0])+", which is not known to be harmless")
@@ -156,6 +157,11 @@ func (r *reader) classify(part *Part, c call, in *invocation) {
 	part.stem = stemOf(*in, part)
 }
 
+// lists reports whether a list of options in the table has one.
+func lists(options, name string) bool {
+	return slices.Contains(strings.FieldsFunc(options, func(r rune) bool { return r == ' ' || r == '|' || r == '=' }), name)
+}
+
 var hostInWord = regexp.MustCompile(`://|^[\w-]+\.[\w.-]+/[^/]+/`)
 
 func mayNameHost(w word) bool { return !w.literal() || hostInWord.MatchString(w.text) }
@@ -168,17 +174,20 @@ func stemOf(in invocation, part *Part) int {
 		leading = len(part.plain) - start
 	}
 	switch entry := in.entry; {
-	case entry.Exact, part.effect == destructive, in.broad:
+	case entry.Exact, part.effect == destructive, in.broad, part.diverted:
 		return 0
 	case part.effect < own:
 		return start
 	case entry.Class != own: // it is something else than it usually is
 		return 0
 	case entry.Check == "python" && len(part.plain) > start+1 && part.plain[start].text == "-m":
-		return start + 2
+		module := Part{plain: part.plain[start+1:], written: part.plain[start+1:], effect: own}
+		if stem := stemOf(parse(module.plain, false), &module); stem > 0 {
+			return start + 1 + stem
+		}
 	case entry.Stem != nil && leading >= *entry.Stem:
 		return start + *entry.Stem
-	case entry.Stem == nil && leading > 0:
+	case entry.Stem == nil && leading > entry.Script: // a script's name alone does not say which of its commands is meant
 		return start + leading
 	}
 	return 0
@@ -198,9 +207,16 @@ func (r *reader) add(part Part, in *invocation, dirs ...paths.Path) {
 			part.Why = "changes a file that is not known to be in the project"
 		}
 	}
-	if part.effect > write && slices.ContainsFunc(dirs, func(dir paths.Path) bool { return !r.place.Near(dir) }) {
+	// Code in the temporary folder, or beside the project, is not the project's.
+	if part.effect > write && slices.ContainsFunc(dirs, func(dir paths.Path) bool { return !r.place.Local(dir) }) || part.effect == own && slices.ContainsFunc(part.written, r.climbsOut(dirs)) {
 		part.Strays = true
 	}
 	part.Plumbing = in != nil && in.entry.Plumbing && part.effect == read && len(part.Files) == 0
 	r.parts = append(r.parts, part)
+}
+
+func (r *reader) climbsOut(dirs []paths.Path) func(word) bool {
+	return func(w word) bool {
+		return strings.HasPrefix(w.text, "../") && slices.ContainsFunc(r.resolve(dirs, w), func(file paths.Path) bool { return !r.place.Local(file) })
+	}
 }

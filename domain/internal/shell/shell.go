@@ -36,9 +36,11 @@ type Part struct {
 	Strays    bool // it changes files, or runs code, away from the project
 	Plumbing  bool // it only passes text along, and names no file
 
-	effect  effect // wherever its files are
-	outside bool   // it changes a file outside the project and the temporary folder
-	altered bool   // a variable may change what it does
+	effect   effect // wherever its files are
+	outside  bool   // it changes a file outside the project and the temporary folder
+	altered  bool   // a variable may change what it does
+	diverted bool   // an option has it run other code than it usually does
+	fed      bool   // it is given input, which may be a script
 
 	forms          []form // for rules that ask or deny: one for each wrapper, and one for what that runs
 	written, plain []word // for rules that allow: its words, and those without any options before its subcommand
@@ -76,7 +78,7 @@ func (p *Part) absorb(other Part) {
 	p.forms, p.Fetches = append(p.forms, other.forms...), append(p.Fetches, other.Fetches...)
 	p.Files = append(p.Files, other.Files...)
 	p.Opaque, p.Inline, p.altered = p.Opaque || other.Opaque, p.Inline || other.Inline, p.altered || other.altered
-	p.Strays, p.outside = p.Strays || other.Strays, p.outside || other.outside
+	p.Strays, p.outside, p.diverted = p.Strays || other.Strays, p.outside || other.outside, p.diverted || other.diverted
 }
 
 const (

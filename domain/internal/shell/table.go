@@ -21,7 +21,7 @@ type program struct {
 	Aliases map[string]string
 
 	Flags, Write, External, Own, Destructive string
-	Inline, Recursive                        string
+	Inline, Recursive, Diverts, Version      string
 	Style                                    string
 	Inert, Lenient, Global, Open, Stops      bool
 
@@ -39,6 +39,7 @@ type program struct {
 	Wraps        string
 	Skip         int
 	Stem         *int
+	Script       int
 	Exact        bool
 
 	Tests map[string][]string
@@ -159,7 +160,7 @@ var joinedLetters = regexp.MustCompile(`^-[\w@.]{2,}$`)
 
 func (p *program) indexFlags() {
 	p.flags = map[string]flag{}
-	for i, list := range [...]string{read: p.Flags, write: p.Write, external: p.External, own: p.Own + " " + p.Inline, destructive: p.Destructive} {
+	for i, list := range [...]string{read: p.Flags, write: p.Write, external: p.External, own: p.Own + " " + p.Inline + " " + p.Diverts, destructive: p.Destructive} {
 		for token := range strings.FieldsSeq(list) {
 			p.indexFlag(token, effect(i))
 		}

@@ -15,13 +15,14 @@ const (
 	wrapsXargs   = "xargs"   // the command, with what it reads added
 	wrapsShell   = "shell"   // with -c, a script
 	wrapsScript  = "script"  // its operands are joined into a script
+	wrapsGuessed = "guessed" // the command starts at one of its operands
 )
 
 // unwrap reads what a wrapper runs. A harmless wrapper is looked through, and leaves no part of its own. Any other answers for what it runs.
 func (r *reader) unwrap(part *Part, c call, in invocation, o *outcome) (lookedThrough bool) {
 	inner := c
 	inner.words, inner.inShell = in.operands[min(in.entry.Skip, len(in.operands)):], c.inShell && in.entry.Wraps == wrapsBuiltIn
-	unsure := len(in.unknown) > 0 || in.wild || slices.ContainsFunc(in.operands[:len(in.operands)-len(inner.words)], func(w word) bool { return !w.literal() })
+	unsure := in.entry.Wraps == wrapsGuessed || len(in.unknown) > 0 || in.wild || slices.ContainsFunc(in.operands[:len(in.operands)-len(inner.words)], func(w word) bool { return !w.literal() })
 	switch in.entry.Wraps {
 	case wrapsEnv:
 		for len(inner.words) > 0 && strings.Contains(inner.words[0].text, "=") && !inner.words[0].splits {
@@ -79,7 +80,9 @@ func (r *reader) unwrap(part *Part, c call, in invocation, o *outcome) (lookedTh
 // answerFor folds into a wrapper's part those of what it runs.
 func (r *reader) answerFor(part *Part, inner []Part, innerWords int) {
 	for _, other := range inner {
-		part.absorb(other)
+		if part.absorb(other); other.Inline && part.effect == own {
+			part.Why = other.Why
+		}
 	}
 	// "uv run pytest" says what it is, as far as "pytest" does.
 	if part.stem > 0 {
@@ -101,7 +104,10 @@ func (r *reader) guess(part *Part, inner call, operands []word) {
 			continue
 		}
 		part.forms = append(part.forms, formOf(operands[i:]))
-		if inner.words = operands[i:]; !found && table()[programName(operand.text)] != nil {
+		if words := strings.Fields(operand.text); len(words) > 1 { // it may be a script, as behind npx -c
+			part.forms = append(part.forms, formOf(wordsOf(words)))
+		}
+		if inner.words = operands[i:]; !found && operand.text != "." && table()[programName(operand.text)] != nil {
 			found = true
 			r.run(inner)
 		}

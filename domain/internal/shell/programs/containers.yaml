@@ -3,7 +3,7 @@
 - {names: docker|podman, class: own, flags: -c|--context=, own: -H|--host= --config=, exact: true, tests: {read: [docker --version], own: [docker inspect a, docker build ., docker -H a ps, docker login]}}
 - {names: "docker|podman compose, docker-compose", class: own, flags: -f|--file=IN -p|--project-name= --profile=, exact: true, tests: {own: [docker compose up -d, docker compose config]}}
 - names: >-
-    docker|podman ps|images|logs|version|info|stats|top|port|diff|history, docker|podman container|image|volume|network|context ls|list, docker|podman container logs,
+    docker|podman ps|images|logs|version|info|stats|top|port|diff|history, docker|podman container|image|volume|network|context ls|list, docker|podman container logs, docker|podman image history,
     docker|podman system df, docker|podman compose ps|logs|ls|images|top|version, docker-compose ps|logs
   flags: -alqstv -f|--filter=? -n|--tail= --all --digests --follow --format= --no-color --no-log-prefix --no-stream --no-trunc --quiet --services --since= --size --status= --timestamps --until=
   operands: text

@@ -51,6 +51,7 @@
   operands: listed
   here: true
   tests: {read: [git ls-files --others --exclude-standard, git describe --tags --abbrev=0, git ls-files | xargs wc -l]}
+- {names: git lfs ls-files|status|version, flags: -lns, operands: text, here: true, tests: {read: [git lfs ls-files]}}
 - {names: git merge-base, flags: -a --all --fork-point --is-ancestor --octopus, inert: true, operands: text, here: true, prints: name, tests: {read: [git merge-base main HEAD]}}
 - names: git rev-parse
   flags: >-
@@ -87,8 +88,8 @@
 - {names: "git remote get-url, git worktree list, git submodule status", flags: -v --all --push --porcelain --recursive, inert: true, operands: text, here: true, tests: {read: [git remote get-url origin, git worktree list]}}
 - {names: git ls-remote, flags: -ht --heads --tags --refs, operands: text, check: git remote, elsewhere: true, tests: {read: [git ls-remote --tags origin], own: [git ls-remote --upload-pack=sh a, "git ls-remote ext::sh"]}}
 
-- {names: git add|mv, class: write, flags: -AfnNuv --all --force --dry-run --intent-to-add --update --renormalize --verbose, operands: changed, here: true,
-  tests: {write: [git add -A, git add src/*.go, git mv a b], own: [git add -p, git -C /etc add .]}}
+- {names: git add|mv, class: write, flags: -AnNuv --all --dry-run --intent-to-add --update --renormalize --verbose, operands: changed, here: true,
+  tests: {write: [git add -A, git add src/*.go, git mv a b], own: [git add -p, git add -f ., git -C /etc add .]}}
 - names: git commit
   class: write
   flags: -aqsv -m|--message= -F|--file=IN -n|--no-verify --all --allow-empty --amend --author= --date= --dry-run --fixup= --no-edit --no-gpg-sign --quiet --signoff --trailer=
@@ -128,6 +129,7 @@
   destructive: -f|--force --force-with-lease=? --force-if-includes -d|--delete --mirror --prune
   operands: text
   check: git remote
+  exact: true
   tests: {external: [git push -u origin HEAD], own: ["git push https://example.com/a", git push --receive-pack=sh], destructive: [git push -uf, git push origin +main, "git push origin :old", git push $X]}
 - {names: git send-email, class: external, lenient: true, exact: true, tests: {external: [git send-email a.patch]}}
 

@@ -3,12 +3,14 @@
 - names: npm
   class: own
   flags: -w|--workspace= --workspaces --prefix=DIR -s|--silent -g|--global
+  diverts: --script-shell= --node-options= --userconfig= --globalconfig=
+  version: -v
   global: true
-  aliases: {i: install, add: install, t: test, run-script: run, list: ls, la: ls, info: view, show: view, v: view, x: exec, rm: uninstall, remove: uninstall, why: explain}
+  aliases: {pub: publish, i: install, add: install, t: test, run-script: run, list: ls, la: ls, info: view, show: view, v: view, x: exec, rm: uninstall, remove: uninstall, why: explain}
   exact: true
   tests: {read: [npm --version], own: [npm init -y, npm config list, npm --userconfig a ls]}
-- {names: pnpm, class: own, flags: -F|--filter= -r|--recursive -w|--workspace-root -C|--dir=DIR -s|--silent -g|--global, global: true, aliases: {i: install, t: test, list: ls, info: view}, tests: {own: [pnpm dev]}}
-- {names: yarn|bun, class: own, flags: --cwd=DIR -s|--silent, global: true, tests: {own: [yarn, bun a.ts]}}
+- {names: pnpm, class: own, version: -v, diverts: --config.script-shell= --config.node-options=, flags: -F|--filter= -r|--recursive -w|--workspace-root -C|--dir=DIR -s|--silent -g|--global, global: true, aliases: {i: install, t: test, list: ls, info: view}, tests: {own: [pnpm dev]}}
+- {names: yarn|bun, class: own, version: -v, flags: --cwd=DIR -s|--silent, global: true, tests: {own: [yarn, bun a.ts]}}
 - names: npm ls|explain|root|prefix|fund, pnpm ls|why|root|bin, pnpm licenses list, yarn list|why, bun pm ls, npm pkg get
   flags: -alp --all --depth= --json --long --parseable --omit= --prod --dev --pattern=
   operands: text
@@ -40,14 +42,16 @@
   wraps: command
   stem: 0
   tests: {own: [npx tsc --noEmit, uv run pytest -q, uv run ls], destructive: [npx rimraf dist, uv run --with a rm b]}
-- names: pytest|tsc|eslint|prettier|vitest|jest|mocha|ruff|mypy|pyright|ty|black|isort|flake8|pylint|rspec|rubocop|phpunit|golangci-lint|rustfmt|biome
+- names: pytest|unittest|tsc|eslint|prettier|vitest|jest|mocha|mypy|pyright|black|isort|flake8|pylint|rspec|rubocop|phpunit|rustfmt
   class: own
   why: runs the project's code or configuration
   stem: 0
-  tests: {read: [ruff --version], own: [pytest tests/a.py -q, tsc --noEmit]}
-- {names: make|just|rake|task|mvn|gradle|cmake|ninja|bazel|gcc|clang|javac|java|rustc, class: own, why: builds or runs code, exact: true, tests: {read: [make --version], own: [make -n, make test]}}
+  tests: {read: [tsc --version], own: [pytest tests/a.py -q, tsc --noEmit]}
+- {names: ruff|ty|golangci-lint|biome, class: own, why: runs the project's code or configuration, stem: 1, tests: {read: [ruff --version], own: [ruff check .]}}
+- {names: javac|java|rustc, class: own, why: builds or runs code, version: -version -vV -V, exact: true, tests: {read: [java -version, rustc -vV], own: [java -jar a.jar]}}
+- {names: make|just|rake|rails|task|mvn|mvnw|gradle|gradlew|sbt|lein|mix|cmake|ninja|bazel|gcc|clang, class: own, why: builds or runs code, exact: true, tests: {read: [make --version], own: [make -n, make test]}}
 
-- {names: "pip, uv, poetry, gem, bundle, composer, brew, dotnet, deno", class: own, flags: -q|--quiet, exact: true, tests: {read: [uv --version], own: [pip config list, brew services start a]}}
+- {names: "pip, uv, poetry, gem, bundle, composer, brew, dotnet, deno", class: own, version: -V, flags: -q|--quiet, exact: true, tests: {read: [uv --version], own: [pip config list, brew services start a]}}
 - names: pip list|show|freeze|check, uv pip list|show|freeze|check|tree, uv python|tool list, poetry show, gem list, brew list|leaves, apt list|show
   flags: -fv --editable --files --format= --installed --local --not-required --outdated --tree --user --verbose --versions
   operands: text
@@ -58,10 +62,11 @@
   tests: {read: [go version, go list -m all, go doc -all fmt], own: [go list -toolexec=sh -export, go doc -http]}}
 - {names: go mod graph|why|verify, style: words, flags: -m, operands: text, elsewhere: true, tests: {read: [go mod why -m a], own: [go mod tidy]}}
 - {names: go env, style: words, flags: -json, operands: text, check: go env, elsewhere: true, tests: {read: [go env GOPATH], own: [go env -w GOFLAGS=a]}}
-- {names: go test|build|vet|fmt, class: own, why: builds or runs code, style: words, stem: 0, tests: {own: [go test ./...]}}
-- {names: go run, class: own, why: builds or runs code, style: words, stem: 1, tests: {own: [go run ./cmd/a]}}
-- {names: gofmt, style: words, flags: -d -e -l -s, operands: read, recursive: always, exact: true, tests: {read: [gofmt -l .], own: [gofmt -w .]}}
-- {names: cargo, class: own, flags: -q|--quiet --offline --locked, global: true, aliases: {b: build, c: check, t: test, r: run}, exact: true, tests: {read: [cargo --version], own: [cargo expand]}}
+- {names: go test|build|vet|fmt, class: own, why: builds or runs code, style: words, stem: 0,
+  diverts: -exec|--exec= -toolexec|--toolexec= -vettool|--vettool= -ldflags|--ldflags= -overlay|--overlay= -modfile|--modfile=, write: -o=OUT, tests: {own: [go test ./...]}}
+- {names: go run, class: own, why: builds or runs code, style: words, script: 1, tests: {own: [go run ./cmd/a]}}
+- {names: gofmt|goimports, style: words, flags: -d -e -l -s, operands: read, recursive: always, exact: true, tests: {read: [gofmt -l .], own: [gofmt -w .]}}
+- {names: cargo, class: own, flags: -q|--quiet --offline --locked, diverts: --config= --manifest-path= -Z=, version: -V, global: true, aliases: {b: build, c: check, t: test, r: run}, exact: true, tests: {read: [cargo --version], own: [cargo expand]}}
 - {names: cargo tree|metadata|pkgid|locate-project, flags: -d -e|--edges= -i|--invert= -p|--package= --depth= --duplicates --format-version= --no-deps --workspace --all-features,
   operands: text, elsewhere: true, tests: {read: [cargo tree -i serde], own: [cargo tree --config a]}}
-- {names: "cargo build|check|test|clippy|fmt|doc|bench|run, dotnet build|test", class: own, why: builds or runs code, stem: 0, tests: {own: [cargo test --workspace]}}
+- {names: "cargo build|check|test|clippy|fmt|doc|bench, dotnet build|test", class: own, why: builds or runs code, stem: 0, tests: {own: [cargo test --workspace]}}

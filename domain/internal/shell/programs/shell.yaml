@@ -60,14 +60,15 @@
   inline: -c=
   stops: true
   check: python
-  stem: 1
+  script: 1
   tests: {read: [python3 --version, python3.12 -V], own: [python a.py, python -c 1, python -m pytest, python3 -v]}
 - names: node|ruby|php|perl|lua|rscript|osascript|tsx|ts-node
   class: own
   inline: -e|--eval= -p|--print= -E= -r=
   stops: true
   check: interpreter
-  stem: 1
-  tests: {read: [node --version], own: [node a.js, perl -pi -e s/a/b/ a, ruby]}
+  version: -v
+  script: 1
+  tests: {read: [node --version, ruby -v], own: [node a.js, perl -pi -e s/a/b/ a, ruby]}
 - {names: sqlite3|psql|mysql|mongosh|redis-cli|duckdb, class: own, why: runs statements on a database, exact: true, tests: {own: ["sqlite3 a.db 'select 1'"]}}
 - {names: dropdb, class: destructive, lenient: true, tests: {destructive: [dropdb shop]}}
