@@ -18,6 +18,9 @@ func (db *DB) Requests(ctx context.Context, filter gate.Filter) ([]domain.Reques
 		conditions += " AND " + order.beyond(p.add(filter.After))
 	}
 	rest := fmt.Sprintf(`FROM requests WHERE seq = ANY(ARRAY(%s)) ORDER BY %s LIMIT %s`, order.pick(conditions, limit), order.by(order.key), limit)
+	if filter.Brief {
+		return selectAll(ctx, db.queries, briefColumns, rest, p...)
+	}
 	return selectAll(ctx, db.queries, listedColumns, rest, p...)
 }
 
@@ -61,8 +64,14 @@ func (db *DB) sumQueueCounts(ctx context.Context) error {
 func conditionsOf(filter gate.Filter, p *parameters) string {
 	conditions := p.allOf([]equality{
 		{"key", string(filter.Key)}, {"agent", string(filter.Agent)}, {"module", string(filter.Module)},
-		{"tool", string(filter.Tool)}, {"class", string(filter.Class)}, {"person", string(filter.For)}, {"decided_by", string(filter.DecidedBy)},
+		{"tool", string(filter.Tool)}, {"class", string(filter.Class)}, {"person", string(filter.For)},
 	}...)
+	if filter.DecidedBy != "" {
+		conditions = append(conditions, p.add(domain.Storable(string(filter.DecidedBy)))+" IN (decided_by, first_by)")
+	}
+	if filter.Money {
+		conditions = append(conditions, "money")
+	}
 	if filter.Person != "" {
 		conditions = append(conditions, fmt.Sprintf("(person = %[1]s OR %[1]s = ANY(passers))", p.add(filter.Person)))
 	}

@@ -3,6 +3,7 @@ package db
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -20,7 +21,7 @@ func askedColumns(r *domain.Request) columns {
 		{"kind", &r.Kind}, {"handed_by", &r.HandedBy}, {"passers", arrayOf(&r.Passers)}, {"defined_as", &r.DefinedAs}, {"tainted_by", &r.TaintedBy},
 		{"tool", &r.Tool}, {"module", &r.Module}, {"class", &r.Class}, {"caller_run", &r.CallerRun},
 		{"args", rawJSON{&r.Args}}, {"note", &r.Note}, {"grounds", encoded[domain.Ground]{&r.Grounds}},
-		{"cwd", &r.Cwd}, {"project", &r.Project}, {"parts", encoded[domain.Part]{&r.Parts}},
+		{"lead", rawJSON{&r.Lead}}, {"cwd", &r.Cwd}, {"project", &r.Project}, {"parts", encoded[domain.Part]{&r.Parts}},
 		{"digest", &r.Digest}, {"fingerprint", &r.Fingerprint}, {"workspace_version", &r.WorkspaceVersion},
 		{"created_at", optionalTime{&r.CreatedAt}}, {"expires_at", optionalTime{&r.ExpiresAt}}, {"last_ran_at", optionalTime{&r.LastRanAt}},
 	}
@@ -33,7 +34,7 @@ func progressColumns(r *domain.Request) columns {
 		{"decided_by", &r.Decision.By}, {"decided_via", &r.Decision.Via}, {"decided_at", optionalTime{&r.Decision.At}},
 		{"refusal_reason", &r.Decision.Reason}, {"deadline", optionalTime{&r.Deadline}},
 		{"outcome_at", optionalTime{&r.Outcome.At}}, {"outcome", &r.Outcome.Message},
-		{"excerpt", &r.Outcome.Excerpt}, {"excerpt_cut", &r.Outcome.Cut}, {"outcome_taint", &r.Outcome.Taint},
+		{"excerpt", &r.Outcome.Excerpt}, {"excerpt_cut", &r.Outcome.Cut}, {"outcome_taint", &r.Outcome.Taint}, {"unsent", &r.Outcome.Unsent},
 		{"two_signatures", &r.TwoSignatures}, {"first_by", &r.First.By}, {"first_via", &r.First.Via}, {"first_at", optionalTime{&r.First.At}},
 		{"first_proof", rawJSON{&r.First.Proof}}, {"proof", rawJSON{&r.Decision.Proof}},
 		{"collected_at", optionalTime{&r.CollectedAt}},
@@ -45,7 +46,19 @@ func progressColumns(r *domain.Request) columns {
 func resultColumn(r *domain.Request) column { return column{"result", rawJSON{&r.Outcome.Result}} }
 
 func listedColumns(r *domain.Request) columns {
-	return append(append(askedColumns(r), progressColumns(r)...), column{"seq", &r.Seq}, column{"erased", &r.Erased}, column{"in_doubt", &r.InDoubt})
+	return slices.Concat(askedColumns(r), progressColumns(r), columns{
+		{"seq", &r.Seq}, {"erased", &r.Erased}, {"in_doubt", &r.InDoubt}, {"octet_length(args)", &r.Size},
+		{"status = 'pending' AND EXISTS (SELECT FROM waiters w WHERE w.request = requests.id AND w.until > now())", &r.Awaited},
+	})
+}
+
+// PostgreSQL knows a value's length without reading it.
+var smallArgs = fmt.Sprintf("CASE WHEN octet_length(args) <= %d THEN args END", domain.LargeArgsBytes)
+
+func briefColumns(r *domain.Request) columns {
+	brief := listedColumns(r)
+	brief[slices.IndexFunc(brief, func(c column) bool { return c.name == "args" })].name = smallArgs
+	return brief
 }
 
 func requestColumns(r *domain.Request) columns { return append(listedColumns(r), resultColumn(r)) }
@@ -109,7 +122,8 @@ func (db *DB) Tidy(ctx context.Context, now time.Time) error {
 		return err
 	}
 	return db.exec(ctx, `
-		WITH old_batches AS (DELETE FROM batches WHERE due_at < $1),
+		WITH old_waiters AS (DELETE FROM waiters WHERE until < now()),
+			old_batches AS (DELETE FROM batches WHERE due_at < $1),
 			old_deliveries AS (DELETE FROM deliveries WHERE at < $2),
 			old_notices AS (DELETE FROM notices WHERE at < $2 AND NOT `+stillWaits+`)
 		DELETE FROM retries WHERE created_at < $1

@@ -21,9 +21,13 @@ func folded(texts ...string) string {
 // askedWords are in two columns: what anyone who knows of the request may find it by, and the rest.
 func askedWords(r domain.Request) columns {
 	args, _ := exact.Parse(r.Args) // they were parsed before they were held
+	shown := []string{r.Run, r.Note, args.AllText(), r.Cwd}
+	for _, ground := range r.Grounds {
+		shown = append(shown, ground.Message)
+	}
 	return columns{
 		{"open_words", folded(string(r.ID), string(r.Tool), string(r.Agent), string(r.Key), string(r.Person))},
-		{"asked_words", folded(r.Run, r.Note, args.AllText())},
+		{"asked_words", folded(shown...)},
 	}
 }
 
@@ -51,6 +55,8 @@ func hasWord(word string, named []domain.Email, reader gate.Signer, p *parameter
 	ways := []string{fmt.Sprintf(`%[4]s AND (strpos(open_words, %[1]s) > 0 OR strpos(decided_by, %[1]s) > 0
 		OR %[2]s AND %[3]s AND (strpos(asked_words, %[1]s) > 0 OR strpos(outcome_words, %[1]s) > 0))`,
 		p.add(folded(word)), p.add(reader.Decides), inModules(reader.Modules, p), mayHold(word, p))}
+	// Few requests have a first signer, and those have an index of their own.
+	ways = append(ways, fmt.Sprintf(`first_by <> '' AND (strpos(first_by, %s) > 0 OR first_by = ANY(%s))`, p.add(folded(word)), p.add(arrayOf(&named))))
 	for _, email := range named {
 		ways = append(ways, fmt.Sprintf(`%s AND %s IN (person, decided_by)`, mayHold(string(email), p), p.add(email)))
 	}

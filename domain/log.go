@@ -52,6 +52,7 @@ const (
 	TopicWorkspace Topic = "workspace"
 	TopicRequests  Topic = "requests"
 	TopicNotices   Topic = "notices"
+	TopicWaiters   Topic = "waiters"
 )
 
 // Topic covers this request alone.

@@ -86,6 +86,8 @@ type Request struct {
 	Money     bool
 	CallerRun bool
 	Args      json.RawMessage // the text that came
+	Size      int             // of that, in bytes
+	Lead      json.RawMessage // if it is large, a few short arguments for lists
 	Folders
 	Parts       []Part   // of a call that is judged by its parts, those that asked
 	Note        string   // the caller's own claim
@@ -106,6 +108,7 @@ type Request struct {
 	Outcome       Outcome
 	CollectedAt   time.Time // when the caller first got the outcome
 	Finding       Finding
+	Awaited       bool // its caller is on the line now
 	InDoubt       bool // it was waiting when the database went back in time, so it may have been decided and run already
 	Erased        bool // retention has taken its arguments, note and answer
 }
@@ -126,6 +129,7 @@ type Outcome struct {
 	Result  json.RawMessage // the whole MCP result, kept until the caller can no longer collect it
 	Excerpt string          // what the archive keeps of the result
 	Cut     bool            // the excerpt is not all of it
+	Unsent  bool            // the call failed before it left
 	Taint   ToolName        // where a built-in tool's result came from, if it is outside content
 }
 
@@ -135,6 +139,12 @@ type Finding struct {
 	At   time.Time
 	Text string
 }
+
+// LargeArgsBytes is the size above which lists neither read a call's arguments nor judge it by them.
+const LargeArgsBytes = 16 << 10
+
+// Large reports whether its arguments are above that.
+func (r Request) Large() bool { return max(r.Size, len(r.Args)) > LargeArgsBytes }
 
 // Running reports whether the signed call is Countersign's to finish. A signed
 // caller-run call is a grant instead, which waits for its caller.

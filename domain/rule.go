@@ -56,6 +56,14 @@ func (r Rule) PartPhrase() string {
 	return strings.Join(phrases, " ")
 }
 
+// OpWords words one of its conditions' tests. A rule that allows needs all of a line to be its command, and the others only a part.
+func (r Rule) OpWords(op Op) string {
+	if op == OpCommand && r.Effect != Allow {
+		return "runs"
+	}
+	return op.Words()
+}
+
 // ExpiredAt reports whether the rule has stopped counting.
 func (r Rule) ExpiredAt(now time.Time) bool { return !r.Expires.IsZero() && !r.Expires.After(now) }
 
@@ -75,7 +83,7 @@ func (r Rule) Sentence() string {
 	sentence := verb + " " + about + " for " + r.For.Label()
 	joint := " when "
 	for _, condition := range r.When {
-		sentence += joint + condition.Sentence()
+		sentence += joint + condition.Arg + " " + r.OpWords(condition.Op) + " " + condition.Value.String()
 		joint = " and "
 	}
 	if !r.Expires.IsZero() {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net/http"
 	"net/url"
+	"strings"
 
 	"github.com/a-h/templ"
 
@@ -77,6 +78,8 @@ func (p Pages) afterAlways(v Visit, signed gate.Card, scope gate.Scope, back str
 	switch covered, err := p.Gate.Covered(v.ctx(), v.actor(), signed.Tool); {
 	case err == nil && len(covered) > 0 && scope != gate.ForRun:
 		return v.done(views.Covers, "/batches/new?"+url.Values{"id": texts(covered)}.Encode())
+	case strings.HasPrefix(back, signed.ID.Path()+"?") && strings.Contains(back, "in=queue"):
+		return v.goTo(strings.Replace(back, "?", "/next?", 1))
 	case ownPath.MatchString(back):
 		return v.done(done, back)
 	default:

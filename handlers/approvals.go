@@ -23,9 +23,9 @@ const (
 )
 
 var (
-	queue = gate.Query{Statuses: []domain.Status{domain.StatusPending}, Order: gate.SignableFirst, Limit: pageSize}
+	queue = gate.Query{Statuses: []domain.Status{domain.StatusPending}, Order: gate.SignableFirst, Brief: true, Limit: pageSize}
 
-	archive = gate.Query{Order: gate.LastDecidedFirst, Limit: pageSize, Statuses: []domain.Status{
+	archive = gate.Query{Order: gate.LastDecidedFirst, Brief: true, Limit: pageSize, Statuses: []domain.Status{
 		domain.StatusSigned, domain.StatusDone, domain.StatusFailed, domain.StatusUnknown,
 		domain.StatusRefused, domain.StatusExpired, domain.StatusCancelled,
 	}}
@@ -34,12 +34,12 @@ var (
 // filters reads those in the address into a list's query, and gives them back as a form.
 func (v Visit) filters(query gate.Query) (gate.Query, views.Form, error) {
 	in := &typed{Values: url.Values{}}
-	for _, name := range []string{"q", "agent", "module", "class", "for", "signable", "status", "by", "from", "to"} {
+	for _, name := range []string{"q", "agent", "module", "tool", "class", "money", "for", "signable", "status", "by", "from", "to"} {
 		maps.Copy(in.Values, fields(name, strings.TrimSpace(v.QueryParam(name))))
 	}
 	query.Match = gate.Match{
-		Words: strings.Fields(in.text("q", 500)), Agent: domain.AgentName(in.Get("agent")), Module: domain.ModuleName(in.Get("module")),
-		Class: readIfGiven(in, "class", domain.ParseClass), Signable: in.on("signable"),
+		Words: searchTerms(in.text("q", 500)), Agent: domain.AgentName(in.Get("agent")), Module: domain.ModuleName(in.Get("module")),
+		Class: readIfGiven(in, "class", domain.ParseClass), Tool: domain.ToolName(in.Get("tool")), Signable: in.on("signable"), Money: in.on("money"),
 		For: readIfGiven(in, "for", domain.ParseEmail), DecidedBy: readIfGiven(in, "by", domain.ParseEmail),
 	}
 	if len(query.Words) > maxSearchWords {
@@ -77,19 +77,6 @@ func (p Pages) listed(v Visit, of gate.Query) (page gate.Page, form views.Form, 
 	}
 	page, err = p.Gate.Cards(v.ctx(), v.actor(), query)
 	return page, form, http.StatusOK, err
-}
-
-// Pending shows the queue.
-func (p Pages) Pending(v Visit) error {
-	page, form, status, err := p.listed(v, queue)
-	if err != nil {
-		return err
-	}
-	var place views.Place
-	if v.QueryParam("after") == "" && status == http.StatusOK {
-		place = views.AtTheQueuesHead
-	}
-	return p.show(v, status, views.Pending(page, form, place))
 }
 
 // Archive shows the requests that have left it.

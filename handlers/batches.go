@@ -33,7 +33,9 @@ func (p Pages) confirm(v Visit, status int, items []gate.Item, form views.Form) 
 	if err != nil {
 		return err
 	}
-	selection.Cards = slices.DeleteFunc(cards, func(card gate.Card) bool { return !views.FitsABatch(card) })
+	selection.Cards = slices.DeleteFunc(cards, func(card gate.Card) bool {
+		return !views.FitsABatch(card) && (!selection.Refusing || card.RefuseOff != nil)
+	})
 	selection.LeftOut = len(items) - len(selection.Cards)
 	return p.show(v, status, views.Confirmation(selection, form))
 }
@@ -44,7 +46,7 @@ func (p Pages) cardsOf(v Visit, items []gate.Item) ([]gate.Card, error) {
 	for _, item := range items {
 		ids = append(ids, domain.RequestID(domain.Storable(string(item.ID))))
 	}
-	page, err := p.Gate.Cards(v.ctx(), v.actor(), gate.Query{IDs: ids, Limit: gate.MaxBatch})
+	page, err := p.Gate.Cards(v.ctx(), v.actor(), gate.Query{IDs: ids, Brief: true, Limit: gate.MaxBatch})
 	slices.SortFunc(page.Cards, func(a, b gate.Card) int { return slices.Index(ids, a.ID) - slices.Index(ids, b.ID) })
 	return page.Cards, err
 }

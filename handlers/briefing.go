@@ -15,30 +15,37 @@ import (
 
 // Briefing shows what needs the visitor.
 func (p Pages) Briefing(v Visit) error {
-	unknown, err := p.Gate.Cards(v.ctx(), v.actor(), gate.Query{Statuses: []domain.Status{domain.StatusUnknown}, Unnoted: true, Limit: pageSize})
+	day, err := p.day(v)
 	if err != nil {
-		return err
-	}
-	latest := archive
-	latest.Limit = 5
-	recent, err := p.Gate.Cards(v.ctx(), v.actor(), latest)
-	if err != nil {
-		return err
-	}
-	day := views.Day{Unknown: unknown.Cards, Recent: recent.Cards}
-	if day.Guide, err = p.guide(v); err != nil {
 		return err
 	}
 	if day.Activity, err = p.Insight.Activity(v.ctx(), v.Person, ""); err != nil {
 		return err
 	}
-	if v.Person.Has(domain.RightToModules) {
-		day.Modules = p.modules(v)
-	}
 	return p.edit(v, editor{
 		view: func(f views.Form) templ.Component { return views.Briefing(day, f) },
 		save: func(in *typed) error { return p.quickAdd(v, strings.TrimSpace(in.Get("title"))) },
 	})
+}
+
+// day is the parts of the Briefing that are kept live.
+func (p Pages) day(v Visit) (day views.Day, err error) {
+	unknown, err := p.Gate.Cards(v.ctx(), v.actor(), gate.Query{Statuses: []domain.Status{domain.StatusUnknown}, Unnoted: true, Brief: true, Limit: pageSize})
+	if err != nil {
+		return day, err
+	}
+	latest := archive
+	latest.Limit = 5
+	recent, err := p.Gate.Cards(v.ctx(), v.actor(), latest)
+	if err != nil {
+		return day, err
+	}
+	day = views.Day{Unknown: unknown.Cards, Recent: recent.Cards}
+	if v.Person.Has(domain.RightToModules) {
+		day.Modules = p.modules(v)
+	}
+	day.Guide, err = p.guide(v)
+	return day, err
 }
 
 // quickAdd is a tool call, and gets its verdict as any other does.
@@ -64,7 +71,7 @@ func (p Pages) guide(v Visit) (guide views.Guide, err error) {
 	if !v.Person.Has(domain.RightToAgents) {
 		return guide, nil
 	}
-	signed, err := p.Gate.Cards(v.ctx(), v.actor(), gate.Query{Limit: 1, Order: gate.LastDecidedFirst, Statuses: []domain.Status{
+	signed, err := p.Gate.Cards(v.ctx(), v.actor(), gate.Query{Brief: true, Limit: 1, Order: gate.LastDecidedFirst, Statuses: []domain.Status{
 		domain.StatusSigned, domain.StatusDone, domain.StatusFailed, domain.StatusUnknown,
 	}})
 	if err != nil || signed.Next != 0 {

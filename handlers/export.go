@@ -1,9 +1,9 @@
 package handlers
 
 import (
-	"encoding/csv"
 	"log/slog"
 	"net/http"
+	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 
@@ -17,6 +17,7 @@ func (p Pages) Export(v Visit) error {
 	if err != nil {
 		return err
 	}
+	query.Brief = false
 	page, err := p.Gate.Cards(v.ctx(), v.actor(), query)
 	if err != nil {
 		return err
@@ -37,13 +38,12 @@ func breakOff(v Visit, cause error) {
 
 func (p Pages) export(v Visit, query gate.Query, page gate.Page) (err error) {
 	// Without a byte-order mark, Excel reads UTF-8 as the local code page.
-	out := csv.NewWriter(unicode.UTF8BOM.NewEncoder().Writer(v.Response()))
-	out.UseCRLF = true
-	for rows := [][]string{views.ExportHeader()}; ; rows = nil {
+	out := unicode.UTF8BOM.NewEncoder().Writer(v.Response())
+	for lines := csvLine(views.ExportHeader()); ; lines = nil {
 		for _, card := range page.Cards {
-			rows = append(rows, views.ExportRow(card))
+			lines = append(lines, csvLine(views.ExportRow(card))...)
 		}
-		if err := out.WriteAll(rows); err != nil || page.Next == 0 {
+		if _, err := out.Write(lines); err != nil || page.Next == 0 {
 			return err
 		}
 		query.After = page.Next
@@ -51,4 +51,13 @@ func (p Pages) export(v Visit, query gate.Query, page gate.Page) (err error) {
 			return err
 		}
 	}
+}
+
+// csvLine quotes every cell, which encoding/csv cannot. LibreOffice then starts no cell in the middle of ours, even if it is set to semicolons.
+func csvLine(cells []string) []byte {
+	quoted := make([]string, len(cells))
+	for i, cell := range cells {
+		quoted[i] = `"` + strings.ReplaceAll(cell, `"`, `""`) + `"`
+	}
+	return []byte(strings.Join(quoted, ",") + "\r\n")
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"io"
 	"net/http"
+	"slices"
 	"strconv"
 	"time"
 
@@ -30,6 +31,8 @@ func (p Pages) Live(v Visit) error {
 	defer stopWorkspace()
 	notices, stopNotices := p.Watcher.Watch(domain.TopicNotices)
 	defer stopNotices()
+	waiters, stopWaiters := p.Watcher.Watch(domain.TopicWaiters)
+	defer stopWaiters()
 	run, stopRun := p.Watcher.Watch(domain.RunID(cmp.Or(v.QueryParam("run"), "none")).Topic())
 	defer stopRun()
 
@@ -45,6 +48,7 @@ func (p Pages) Live(v Visit) error {
 		case <-requests:
 		case <-workspace:
 		case <-notices:
+		case <-waiters:
 		case <-run:
 		case <-time.After(heartbeat):
 		case <-p.Closing:
@@ -58,55 +62,96 @@ func (p Pages) Live(v Visit) error {
 	}
 }
 
-// Updates gives a page what differs from the cards that it says it shows.
+// Updates gives a page what differs from what it says that it shows.
 func (p Pages) Updates(v Visit) error {
-	states, ids := map[domain.RequestID]views.CardState{}, []domain.RequestID{}
-	for _, text := range v.QueryParams()["shown"] {
-		state := views.CardState(domain.Storable(text))
-		states[state.Request()], ids = state, append(ids, state.Request())
-	}
-	shown, err := p.Gate.Cards(v.ctx(), v.actor(), gate.Query{IDs: ids, Limit: 4 * pageSize})
+	feet, err := p.cardsShown(v, "shown")
 	if err != nil {
 		return err
 	}
 	var changed []views.Card
-	room := pageSize
-	for _, card := range shown.Cards {
-		if views.StateOf(card) != states[card.ID] {
-			changed = append(changed, views.Card{Card: card, Alone: v.place() == views.OnItsOwnPage})
+	for _, card := range feet.behindOn(views.StateOf) {
+		shown := v.placed(card)
+		if shown.Alone = v.place() == views.OnItsOwnPage || v.inQueue(); shown.Alone && card.Large() {
+			if shown.Card, err = p.Gate.Card(v.ctx(), v.actor(), card.ID, 0); err != nil {
+				return err
+			}
 		}
-		if card.Status == domain.StatusPending {
-			room--
-		}
+		changed = append(changed, shown)
 	}
-	rest, err := p.updatesOfPlace(v, ids, room)
+	pieces, _ := strconv.ParseUint(v.QueryParam("pieces"), 10, 31) // with no count, it has none
+	shown := views.Shown{Pieces: int(pieces), States: v.QueryParams()["piece"], Cards: feet.ids}
+	rest, err := p.updatesOfPlace(v, shown)
 	if err != nil {
 		return err
 	}
-	return p.show(v, http.StatusOK, views.Updates(changed, rest))
+	return p.show(v, http.StatusOK, views.Updates(changed, templ.Join(views.BannerUpdates(shown), rest)))
 }
 
-// updatesOfPlace gives what only one kind of page needs. It shows these cards, and has room for so many more.
-func (p Pages) updatesOfPlace(v Visit, shown []domain.RequestID, room int) (templ.Component, error) {
+// shownCards are the requests that a page shows, as they are now, with the states that it has of them.
+type shownCards struct {
+	ids    []domain.RequestID
+	cards  []gate.Card
+	states []string
+}
+
+func (p Pages) cardsShown(v Visit, field string) (shownCards, error) {
+	shown := shownCards{ids: []domain.RequestID{}, states: v.QueryParams()[field]}
+	for _, state := range shown.states {
+		shown.ids = append(shown.ids, views.CardState(domain.Storable(state)).Request())
+	}
+	if len(shown.ids) == 0 {
+		return shown, nil
+	}
+	page, err := p.Gate.Cards(v.ctx(), v.actor(), gate.Query{IDs: shown.ids, Brief: true, Limit: 4 * pageSize})
+	shown.cards = page.Cards
+	return shown, err
+}
+
+func (s shownCards) behindOn(stateOf func(gate.Card) views.CardState) []gate.Card {
+	return slices.DeleteFunc(slices.Clone(s.cards), func(card gate.Card) bool { return slices.Contains(s.states, string(stateOf(card))) })
+}
+
+// updatesOfPlace gives what only one kind of page needs.
+func (p Pages) updatesOfPlace(v Visit, shown views.Shown) (templ.Component, error) {
 	switch place := v.place(); {
-	case place == views.AtTheQueuesHead && room > 0:
-		others, _, err := v.filters(queue)
-		if err != nil {
-			return nil, err
-		}
-		others.Except, others.Limit = shown, room
-		arrived, err := p.Gate.Cards(v.ctx(), v.actor(), others)
-		return views.Arrivals(arrived.Cards), err
+	case place == views.AtTheQueuesHead || place == views.FurtherInTheQueue:
+		return p.rowUpdates(v)
 	case place == views.OnTheBriefing:
-		guide, err := p.guide(v)
-		return views.BriefingUpdates(guide), err
+		day, err := p.day(v)
+		return views.DayUpdates(day, shown), err
+	case place == views.InNotifications:
+		letters, err := p.Notices.Letters(v.ctx(), v.actor())
+		return views.NotificationUpdates(letters, shown), err
 	case place == views.OnATask && v.QueryParam("run") != "":
 		return p.taskUpdates(v)
 	case place == views.InARun:
 		story, err := p.Runs.Story(v.ctx(), v.actor(), domain.RunID(v.QueryParam("run")))
-		pieces, _ := strconv.ParseUint(v.QueryParam("pieces"), 10, 31) // with no count, it has none
-		return views.RunUpdates(story, views.Shown{Pieces: int(pieces), States: v.QueryParams()["piece"], Cards: shown}), err
+		return views.RunUpdates(story, shown), err
 	default:
 		return templ.NopComponent, nil
 	}
+}
+
+func (p Pages) rowUpdates(v Visit) (templ.Component, error) {
+	rows, err := p.cardsShown(v, "row")
+	if err != nil {
+		return nil, err
+	}
+	arrived, room := v.inbox(), pageSize
+	for _, card := range rows.cards {
+		if card.Status == domain.StatusPending {
+			room--
+		}
+	}
+	if v.place() == views.AtTheQueuesHead && room > 0 {
+		others, _, err := v.filters(queue)
+		if err != nil {
+			return nil, err
+		}
+		others.Except, others.Limit = rows.ids, room
+		if arrived.Page, err = p.Gate.Cards(v.ctx(), v.actor(), others); err != nil {
+			return nil, err
+		}
+	}
+	return views.RowUpdates(arrived, rows.behindOn(views.RowState), v.QueryParams()["group"]), nil
 }

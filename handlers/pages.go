@@ -39,6 +39,7 @@ type Pages struct {
 	Telegram   Telegram
 	Watcher    domain.Watcher
 	PublicURL  string
+	Sample     bool            // the data is the demo's
 	Closing    <-chan struct{} // ends the streams of live pages
 }
 
@@ -72,7 +73,7 @@ func wantsFragment(c echo.Context) bool { return c.Request().Header.Get("HX-Requ
 func (p Pages) show(v Visit, status int, view templ.Component) (err error) {
 	frame := views.Frame{
 		Person: v.Person, Workspace: v.Workspace, CSRF: v.Jar.CSRF(), Once: secret.NewToken(), Zone: v.zone(), PublicURL: p.PublicURL, Done: views.Done(v.QueryParam("done")),
-		PasskeyOrigin: p.Passkeys.Origin(), HasPasskey: v.Session.HasPasskey,
+		PasskeyOrigin: p.Passkeys.Origin(), HasPasskey: v.Session.HasPasskey, Sample: p.Sample,
 	}
 	if v.Person.Email != "" {
 		if frame.Waiting, err = p.Gate.Queue(v.ctx(), v.actor()); err != nil {

@@ -2,6 +2,7 @@ package handlers
 
 import (
 	"net/http"
+	"strconv"
 
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/gate"
@@ -19,7 +20,42 @@ func (p Pages) Request(v Visit) error {
 	if err != nil {
 		return err
 	}
-	return p.show(v, http.StatusOK, views.Request(views.Card{Card: card, Alone: true}))
+	return p.showRequest(v, http.StatusOK, v.placed(card))
+}
+
+// placed is a card as the page at this address has it.
+func (v Visit) placed(card gate.Card) views.Card {
+	shown := views.Card{Card: card, Alone: v.place() == views.OnItsOwnPage || v.inQueue() || !wantsFragment(v)}
+	shown.Part, _ = strconv.Atoi(v.QueryParam("part")) // with none, it is the first
+	if v.inQueue() {
+		shown.Queue = v.inbox().Query()
+	}
+	return shown
+}
+
+func (p Pages) showRequest(v Visit, status int, card views.Card) error {
+	background, err := p.Gate.Background(v.ctx(), v.actor(), card.Card)
+	if err != nil {
+		return err
+	}
+	card.Background = &background
+	if v.inQueue() {
+		return p.showInbox(v, status, &card)
+	}
+	return p.show(v, status, views.Request(card))
+}
+
+// Arguments downloads a request's, as they came.
+func (p Pages) Arguments(v Visit) error {
+	card, err := p.Gate.Card(v.ctx(), v.actor(), v.requestID(), 0)
+	if err != nil {
+		return err
+	}
+	if card.Hidden {
+		return domain.Errorf(domain.CodeForbidden, "You may see only that this request exists.")
+	}
+	v.download("arguments-" + string(card.ID) + ".json")
+	return v.JSONBlob(http.StatusOK, card.Args)
 }
 
 // Sign signs the request whose digest was on the page.
@@ -66,7 +102,7 @@ func (p Pages) NoteFinding(v Visit) error {
 
 // answered shows the card as it stands after an answer, with the reason if that was turned down.
 func (p Pages) answered(v Visit, card gate.Card, turnedDown error, typed string) (err error) {
-	status, shown := http.StatusOK, views.Card{Card: card, Alone: v.place() == views.OnItsOwnPage || !wantsFragment(v)}
+	status, shown := http.StatusOK, v.placed(card)
 	if turnedDown != nil {
 		failed := problem.Of(v, turnedDown)
 		status, shown.Failure, shown.Typed = failed.Status, failed.Detail, typed
@@ -76,10 +112,10 @@ func (p Pages) answered(v Visit, card gate.Card, turnedDown error, typed string)
 	}
 	switch {
 	case wantsFragment(v):
-		return p.show(v, status, views.Foot(shown))
+		return p.show(v, status, views.Answered(shown))
 	case turnedDown != nil:
-		return p.show(v, status, views.Request(shown))
+		return p.showRequest(v, status, shown)
 	default:
-		return v.goTo(card.ID.Path())
+		return v.goTo(shown.Afterwards())
 	}
 }

@@ -1,12 +1,15 @@
 // The keyboard, and the selection of cards.
 
-const rows = () => [...document.querySelectorAll("main :is(.card[tabindex], a.entry, a.item)")];
-const focusedCard = () => document.activeElement.closest(".card");
+const all = (selector) => [...document.querySelectorAll(selector)];
+const openRow = () => document.querySelector("#rows [aria-current]");
+const focusedCard = () => document.activeElement.closest(".card") ?? document.querySelector(".card.alone");
 
 function move(step) {
-  const all = rows();
-  const at = all.findIndex((row) => row.contains(document.activeElement));
-  const next = at < 0 ? all.find((row) => row.getBoundingClientRect().bottom > 0) : all[at + step];
+  const queue = all("#rows [data-request]");
+  if (queue.length) return queue[openRow() ? queue.indexOf(openRow()) + step : 0]?.click();
+  const rows = all("main :is(.card[tabindex], a.entry, a.item)");
+  const at = rows.findIndex((row) => row.contains(document.activeElement));
+  const next = at < 0 ? rows.find((row) => row.getBoundingClientRect().bottom > 0) : rows[at + step];
   next?.focus({ preventScroll: true, focusVisible: true });
   next?.scrollIntoView({ block: next.matches(".card") ? "start" : "nearest" });
 }
@@ -21,7 +24,7 @@ function refuse() {
 // A card that has been scrolled out of sight is brought back, not signed.
 function sign() {
   const card = focusedCard();
-  if (!card || document.activeElement.closest(".refusal")) return;
+  if (!card || document.activeElement.closest(".refusal") || card.querySelector("[inert]") || document.querySelector("#pane.opening")) return;
   const { top, bottom } = card.getBoundingClientRect();
   if (bottom < 0 || top > innerHeight) card.scrollIntoView();
   else card.querySelector(".actions .primary")?.click();
@@ -30,7 +33,7 @@ function sign() {
 const plainKeys = {
   j: () => move(1),
   k: () => move(-1),
-  x: () => focusedCard()?.querySelector(".pick input")?.click(),
+  x: () => (document.activeElement.closest(".waiting") ?? openRow()?.parentElement)?.querySelector(".pick input")?.click(),
   r: refuse,
   a: () => focusedCard()?.querySelector(".always a")?.click(),
   b: () => document.querySelector("main:has(.pick :checked) #selection .primary")?.focus(),
@@ -53,13 +56,27 @@ document.addEventListener("htmx:afterSwap", ({ target }) => {
   if (target.matches(".card-foot") && document.activeElement === document.body) target.closest(".card").focus({ preventScroll: true });
 });
 
+// A card's buttons stay on the screen, and say so while they stand in front of some of it.
+function sayIfMore() {
+  const more = document.querySelector(".alone .more");
+  if (!more) return;
+  const end = more.closest(".card").querySelector(".card-end").getBoundingClientRect().top;
+  const buttons = more.nextElementSibling.getBoundingClientRect().top;
+  const laterParts = document.querySelector(".parts-of [rel=next]");
+  more.textContent = end > buttons ? "There is more to read below ↓" : "There is more to read, in the next part";
+  more.hidden = end <= buttons && !laterParts;
+}
+
+for (const event of ["scroll", "resize", "toggle", "htmx:afterSettle", "htmx:oobAfterSwap", "card:opened"]) addEventListener(event, sayIfMore, true);
+sayIfMore();
+
 // On a phone, the reasons would open below the screen.
 document.addEventListener("click", ({ target }) => {
   if (target.matches(".refusal > summary")) requestAnimationFrame(() => target.nextElementSibling.scrollIntoView({ block: "nearest" }));
 });
 
 function showSelection() {
-  for (const box of document.querySelectorAll(".card:has(.receipt) .pick input")) Object.assign(box, { checked: false, disabled: true });
+  for (const box of all(".waiting:has(.ended) .pick input")) Object.assign(box, { checked: false, disabled: true });
   for (const button of document.querySelectorAll("[data-select-run]")) button.hidden = false;
   const count = document.querySelectorAll(".pick :checked").length;
   document.querySelector("#selection output")?.replaceChildren(`${count} selected`);

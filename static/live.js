@@ -11,9 +11,11 @@ async function catchUp() {
   asking = true;
   const shown = [...document.querySelectorAll("[data-state]")].map((foot) => foot.dataset.state);
   const piece = [...document.querySelectorAll("[data-piece]")].map((part) => part.dataset.piece);
+  const row = [...document.querySelectorAll("[data-row]")].map((text) => text.dataset.row);
+  const group = [...document.querySelectorAll("[data-group]")].map((list) => list.id);
   const pieces = document.querySelectorAll("#story > .piece").length;
   try {
-    await htmx.ajax("GET", live.dataset.updates, { source: live, swap: "none", values: { shown, piece, pieces } });
+    await htmx.ajax("GET", live.dataset.updates, { source: live, swap: "none", values: { shown, row, group, piece, pieces } });
   } catch {
     // The stream reconnects, and says "changed" when it does.
   }
@@ -39,7 +41,7 @@ function follow() {
 // A foot keeps its height when it changes by itself, so that no button below it moves.
 // It may grow once the reader touches it, and never shrinks.
 function keepHeight({ type, detail: { target } }) {
-  const card = target.matches(":is(#cards, #story) .card-foot") && target.closest(".card");
+  const card = target.matches("#story .card-foot") && target.closest(".card");
   if (!card) return;
   const height = `${target.getBoundingClientRect().height}px`;
   card.style.setProperty("--least-height", height);
@@ -54,6 +56,9 @@ function unlessAnswering({ detail }) {
   const incoming = fragment.firstElementChild?.dataset.state;
   if (target.matches(".card-foot") && (target.querySelector(".htmx-request") || !target.dataset.state || target.dataset.state === incoming)) {
     detail.shouldSwap = false;
+  } else if (target.matches(".card-foot")) {
+    // Why an answer was turned down stays until the reader does something else.
+    fragment.firstElementChild.prepend(...target.querySelectorAll(":scope > [role=alert]"));
   }
 }
 
@@ -66,5 +71,6 @@ document.addEventListener("htmx:oobAfterSwap", () => {
   document.title = count ? `(${count}) ${title}` : title;
 });
 document.addEventListener("visibilitychange", follow);
+document.addEventListener("card:opened", catchUp);
 setInterval(() => document.hidden && catchUp(), 15000); // for the count in a hidden tab's title
 follow();

@@ -67,6 +67,7 @@ function enhance() {
 }
 
 document.addEventListener("htmx:afterSettle", enhance);
+document.addEventListener("card:opened", enhance);
 document.addEventListener("htmx:oobAfterSwap", enhance);
 setInterval(showTimes, 20000);
 enhance();

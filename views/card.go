@@ -3,6 +3,7 @@ package views
 import (
 	"cmp"
 	"context"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -12,24 +13,24 @@ import (
 	"github.com/countersign/countersign/domain/runs"
 )
 
-// maxListedBytes keeps fifty cards from making a page of fifty megabytes.
-const maxListedBytes = 16 << 10
-
 // Card is a request as it is shown in one place.
 type Card struct {
 	gate.Card
 	Alone   bool   // on its own page
 	Failure string // why what the reader just tried did not happen
 	Typed   string // and what they had written
+
+	// Only for one that is alone.
+	Queue      string // the query of the page of the queue that it stands beside, if it does
+	Part       int    // which page of its arguments is shown, from 1
+	Background *gate.Background
 }
 
 // tooLong reports whether the arguments are left to the request's own page. So is Sign, then.
-func (c Card) tooLong() bool { return !c.Alone && len(c.Args) > maxListedBytes }
+func (c Card) tooLong() bool { return !c.Alone && c.Large() }
 
 // FitsABatch reports whether a request can be decided from a list, by this reader.
-func FitsABatch(c gate.Card) bool { return Card{Card: c}.selectable() }
-
-func (c Card) selectable() bool { return !c.Alone && c.RefuseOff == nil && !c.tooLong() }
+func FitsABatch(c gate.Card) bool { return c.RefuseOff == nil && !c.Large() }
 
 func (c Card) arguments() (exact.Value, bool) {
 	args, err := exact.ParseArgs(c.Args)
@@ -38,11 +39,33 @@ func (c Card) arguments() (exact.Value, bool) {
 
 func (c Card) element(part string) string { return part + "-" + string(c.ID) }
 
+// address is a page or an action of the request, which keeps its place in the queue. The rest is pairs of names and values.
+func (c Card) address(action string, more ...string) string {
+	query, _ := url.ParseQuery(c.Queue) // we wrote it
+	for pair := range slices.Chunk(more, 2) {
+		query.Set(pair[0], pair[1])
+	}
+	return strings.TrimSuffix(c.ID.Path()+action+"?"+query.Encode(), "?")
+}
+
 func (c Card) action(name string) string {
 	if c.Alone {
-		return c.ID.Path() + "/" + name + "?place=" + string(OnItsOwnPage)
+		return c.address("/"+name, "place", string(OnItsOwnPage))
 	}
-	return c.ID.Path() + "/" + name
+	return c.address("/" + name)
+}
+
+// wentWell reports whether the reader's answer leaves them nothing to read.
+func (c Card) wentWell() bool {
+	return c.Failure == "" && c.Status != domain.StatusFailed && c.Status != domain.StatusUnknown && c.Finding.At.IsZero()
+}
+
+// Afterwards is where an answer leads: in the queue to the next card, unless this one has something to say.
+func (c Card) Afterwards() string {
+	if c.Queue != "" && c.wentWell() {
+		return c.address("/next")
+	}
+	return c.address("")
 }
 
 func (c Card) needsFinding() bool { return c.Status == domain.StatusUnknown && c.Finding.At.IsZero() }
@@ -52,7 +75,11 @@ type CardState string
 
 // StateOf changes whenever the card's foot would.
 func StateOf(c gate.Card) CardState {
-	foot := stateOf(c.Status, c.Money, c.SignOff, c.AlwaysOff, c.OnlyWhenOff, c.ThisRunOff, c.ClearTaintOff, c.RefuseOff, c.FindingOff, c.Difference, c.Down, c.Delivery, c.NeedsPasskey, c.TwoSignatures, c.First.By)
+	if c.Large() { // a list does not work these out for it
+		c.AlwaysOff, c.OnlyWhenOff, c.ThisRunOff = nil, nil, nil
+	}
+	foot := stateOf(c.Status, c.Money, c.SignOff, c.AlwaysOff, c.OnlyWhenOff, c.ThisRunOff, c.ClearTaintOff, c.RefuseOff, c.FindingOff,
+		c.Difference, c.Down, c.Delivery, c.NeedsPasskey, c.TwoSignatures, c.First.By, c.Awaited)
 	return CardState(string(c.ID) + "." + foot)
 }
 
@@ -60,6 +87,17 @@ func StateOf(c gate.Card) CardState {
 func (s CardState) Request() domain.RequestID {
 	id, _, _ := strings.Cut(string(s), ".")
 	return domain.RequestID(id)
+}
+
+// tellingGrounds leaves out that the level asks, where the call would have asked at any level.
+func tellingGrounds(c gate.Card) []domain.Ground {
+	outweighs := func(g domain.Ground) bool {
+		return g.Reason == domain.ReasonMoney || g.Reason == domain.ReasonDestructive
+	}
+	return slices.DeleteFunc(slices.Clone(c.Grounds), func(g domain.Ground) bool {
+		isLevel := g.Reason == domain.ReasonLevel || g.Reason == domain.ReasonDefault
+		return isLevel && slices.ContainsFunc(c.Grounds, outweighs) || g.Reason == domain.ReasonDestructive && len(c.Parts) > 0
+	})
 }
 
 func isTainted(c gate.Card) bool {
@@ -71,7 +109,7 @@ func mayOpenRun(ctx context.Context, c gate.Card) bool {
 }
 
 func pipelineOf(c gate.Card) string {
-	shown, _ := exact.Parse(c.Args) // a card that is hidden has none
+	shown, _ := exact.Parse(c.Args) // a card that is hidden, or large and in a list, has none
 	return cmp.Or(shown.At("pipeline").Text, "A pipeline")
 }
 

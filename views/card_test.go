@@ -3,6 +3,7 @@ package views
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/exact"
 	"github.com/countersign/countersign/domain/gate"
 )
 
@@ -37,17 +39,17 @@ func TestHiddenCharactersAreShownInKeysAndValues(t *testing.T) {
 		shown(t, `{"t\u200do":"\u00a0\u00ad\u001b\u2028\u3164\ufe0f\ufeff\udb40\udc41 é 日本語 שלום\n\t."}`, ".arguments mark"))
 }
 
-func TestPreviews(t *testing.T) {
+func TestEachArgumentIsShownOnceInItsBestForm(t *testing.T) {
 	for _, c := range []struct {
 		args, selector string
 		want           []string
 	}{
-		{`{"amount":4850,"currency":"eur"}`, ".amount .verbatim", []string{"4850", "EUR"}},
+		{`{"amount":4850,"currency":"eur"}`, ".amount .verbatim", []string{"4850", "eur"}},
 		{`{"amount":1,"total":900,"currency":"eur"}`, ".amount", nil},
 		{`{"command":"rm -r <dir>"}`, ".command", []string{"rm -r <dir>"}},
 		{`{"edits":[{"oldText":"a\n-- b","newText":"a\n++ c"}]}`, ".diff del, .diff ins", []string{"-- b", "++ c"}},
-		{`{"to":["a@example.com","b@example.com"],"bcc":"c@example.com","subject":"Hi","body":"Text"}`, ".mail p > .verbatim",
-			[]string{"a@example.com, b@example.com", "c@example.com", "Hi", "Text"}},
+		{`{"old":"1\n2\n3\n4\n5\n6","new":"1\n2\n3\n4\n5\n7"}`, ".diff > *", []string{"1", "2", "3", "4", "5", "6", "7"}},
+		{`{"amount":"12.50","currency":"EUR","command":"ls"}`, ".arguments dd:not(.servers) .verbatim", []string{`"12.50"`, "EUR", "ls"}},
 	} {
 		assert.ElementsMatch(t, c.want, shown(t, c.args, c.selector), c.args)
 	}
@@ -57,4 +59,57 @@ func TestEverydayTextRaisesNoAlarm(t *testing.T) {
 	assert.Empty(t, shown(t, `{"a":"one\r\ntwo \u2764\ufe0f \ud83d\udc68\u200d\ud83d\udcbb"}`, ".callout.danger"))
 	assert.Len(t, shown(t, `{"a":"pay\u200dpal"}`, ".callout.danger"), 1)
 	assert.Len(t, shown(t, `{"a":"\u2764\ufe0f\ufe0f"}`, ".callout.danger"), 1)
+}
+
+func TestWhichArgumentsAreMissing(t *testing.T) {
+	const refund = `{"inputSchema":{"required":["order"],"properties":{"order":{},"amount":{}}}}`
+	for _, c := range []struct {
+		definition, args string
+		want             []string
+	}{
+		{refund, `{"order":1,"amount":5}`, nil},
+		{refund, `{"amount":null}`, []string{"order", "amount"}},
+		{`{"inputSchema":{"properties":{"plan":{}}}}`, `{}`, nil},
+		{``, `{"order":1}`, []string{"amount"}},
+		{``, `{"items":[{"price":5}]}`, nil},
+	} {
+		args, err := exact.ParseArgs([]byte(c.args))
+		require.NoError(t, err)
+		card := gate.Card{Request: domain.Request{Class: domain.ClassSpend, Money: true}, Definition: domain.Definition(c.definition)}
+		assert.Equal(t, c.want, missingArguments(card, args), c.args)
+	}
+}
+
+func TestThePagesOfAHugeCallAreSmallAndLeaveNothingOut(t *testing.T) {
+	var fields []string
+	for i := range 20_000 {
+		fields = append(fields, fmt.Sprintf(`"k%d":"§"`, i))
+	}
+	many, long := "{"+strings.Join(fields, ",")+"}", strings.Repeat("§", 100_000)
+	for _, text := range []string{
+		many, `{"a":[` + many + `]}`, `{"a":{"b":{"c":{"d":{"e":` + many + `}}}}}`, `{"a":"` + long + `"}`, `{"a":" ` + long + `"}`, `{"` + long + `":` + many + `}`,
+		`{"old":"` + long + `","new":"§"}`, `{"amount":1,"currency":"` + long + `"}`,
+	} {
+		args, err := exact.ParseArgs([]byte(text))
+		require.NoError(t, err)
+		var seen int
+		for _, rows := range paged(rowsOf(args, exact.Value{})) {
+			var page strings.Builder
+			require.NoError(t, argumentRows(rows, 1).Render(t.Context(), &page))
+			require.Less(t, page.Len(), 200_000)
+			seen += strings.Count(page.String(), "§")
+		}
+		assert.Equal(t, strings.Count(text, "§"), seen, "%.30s", text)
+	}
+}
+
+func TestWhatCameOfAHiddenRequest(t *testing.T) {
+	for want, r := range map[string]domain.Request{
+		"Nothing ran": {Status: domain.StatusFailed, Outcome: domain.Outcome{Unsent: true}},
+		"and failed":  {Status: domain.StatusFailed},
+		"It ran once": {Status: domain.StatusDone},
+		"to go ahead": {Status: domain.StatusDone, CallerRun: true},
+	} {
+		assert.Contains(t, cameOfIt(gate.Card{Request: r, Hidden: true}), want)
+	}
 }

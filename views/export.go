@@ -16,6 +16,7 @@ func ExportHeader() []string {
 	return []string{
 		"id", "status", "asked_at", "decided_at", "ended_at", "tool", "class", "money", "agent", "key", "person", "run",
 		"arguments", "note", "why", "decided_by", "decided_via", "refusal", "outcome", "answer", "finding", "digest",
+		"first_signed_by", "first_signed_at", "cwd",
 	}
 }
 
@@ -23,7 +24,8 @@ func ExportHeader() []string {
 func ExportRow(c gate.Card) []string {
 	args := string(c.Args)
 	if parsed, err := exact.Parse(c.Args); err == nil {
-		args = parsed.String()
+		// An escape leaves JSON the same, and a spreadsheet nothing to work out.
+		args = innerFormula.ReplaceAllStringFunc(parsed.String(), func(found string) string { return `\u003b` + found[1:] })
 	}
 	row := []string{string(c.ID), string(c.Status), stamp(c.CreatedAt), stamp(c.Decision.At), stamp(c.Outcome.At)}
 	row = append(row, asCell(string(c.Tool)), string(c.Class), strconv.FormatBool(c.Money))
@@ -33,7 +35,7 @@ func ExportRow(c gate.Card) []string {
 	} {
 		row = append(row, asCell(text))
 	}
-	return append(row, c.Digest)
+	return append(row, c.Digest, asCell(string(c.First.By)), stamp(c.First.At), asCell(c.Cwd))
 }
 
 func stamp(at time.Time) string {
@@ -44,8 +46,10 @@ func stamp(at time.Time) string {
 }
 
 var (
-	// A spreadsheet that is set to another separator starts a new cell in the middle of ours.
-	formula = regexp.MustCompile(`(^|[;\n\t])([\s"]*[-=+@＝＋－＠])`)
+	// A spreadsheet would work this out.
+	formula = regexp.MustCompile(`^[\s"]*[-=+@＝＋－＠]`)
+	// So would one that is set to semicolons, and so starts a cell in the middle of ours. A mere sign, as in "; -1", calls nothing.
+	innerFormula = regexp.MustCompile(`([;\n][\s"\\]*)([=＝]|[-+@＋－＠][^;\n]*[(|])`)
 	// It would round a long ID, drop a leading zero, or make a date of 3/4.
 	figures = regexp.MustCompile(`^\s*[(.]?\d[\d\s.,:/%)eE+-]*$`)
 )
@@ -54,8 +58,9 @@ var (
 func asCell(text string) string {
 	const most = 32_000 // Excel's cells hold 32,767 characters
 	text = domain.Visible(strings.ReplaceAll(text, "\r\n", "\n"))
-	if figures.MatchString(text) {
+	if formula.MatchString(text) || figures.MatchString(text) {
 		text = "'" + text
 	}
-	return domain.Cut(formula.ReplaceAllString(text, "$1'$2"), most, " [cut: the request's page has the rest]")
+	const noBreakSpace = "\u00a0" // no spreadsheet trims it, and no formula starts with it
+	return domain.Cut(innerFormula.ReplaceAllString(text, "$1"+noBreakSpace+"$2"), most, " [cut: the request's page has the rest]")
 }

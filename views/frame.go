@@ -35,6 +35,7 @@ type Frame struct {
 
 	PasskeyOrigin string // where passkeys work, if anywhere
 	HasPasskey    bool
+	Sample        bool // the data is the demo's
 }
 
 // Done says what the form before this page did. It travels in the address, so it only picks from fixed words.

@@ -51,7 +51,7 @@ func sentenceOf(w *domain.Workspace, e domain.Entry) logSentence {
 		if effect != domain.Allow {
 			s.did = "wanted to call"
 		}
-		if len(e.Args) <= maxListedBytes {
+		if len(e.Args) <= domain.LargeArgsBytes {
 			s.gist = cmp.Or(argumentsInALine(e.Args), s.gist)
 		}
 		byAgent()

@@ -2,7 +2,6 @@ package views
 
 import (
 	"context"
-	"strings"
 	"unicode/utf8"
 
 	"github.com/countersign/countersign/domain"
@@ -32,13 +31,13 @@ func stretchesOf(line string, parts []domain.Part) (stretches []stretch) {
 	return stretches
 }
 
-// shellLine finds a call's line: in the argument that its tool takes, or else in one with the usual name.
-func shellLine(ctx context.Context, tool domain.ToolName, args exact.Value) (string, bool) {
+// lineArgument names the argument with a call's shell line: the one that its tool takes, or else one with the usual name.
+func lineArgument(ctx context.Context, tool domain.ToolName, args exact.Value) string {
 	if workspace := workspaceOf(ctx); workspace != nil && workspace.Tools[tool].Takes.Shell != "" {
-		line := args.At(strings.Split(workspace.Tools[tool].Takes.Shell, ".")...)
-		return line.Text, line.Kind == exact.String
+		return workspace.Tools[tool].Takes.Shell
 	}
-	return textNamed(args, "command", "cmd")
+	usual, _ := textNamed(args, "command", "cmd")
+	return usual.Name
 }
 
 // foldersInWords is "In /app/web, for the project /app", or nothing.

@@ -289,7 +289,7 @@ func Rule(force policy.Force, tool domain.ToolName, replayed *insight.Replay, f 
 	})
 }
 
-var patternArea = templ.Attributes{"class": "code", "rows": "2", "spellcheck": "false", "autocapitalize": "off"}
+var patternArea = templ.Attributes{"class": "code grows", "rows": "2", "spellcheck": "false", "autocapitalize": "off"}
 
 func ruleParts(f Form) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {

@@ -13,11 +13,13 @@ type Place string
 
 // The places. Every other page gets only its count and its cards' feet.
 const (
-	AtTheQueuesHead Place = "queue" // newly held requests join it
-	OnItsOwnPage    Place = "request"
-	OnTheBriefing   Place = "briefing"
-	OnATask         Place = "task"
-	InARun          Place = "run"
+	AtTheQueuesHead   Place = "queue" // newly held requests join it
+	FurtherInTheQueue Place = "queue-page"
+	InNotifications   Place = "notifications"
+	OnItsOwnPage      Place = "request"
+	OnTheBriefing     Place = "briefing"
+	OnATask           Place = "task"
+	InARun            Place = "run"
 )
 
 // screen is where a page stands in the navigation.

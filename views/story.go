@@ -1,6 +1,7 @@
 package views
 
 import (
+	"context"
 	"fmt"
 	"hash/crc32"
 	"slices"
@@ -14,7 +15,7 @@ import (
 	"github.com/countersign/countersign/domain/runs"
 )
 
-// piece is a part of a run's page. Pieces are only ever added, and one that can still change has a state.
+// piece is a part of a live page. One that can still change has a state, and a run's are only ever added to.
 // An open page says how many it has and the states that it shows, and gets only what differs.
 type piece struct {
 	id, state string
@@ -25,7 +26,13 @@ func stateOf(parts ...any) string {
 	return fmt.Sprintf("%x", crc32.ChecksumIEEE(fmt.Append(nil, parts...)))
 }
 
-// Shown is what an open page has of a run.
+// livePiece has its own markup for a state. It can hold no form, whose token is new each time.
+func livePiece(ctx context.Context, id string, view templ.Component) piece {
+	markup, err := templ.ToGoHTML(ctx, view)
+	return piece{id, stateOf(markup), templ.Raw(markup, err)}
+}
+
+// Shown is what an open page has.
 type Shown struct {
 	Pieces int
 	States []string

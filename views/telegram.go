@@ -37,21 +37,17 @@ func shortened(text string, most int) string {
 }
 
 func wishInWords(c gate.Card) string {
-	switch c.Kind {
-	case domain.KindDraft:
-		return fmt.Sprintf("%s drafted a mail, for %s", asker(c), c.PersonName)
-	case domain.KindGate:
-		return fmt.Sprintf("%s has reached a gate, for %s", pipelineOf(c), c.PersonName)
-	default:
-		return fmt.Sprintf("%s asked to %s, for %s", asker(c), deed(c.Tool), c.PersonName)
-	}
+	c.Status = domain.StatusDone // a message is read later, so it is in the past tense
+	return fmt.Sprintf("%s %s %s, for %s", asker(c), verbOf(c), objectOf(c), c.PersonName)
 }
 
 // TelegramCard words a letter about one request, and reports whether all of the call is in it.
 func TelegramCard(letter notify.Letter, publicURL string) (text string, whole bool) {
 	c := letter.Cards[0]
 	class := string(c.Class)
-	if c.Money {
+	if c.Unreadable != "" {
+		class = "Unreadable · " + class
+	} else if c.Money {
 		class = "💰 Money · " + class
 	}
 	head := fmt.Sprintf("<b>%s</b>\n%s · <code>%s</code>\n", plain(shortened(headline(letter), 400)), class, plain(shortened(string(c.Tool), 300)))

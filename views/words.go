@@ -14,7 +14,31 @@ import (
 	"github.com/countersign/countersign/domain/policy"
 )
 
-func asker(c gate.Card) string { return cmp.Or(string(c.Agent), string(c.Key), c.PersonName) }
+// A card's sentence is its asker, its verb and its object: "clerk wants to create refund".
+
+func asker(c gate.Card) string {
+	if c.Kind == domain.KindGate {
+		return pipelineOf(c)
+	}
+	return cmp.Or(string(c.Agent), string(c.Key), c.PersonName)
+}
+
+func verbOf(c gate.Card) string {
+	switch {
+	case c.Kind == domain.KindDraft:
+		return "drafted a"
+	case c.Kind == domain.KindGate:
+		return "has reached a"
+	case c.Status == domain.StatusPending:
+		return "wants to"
+	default:
+		return "asked to"
+	}
+}
+
+func objectOf(c gate.Card) string {
+	return cmp.Or(map[domain.Kind]string{domain.KindDraft: "mail", domain.KindGate: "gate"}[c.Kind], deed(c.Tool))
+}
 
 // deed finishes "wants to …". It comes from the tool's name alone: a description is the server's claim.
 func deed(tool domain.ToolName) string {
@@ -60,11 +84,24 @@ func setsOff(c gate.Card) string {
 	if c.TwoSignatures && c.First.By == "" {
 		what = strings.Replace(what, "Signing", "The second signature", 1)
 	}
-	what += " The tool " + c.Class.Does()
-	if c.Money && c.Class != domain.ClassSpend {
-		what += ", and this counts as a money call"
+	if c.Money || c.Class == domain.ClassDestructive || len(c.Parts) > 0 { // why it asked has said what it does
+		return what
 	}
-	return what + "."
+	return what + " The tool " + c.Class.Does() + "."
+}
+
+// callerInWords says who, if anyone, is held up.
+func callerInWords(c gate.Card) string {
+	switch _, hosted := c.HostedIn(); {
+	case c.Hidden || c.Kind != domain.KindCall || c.Key == "" && !hosted:
+		return ""
+	case hosted:
+		return "Its run is waiting for the answer."
+	case c.Awaited:
+		return "The caller is waiting for the answer."
+	default:
+		return "The caller is not waiting now, and gets the answer if it asks again."
+	}
 }
 
 var channelWords = map[domain.Channel]string{
@@ -99,7 +136,13 @@ func cameOfIt(c gate.Card) string {
 		return "The call is under way."
 	case c.Status == domain.StatusSigned:
 		return "The caller may go ahead, once, when it next asks."
-	case c.Status == domain.StatusDone || c.Status == domain.StatusFailed:
+	case c.Outcome.Unsent:
+		return "It was signed, but could not be sent. Nothing ran."
+	case c.Status == domain.StatusFailed:
+		return "It was sent once, and failed."
+	case c.Status == domain.StatusDone && c.CallerRun:
+		return "The caller was told to go ahead, once."
+	case c.Status == domain.StatusDone:
 		return "It ran once."
 	default:
 		return "Nothing ran."
@@ -109,6 +152,27 @@ func cameOfIt(c gate.Card) string {
 // gist is one line for a list, where the request's own page has the rest.
 func gist(c gate.Card) string {
 	return oneLine(cmp.Or(c.Finding.Text, c.Decision.Reason, c.Outcome.Excerpt, cameOfIt(c)))
+}
+
+func sizeOf(c gate.Card) string { return fmt.Sprintf("%d KB", max(c.Size, len(c.Args))>>10) }
+
+// leadOf is a request's most telling arguments, for one line.
+func leadOf(c gate.Card) string {
+	if c.Large() {
+		return strings.TrimSuffix(sizeOf(c)+" · "+argumentsInALine(c.Lead), " · ")
+	}
+	return leadInALine(c.Args)
+}
+
+func leadInALine(text json.RawMessage) string {
+	args, _ := exact.Parse(text) // those that cannot be read are left to the request's page
+	lead, start := policy.Lead(args), ""
+	if amount, currency, found := amountIn(lead); found {
+		lead, start = lead.Without(amount.Name, currency.Name), amount.Value.Text+" "+currency.Value.Text
+	} else if line := named(lead, "command", "cmd"); len(line) == 1 {
+		lead, start = lead.Without(line[0].Name), oneLine(inALine(line[0].Value))
+	}
+	return strings.Trim(start+" · "+argumentsInALine(json.RawMessage(lead.String())), " ·")
 }
 
 func argumentsInALine(text json.RawMessage) string {

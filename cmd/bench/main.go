@@ -23,6 +23,7 @@ func main() {
 		Chaos    chaosCommand `cmd:"" help:"Run two replicas through faults, and let the upstream's own count judge."`
 		Cards    cardsCommand `cmd:"" help:"Count the cards that a coding agent's recorded calls would make."`
 		Hook     hookCommand  `cmd:"" help:"Time the hook beside curl."`
+		Large    largeCommand `cmd:"" help:"Time the queue with very large calls in it."`
 		Upstream struct {
 			Addr string `arg:""`
 		} `cmd:"" hidden:"" help:"Be the MCP server that the speed command relays to."`

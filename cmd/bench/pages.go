@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
 	"net/http/cookiejar"
@@ -13,22 +14,49 @@ var csrfField = regexp.MustCompile(`name="csrf" value="(\w+)"`)
 func (cmd *speedCommand) pages(r *rig) {
 	var open [2]func(path string) func()
 	for i, archived := range []int{cmd.Archived / 10, cmd.Archived} {
-		browser := &rig{ctx: r.ctx, http: &http.Client{Jar: must(cookiejar.New(nil))}}
 		d := r.deploy(20, 5, ownTools)
 		server := d.serve()
 		d.fill(server.url, archived, archived/100)
-		link := must(d.command("link", "--person", "0@example.com"))
-		form := "password=a+long+password&csrf=" + string(csrfField.FindSubmatch(browser.send(http.MethodGet, link, "", "").body)[1])
-		browser.send(http.MethodPost, link, "", form, "Content-Type", "application/x-www-form-urlencoded").want(http.StatusOK)
-		open[i] = func(path string) func() {
-			return func() { browser.send(http.MethodGet, server.url+path, "", "").want(http.StatusOK) }
-		}
+		open[i] = d.browse(server.url)
 	}
 	for _, path := range []string{"/approvals", "/approvals/archive", "/approvals/archive?q=parcel", "/approvals/archive?q=c4ca4238a0b9", "/"} {
 		alternate(3, open[0](path), open[1](path))
 		small, large := alternate(40, open[0](path), open[1](path))
 		fmt.Printf("%-36s a tenth: %s; all: %s: %.2f×\n", path, spread(small), spread(large), ratio(large, small))
 	}
+}
+
+// browse signs the owner in, and gives a way to open pages.
+func (d *deployment) browse(url string) func(path string) func() {
+	browser := &rig{ctx: d.ctx, http: &http.Client{Jar: must(cookiejar.New(nil))}}
+	link := must(d.command("link", "--person", "0@example.com"))
+	form := "password=a+long+password&csrf=" + string(csrfField.FindSubmatch(browser.send(http.MethodGet, link, "", "").body)[1])
+	browser.send(http.MethodPost, link, "", form, "Content-Type", "application/x-www-form-urlencoded").want(http.StatusOK)
+	return func(path string) func() {
+		return func() { browser.send(http.MethodGet, url+path, decidingKey(0), "").want(http.StatusOK) }
+	}
+}
+
+type largeCommand struct{}
+
+// Run compares ten waiting calls of 700 KB and 50,000 fields with ten small ones.
+func (largeCommand) Run(r *rig) error {
+	var open [2]func(path string) func()
+	var first [2]string
+	for i, fields := range []int{3, 50_000} {
+		d := r.deploy(2, 1, ownTools)
+		url := d.serve().url
+		for n := range 10 {
+			args := "{" + repeat(fields, ",", func(field int) string { return fmt.Sprintf(`"f%06d":%d`, field, 100+n) }) + "}"
+			first[i] = "/requests/" + d.call(url, 0, "own.send", args, 0).want(http.StatusAccepted).card().ID
+		}
+		open[i] = d.browse(url)
+	}
+	for _, path := range []string{"/approvals", "/api/v1/requests?args=brief", "/api/v1/requests", ""} {
+		small, large := alternate(20, open[0](cmp.Or(path, first[0])), open[1](cmp.Or(path, first[1])))
+		fmt.Printf("%-28s small: %s; large: %s: %.1f×\n", cmp.Or(path, "one card"), spread(small), spread(large), ratio(large, small))
+	}
+	return nil
 }
 
 // fill holds a page of real calls, and copies one of them into the rest. Every copy has the word "parcel", and one of its own.

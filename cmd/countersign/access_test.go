@@ -81,6 +81,9 @@ var pageRoutes = []route{
 	{"GET", "/approvals/archive", "", viewers},
 	{"GET", "/approvals/archive.csv", "", viewers},
 	{"GET", "/requests/:id", "", viewers},
+	{"GET", "/requests/:id/next", "", viewers},
+	{"GET", "/requests/:id/arguments.json", "", members},
+	{"GET", "/timeline", "key={agent}&run={run}", viewers}, // it is not found for those who may not read it
 	{"POST", "/requests/:id/sign", "", members},
 	{"POST", "/requests/:id/refuse", "", members},
 	{"POST", "/requests/:id/finding", "", members},
@@ -322,9 +325,9 @@ func TestASearchFindsOnlyWhatItsReaderCouldRead(t *testing.T) {
 	for person, found := range map[string]int{"admin": 2, "member": 2, "editor": 0, "viewer": 0} {
 		v := f.visitor(person)
 		assert.Len(t, v.open("/approvals/archive?q=CONFID").all(".entry"), found, person)
-		assert.Len(t, v.open("/approvals?q=CONFID").all(".card"), found, person)
+		assert.Len(t, v.open("/approvals?q=CONFID").all(".waiting"), found, person)
 		assert.Len(t, readCSV(t, v.open("/approvals/archive.csv?q=CONFID")), 1+found, person)
-		assert.Len(t, v.open("/approvals?q=send_mail").all(".card"), 1, person)
+		assert.Len(t, v.open("/approvals?q=send_mail").all(".waiting"), 1, person)
 	}
 }
 

@@ -66,13 +66,14 @@ func TestADraftWaitsForNothingAndSendsNothing(t *testing.T) {
 	h.pass(10 * 24 * time.Hour)
 	h.sweep()
 	owner := h.visitor("owner")
-	queue := owner.open("/approvals")
+	queue := owner.open("/approvals").follow("Draft")
 	assert.Empty(t, queue.text("#waiting"))
 	assert.Regexp(t, "a@example.com.*Hello.*word …$", queue.text(".mail"))
 	assert.Equal(t, body, queue.text(".snippet pre"))
 	assert.Contains(t, queue.text(".card-foot"), "Signing runs nothing")
 	assert.Len(t, owner.open(id.Path()).all(".card"), 1)
-	assert.Contains(t, queue.submit(signForm).text(".card-foot"), "No mail was sent")
+	queue.submit(signForm)
+	assert.Contains(t, owner.open(id.Path()).text(".card-foot"), "No mail was sent")
 	assert.NotContains(t, h.visitor("viewer").open("/approvals/archive").body, "a@example.com")
 }
 

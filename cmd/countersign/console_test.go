@@ -171,7 +171,7 @@ func TestTheOwnerSeesAChangedToolAndADeadConnector(t *testing.T) {
 
 	s.shop.behind(func(w http.ResponseWriter, _ *http.Request, _ http.Handler) { w.WriteHeader(http.StatusBadGateway) })
 	assert.Contains(t, check().text("main"), "Down since")
-	assert.Contains(t, owner.open(held.path()).text(".why-off"), "Its connector is down")
+	assert.Contains(t, owner.open(held.path()).text(".card-foot"), "Its connector is down")
 }
 
 func TestPlacingAToolFromItsCard(t *testing.T) {
@@ -179,7 +179,7 @@ func TestPlacingAToolFromItsCard(t *testing.T) {
 	held := s.clerk.hold("notes.jot", `{"n":1}`)
 	assert.Empty(t, s.visitor("admin").open(held.path()).all(".place"))
 	owner := s.visitor("owner")
-	assert.Equal(t, held.path()+"?done=placed", owner.open("/approvals").save("class", "write").path)
+	assert.Equal(t, held.path()+"?done=placed", owner.open(held.path()).save("class", "write").path)
 	s.clerk.call("notes.jot", `{"n":2}`).want(t, http.StatusOK)
 	s.owner.sign(held).want(t, http.StatusOK)
 

@@ -183,6 +183,6 @@ func TestOnlyCardsThatOneMayDecideHaveACheckbox(t *testing.T) {
 	for person, boxes := range map[string]int{"admin": 4, "editor": 1, "viewer": 0} {
 		assert.Len(t, s.visitor(person).open("/approvals").all(".pick"), boxes, person)
 	}
-	assert.Equal(t, []string{"Run a · 2 requests", "Run b · 1 request", "Waiting for someone else’s signature", "Run a · 1 request"},
-		s.visitor("admin").open("/approvals").all(".run-head p, .divider"))
+	assert.Equal(t, []string{"Run a", "n: 1", "n: 2", "Run b", "", "Waiting for someone else’s signature", "Run a", "amount: 1"},
+		s.visitor("admin").open("/approvals").all(".run-head p, .lead, #rows-others .divider"))
 }

@@ -31,12 +31,14 @@ func (cmd *demoCommand) Run(ctx context.Context, c console) (err error) {
 	go func() { _ = shop.Serve(listener) }() // if it fails, so do the calls below
 	defer func() { err = errors.Join(err, shop.Close()) }()
 
-	return cmd.serve(ctx, storageFlags{Data: dir}, func(s *server) error {
-		key, err := demo.Stage(ctx, s.workspace, s.gate, s.runs, "http://"+listener.Addr().String())
-		if err != nil {
+	var key string
+	clock := new(demo.Clock)
+	return cmd.serve(ctx, storageFlags{Data: dir}, func(s *server) error { return printWayIn(ctx, c, s, key) }, func(s *server) {
+		s.now = clock.Now
+		s.stageSample = func() (err error) {
+			key, err = demo.StageWithHistory(ctx, s.workspace, s.gate, s.runs, "http://"+listener.Addr().String(), clock)
 			return err
 		}
-		return printWayIn(ctx, c, s, key)
 	})
 }
 

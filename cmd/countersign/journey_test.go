@@ -3,7 +3,6 @@ package main
 import (
 	"encoding/json"
 	"fmt"
-	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
@@ -53,6 +52,7 @@ agents: [{name: writer, level: semi}]`, filesystemServer, files))).succeeded(t)
 		written := filepath.Join(files, revision+".txt")
 		write := map[string]string{"path": written, "content": "Signed, sealed"}
 		call("files__write_file", write)
+		b.click("#rows [data-request]")
 		b.waitFor(".card", "writer wants to write file in files, for First Owner")
 		assert.Contains(t, b.text(".arguments"), "Signed, sealed")
 		assert.NoFileExists(t, written)
@@ -84,49 +84,26 @@ func TestANewcomerSignsInTheDemo(t *testing.T) {
 	}
 	b.open(link)
 	b.follow("button.primary")
-	assert.Regexp(t, `(?s)create refund.*48\.50\s*EUR.*send mail.*delete customer.*edit product.*outside content from shop.read_message`, b.text("#cards"))
+	assert.Regexp(t, `(?s)Create refund.*48\.50 EUR.*Send mail.*Delete customer.*Edit product.*npm test`, b.text("#rows"))
 	b.audit()
 
-	for i, answer := range []string{"Refunded 48.50 EUR", "outbox", "Deleted customer 18", "Safe in the dishwasher."} {
-		card := fmt.Sprintf("#%s ", evaluate[string](b, fmt.Sprintf(`document.querySelectorAll(".card")[%d].id`, i)))
-		b.click(card + "button.primary")
-		b.waitFor(card+".receipt", "Done")
-		assert.Contains(t, evaluate[string](b, fmt.Sprintf(`document.querySelector(%q).textContent`, card+".card-foot")), answer)
+	for _, answer := range []string{"Refunded 48.50 EUR", "outbox", "Deleted customer 18", "Safe in the dishwasher."} {
+		b.click("#rows [data-request]:not(:has(.ended))")
+		b.click(".card .actions .primary")
+		b.waitFor(".card-foot .block", answer)
+		b.waitFor("#rows [aria-current] .ended", "Done")
 	}
+	b.waitFor("#rows", "scripted-clerk")
+	b.click("#rows-yours > :last-child [data-request]")
 	b.waitFor(".card", "scripted-clerk wants to create refund")
 	b.follow(`.card a[href^="/runs/"]`)
 	b.click(".card button.primary")
 	b.waitFor("#story", "That is the end of the script.")
+	b.open(strings.Split(link, "/welcome")[0] + "/rules/suggestions")
+	assert.Regexp(t, `(?s)Sample data.*shop\.send_mail`, b.text("main"))
 	b.open("about:blank")
 	assert.Zero(t, demo.end(syscall.SIGINT))
 	left, err := os.ReadDir(temporary)
 	require.NoError(t, err)
 	assert.Empty(t, left, "its data is thrown away")
-}
-
-func TestALiveUpdateMovesNothingAndLosesNothing(t *testing.T) {
-	s := newSite(t)
-	first, second := s.clerk.hold("shop.send_mail", `{"n":1}`), s.clerk.hold("shop.send_mail", `{"n":2}`)
-	b := s.browser("admin")
-	b.waitFor("#live[data-connected]", "")
-	foot := "#foot-" + second.ID + " "
-	b.click(foot + ".refusal summary")
-	b.fill(foot+"textarea", "Half a thought")
-	before := b.position(foot + "button.primary")
-
-	s.owner.refuse(first, strings.Repeat("A long reason. ", 50)).want(t, http.StatusOK)
-	b.waitFor("#foot-"+first.ID, "Refused by Owner")
-	third := s.clerk.hold("shop.delete_customer", `{"n":3}`)
-	b.waitFor("#announcer", "1 new request")
-	b.waitFor("#card-"+third.ID, "delete customer")
-	assert.Equal(t, "(2) Pending · Countersign", evaluate[string](b, "document.title"))
-
-	s.apply("agents: [{name: clerk, paused: true}]")
-	b.waitFor(foot, "Agent clerk is paused")
-	assert.InDelta(t, before, b.position(foot+"button.primary"), 0)
-	assert.Equal(t, "Half a thought", evaluate[string](b, "document.activeElement.value"))
-
-	b.click(foot + ".field + div button")
-	b.waitFor(foot, "Refused by Admin")
-	assert.Equal(t, "Half a thought", s.owner.get(second).Decision.Reason)
 }

@@ -38,18 +38,26 @@ func TestAnAdminAnswersByKeyboardAndOnAPhone(t *testing.T) {
 	}
 	b := s.browser("admin")
 	b.press("?")
-	b.waitFor("#shortcuts:popover-open", "Sign it")
-	b.press("?", "j", kb.Enter)
+	b.waitFor("#shortcuts:popover-open", "Sign the open card")
+	open := func(key string, r request) { b.press(key); b.waitFor("#pane:not(.opening) #card-"+r.ID, "") }
+	b.press("?")
+	open("j", held[0])
+	b.press(kb.Enter)
 	assert.Empty(t, s.shop.calls(), "Enter alone signs nothing")
 	b.do(chromedp.KeyEvent(kb.Enter, chromedp.KeyModifiers(kb.ModifierCtrl)))
 	b.waitFor("#foot-"+held[0].ID, "Signed by Admin")
-	b.press("j", "j", "k", "r", kb.Enter)
+	b.press("j")
+	open("j", held[2])
+	open("k", held[1])
+	b.press("r", kb.Enter)
 	b.waitFor("#foot-"+held[1].ID, "Not needed")
 	b.waitUntil(`document.title.startsWith("(4)")`)
 
 	b.press("j", "x")
 	b.do(chromedp.EmulateViewport(360, 740))
-	b.click("#card-" + held[4].ID + " .pick")
+	b.waitFor("#card-"+held[2].ID, "")
+	b.click("#pane .back")
+	b.click(".pick:has([value='" + held[4].ID + "'])")
 	b.waitFor("#selection", "2 selected")
 	b.follow("#selection [value=sign]")
 	assert.Contains(t, b.text("main"), "28 decisions left")
@@ -58,6 +66,8 @@ func TestAnAdminAnswersByKeyboardAndOnAPhone(t *testing.T) {
 	b.audit()
 
 	b.open(s.url + "/approvals")
+	b.click("#rows [data-request]")
+	b.waitFor(".card-foot:not([inert])", "")
 	b.follow(`.always a[href*="when"]`)
 	b.click("[name=wider]")
 	b.waitFor("#proposal", `is in the domain "example.com"`)
@@ -116,6 +126,7 @@ func TestAnOwnerFollowsTheGuideAndSignsForMoney(t *testing.T) {
 	assert.Contains(t, string(answer), `"reason":"money"`)
 
 	nextStep(3)
+	b.click("#rows [data-request]")
 	b.waitFor(".card .badge", "Money")
 	b.click(".card button.primary")
 	b.waitFor(".receipt", "Done")
@@ -180,10 +191,12 @@ func TestADecisionWithScriptsOff(t *testing.T) {
 	_, err := chromedp.Call(b.ctx, emulation.SetScriptExecutionDisabled, emulation.SetScriptExecutionDisabledParams{Value: true})
 	require.NoError(t, err)
 	b.open(s.url + "/approvals")
-	_, err = chromedp.RunResponse(b.ctx, chromedp.Click(chromedp.CSS(".card button.primary")))
-	require.NoError(t, err)
+	for _, selector := range []string{"#rows a", ".card button.primary"} {
+		_, err = chromedp.RunResponse(b.ctx, chromedp.Click(chromedp.CSS(selector)))
+		require.NoError(t, err)
+	}
 	assert.Equal(t, "undefined", evaluate[string](b, "typeof htmx"))
-	assert.Contains(t, b.text(".receipt"), "Signed by Admin")
+	assert.Contains(t, b.text(".decided"), "Signed by Admin")
 	assert.Len(t, s.shop.calls(), 1)
 }
 

@@ -48,7 +48,7 @@ rules: [{name: %[1]q, effect: ask, for: %[3]q, tool: %[2]q, when: [{arg: %[1]q, 
 	work := f.putToWork()
 	f.names = strings.NewReplacer("/:id/receipt", "/"+f.signed.ID+"/receipt", "{wish}", s.registerApp(hostile).wish().Encode(), "/runs/:id/retry", f.chat.Path()+"/retry", "/runs/:id", work.Path(), "/tasks/:id", "/tasks/1",
 		"{schedule}", string(slices.Collect(maps.Keys(s.workspace.Cached().Schedules))[0]), ":id", f.pending.ID, "{id}", f.pending.ID, "{signed}", f.signed.ID, "{rule}", string(rule),
-		"{agent}", url.QueryEscape(hostile), "{skill}", url.QueryEscape(hostile), "*", "icon.svg")
+		"{run}", url.QueryEscape(secret), "{agent}", url.QueryEscape(hostile), "{skill}", url.QueryEscape(hostile), "*", "icon.svg")
 	return f
 }
 
@@ -78,7 +78,7 @@ func (f furnished) address(r route, ownKey string) string {
 func (f furnished) screens() []string {
 	addresses := []string{f.signed.path(), f.pipeline.Path(), "/module?name=local", "/connect", "/batches/new?id=" + f.pending.ID}
 	notScreens := []string{"/live", "/live/updates", "/approvals/archive.csv", "/batches/:id", "/module/signed-in",
-		"/requests/:id/receipt", "/rules/suggestion", "/log.jsonl", "/log/checkpoint"}
+		"/requests/:id/receipt", "/requests/:id/arguments.json", "/rules/suggestion", "/log.jsonl", "/log/checkpoint"}
 	for _, r := range pageRoutes {
 		if strings.Contains(r.methods, "GET") && r.least != anybody && !slices.Contains(notScreens, r.path) {
 			addresses = append(addresses, f.address(r, url.QueryEscape(hostile)))

@@ -57,7 +57,7 @@ func (f serverFlags) allowedNetworks(listening net.Addr) (outbound.Networks, err
 }
 
 // serve runs a server until ctx ends, and calls ready once it answers.
-func (f serverFlags) serve(ctx context.Context, data storageFlags, ready func(*server) error) error {
+func (f serverFlags) serve(ctx context.Context, data storageFlags, ready func(*server) error, options ...func(*server)) error {
 	if f.Hold < 0 || f.Drain < 0 {
 		return errors.New("--hold and --drain cannot be negative")
 	}
@@ -70,6 +70,9 @@ func (f serverFlags) serve(ctx context.Context, data storageFlags, ready func(*s
 	s, err := f.configure(listener.Addr())
 	if err != nil {
 		return err
+	}
+	for _, option := range options {
+		option(s)
 	}
 	if f.MetricsAddr != "" {
 		if s.metricsListener, err = new(net.ListenConfig).Listen(ctx, "tcp", f.MetricsAddr); err != nil {

@@ -49,6 +49,7 @@ type server struct {
 	telegramURL     string
 	proxies         []netip.Prefix
 	metricsListener net.Listener // nil for none
+	stageSample     func() error // fills the demo, before any background work can see its clock; otherwise nil
 
 	watcher     *db.Watcher
 	connectors  *connector.Pool
@@ -83,6 +84,11 @@ func (s *server) run(ctx context.Context, listener net.Listener, ready func(*ser
 	builtIns.Gate, builtIns.Runs = s.gate, s.runs
 	s.mcp = mcp.New(mcp.Config{Gate: s.gate, Snapshots: s.workspace, PublicURL: s.publicURL.String(), Hold: s.hold})
 	s.wireNotices()
+	if s.stageSample != nil {
+		if err := s.stageSample(); err != nil {
+			return err
+		}
+	}
 
 	stopWorking, err := s.workInTheBackground(context.WithoutCancel(ctx))
 	if err != nil {
@@ -152,7 +158,7 @@ func (s *server) serveHTTP(ctx context.Context, listener net.Listener, ready fun
 			Apps: &app.Service{
 				Store: s.db, Workspace: s.workspace, Documents: outbound.Documents{HTTP: s.clients.Typed}, Secrets: s.secrets, Issuer: s.publicURL.String(), Now: s.now,
 			},
-			Watcher: s.watcher, PublicURL: s.publicURL.String(), Closing: ctx.Done(),
+			Watcher: s.watcher, PublicURL: s.publicURL.String(), Sample: s.stageSample != nil, Closing: ctx.Done(),
 		},
 		API:     api.API{Gate: s.gate, Runs: s.runs, PublicURL: s.publicURL.String()},
 		MCP:     s.mcp,

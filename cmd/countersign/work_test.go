@@ -253,7 +253,7 @@ func TestAPipelinesGate(t *testing.T) {
 
 	h.owner.sign(gate).wantProblem(t, http.StatusForbidden, "forbidden", "Only Member may pass this gate")
 	assert.Contains(t, member.open("/").text("#awaiting"), "1")
-	queue := member.open("/approvals")
+	queue := member.open("/approvals").follow("Gate")
 	assert.Regexp(t, "refunds has reached a gate.*First output.*steps that will run as you.*"+second, queue.text(".card"))
 	queue.submit(signForm).want(http.StatusOK)
 	assert.Equal(t, domain.Email("member@example.com"), h.until(runOf(started), runs.Done).Person)

@@ -7,6 +7,7 @@ import (
 	"math/big"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -94,7 +95,12 @@ func Compare(a, b Value) int {
 }
 
 // Fold gives names that differ only by letter case the same spelling.
-func Fold(name string) string { return strings.ToLower(strings.ToUpper(name)) }
+func Fold(name string) string {
+	if strings.ContainsFunc(name, func(r rune) bool { return r >= utf8.RuneSelf }) {
+		name = strings.ToUpper(name)
+	}
+	return strings.ToLower(name)
+}
 
 // String is the value as compact JSON, in the order written.
 func (v Value) String() string { return string(v.appendJSON(nil, false)) }

@@ -63,7 +63,7 @@ func (g *Gate) Always(ctx context.Context, actor domain.Actor, id domain.Request
 // Covered lists the actor's waiting cards of a tool that the rules would now let through, oldest first.
 func (g *Gate) Covered(ctx context.Context, actor domain.Actor, tool domain.ToolName) (covered []domain.RequestID, err error) {
 	page, err := g.Cards(ctx, actor, Query{
-		Statuses: []domain.Status{domain.StatusPending}, Order: SignableFirst, Limit: maxWaitingPerKey, Match: Match{Signable: true, Tool: tool},
+		Statuses: []domain.Status{domain.StatusPending}, Order: SignableFirst, Brief: true, Limit: maxWaitingPerKey, Match: Match{Signable: true, Tool: tool},
 	})
 	for _, card := range page.Cards {
 		ruling := checkRelease(g.snapshots.Cached(), card.Request, g.now()).ruling
@@ -178,6 +178,11 @@ func (s permissions) whyNoRules(r domain.Request, scope Scope) *domain.Error {
 func (s permissions) offerRules(c *Card, now time.Time) {
 	if c.SignOff != nil {
 		c.AlwaysOff, c.OnlyWhenOff, c.ThisRunOff = c.SignOff, c.SignOff, c.SignOff
+		return
+	}
+	if c.Args == nil && c.Large() {
+		unread := domain.Errorf(domain.CodeCannotHold, "Open the request to allow its like.")
+		c.AlwaysOff, c.OnlyWhenOff, c.ThisRunOff = unread, unread, unread
 		return
 	}
 	args, _ := exact.ParseArgs(c.Args)

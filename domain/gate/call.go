@@ -61,7 +61,7 @@ func (g *Gate) Call(ctx context.Context, actor domain.Actor, call Call) (answer 
 		if err != nil || answer.Held == nil || !time.Now().Before(leave) {
 			return answer, err
 		}
-		held, err := g.await(ctx, answer.Held.ID, time.Until(leave))
+		held, err := g.awaitAsCaller(ctx, answer.Held.ID, time.Until(leave))
 		if err != nil {
 			return Answer{}, err
 		}

@@ -34,6 +34,27 @@ type Card struct {
 type Delivery struct{ Reached, Failing []domain.Email }
 
 func (s permissions) card(r domain.Request, now time.Time) Card {
+	return s.cardBy(checkRelease, r, now)
+}
+
+// listedCard costs the same whatever the size of the call. Signing checks all that it leaves out.
+func (s permissions) listedCard(r domain.Request, now time.Time) Card {
+	if !r.Large() {
+		return s.card(r, now)
+	}
+	args := r.Args
+	r.Size, r.Args = max(r.Size, len(args)), nil
+	card := s.cardBy(checkReleaseUnread, r, now)
+	if !card.Hidden {
+		card.Args = args
+	}
+	if args == nil {
+		card.Digest = "" // so that nothing can be signed from it
+	}
+	return card
+}
+
+func (s permissions) cardBy(check func(*policy.Snapshot, domain.Request, time.Time) release, r domain.Request, now time.Time) Card {
 	r = r.AsOf(now)
 	target := policy.Resolve(s.snapshot.Workspace, r.Tool)
 	card := Card{
@@ -42,7 +63,7 @@ func (s permissions) card(r domain.Request, now time.Time) Card {
 	}
 	var blocked *domain.Error
 	if r.Status == domain.StatusPending {
-		release := checkRelease(s.snapshot, r, now)
+		release := check(s.snapshot, r, now)
 		blocked = release.why
 		card.TwoSignatures = r.TwoSignatures || release.ruling.TwoSignatures
 		card.Money = r.Money || r.Kind == domain.KindCall && target.Money()
@@ -76,15 +97,16 @@ func (s permissions) card(r domain.Request, now time.Time) Card {
 // existence lists what is kept, so that a field added later is hidden until someone thinks about it.
 func (c Card) existence() Card {
 	return Card{
-		Hidden: true, PersonName: c.PersonName, DeciderName: c.DeciderName,
+		Hidden: true, PersonName: c.PersonName, FirstName: c.FirstName, DeciderName: c.DeciderName,
 		SignOff: c.SignOff, AlwaysOff: c.AlwaysOff, OnlyWhenOff: c.OnlyWhenOff, RefuseOff: c.RefuseOff, FindingOff: c.FindingOff,
 		ThisRunOff: c.ThisRunOff, ClearTaintOff: c.ClearTaintOff,
 		Request: domain.Request{
 			ID: c.ID, Seq: c.Seq, Kind: c.Kind, Status: c.Status, Caller: c.Caller, Via: c.Via, Tool: c.Tool, Module: c.Module,
 			Class: c.Class, Money: c.Money, CallerRun: c.CallerRun, CreatedAt: c.CreatedAt, ExpiresAt: c.ExpiresAt,
 			Grounds:  []domain.Ground{{Reason: c.Grounds[0].Reason, Message: "You may see only that this request exists."}},
+			First:    domain.Decision{By: c.First.By, Via: c.First.Via, At: c.First.At},
 			Decision: domain.Decision{By: c.Decision.By, Via: c.Decision.Via, At: c.Decision.At},
-			Outcome:  domain.Outcome{At: c.Outcome.At},
+			Outcome:  domain.Outcome{At: c.Outcome.At, Unsent: c.Outcome.Unsent},
 			Finding:  domain.Finding{At: c.Finding.At},
 		},
 	}

@@ -31,7 +31,8 @@ type Config struct {
 // Gate stands between callers and tools.
 type Gate struct {
 	store      Store
-	runs       RunStore // nil if the store is none
+	runs       RunStore     // nil if the store is none
+	history    HistoryStore // likewise
 	snapshots  Snapshots
 	connectors Connectors
 	builtIns   BuiltIns
@@ -49,8 +50,9 @@ type Gate struct {
 // New makes a gate.
 func New(config Config) *Gate {
 	runs, _ := config.Store.(RunStore)
+	history, _ := config.Store.(HistoryStore)
 	return &Gate{
-		store: config.Store, runs: runs, snapshots: config.Snapshots, connectors: config.Connectors, builtIns: config.BuiltIns, passkeys: config.Passkeys,
+		store: config.Store, runs: runs, history: history, snapshots: config.Snapshots, connectors: config.Connectors, builtIns: config.BuiltIns, passkeys: config.Passkeys,
 		watcher: config.Watcher, clock: config.Now, closing: make(chan struct{}),
 		turns: turns{all: make(chan struct{}, callersAtOnce)},
 	}

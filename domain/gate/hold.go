@@ -2,9 +2,11 @@ package gate
 
 import (
 	"context"
+	"encoding/json"
 	"time"
 
 	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/policy"
 )
 
 const maxWaitingPerKey = 1000
@@ -20,6 +22,9 @@ func (a *attempt) request(verdict recorded, earlier domain.Request) domain.Reque
 		Digest: digest(a.id, caller, a.fingerprint), Fingerprint: a.fingerprint, WorkspaceVersion: verdict.snapshot.Version,
 		CreatedAt: now, ExpiresAt: now.Add(time.Duration(verdict.snapshot.Settings.RequestTTL)),
 		LastRanAt: lastRan(earlier), TwoSignatures: verdict.TwoSignatures,
+	}
+	if request.Large() {
+		request.Lead = json.RawMessage(policy.Lead(a.args).String())
 	}
 	if a.hosted != nil {
 		request.HandedBy = a.hosted.HandedBy

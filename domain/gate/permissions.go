@@ -62,7 +62,7 @@ func (s permissions) scope(filter Filter) Filter {
 	filter.Named = map[string][]domain.Email{}
 	for _, word := range filter.Words {
 		for email, person := range s.snapshot.People {
-			if slices.ContainsFunc(strings.Fields(person.Name), func(part string) bool { return strings.EqualFold(part, word) }) {
+			if slices.ContainsFunc(append(strings.Fields(person.Name), person.Name), func(part string) bool { return strings.EqualFold(part, word) }) {
 				filter.Named[word] = append(filter.Named[word], email)
 			}
 		}

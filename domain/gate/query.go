@@ -24,6 +24,7 @@ type Query struct {
 	Statuses []domain.Status
 	HostedIn domain.RunID
 	Unnoted  bool // only those with no finding
+	Brief    bool // a large call comes with its Lead, and with no Args or Digest
 	Match
 	Order Order
 	After int64 // the Next of the page before
@@ -32,14 +33,14 @@ type Query struct {
 
 // Match narrows a list by what a person is looking for. Each part that is set must hold.
 type Match struct {
-	Words          []string
-	Agent          domain.AgentName
-	Module         domain.ModuleName
-	Tool           domain.ToolName
-	Class          domain.Class
-	For, DecidedBy domain.Email
-	Signable       bool
-	From, Before   time.Time // of leaving the queue
+	Words           []string
+	Agent           domain.AgentName
+	Module          domain.ModuleName
+	Tool            domain.ToolName
+	Class           domain.Class
+	For, DecidedBy  domain.Email
+	Signable, Money bool
+	From, Before    time.Time // of leaving the queue
 }
 
 // Filter is a Query with the actor's rights and the time filled in, for the store.

@@ -35,7 +35,7 @@ func (g *Gate) Cards(ctx context.Context, actor domain.Actor, query Query) (Page
 		if s.calls() {
 			r.Outcome.Excerpt, r.Outcome.Cut = "", false // a list must not be a way round taint
 		}
-		page.Cards = append(page.Cards, g.withHealth(s, s.card(r, filter.Now)))
+		page.Cards = append(page.Cards, g.withHealth(s, s.listedCard(r, filter.Now)))
 	}
 	return page, g.addDeliveries(ctx, s, page.Cards)
 }
@@ -90,7 +90,11 @@ func (g *Gate) Card(ctx context.Context, actor domain.Actor, id domain.RequestID
 		return Card{}, domain.ErrNoRequest
 	}
 	if wait > 0 && inProgress(r) {
-		if _, err := g.await(ctx, id, wait); err != nil {
+		await := g.await
+		if s.calls() {
+			await = g.awaitAsCaller
+		}
+		if _, err := await(ctx, id, wait); err != nil {
 			return Card{}, err
 		}
 		return g.Card(ctx, actor, id, 0) // with the rights that they have now

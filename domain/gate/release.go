@@ -29,11 +29,24 @@ type release struct {
 // checkRelease decides whether a signature may be given or used now. It is the only place that does:
 // the card, Sign, the claim, a grant and a replayed go-ahead all ask it.
 func checkRelease(snapshot *policy.Snapshot, r domain.Request, now time.Time) release {
+	args, unreadable := readArgs(snapshot, r)
+	return checkReleaseOf(snapshot, r, args, unreadable, now)
+}
+
+// checkReleaseUnread is only for showing a request in a list. It knows no arguments, so it takes no rule's word.
+func checkReleaseUnread(snapshot *policy.Snapshot, r domain.Request, now time.Time) release {
+	checked := checkReleaseOf(snapshot, r, exact.Value{Kind: exact.Object}, whyToolDiffers(snapshot, r), now)
+	if checked.ruling.Effect == domain.Deny && checked.ruling.Reason == domain.ReasonRule {
+		return release{action: releaseGo}
+	}
+	return release{action: checked.action, why: checked.why}
+}
+
+func checkReleaseOf(snapshot *policy.Snapshot, r domain.Request, args exact.Value, unreadable string, now time.Time) release {
 	pending := r.Status == domain.StatusPending
 	if why, retired := whyRetired(snapshot.Workspace, r); retired {
 		return release{action: releaseCancel, why: domain.Errorf(domain.CodeNoLongerAllowed, "%s", why)}
 	}
-	args, unreadable := readArgs(snapshot, r)
 	switch {
 	case unreadable != "" && pending: // its server may yet go back to the pinned definition
 		return release{action: releaseWait, why: domain.Errorf(domain.CodeUnreadable, "This request cannot be signed as it stands: %s.", unreadable)}
@@ -81,22 +94,27 @@ func whyRetired(workspace *domain.Workspace, r domain.Request) (why string, reti
 
 // readArgs checks that a request still means what it meant when it was held.
 func readArgs(snapshot *policy.Snapshot, r domain.Request) (args exact.Value, whyNot string) {
-	target := policy.Resolve(snapshot.Workspace, r.Tool)
 	args, err := exact.ParseArgs(r.Args)
-	switch {
+	switch whyNot = whyToolDiffers(snapshot, r); {
 	case err != nil || digestWith(r, args) != r.Digest:
 		return args, "what is stored no longer matches its digest"
-	case r.Kind != domain.KindCall:
-	case r.Module != "" && !target.Placed(), !r.CallerRun && !target.Served(), r.DefinedAs != "" && snapshot.Tools[r.DefinedAs].Base != r.Tool:
-		return args, "its tool is gone"
-	case r.CallerRun && target.Relayed():
-		return args, "its tool has become a connector's"
-	case target.Changed != "":
-		return args, "its tool's definition has changed, and the owner has not accepted the difference"
-	case snapshot.CheckArgs(r.Tool, args) != nil:
+	case whyNot == "" && r.Kind == domain.KindCall && snapshot.CheckArgs(r.Tool, args) != nil:
 		return args, "its arguments no longer fit the tool"
 	}
-	return args, ""
+	return args, whyNot
+}
+
+func whyToolDiffers(snapshot *policy.Snapshot, r domain.Request) string {
+	switch target := policy.Resolve(snapshot.Workspace, r.Tool); {
+	case r.Kind != domain.KindCall:
+	case r.Module != "" && !target.Placed(), !r.CallerRun && !target.Served(), r.DefinedAs != "" && snapshot.Tools[r.DefinedAs].Base != r.Tool:
+		return "its tool is gone"
+	case r.CallerRun && target.Relayed():
+		return "its tool has become a connector's"
+	case target.Changed != "":
+		return "its tool's definition has changed, and the owner has not accepted the difference"
+	}
+	return ""
 }
 
 // CancelRetired cancels those of the locked requests whose server, tool or agent the workspace has retired. A store

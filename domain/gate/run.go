@@ -102,7 +102,7 @@ func (g *Gate) finish(ctx context.Context, id domain.RequestID, status domain.St
 }
 
 func outcomeOf(reply Reply, keep int, now time.Time) domain.Outcome {
-	outcome := domain.Outcome{At: now, Message: domain.Storable(reply.Message), Result: reply.Result, Taint: reply.Taint}
+	outcome := domain.Outcome{At: now, Message: domain.Storable(reply.Message), Result: reply.Result, Taint: reply.Taint, Unsent: reply.Unsent}
 	text := domain.Storable(reply.Complaint + resultText(reply.Result))
 	outcome.Excerpt = text
 	for at := range text {

@@ -93,20 +93,26 @@ func deletes(c domain.Condition) bool {
 	return c.Op == domain.OpCommand && deletingCommand.MatchString(c.Value.String())
 }
 
-// cover makes the narrowest rule for the calls. If that would let a refused one through, it tries their kinds one by one.
+// cover makes the narrowest rule for the calls. If there is none, or it would let a refused one through, it tries their kinds one by one.
 func cover(snapshot *policy.Snapshot, signed, refused []policy.Call) (suggestions []Suggestion) {
 	if len(signed) < minSigned {
 		return nil
 	}
-	rule, kinds := domain.Rule{Effect: domain.Allow, For: signed[0].Subject(), Tool: signed[0].Tool}, map[string][]policy.Call(nil)
+	if suggestion, found := ruleFor(snapshot, signed, refused); found {
+		return []Suggestion{suggestion}
+	}
+	for _, kind := range kindsOf(signed) {
+		suggestions = append(suggestions, cover(snapshot, kind, refused)...)
+	}
+	return suggestions
+}
+
+func ruleFor(snapshot *policy.Snapshot, signed, refused []policy.Call) (suggestion Suggestion, found bool) {
+	rule := domain.Rule{Effect: domain.Allow, For: signed[0].Subject(), Tool: signed[0].Tool}
 	for _, choice := range policy.Choices(signed[0].Args) {
-		byValue := splitBy(choice.Arg, signed)
-		conditions, bounded := narrowest(choice, byValue, signed)
+		conditions, bounded := narrowest(choice, splitBy(choice.Arg, signed), signed)
 		if rule.When = append(rule.When, conditions...); !bounded {
-			return nil
-		}
-		if len(byValue) > 1 && (kinds == nil || len(byValue) < len(kinds)) {
-			kinds = byValue
+			return suggestion, false
 		}
 	}
 	rule = policy.Narrowed(rule, signed[0].Args)
@@ -115,15 +121,37 @@ func cover(snapshot *policy.Snapshot, signed, refused []policy.Call) (suggestion
 	}
 	allows := func(call policy.Call) bool { return snapshot.JudgeWith(rule, call).Effect == domain.Allow }
 	open := openIn(signed, rule)
-	if blanket := len(rule.When) == 0 && len(open) > 0; !blanket && !slices.ContainsFunc(refused, allows) {
-		if covered := slices.DeleteFunc(slices.Clone(signed), func(call policy.Call) bool { return !allows(call) }); len(covered) >= minSigned {
-			return []Suggestion{{rule, len(covered), open}}
+	if blanket := len(rule.When) == 0 && len(open) > 0; blanket || slices.ContainsFunc(refused, allows) || slices.ContainsFunc(open, isExecutable) {
+		return suggestion, false
+	}
+	covered := slices.DeleteFunc(slices.Clone(signed), func(call policy.Call) bool { return !allows(call) })
+	return Suggestion{rule, len(covered), open}, len(covered) >= minSigned
+}
+
+// kindsOf splits calls by which arguments they have, or if those are the same, by the one with the fewest values.
+func kindsOf(calls []policy.Call) (kinds map[string][]policy.Call) {
+	byShape := map[string][]policy.Call{}
+	for _, call := range calls {
+		var shape []string
+		for _, choice := range policy.Choices(call.Args) {
+			shape = append(shape, fmt.Sprintf("%q %d", choice.Arg, choice.Value.Kind))
+		}
+		slices.Sort(shape)
+		byShape[fmt.Sprint(shape)] = append(byShape[fmt.Sprint(shape)], call)
+	}
+	if len(byShape) > 1 {
+		return byShape
+	}
+	for _, choice := range policy.Choices(calls[0].Args) {
+		if byValue := splitBy(choice.Arg, calls); len(byValue) > 1 && (kinds == nil || len(byValue) < len(kinds)) {
+			kinds = byValue
 		}
 	}
-	for _, kind := range kinds {
-		suggestions = append(suggestions, cover(snapshot, kind, refused)...)
-	}
-	return suggestions
+	return kinds
+}
+
+func isExecutable(arg string) bool {
+	return executable.MatchString(strings.Join(policy.Words(arg), " "))
 }
 
 func openIn(calls []policy.Call, rule domain.Rule) (open []string) {
@@ -173,7 +201,7 @@ func narrowest(first domain.Condition, byValue map[string][]policy.Call, calls [
 	case hasWider:
 		return []domain.Condition{wider}, true
 	case byValue == nil, identifying.MatchString(words), slices.ContainsFunc(values.Items, func(v exact.Value) bool { return v.Kind != exact.Number }):
-		return nil, !executable.MatchString(words)
+		return nil, !isExecutable(first.Arg)
 	default:
 		return []domain.Condition{
 			{Arg: first.Arg, Op: domain.OpGte, Value: slices.MinFunc(values.Items, exact.Compare)},

@@ -112,17 +112,22 @@ func (s *Service) Letters(ctx context.Context, actor domain.Actor) (letters []Le
 	const latest = 50
 	notices, err := s.Store.Notices(ctx, actor.Person, latest)
 	for _, notice := range notices {
-		letter, failed := s.letter(ctx, notice)
+		letter, failed := s.letterWith(ctx, notice, gate.Query{Brief: true})
 		letters, err = append(letters, letter), cmp.Or(err, failed)
 	}
 	return letters, err
 }
 
 func (s *Service) letter(ctx context.Context, notice Notice) (Letter, error) {
+	return s.letterWith(ctx, notice, gate.Query{})
+}
+
+func (s *Service) letterWith(ctx context.Context, notice Notice, query gate.Query) (Letter, error) {
 	if len(notice.Requests) == 0 {
 		return Letter{Notice: notice}, nil
 	}
-	page, err := s.Gate.Cards(ctx, domain.Actor{Person: notice.Person}, gate.Query{IDs: notice.Requests, Limit: len(notice.Requests)})
+	query.IDs, query.Limit = notice.Requests, len(notice.Requests)
+	page, err := s.Gate.Cards(ctx, domain.Actor{Person: notice.Person}, query)
 	slices.Reverse(page.Cards)
 	return Letter{notice, page.Cards}, err
 }

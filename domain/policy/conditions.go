@@ -64,20 +64,20 @@ func (s scene) holdsAt(condition domain.Condition, value exact.Value, path strin
 		}
 		return unanimous(value.Items, func(item exact.Value) truth { return s.holdsAt(condition, item, path) })
 	}
-	if slices.ContainsFunc(value.Fields, func(field exact.Field) bool { return passesFor(field.Name, step, path) }) {
+	if slices.ContainsFunc(value.Fields, passesFor(step, path)) {
 		return unclear
 	}
 	return s.holdsAt(condition, value.At(step), rest)
 }
 
-// passesFor reports whether some servers would take the key for the path's next step though it
+// passesFor finds a key that some servers would take for the path's next step though it
 // is not: it is in another letter case, or it is the whole dotted path.
-func passesFor(key, step, path string) bool {
-	if key == step {
-		return false
+func passesFor(step, path string) func(exact.Field) bool {
+	foldedStep, foldedPath := exact.Fold(step), exact.Fold(path)
+	return func(field exact.Field) bool {
+		folded := exact.Fold(field.Name)
+		return field.Name != step && (folded == foldedStep || folded == foldedPath)
 	}
-	folded := exact.Fold(key)
-	return folded == exact.Fold(step) || folded == exact.Fold(path)
 }
 
 func (s scene) holds(condition domain.Condition, arg exact.Value) truth {

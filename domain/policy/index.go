@@ -95,7 +95,7 @@ func (s ruleSet) forArgs(args exact.Value) []*domain.Rule {
 func plainlyAt(value exact.Value, path string) (found exact.Value, isPlain bool) {
 	for path != "" {
 		step, rest, _ := strings.Cut(path, ".")
-		if value.Kind == exact.List || slices.ContainsFunc(value.Fields, func(field exact.Field) bool { return passesFor(field.Name, step, path) }) {
+		if value.Kind == exact.List || slices.ContainsFunc(value.Fields, passesFor(step, path)) {
 			return value, false
 		}
 		value, path = value.At(step), rest

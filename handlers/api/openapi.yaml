@@ -61,6 +61,7 @@ paths:
       summary: List requests, newest first
       parameters:
         - {name: status, in: query, description: One or several with commas, schema: {type: string}}
+        - {name: args, in: query, description: "With brief, a call of more than 16 KiB comes without args and digest", schema: {enum: [whole, brief], default: whole}}
         - {name: limit, in: query, schema: {type: integer, minimum: 1, default: 50}}
         - {name: cursor, in: query, description: The next of the page before, schema: {type: string}}
       responses:
@@ -261,6 +262,8 @@ components:
         tool: {type: string}
         class: {$ref: "#/components/schemas/Class"}
         args: {type: object, description: Left out for whoever may see only that the request exists}
+        args_bytes: {type: integer}
+        leading_args: {type: object, description: "Of a call of more than 16 KiB, a few arguments, cut short"}
         reason: {type: string}
         message: {type: string}
         digest: {type: string, description: What a signature is given for}

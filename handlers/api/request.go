@@ -10,11 +10,13 @@ import (
 
 // request is a card as programs get it. Its fields are a contract: add to them, and never rename one.
 type request struct {
-	ID     domain.RequestID `json:"id"`
-	Status domain.Status    `json:"status"`
-	Tool   domain.ToolName  `json:"tool"`
-	Class  domain.Class     `json:"class"`
-	Args   json.RawMessage  `json:"args,omitempty"`
+	ID        domain.RequestID `json:"id"`
+	Status    domain.Status    `json:"status"`
+	Tool      domain.ToolName  `json:"tool"`
+	Class     domain.Class     `json:"class"`
+	Args      json.RawMessage  `json:"args,omitempty"`
+	ArgsBytes int              `json:"args_bytes,omitempty"`
+	Lead      json.RawMessage  `json:"leading_args,omitempty"`
 	domain.Ground
 	Digest    string    `json:"digest,omitempty"`
 	URL       string    `json:"url"`
@@ -75,7 +77,7 @@ type finding struct {
 
 func (a API) requestOf(c gate.Card) request {
 	return request{
-		ID: c.ID, Status: c.Status, Tool: c.Tool, Class: c.Class, Args: c.Args, Ground: c.Grounds[0],
+		ID: c.ID, Status: c.Status, Tool: c.Tool, Class: c.Class, Args: c.Args, ArgsBytes: max(c.Size, len(c.Args)), Lead: c.Lead, Ground: c.Grounds[0],
 		Digest: c.Digest, URL: a.PublicURL + c.ID.Path(), CreatedAt: c.CreatedAt, ExpiresAt: c.ExpiresAt,
 		Kind: c.Kind, HandedBy: c.HandedBy, Person: c.Person, Agent: c.Agent, Key: c.Key, Via: c.Via, Run: c.Run, Note: c.Note,
 		Money: c.Money, CallerRun: c.CallerRun, Reasons: c.Grounds, LastRanAt: c.LastRanAt, InDoubt: c.InDoubt, Unreadable: c.Unreadable,

@@ -46,6 +46,13 @@ func readQuery(c echo.Context) (query gate.Query, err error) {
 		}
 		query.Statuses = append(query.Statuses, status)
 	}
+	switch c.QueryParam("args") {
+	case "brief":
+		query.Brief = true
+	case "", "whole":
+	default:
+		return query, domain.Errorf(domain.CodeInvalid, "args must be whole or brief.")
+	}
 	query.Limit, err = strconv.Atoi(cmp.Or(c.QueryParam("limit"), strconv.Itoa(defaultLimit)))
 	if err != nil || query.Limit < 1 {
 		return query, domain.Errorf(domain.CodeInvalid, "limit must be a whole number from 1 up. A page holds at most %d.", maxLimit)

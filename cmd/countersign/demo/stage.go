@@ -44,6 +44,11 @@ var morning = []gate.Call{
 
 // Stage attaches the shop at the URL, makes its agent's calls, starts a conversation, and returns the agent's key.
 func Stage(ctx context.Context, w *workspace.Service, g *gate.Gate, engine *runs.Engine, shopURL string) (key string, err error) {
+	return StageWithHistory(ctx, w, g, engine, shopURL, nil)
+}
+
+// StageWithHistory is Stage after a month of sample calls, if it is given the gate's clock.
+func StageWithHistory(ctx context.Context, w *workspace.Service, g *gate.Gate, engine *runs.Engine, shopURL string, clock *Clock) (key string, err error) {
 	file, err := workspace.ReadFile("demo", strings.NewReader(strings.ReplaceAll(workspaceFile, "SHOP_URL", shopURL)))
 	if err != nil {
 		return "", err
@@ -58,11 +63,37 @@ func Stage(ctx context.Context, w *workspace.Service, g *gate.Gate, engine *runs
 	if err != nil {
 		return "", err
 	}
+	if clock != nil {
+		if err := makeHistory(ctx, g, clock, clerk); err != nil {
+			return "", err
+		}
+	}
 	for _, call := range morning {
 		if _, err := g.Call(ctx, clerk, call); err != nil {
 			return "", err
 		}
 	}
+	if err := stageCodingRun(ctx, w, g); err != nil {
+		return "", err
+	}
 	_, err = engine.Start(ctx, domain.Actor{Person: Owner, Via: domain.ViaBrowser}, "scripted-clerk", runs.Message{Text: "Order 1043 came late. Can you make up for it?"})
 	return key, err
+}
+
+func stageCodingRun(ctx context.Context, w *workspace.Service, g *gate.Gate) error {
+	key, err := w.Connect(ctx, domain.Operator, workspace.Connection{Client: workspace.ClaudeCode, Person: Owner, Machine: "sample", Level: domain.LevelSemi})
+	if err != nil {
+		return err
+	}
+	coder, err := g.Authenticate(ctx, key, domain.ViaAPI, "")
+	if err != nil {
+		return err
+	}
+	for _, call := range codingRun {
+		call.Run, call.Cwd = "free-shipping", "/home/dev/shop"
+		if _, err := g.Call(ctx, coder, call); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -1,0 +1,152 @@
+package gate
+
+import (
+	"context"
+	"encoding/json"
+	"log/slog"
+	"slices"
+	"time"
+
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/secret"
+)
+
+// This file is what stands around a request: its run's other calls, earlier decisions on its tool, and whether its caller waits.
+
+// HistoryStore keeps that. Where a Store is none, cards go without.
+type HistoryStore interface {
+	// RunCalls lists the calls of a run that got a verdict of their own, newest first.
+	RunCalls(ctx context.Context, filter RunFilter) ([]RunCall, error)
+	AddWaiter(ctx context.Context, id string, request domain.RequestID, wait time.Duration) error
+	DropWaiter(ctx context.Context, id string) error
+}
+
+// RunFilter picks some of a run's calls.
+type RunFilter struct {
+	Run       RunKey
+	Before    time.Time
+	BeforeSeq int64
+	Limit     int
+}
+
+// RunCall is one call of a run, as an actor may see it.
+type RunCall struct {
+	Seq int64 // in the log
+	ID  domain.RequestID
+	At  time.Time
+	domain.Caller
+	Via             domain.Channel
+	Tool            domain.ToolName
+	Class           domain.Class
+	Allowed, Denied bool // with neither, it asked
+	Message         string
+	Args            json.RawMessage // none if they are large or erased
+	Tainted         bool            // its run had read outside content
+	Hidden          bool            // they may know only that it was made
+	Held            *Card           // its request, if it has one
+}
+
+// Timeline is some of a run's calls, oldest first.
+type Timeline struct {
+	Run   RunKey
+	Calls []RunCall
+	Older int64 // the BeforeSeq of the calls before these, if there are any
+}
+
+// Timeline gives a key's named run. It is not found unless the actor may read one of its calls, since a run's name is part of them.
+func (g *Gate) Timeline(ctx context.Context, actor domain.Actor, filter RunFilter) (Timeline, error) {
+	timeline, err := g.timeline(ctx, actor, filter)
+	if err == nil && (filter.Run.Key == "" || !slices.ContainsFunc(timeline.Calls, func(c RunCall) bool { return !c.Hidden })) {
+		return Timeline{}, domain.Errorf(domain.CodeNotFound, "There is no such run, or none of its calls is yours to read.")
+	}
+	return timeline, err
+}
+
+func (g *Gate) timeline(ctx context.Context, actor domain.Actor, filter RunFilter) (Timeline, error) {
+	timeline, limit := Timeline{Run: filter.Run}, filter.Limit
+	s, err := g.permissions(ctx, actor)
+	if err != nil || g.history == nil || filter.Run.Name == "" {
+		return timeline, err
+	}
+	filter.Limit++ // to learn whether there are more
+	calls, err := g.history.RunCalls(ctx, filter)
+	if err != nil {
+		return timeline, err
+	}
+	if len(calls) > limit {
+		calls, timeline.Older = calls[:limit], calls[limit-1].Seq
+	}
+	asked := []domain.RequestID{}
+	for _, call := range slices.Backward(calls) {
+		call.Key = filter.Run.Key
+		if seen, known := s.runCall(call); known {
+			timeline.Calls = append(timeline.Calls, seen)
+		}
+		if !call.Allowed && !call.Denied {
+			asked = append(asked, call.ID)
+		}
+	}
+	held, err := g.Cards(ctx, actor, Query{IDs: asked, Brief: true, Limit: limit})
+	for i, call := range timeline.Calls {
+		if at := slices.IndexFunc(held.Cards, func(c Card) bool { return c.ID == call.ID }); at >= 0 {
+			timeline.Calls[i].Held = &held.Cards[at]
+		}
+	}
+	return timeline, err
+}
+
+// runCall shows a call to whoever could see it if it had been held. What a chat did unasked is for its person, and those who read the log.
+func (s permissions) runCall(call RunCall) (seen RunCall, known bool) {
+	asRequest := domain.Request{Caller: call.Caller, Tool: call.Tool}
+	private := call.Via == domain.ViaChat && call.Person != s.person.Email && !s.person.Has(domain.RightToLog)
+	if !s.reads(asRequest) || private {
+		call.Hidden, call.Args, call.Message = true, nil, ""
+	}
+	return call, s.knowsOf(asRequest)
+}
+
+// Background is what led to a request.
+type Background struct {
+	Timeline        // its run, before it
+	Alike    []Card // the latest decisions on this caller's calls of this tool
+}
+
+// Background has nothing for a card that is hidden, or that no call waits behind.
+func (g *Gate) Background(ctx context.Context, actor domain.Actor, card Card) (b Background, err error) {
+	const few = 5
+	if card.Hidden || card.Kind != domain.KindCall {
+		return b, nil
+	}
+	if b.Timeline, err = g.timeline(ctx, actor, RunFilter{Run: RunKey{card.Key, card.Run}, Before: card.CreatedAt, Limit: few}); err != nil {
+		return b, err
+	}
+	alike, err := g.Cards(ctx, actor, Query{
+		Match: Match{Tool: card.Tool, Agent: card.Agent}, Except: []domain.RequestID{card.ID}, Order: LastDecidedFirst, Brief: true, Limit: few,
+		Statuses: []domain.Status{domain.StatusSigned, domain.StatusDone, domain.StatusFailed, domain.StatusUnknown, domain.StatusRefused},
+	})
+	b.Alike = slices.DeleteFunc(alike.Cards, func(c Card) bool { return c.Subject() != card.Subject() })
+	return b, err
+}
+
+// awaitAsCaller is await, which also lets the request's card say that its caller is on the line.
+func (g *Gate) awaitAsCaller(ctx context.Context, id domain.RequestID, wait time.Duration) (domain.Request, error) {
+	if g.history == nil {
+		return g.await(ctx, id, wait)
+	}
+	waiter := secret.NewToken()
+	note := func(write func(context.Context) error) {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
+		defer cancel()
+		onOwnStack(func() {
+			if err := write(ctx); err != nil { // it is only a remark on a card
+				slog.DebugContext(ctx, "cannot note a waiting caller", "error", err)
+			}
+		})
+	}
+	note(func(ctx context.Context) error { return g.history.AddWaiter(ctx, waiter, id, wait) })
+	r, err := g.await(ctx, id, wait)
+	if err != nil || r.Status == domain.StatusPending { // once it is decided, nobody asks
+		note(func(ctx context.Context) error { return g.history.DropWaiter(ctx, waiter) })
+	}
+	return r, err
+}

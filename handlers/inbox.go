@@ -1,0 +1,80 @@
+package handlers
+
+import (
+	"net/http"
+	"strconv"
+
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/gate"
+	"github.com/countersign/countersign/views"
+)
+
+// inQueue reports whether the address is of a card that stands beside the queue.
+func (v Visit) inQueue() bool { return v.QueryParam("in") == "queue" }
+
+// inbox is the page of the queue that the address names, without its cards.
+func (v Visit) inbox() views.Inbox {
+	_, form, _ := v.filters(queue) // the list says what is wrong with them
+	return views.Inbox{Filters: form, After: v.QueryParam("after")}
+}
+
+// Pending shows the queue.
+func (p Pages) Pending(v Visit) error { return p.showInbox(v, http.StatusOK, nil) }
+
+func (p Pages) showInbox(v Visit, status int, open *views.Card) error {
+	inbox := v.inbox()
+	inbox.Open = open
+	if id := domain.RequestID(domain.Storable(v.QueryParam("decided"))); id != "" {
+		decided, err := p.Gate.Cards(v.ctx(), v.actor(), gate.Query{IDs: []domain.RequestID{id}, Brief: true, Limit: 1})
+		if err != nil {
+			return err
+		}
+		if len(decided.Cards) > 0 && (decided.Cards[0].Decision.By != "" || decided.Cards[0].First.By != "") {
+			inbox.Decided = &decided.Cards[0]
+		}
+	}
+	if wantsFragment(v) {
+		return p.show(v, status, views.Pane(inbox))
+	}
+	page, form, listStatus, err := p.listed(v, queue)
+	if err != nil {
+		return err
+	}
+	inbox.Page, inbox.Filters = page, form
+	place := views.FurtherInTheQueue
+	if inbox.After == "" && listStatus == http.StatusOK {
+		place = views.AtTheQueuesHead
+	}
+	return p.show(v, max(status, listStatus), views.InboxPage(inbox, place))
+}
+
+// Next goes on from a request to the one that its signer would answer next, or else to the queue.
+func (p Pages) Next(v Visit) error {
+	done, err := p.Gate.Cards(v.ctx(), v.actor(), gate.Query{IDs: []domain.RequestID{domain.RequestID(domain.Storable(v.Param("id")))}, Brief: true, Limit: 1})
+	if err != nil {
+		return err
+	}
+	if len(done.Cards) == 0 {
+		return domain.ErrNoRequest
+	}
+	waiting, _, _, err := p.listed(v, queue)
+	if err != nil {
+		return err
+	}
+	path := "/approvals"
+	if next, found := views.NextAfter(done.Cards[0], waiting.Cards); found {
+		path = next.ID.Path()
+	}
+	return v.goTo(path + "?" + v.inbox().Query() + "&decided=" + string(done.Cards[0].ID))
+}
+
+// Timeline shows a key's named run.
+func (p Pages) Timeline(v Visit) error {
+	filter := gate.RunFilter{Run: gate.RunKey{Key: domain.KeyName(v.QueryParam("key")), Name: v.QueryParam("run")}, Limit: 2 * pageSize}
+	filter.BeforeSeq, _ = strconv.ParseInt(v.QueryParam("before"), 10, 64) // with no place to go on from, it shows the latest
+	timeline, err := p.Gate.Timeline(v.ctx(), v.actor(), filter)
+	if err != nil {
+		return err
+	}
+	return p.show(v, http.StatusOK, views.Timeline(timeline))
+}

@@ -1,0 +1,89 @@
+package views
+
+import (
+	"maps"
+	"net/url"
+	"slices"
+
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/gate"
+	"github.com/countersign/countersign/domain/secret"
+)
+
+// Inbox is a page of the queue, and the card that is open beside it, if one is.
+type Inbox struct {
+	gate.Page
+	Filters Form
+	After   string // where this page of it starts, unless at the top
+	Open    *Card
+	Decided *gate.Card // what the reader has just answered, on their way here
+}
+
+// Query is what the address of a card needs, for this page of the queue to stand beside it.
+func (in Inbox) Query() string {
+	query := url.Values{"in": {"queue"}}
+	maps.Copy(query, in.Filters.Values)
+	if in.After != "" {
+		query.Set("after", in.After)
+	}
+	return query.Encode()
+}
+
+// queuePart is a part of the queue, under a heading of its own.
+type queuePart struct{ id, heading string }
+
+var queueParts = []queuePart{{"yours", ""}, {"others", "Waiting for someone else’s signature"}, {"drafts", "Drafts, which nothing waits for"}}
+
+func partOf(c gate.Card) queuePart {
+	switch {
+	case c.Kind == domain.KindDraft:
+		return queueParts[2]
+	case c.SignOff != nil && c.SignOff.Code == domain.CodeForbidden:
+		return queueParts[1]
+	default:
+		return queueParts[0]
+	}
+}
+
+// groupOf names the rows that stand together: those of one run, in one part of the queue.
+func groupOf(c gate.Card) string {
+	if c.Run == "" {
+		return "group-" + string(c.ID)
+	}
+	return "group-" + secret.Hash(partOf(c).id + "\n" + string(c.Key) + "\n" + c.Run)[:16]
+}
+
+// grouped gathers each run's cards of a part where its first one stands.
+func grouped(cards []gate.Card, part queuePart) (groups [][]gate.Card) {
+	for _, c := range cards {
+		if partOf(c) != part {
+			continue
+		}
+		if at := slices.IndexFunc(groups, func(group []gate.Card) bool { return groupOf(group[0]) == groupOf(c) }); at >= 0 {
+			groups[at] = append(groups[at], c)
+		} else {
+			groups = append(groups, []gate.Card{c})
+		}
+	}
+	return groups
+}
+
+// NextAfter gives the card that a signer goes on to from one: the next of its run, or else the next that they can answer, or else the first.
+func NextAfter(done gate.Card, waiting []gate.Card) (next gate.Card, found bool) {
+	waiting = slices.DeleteFunc(slices.Clone(waiting), func(c gate.Card) bool { return c.ID == done.ID || partOf(c) == queueParts[1] })
+	for _, fits := range []func(gate.Card) bool{
+		func(c gate.Card) bool { return done.Run != "" && c.Run == done.Run && c.Key == done.Key },
+		func(c gate.Card) bool { return c.Seq > done.Seq },
+		func(gate.Card) bool { return true },
+	} {
+		if at := slices.IndexFunc(waiting, fits); at >= 0 {
+			return waiting[at], true
+		}
+	}
+	return next, false
+}
+
+// RowState changes whenever a request's row would.
+func RowState(c gate.Card) CardState {
+	return CardState(string(c.ID) + "." + stateOf(c.Status, c.Money, c.Unreadable, c.RefuseOff == nil, c.First.By))
+}
