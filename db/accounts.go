@@ -81,7 +81,7 @@ func (db *DB) EndSessions(ctx context.Context, person domain.Email, hash string)
 }
 
 func linkColumns(l *account.Link) columns {
-	return columns{{"hash", &l.Hash}, {"purpose", &l.Purpose}, {"person", &l.Person}, {"by_owner", &l.ByOwner}, {"expires_at", &l.ExpiresAt}}
+	return columns{{"hash", &l.Hash}, {"purpose", &l.Purpose}, {"person", &l.Person}, {"by_owner", &l.ByOwner}, {"made_by", &l.MadeBy}, {"expires_at", &l.ExpiresAt}}
 }
 
 // AddLink stores and logs a link.

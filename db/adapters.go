@@ -57,6 +57,43 @@ func (e encoded[T]) Scan(stored any) error {
 	return json.Unmarshal(text, e.records)
 }
 
+// record stores one value as JSON text, and the zero value as NULL.
+type record[T any] struct{ value *T }
+
+func recordOf[T any](value *T) record[T] { return record[T]{value} }
+
+func (r record[T]) Value() (driver.Value, error) {
+	text, err := json.Marshal(r.value)
+	if err != nil || string(text) == "{}" || string(text) == "null" {
+		return nil, err
+	}
+	return string(text), nil
+}
+
+func (r record[T]) Scan(stored any) error {
+	var text json.RawMessage
+	if err := (rawJSON{&text}).Scan(stored); err != nil || text == nil {
+		return err
+	}
+	return json.Unmarshal(text, r.value)
+}
+
+// optionalDecimal stores a numeric, and no amount as NULL.
+type optionalDecimal struct{ *domain.Decimal }
+
+func (o optionalDecimal) Value() (driver.Value, error) {
+	return sql.NullString{String: string(*o.Decimal), Valid: *o.Decimal != ""}.Value()
+}
+
+func (o optionalDecimal) Scan(stored any) error {
+	var text sql.NullString
+	err := text.Scan(stored)
+	if text.Valid {
+		*o.Decimal, err = domain.NewDecimal(text.String)
+	}
+	return err
+}
+
 // textArray stores a list of names as text[].
 type textArray[T ~string] struct{ names *[]T }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -93,6 +94,19 @@ func (db *DB) CheckpointBefore(ctx context.Context, at time.Time, most int64) (a
 // Checkpoints lists those after a number, in order.
 func (q queries) Checkpoints(ctx context.Context, after int64, limit int) ([]audit.Checkpoint, error) {
 	return selectAll(ctx, q, checkpointColumns, `FROM checkpoints WHERE number > $1 ORDER BY number LIMIT $2`, after, limit)
+}
+
+// CheckpointsOver lists those that seal the signatures given in a period, and the latest, without their leaves.
+func (db *DB) CheckpointsOver(ctx context.Context, from, before time.Time) ([]audit.Checkpoint, error) {
+	bareColumns := func(c *audit.Checkpoint) columns {
+		return slices.DeleteFunc(checkpointColumns(c), func(c column) bool { return c.name == "leaves" })
+	}
+	return selectAll(ctx, db.queries, bareColumns, `
+		FROM checkpoints WHERE number IN (
+			SELECT (SELECT number FROM checkpoints WHERE through >= log.seq ORDER BY through LIMIT 1) FROM log
+			WHERE kind = 'decision' AND event <> 'refused' AND at >= $1 AND at < $2
+			UNION SELECT max(number) FROM checkpoints
+		) ORDER BY number`, from, before)
 }
 
 // AddCheckpoint does nothing if its number is taken.

@@ -77,7 +77,7 @@ func (t tx) tally(ctx context.Context, after, through int64) error {
 	return t.exec(ctx, `
 		WITH sealed AS (
 			SELECT at, kind, event, person, agent, tool, call, rule FROM log
-			WHERE seq > $1 AND seq <= $2 AND (kind = 'verdict' AND args IS NOT NULL OR kind = 'decision' AND event <> 'signed_first')
+			WHERE seq > $1 AND seq <= $2 AND (kind = 'verdict' AND args IS NOT NULL OR kind = 'decision' AND event NOT IN ('signed_first', 'signed_further'))
 		), used AS (
 			INSERT INTO rule_uses SELECT rule, max(at) FROM sealed WHERE rule IS NOT NULL AND event = 'allow' GROUP BY rule
 			ON CONFLICT (rule) DO UPDATE SET at = excluded.at

@@ -130,3 +130,15 @@ func (db *DB) Deliveries(ctx context.Context, ids []domain.RequestID) (map[domai
 	}
 	return deliveries, err
 }
+
+// Told lists those who have had a notice of a request.
+func (t tx) Told(ctx context.Context, request domain.RequestID) ([]domain.Email, error) {
+	return selectAll(ctx, t.queries, only[domain.Email]("person"), `FROM notices WHERE requests @> ARRAY[$1::text] AND kind IN ($2, $3)`, request, notify.Asked, notify.Reminder)
+}
+
+// WidenAt has a request's audience worked out again at a time, in place of any time that was set before.
+func (t tx) WidenAt(ctx context.Context, request domain.RequestID, at time.Time) error {
+	return t.exec(ctx, `
+		WITH earlier AS (DELETE FROM events WHERE kind = 'widen' AND subject = $1 AND due_at > '-infinity')
+		INSERT INTO events (kind, subject, due_at) VALUES ('widen', $1, $2)`, request, at)
+}

@@ -23,9 +23,17 @@ func orderOf(filter gate.Filter, p *parameters) order {
 	switch filter.Order {
 	case gate.SignableFirst:
 		signs := signable(filter.Signer, p)
-		return order{key: []string{"kind = 'draft'", "NOT " + signs, "seq"}, withinPart: []string{"seq"}, inTurn: true, parts: []string{
-			"kind <> 'draft' AND " + signs, "kind <> 'draft' AND NOT " + signs, "kind = 'draft' AND " + signs, "kind = 'draft' AND NOT " + signs,
-		}}
+		o, standings := order{key: []string{"kind = 'draft'", "NOT " + signs, "seq"}, withinPart: []string{"seq"}, inTurn: true}, []string{signs, "NOT " + signs}
+		if filter.Signer.OwnFirst {
+			theirs := "(" + signs + " AND " + isTheirs(filter.Signer, p) + ")"
+			o.key, standings = slices.Insert(o.key, 1, "NOT "+theirs), []string{theirs, signs + " AND NOT " + theirs, "NOT " + signs}
+		}
+		for _, kind := range []string{"kind <> 'draft'", "kind = 'draft'"} {
+			for _, standing := range standings {
+				o.parts = append(o.parts, kind+" AND "+standing)
+			}
+		}
+		return o
 	case gate.LastDecidedFirst:
 		key, unended := []string{"left_queue_at", "seq"}, "status = 'pending'"
 		if len(filter.Statuses) > 0 && !slices.Contains(filter.Statuses, domain.StatusPending) {

@@ -36,13 +36,13 @@ func (db *DB) UpdatePasskey(ctx context.Context, passkey account.Passkey) error 
 }
 
 // RemovePasskeys removes the person's passkey with this ID, or with no ID all of theirs, and logs that.
-// With all of them go the first signatures that they have given on waiting requests.
+// With all of them go the signatures that they have given on waiting requests.
 func (db *DB) RemovePasskeys(ctx context.Context, person domain.Email, id string, entry domain.Entry) error {
-	return db.transact(ctx, nil, func(t tx) error {
-		return cmp.Or(t.exec(ctx, `
-			WITH lapsed AS (
-				UPDATE requests SET first_by = '', first_via = '', first_at = NULL, first_proof = NULL WHERE status = 'pending' AND first_by = $1 AND $2 = ''
-			) DELETE FROM passkeys WHERE person = $1 AND $2 IN (id, '')`, person, id), t.Append(ctx, entry))
+	return db.transact(ctx, nil, func(t tx) (err error) {
+		if id == "" {
+			err = t.withdrawSignatures(ctx, person)
+		}
+		return cmp.Or(err, t.exec(ctx, `DELETE FROM passkeys WHERE person = $1 AND $2 IN (id, '')`, person, id), t.Append(ctx, entry))
 	})
 }
 

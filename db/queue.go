@@ -37,14 +37,29 @@ func (q queries) CountWaiting(ctx context.Context, filter gate.Filter) (waiting 
 // CountQueue is CountWaiting for all that a filter's key or person may know of, and takes no longer for a long queue.
 func (db *DB) CountQueue(ctx context.Context, filter gate.Filter) (waiting gate.Waiting, err error) {
 	var p parameters
+	conditions := p.allOf(equality{"key", string(filter.Key)})
+	if filter.Person != "" {
+		conditions = append(conditions, isOwn(filter.Person, &p))
+	}
+	routed := filter.Signer.Routed
+	if routed.Judged { // those are counted one by one
+		conditions = append(conditions, "NOT "+isRouted(routed.Money))
+	}
+	if len(routed.Known) > 0 {
+		filter.IDs = routed.Known
+		if waiting, err = db.CountWaiting(ctx, filter); err != nil {
+			return waiting, err
+		}
+	}
 	query := fmt.Sprintf(`
 		SELECT coalesce(sum(count), 0), coalesce(sum(count) FILTER (WHERE %[2]s), 0) FROM (
 			SELECT %[1]s, count FROM queue_counts
 			UNION ALL SELECT %[1]s, -1 FROM requests WHERE %[3]s
 		) counts WHERE %[4]s AND kind <> 'draft'`,
-		countedBy, signable(filter.Signer, &p), unswept(p.add(filter.Now)), conditionsOf(gate.Filter{Key: filter.Key, Person: filter.Person}, &p))
-	err = db.QueryRowxContext(ctx, query, p...).Scan(&waiting.All, &waiting.Signable)
-	return waiting, err
+		countedBy, signableByRole(filter.Signer, &p), unswept(p.add(filter.Now)), strings.Join(conditions, " AND "))
+	var rest gate.Waiting
+	err = db.QueryRowxContext(ctx, query, p...).Scan(&rest.All, &rest.Signable)
+	return gate.Waiting{All: waiting.All + rest.All, Signable: waiting.Signable + rest.Signable}, err
 }
 
 // unswept is the pending requests whose time is up. It is worded so that only the index by due_at fits: the planner
@@ -53,12 +68,12 @@ func unswept(now string) string {
 	return "status IN ('pending', 'signed') AND status <> 'signed' AND due_at <= " + now
 }
 
-const countedBy = `person, key, kind, money, tool, passers, two_signatures, first_by`
+const countedBy = `person, key, kind, money, tool, passers, two_signatures, first_by, routed`
 
 func (db *DB) sumQueueCounts(ctx context.Context) error {
 	return db.exec(ctx, `
 		WITH old AS (DELETE FROM queue_counts WHERE EXISTS (SELECT FROM queue_counts WHERE NOT summed) RETURNING *)
-		INSERT INTO queue_counts SELECT `+countedBy+`, sum(count), true FROM old GROUP BY `+countedBy+` HAVING sum(count) <> 0`)
+		INSERT INTO queue_counts (`+countedBy+`, count, summed) SELECT `+countedBy+`, sum(count), true FROM old GROUP BY `+countedBy+` HAVING sum(count) <> 0`)
 }
 
 func conditionsOf(filter gate.Filter, p *parameters) string {
@@ -67,13 +82,13 @@ func conditionsOf(filter gate.Filter, p *parameters) string {
 		{"tool", string(filter.Tool)}, {"class", string(filter.Class)}, {"person", string(filter.For)},
 	}...)
 	if filter.DecidedBy != "" {
-		conditions = append(conditions, p.add(domain.Storable(string(filter.DecidedBy)))+" IN (decided_by, first_by)")
+		conditions = append(conditions, hasDecided(filter.DecidedBy, p))
 	}
 	if filter.Money {
 		conditions = append(conditions, "money")
 	}
 	if filter.Person != "" {
-		conditions = append(conditions, fmt.Sprintf("(person = %[1]s OR %[1]s = ANY(passers))", p.add(filter.Person)))
+		conditions = append(conditions, knownToMember(filter, p))
 	}
 	if filter.HostedIn != "" {
 		conditions = append(conditions, "key = '' AND run = "+p.add(domain.Storable(string(filter.HostedIn))))
@@ -118,16 +133,4 @@ func hasStatus(filter gate.Filter, p *parameters) string {
 		}
 	}
 	return "(" + strings.Join(ways, " OR ") + ")"
-}
-
-func signable(signer gate.Signer, p *parameters) string {
-	return fmt.Sprintf(`(%s AND (%s OR NOT money) AND (kind <> 'gate' AND %s OR %[4]s = ANY(passers)) AND NOT (two_signatures AND %[4]s IN (person, first_by)))`,
-		p.add(signer.Decides), p.add(signer.Money), inModules(signer.Modules, p), p.add(signer.Person))
-}
-
-func inModules(modules []domain.ModuleName, p *parameters) string {
-	if len(modules) == 0 {
-		return "true"
-	}
-	return `(strpos(tool, '.') > 0 AND split_part(tool, '.', 1) = ANY(` + p.add(arrayOf(&modules)) + `))`
 }

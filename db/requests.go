@@ -29,16 +29,22 @@ func askedColumns(r *domain.Request) columns {
 
 // progressColumns are what becomes of a request.
 func progressColumns(r *domain.Request) columns {
-	return columns{
+	return append(earlierSignatureColumns(r), columns{
 		{"status", &r.Status}, {"money", &r.Money},
 		{"decided_by", &r.Decision.By}, {"decided_via", &r.Decision.Via}, {"decided_at", optionalTime{&r.Decision.At}},
 		{"refusal_reason", &r.Decision.Reason}, {"deadline", optionalTime{&r.Deadline}},
 		{"outcome_at", optionalTime{&r.Outcome.At}}, {"outcome", &r.Outcome.Message},
 		{"excerpt", &r.Outcome.Excerpt}, {"excerpt_cut", &r.Outcome.Cut}, {"outcome_taint", &r.Outcome.Taint}, {"unsent", &r.Outcome.Unsent},
-		{"two_signatures", &r.TwoSignatures}, {"first_by", &r.First.By}, {"first_via", &r.First.Via}, {"first_at", optionalTime{&r.First.At}},
-		{"first_proof", rawJSON{&r.First.Proof}}, {"proof", rawJSON{&r.Decision.Proof}},
+		{"proof", rawJSON{&r.Decision.Proof}}, {"decided_for", &r.Decision.For}, {"signed_under", &r.SignedUnder},
 		{"collected_at", optionalTime{&r.CollectedAt}},
 		{"found_by", &r.Finding.By}, {"found_at", optionalTime{&r.Finding.At}}, {"finding", &r.Finding.Text},
+	}...)
+}
+
+func earlierSignatureColumns(r *domain.Request) columns {
+	return columns{
+		{"two_signatures", &r.TwoSignatures}, {"first_by", &r.First.By}, {"first_for", &r.First.For}, {"first_via", &r.First.Via},
+		{"first_at", optionalTime{&r.First.At}}, {"first_proof", rawJSON{&r.First.Proof}}, {"further_signatures", encoded[domain.Decision]{&r.Between}},
 	}
 }
 
@@ -46,7 +52,7 @@ func progressColumns(r *domain.Request) columns {
 func resultColumn(r *domain.Request) column { return column{"result", rawJSON{&r.Outcome.Result}} }
 
 func listedColumns(r *domain.Request) columns {
-	return slices.Concat(askedColumns(r), progressColumns(r), columns{
+	return slices.Concat(askedColumns(r), progressColumns(r), routingColumns(r), columns{
 		{"seq", &r.Seq}, {"erased", &r.Erased}, {"in_doubt", &r.InDoubt}, {"octet_length(args)", &r.Size},
 		{"status = 'pending' AND EXISTS (SELECT FROM waiters w WHERE w.request = requests.id AND w.until > now())", &r.Awaited},
 	})
@@ -61,7 +67,9 @@ func briefColumns(r *domain.Request) columns {
 	return brief
 }
 
-func requestColumns(r *domain.Request) columns { return append(listedColumns(r), resultColumn(r)) }
+func requestColumns(r *domain.Request) columns {
+	return append(listedColumns(r), resultColumn(r), column{"context", recordOf(&r.Context)})
+}
 
 // Request returns a request as it is stored.
 func (q queries) Request(ctx context.Context, id domain.RequestID) (domain.Request, error) {
@@ -88,12 +96,16 @@ func (t tx) LockLatest(ctx context.Context, fingerprint string) (domain.Request,
 
 // InsertRequest stores a newly held call.
 func (t tx) InsertRequest(ctx context.Context, r domain.Request) error {
-	return t.insert(ctx, "requests", slices.Concat(askedColumns(&r), progressColumns(&r), askedWords(r)))
+	return t.insert(ctx, "requests", slices.Concat(askedColumns(&r), progressColumns(&r), routingColumns(&r), routingIndex(r), askedWords(r)))
 }
 
 // UpdateRequest stores what has become of a request.
 func (t tx) UpdateRequest(ctx context.Context, r domain.Request) error {
-	return t.update(ctx, "requests", string(r.ID), append(progressColumns(&r), resultColumn(&r), outcomeWords(r)))
+	row := append(progressColumns(&r), resultColumn(&r), outcomeWords(r))
+	if !r.Erased { // which has taken the payee, and left its key
+		row = slices.Concat(row, routingColumns(&r), routingIndex(r))
+	}
+	return t.update(ctx, "requests", string(r.ID), row)
 }
 
 // EnqueueRun leaves a job behind. The signer's own process nearly always gets there first.

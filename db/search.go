@@ -22,6 +22,9 @@ func folded(texts ...string) string {
 func askedWords(r domain.Request) columns {
 	args, _ := exact.Parse(r.Args) // they were parsed before they were held
 	shown := []string{r.Run, r.Note, args.AllText(), r.Cwd}
+	if r.Payment.Readable() {
+		shown = append(shown, r.Payment.String(), r.Payment.Plain())
+	}
 	for _, ground := range r.Grounds {
 		shown = append(shown, ground.Message)
 	}
@@ -54,9 +57,10 @@ func mayHold(text string, p *parameters) string {
 func hasWord(word string, named []domain.Email, reader gate.Signer, p *parameters) string {
 	ways := []string{fmt.Sprintf(`%[4]s AND (strpos(open_words, %[1]s) > 0 OR strpos(decided_by, %[1]s) > 0
 		OR %[2]s AND %[3]s AND (strpos(asked_words, %[1]s) > 0 OR strpos(outcome_words, %[1]s) > 0))`,
-		p.add(folded(word)), p.add(reader.Decides), inModules(reader.Modules, p), mayHold(word, p))}
+		p.add(folded(word)), p.add(reader.Decides || reader.Audits), inModules(reader.Modules, p), mayHold(word, p))}
 	// Few requests have a first signer, and those have an index of their own.
-	ways = append(ways, fmt.Sprintf(`first_by <> '' AND (strpos(first_by, %s) > 0 OR first_by = ANY(%s))`, p.add(folded(word)), p.add(arrayOf(&named))))
+	ways = append(ways, fmt.Sprintf(`first_by <> '' AND (strpos(array_to_string(first_by || further_by, ' '), %s) > 0 OR first_by || further_by && %s)`,
+		p.add(folded(word)), p.add(arrayOf(&named))))
 	for _, email := range named {
 		ways = append(ways, fmt.Sprintf(`%s AND %s IN (person, decided_by)`, mayHold(string(email), p), p.add(email)))
 	}

@@ -65,7 +65,10 @@ func (t tx) saveRevision(ctx context.Context, current *domain.Workspace, revisio
 	if err := t.appendAll(ctx, revision.Log); err != nil {
 		return err
 	}
-	return t.saveRetirements(ctx, current, revision)
+	if err := t.saveRetirements(ctx, current, revision); err != nil {
+		return err
+	}
+	return t.saveRouting(ctx, revision)
 }
 
 // InsertRule adds one rule to the workspace.

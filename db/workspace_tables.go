@@ -19,6 +19,10 @@ func partsOf(w *domain.Workspace) map[domain.Noun]part {
 		domain.NounPipeline: tableOf("pipelines", w.Pipelines, pipelineColumns),
 		domain.NounWebhook:  tableOf("webhooks", w.Webhooks, webhookColumns),
 		domain.NounRule:     tableOf("rules", w.Rules, func(r *domain.Rule) columns { return ruleColumns(w, r) }),
+
+		domain.NounGroup:       tableOf("groups", w.Groups, groupColumns),
+		domain.NounMoneySigner: tableOf("money_signers", w.MoneySigners, moneySignerColumns),
+		domain.NounCap:         tableOf("caps", w.Caps, capColumns),
 	}
 }
 
@@ -27,12 +31,30 @@ func settingsColumns(s *domain.Settings) columns {
 		{"only_row", new(true)},
 		{"editors_sign_money", &s.EditorsSignMoney}, {"request_ttl_ns", &s.RequestTTL}, {"emergency_stop", &s.EmergencyStop},
 		{"sealed_telegram_token", &s.TelegramToken}, {"money_needs_passkey", &s.MoneyNeedsPasskey},
-		{"keep_arguments_ns", &s.KeepArguments}, {"keep_log_ns", &s.KeepLog},
+		{"keep_arguments_ns", &s.KeepArguments}, {"keep_log_ns", &s.KeepLog}, {"time_zone", &s.TimeZone},
 	}
 }
 
 func personColumns(p *domain.Person) columns {
-	return columns{{"email", &p.Email}, {"name", &p.Name}, {"role", &p.Role}, {"modules", arrayOf(&p.Modules)}, {"active", &p.Active}}
+	return columns{
+		{"email", &p.Email}, {"name", &p.Name}, {"role", &p.Role}, {"modules", arrayOf(&p.Modules)}, {"active", &p.Active},
+		{"away_from", &p.Away.From}, {"away_to", &p.Away.To}, {"cover", &p.Away.Cover}, {"link_makers", arrayOf(&p.LinkMakers)},
+	}
+}
+
+func groupColumns(g *domain.Group) columns {
+	return columns{{"name", &g.Name}, {"members", arrayOf(&g.Members)}}
+}
+
+func moneySignerColumns(s *domain.MoneySigner) columns {
+	return columns{{"who", &s.Who}, {"up_to", recordOf(&s.UpTo)}}
+}
+
+func capColumns(c *domain.Cap) columns {
+	return columns{
+		{"name", &c.Name}, {"tool", &c.Tool}, {"module", &c.Module}, {"subject_kind", &c.For.Kind}, {"subject_name", &c.For.Name},
+		{"for_each", &c.Each}, {"most", recordOf(&c.Max)}, {"per", &c.Per},
+	}
 }
 
 func moduleColumns(m *domain.Module) columns {
@@ -51,6 +73,8 @@ func toolColumns(t *domain.Tool) columns {
 		{"enabled", &t.Enabled}, {"outside", &t.Outside}, {"self_written", &t.SelfWritten}, {"signed_once", &t.SignedOnce},
 		{"pinned", &t.Pinned}, {"changed", &t.Changed}, {"gone", &t.Gone}, {"gained", &t.Gained}, {"dropped_args", &t.DroppedArgs},
 		{"takes_shell", &t.Takes.Shell}, {"takes_path", &t.Takes.Path}, {"takes_patch", &t.Takes.Patch}, {"takes_url", &t.Takes.URL}, {"takes_cwd", &t.Takes.Cwd},
+		{"takes_amount", &t.Takes.Amount}, {"takes_currency", &t.Takes.Currency}, {"takes_minor_units", &t.Takes.MinorUnits}, {"takes_payee", &t.Takes.Payee},
+		{"context_tool", &t.Context.Tool}, {"context_args", &t.Context.Args},
 		{"base", &t.Base}, {"fixed", &t.Fixed}, {"defined_by", &t.DefinedBy},
 	}
 }
@@ -89,7 +113,7 @@ func ruleColumns(w *domain.Workspace, r *domain.Rule) columns {
 		{"tool", &r.Tool}, {"class", &r.Class}, {"guessed_class", &guessed},
 		{"conditions", encoded[domain.Condition]{&r.When}}, {"expires_at", optionalTime{&r.Expires}}, {"two_signatures", &r.TwoSignatures},
 		{"commands", arrayOf((*[]string)(&r.Commands))}, {"paths", arrayOf((*[]string)(&r.Paths))},
-		{"exactly", &r.Exactly}, {"changes_only", &r.ChangesOnly}, {"up_to", &r.UpTo}, {"yields", &r.Yields},
+		{"exactly", &r.Exactly}, {"changes_only", &r.ChangesOnly}, {"up_to", &r.UpTo}, {"yields", &r.Yields}, {"routing", recordOf(&r.Routing)},
 	}
 }
 

@@ -19,6 +19,10 @@ const (
 	NounSchedule Noun = "schedule"
 	NounPipeline Noun = "pipeline"
 	NounWebhook  Noun = "webhook"
+
+	NounGroup       Noun = "group"
+	NounMoneySigner Noun = "money signer"
+	NounCap         Noun = "cap"
 )
 
 // Change is one thing in the workspace being added, updated or removed.

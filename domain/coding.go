@@ -12,6 +12,27 @@ type Takes struct {
 	Patch string `json:"patch,omitempty"` // a patch, which names its files
 	URL   string `json:"url,omitempty"`   // a page to fetch
 	Cwd   string `json:"cwd,omitempty"`   // the folder that the line or the files start from
+
+	// Of a money tool.
+	Amount     string `json:"amount,omitempty"`
+	Currency   string `json:"currency,omitempty"`    // an argument, or a code in capitals
+	MinorUnits bool   `json:"minor_units,omitempty"` // the amount is in the currency's smallest unit
+	Payee      string `json:"payee,omitempty"`
+}
+
+// WithMoney gives these takes with what others say of money.
+func (t Takes) WithMoney(from Takes) Takes {
+	t.Amount, t.Currency, t.MinorUnits, t.Payee = from.Amount, from.Currency, from.MinorUnits, from.Payee
+	return t
+}
+
+// Coding leaves out what is said of money.
+func (t Takes) Coding() Takes { return t.WithMoney(Takes{}) }
+
+// FixedCurrency is the tool's currency, if it has only one.
+func (t Takes) FixedCurrency() (code Currency, fixed bool) {
+	code, err := ParseCurrency(t.Currency)
+	return code, err == nil && string(code) == t.Currency
 }
 
 // NamesFiles reports whether the tool takes a path or a patch.
@@ -60,8 +81,9 @@ func (p Patterns) Phrase() string {
 }
 
 func eitherOf(texts []string) string {
-	if len(texts) < 2 {
-		return "“" + strings.Join(texts, "") + "”"
+	quoted := make([]string, len(texts))
+	for i, text := range texts {
+		quoted[i] = "“" + text + "”"
 	}
-	return "“" + strings.Join(texts[:len(texts)-1], "”, “") + "” or “" + texts[len(texts)-1] + "”"
+	return Listed(quoted, "or")
 }

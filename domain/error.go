@@ -23,6 +23,7 @@ const (
 	CodeUnreadable          Code = "unreadable"
 	CodeNoLongerAllowed     Code = "no_longer_allowed"
 	CodePaused              Code = "paused"
+	CodeOverCap             Code = "over_cap"
 	CodeDigestMismatch      Code = "digest_mismatch"
 	CodeChanged             Code = "changed"
 	CodeInterrupted         Code = "interrupted"

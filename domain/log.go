@@ -15,6 +15,7 @@ const (
 	EntryOutcome  EntryKind = "outcome"
 	EntrySignIn   EntryKind = "sign_in"
 	EntryChange   EntryKind = "change"
+	EntryComment  EntryKind = "comment"
 	EntryRun      EntryKind = "run"
 	// EntryTurnedDown is a press of a button in Telegram that decided nothing.
 	EntryTurnedDown EntryKind = "turned_down"

@@ -28,10 +28,12 @@ const (
 	RoleAdmin  Role = "admin"
 	RoleEditor Role = "editor"
 	RoleMember Role = "member"
-	RoleViewer Role = "viewer"
+	// RoleAuditor reads requests, rules, people and the log, and changes and signs nothing.
+	RoleAuditor Role = "auditor"
+	RoleViewer  Role = "viewer"
 )
 
-var roles = []Role{RoleOwner, RoleAdmin, RoleEditor, RoleMember, RoleViewer}
+var roles = []Role{RoleOwner, RoleAdmin, RoleEditor, RoleMember, RoleAuditor, RoleViewer}
 
 // Roles lists every role, from most rights to fewest.
 func Roles() []Role { return slices.Clone(roles) }
@@ -39,7 +41,7 @@ func Roles() []Role { return slices.Clone(roles) }
 // ParseRole reads a role as a person types it.
 func ParseRole(text string) (Role, error) { return ParseChoice("role", text, roles...) }
 
-// AtLeast reports whether r has every right of other.
+// AtLeast reports whether r may do all that other may. What an auditor may read is apart from that order.
 func (r Role) AtLeast(other Role) bool {
 	return slices.Contains(roles[:slices.Index(roles, other)+1], r)
 }
@@ -51,7 +53,13 @@ type Person struct {
 	Role    Role         `json:"role"`
 	Modules []ModuleName `json:"modules,omitempty"` // empty narrows nothing
 	Active  bool         `json:"active"`
+	Away    Absence      `json:"away,omitzero"`
+	// LinkMakers have made a password link for them, and so could be signed in as them. A passkey, single sign-on or the owner's word clears it.
+	LinkMakers []Email `json:"link_makers,omitempty"`
 }
+
+// Decides reports whether the person may sign or refuse anything.
+func (p Person) Decides() bool { return p.Active && p.Role.AtLeast(RoleMember) }
 
 // Label is what to call the person in a sentence.
 func (p Person) Label() string { return cmp.Or(p.Name, string(p.Email)) }

@@ -2,6 +2,7 @@ package domain
 
 import (
 	"encoding/json"
+	"slices"
 	"time"
 )
 
@@ -100,11 +101,18 @@ type Request struct {
 	// WorkspaceVersion is the one that it was held under. It is for the server, tool and agent of that version, and no other.
 	WorkspaceVersion int64
 
+	// These follow the workspace while it waits, and stand as they were once it is signed.
+	Demands Demands
+	Payment Payment
+	Context Context
+
 	Status        Status
-	TwoSignatures bool     // by two people, neither of whom it was made for
-	First         Decision // of those two
-	Decision      Decision
-	Deadline      time.Time // set by the claim, just before the call is sent: its outcome is due by then
+	TwoSignatures bool       // by two or more people, none of whom it was made for
+	First         Decision   // of several signatures
+	Between       []Decision // the first and the last
+	Decision      Decision   // the refusal, or the signature that released it
+	SignedUnder   int64      // the version of the workspace at that signature
+	Deadline      time.Time  // set by the claim, just before the call is sent: its outcome is due by then
 	Outcome       Outcome
 	CollectedAt   time.Time // when the caller first got the outcome
 	Finding       Finding
@@ -115,11 +123,12 @@ type Request struct {
 
 // Decision is a person's answer to a request.
 type Decision struct {
-	By     Email
-	Via    Channel
-	At     time.Time
-	Reason string          // of a refusal
-	Proof  json.RawMessage // of a signature with a passkey
+	By     Email           `json:"by"`
+	For    Email           `json:"for,omitempty"` // the absent approver whose place they took
+	Via    Channel         `json:"via"`
+	At     time.Time       `json:"at"`
+	Reason string          `json:"reason,omitempty"` // of a refusal
+	Proof  json.RawMessage `json:"proof,omitempty"`  // of a signature with a passkey
 }
 
 // Outcome is how a request ended, unless it was refused.
@@ -145,6 +154,28 @@ const LargeArgsBytes = 16 << 10
 
 // Large reports whether its arguments are above that.
 func (r Request) Large() bool { return max(r.Size, len(r.Args)) > LargeArgsBytes }
+
+// Earlier lists the signatures before the deciding one.
+func (r Request) Earlier() []Decision {
+	return slices.DeleteFunc(append([]Decision{r.First}, r.Between...), func(d Decision) bool { return d.By == "" })
+}
+
+// WithEarlier gives the request with these in their place.
+func (r Request) WithEarlier(signatures []Decision) Request {
+	r.First, r.Between = Decision{}, nil
+	if len(signatures) > 0 {
+		r.First, r.Between = signatures[0], signatures[1:]
+	}
+	return r
+}
+
+// Signatures lists all that it has had, in order.
+func (r Request) Signatures() []Decision {
+	if r.Decision.By == "" || r.Status == StatusRefused {
+		return r.Earlier()
+	}
+	return append(r.Earlier(), r.Decision)
+}
 
 // Running reports whether the signed call is Countersign's to finish. A signed
 // caller-run call is a grant instead, which waits for its caller.

@@ -4,24 +4,28 @@ package domain
 type Right struct {
 	least Role
 	to    string
+	audit bool // auditors have it too
 }
 
 // The rights.
 var (
-	RightToLook      = Right{RoleViewer, "sign in"}
-	RightToWork      = Right{RoleMember, "change tasks and start pipelines"}
-	RightToAgents    = Right{RoleEditor, "change agents, skills, schedules and pipelines"}
-	RightToFields    = Right{RoleEditor, "change the tasks' custom fields"}
-	RightToRules     = Right{RoleAdmin, "see and make rules"}
-	RightToPeople    = Right{RoleAdmin, "manage people and their keys"}
-	RightToSettings  = Right{RoleAdmin, "change the settings"}
-	RightToLog       = Right{RoleAdmin, "read the log"}
-	RightToEvidence  = Right{RoleOwner, "require passkeys, and say how long records are kept"}
-	RightToModules   = Right{RoleOwner, "manage modules and connectors"}
-	RightToSheets    = Right{RoleOwner, "change a connector's tool's rule for everyone, which is a line of its sheet"}
-	RightToOwners    = Right{RoleOwner, "make or change an owner"}
-	RightToOpenMoney = Right{RoleOwner, "say who signs for money"}
-	RightToDestroy   = Right{RoleOwner, "allow destructive calls for good"}
+	RightToLook      = Right{least: RoleViewer, to: "sign in"}
+	RightToWork      = Right{least: RoleMember, to: "change tasks and start pipelines"}
+	RightToAgents    = Right{least: RoleEditor, to: "change agents, skills, schedules and pipelines"}
+	RightToFields    = Right{least: RoleEditor, to: "change the tasks' custom fields"}
+	RightToRules     = Right{least: RoleAdmin, to: "make rules"}
+	RightToPeople    = Right{least: RoleAdmin, to: "manage people and their keys"}
+	RightToSettings  = Right{least: RoleAdmin, to: "change the settings"}
+	RightToLog       = Right{least: RoleAdmin, to: "read the log", audit: true}
+	RightToSeeRules  = Right{least: RoleAdmin, to: "see the rules", audit: true}
+	RightToSeePeople = Right{least: RoleAdmin, to: "see people and groups", audit: true}
+	RightToEvidence  = Right{least: RoleOwner, to: "require passkeys, and say how long records are kept"}
+	RightToModules   = Right{least: RoleOwner, to: "manage modules and connectors"}
+	RightToSheets    = Right{least: RoleOwner, to: "change a connector's tool's rule for everyone, which is a line of its sheet"}
+	RightToOwners    = Right{least: RoleOwner, to: "make or change an owner"}
+	RightToOpenMoney = Right{least: RoleOwner, to: "say who signs for money, and within what limits"}
+	RightToVouch     = Right{least: RoleOwner, to: "vouch for someone"}
+	RightToDestroy   = Right{least: RoleOwner, to: "allow destructive calls for good"}
 )
 
 var holders = map[Role]string{
@@ -30,12 +34,17 @@ var holders = map[Role]string{
 }
 
 // Has reports whether the person has the right.
-func (p Person) Has(right Right) bool { return p.Active && p.Role.AtLeast(right.least) }
+func (p Person) Has(right Right) bool {
+	return p.Active && (p.Role.AtLeast(right.least) || right.audit && p.Role == RoleAuditor)
+}
 
 // May says why not, if the person lacks the right.
 func (p Person) May(right Right) error {
 	if p.Has(right) {
 		return nil
+	}
+	if right.audit {
+		return Errorf(CodeForbidden, "Only owners, admins and auditors may %s.", right.to)
 	}
 	return Errorf(CodeForbidden, "Only %s may %s.", holders[right.least], right.to)
 }
@@ -57,6 +66,14 @@ func (p Person) MayActAs(other Person) error {
 		return err
 	}
 	return Errorf(CodeForbidden, "%s may use modules that you may not, so their link must come from someone who has those too.", other.Label())
+}
+
+// MayHandOver says why not, if one person may not be handed a way into another's account. Beyond MayActAs, it must not widen their right to sign for money.
+func (w *Workspace) MayHandOver(by, person Person) error {
+	if err := by.MayActAs(person); err != nil || w.MoneyRightOf(by).Includes(w.MoneyRightOf(person)) {
+		return err
+	}
+	return Errorf(CodeForbidden, "%s signs for money that you may not, so their link must come from the owner.", person.Label())
 }
 
 // SignsMoney reports whether the role signs money calls under these settings.

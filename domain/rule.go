@@ -20,7 +20,9 @@ type Rule struct {
 	When    []Condition `json:"when,omitempty"`
 	Expires time.Time   `json:"expires,omitzero"`
 
-	TwoSignatures bool `json:"two_signatures,omitempty"` // only on an ask rule
+	// Only on an ask rule. TwoSignatures is set for two or more, and Routing.Signatures from three up: see WithSignatures.
+	TwoSignatures bool `json:"two_signatures,omitempty"`
+	Routing
 
 	// With no Tool, these are for every tool that takes a shell line, or names a file.
 	Commands    Patterns `json:"command,omitempty"`
@@ -78,7 +80,7 @@ func (r Rule) Sentence() string {
 		verb = "ask before"
 	}
 	if r.TwoSignatures {
-		verb = "ask two people before"
+		verb = "ask " + CountInWords(r.SignaturesNeeded()) + " people before"
 	}
 	sentence := verb + " " + about + " for " + r.For.Label()
 	joint := " when "
@@ -89,7 +91,13 @@ func (r Rule) Sentence() string {
 	if !r.Expires.IsZero() {
 		sentence += " until " + Moment(r.Expires)
 	}
-	return sentence
+	return sentence + r.RoutingPhrase()
+}
+
+// RoutingPhrase is the end of the rule's sentence, which says who signs.
+func (r Rule) RoutingPhrase() string {
+	r.NotOwn = r.NotOwn && !r.TwoSignatures // which goes without saying
+	return r.phrase()
 }
 
 // SubjectKind is the kind of caller that a rule is for.
@@ -141,6 +149,11 @@ func (s Subject) Label() string {
 		return s.Name
 	}
 	return strings.TrimSpace(string(s.Kind) + " " + s.Name)
+}
+
+// Includes reports whether a caller is the subject.
+func (s Subject) Includes(c Caller) bool {
+	return s.Kind == ForEveryone || s.Name == map[SubjectKind]string{ForAgent: string(c.Agent), ForKey: string(c.Key), ForPerson: string(c.Person)}[s.Kind]
 }
 
 // Subject is whom a rule that comes from one of the caller's calls is for.

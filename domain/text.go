@@ -59,6 +59,14 @@ func Visible(text string) string {
 	return out.String()
 }
 
+// Listed joins texts as a sentence does: a, b and c.
+func Listed(texts []string, conjunction string) string {
+	if len(texts) < 2 {
+		return strings.Join(texts, "")
+	}
+	return strings.Join(texts[:len(texts)-1], ", ") + " " + conjunction + " " + texts[len(texts)-1]
+}
+
 // Cut keeps the first characters of a text, and marks it if there were more.
 func Cut(text string, characters int, mark string) string {
 	if start := fmt.Sprintf("%.*s", characters, text); start != text {

@@ -36,3 +36,15 @@ func (d Duration) String() string {
 
 // MarshalText writes the duration in words.
 func (d Duration) MarshalText() ([]byte, error) { return []byte(d.String()), nil }
+
+// UnmarshalText reads back what MarshalText wrote.
+func (d *Duration) UnmarshalText(text []byte) error {
+	days, inDays := strings.CutSuffix(string(text), "d")
+	length, err := time.ParseDuration(string(text))
+	if inDays {
+		length, err = time.ParseDuration(days + "h")
+		length *= 24
+	}
+	*d = Duration(length)
+	return err
+}

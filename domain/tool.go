@@ -64,7 +64,8 @@ type Tool struct {
 	SelfWritten bool     `json:"self_written,omitempty"`
 	SignedOnce  bool     `json:"signed_once,omitempty"` // kept only for a self-written tool
 
-	Takes Takes `json:"takes,omitzero"`
+	Takes   Takes  `json:"takes,omitzero"`
+	Context Lookup `json:"context,omitzero"`
 
 	// A connector's tool is pinned when first seen, and is off while its server offers anything else.
 	Pinned  Definition `json:"definition,omitempty"`

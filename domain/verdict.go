@@ -62,6 +62,9 @@ const (
 	ReasonStaleRule   Reason = "stale_rule"
 )
 
+// ReasonOverCap denies a money call whose amount alone is above a cap.
+const ReasonOverCap Reason = "over_cap"
+
 // ReasonTerminal says that a call which asks was left to its client's own prompt, and has no request.
 const ReasonTerminal Reason = "terminal"
 

@@ -25,6 +25,10 @@ type Workspace struct {
 	Pipelines map[PipelineName]Pipeline
 	Webhooks  map[WebhookName]Webhook
 	Retired   map[Ref]Retirement
+
+	Groups       map[GroupName]Group
+	MoneySigners map[Who]MoneySigner
+	Caps         map[CapName]Cap
 }
 
 // Settings are the workspace's switches.
@@ -36,6 +40,7 @@ type Settings struct {
 	KeepArguments     Duration      `json:"keep_arguments,omitzero"` // zero is for ever,
 	KeepLog           Duration      `json:"keep_log,omitzero"`       // as here
 	TelegramToken     secret.Sealed `json:"telegram_token,omitempty"`
+	TimeZone          string        `json:"time_zone,omitempty"` // none is UTC
 }
 
 // NewWorkspace returns an empty workspace with the default settings.
@@ -54,6 +59,10 @@ func NewWorkspace() *Workspace {
 		Pipelines: map[PipelineName]Pipeline{},
 		Webhooks:  map[WebhookName]Webhook{},
 		Retired:   map[Ref]Retirement{},
+
+		Groups:       map[GroupName]Group{},
+		MoneySigners: map[Who]MoneySigner{},
+		Caps:         map[CapName]Cap{},
 	}
 }
 
@@ -74,6 +83,10 @@ func (w *Workspace) Clone() *Workspace {
 		Pipelines: maps.Clone(w.Pipelines),
 		Webhooks:  maps.Clone(w.Webhooks),
 		Retired:   maps.Clone(w.Retired),
+
+		Groups:       maps.Clone(w.Groups),
+		MoneySigners: maps.Clone(w.MoneySigners),
+		Caps:         maps.Clone(w.Caps),
 	}
 }
 
@@ -130,9 +143,7 @@ func (w *Workspace) Spelt(typed ToolName) ToolName {
 }
 
 // SignsMoney reports whether the person may sign money calls now.
-func (w *Workspace) SignsMoney(email Email) bool {
-	return w.People[email].Active && w.Settings.SignsMoney(w.People[email].Role)
-}
+func (w *Workspace) SignsMoney(email Email) bool { return w.MoneyRightOf(w.People[email]).Any() }
 
 // Owners lists the active owners.
 func (w *Workspace) Owners() []Person {

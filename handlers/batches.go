@@ -29,24 +29,28 @@ func (p Pages) confirm(v Visit, status int, items []gate.Item, form views.Form) 
 	if err := gate.CheckSelection(items); domain.HasCode(err, domain.CodeTooLarge) {
 		return err
 	}
-	cards, err := p.cardsOf(v, items)
+	cards, err := p.cardsOf(v, items, gate.Query{Detailed: true})
 	if err != nil {
 		return err
 	}
 	selection.Cards = slices.DeleteFunc(cards, func(card gate.Card) bool {
-		return !views.FitsABatch(card) && (!selection.Refusing || card.RefuseOff != nil)
+		if selection.Refusing {
+			return card.RefuseOff != nil
+		}
+		return !views.FitsABatch(card) || views.IsSomeoneElses(card)
 	})
 	selection.LeftOut = len(items) - len(selection.Cards)
 	return p.show(v, status, views.Confirmation(selection, form))
 }
 
 // cardsOf gives the items' cards in the items' order, without those that the visitor may not know of.
-func (p Pages) cardsOf(v Visit, items []gate.Item) ([]gate.Card, error) {
+func (p Pages) cardsOf(v Visit, items []gate.Item, query gate.Query) ([]gate.Card, error) {
 	ids := []domain.RequestID{}
 	for _, item := range items {
 		ids = append(ids, domain.RequestID(domain.Storable(string(item.ID))))
 	}
-	page, err := p.Gate.Cards(v.ctx(), v.actor(), gate.Query{IDs: ids, Brief: true, Limit: gate.MaxBatch})
+	query.IDs, query.Brief, query.Limit = ids, true, gate.MaxBatch
+	page, err := p.Gate.Cards(v.ctx(), v.actor(), query)
 	slices.SortFunc(page.Cards, func(a, b gate.Card) int { return slices.Index(ids, a.ID) - slices.Index(ids, b.ID) })
 	return page.Cards, err
 }
@@ -78,7 +82,7 @@ func (p Pages) Batch(v Visit) error {
 	if err != nil {
 		return err
 	}
-	cards, err := p.cardsOf(v, batch.Items)
+	cards, err := p.cardsOf(v, batch.Items, gate.Query{})
 	if err != nil {
 		return err
 	}

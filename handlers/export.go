@@ -1,6 +1,7 @@
 package handlers
 
 import (
+	"io"
 	"log/slog"
 	"net/http"
 	"strings"
@@ -22,8 +23,6 @@ func (p Pages) Export(v Visit) error {
 	if err != nil {
 		return err
 	}
-	v.Response().Header().Set("Content-Type", "text/csv; charset=utf-8")
-	v.download("archive.csv")
 	if err := p.export(v, query, page); err != nil {
 		breakOff(v, err)
 	}
@@ -37,8 +36,7 @@ func breakOff(v Visit, cause error) {
 }
 
 func (p Pages) export(v Visit, query gate.Query, page gate.Page) (err error) {
-	// Without a byte-order mark, Excel reads UTF-8 as the local code page.
-	out := unicode.UTF8BOM.NewEncoder().Writer(v.Response())
+	out := v.downloadCSV("archive.csv")
 	for lines := csvLine(views.ExportHeader()); ; lines = nil {
 		for _, card := range page.Cards {
 			lines = append(lines, csvLine(views.ExportRow(card))...)
@@ -51,6 +49,13 @@ func (p Pages) export(v Visit, query gate.Query, page gate.Page) (err error) {
 			return err
 		}
 	}
+}
+
+func (v Visit) downloadCSV(name string) io.Writer {
+	v.Response().Header().Set("Content-Type", "text/csv; charset=utf-8")
+	v.download(name)
+	// Without a byte-order mark, Excel reads UTF-8 as the local code page.
+	return unicode.UTF8BOM.NewEncoder().Writer(v.Response())
 }
 
 // csvLine quotes every cell, which encoding/csv cannot. LibreOffice then starts no cell in the middle of ours, even if it is set to semicolons.

@@ -64,7 +64,7 @@ func (p Pages) Live(v Visit) error {
 
 // Updates gives a page what differs from what it says that it shows.
 func (p Pages) Updates(v Visit) error {
-	feet, err := p.cardsShown(v, "shown")
+	feet, err := p.cardsShown(v, "shown", gate.Query{Detailed: true})
 	if err != nil {
 		return err
 	}
@@ -94,7 +94,7 @@ type shownCards struct {
 	states []string
 }
 
-func (p Pages) cardsShown(v Visit, field string) (shownCards, error) {
+func (p Pages) cardsShown(v Visit, field string, query gate.Query) (shownCards, error) {
 	shown := shownCards{ids: []domain.RequestID{}, states: v.QueryParams()[field]}
 	for _, state := range shown.states {
 		shown.ids = append(shown.ids, views.CardState(domain.Storable(state)).Request())
@@ -102,7 +102,8 @@ func (p Pages) cardsShown(v Visit, field string) (shownCards, error) {
 	if len(shown.ids) == 0 {
 		return shown, nil
 	}
-	page, err := p.Gate.Cards(v.ctx(), v.actor(), gate.Query{IDs: shown.ids, Brief: true, Limit: 4 * pageSize})
+	query.IDs, query.Brief, query.Limit = shown.ids, true, 4*pageSize
+	page, err := p.Gate.Cards(v.ctx(), v.actor(), query)
 	shown.cards = page.Cards
 	return shown, err
 }
@@ -133,7 +134,7 @@ func (p Pages) updatesOfPlace(v Visit, shown views.Shown) (templ.Component, erro
 }
 
 func (p Pages) rowUpdates(v Visit) (templ.Component, error) {
-	rows, err := p.cardsShown(v, "row")
+	rows, err := p.cardsShown(v, "row", gate.Query{})
 	if err != nil {
 		return nil, err
 	}

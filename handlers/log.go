@@ -88,3 +88,18 @@ func (p Pages) Checkpoint(v Visit) error {
 	v.download(fmt.Sprintf("checkpoint-%d.json", checkpoint.Number))
 	return v.JSON(http.StatusOK, checkpoint)
 }
+
+// ExportEvidence streams the signed requests of some days, for an auditor.
+func (p Pages) ExportEvidence(v Visit) error {
+	in := &typed{Values: v.QueryParams()}
+	from, before, err := domain.Span(read(in, "from", domain.ParseDate), read(in, "to", domain.ParseDate), v.Workspace.Settings.Zone())
+	if err := cmp.Or(in.err, err, p.Log.MayExport(v.ctx(), v.actor())); err != nil {
+		return err
+	}
+	v.Response().Header().Set("Content-Type", "application/jsonl")
+	v.download("evidence.jsonl")
+	if err := p.Log.ExportEvidence(v.ctx(), v.actor(), from, before, v.Response()); err != nil {
+		breakOff(v, err)
+	}
+	return nil
+}

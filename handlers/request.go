@@ -100,12 +100,30 @@ func (p Pages) NoteFinding(v Visit) error {
 	return p.answered(v, card, err, text)
 }
 
+// Comment leaves one, and stays on the card.
+func (p Pages) Comment(v Visit) error {
+	card, err := p.Gate.Comment(v.ctx(), v.actor(), v.requestID(), v.FormValue("comment"))
+	shown := v.placed(card)
+	if shown.Commented = true; err != nil {
+		shown.Comment = v.FormValue("comment")
+	}
+	return p.showAnswered(v, shown, err)
+}
+
 // answered shows the card as it stands after an answer, with the reason if that was turned down.
-func (p Pages) answered(v Visit, card gate.Card, turnedDown error, typed string) (err error) {
-	status, shown := http.StatusOK, v.placed(card)
+func (p Pages) answered(v Visit, card gate.Card, turnedDown error, typed string) error {
+	shown := v.placed(card)
+	if turnedDown != nil {
+		shown.Typed = typed
+	}
+	return p.showAnswered(v, shown, turnedDown)
+}
+
+func (p Pages) showAnswered(v Visit, shown views.Card, turnedDown error) (err error) {
+	status := http.StatusOK
 	if turnedDown != nil {
 		failed := problem.Of(v, turnedDown)
-		status, shown.Failure, shown.Typed = failed.Status, failed.Detail, typed
+		status, shown.Failure = failed.Status, failed.Detail
 		if shown.Card, err = p.Gate.Card(v.ctx(), v.actor(), v.requestID(), 0); err != nil {
 			return err
 		}

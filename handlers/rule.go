@@ -86,9 +86,10 @@ func (p Pages) editRule(v Visit, stored domain.Rule, mark workspace.Mark) error 
 }
 
 func (v Visit) ruleFields(rule domain.Rule) url.Values {
-	values := fields("effect", rule.Effect.String(), "for", rule.For.String(), "name", rule.Name, "two", switched(rule.TwoSignatures),
+	values := fields("effect", rule.Effect.String(), "for", rule.For.String(), "name", rule.Name,
 		"command", strings.Join(rule.Commands, "\n"), "path", strings.Join(rule.Paths, "\n"), "up_to", string(rule.UpTo),
 		"exactly", switched(rule.Exactly), "changes_only", switched(rule.ChangesOnly), "yields", switched(rule.Yields))
+	maps.Copy(values, routingFields(rule))
 	tool, listed := v.Workspace.Tools[rule.Tool]
 	switch {
 	case listed:
@@ -112,7 +113,9 @@ func (v Visit) ruleFields(rule domain.Rule) url.Values {
 // readRule keeps what was not touched exactly as it is stored, since a form cannot show seconds, or every type of value.
 func (v Visit) readRule(in *typed, stored domain.Rule) domain.Rule {
 	rule := domain.Rule{ID: stored.ID, Effect: read(in, "effect", domain.ParseEffect)}
-	rule.TwoSignatures = in.on("two") && rule.Effect == domain.Ask
+	if rule.Effect == domain.Ask {
+		rule = in.routed(rule)
+	}
 	rule.Tool, rule.Class = in.about()
 	rule.Tool = v.Workspace.Spelt(rule.Tool)
 	rule.For = read(in, "for", domain.ParseSubject)

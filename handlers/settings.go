@@ -16,7 +16,8 @@ func (p Pages) Settings(v Visit) error {
 	settings := v.Workspace.Settings
 	return p.edit(v, editor{
 		values: fields("request_ttl", settings.RequestTTL.String(), "editors_sign_money", switched(settings.EditorsSignMoney),
-			"money_needs_passkey", switched(settings.MoneyNeedsPasskey), "keep_arguments", retention(settings.KeepArguments), "keep_log", retention(settings.KeepLog)),
+			"money_needs_passkey", switched(settings.MoneyNeedsPasskey), "keep_arguments", unlessZero(settings.KeepArguments), "keep_log", unlessZero(settings.KeepLog),
+			"time_zone", settings.TimeZone),
 		mark: workspace.SettingsMark(settings),
 		view: func(f views.Form) templ.Component { return views.Settings(f, p.isLocal()) },
 		save: func(in *typed) error {
@@ -24,6 +25,9 @@ func (p Pages) Settings(v Visit) error {
 			next.RequestTTL, next.EditorsSignMoney = read(in, "request_ttl", workspace.ParseTTL), in.on("editors_sign_money")
 			next.MoneyNeedsPasskey = in.on("money_needs_passkey")
 			next.KeepArguments, next.KeepLog = readIfGiven(in, "keep_arguments", workspace.ParseRetention), readIfGiven(in, "keep_log", workspace.ParseRetention)
+			if in.Has("time_zone") {
+				next.TimeZone = readIfGiven(in, "time_zone", workspace.ParseZoneName)
+			}
 			if in.err != nil {
 				return in.err
 			}
@@ -35,7 +39,7 @@ func (p Pages) Settings(v Visit) error {
 	})
 }
 
-func retention(keep domain.Duration) string {
+func unlessZero(keep domain.Duration) string {
 	if keep == 0 {
 		return ""
 	}

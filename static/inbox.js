@@ -18,13 +18,29 @@ async function open(address, { remember = true, guard = false } = {}) {
   markRow(card?.id.replace("card-", ""));
   if (oneColumn.matches) scrollTo(0, card ? 0 : listScroll);
   card?.focus({ preventScroll: true });
-  // The second half of a double tap must not answer a card that has only just come.
-  if (guard && card) {
-    const foot = card.querySelector(".card-foot");
-    foot.inert = true;
-    setTimeout(() => (foot.inert = false), 600);
-  }
+  // Neither a key pressed in a rush, nor the second half of a double tap, may answer a card that has only just come.
+  const [opened, foot] = [pane(), card?.querySelector(".card-foot") ?? {}];
+  opened.classList.add("opening");
+  foot.inert = guard;
+  setTimeout(() => {
+    foot.inert = false;
+    if (mine === latest) opened.classList.remove("opening");
+  }, 600);
+  restoreDrafts();
   document.dispatchEvent(new Event("card:opened"));
+}
+
+// What was typed on a card is still there on coming back to it.
+const drafts = new Map();
+document.addEventListener("input", ({ target }) => target.matches("#pane textarea") && drafts.set(target.id, target.value));
+document.addEventListener("htmx:afterRequest", ({ detail }) => detail.successful && drafts.delete(detail.elt.querySelector("textarea")?.id));
+
+function restoreDrafts() {
+  for (const area of pane().querySelectorAll("textarea")) {
+    if (!drafts.get(area.id)) continue;
+    area.value = drafts.get(area.id);
+    area.closest("details")?.setAttribute("open", "");
+  }
 }
 
 function markRow(id) {

@@ -24,7 +24,7 @@ function refuse() {
 // A card that has been scrolled out of sight is brought back, not signed.
 function sign() {
   const card = focusedCard();
-  if (!card || document.activeElement.closest(".refusal") || card.querySelector("[inert]") || document.querySelector("#pane.opening")) return;
+  if (!card || document.activeElement.closest(".refusal, .commenting") || card.querySelector("[inert]") || document.querySelector("#pane.opening, :popover-open")) return;
   const { top, bottom } = card.getBoundingClientRect();
   if (bottom < 0 || top > innerHeight) card.scrollIntoView();
   else card.querySelector(".actions .primary")?.click();
@@ -43,7 +43,7 @@ const plainKeys = {
 
 document.addEventListener("keydown", (event) => {
   const modified = event.ctrlKey || event.metaKey;
-  if (modified && event.key === "Enter" && event.target.matches(".refusal textarea")) event.target.form.requestSubmit();
+  if (modified && event.key === "Enter" && event.target.matches(":is(.refusal, .commenting) textarea")) event.target.form.requestSubmit();
   if (event.altKey || event.target.matches("textarea, select, input:not([type=checkbox])")) return;
   const act = modified ? event.key === "Enter" && focusedCard() && !event.repeat && sign : plainKeys[event.key];
   if (!act) return;
@@ -60,7 +60,7 @@ document.addEventListener("htmx:afterSwap", ({ target }) => {
 function sayIfMore() {
   const more = document.querySelector(".alone .more");
   if (!more) return;
-  const end = more.closest(".card").querySelector(".card-end").getBoundingClientRect().top;
+  const end = more.closest(".card").querySelector(".consequence")?.getBoundingClientRect().top ?? 0;
   const buttons = more.nextElementSibling.getBoundingClientRect().top;
   const laterParts = document.querySelector(".parts-of [rel=next]");
   more.textContent = end > buttons ? "There is more to read below ↓" : "There is more to read, in the next part";
@@ -75,7 +75,18 @@ document.addEventListener("click", ({ target }) => {
   if (target.matches(".refusal > summary")) requestAnimationFrame(() => target.nextElementSibling.scrollIntoView({ block: "nearest" }));
 });
 
+// Ticks outlast a search, which loads the page anew. Only those of rows on the page are ever sent.
+const ticked = new Set(JSON.parse(sessionStorage.ticked ?? "[]"));
+for (const box of all(".waiting .pick input")) box.checked ||= ticked.has(box.value);
+document.getElementById("selection")?.addEventListener("submit", () => sessionStorage.removeItem("ticked"));
+
+function keepTicks() {
+  for (const box of all(".waiting .pick input")) box.checked ? ticked.add(box.value) : ticked.delete(box.value);
+  sessionStorage.ticked = JSON.stringify([...ticked]);
+}
+
 function showSelection() {
+  keepTicks();
   for (const box of all(".waiting:has(.ended) .pick input")) Object.assign(box, { checked: false, disabled: true });
   for (const button of document.querySelectorAll("[data-select-run]")) button.hidden = false;
   const count = document.querySelectorAll(".pick :checked").length;

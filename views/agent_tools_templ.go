@@ -230,7 +230,7 @@ func prospectLines(agent domain.Agent, prospects []policy.Prospect) templ.Compon
 
 func whyOf(ctx context.Context, p policy.Prospect) string {
 	why := p.Message
-	if p.Reason == domain.ReasonRule && !reader(ctx).Has(domain.RightToRules) {
+	if p.Reason == domain.ReasonRule && !reader(ctx).Has(domain.RightToSeeRules) {
 		why = "A rule says so."
 	}
 	if p.Depends && p.Reachable {

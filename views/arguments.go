@@ -39,7 +39,11 @@ func members(value exact.Value) []exact.Field {
 	return fields
 }
 
-func rowsOf(value, schema exact.Value) (rows []argument) {
+func rowsOf(value, schema exact.Value) []argument {
+	return withAmount(value, rowsWithDiffs(value, schema))
+}
+
+func rowsWithDiffs(value, schema exact.Value) (rows []argument) {
 	for _, member := range members(value) {
 		row := argument{Field: member, schema: schema.At("properties", member.Name)}
 		if value.Kind == exact.List {
@@ -50,6 +54,10 @@ func rowsOf(value, schema exact.Value) (rows []argument) {
 	if before, after, found := textChangeIn(value); found {
 		rows = joined(rows, before.Name, after.Name, func(row *argument) { row.newText = &after })
 	}
+	return rows
+}
+
+func withAmount(value exact.Value, rows []argument) []argument {
 	if amount, currency, found := amountIn(value); found {
 		rows = joined(rows, amount.Name, currency.Name, func(row *argument) { row.currency = &currency })
 	}
@@ -64,9 +72,12 @@ func joined(rows []argument, first, second string, join func(*argument)) []argum
 
 // rowsOfCall is rowsOf for a whole call, whose shell line is in an argument.
 func rowsOfCall(c gate.Card, args exact.Value, lineArg string) []argument {
-	rows := rowsOf(args, c.Definition.Value().At("inputSchema"))
+	rows := rowsWithDiffs(args, c.Definition.Value().At("inputSchema"))
+	if !hasPayment(c) { // or the card leads with it
+		rows = withAmount(args, rows)
+	}
 	for i, row := range rows {
-		if row.Name == lineArg && isPlainText(row.Value) && row.newText == nil {
+		if lineArg != "" && row.Name == lineArg && isPlainText(row.Value) && row.newText == nil {
 			rows[i].isLine, rows[i].parts = true, c.Parts
 		}
 	}
@@ -98,6 +109,9 @@ func missingArguments(c gate.Card, args exact.Value) (missing []string) {
 		if _, given := args.Field(name.Text); !given {
 			missing = append(missing, name.Text)
 		}
+	}
+	if hasPayment(c) { // which says so itself
+		return missing
 	}
 	usual := named(schema.At("properties"), amountNames...)
 	if c.Class == domain.ClassSpend && len(schema.At("properties").Fields) == 0 && !hasAmount(args) {

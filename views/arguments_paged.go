@@ -13,7 +13,8 @@ import (
 const (
 	pageWeight  = 64 << 10 // in bytes of text,
 	valueWeight = 200      // to which each value adds this for its markup
-	longestName = 200      // that is repeated before each value below it
+	shortWeight = 4 << 10
+	longestName = 200 // that is repeated before each value below it
 )
 
 // weightOf stops counting once a value is known to fill a page.
@@ -34,7 +35,7 @@ func (c Card) pagesOf(rows []argument) [][]argument {
 	return paged(rows)
 }
 
-// paged spreads rows over pages, in order. A row that is too large for one is taken apart.
+// paged spreads rows over pages. A row that is too large for one is taken apart.
 func paged(rows []argument) [][]argument {
 	pages, room := [][]argument{nil}, pageWeight
 	var add func(row argument, depth int)
@@ -66,8 +67,13 @@ func paged(rows []argument) [][]argument {
 			}
 		}
 	}
-	for _, row := range rows {
-		add(row, 1)
+	// Short arguments go first, so that none of them hides behind a long one.
+	for _, long := range []bool{false, true} {
+		for _, row := range rows {
+			if weightOf(row.Field) > shortWeight == long {
+				add(row, 1)
+			}
+		}
 	}
 	return pages
 }

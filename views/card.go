@@ -18,7 +18,10 @@ type Card struct {
 	gate.Card
 	Alone   bool   // on its own page
 	Failure string // why what the reader just tried did not happen
-	Typed   string // and what they had written
+	Typed   string // and what they had written,
+	Comment string // or this, if it was a comment
+
+	Commented bool // which is no answer, so the card stays
 
 	// Only for one that is alone.
 	Queue      string // the query of the page of the queue that it stands beside, if it does
@@ -31,6 +34,20 @@ func (c Card) tooLong() bool { return !c.Alone && c.Large() }
 
 // FitsABatch reports whether a request can be decided from a list, by this reader.
 func FitsABatch(c gate.Card) bool { return c.RefuseOff == nil && !c.Large() }
+
+// IsSomeoneElses reports whether a waiting request is not for this reader to sign, or no longer.
+func IsSomeoneElses(c gate.Card) bool {
+	return c.Status == domain.StatusPending && c.SignOff != nil && (c.SignOff.Code == domain.CodeForbidden || c.SignOff.Code == domain.CodeAlreadyDecided)
+}
+
+// inParts reports whether its arguments fill more than one page.
+func (c Card) inParts() bool {
+	if !c.Large() {
+		return false
+	}
+	args, _ := c.arguments()
+	return len(paged(rowsOfCall(c.Card, args, ""))) > 1
+}
 
 func (c Card) arguments() (exact.Value, bool) {
 	args, err := exact.ParseArgs(c.Args)
@@ -57,7 +74,7 @@ func (c Card) action(name string) string {
 
 // wentWell reports whether the reader's answer leaves them nothing to read.
 func (c Card) wentWell() bool {
-	return c.Failure == "" && c.Status != domain.StatusFailed && c.Status != domain.StatusUnknown && c.Finding.At.IsZero()
+	return c.Failure == "" && !c.Commented && c.Status != domain.StatusFailed && c.Status != domain.StatusUnknown && c.Finding.At.IsZero()
 }
 
 // Afterwards is where an answer leads: in the queue to the next card, unless this one has something to say.
@@ -79,7 +96,8 @@ func StateOf(c gate.Card) CardState {
 		c.AlwaysOff, c.OnlyWhenOff, c.ThisRunOff = nil, nil, nil
 	}
 	foot := stateOf(c.Status, c.Money, c.SignOff, c.AlwaysOff, c.OnlyWhenOff, c.ThisRunOff, c.ClearTaintOff, c.RefuseOff, c.FindingOff,
-		c.Difference, c.Down, c.Delivery, c.NeedsPasskey, c.TwoSignatures, c.First.By, c.Awaited)
+		c.Difference, c.Down, c.Delivery, c.NeedsPasskey, c.TwoSignatures, signersOf(c), c.Awaited,
+		c.Lacks, c.Last, routingInWords(c), c.Escalation.Escalate, len(c.Comments), c.Context.At.IsZero(), c.LookingUp, spendingInWords(c), c.Spending.Alike.Count)
 	return CardState(string(c.ID) + "." + foot)
 }
 

@@ -113,3 +113,18 @@ func TestWhatCameOfAHiddenRequest(t *testing.T) {
 		assert.Contains(t, cameOfIt(gate.Card{Request: r, Hidden: true}), want)
 	}
 }
+
+func TestNothingPassesForWhatItIsNot(t *testing.T) {
+	assert.Empty(t, shown(t, `{"":"rm -rf /"}`, ".command"), "an argument with no name is no shell line")
+	assert.Len(t, shown(t, `{"old":"a\n\tb","new":"a \n  b"}`, ".diff .blank"), 2, "a space at the end, and a tab")
+	assert.Equal(t, `to: "a · amount: 5"`, leadInALine(json.RawMessage(`{"to":"a · amount: 5"}`)))
+}
+
+func TestACallInPartsStartsWithItsShortArgumentsAndIsNotSignedByHabit(t *testing.T) {
+	args := fmt.Sprintf(`{"body":%q,"to":"someone"}`, strings.Repeat("x", 3*pageWeight))
+	var page bytes.Buffer
+	c := Card{Alone: true, Card: gate.Card{Request: domain.Request{ID: "r", Status: domain.StatusPending, Tool: "shop.do_it", Args: json.RawMessage(args)}}}
+	require.NoError(t, card(c).Render(Frame{}.Around(t.Context()), &page))
+	assert.Contains(t, page.String(), "someone")
+	assert.Contains(t, page.String(), `<input type="checkbox" required>`)
+}

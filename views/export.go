@@ -16,7 +16,7 @@ func ExportHeader() []string {
 	return []string{
 		"id", "status", "asked_at", "decided_at", "ended_at", "tool", "class", "money", "agent", "key", "person", "run",
 		"arguments", "note", "why", "decided_by", "decided_via", "refusal", "outcome", "answer", "finding", "digest",
-		"first_signed_by", "first_signed_at", "cwd",
+		"first_signed_by", "first_signed_at", "cwd", "signed_by", "amount", "currency", "payee",
 	}
 }
 
@@ -35,7 +35,12 @@ func ExportRow(c gate.Card) []string {
 	} {
 		row = append(row, asCell(text))
 	}
-	return append(row, c.Digest, asCell(string(c.First.By)), stamp(c.First.At), asCell(c.Cwd))
+	var signers []string
+	for _, signature := range c.Signatures() {
+		signers = append(signers, string(signature.By)+unless(signature.For == "", " for "+string(signature.For)))
+	}
+	return append(row, c.Digest, asCell(string(c.First.By)), stamp(c.First.At), asCell(c.Cwd),
+		asCell(listed(signers, "")), unless(!c.Payment.Readable(), c.Payment.Plain()), string(c.Payment.Currency), asCell(c.Payment.Payee))
 }
 
 func stamp(at time.Time) string {

@@ -20,7 +20,9 @@ type logSentence struct {
 
 // deeds finish a sentence for the events whose own name would not.
 var deeds = map[string]string{
-	"signed_first":       "gave the first of two signatures for",
+	"signed_first":       "gave the first signature for",
+	"signed_further":     "gave a further signature for",
+	"commented":          "commented on",
 	"noted":              "noted what came of",
 	"password_set":       "set a password",
 	"set_up_link_made":   "made a set-up link",
@@ -56,7 +58,7 @@ func sentenceOf(w *domain.Workspace, e domain.Entry) logSentence {
 		}
 		byAgent()
 	case domain.EntryDecision:
-		s.look = cmp.Or(statusLooks[domain.Status(e.Event)], look{"1 of 2", toneGood, iconPeople})
+		s.look = cmp.Or(statusLooks[domain.Status(e.Event)], look{"Co-signed", toneGood, iconPeople})
 		if e.Event != string(domain.StatusRefused) {
 			s.gist = "" // a digest tells a reader nothing
 		}
@@ -79,6 +81,8 @@ func sentenceOf(w *domain.Workspace, e domain.Entry) logSentence {
 		if e.Agent == "" {
 			s.who, s.did = "A pipeline", ""
 		}
+	case domain.EntryComment:
+		s.look = look{"Comment", toneCalm, iconChat}
 	case domain.EntryTurnedDown:
 		s.look, s.did = look{"No effect", toneDanger, iconBan}, "pressed a button in Telegram"
 	}

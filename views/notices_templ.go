@@ -13,6 +13,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -25,6 +26,8 @@ func headline(l notify.Letter) string {
 	switch reminder := unless(l.Kind != notify.Reminder, "Expires soon: "); {
 	case l.Kind == notify.Changed:
 		return "The definition of " + l.Subject + " has changed. It is off until you accept the difference."
+	case l.Kind == notify.Unsatisfiable:
+		return "Too few people can sign under one of your rules now, so its requests will wait in vain."
 	case len(l.Cards) == 0:
 		return "A request that you may no longer see."
 	case l.Kind == notify.Unknown:
@@ -61,6 +64,8 @@ func lookOfLetter(l notify.Letter) look {
 	switch {
 	case l.Kind == notify.Changed:
 		return look{"Changed", toneMoney, iconAlert}
+	case l.Kind == notify.Unsatisfiable:
+		return look{"Rule", toneDanger, iconAlert}
 	case len(l.Cards) == 1:
 		return lookOf(l.Cards[0])
 	case len(l.Waiting()) > 0:
@@ -74,6 +79,8 @@ func pathOf(l notify.Letter) string {
 	switch {
 	case l.Kind == notify.Changed:
 		return About("/module", domain.ToolName(l.Subject).Module())
+	case l.Kind == notify.Unsatisfiable:
+		return "/rule?id=" + url.QueryEscape(l.Subject)
 	case len(l.Cards) == 1:
 		return l.Cards[0].ID.Path()
 	default:
@@ -347,7 +354,7 @@ func letterLine(l notify.Letter) templ.Component {
 			var templ_7745c5c3_Var10 string
 			templ_7745c5c3_Var10, templ_7745c5c3_Err = templ.JoinStringErrs(" ")
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/notices.templ`, Line: 137, Col: 7}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/notices.templ`, Line: 144, Col: 7}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var10))
 			if templ_7745c5c3_Err != nil {
@@ -446,7 +453,7 @@ func telegramLink(link notify.Link, linking Linking) templ.Component {
 			var templ_7745c5c3_Var13 string
 			templ_7745c5c3_Var13, templ_7745c5c3_Err = templruntime.NewAttributeExpression("https://t.me/" + linking.Bot + "?start=" + linking.Code).ResolveURL(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/notices.templ`, Line: 162, Col: 97}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/notices.templ`, Line: 169, Col: 97}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var13)
 			if templ_7745c5c3_Err != nil {
@@ -459,7 +466,7 @@ func telegramLink(link notify.Link, linking Linking) templ.Component {
 			var templ_7745c5c3_Var14 string
 			templ_7745c5c3_Var14, templ_7745c5c3_Err = templ.JoinStringErrs("@" + linking.Bot)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/notices.templ`, Line: 162, Col: 124}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/notices.templ`, Line: 169, Col: 124}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var14))
 			if templ_7745c5c3_Err != nil {

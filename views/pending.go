@@ -32,16 +32,23 @@ func (in Inbox) Query() string {
 // queuePart is a part of the queue, under a heading of its own.
 type queuePart struct{ id, heading string }
 
-var queueParts = []queuePart{{"yours", ""}, {"others", "Waiting for someone else’s signature"}, {"drafts", "Drafts, which nothing waits for"}}
+var (
+	yours, alsoYours = queuePart{"yours", ""}, queuePart{"also", "You can sign these too"}
+	others, drafts   = queuePart{"others", "Waiting for someone else’s signature"}, queuePart{"drafts", "Drafts, which nothing waits for"}
+
+	queueParts = []queuePart{yours, alsoYours, others, drafts}
+)
 
 func partOf(c gate.Card) queuePart {
 	switch {
 	case c.Kind == domain.KindDraft:
-		return queueParts[2]
-	case c.SignOff != nil && c.SignOff.Code == domain.CodeForbidden:
-		return queueParts[1]
+		return drafts
+	case IsSomeoneElses(c):
+		return others
+	case c.Seat.By != "" && !c.Theirs:
+		return alsoYours
 	default:
-		return queueParts[0]
+		return yours
 	}
 }
 
@@ -70,7 +77,7 @@ func grouped(cards []gate.Card, part queuePart) (groups [][]gate.Card) {
 
 // NextAfter gives the card that a signer goes on to from one: the next of its run, or else the next that they can answer, or else the first.
 func NextAfter(done gate.Card, waiting []gate.Card) (next gate.Card, found bool) {
-	waiting = slices.DeleteFunc(slices.Clone(waiting), func(c gate.Card) bool { return c.ID == done.ID || partOf(c) == queueParts[1] })
+	waiting = slices.DeleteFunc(slices.Clone(waiting), func(c gate.Card) bool { return c.ID == done.ID || partOf(c) == others })
 	for _, fits := range []func(gate.Card) bool{
 		func(c gate.Card) bool { return done.Run != "" && c.Run == done.Run && c.Key == done.Key },
 		func(c gate.Card) bool { return c.Seq > done.Seq },
@@ -85,5 +92,5 @@ func NextAfter(done gate.Card, waiting []gate.Card) (next gate.Card, found bool)
 
 // RowState changes whenever a request's row would.
 func RowState(c gate.Card) CardState {
-	return CardState(string(c.ID) + "." + stateOf(c.Status, c.Money, c.Unreadable, c.RefuseOff == nil, c.First.By))
+	return CardState(string(c.ID) + "." + stateOf(c.Status, c.Money, c.Unreadable, c.RefuseOff == nil, signedSoFar(c), c.Payment))
 }

@@ -42,7 +42,7 @@ func diff(unified string) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = verbatim(line[1:]).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = changedLine(line[1:]).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -55,7 +55,7 @@ func diff(unified string) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = verbatim(line[1:]).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = changedLine(line[1:]).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -65,7 +65,7 @@ func Settings(f Form, local bool) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				opening := option{value: On, label: "Editors and admins may sign for money", hint: "Otherwise only the owner does. Money never moves without a person, either way."}
+				opening := option{value: On, label: "Editors and admins may sign for money", hint: "For any amount. Otherwise only the owner does, and those named under Money. Money never moves without a person, either way."}
 				if err := reader(ctx).May(domain.RightToOpenMoney); err != nil {
 					opening.hint, opening.off = err.Error(), true
 					templ_7745c5c3_Err = f.hidden("editors_sign_money").Render(ctx, templ_7745c5c3_Buffer)
@@ -95,6 +95,10 @@ func Settings(f Form, local bool) templ.Component {
 						return templ_7745c5c3_Err
 					}
 				} else {
+					templ_7745c5c3_Err = f.field(input{name: "time_zone", label: "Time zone", optional: true, hint: "Such as Europe/Berlin. Caps and absences count its days. Empty is UTC."}).Render(ctx, templ_7745c5c3_Buffer)
+					if templ_7745c5c3_Err != nil {
+						return templ_7745c5c3_Err
+					}
 					templ_7745c5c3_Err = f.toggle("money_needs_passkey", "Money needs a passkey", "No key, Telegram button or cookie alone then signs for money. To change this, first confirm with your passkey under Your account.").Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
@@ -142,7 +146,7 @@ func Settings(f Form, local bool) templ.Component {
 					var templ_7745c5c3_Var5 string
 					templ_7745c5c3_Var5, templ_7745c5c3_Err = templ.JoinStringErrs(frameOf(ctx).PublicURL)
 					if templ_7745c5c3_Err != nil {
-						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/settings.templ`, Line: 32, Col: 48}
+						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/settings.templ`, Line: 33, Col: 48}
 					}
 					_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var5))
 					if templ_7745c5c3_Err != nil {
@@ -233,7 +237,7 @@ func emergencyStop(on bool) templ.Component {
 			var templ_7745c5c3_Var8 string
 			templ_7745c5c3_Var8, templ_7745c5c3_Err = templruntime.NewAttributeExpression(On).Resolve(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/settings.templ`, Line: 49, Col: 44}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/settings.templ`, Line: 50, Col: 44}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var8)
 			if templ_7745c5c3_Err != nil {

@@ -63,6 +63,11 @@ func TelegramCard(letter notify.Letter, publicURL string) (text string, whole bo
 	}
 	call := cmp.Or(strings.Join(lines, "\n"), "No arguments")
 	body := block(call)
+	if c.Payment.Trouble != "" {
+		body = "⚠️ " + block(c.Payment.Trouble) + "\n" + body
+	} else if c.Payment.Readable() {
+		head += "<b>" + plain(shortened(c.Payment.String(), 100)) + "</b>\n"
+	}
 	if where := foldersInWords(c.Folders); where != "" {
 		body += "\n" + block(where)
 	}
@@ -80,9 +85,7 @@ func TelegramCard(letter notify.Letter, publicURL string) (text string, whole bo
 	for _, ground := range c.Grounds {
 		body += "\n• " + plain(ground.Message)
 	}
-	if c.TwoSignatures {
-		body += "\n• " + plain(twoSignaturesInWords(c))
-	}
+	body += telegramDetails(c)
 	if c.InDoubt {
 		body += "\n⚠️ " + inDoubtWords
 	}
@@ -93,6 +96,32 @@ func TelegramCard(letter notify.Letter, publicURL string) (text string, whole bo
 		return head + body + "\n" + foot, true
 	}
 	return head + block(shortened(call, 600)) + "\n<b>This is too long to show here. Open the link to read it all, and to sign.</b>\n" + foot, false
+}
+
+// telegramDetails cuts what is no part of the call, so that it never costs a card its buttons by itself.
+func telegramDetails(c gate.Card) (text string) {
+	if c.Status != domain.StatusPending {
+		return ""
+	}
+	for _, words := range []string{signaturesInWords(c), routingInWords(c)} {
+		text += unless(words == "", "\n• "+plain(words))
+	}
+	for _, line := range spendingInWords(c) {
+		text += "\n• " + plain(line[0]+": "+line[1])
+	}
+	if c.Spending.Alike.Count > 0 {
+		text += "\n⚠️ " + paidBeforeInWords(c) + "."
+	}
+	if c.Context.Failure != "" {
+		text += "\nIts server gave no context."
+	} else if c.Context.Text != "" {
+		text += "\nIts server’s word:\n" + block(shortened(c.Context.Text, 500))
+	}
+	if count := len(c.Comments); count > 0 {
+		latest := c.Comments[count-1]
+		text += "\n" + plain(shortened(c.NameOf(latest.By), 100)) + " commented" + unless(count == 1, fmt.Sprintf(" (the link has all %d)", count)) + ":\n" + block(shortened(latest.Text, 300))
+	}
+	return text
 }
 
 func telegramFoot(c gate.Card) string {

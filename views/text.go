@@ -42,6 +42,14 @@ func labels(ctx context.Context, people []domain.Email) string {
 	return listed(names, "")
 }
 
+func whoLabels(ctx context.Context, named []domain.Who) string {
+	names := make([]string, len(named))
+	for i, who := range named {
+		names[i] = workspaceOf(ctx).WhoLabel(who)
+	}
+	return domain.Listed(names, "and")
+}
+
 // asSentence dresses a message that was worded for the command line.
 func asSentence(message string) string {
 	if message == "" || strings.ContainsAny(message[len(message)-1:], ".?") {

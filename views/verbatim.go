@@ -41,3 +41,15 @@ func prose(text string) templ.Component {
 	}
 	return templ.Raw(`<span class="verbatim">` + html.EscapeString(text) + `</span>`)
 }
+
+var blanks = regexp.MustCompile(`\t+| +$`)
+
+// changedLine marks tabs, and spaces at the end, which may be all that a diff changes.
+func changedLine(text string) templ.Component {
+	var pieces []templ.Component
+	from := 0
+	for _, span := range blanks.FindAllStringIndex(text, -1) {
+		pieces, from = append(pieces, verbatim(text[from:span[0]]), templ.Raw(`<span class="verbatim blank">`+text[span[0]:span[1]]+`</span>`)), span[1]
+	}
+	return templ.Join(append(pieces, verbatim(text[from:]))...)
+}

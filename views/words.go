@@ -53,8 +53,10 @@ func deed(tool domain.ToolName) string {
 func SignLabel(c gate.Card) string {
 	const fitsAButton = 32
 	switch what := deed(c.Tool); {
-	case c.TwoSignatures && c.First.By == "":
+	case moreToCome(c) && c.First.By == "":
 		return "Give the first signature"
+	case moreToCome(c):
+		return "Add your signature"
 	case c.Kind == domain.KindDraft:
 		return "Sign it as read"
 	case c.Kind == domain.KindGate:
@@ -81,8 +83,8 @@ func setsOff(c gate.Card) string {
 	if c.CallerRun {
 		what = "Signing lets the caller run this call once, exactly as shown."
 	}
-	if c.TwoSignatures && c.First.By == "" {
-		what = strings.Replace(what, "Signing", "The second signature", 1)
+	if moreToCome(c) {
+		what = strings.Replace(what, "Signing", "The last signature", 1)
 	}
 	if c.Money || c.Class == domain.ClassDestructive || len(c.Parts) > 0 { // why it asked has said what it does
 		return what
@@ -116,10 +118,8 @@ func decidedBy(c gate.Card) string {
 		return ""
 	case c.Status == domain.StatusRefused:
 		return "Refused by " + c.DeciderName
-	case c.First.By != "":
-		return "Signed by " + c.FirstName + " and " + c.DeciderName
 	default:
-		return "Signed by " + c.DeciderName
+		return "Signed by " + signersOf(c)
 	}
 }
 
@@ -158,6 +158,17 @@ func sizeOf(c gate.Card) string { return fmt.Sprintf("%d KB", max(c.Size, len(c.
 
 // leadOf is a request's most telling arguments, for one line.
 func leadOf(c gate.Card) string {
+	if c.Payment.Readable() {
+		args, _ := exact.Parse(c.Args) // a large call has none in a list
+		lead := policy.Lead(args)
+		for _, shown := range named(lead, append(amountNames, "currency", "currency_code")...) {
+			lead = lead.Without(shown.Name)
+		}
+		return strings.TrimSuffix(c.Payment.String()+" · "+argumentsInALine(json.RawMessage(lead.String())), " · ")
+	}
+	if c.Payment.Trouble != "" {
+		return c.Payment.Trouble
+	}
 	if c.Large() {
 		return strings.TrimSuffix(sizeOf(c)+" · "+argumentsInALine(c.Lead), " · ")
 	}
@@ -170,7 +181,7 @@ func leadInALine(text json.RawMessage) string {
 	if amount, currency, found := amountIn(lead); found {
 		lead, start = lead.Without(amount.Name, currency.Name), amount.Value.Text+" "+currency.Value.Text
 	} else if line := named(lead, "command", "cmd"); len(line) == 1 {
-		lead, start = lead.Without(line[0].Name), oneLine(inALine(line[0].Value))
+		lead, start = lead.Without(line[0].Name), oneLine(apart(inALine(line[0].Value)))
 	}
 	return strings.Trim(start+" · "+argumentsInALine(json.RawMessage(lead.String())), " ·")
 }
@@ -179,9 +190,17 @@ func argumentsInALine(text json.RawMessage) string {
 	args, _ := exact.Parse(text) // those that cannot be read are left to the request's page
 	var pairs []string
 	for _, field := range args.Fields {
-		pairs = append(pairs, field.Name+": "+inALine(field.Value))
+		pairs = append(pairs, apart(field.Name)+": "+apart(inALine(field.Value)))
 	}
 	return oneLine(strings.Join(pairs, " · "))
+}
+
+// apart quotes a text that could pass for further arguments.
+func apart(text string) string {
+	if strings.ContainsAny(text, "·•∙⋅・") {
+		return exact.Text(text).String()
+	}
+	return text
 }
 
 type event struct {
@@ -191,16 +210,20 @@ type event struct {
 
 // eventsOf is a request's life so far, in order.
 func eventsOf(c gate.Card) []event {
+	var events []event
+	signed := "First signed by "
+	for _, signature := range c.Earlier() {
+		events, signed = append(events, event{signature.At, signed + signerOf(c, signature) + " " + howDecided(signature)}), "Also signed by "
+	}
 	last := c
-	last.First = domain.Decision{} // which has a line of its own
-	events := slices.DeleteFunc([]event{
+	last.Request = c.WithEarlier(nil) // each has a line of its own
+	events = slices.DeleteFunc(append(events, []event{
 		{c.CreatedAt, "Asked by " + asker(c) + " " + channelWords[c.Via]},
-		{c.First.At, "First signed by " + c.FirstName + " " + howDecided(c.First)},
 		{c.Decision.At, decidedBy(last) + " " + howDecided(c.Decision)},
 		{c.Outcome.At, lookOf(c).label},
 		{c.CollectedAt, "The caller collected the answer"},
 		{c.Finding.At, cmp.Or(c.FinderName, "Someone") + " noted what happened"},
-	}, func(e event) bool { return e.at.IsZero() })
+	}...), func(e event) bool { return e.at.IsZero() })
 	slices.SortStableFunc(events, func(a, b event) int { return a.at.Compare(b.at) })
 	return events
 }
@@ -225,13 +248,6 @@ var PresetReasons = []string{"Not needed", "The details are wrong", "Ask me firs
 
 func howDecided(d domain.Decision) string {
 	return channelWords[d.Via] + unless(d.Proof == nil, ", with a passkey")
-}
-
-func twoSignaturesInWords(c gate.Card) string {
-	if c.First.By == "" {
-		return "It takes two signatures, from people other than " + c.PersonName + ". Nobody has signed yet."
-	}
-	return "It takes two signatures. " + c.FirstName + " has signed."
 }
 
 const inDoubtWords = "This was waiting when the database failed over or was restored. It may have been decided, and may have run, " +

@@ -31,6 +31,7 @@ type storm struct {
 	calm     atomic.Bool
 	// The module is pointed at one numbered path after another. These are the latest that was begun, and that was finished.
 	pointing, pointed atomic.Int64
+	refunds, overCap  atomic.Int64
 
 	mu       sync.Mutex
 	sent     map[string]bool
@@ -54,7 +55,7 @@ func (cmd *chaosCommand) Run(r *rig) error {
 	s.heldFor = map[string][2]int64{}
 	defer s.upstream.close()
 	defer r.stopAll()
-	s.deployment = r.deploy(chaosPeople, 10, s.upstream.workspace()+"settings: {request_ttl: 10s}")
+	s.deployment = r.deploy(chaosPeople, 10, s.upstream.workspace()+refundRules())
 	s.exec(pauseClaims)
 	if cmd.BreakClaim {
 		s.exec(`
@@ -105,6 +106,8 @@ func (s *storm) work(dice *rand.Rand, args string) {
 		tool = "up.look"
 	case share < 22: // far more than the owner may sign
 		tool, signer = "up.pay", 0
+	case share < 34:
+		tool, args = "up.refund", s.refundArgs(dice, args)
 	}
 	s.note(s.sent, tool+" "+args)
 	call := func(url string) answer {
@@ -124,6 +127,10 @@ func (s *storm) work(dice *rand.Rand, args string) {
 	s.mu.Lock()
 	s.heldFor[c.ID] = [2]int64{first, s.pointing.Load()}
 	s.mu.Unlock()
+	if tool == "up.refund" {
+		s.signRefund(dice, person, c)
+		return
+	}
 	sign := func(url string) answer { return s.noteDecision(c.ID+" signed", s.sign(url, signer, c)) }
 	if signer != person && s.sign("http://"+s.addrs[dice.IntN(2)], person, c).status == http.StatusOK {
 		s.find("a member signed for money: %s", args)

@@ -44,7 +44,7 @@ func (s *storm) judge() error {
 	none("calls ran with neither a signature nor an allow on record", `
 		SELECT unnest($1::text[])
 		EXCEPT SELECT r.tool || ' ' || r.args FROM requests r JOIN log l ON l.call = r.id AND l.event = 'signed'
-			WHERE r.status IN ('done', 'failed', 'unknown') AND (NOT r.money OR l.person = '0@example.com')
+			WHERE r.status IN ('done', 'failed', 'unknown') AND (r.tool <> 'up.pay' OR l.person = '0@example.com')
 		EXCEPT SELECT tool || ' ' || args FROM log WHERE event = 'allow' AND tool = 'up.look'`, calls)
 	var ids, times pq.StringArray
 	for id, arrival := range arrivals {
@@ -62,6 +62,7 @@ func (s *storm) judge() error {
 		pq.Array(slices.Collect(maps.Keys(s.decided))))
 	none("decisions were past 30 a minute", `
 		SELECT FROM (SELECT at - lag(at, 30) OVER (PARTITION BY person ORDER BY at) AS span FROM log WHERE kind = 'decision') spans WHERE span < interval '1 minute'`)
+	s.judgeRefunds(ran)
 	must(s.command("log", "checkpoint"))
 	verified, err := s.command("log", "verify")
 	if err != nil {

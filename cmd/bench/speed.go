@@ -15,7 +15,7 @@ import (
 )
 
 type speedCommand struct {
-	Only     []string      `enum:"verdicts,relay,policy,signing,pages,memory,size,overload" help:"Measure only these."`
+	Only     []string      `enum:"verdicts,relay,policy,signing,pages,memory,size,overload,team" help:"Measure only these."`
 	Round    time.Duration `default:"3s" help:"How long each round of load lasts."`
 	Archived int           `default:"1000000" help:"How many requests the larger archive holds."`
 	Flag     []string      `sep:"none" help:"A flag for the server under load, such as --metrics-addr=… for profiling."`
@@ -31,7 +31,7 @@ func (cmd *speedCommand) Run(r *rig) (err error) {
 		measure func(*rig)
 	}{
 		{"verdicts", cmd.verdicts}, {"relay", cmd.relay}, {"policy", policySpeed}, {"signing", signing},
-		{"memory", cmd.memory}, {"size", size}, {"overload", overload}, {"pages", cmd.pages},
+		{"memory", cmd.memory}, {"size", size}, {"overload", overload}, {"team", team}, {"pages", cmd.pages},
 	} {
 		if len(cmd.Only) == 0 || slices.Contains(cmd.Only, part.name) {
 			fmt.Println("==", part.name)

@@ -84,16 +84,17 @@ func (u *upstream) listen(ctx context.Context) error {
 	return err
 }
 
-// workspace attaches it: look is allowed, send asks, and pay is money.
+// workspace attaches it: look is allowed, send asks, and pay and refund are money.
 func (u *upstream) workspace() string {
 	return fmt.Sprintf(`modules: [{name: up, mcp: {url: %q}, trusted: true, timeout: 2s,
-  tools: [{name: look, class: read}, {name: send, class: external}, {name: pay, class: spend}]}]
+  tools: [{name: look, class: read}, {name: send, class: external}, {name: pay, class: spend},
+    {name: refund, class: spend, takes: {amount: amount, currency: EUR, payee: payee}}]}]
 `, u.url())
 }
 
 func (u *upstream) forgetSessions() {
 	server := mcp.NewServer(&mcp.Implementation{Name: "upstream"}, nil)
-	for _, name := range []string{"look", "send", "pay"} {
+	for _, name := range []string{"look", "send", "pay", "refund"} {
 		server.AddTool(&mcp.Tool{Name: name, InputSchema: json.RawMessage(`{"type":"object"}`)}, u.run)
 	}
 	u.handler.Store(mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, nil))

@@ -22,6 +22,9 @@ const (
 	editors               = domain.RoleEditor
 	admins                = domain.RoleAdmin
 	onlyOwner             = domain.RoleOwner
+	// Auditors have what admins may only read, and beyond that are viewers.
+	readers         domain.Role = "admins and auditors"
+	argumentReaders             = domain.RoleAuditor
 )
 
 // route is a row of the table. In its query, {key} is a key of the visitor's own.
@@ -67,9 +70,9 @@ var pageRoutes = []route{
 	{"GET", "/requests/:id/receipt", "", viewers},
 	{"GET", "/rules/suggestions", "", admins},
 	{"GET POST", "/rules/suggestion", "", admins},
-	{"GET", "/log", "", admins},
-	{"GET", "/log.jsonl", "", admins},
-	{"GET", "/log/checkpoint", "", admins},
+	{"GET", "/log", "", readers},
+	{"GET", "/log.jsonl", "", readers},
+	{"GET", "/log/checkpoint", "", readers},
 
 	{"GET", "/", "", viewers},
 	{"POST", "/", "", members},
@@ -82,7 +85,7 @@ var pageRoutes = []route{
 	{"GET", "/approvals/archive.csv", "", viewers},
 	{"GET", "/requests/:id", "", viewers},
 	{"GET", "/requests/:id/next", "", viewers},
-	{"GET", "/requests/:id/arguments.json", "", members},
+	{"GET", "/requests/:id/arguments.json", "", argumentReaders},
 	{"GET", "/timeline", "key={agent}&run={run}", viewers}, // it is not found for those who may not read it
 	{"POST", "/requests/:id/sign", "", members},
 	{"POST", "/requests/:id/refuse", "", members},
@@ -92,10 +95,31 @@ var pageRoutes = []route{
 	{"POST", "/batches", "", members},
 	{"GET", "/batches/:id", "", viewers}, // each their own
 
-	{"GET", "/rules", "", admins},
+	{"GET", "/rules", "", readers},
 	{"GET POST", "/rules/new", "", admins},
 	{"GET POST", "/rules/try", "", admins},
-	{"GET POST", "/rule", "id={rule}", admins},
+	{"GET", "/rule", "id={rule}", readers},
+	{"POST", "/rule", "id={rule}", admins},
+
+	{"GET", "/money", "", readers},
+	{"GET", "/money.csv", "", readers},
+	{"GET", "/money/limits", "", readers},
+	{"GET POST", "/money/signers/new", "", onlyOwner},
+	{"GET POST", "/money/signer", "name=group:{agent}", onlyOwner},
+	{"GET POST", "/money/signer/remove", "name=group:{agent}", onlyOwner},
+	{"GET POST", "/caps/new", "", onlyOwner},
+	{"GET POST", "/cap", "name={agent}", onlyOwner},
+	{"GET POST", "/cap/remove", "name={agent}", onlyOwner},
+	{"GET POST", "/tool/money", "name=local.pay", onlyOwner},
+	{"GET", "/log/evidence", "from=2020-01-01&to=2099-01-01", readers},
+	{"GET", "/groups", "", readers},
+	{"GET POST", "/groups/new", "", admins},
+	{"GET", "/group", "name={agent}", readers},
+	{"POST", "/group", "name=spare", admins},
+	{"GET POST", "/group/remove", "name=spare", admins},
+	{"GET POST", "/person/away", "name={self}", members},
+	{"POST", "/person/vouch", "name=member@example.com", onlyOwner},
+	{"POST", "/requests/:id/comments", "", members},
 
 	{"GET", "/agents", "", viewers},
 	{"GET", "/agent", "name={agent}", viewers},
@@ -156,9 +180,10 @@ var pageRoutes = []route{
 	{"GET POST", "/module/upgrade", "name=codex", onlyOwner},
 	{"GET POST", "/tool/remove", "name=local.shell", onlyOwner},
 
-	{"GET", "/people", "", admins},
+	{"GET", "/people", "", readers},
 	{"GET POST", "/people/new", "", admins},
-	{"GET POST", "/person", "name=member@example.com", admins},
+	{"GET", "/person", "name=member@example.com", readers},
+	{"POST", "/person", "name=member@example.com", admins},
 	{"POST", "/person/link", "name=member@example.com", admins},
 	{"GET POST", "/settings", "", admins},
 	{"POST", "/settings/stop", "", admins},
@@ -191,6 +216,8 @@ var keyRoutes = []keyRoute{
 	{"POST", "/api/v1/requests/:id/sign", noKey, members},
 	{"POST", "/api/v1/requests/:id/refuse", noKey, members},
 	{"POST", "/api/v1/requests/:id/finding", noKey, members},
+	{"POST", "/api/v1/requests/:id/comments", noKey, members},
+	{"GET", "/api/v1/money", noKey, readers},
 	{"POST", "/api/v1/requests/batch", noKey, members},
 	{"POST", "/api/v1/requests/:id/always", noKey, admins},
 	{"POST", "/api/v1/requests/:id/cancel", viewers, noKey},
@@ -275,7 +302,7 @@ func (f furnished) walkPages(role domain.Role) {
 			if r.least != anybody && method+r.path == "POST/" { // an empty title would get no verdict
 				f.judge(role, r.least, "quick add", v.post("/", "title", "A task").status, "")
 			} else if r.least != anybody {
-				status, _, body := v.knock(method, f.address(r, ownKey), form.Get("csrf"))
+				status, _, body := v.knock(method, strings.Replace(f.address(r, ownKey), "name=owner@", "name="+string(role)+"@", 1), form.Get("csrf"))
 				f.judge(role, r.least, method+" "+r.path, status, body)
 			}
 		}
@@ -309,7 +336,7 @@ func (f furnished) walkWithKeys(role domain.Role) {
 }
 
 func (f furnished) judge(role, least domain.Role, route string, status int, body string) {
-	if role.AtLeast(least) {
+	if role.AtLeast(least) || least == readers && (role.AtLeast(admins) || role == domain.RoleAuditor) {
 		assert.NotContains(f.t, []int{401, 403, 500, 503}, status, "%s: %s", role, route)
 	} else {
 		assert.Equal(f.t, http.StatusForbidden, status, "%s: %s", role, route)

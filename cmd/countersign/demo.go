@@ -44,8 +44,10 @@ func (cmd *demoCommand) Run(ctx context.Context, c console) (err error) {
 
 func printWayIn(ctx context.Context, c console, s *server, key string) error {
 	password := secret.NewToken()[:account.MinPasswordLength+2]
-	if err := s.accounts.SetPassword(ctx, domain.Actor{Person: demo.Owner, Via: domain.ViaCommand}, password); err != nil {
-		return err
+	for _, person := range []domain.Email{demo.Owner, demo.Finance, demo.Auditor} {
+		if err := s.accounts.SetPassword(ctx, domain.Actor{Person: person, Via: domain.ViaCommand}, password); err != nil {
+			return err
+		}
 	}
 	link, err := s.accounts.NewLink(ctx, domain.Operator, account.ForEntry, demo.Owner)
 	if err != nil {
@@ -57,7 +59,8 @@ A sample shop's agent is waiting for your signature. Open:
     %[1]s%[2]s
 
 Or sign in at %[1]s/sign-in as %[3]s, with the password %[4]s
+The same password signs in %[6]s and %[7]s.
 To be the agent yourself, connect an MCP client to %[1]s/mcp with the key %[5]s
-Everything is thrown away when you press Ctrl-C.`, s.publicURL, link.Path(), demo.Owner, password, key)
+Everything is thrown away when you press Ctrl-C.`, s.publicURL, link.Path(), demo.Owner, password, key, demo.Finance, demo.Auditor)
 	return nil
 }

@@ -41,12 +41,28 @@ func TestALaptopShowsNineRowsAndTheKeysWork(t *testing.T) {
 	b.waitFor("#card-"+held[1].ID, "c1@example.com")
 	assert.Equal(t, held[1].path(), evaluate[string](b, "location.pathname"))
 	assert.Equal(t, 1, b.onFirstScreen(".actions .primary"))
-	evaluate[bool](b, `document.body.dispatchEvent(new KeyboardEvent("keydown", {key: "Enter", ctrlKey: true, bubbles: true})), true`)
+	const signKey = `document.body.dispatchEvent(new KeyboardEvent("keydown", {key: "Enter", ctrlKey: true, bubbles: true}))`
+	b.waitFor("#pane:not(.opening)", "")
+	assert.False(t, evaluate[bool](b, `shortcuts.showPopover(), `+signKey+`, shortcuts.hidePopover(), !!document.querySelector(".htmx-request")`), "not behind the list of keys")
+	evaluate[bool](b, signKey+", true")
 	b.waitFor(held[1].row(), "Done")
 	b.waitFor(".card h2", "asked to")
 	assert.Equal(t, "1 selected", b.text("#selection output"))
-	evaluate[bool](b, "history.back(), true")
+	assert.False(t, evaluate[bool](b, `new Promise((resolve) => {
+		document.addEventListener("card:opened", () => (`+signKey+`, resolve(!!document.querySelector(".card .htmx-request"))), {once: true});
+		history.back();
+	})`), "nor on a card that has only just come")
 	b.waitFor("#card-"+held[0].ID, "wants to")
+
+	b.click(".refusal summary")
+	b.fill(".refusal textarea", "Half a reason")
+	b.click(held[2].row())
+	b.waitFor("#card-"+held[2].ID, "")
+	b.click(held[0].row())
+	b.waitUntil(`document.querySelector(".refusal[open] textarea")?.value === "Half a reason"`)
+	b.open(s.url + "/approvals?q=c5")
+	b.open(s.url + "/approvals")
+	assert.Equal(t, "1 selected", b.text("#selection output"), "a tick outlasts a search")
 	assert.Len(t, s.shop.calls(), 1)
 }
 

@@ -79,10 +79,7 @@ func (cmd *receiptVerifyCommand) Run(c console) error {
 	receipts, err := readJSON[audit.Receipt](cmd.File)
 	for _, receipt := range receipts {
 		lines, err := receipt.Verify()
-		if issuer := strings.TrimSpace(cmd.Issuer); err == nil && issuer != "" && !strings.EqualFold(issuer, receipt.Key) {
-			err = errors.New("it was issued with another key")
-		}
-		if err != nil {
+		if err := cmp.Or(err, checkIssuer(cmd.Issuer, receipt.Key)); err != nil {
 			return fmt.Errorf("the receipt does not verify: %w", err)
 		}
 		c.print("ok")
@@ -91,7 +88,7 @@ func (cmd *receiptVerifyCommand) Run(c console) error {
 		}
 	}
 	if err == nil && cmd.Issuer == "" {
-		c.remark("Anyone can make a key. Compare this one with the deployment's, or pass that as --issuer.")
+		c.remark(anyoneCanMakeAKey)
 	}
 	return err
 }

@@ -43,6 +43,10 @@ type commands struct {
 	Receipt struct {
 		Verify receiptVerifyCommand `cmd:"" help:"Check a receipt, with no server."`
 	} `cmd:"" help:"Check a receipt."`
+	Evidence struct {
+		Export evidenceExportCommand `cmd:"" help:"Print a period's signed requests, with their signers, rules and receipts, for an auditor."`
+		Verify evidenceVerifyCommand `cmd:"" help:"Check such an export, with no server."`
+	} `cmd:"" help:"Export and check evidence."`
 	Connect connectCommand `cmd:"" help:"Put a coding client behind Countersign."`
 	Hook    hook.Command   `cmd:"" help:"Answer a client's hook. Any error denies."`
 	Policy  struct {

@@ -31,6 +31,25 @@ type recording struct {
 	}
 }
 
+func recordingOf(t *testing.T, release string) (recorded recording) {
+	t.Helper()
+	text, err := os.ReadFile(filepath.Join(release, "recording.json"))
+	require.NoError(t, err)
+	require.NoError(t, json.Unmarshal(text, &recorded))
+	return recorded
+}
+
+// restored serves a release's backup, at the time of its recording.
+func restored(t *testing.T, release string) *site {
+	t.Helper()
+	s := &site{t: t, database: dbtest.Empty(t), telegram: newBotAPI(t)}
+	s.flags = storageFlags{Data: t.TempDir(), DatabaseURL: s.database.URL}
+	s.command("restore", filepath.Join(release, "backup.zip")).succeeded(t)
+	s.pass(time.Until(recordingOf(t, release).At))
+	s.serve()
+	return s
+}
+
 func TestWhatAReleaseStoredOpensAndWhatItAnsweredHolds(t *testing.T) {
 	t.Parallel()
 	releases, err := filepath.Glob("testdata/released/*")
@@ -38,16 +57,7 @@ func TestWhatAReleaseStoredOpensAndWhatItAnsweredHolds(t *testing.T) {
 	require.NotEmpty(t, releases)
 	for _, release := range releases {
 		t.Run(filepath.Base(release), func(t *testing.T) {
-			var recorded recording
-			text, err := os.ReadFile(filepath.Join(release, "recording.json"))
-			require.NoError(t, err)
-			require.NoError(t, json.Unmarshal(text, &recorded))
-
-			s := &site{t: t, database: dbtest.Empty(t), telegram: newBotAPI(t)}
-			s.flags = storageFlags{Data: t.TempDir(), DatabaseURL: s.database.URL}
-			s.command("restore", filepath.Join(release, "backup.zip")).succeeded(t)
-			s.pass(time.Until(recorded.At))
-			s.serve()
+			s, recorded := restored(t, release), recordingOf(t, release)
 			for _, call := range recorded.Calls {
 				got := client{t: t, url: &s.url, key: recorded.Keys[call.Key]}.send(call.Method, call.Path, string(call.Body))
 				var answer any

@@ -28,11 +28,14 @@ func furnish(s *site) furnished {
 	s.shop.offer("tell"+hostile, "Does "+hostile, fmt.Sprintf(`{"type":"object","properties":{%[1]q:{"type":"string","description":%[1]q,"enum":[%[1]q]}}}`, hostile))
 	s.apply(fmt.Sprintf(`
 people: [{email: member@example.com, name: %[1]q}]
-modules: [{name: codex}]
+modules: [{name: codex}, {name: local, tools: [{name: pay, class: spend, takes: {amount: amount, currency: EUR, payee: to}}]}]
+groups: [{name: %[1]q, members: [viewer@example.com]}, {name: spare}]
+settings: {money_signers: [{who: %[4]q, up_to: {EUR: 5}}]}
+caps: [{name: %[1]q, tool: local.pay, each: payee, max: {EUR: 100}, per: day}]
 skills: [{name: %[1]q, tools: [shop.send_mail, shop.delete_customer, %[2]q], instructions: %[1]q}]
 agents: [{name: %[1]q, description: %[1]q, skills: [%[1]q], level: semi}]
 rules: [{name: %[1]q, effect: ask, for: %[3]q, tool: %[2]q, when: [{arg: %[1]q, op: eq, value: %[1]q}], expires: 2099-01-01}]`,
-		hostile, "shop.tell"+hostile, "agent:"+hostile))
+		hostile, "shop.tell"+hostile, "agent:"+hostile, "group:"+hostile))
 	made := s.command("key", "create", "--person", "member@example.com", "--name", hostile, "--agent", hostile).succeeded(s.t)
 	asker, secret := client{t: s.t, url: &s.url, key: strings.TrimSpace(made.out)}, confidential+hostile
 	hold := func(tool string, n int) request {
@@ -42,13 +45,15 @@ rules: [{name: %[1]q, effect: ask, for: %[3]q, tool: %[2]q, when: [{arg: %[1]q, 
 	s.owner.sign(f.signed).want(s.t, http.StatusOK)
 	s.owner.refuse(hold("shop.delete_customer", 3), secret).want(s.t, http.StatusOK)
 	hold("shop.tell"+hostile, 4)
+	s.owner.comment(f.pending, secret).want(s.t, http.StatusOK)
+	s.owner.sign(s.clerk.hold("local.pay", fmt.Sprintf(`{"amount":1,"to":%q}`, hostile))).want(s.t, http.StatusOK)
 	s.shop.offer("get_order", hostile, `{"type":"object"}`)
 	require.NoError(s.t, s.connectors.Refresh(s.t.Context(), s.workspace.Cached().Workspace, "shop"))
 	rule := slices.Collect(maps.Keys(s.workspace.Cached().Rules))[0]
 	work := f.putToWork()
 	f.names = strings.NewReplacer("/:id/receipt", "/"+f.signed.ID+"/receipt", "{wish}", s.registerApp(hostile).wish().Encode(), "/runs/:id/retry", f.chat.Path()+"/retry", "/runs/:id", work.Path(), "/tasks/:id", "/tasks/1",
 		"{schedule}", string(slices.Collect(maps.Keys(s.workspace.Cached().Schedules))[0]), ":id", f.pending.ID, "{id}", f.pending.ID, "{signed}", f.signed.ID, "{rule}", string(rule),
-		"{run}", url.QueryEscape(secret), "{agent}", url.QueryEscape(hostile), "{skill}", url.QueryEscape(hostile), "*", "icon.svg")
+		"{self}", "owner@example.com", "{run}", url.QueryEscape(secret), "{agent}", url.QueryEscape(hostile), "{skill}", url.QueryEscape(hostile), "*", "icon.svg")
 	return f
 }
 
@@ -78,7 +83,7 @@ func (f furnished) address(r route, ownKey string) string {
 func (f furnished) screens() []string {
 	addresses := []string{f.signed.path(), f.pipeline.Path(), "/module?name=local", "/connect", "/batches/new?id=" + f.pending.ID}
 	notScreens := []string{"/live", "/live/updates", "/approvals/archive.csv", "/batches/:id", "/module/signed-in",
-		"/requests/:id/receipt", "/requests/:id/arguments.json", "/rules/suggestion", "/log.jsonl", "/log/checkpoint"}
+		"/requests/:id/receipt", "/requests/:id/arguments.json", "/rules/suggestion", "/log.jsonl", "/log/checkpoint", "/log/evidence", "/money.csv"}
 	for _, r := range pageRoutes {
 		if strings.Contains(r.methods, "GET") && r.least != anybody && !slices.Contains(notScreens, r.path) {
 			addresses = append(addresses, f.address(r, url.QueryEscape(hostile)))

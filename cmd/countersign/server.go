@@ -100,6 +100,7 @@ func (s *server) run(ctx context.Context, listener net.Listener, ready func(*ser
 
 func (s *server) wireNotices() {
 	s.botAPI = botapi.Client{URL: s.telegramURL, HTTP: s.clients.Operator, Secrets: s.secrets, Workspace: s.workspace}
+	s.insight.Now = s.now
 	s.bot = &telegram.Bot{API: s.botAPI, Insight: s.insight, Gate: s.gate, Runs: s.runs, Workspace: s.workspace, PublicURL: s.publicURL.String(), Now: s.now}
 	s.notices = &notify.Service{
 		Store: s.db, Workspace: s.workspace, Gate: s.gate, Watcher: s.watcher, PublicURL: s.publicURL.String(), Now: s.now,
@@ -160,7 +161,7 @@ func (s *server) serveHTTP(ctx context.Context, listener net.Listener, ready fun
 			},
 			Watcher: s.watcher, PublicURL: s.publicURL.String(), Sample: s.stageSample != nil, Closing: ctx.Done(),
 		},
-		API:     api.API{Gate: s.gate, Runs: s.runs, PublicURL: s.publicURL.String()},
+		API:     api.API{Gate: s.gate, Runs: s.runs, Insight: s.insight, PublicURL: s.publicURL.String()},
 		MCP:     s.mcp,
 		Healthy: s.db.Ping, Stopping: stopping, PublicURL: s.publicURL, Secrets: s.secrets, Metrics: metrics, Proxies: s.proxies, Submissions: s.db,
 	})

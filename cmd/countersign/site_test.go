@@ -28,6 +28,7 @@ people:
   - {email: editor@example.com, name: Editor, role: editor}
   - {email: member@example.com, name: Member, role: member}
   - {email: viewer@example.com, name: Viewer, role: viewer}
+  - {email: auditor@example.com, name: Auditor, role: auditor}
 modules:
   - name: shop
     mcp: {url: %q}

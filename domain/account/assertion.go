@@ -54,6 +54,9 @@ func (p *Passkeys) SignIn(ctx context.Context, response, address string) (Sessio
 	}
 	actor := inBrowser(a.person, address)
 	actor.Passkey = true
+	if err := p.workspace.NoteOwnSignIn(ctx, actor); err != nil {
+		return "", err
+	}
 	return p.startSession(ctx, actor)
 }
 

@@ -30,6 +30,7 @@ type Link struct {
 	Purpose   Purpose
 	Person    domain.Email // on a set-up link: an owner that a workspace file has named, if there is one
 	ByOwner   bool         // only such a link is good for an owner, even if its person became one later
+	MadeBy    domain.Email // none is the operator
 	ExpiresAt time.Time
 }
 
@@ -50,7 +51,7 @@ func (s *Service) NewLink(ctx context.Context, actor domain.Actor, purpose Purpo
 	}
 	by := snapshot.Acting(actor)
 	person, err := workspace.Find(domain.NounPerson, snapshot.People, email)
-	if err := cmp.Or(err, by.MayActAs(person)); err != nil {
+	if err := cmp.Or(err, snapshot.MayHandOver(by, person)); err != nil {
 		return "", err
 	}
 	if !person.Active {
@@ -59,7 +60,7 @@ func (s *Service) NewLink(ctx context.Context, actor domain.Actor, purpose Purpo
 	if snapshot.Settings.MoneyNeedsPasskey && snapshot.SignsMoney(email) && actor != domain.Operator && !actor.Passkey {
 		return "", workspace.ErrNeedsPasskey
 	}
-	return s.addLink(ctx, actor, Link{Purpose: purpose, Person: email, ByOwner: by.Role == domain.RoleOwner})
+	return s.addLink(ctx, actor, Link{Purpose: purpose, Person: email, ByOwner: by.Role == domain.RoleOwner, MadeBy: actor.Person})
 }
 
 // NewSetUpLink makes a set-up link. It gives none once an owner can sign in.
@@ -110,10 +111,13 @@ func (s *Service) Link(ctx context.Context, token LinkToken) (Link, error) {
 		if usable = usable && !setUp; len(owners) > 0 {
 			link.Person = owners[0]
 		}
-	} else if person, err := s.person(ctx, link.Person); err != nil {
+	} else if snapshot, err := s.workspace.Fresh(ctx); err != nil {
 		return Link{}, err
 	} else {
-		usable = usable && person.Active && (link.ByOwner || person.Role != domain.RoleOwner)
+		// What its person may do can have grown since it was made.
+		person := snapshot.People[link.Person]
+		inReach := person.Role != domain.RoleOwner && (link.MadeBy == "" || snapshot.MayHandOver(snapshot.People[link.MadeBy], person) == nil)
+		usable = usable && person.Active && (link.ByOwner || inReach)
 	}
 	if !usable {
 		return Link{}, errNoLink
@@ -152,6 +156,9 @@ func (s *Service) UseLink(ctx context.Context, token LinkToken, form Welcome) (S
 		return "", err
 	} else if !unused {
 		return "", errNoLink
+	}
+	if err := s.workspace.NoteLinkMaker(ctx, link.MadeBy, link.Person); err != nil {
+		return "", err
 	}
 	if link.Person == "" {
 		if err := s.workspace.AddFirstOwner(ctx, actor, name); err != nil {

@@ -98,9 +98,9 @@ func (s *Service) knows(ctx context.Context, actor domain.Actor, password string
 	return checkPassword(ctx, password, hash)
 }
 
-// WithPassword lists the people who have chosen one, for someone who manages people.
+// WithPassword lists the people who have chosen one, for someone who may see people.
 func (s *Service) WithPassword(ctx context.Context, actor domain.Actor) ([]domain.Email, error) {
-	if _, err := s.workspace.For(ctx, actor, domain.RightToPeople); err != nil {
+	if _, err := s.workspace.For(ctx, actor, domain.RightToSeePeople); err != nil {
 		return nil, err
 	}
 	return s.store.WithPassword(ctx)

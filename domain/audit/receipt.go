@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/countersign/countersign/domain"
@@ -27,7 +28,7 @@ type Facts struct {
 	Run            string             `json:"run"`
 	Tool           domain.ToolName    `json:"tool"`
 	Args           string             `json:"args"` // as text, so that no program respells a number
-	domain.Folders                    // only in version 2
+	domain.Folders                    // from version 2 on
 	Digest         string             `json:"digest"`
 	AskedAt        time.Time          `json:"asked_at"`
 	Signatures     []ReceiptSignature `json:"signatures"`
@@ -37,6 +38,7 @@ type Facts struct {
 // ReceiptSignature is one person's.
 type ReceiptSignature struct {
 	By      domain.Email   `json:"by"`
+	For     domain.Email   `json:"for,omitempty"` // the absent approver, from version 3 on
 	Via     domain.Channel `json:"via"`
 	At      time.Time      `json:"at"`
 	Passkey *account.Proof `json:"passkey,omitempty"`
@@ -64,18 +66,27 @@ func (s Signer) Receipt(card gate.Card) (Receipt, error) {
 	if facts.Folders = card.Folders; card.Folders != (domain.Folders{}) {
 		facts.Version = 2
 	}
-	for _, decision := range []domain.Decision{card.First, card.Decision} {
-		signature := ReceiptSignature{By: decision.By, Via: decision.Via, At: decision.At}
-		if decision.Proof != nil {
-			if err := json.Unmarshal(decision.Proof, &signature.Passkey); err != nil {
-				return Receipt{}, err
-			}
-		}
-		if decision.By != "" {
-			facts.Signatures = append(facts.Signatures, signature)
-		}
+	if slices.ContainsFunc(card.Signatures(), func(d domain.Decision) bool { return d.For != "" }) {
+		facts.Version = 3
+	}
+	var err error
+	if facts.Signatures, err = signaturesOf(card.Request); err != nil {
+		return Receipt{}, err
 	}
 	return Receipt{facts, s.sign(facts.statement())}, nil
+}
+
+func signaturesOf(r domain.Request) (all []ReceiptSignature, err error) {
+	for _, decision := range r.Signatures() {
+		signature := ReceiptSignature{By: decision.By, For: decision.For, Via: decision.Via, At: decision.At}
+		if decision.Proof != nil {
+			if err := json.Unmarshal(decision.Proof, &signature.Passkey); err != nil {
+				return nil, err
+			}
+		}
+		all = append(all, signature)
+	}
+	return all, nil
 }
 
 // Verify checks a receipt by itself, and says in words what it shows.
@@ -84,13 +95,13 @@ func (r Receipt) Verify() (lines []string, err error) {
 		ID: r.Request, Caller: domain.Caller{Person: r.Person, Agent: r.Agent, Key: r.KeyName}, Run: r.Run, Tool: r.Tool, Args: json.RawMessage(r.Args), Folders: r.Folders,
 	})
 	switch {
-	case r.Version != 1 && r.Version != 2:
+	case r.Version < 1 || r.Version > 3:
 		return nil, errors.New("it is no receipt of a version that this program knows")
 	case err != nil || digest != r.Digest:
 		return nil, errors.New("its call is not the one that was signed: it does not match the digest")
 	}
 	lines = []string{fmt.Sprintf("%s %s", r.Tool, r.Args), fmt.Sprintf("asked for %s on %s", r.Person, domain.Moment(r.AskedAt))}
-	if r.Version == 2 {
+	if r.Folders != (domain.Folders{}) {
 		lines = append(lines, fmt.Sprintf("in the folder %s of the project %s", r.Cwd, r.Project))
 	}
 	for _, signature := range r.Signatures {
@@ -101,6 +112,9 @@ func (r Receipt) Verify() (lines []string, err error) {
 				return nil, err
 			}
 			how = fmt.Sprintf("with the passkey %s at %s", fingerprint, origin)
+		}
+		if signature.For != "" {
+			how += ", as cover for " + string(signature.For)
 		}
 		lines = append(lines, fmt.Sprintf("signed by %s on %s, %s", signature.By, domain.Moment(signature.At), how))
 	}

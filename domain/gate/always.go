@@ -67,7 +67,7 @@ func (g *Gate) Covered(ctx context.Context, actor domain.Actor, tool domain.Tool
 	})
 	for _, card := range page.Cards {
 		ruling := checkRelease(g.snapshots.Cached(), card.Request, g.now()).ruling
-		if card.SignOff == nil && card.TaintedBy == "" && !card.TwoSignatures && ruling.Effect == domain.Allow && len(covered) < MaxBatch {
+		if card.SignOff == nil && card.TaintedBy == "" && !card.Demands.Narrow() && ruling.Effect == domain.Allow && len(covered) < MaxBatch {
 			covered = append(covered, card.ID)
 		}
 	}
@@ -161,7 +161,9 @@ func (s permissions) whyNoRules(r domain.Request, scope Scope) *domain.Error {
 	case r.Kind != domain.KindCall:
 		return cannot("No call waits behind this card, so there is nothing for a rule to allow.")
 	case r.TwoSignatures:
-		return cannot("This call needs two signatures, so one person cannot allow it for good.")
+		return cannot("This call needs " + domain.CountInWords(max(2, r.Demands.Signatures())) + " signatures, so one person cannot allow it for good.")
+	case r.Demands.Narrow():
+		return cannot("A rule says who signs this call, so it cannot be allowed from its card.")
 	case r.Money:
 		return cannot("Spending always asks, so no rule can allow this call.")
 	case scope == ForKey && r.Key == "":

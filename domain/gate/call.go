@@ -102,6 +102,7 @@ func (g *Gate) try(ctx context.Context, a *attempt) (Answer, error) {
 	case err != nil:
 		return Answer{}, err
 	case next.held != nil:
+		g.startLookup(ctx, *next.held)
 		return g.heldAnswer(a, *next.held), nil
 	case next.send == nil:
 		return next.answer, next.failure

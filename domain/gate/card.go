@@ -21,13 +21,32 @@ type Card struct {
 	Down       bool              // its connector could not be reached when last tried
 
 	Delivery Delivery
+	people   map[domain.Email]domain.Person
 
 	NeedsPasskey bool
+
+	// Of a request that waits.
+	Lacks      int             // the fewest signatures that it still needs
+	WaitsFor   string          // the approvers whose signatures those are, if a rule names them
+	Escalation domain.Demand   // the next one to come, if any
+	Seat       domain.Decision // the signature that this actor would give
+	Last       bool            // theirs would release the call
+	Theirs     bool            // it is routed to them, or else made for them. In a small team, each is
+
+	// Only for a card that stands alone, or is asked for in detail.
+	Comments  []domain.Comment
+	Spending  Spending
+	LookingUp bool // its context has not come yet
 
 	// Why each action is switched off for this actor, or nil where it is on offer. SignOff is why they cannot sign.
 	// The actions themselves go by these, so a button and its answer agree.
 	SignOff, AlwaysOff, OnlyWhenOff, RefuseOff, FindingOff *domain.Error
-	ThisRunOff, ClearTaintOff                              *domain.Error
+	ThisRunOff, ClearTaintOff, CommentOff                  *domain.Error
+}
+
+// NameOf is what to call someone who has signed the request, or commented on it.
+func (c Card) NameOf(person domain.Email) string {
+	return cmp.Or(c.people[person].Name, string(person))
 }
 
 // Delivery is who has a request's message in Telegram, and for whom sending it has failed so far.
@@ -57,57 +76,81 @@ func (s permissions) listedCard(r domain.Request, now time.Time) Card {
 func (s permissions) cardBy(check func(*policy.Snapshot, domain.Request, time.Time) release, r domain.Request, now time.Time) Card {
 	r = r.AsOf(now)
 	target := policy.Resolve(s.snapshot.Workspace, r.Tool)
+	var checked release
+	if r.Status == domain.StatusPending {
+		checked = check(s.snapshot, r, now)
+		r = checked.request
+	}
 	card := Card{
-		Request: r, Definition: target.Pinned, Unplaced: r.Kind == domain.KindCall && r.Module == "" && !target.Placed(),
+		Request: r, people: s.snapshot.People, Definition: target.Pinned, Unplaced: r.Kind == domain.KindCall && r.Module == "" && !target.Placed(),
 		PersonName: s.snapshot.Label(r.Person), DeciderName: s.snapshot.Label(r.Decision.By), FinderName: s.snapshot.Label(r.Finding.By),
 	}
-	var blocked *domain.Error
-	if r.Status == domain.StatusPending {
-		release := check(s.snapshot, r, now)
-		blocked = release.why
-		card.TwoSignatures = r.TwoSignatures || release.ruling.TwoSignatures
-		card.Money = r.Money || r.Kind == domain.KindCall && target.Money()
+	panel := s.snapshot.Panel(r, now)
+	card.CommentOff = s.whyNotDecideOn(panel)
+	card.FindingOff = cmp.Or(card.CommentOff, whyNoFinding(card))
+	card.RefuseOff = cmp.Or(card.CommentOff, whyNotOpen(card))
+	card.SignOff = card.RefuseOff
+	if checked.why != nil && checked.why.Code == domain.CodeUnreadable {
+		card.Money, card.Unreadable, card.Difference = true, checked.why.Message, target.Difference()
+		card.SignOff = cmp.Or(card.SignOff, checked.why)
 	}
-	if blocked != nil && blocked.Code == domain.CodeUnreadable {
-		card.Money, card.Unreadable, card.Difference = true, blocked.Message, target.Difference()
-	}
-
 	card.NeedsPasskey = card.Money && s.snapshot.Settings.MoneyNeedsPasskey
-	if r.Status == domain.StatusPending && !s.firstSignatureStands(card) {
-		card.First = domain.Decision{}
+	if r.Status == domain.StatusPending {
+		card.SignOff = cmp.Or(card.SignOff, s.takeSeat(&card, panel, now), checked.why)
 	}
 	card.FirstName = s.snapshot.Label(card.First.By)
-
-	card.FindingOff = cmp.Or(s.whyNotDecideOn(r), whyNoFinding(card))
-	card.RefuseOff = cmp.Or(s.whyNotDecideOn(r), whyNotOpen(card))
-	card.SignOff = cmp.Or(card.RefuseOff, s.whyNotPass(r))
-	if card.Money && card.Unreadable == "" {
-		card.SignOff = cmp.Or(card.SignOff, s.whyNotMoney(), s.whyNoPasskey())
-	}
-	card.SignOff = cmp.Or(card.SignOff, blocked, s.whyNotOneOfTwo(card))
 	card.ClearTaintOff = cmp.Or(card.SignOff, s.whyNotClearTaint(r))
 	s.offerRules(&card, now)
 
-	if !s.reads(r) {
+	if s.calls() {
+		card.Context = domain.Context{} // it is for the signer, and would be a way round taint
+	}
+	if !panel.Reads(s.person) {
 		return card.existence()
 	}
 	return card
 }
 
+// takeSeat puts the panel's word on a waiting card, and says why the actor cannot sign it.
+func (s permissions) takeSeat(card *Card, panel policy.Panel, now time.Time) (why *domain.Error) {
+	card.Request = card.WithEarlier(panel.Given)
+	card.Demands, card.TwoSignatures = panel.Demands, panel.Demands.Signatures() > 1
+	card.Lacks, card.WaitsFor = panel.Lacks(), panel.WaitsFor()
+	for _, demand := range panel.Demands {
+		if next := card.Escalation.Escalate; !demand.Escalate.IsZero() && panel.EscalatesAt(demand).After(now) && (next.IsZero() || demand.Escalate.After < next.After) {
+			card.Escalation = demand
+		}
+	}
+	if card.Seat, why = s.seat(panel, card.Money); why != nil {
+		return why
+	}
+	card.Last, card.Theirs = panel.CompletedBy(card.Seat), panel.Theirs(s.person) || !s.snapshot.IsTeam()
+	if card.NeedsPasskey && s.via != domain.ViaBrowser {
+		return errNeedsPasskey
+	}
+	return nil
+}
+
 // existence lists what is kept, so that a field added later is hidden until someone thinks about it.
 func (c Card) existence() Card {
+	bare := func(d domain.Decision) domain.Decision {
+		return domain.Decision{By: d.By, For: d.For, Via: d.Via, At: d.At}
+	}
+	var between []domain.Decision
+	for _, signature := range c.Between {
+		between = append(between, bare(signature))
+	}
 	return Card{
-		Hidden: true, PersonName: c.PersonName, FirstName: c.FirstName, DeciderName: c.DeciderName,
+		Hidden: true, people: c.people, Lacks: c.Lacks, PersonName: c.PersonName, FirstName: c.FirstName, DeciderName: c.DeciderName,
 		SignOff: c.SignOff, AlwaysOff: c.AlwaysOff, OnlyWhenOff: c.OnlyWhenOff, RefuseOff: c.RefuseOff, FindingOff: c.FindingOff,
-		ThisRunOff: c.ThisRunOff, ClearTaintOff: c.ClearTaintOff,
+		ThisRunOff: c.ThisRunOff, ClearTaintOff: c.ClearTaintOff, CommentOff: c.CommentOff,
 		Request: domain.Request{
 			ID: c.ID, Seq: c.Seq, Kind: c.Kind, Status: c.Status, Caller: c.Caller, Via: c.Via, Tool: c.Tool, Module: c.Module,
 			Class: c.Class, Money: c.Money, CallerRun: c.CallerRun, CreatedAt: c.CreatedAt, ExpiresAt: c.ExpiresAt,
-			Grounds:  []domain.Ground{{Reason: c.Grounds[0].Reason, Message: "You may see only that this request exists."}},
-			First:    domain.Decision{By: c.First.By, Via: c.First.Via, At: c.First.At},
-			Decision: domain.Decision{By: c.Decision.By, Via: c.Decision.Via, At: c.Decision.At},
-			Outcome:  domain.Outcome{At: c.Outcome.At, Unsent: c.Outcome.Unsent},
-			Finding:  domain.Finding{At: c.Finding.At},
+			Grounds: []domain.Ground{{Reason: c.Grounds[0].Reason, Message: "You may see only that this request exists."}},
+			First:   bare(c.First), Between: between, Decision: bare(c.Decision),
+			Outcome: domain.Outcome{At: c.Outcome.At, Unsent: c.Outcome.Unsent},
+			Finding: domain.Finding{At: c.Finding.At},
 		},
 	}
 }

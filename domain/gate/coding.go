@@ -98,7 +98,7 @@ func (g *Gate) Expect(ctx context.Context, actor domain.Actor, call Call) (ours 
 func (t *txn) goesToTerminal(a *attempt, r domain.Request) bool {
 	person := permissions{snapshot: t.snapshot, person: t.snapshot.People[r.Person]}
 	return a.Terminal && a.retryID == "" && t.runs != nil && t.snapshot.Agents[r.Agent].AsksInTerminal &&
-		r.CallerRun && !r.Money && !r.TwoSignatures && person.whyNotDecideOn(r) == nil
+		r.CallerRun && !r.Money && !r.Demands.Narrow() && person.whyNotDecideOn(t.snapshot.Panel(r, t.now)) == nil
 }
 
 // leaveToTerminal makes no request, and is no signature. Nobody will tell us in time what the call reads, so it taints now.

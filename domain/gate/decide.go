@@ -34,7 +34,7 @@ func (g *Gate) decide(ctx context.Context, actor domain.Actor, id domain.Request
 		if err != nil {
 			return err
 		}
-		if !s.knowsOf(r) {
+		if !s.knowsOf(r, t.now) {
 			return domain.ErrNoRequest
 		}
 		rejection, err = work(t, r, s.card(r, t.now))
@@ -60,7 +60,7 @@ type signature struct {
 
 func (g *Gate) signAnd(ctx context.Context, actor domain.Actor, id domain.RequestID, s signature) (Card, error) {
 	g.refreshTools(ctx, actor, id)
-	var firstOfTwo bool
+	var released bool
 	err := g.decide(ctx, actor, id, func(t *txn, r domain.Request, card Card) (*domain.Error, error) {
 		switch {
 		case card.SignOff != nil && card.SignOff.Code == domain.CodeNoLongerAllowed:
@@ -77,13 +77,17 @@ func (g *Gate) signAnd(ctx context.Context, actor domain.Actor, id domain.Reques
 				return nil, err
 			}
 		}
-		r.TwoSignatures = card.TwoSignatures
-		if firstOfTwo = r.TwoSignatures && card.First.By == ""; firstOfTwo {
-			return nil, t.signFirst(ctx, actor, r, s.proof)
+		signed := card.Seat
+		signed.Via, signed.Proof = actor.Via, s.proof
+		r = r.WithEarlier(card.Earlier())
+		r.Demands, r.Payment, r.TwoSignatures = card.Demands, card.Payment, card.TwoSignatures
+		if released = card.Last; !released {
+			return nil, t.signAndWait(ctx, actor, r, signed)
 		}
-		return nil, t.sign(ctx, actor, r, card.Money, s.proof)
+		r.Money = card.Money
+		return nil, t.sign(ctx, actor, r, signed)
 	})
-	if err != nil || firstOfTwo {
+	if err != nil || !released {
 		return g.cardUnless(ctx, err, actor, id)
 	}
 	// From here on the signature stands, whatever becomes of the signer's connection.
@@ -97,18 +101,18 @@ func (g *Gate) signAnd(ctx context.Context, actor domain.Actor, id domain.Reques
 // refreshTools has the connector list its tools just before a signature, as not every server
 // announces a change. If it cannot be asked, the call will fail for the same reason, and say so.
 func (g *Gate) refreshTools(ctx context.Context, actor domain.Actor, id domain.RequestID) {
-	card, err := g.Card(ctx, actor, id, 0)
-	if err != nil || card.SignOff != nil || card.CallerRun {
+	page, err := g.Cards(ctx, actor, Query{IDs: []domain.RequestID{id}, Brief: true, Limit: 1})
+	if err != nil || len(page.Cards) == 0 || page.Cards[0].SignOff != nil || page.Cards[0].CallerRun {
 		return
 	}
 	ctx, cancel := context.WithTimeout(ctx, refreshBeforeSigning)
 	defer cancel()
-	_ = g.connectors.Refresh(ctx, g.snapshots.Cached().Workspace, card.Module)
+	_ = g.connectors.Refresh(ctx, g.snapshots.Cached().Workspace, page.Cards[0].Module)
 }
 
-func (t *txn) sign(ctx context.Context, actor domain.Actor, r domain.Request, asMoney bool, proof json.RawMessage) error {
-	r.Status, r.Money, r.Decision.Proof = domain.StatusSigned, asMoney, proof
-	if err := t.recordDecision(ctx, actor, &r, signedWith(r, proof)); err != nil {
+func (t *txn) sign(ctx context.Context, actor domain.Actor, r domain.Request, signed domain.Decision) error {
+	r.Status, r.Decision, r.SignedUnder = domain.StatusSigned, signed, t.snapshot.Version
+	if err := t.recordDecision(ctx, actor, &r, signedWith(r, signed)); err != nil {
 		return err
 	}
 	if message, holdsNoCall := signedWords[r.Kind]; holdsNoCall {
@@ -153,13 +157,18 @@ func (t *txn) countDecision(ctx context.Context, actor domain.Actor) (now time.T
 	return now, err
 }
 
-// recordDecision counts a decision, stores it and logs it.
+// recordDecision counts a decision against its person's limit, and its amount against the caps. Then it stores and logs it.
 func (t *txn) recordDecision(ctx context.Context, actor domain.Actor, r *domain.Request, message string) error {
 	now, err := t.countDecision(ctx, actor)
 	if err != nil {
 		return err
 	}
 	r.Decision.By, r.Decision.Via, r.Decision.At = actor.Person, actor.Via, now
+	if r.Status == domain.StatusSigned && r.Money {
+		if err := t.claimRoomUnderCaps(ctx, *r); err != nil {
+			return err
+		}
+	}
 	if err := t.advance(ctx, *r); err != nil {
 		return err
 	}

@@ -7,6 +7,8 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/singleflight"
+
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/policy"
 )
@@ -33,6 +35,7 @@ type Gate struct {
 	store      Store
 	runs       RunStore     // nil if the store is none
 	history    HistoryStore // likewise
+	teams      TeamStore    // likewise
 	snapshots  Snapshots
 	connectors Connectors
 	builtIns   BuiltIns
@@ -44,6 +47,7 @@ type Gate struct {
 	closing chan struct{}
 	busy    sync.RWMutex // read-locked while a call is out, so that Close can wait for it
 	batches sync.WaitGroup
+	lookups singleflight.Group
 	lastUse sync.Map // the minute in which each key's use was last noted
 }
 
@@ -51,8 +55,10 @@ type Gate struct {
 func New(config Config) *Gate {
 	runs, _ := config.Store.(RunStore)
 	history, _ := config.Store.(HistoryStore)
+	teams, _ := config.Store.(TeamStore)
 	return &Gate{
-		store: config.Store, runs: runs, history: history, snapshots: config.Snapshots, connectors: config.Connectors, builtIns: config.BuiltIns, passkeys: config.Passkeys,
+		store: config.Store, runs: runs, history: history, teams: teams,
+		snapshots: config.Snapshots, connectors: config.Connectors, builtIns: config.BuiltIns, passkeys: config.Passkeys,
 		watcher: config.Watcher, clock: config.Now, closing: make(chan struct{}),
 		turns: turns{all: make(chan struct{}, callersAtOnce)},
 	}

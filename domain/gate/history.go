@@ -99,10 +99,10 @@ func (g *Gate) timeline(ctx context.Context, actor domain.Actor, filter RunFilte
 func (s permissions) runCall(call RunCall) (seen RunCall, known bool) {
 	asRequest := domain.Request{Caller: call.Caller, Tool: call.Tool}
 	private := call.Via == domain.ViaChat && call.Person != s.person.Email && !s.person.Has(domain.RightToLog)
-	if !s.reads(asRequest) || private {
+	if !s.snapshot.Panel(asRequest, call.At).Reads(s.person) || private {
 		call.Hidden, call.Args, call.Message = true, nil, ""
 	}
-	return call, s.knowsOf(asRequest)
+	return call, s.knowsOf(asRequest, call.At)
 }
 
 // Background is what led to a request.

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"time"
@@ -20,8 +21,8 @@ func (a *attempt) request(verdict recorded, earlier domain.Request) domain.Reque
 		Tool: a.tool, DefinedAs: tool.Alias.Name, Module: tool.Module.Name, Class: verdict.Class, Money: tool.Money(), CallerRun: !tool.Relayed(),
 		Args: a.Args, Folders: a.Folders, Parts: verdict.Parts, Note: a.Note, Grounds: verdict.Grounds,
 		Digest: digest(a.id, caller, a.fingerprint), Fingerprint: a.fingerprint, WorkspaceVersion: verdict.snapshot.Version,
-		CreatedAt: now, ExpiresAt: now.Add(time.Duration(verdict.snapshot.Settings.RequestTTL)),
-		LastRanAt: lastRan(earlier), TwoSignatures: verdict.TwoSignatures,
+		CreatedAt: now, ExpiresAt: now.Add(time.Duration(cmp.Or(verdict.Demands.Waits(), verdict.snapshot.Settings.RequestTTL))),
+		LastRanAt: lastRan(earlier), TwoSignatures: verdict.TwoSignatures, Demands: verdict.Demands, Payment: verdict.Payment,
 	}
 	if request.Large() {
 		request.Lead = json.RawMessage(policy.Lead(a.args).String())

@@ -26,6 +26,7 @@ type Hosted struct {
 	Note      string
 	Profile   policy.Run
 	LastRanAt time.Time // when an earlier attempt at the same work made this call, if it did
+	Unasked   bool      // it runs at once or not at all: where it would ask, it is denied
 }
 
 // Ruled is a hosted call's verdict, which it gets once.
@@ -72,6 +73,9 @@ func (g *Gate) Submit(ctx context.Context, call Hosted) (ruled Ruled, result Res
 	case err != nil:
 		return Ruled{}, Result{}, err
 	case next.send == nil:
+		if next.held != nil {
+			g.startLookup(ctx, *next.held)
+		}
 		result, err = g.ResultOf(ctx, ruled)
 		return ruled, result, err
 	}
@@ -124,6 +128,9 @@ func (t *txn) ruleOn(ctx context.Context, a *attempt) (ruled Ruled, next step, e
 	ruling, err := judgeInRun(ctx, t.runs, t.snapshot, a, taint, t.now)
 	if err != nil {
 		return ruled, next, err
+	}
+	if a.hosted.Unasked && ruling.Effect == domain.Ask {
+		ruling.Effect, ruling.Message = domain.Deny, "It would need a signature of its own. "+ruling.Message
 	}
 	action, err := t.actionOnRepeat(ctx, a, &earlier, ruling)
 	if err != nil {

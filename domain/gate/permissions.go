@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/policy"
@@ -44,21 +45,21 @@ func (s permissions) check() error {
 func (s permissions) calls() bool { return s.key.Kind == domain.KeyCalls }
 
 // knowsOf reports whether the actor may know that the request exists. scope says the same to the store.
-func (s permissions) knowsOf(r domain.Request) bool {
-	scope := s.scope(Filter{})
-	return (scope.Key == "" || scope.Key == r.Key) && (scope.Person == "" || scope.Person == r.Person || s.passes(r))
+func (s permissions) knowsOf(r domain.Request, now time.Time) bool {
+	return (!s.calls() || s.key.Name == r.Key) && s.snapshot.Panel(r, now).Knows(s.person)
 }
-
-func (s permissions) passes(r domain.Request) bool { return slices.Contains(r.Passers, s.person.Email) }
 
 func (s permissions) scope(filter Filter) Filter {
 	if s.calls() {
 		filter.Key = s.key.Name
 	}
 	if s.person.Role == domain.RoleMember {
-		filter.Person = s.person.Email
+		filter.Person, filter.Names = s.person.Email, s.snapshot.NamesFor(s.person, filter.Now)
 	}
-	filter.Signer = Signer{Person: s.person.Email, Decides: s.whyNotDecide() == nil, Money: s.whyNotMoney() == nil, Modules: s.person.Modules}
+	filter.Signer = Signer{
+		Person: s.person.Email, Decides: s.whyNotDecide() == nil, Money: s.snapshot.WhyNoMoney(s.person) == nil && s.key.Kind != domain.KeyDecides, Modules: s.person.Modules,
+		Audits: s.person.Role == domain.RoleAuditor && !s.calls(), OwnFirst: s.snapshot.IsTeam(),
+	}
 	filter.Named = map[string][]domain.Email{}
 	for _, word := range filter.Words {
 		for email, person := range s.snapshot.People {
@@ -70,60 +71,27 @@ func (s permissions) scope(filter Filter) Filter {
 	return filter
 }
 
-// reads reports whether the actor may see more of the request than that it exists.
-func (s permissions) reads(r domain.Request) bool {
-	ownDraft := r.Kind == domain.KindDraft && r.Person == s.person.Email
-	return ownDraft || s.person.Role.AtLeast(domain.RoleMember) && (s.person.Uses(r.Tool.Module()) || s.passes(r))
-}
+var errCallingKey = domain.Errorf(domain.CodeForbidden, "A key that calls tools can never decide.")
 
 func (s permissions) whyNotDecide() *domain.Error {
 	switch {
 	case s.calls():
-		return domain.Errorf(domain.CodeForbidden, "A key that calls tools can never decide.")
-	case !s.person.Role.AtLeast(domain.RoleMember):
-		return domain.Errorf(domain.CodeForbidden, "Your role does not allow signing.")
+		return errCallingKey
+	case !s.person.Decides():
+		return policy.ErrRoleSignsNothing
 	}
 	return nil
 }
 
-func (s permissions) whyNotDecideOn(r domain.Request) *domain.Error {
-	if why := s.whyNotDecide(); why != nil || s.reads(r) {
-		return why
-	}
-	return domain.Errorf(domain.CodeForbidden, "%s is outside the modules that you may use.", r.Tool)
+func (s permissions) whyNotDecideOn(panel policy.Panel) *domain.Error {
+	return cmp.Or(s.whyNotDecide(), panel.WhyNotDecide(s.person))
 }
 
-func (s permissions) whyNotPass(r domain.Request) *domain.Error {
-	if r.Kind != domain.KindGate || s.passes(r) {
-		return nil
+// seat is the panel's answer, narrowed to what the actor's key was made for.
+func (s permissions) seat(panel policy.Panel, money bool) (domain.Decision, *domain.Error) {
+	seat, why := panel.Seat(s.person)
+	if why = cmp.Or(s.whyNotDecide(), why); why == nil && money && s.key.Kind == domain.KeyDecides {
+		why = domain.Errorf(domain.CodeForbidden, "This key was not made to sign for money.")
 	}
-	var names []string
-	for _, passer := range r.Passers {
-		names = append(names, s.snapshot.Label(passer))
-	}
-	return domain.Errorf(domain.CodeForbidden, "Only %s may pass this gate.", strings.Join(names, " or "))
-}
-
-func (s permissions) whyNotMoney() *domain.Error {
-	switch settings := s.snapshot.Settings; {
-	case !settings.SignsMoney(s.person.Role) && !settings.EditorsSignMoney:
-		return domain.Errorf(domain.CodeForbidden, "Only the owner signs for money.")
-	case !settings.SignsMoney(s.person.Role):
-		return domain.Errorf(domain.CodeForbidden, "Your role does not allow signing for money.")
-	case s.key.Kind == domain.KeyDecides:
-		return domain.Errorf(domain.CodeForbidden, "This key was not made to sign for money.")
-	}
-	return nil
-}
-
-// Concerned lists who is to hear of a request: its person, and those who may sign it.
-func Concerned(snapshot *policy.Snapshot, r domain.Request) (people []domain.Email) {
-	for email, person := range snapshot.People {
-		s := permissions{snapshot: snapshot, person: person}
-		signs := s.knowsOf(r) && cmp.Or(s.whyNotDecideOn(r), s.whyNotPass(r)) == nil && (!r.Money || s.whyNotMoney() == nil)
-		if person.Active && (email == r.Person || signs) {
-			people = append(people, email)
-		}
-	}
-	return people
+	return seat, why
 }

@@ -25,6 +25,7 @@ type Query struct {
 	HostedIn domain.RunID
 	Unnoted  bool // only those with no finding
 	Brief    bool // a large call comes with its Lead, and with no Args or Digest
+	Detailed bool // each card comes with its comments, its context and what has been spent
 	Match
 	Order Order
 	After int64 // the Next of the page before
@@ -48,6 +49,7 @@ type Filter struct {
 	Query
 	Person domain.Email              // only those made for this person, and the gates that they may pass
 	Key    domain.KeyName            // only those that this key made
+	Names  []domain.Who              // and, with Person, those that are put before them by one of these names
 	Drafts bool                      // count them, instead of the requests that something waits for
 	Named  map[string][]domain.Email // for each of Words, the people who have it in their names
 	Signer Signer
@@ -59,6 +61,17 @@ type Signer struct {
 	Person         domain.Email
 	Decides, Money bool
 	Modules        []domain.ModuleName
+	Audits         bool // they read contents, though they decide nothing
+	OwnFirst       bool // what is theirs to answer comes before the rest that they may sign
+	Routed         Routed
+}
+
+// Routed is the panel's word on the waiting requests that a role alone says too little about: those with
+// approvers or several signatures and, where there are limits, those for money. A store takes it in place of its own.
+type Routed struct {
+	Judged                  bool // with false, there is no such word
+	Money                   bool // it takes in money requests
+	Known, Signable, Theirs []domain.RequestID
 }
 
 // Page is one page of cards.
@@ -79,5 +92,9 @@ func (g *Gate) Waiting(ctx context.Context, actor domain.Actor, query Query) (Wa
 	if err != nil {
 		return Waiting{}, err
 	}
-	return g.store.CountWaiting(ctx, s.scope(Filter{Query: query, Now: g.now()}))
+	filter, err := g.filterFor(ctx, s, query)
+	if err != nil {
+		return Waiting{}, err
+	}
+	return g.store.CountWaiting(ctx, filter)
 }

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -20,7 +21,10 @@ func (g *Gate) Cards(ctx context.Context, actor domain.Actor, query Query) (Page
 	if err != nil {
 		return Page{}, err
 	}
-	filter := s.scope(Filter{Query: query, Now: g.now()})
+	filter, err := g.filterFor(ctx, s, query)
+	if err != nil {
+		return Page{}, err
+	}
 	filter.Limit++ // to learn whether there is another page
 	requests, err := g.store.Requests(ctx, filter)
 	if err != nil {
@@ -32,12 +36,18 @@ func (g *Gate) Cards(ctx context.Context, actor domain.Actor, query Query) (Page
 		page.Next = requests[query.Limit-1].Seq
 	}
 	for _, r := range requests {
+		if !s.knowsOf(r, filter.Now) { // it ended before it would have escalated to them
+			continue
+		}
 		if s.calls() {
 			r.Outcome.Excerpt, r.Outcome.Cut = "", false // a list must not be a way round taint
 		}
 		page.Cards = append(page.Cards, g.withHealth(s, s.listedCard(r, filter.Now)))
 	}
-	return page, g.addDeliveries(ctx, s, page.Cards)
+	if query.Detailed {
+		err = g.addDetails(ctx, s, page.Cards)
+	}
+	return page, cmp.Or(err, g.addDeliveries(ctx, s, page.Cards))
 }
 
 // addDeliveries is for the waiting cards that a person reads in a browser.
@@ -72,7 +82,11 @@ func (g *Gate) Queue(ctx context.Context, actor domain.Actor) (Waiting, error) {
 	if err != nil {
 		return Waiting{}, err
 	}
-	return g.store.CountQueue(ctx, s.scope(Filter{Now: g.now()}))
+	filter, err := g.filterFor(ctx, s, Query{})
+	if err != nil {
+		return Waiting{}, err
+	}
+	return g.store.CountQueue(ctx, filter)
 }
 
 // Card returns one request, staying up to wait for it to be decided and run.
@@ -86,7 +100,7 @@ func (g *Gate) Card(ctx context.Context, actor domain.Actor, id domain.RequestID
 	if err != nil {
 		return Card{}, err
 	}
-	if !s.knowsOf(r) {
+	if !s.knowsOf(r, g.now()) {
 		return Card{}, domain.ErrNoRequest
 	}
 	if wait > 0 && inProgress(r) {
@@ -108,6 +122,6 @@ func (g *Gate) Card(ctx context.Context, actor domain.Actor, id domain.RequestID
 		}
 	}
 	alone := []Card{card}
-	err = g.addDeliveries(ctx, s, alone)
+	err = cmp.Or(g.addDetails(ctx, s, alone), g.addDeliveries(ctx, s, alone))
 	return alone[0], err
 }

@@ -24,22 +24,37 @@ type release struct {
 	action releaseAction
 	why    *domain.Error // nil for go
 	ruling policy.Ruling // the call's verdict now, if it came to that
+	// request is what the panel is asked about. While it waits, it has today's demands and payment.
+	request domain.Request
 }
 
 // checkRelease decides whether a signature may be given or used now. It is the only place that does:
 // the card, Sign, the claim, a grant and a replayed go-ahead all ask it.
 func checkRelease(snapshot *policy.Snapshot, r domain.Request, now time.Time) release {
 	args, unreadable := readArgs(snapshot, r)
-	return checkReleaseOf(snapshot, r, args, unreadable, now)
+	checked := checkReleaseOf(snapshot, r, args, unreadable, now)
+	if checked.request = asMoneyNow(snapshot, r); r.Status == domain.StatusPending && checked.ruling.Effect != domain.Deny {
+		checked.request.Demands = checked.ruling.Demands.Keeping(r.Demands)
+	}
+	if r.Status == domain.StatusPending && checked.ruling.Target.Name != "" {
+		checked.request.Payment = checked.ruling.Payment
+	}
+	return checked
+}
+
+// asMoneyNow marks a waiting call whose tool has become a money tool.
+func asMoneyNow(snapshot *policy.Snapshot, r domain.Request) domain.Request {
+	r.Money = r.Money || r.Status == domain.StatusPending && r.Kind == domain.KindCall && policy.Resolve(snapshot.Workspace, r.Tool).Money()
+	return r
 }
 
 // checkReleaseUnread is only for showing a request in a list. It knows no arguments, so it takes no rule's word.
 func checkReleaseUnread(snapshot *policy.Snapshot, r domain.Request, now time.Time) release {
 	checked := checkReleaseOf(snapshot, r, exact.Value{Kind: exact.Object}, whyToolDiffers(snapshot, r), now)
 	if checked.ruling.Effect == domain.Deny && checked.ruling.Reason == domain.ReasonRule {
-		return release{action: releaseGo}
+		checked = release{action: releaseGo}
 	}
-	return release{action: checked.action, why: checked.why}
+	return release{action: checked.action, why: checked.why, request: asMoneyNow(snapshot, r)}
 }
 
 func checkReleaseOf(snapshot *policy.Snapshot, r domain.Request, args exact.Value, unreadable string, now time.Time) release {
@@ -60,19 +75,21 @@ func checkReleaseOf(snapshot *policy.Snapshot, r domain.Request, args exact.Valu
 	if r.Kind == domain.KindCall {
 		ruling = snapshot.Judge(policy.Call{Caller: r.Caller, Tool: cmp.Or(r.DefinedAs, r.Tool), Args: args, Folders: r.Folders, At: now})
 	}
-	wait := func(why string) release {
-		return release{releaseWait, domain.Errorf(domain.CodePaused, "%s The request keeps waiting.", why), ruling}
+	wait := func(code domain.Code, why string) release {
+		return release{action: releaseWait, why: domain.Errorf(code, "%s The request keeps waiting.", why), ruling: ruling}
 	}
 	cancel := func(why string) release {
-		return release{releaseCancel, domain.Errorf(domain.CodeNoLongerAllowed, "The call is no longer allowed, so it does not run. %s", why), ruling}
+		return release{action: releaseCancel, why: domain.Errorf(domain.CodeNoLongerAllowed, "The call is no longer allowed, so it does not run. %s", why), ruling: ruling}
 	}
 	switch {
 	case snapshot.Keys[r.Key].Revoked:
 		return cancel("The key " + string(r.Key) + " has been revoked.")
 	case snapshot.Settings.EmergencyStop && (pending || !r.CallerRun): // a grant goes by its call's verdict, which lets a read through
-		return wait("The emergency stop is on.")
+		return wait(domain.CodePaused, "The emergency stop is on.")
 	case ruling.Reason == domain.ReasonPaused:
-		return wait(ruling.Message)
+		return wait(domain.CodePaused, ruling.Message)
+	case ruling.Reason == domain.ReasonOverCap && pending: // the owner may yet raise it again
+		return wait(domain.CodeOverCap, ruling.Message)
 	case r.Kind == domain.KindCall && ruling.Effect == domain.Deny:
 		return cancel(ruling.Message)
 	case !pending && ruling.Target.Money() && !r.Money: // its signer may have no right to sign for money

@@ -7,7 +7,7 @@ import (
 	"github.com/countersign/countersign/domain"
 )
 
-// What a signature may need beyond its signer's role: a passkey, and a second person.
+// What a signature may need beyond its signer's role: a passkey, and further people.
 
 // Passkeys checks that a person's passkey has signed a digest.
 type Passkeys interface {
@@ -26,47 +26,30 @@ func (g *Gate) SignWithPasskey(ctx context.Context, actor domain.Actor, id domai
 
 var errNeedsPasskey = domain.Errorf(domain.CodeForbidden, "Money needs a passkey. Sign this call on its own card, in a browser.")
 
-func (s permissions) whyNoPasskey() *domain.Error {
-	if s.snapshot.Settings.MoneyNeedsPasskey && s.via != domain.ViaBrowser {
-		return errNeedsPasskey
-	}
-	return nil
-}
-
-func (s permissions) whyNotOneOfTwo(c Card) *domain.Error {
-	switch {
-	case c.TwoSignatures && c.Person == s.person.Email:
-		return domain.Errorf(domain.CodeForbidden, "This call needs two signatures, and neither may be yours: it was made for you.")
-	case c.First.By == s.person.Email:
-		return domain.Errorf(domain.CodeAlreadyDecided, "You have signed. The second signature must be someone else's.")
-	}
-	return nil
-}
-
-// firstSignatureStands reports whether whoever gave it could give it now. If not, the request needs two again.
-func (s permissions) firstSignatureStands(c Card) bool {
-	first := permissions{snapshot: s.snapshot, person: s.snapshot.People[c.First.By]}
-	return first.person.Active && first.knowsOf(c.Request) && first.whyNotDecideOn(c.Request) == nil &&
-		(!c.Money || first.whyNotMoney() == nil) && (!c.NeedsPasskey || c.First.Proof != nil)
-}
-
-// signFirst leaves the request waiting.
-func (t *txn) signFirst(ctx context.Context, actor domain.Actor, r domain.Request, proof json.RawMessage) error {
-	now, err := t.countDecision(ctx, actor)
-	if err != nil {
+// signAndWait adds a signature that is not the last.
+func (t *txn) signAndWait(ctx context.Context, actor domain.Actor, r domain.Request, signed domain.Decision) (err error) {
+	if signed.At, err = t.countDecision(ctx, actor); err != nil {
 		return err
 	}
-	r.First = domain.Decision{By: actor.Person, Via: actor.Via, At: now, Proof: proof}
+	r = r.WithEarlier(append(r.Earlier(), signed))
 	if err := t.UpdateRequest(ctx, r); err != nil {
 		return err
 	}
-	return t.Append(ctx, entryAbout(r, actor, now, domain.EntryDecision, "signed_first", signedWith(r, proof)))
+	event := "signed_first"
+	if len(r.Between) > 0 {
+		event = "signed_further"
+	}
+	return t.Append(ctx, entryAbout(r, actor, signed.At, domain.EntryDecision, event, signedWith(r, signed)))
 }
 
 // signedWith puts the digest on the log, which ties the chain to the request's receipt.
-func signedWith(r domain.Request, proof json.RawMessage) string {
-	if proof != nil {
-		return "With a passkey, for the digest " + r.Digest
+func signedWith(r domain.Request, signed domain.Decision) string {
+	message := "For the digest " + r.Digest
+	if signed.Proof != nil {
+		message = "With a passkey, for the digest " + r.Digest
 	}
-	return "For the digest " + r.Digest
+	if signed.For != "" {
+		message += ", as cover for " + string(signed.For)
+	}
+	return message
 }

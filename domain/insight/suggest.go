@@ -84,7 +84,7 @@ func suggest(snapshot *policy.Snapshot, calls []PastCall, now time.Time) (sugges
 }
 
 func mayBeAllowed(ruling policy.Ruling) bool {
-	return ruling.Effect == domain.Ask && !ruling.Target.Money() && ruling.Class != domain.ClassDestructive && ruling.Reason != domain.ReasonRule && !ruling.TwoSignatures
+	return ruling.Effect == domain.Ask && !ruling.Target.Money() && ruling.Class != domain.ClassDestructive && ruling.Reason != domain.ReasonRule && !ruling.Demands.Narrow()
 }
 
 var deletingCommand = regexp.MustCompile(`\b(rm|rmdir|rmi|del|delete|remove|shred|unlink|dd|mkfs|truncate|drop|dropdb|destroy|prune|purge|clean|reset)\b`)

@@ -20,10 +20,11 @@ type Kind string
 
 // The kinds of notice.
 const (
-	Asked    Kind = "asked"
-	Reminder Kind = "reminder"
-	Unknown  Kind = "unknown"
-	Changed  Kind = "changed" // a tool's definition
+	Asked         Kind = "asked"
+	Reminder      Kind = "reminder"
+	Unknown       Kind = "unknown"
+	Changed       Kind = "changed"       // a tool's definition
+	Unsatisfiable Kind = "unsatisfiable" // nobody can meet a rule any more
 
 	// These are only in Telegram.
 	Answered Kind = "answered" // by an agent, in the chat
@@ -38,7 +39,7 @@ type Notice struct {
 	ID       NoticeID
 	Person   domain.Email
 	Kind     Kind
-	Subject  string // the run, or the tool
+	Subject  string // the run, the tool or the rule
 	Requests []domain.RequestID
 	Gathers  bool // it is for the rest of a burst, whose first request has a notice of its own
 	At       time.Time
@@ -119,7 +120,7 @@ func (s *Service) Letters(ctx context.Context, actor domain.Actor) (letters []Le
 }
 
 func (s *Service) letter(ctx context.Context, notice Notice) (Letter, error) {
-	return s.letterWith(ctx, notice, gate.Query{})
+	return s.letterWith(ctx, notice, gate.Query{Detailed: !notice.Gathers})
 }
 
 func (s *Service) letterWith(ctx context.Context, notice Notice, query gate.Query) (Letter, error) {

@@ -51,16 +51,26 @@ type Tx interface {
 	AddDelivery(ctx context.Context, delivery Delivery) error
 }
 
+// AudienceTx is a Tx that lets further people be told of a request later. With none, they hear at its reminder.
+type AudienceTx interface {
+	// Told lists those who have had a notice of a request.
+	Told(ctx context.Context, request domain.RequestID) ([]domain.Email, error)
+	// WidenAt has a request's audience worked out again at a time, in place of any time that was set before.
+	WidenAt(ctx context.Context, request domain.RequestID, at time.Time) error
+}
+
 // EventKind is what an event's subject is.
 type EventKind string
 
 // The kinds of event. The database's triggers name them too.
 const (
-	requestMoved EventKind = "request"
-	reminderDue  EventKind = "reminder"
-	firstSigned  EventKind = "first_signature"
-	toolChanged  EventKind = "tool"
-	runAnswered  EventKind = "run"
+	requestMoved      EventKind = "request"
+	reminderDue       EventKind = "reminder"
+	signersChanged    EventKind = "first_signature" // or any that is not the last, or a change of its demands
+	audienceDue       EventKind = "widen"
+	toolChanged       EventKind = "tool"
+	ruleUnsatisfiable EventKind = "unsatisfiable"
+	runAnswered       EventKind = "run"
 )
 
 // Event is something that has been committed.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
@@ -32,8 +33,8 @@ func (s *Service) spread(ctx context.Context) (more bool, err error) {
 		switch event.Kind {
 		case toolChanged:
 			return t.tellOwners(ctx, Notice{Kind: Changed, Subject: event.Subject})
-		case firstSigned:
-			return t.Outdate(ctx, domain.RequestID(event.Subject), t.now)
+		case ruleUnsatisfiable:
+			return t.tellOwners(ctx, Notice{Kind: Unsatisfiable, Subject: event.Subject})
 		case runAnswered:
 			return t.passOnAnswer(ctx, domain.RunID(event.Subject))
 		default:
@@ -55,9 +56,13 @@ func (t teller) tellOfRequest(ctx context.Context, event Event) error {
 	case err != nil:
 		return err
 	case event.Kind == reminderDue:
-		return t.tellConcerned(ctx, Reminder, r)
+		return t.tell(ctx, Reminder, r, gate.AudienceOf(t.snapshot, r, t.now).Now)
+	case event.Kind == audienceDue:
+		return t.tellAudience(ctx, r, event)
+	case event.Kind == signersChanged:
+		return cmp.Or(t.Outdate(ctx, r.ID, t.now), t.tellAudience(ctx, r, event))
 	case event.Status == domain.StatusPending:
-		err = t.tellConcerned(ctx, Asked, r)
+		err = t.tellAudience(ctx, r, event)
 	case event.Status == domain.StatusUnknown:
 		err = cmp.Or(t.Outdate(ctx, r.ID, t.now), t.tellOwners(ctx, Notice{Kind: Unknown, Requests: []domain.RequestID{r.ID}}))
 	default:
@@ -66,11 +71,31 @@ func (t teller) tellOfRequest(ctx context.Context, event Event) error {
 	return cmp.Or(err, t.queueDeliveries(ctx, r, event.Status))
 }
 
-func (t teller) tellConcerned(ctx context.Context, kind Kind, r domain.Request) error {
+// tellAudience tells those who should have heard of a request by now, and comes back when there may be more.
+func (t teller) tellAudience(ctx context.Context, r domain.Request, event Event) error {
+	later, followsUp := t.Tx.(AudienceTx)
+	if r.AsOf(t.now).Status != domain.StatusPending || event.Kind != requestMoved && !followsUp {
+		return nil
+	}
+	audience := gate.AudienceOf(t.snapshot, r, t.now)
+	if followsUp {
+		told, err := later.Told(ctx, r.ID)
+		if err == nil && !audience.Next.IsZero() && audience.Next.Before(r.ExpiresAt) {
+			err = later.WidenAt(ctx, r.ID, audience.Next)
+		}
+		if err != nil {
+			return err
+		}
+		audience.Now = slices.DeleteFunc(audience.Now, func(person domain.Email) bool { return slices.Contains(told, person) })
+	}
+	return t.tell(ctx, Asked, r, audience.Now)
+}
+
+func (t teller) tell(ctx context.Context, kind Kind, r domain.Request, people []domain.Email) error {
 	if r.AsOf(t.now).Status != domain.StatusPending {
 		return nil
 	}
-	for _, person := range gate.Concerned(t.snapshot, r) {
+	for _, person := range people {
 		notice := Notice{Person: person, Kind: kind, Subject: fmt.Sprintf("%s\n%s\n%s", r.Person, r.Key, r.Run), Requests: []domain.RequestID{r.ID}}
 		latest, err := t.LatestWaiting(ctx, notice, t.now.Add(-burstWindow))
 		if err != nil {

@@ -57,8 +57,10 @@ type Ruling struct {
 	Grounds []domain.Ground // everything that makes it ask, the verdict's own first
 	Steps   []Step
 
-	Rule          domain.RuleID // the one that won, if any did
-	TwoSignatures bool
+	Rule          domain.RuleID  // the one that won, if any did
+	TwoSignatures bool           // or more
+	Demands       domain.Demands // what the rules ask of its signers
+	Payment       domain.Payment // of a money call
 
 	Parts   []domain.Part // of a call that is judged by its parts, those that ask
 	Taints  bool          // the call brings outside content,
@@ -107,6 +109,9 @@ func (t *trial) judge() (ruling Ruling) {
 	} else {
 		ruling = t.strictest(t.judgeEach(parts))
 	}
+	if ruling.TwoSignatures = ruling.Demands.Signatures() > 1; t.tool.Money() {
+		t.applyCaps(&ruling)
+	}
 	ruling.Taints, ruling.Source = t.outsideContent(parts)
 	return ruling
 }
@@ -123,7 +128,7 @@ func (t *trial) judgeWhole() Ruling {
 
 	answer := t.ruleOrLevel()
 	ruling.step(stageRule, answer.effect, answer.Ground)
-	ruling.TwoSignatures = answer.two
+	ruling.Demands = answer.demands
 	if answer.rule != nil {
 		ruling.Rule, ruling.byCommand = answer.rule.ID, t.part != nil && len(commandsOf(*answer.rule)) > 0
 	}
@@ -139,7 +144,7 @@ func (t *trial) judgeWhole() Ruling {
 		ruling.Grounds = append(ruling.Grounds, answer.Ground)
 	}
 
-	if ruling.Effect == domain.Ask && t.Run.Signed && !t.tool.Money() && !answer.two {
+	if ruling.Effect == domain.Ask && t.Run.Signed && !t.tool.Money() && !answer.demands.Narrow() {
 		ruling.Grounds = nil
 		ruling.step(stageRemembered, domain.Allow, ground(domain.ReasonRemembered, "The same call was signed earlier in this run."))
 	}

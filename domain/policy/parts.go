@@ -182,10 +182,9 @@ func (t *trial) strictest(each []judged) Ruling {
 		return cmp.Or(cmp.Compare(a.Effect, b.Effect), cmp.Compare(gravity(b.class), gravity(a.class)), cmp.Compare(b.Rule, a.Rule))
 	})
 	ruling := decisive.Ruling
-	ruling.Grounds, ruling.Settled = slices.Clone(ruling.Grounds), ruling.Effect == domain.Allow
+	ruling.Grounds, ruling.Demands, ruling.Settled = slices.Clone(ruling.Grounds), nil, ruling.Effect == domain.Allow
 	for _, j := range each {
 		ruling.Class = graver(ruling.Class, j.class)
-		ruling.TwoSignatures = ruling.TwoSignatures || j.TwoSignatures && ruling.Effect == domain.Ask
 		ruling.Settled = ruling.Settled && (j.Settled || j.InProject && gravity(j.class) <= gravity(domain.ClassWrite))
 		if ruling.Settled && !j.Settled {
 			ruling.Files = append(ruling.Files, literalFiles(j.part.Files)...)
@@ -198,7 +197,7 @@ func (t *trial) strictest(each []judged) Ruling {
 	if len(each) > 1 && decisive.ofLine && ruling.Effect == domain.Deny {
 		ruling.Message = decisive.Name + " is denied. " + ruling.Message
 	}
-	if !ruling.Settled || t.tool.Takes == (domain.Takes{}) {
+	if !ruling.Settled || t.tool.Takes.Coding() == (domain.Takes{}) {
 		ruling.Settled, ruling.Files = ruling.Settled && decisive.Settled, nil
 	}
 	return ruling
@@ -221,12 +220,17 @@ func (r *Ruling) addAsking(j judged) {
 			r.Grounds = append(r.Grounds, why)
 		}
 	}
+	for _, demand := range j.Demands {
+		if !slices.ContainsFunc(r.Demands, func(d domain.Demand) bool { return d.Rule == demand.Rule }) {
+			r.Demands = append(r.Demands, demand)
+		}
+	}
 	asking := domain.Part{From: j.From, To: j.To, Name: j.Name, Class: j.class, Why: cmp.Or(j.Why, j.class.Does())}
 	if j.Reason == domain.ReasonRule && j.class == domain.ClassRead {
 		asking.Why = "is, or may read, something that a rule asks about"
 	}
 	same := func(p domain.Part) bool { return p.From == asking.From && p.To == asking.To && p.Name == asking.Name }
-	if j.Target.Takes != (domain.Takes{}) && len(r.Parts) < most && !slices.ContainsFunc(r.Parts, same) {
+	if j.Target.Takes.Coding() != (domain.Takes{}) && len(r.Parts) < most && !slices.ContainsFunc(r.Parts, same) {
 		r.Parts = append(r.Parts, asking)
 	}
 }

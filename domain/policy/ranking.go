@@ -129,7 +129,7 @@ func (s *Snapshot) includesTool(wide, narrow domain.Rule) bool {
 		return wide.Tool == narrow.Tool
 	}
 	if wide.Class == "" { // it is about commands or paths, in any tool that takes them
-		return narrow.Class == "" && (narrow.Tool == "" || s.Tools[narrow.Tool].Takes != domain.Takes{})
+		return narrow.Class == "" && (narrow.Tool == "" || s.Tools[narrow.Tool].Takes.Coding() != domain.Takes{})
 	}
 	return wide.Class == narrow.Class || narrow.Tool != "" && wide.Class == Resolve(s.Workspace, narrow.Tool).Class
 }

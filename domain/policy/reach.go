@@ -28,6 +28,8 @@ func (t *trial) reach() (bar domain.Ground, barred bool) {
 		bar = ground(domain.ReasonNotPermitted, "Agent %s no longer exists.", t.Agent)
 	case t.person.Role == domain.RoleViewer && t.tool.acts():
 		bar = ground(domain.ReasonNotPermitted, "%s is a viewer, and may only read.", t.Person)
+	case t.person.Role == domain.RoleAuditor && t.tool.acts():
+		bar = ground(domain.ReasonNotPermitted, "%s is an auditor, and may only read.", t.Person)
 	case !t.person.Uses(module):
 		bar = ground(domain.ReasonNotPermitted, "%s is outside the modules that %s may use.", name, t.Person)
 	case !t.tool.BySwitch() && len(t.agent.Modules) > 0 && !slices.Contains(t.agent.Modules, module):

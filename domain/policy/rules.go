@@ -3,6 +3,7 @@ package policy
 import (
 	"cmp"
 	"fmt"
+	"strings"
 	"iter"
 
 	"github.com/countersign/countersign/domain"
@@ -13,8 +14,8 @@ import (
 type answer struct {
 	effect domain.Effect
 	domain.Ground
-	rule *domain.Rule
-	two  bool // some rule that may match asks for two signatures
+	rule    *domain.Rule
+	demands domain.Demands // of every ask rule that may match
 }
 
 // named reports whether someone allowed this exact tool or command, which satisfies some guards.
@@ -44,10 +45,12 @@ func (m match) answer() answer {
 func (t *trial) ruleOrLevel() answer {
 	var winner, yielding *domain.Rule
 	var tightening []match // the rules that may make the answer stricter, and never looser
-	var two bool
+	var demands domain.Demands
 	for rule := range t.candidates(ruleSet.forArgs) {
 		truth := t.matches(rule)
-		two = two || rule.TwoSignatures && truth != no
+		if truth != no && rule.Routes() {
+			demands = append(demands, rule.Demand())
+		}
 		switch {
 		case truth == no, truth != yes && rule.Effect == domain.Allow:
 		case rule.Yields && rule.Effect == domain.Allow:
@@ -73,7 +76,9 @@ func (t *trial) ruleOrLevel() answer {
 			soFar = m.answer()
 		}
 	}
-	soFar.two = two && soFar.effect == domain.Ask
+	if soFar.effect == domain.Ask {
+		soFar.demands = demands
+	}
 	return soFar
 }
 
@@ -145,13 +150,14 @@ func precision(rule *domain.Rule) int {
 }
 
 func cite(rule *domain.Rule) string {
+	says := strings.TrimSuffix(rule.Sentence(), rule.RoutingPhrase()) // a card says who signs, as that is now
 	if rule.Name != "" && len(rule.Paths) > 3 { // the whole list would bury the reason
 		return fmt.Sprintf("The rule “%s” says to %s", rule.Name, rule.Effect)
 	}
 	if rule.Name != "" {
-		return fmt.Sprintf("The rule “%s” says to %s", rule.Name, rule.Sentence())
+		return fmt.Sprintf("The rule “%s” says to %s", rule.Name, says)
 	}
-	return "A rule says to " + rule.Sentence()
+	return "A rule says to " + says
 }
 
 func (t *trial) level() answer {

@@ -20,6 +20,9 @@ type Snapshot struct {
 	schemas     map[domain.ToolName]func() inputSchema
 	commandArgs map[domain.ToolName]string // the argument that a tool's rules read as a shell line
 	parsed      *parsed
+	caps        []domain.Cap                     // by name
+	coverFor    map[domain.Email][]domain.Person // those who have named each person as their cover
+	team        bool
 }
 
 // topic is what a rule is about: a tool or a class.
@@ -60,6 +63,7 @@ func NewSnapshot(workspace *domain.Workspace) *Snapshot {
 			byTopic[about] = rules
 		}
 	}
+	s.indexTeam()
 	for _, key := range workspace.Keys {
 		s.keysByHash[key.Hash] = key.Name
 	}

@@ -145,6 +145,7 @@ func (s *Service) SetTakes(ctx context.Context, actor domain.Actor, name domain.
 		if err != nil {
 			return err
 		}
+		takes = takes.WithMoney(tool.Takes) // that is for SetUpMoney
 		if err := checkUnchanged(seen, tool.Takes, takes); err != nil {
 			return err
 		}

@@ -19,6 +19,8 @@ func diff(before, after *domain.Workspace) ([]domain.Change, error) {
 	var d differ
 	compare(&d, domain.NounSettings, map[string]domain.Settings{"": before.Settings}, map[string]domain.Settings{"": after.Settings})
 	compare(&d, domain.NounPerson, before.People, after.People)
+	compare(&d, domain.NounGroup, before.Groups, after.Groups)
+	compare(&d, domain.NounMoneySigner, before.MoneySigners, after.MoneySigners)
 	compare(&d, domain.NounModule, before.Modules, after.Modules)
 	compare(&d, domain.NounTool, before.Tools, after.Tools)
 	compare(&d, domain.NounModel, before.Models, after.Models)
@@ -26,6 +28,7 @@ func diff(before, after *domain.Workspace) ([]domain.Change, error) {
 	compare(&d, domain.NounAgent, before.Agents, after.Agents)
 	compare(&d, domain.NounKey, before.Keys, after.Keys)
 	compare(&d, domain.NounRule, before.Rules, after.Rules)
+	compare(&d, domain.NounCap, before.Caps, after.Caps)
 	compare(&d, domain.NounSchedule, before.Schedules, after.Schedules)
 	compare(&d, domain.NounPipeline, before.Pipelines, after.Pipelines)
 	compare(&d, domain.NounWebhook, before.Webhooks, after.Webhooks)
@@ -63,6 +66,12 @@ func compare[ID ~string, T any](d *differ, noun domain.Noun, before, after map[I
 		switch thing := any(all[id]).(type) {
 		case domain.Rule:
 			label = ruleLabel(thing)
+		case domain.Cap:
+			label = fmt.Sprintf("%q (%s)", thing.Name, thing.Sentence())
+		case domain.MoneySigner:
+			if len(thing.UpTo) > 0 {
+				label += fmt.Sprintf(" (up to %s)", thing.UpTo)
+			}
 		case domain.Schedule:
 			label = fmt.Sprintf("%q of %s", thing.Cron, thing.Agent)
 		}
@@ -103,6 +112,8 @@ func changedFields(change domain.Change) string {
 			if bytes.Equal(before["definition"], after["definition"]) {
 				fields = append(fields, "its server has gone back to the pinned definition")
 			}
+		case name == "members":
+			fields = append(fields, changedMembers(before[name], after[name])...)
 		case len(was)+len(is) > 120:
 			fields = append(fields, name+" changed")
 		default:
@@ -110,4 +121,17 @@ func changedFields(change domain.Change) string {
 		}
 	}
 	return ": " + strings.Join(fields, ", ")
+}
+
+func changedMembers(before, after json.RawMessage) (changes []string) {
+	var was, is []string
+	_, _ = json.Unmarshal(before, &was), json.Unmarshal(after, &is) // both were just encoded
+	for _, member := range slices.Concat(was, is) {
+		if !slices.Contains(was, member) {
+			changes = append(changes, member+" joins")
+		} else if !slices.Contains(is, member) {
+			changes = append(changes, member+" leaves")
+		}
+	}
+	return changes
 }

@@ -21,8 +21,9 @@ func (s *Service) Export(ctx context.Context) (string, error) {
 		return "", err
 	}
 	w, fresh := snapshot.Workspace, withBuiltIns(domain.NewWorkspace())
-	file := exact.Value{}.With("settings", jsonOf(w.Settings).Without("telegram_token")).
-		With("people", listOf(w.People, jsonOf)).
+	file := exact.Value{}.With("settings", withAny(jsonOf(w.Settings).Without("telegram_token"), "money_signers", listOf(w.MoneySigners, jsonOf))).
+		With("people", listOf(w.People, func(p domain.Person) exact.Value { return jsonOf(p).Without("link_makers") }))
+	file = withAny(file, "groups", listOf(w.Groups, jsonOf)).
 		With("modules", listOf(w.Modules, func(m domain.Module) exact.Value {
 			return changed(exportModule(w, m), exportModule(fresh, fresh.Modules[m.Name]))
 		})).
@@ -34,11 +35,19 @@ func (s *Service) Export(ctx context.Context) (string, error) {
 	for _, rule := range slices.SortedFunc(maps.Values(w.Rules), func(a, b domain.Rule) int { return strings.Compare(identity(a), identity(b)) }) {
 		entry := jsonOf(rule).Without("two_signatures")
 		if rule.TwoSignatures {
-			entry = entry.With("signatures", jsonOf(2))
+			entry = entry.With("signatures", jsonOf(rule.SignaturesNeeded()))
 		}
 		rules.Items = append(rules.Items, entry)
 	}
-	return asYAML(file.With("rules", rules), ""), nil
+	return asYAML(withAny(file.With("rules", rules), "caps", listOf(w.Caps, jsonOf)), ""), nil
+}
+
+// withAny leaves an empty list out.
+func withAny(mapping exact.Value, key string, list exact.Value) exact.Value {
+	if len(list.Items) == 0 {
+		return mapping
+	}
+	return mapping.With(key, list)
 }
 
 func jsonOf[T any](thing T) exact.Value {

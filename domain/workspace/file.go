@@ -44,7 +44,7 @@ func ReadFile(name string, from io.Reader) (*File, error) {
 // ApplyOptions say how a file is applied.
 type ApplyOptions struct {
 	DryRun    bool
-	Prune     bool                        // remove the rules, skills, agents and modules that the file does not name
+	Prune     bool                        // remove the rules, skills, agents, modules, groups and caps that the file does not name
 	LookupEnv func(string) (string, bool) // for ${VARIABLE}
 }
 
@@ -82,6 +82,7 @@ type merger struct {
 	named     map[named]entry // everything that the file names
 	pruned    map[named]bool
 	unchanged map[domain.RuleID]bool // the rules that it only repeats
+	repeated  map[named]bool         // likewise, of caps and absences
 }
 
 type named struct {
@@ -91,8 +92,10 @@ type named struct {
 
 func newMerger(file *File, draft *domain.Workspace) *merger {
 	problems := &problems{file: file.name, text: file.text}
-	root := problems.entryOf(file.root, "the file", "settings", "people", "modules", "models", "skills", "agents", "rules", "tests")
-	return &merger{problems: problems, root: root, draft: draft, named: map[named]entry{}, pruned: map[named]bool{}, unchanged: map[domain.RuleID]bool{}}
+	root := problems.entryOf(file.root, "the file", "settings", "people", "groups", "modules", "models", "skills", "agents", "rules", "caps", "tests")
+	return &merger{
+		problems: problems, root: root, draft: draft, named: map[named]entry{}, pruned: map[named]bool{}, unchanged: map[domain.RuleID]bool{}, repeated: map[named]bool{},
+	}
 }
 
 func (m *merger) testing() bool { return m.secrets == nil }
@@ -100,11 +103,13 @@ func (m *merger) testing() bool { return m.secrets == nil }
 func (m *merger) merge() {
 	m.mergeSettings()
 	m.mergePeople()
+	m.mergeGroups()
 	m.mergeModules()
 	m.mergeModels()
 	m.mergeSkills()
 	m.mergeAgents()
 	m.mergeRules()
+	m.mergeCaps()
 	if m.options.Prune {
 		m.prune()
 	}
@@ -112,6 +117,7 @@ func (m *merger) merge() {
 	m.checkReferences()
 	m.warnOfTwins()
 	m.checkRules()
+	m.checkTeams()
 }
 
 // claim notes that the file names a thing, which it may do only once.
@@ -131,8 +137,11 @@ func (m *merger) source(noun domain.Noun, id string) (e entry, inFile bool) {
 }
 
 func (m *merger) mergeSettings() {
-	e := m.root.entry("settings", "editors_sign_money", "money_needs_passkey", "request_ttl", "emergency_stop", "keep_arguments", "keep_log", "telegram_token")
+	e := m.root.entry("settings", "editors_sign_money", "money_needs_passkey", "request_ttl", "emergency_stop", "keep_arguments", "keep_log", "telegram_token",
+		"time_zone", "money_signers")
 	settings := &m.draft.Settings
+	readOrClear(e, "time_zone", &settings.TimeZone, ParseZoneName)
+	m.mergeMoneySigners(e)
 	read(e, "money_needs_passkey", &settings.MoneyNeedsPasskey, parseSwitch)
 	readOrClear(e, "keep_arguments", &settings.KeepArguments, ParseRetention)
 	readOrClear(e, "keep_log", &settings.KeepLog, ParseRetention)
@@ -149,7 +158,7 @@ func (m *merger) mergeSettings() {
 
 func (m *merger) mergePeople() {
 	hadOwner := len(m.draft.Owners()) > 0
-	for _, e := range m.root.entries("people", "a person", "email", "name", "role", "modules", "active") {
+	for _, e := range m.root.entries("people", "a person", "email", "name", "role", "modules", "active", "away") {
 		var email domain.Email
 		if !need(e, "email", &email, domain.ParseEmail) || !m.claim(e, domain.NounPerson, string(email)) {
 			continue
@@ -164,6 +173,8 @@ func (m *merger) mergePeople() {
 		readOrClear(e, "name", &person.Name, ParseName)
 		readList(e, "modules", &person.Modules, ParseModuleName)
 		read(e, "active", &person.Active, parseSwitch)
+		readAway(e, &person.Away)
+		m.repeated[named{domain.NounPerson, string(email)}] = person.Away == m.draft.People[email].Away
 		m.draft.People[email] = person
 	}
 	if hadOwner && len(m.draft.Owners()) == 0 {
@@ -172,6 +183,13 @@ func (m *merger) mergePeople() {
 }
 
 func (m *merger) prune() {
+	// A file that says nothing of groups or caps leaves them alone: pruning a cap by oversight would lift it.
+	if m.root.has("groups") {
+		dropUnnamed(m, domain.NounGroup, m.draft.Groups, func(domain.Group) bool { return false })
+	}
+	if m.root.has("caps") {
+		dropUnnamed(m, domain.NounCap, m.draft.Caps, func(domain.Cap) bool { return false })
+	}
 	dropUnnamed(m, domain.NounRule, m.draft.Rules, func(domain.Rule) bool { return false })
 	dropUnnamed(m, domain.NounSkill, m.draft.Skills, func(domain.Skill) bool { return false })
 	dropUnnamed(m, domain.NounAgent, m.draft.Agents, func(agent domain.Agent) bool { return agent.Name == domain.Assistant })

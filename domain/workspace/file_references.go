@@ -41,6 +41,9 @@ type referrer struct {
 
 func (r referrer) at(key string) (line int, who string) {
 	e, _ := r.source(r.noun, r.id)
+	if r.noun == domain.NounRule {
+		return e.lineOf(key), "the rule " + ruleLabel(r.draft.Rules[domain.RuleID(r.id)])
+	}
 	return e.lineOf(key), fmt.Sprintf("%s %s", r.noun, r.id)
 }
 
@@ -69,6 +72,7 @@ func whyMissing[ID ~string, T any](m *merger, noun domain.Noun, all map[ID]T, id
 func (m *merger) warnOfTwins() {
 	warnOfTwinsAmong(m, domain.NounModule, m.draft.Modules)
 	warnOfTwinsAmong(m, domain.NounModel, m.draft.Models)
+	warnOfTwinsAmong(m, domain.NounGroup, m.draft.Groups)
 	warnOfTwinsAmong(m, domain.NounSkill, m.draft.Skills)
 	warnOfTwinsAmong(m, domain.NounAgent, m.draft.Agents)
 }

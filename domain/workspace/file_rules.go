@@ -17,7 +17,10 @@ func (m *merger) mergeRules() {
 	for id, rule := range m.draft.Rules {
 		ids[identity(rule)] = id
 	}
-	keys := []string{"name", "effect", "for", "tool", "class", "when", "expires", "signatures", "command", "path", "exactly", "changes_only", "up_to", "yields"}
+	keys := []string{
+		"name", "effect", "for", "tool", "class", "when", "expires", "command", "path", "exactly", "changes_only", "up_to", "yields",
+		"signatures", "approvers", "not_own", "escalate", "waits",
+	}
 	for _, e := range m.root.entries("rules", "a rule", keys...) {
 		rule, sound := m.readRule(e)
 		if !sound {
@@ -44,7 +47,14 @@ func identity(rule domain.Rule) string {
 		return "named " + rule.Name
 	}
 	return fmt.Sprintf("%s %q %q %q %q %d %t %q %t",
-		rule.Effect, rule.For, rule.Tool, rule.Class, rule.When, rule.Expires.UnixMicro(), rule.TwoSignatures, rule.PartPhrase(), rule.Yields)
+		rule.Effect, rule.For, rule.Tool, rule.Class, rule.When, rule.Expires.UnixMicro(), rule.TwoSignatures, rule.PartPhrase(), rule.Yields) + routingIdentity(rule)
+}
+
+func routingIdentity(rule domain.Rule) string {
+	if !rule.Any() {
+		return ""
+	}
+	return jsonOf(rule.Routing).String()
 }
 
 func (m *merger) readRule(e entry) (rule domain.Rule, sound bool) {
@@ -56,11 +66,7 @@ func (m *merger) readRule(e entry) (rule domain.Rule, sound bool) {
 	read(e, "tool", &rule.Tool, domain.ParseToolName)
 	read(e, "class", &rule.Class, domain.ParseClass)
 	readOrClear(e, "expires", &rule.Expires, parseTime)
-	var signatures int
-	read(e, "signatures", &signatures, func(text string) (int, error) { return parseCount(text, 1, 2) })
-	if rule.TwoSignatures = signatures == 2; signatures != 0 && rule.Effect != domain.Ask {
-		m.add(e.lineOf("signatures"), "only a rule that asks takes signatures")
-	}
+	rule = readRouting(e, rule)
 	for _, condition := range e.entries("when", "a condition", "arg", "op", "value") {
 		rule.When = append(rule.When, m.readCondition(condition))
 	}

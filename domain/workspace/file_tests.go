@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -34,10 +35,12 @@ func (f *File) Test(now time.Time, under ...*File) (results []TestResult, warnin
 		result := TestResult{Line: e.line}
 		need(e, "name", &result.Name, parseText)
 		call, invalid := m.readCall(e, now)
+		var ruling policy.Ruling
 		if invalid == nil {
-			result.Got = snapshot.Judge(call).Verdict
+			ruling = snapshot.Judge(call)
 		}
-		result.Failure = m.compareWant(e, result.Got)
+		result.Got = ruling.Verdict
+		result.Failure = m.compareWant(e, result.Got, panelFor(snapshot, call, ruling))
 		if invalid != nil {
 			result.Got.Reason = domain.Reason(domain.CodeInvalid)
 			result.Failure = fmt.Sprintf("the arguments get no verdict: %v", invalid)
@@ -86,8 +89,37 @@ func (m *merger) readCall(e entry, now time.Time) (call policy.Call, invalid err
 
 func parseFolder(text string) (string, error) { return text, policy.CheckFolder("it", text) }
 
-func (m *merger) compareWant(test entry, got domain.Verdict) (failure string) {
-	e, want := test.entry("want", "verdict", "reason", "class"), got
+// panelFor is nil for a call that does not ask.
+func panelFor(snapshot *policy.Snapshot, call policy.Call, ruling policy.Ruling) *policy.Panel {
+	if ruling.Effect != domain.Ask {
+		return nil
+	}
+	return new(snapshot.Panel(domain.Request{
+		Status: domain.StatusPending, Kind: domain.KindCall, Caller: call.Caller, Tool: ruling.Target.Name, CreatedAt: call.At,
+		Money: ruling.Target.Money(), Demands: ruling.Demands, Payment: ruling.Payment,
+	}, call.At))
+}
+
+func compareSigners(want entry, panel *policy.Panel) (missed []string) {
+	var signers, wanted []domain.Email
+	var signatures, wantedSignatures int
+	if panel != nil {
+		signatures = panel.Lacks()
+		for _, person := range panel.Signers() {
+			signers = append(signers, person.Email)
+		}
+	}
+	if readList(want, "signers", &wanted, domain.ParseEmail); want.has("signers") && !slices.Equal(domain.NewMembers(wanted), signers) {
+		missed = append(missed, fmt.Sprintf("signers are %v, not %v", signers, domain.NewMembers(wanted)))
+	}
+	if read(want, "signatures", &wantedSignatures, ParseSignatures) && wantedSignatures != signatures {
+		missed = append(missed, fmt.Sprintf("signatures is %d, not %d", signatures, wantedSignatures))
+	}
+	return missed
+}
+
+func (m *merger) compareWant(test entry, got domain.Verdict, panel *policy.Panel) (failure string) {
+	e, want := test.entry("want", "verdict", "reason", "class", "signers", "signatures"), got
 	if len(e.items) == 0 {
 		m.add(test.line, "a test needs want, with a verdict, a reason or a class")
 	}
@@ -101,5 +133,5 @@ func (m *merger) compareWant(test entry, got domain.Verdict) (failure string) {
 	if read(e, "class", &want.Class, domain.ParseClass) && want.Class != got.Class {
 		missed = append(missed, fmt.Sprintf("class is %s, not %s", got.Class, want.Class))
 	}
-	return strings.Join(missed, "; ")
+	return strings.Join(append(missed, compareSigners(e, panel)...), "; ")
 }

@@ -72,7 +72,7 @@ func MayMakeKey(workspace *domain.Workspace, by domain.Person, key domain.Key) e
 		return domain.Errorf(domain.CodeForbidden, "Agent %s is not open to everyone's keys. An editor can open it.", key.Agent)
 	case key.Kind != domain.KeyCalls && !by.Role.AtLeast(domain.RoleMember):
 		return domain.Errorf(domain.CodeForbidden, "Your role does not allow signing.")
-	case key.Kind == domain.KeyDecidesMoney && !workspace.Settings.SignsMoney(by.Role):
+	case key.Kind == domain.KeyDecidesMoney && !workspace.MoneyRightOf(by).Any():
 		return domain.Errorf(domain.CodeForbidden, "Your role does not allow signing for money.")
 	}
 	return nil

@@ -20,8 +20,11 @@ func checkPasskey(actor domain.Actor, before, after *domain.Workspace) error {
 }
 
 func opensMoney(before, after *domain.Workspace) bool {
-	for email := range after.People {
-		if after.SignsMoney(email) && !before.SignsMoney(email) {
+	if loosensLimits(before, after) {
+		return true
+	}
+	for email, person := range after.People {
+		if !before.MoneyRightOf(before.People[email]).Includes(after.MoneyRightOf(person)) {
 			return true
 		}
 	}

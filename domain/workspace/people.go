@@ -26,6 +26,7 @@ func (s *Service) SavePerson(ctx context.Context, actor domain.Actor, seen Mark,
 		if exists && seen == AsNew {
 			return domain.InField("email", domain.Errorf(domain.CodeInvalid, "%s is here already.", person.Email))
 		}
+		person.Away, person.LinkMakers = before.Away, before.LinkMakers // each has its own way of changing
 		return cmp.Or(
 			by.MayManage(before), domain.InField("role", by.MayManage(person)),
 			checkAllExist("modules", domain.NounModule, draft.Modules, person.Modules),

@@ -125,7 +125,7 @@ func addPreset(draft *domain.Workspace, module domain.ModuleName, preset []domai
 	for _, model := range preset {
 		tool := toolOrNew(draft, module.Tool(string(model.Name)))
 		if !tool.Confirmed {
-			tool.Class, tool.Confirmed, tool.Outside, tool.Takes = model.Class, true, tool.Outside || model.Outside, model.Takes
+			tool.Class, tool.Confirmed, tool.Outside, tool.Takes = model.Class, true, tool.Outside || model.Outside, model.Takes.WithMoney(tool.Takes)
 			draft.Tools[tool.Name] = tool
 		}
 	}

@@ -18,6 +18,11 @@ func (s *Service) SaveRule(ctx context.Context, actor domain.Actor, seen Mark, r
 		if err := cmp.Or(policy.MayRemove(draft, by, before), policy.MaySave(draft, by, rule), checkSound(draft, rule)); err != nil {
 			return err
 		}
+		if rule.Routes() {
+			if err := checkRouting(policy.NewSnapshot(draft), rule); err != nil {
+				return err
+			}
+		}
 		if rule.ExpiredAt(time.Now()) && !rule.Expires.Equal(before.Expires) {
 			return domain.InField("expires_at", domain.Errorf(domain.CodeInvalid, "That time has passed already."))
 		}
@@ -48,18 +53,33 @@ func checkSound(draft *domain.Workspace, rule domain.Rule) error {
 	return nil
 }
 
+// checkRouting refuses a rule whose requests could never be signed. One that only asks for two signatures may come before its people.
+func checkRouting(snapshot *policy.Snapshot, rule domain.Rule) error {
+	waits := cmp.Or(rule.Waits, snapshot.Settings.RequestTTL)
+	switch err := cmp.Or(checkNamed(snapshot.Workspace, "approvers", rule.Approvers...), checkNamed(snapshot.Workspace, "escalate", rule.Escalate.To...)); {
+	case err != nil || !rule.Any():
+		return err
+	case rule.Effect != domain.Ask:
+		return invalidAt("effect", "only a rule that asks can say who signs")
+	case rule.Escalate.IsZero() != (rule.Escalate.After == 0):
+		return invalidAt("escalate", "an escalation needs both a time and the further people")
+	case rule.Escalate.After >= waits:
+		return invalidAt("escalate", "its requests expire after %s, so they would never escalate after %s", waits, rule.Escalate.After)
+	case !rule.Narrows():
+		return nil
+	}
+	return domain.InField("signatures", snapshot.OutlookOf(rule).WhyUnsatisfied())
+}
+
 // checkParts refuses what a rule says of commands and paths, unless it makes sense.
 func checkParts(rule domain.Rule) error {
-	invalid := func(field, why string) error {
-		return domain.InField(field, domain.Errorf(domain.CodeInvalid, "%s", why))
-	}
 	switch {
 	case rule.Class != "" && rule.PartPhrase() != "":
-		return invalid("class", "a rule about a class cannot also name commands, paths or another class")
+		return invalidAt("class", "a rule about a class cannot also name commands, paths or another class")
 	case rule.ChangesOnly && len(rule.Paths) == 0:
-		return invalid("changes_only", "changes_only goes with a path")
+		return invalidAt("changes_only", "changes_only goes with a path")
 	case rule.Exactly && rule.Effect != domain.Allow:
-		return invalid("exactly", "only a rule that allows takes exactly: the others find their command however it is spelt")
+		return invalidAt("exactly", "only a rule that allows takes exactly: the others find their command however it is spelt")
 	}
 	return policy.CheckPatterns(rule)
 }

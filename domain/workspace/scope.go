@@ -34,6 +34,8 @@ func (s scope) allows(change domain.Change) bool {
 		return s.after.Settings.EmergencyStop || !s.before.Settings.EmergencyStop
 	case domain.NounPerson:
 		return s.allowsPerson(s.before.People[domain.Email(change.ID)], s.after.People[domain.Email(change.ID)])
+	case domain.NounGroup: // a rule about any module may name it
+		return false
 	case domain.NounAgent:
 		return s.allowsAgent(domain.AgentName(change.ID))
 	case domain.NounSkill:
@@ -50,6 +52,9 @@ func (s scope) allows(change domain.Change) bool {
 // allowsPerson lets anyone be renamed, deactivated, demoted or narrowed.
 func (s scope) allowsPerson(was, is domain.Person) bool {
 	narrowed := len(was.Modules) == 0 || len(is.Modules) > 0 && !slices.ContainsFunc(is.Modules, func(m domain.ModuleName) bool { return !was.Uses(m) })
+	if was.Away != is.Away && is.Away.Cover != "" && is.Email != s.by.Email { // a cover approves whatever the absent person does
+		return false
+	}
 	return !is.Active || s.by.Covers(is.Modules) || was.Active && was.Role.AtLeast(is.Role) && narrowed
 }
 

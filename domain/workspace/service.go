@@ -3,6 +3,7 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"sync"
 	"sync/atomic"
@@ -28,6 +29,10 @@ type Revision struct {
 	Changes   []domain.Change
 	Log       []domain.Entry
 	By        domain.Actor
+
+	ChangesRouting bool            // requests that wait may have other demands or payments now
+	ChangesSigners bool            // other people may be able to sign them
+	Unsatisfiable  []domain.RuleID // could be met before, and cannot now
 }
 
 // Service is the one way to read and change the workspace.
@@ -103,10 +108,9 @@ func (s *Service) change(ctx context.Context, actor domain.Actor, edit edit) (ch
 	err = s.store.ChangeWorkspace(ctx, func(current *domain.Workspace) (Revision, error) {
 		revision, err := revise(withBuiltIns(current), edit)
 		if err == nil {
-			err = checkScope(current.Acting(actor), current, revision)
-		}
-		if err == nil {
-			err = checkPasskey(actor, current, revision.Workspace)
+			by := current.Acting(actor)
+			err = cmp.Or(checkScope(by, current, revision), checkOwnersPart(by, current, revision), checkPasskey(actor, current, revision.Workspace))
+			revision.noteRouting(current)
 		}
 		changes, revision.By = revision.Changes, actor
 		for _, change := range changes {

@@ -106,7 +106,7 @@ func setLine(draft *domain.Workspace, name domain.ToolName, was Mode, line Line)
 		switch {
 		case wantsRule && rule.Effect == wanted.Effect:
 			wanted.ID = rule.ID
-		case !rule.TwoSignatures:
+		case !rule.Routes():
 			delete(draft.Rules, rule.ID)
 		case was != ModeOff || line.Mode == ModeAllow:
 			return domain.Errorf(domain.CodeCannotHold, "A rule says to %s, and the sheet leaves that alone. Change it under Rules.", rule.Sentence())

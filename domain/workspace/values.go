@@ -142,3 +142,12 @@ func ParseRetention(text string) (domain.Duration, error) {
 	}
 	return length, err
 }
+
+// ParseSignatures reads how many people must sign.
+func ParseSignatures(text string) (int, error) { return parseCount(text, 1, domain.MaxSignatures) }
+
+// ParseZoneName reads the name of a time zone.
+func ParseZoneName(text string) (string, error) {
+	zone, err := domain.ParseZone(text)
+	return zone.String(), err
+}

@@ -17,6 +17,7 @@ import (
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/exact"
 	"github.com/countersign/countersign/domain/gate"
+	"github.com/countersign/countersign/domain/insight"
 	"github.com/countersign/countersign/domain/runs"
 )
 
@@ -30,6 +31,7 @@ const (
 type API struct {
 	Gate      *gate.Gate
 	Runs      *runs.Engine
+	Insight   *insight.Service
 	PublicURL string
 }
 

@@ -72,7 +72,9 @@ func (a API) Explain(c echo.Context, actor domain.Actor) error {
 	}
 	return c.JSON(http.StatusOK, struct {
 		domain.Verdict
-		Steps []policy.Step `json:"steps"`
-		Parts []domain.Part `json:"parts,omitempty"`
-	}{ruling.Verdict, ruling.Steps, ruling.Parts})
+		Steps   []policy.Step  `json:"steps"`
+		Parts   []domain.Part  `json:"parts,omitempty"`
+		Demands domain.Demands `json:"rules,omitempty"`
+		Payment payment        `json:"payment,omitzero"`
+	}{ruling.Verdict, ruling.Steps, ruling.Parts, ruling.Demands, paymentOf(ruling.Payment)})
 }

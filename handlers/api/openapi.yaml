@@ -61,6 +61,7 @@ paths:
       summary: List requests, newest first
       parameters:
         - {name: status, in: query, description: One or several with commas, schema: {type: string}}
+        - {name: signable, in: query, description: Only those that wait and that this key could sign, schema: {type: boolean}}
         - {name: args, in: query, description: "With brief, a call of more than 16 KiB comes without args and digest", schema: {enum: [whole, brief], default: whole}}
         - {name: limit, in: query, schema: {type: integer, minimum: 1, default: 50}}
         - {name: cursor, in: query, description: The next of the page before, schema: {type: string}}
@@ -139,6 +140,30 @@ paths:
         "200":
           description: The request as it now stands
           content: {application/json: {schema: {$ref: "#/components/schemas/Request"}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /requests/{id}/comments:
+    post:
+      operationId: comment
+      summary: Leave a comment for other signers. It amends nothing, and the caller never gets it
+      parameters:
+        - {$ref: "#/components/parameters/id"}
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Finding"}}}}
+      responses:
+        "200":
+          description: The request as it now stands
+          content: {application/json: {schema: {$ref: "#/components/schemas/Request"}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /money:
+    get:
+      operationId: money
+      summary: What was paid on some days, by default the last 30, and how much of each cap is used now
+      parameters:
+        - {name: from, in: query, schema: {type: string, format: date}}
+        - {name: to, in: query, schema: {type: string, format: date}}
+      responses:
+        "200":
+          description: Each currency apart
+          content: {application/json: {schema: {$ref: "#/components/schemas/MoneyReport"}}}
         default: {$ref: "#/components/responses/Problem"}
   /requests/batch:
     post:
@@ -252,6 +277,8 @@ components:
         message: {type: string}
         class: {$ref: "#/components/schemas/Class"}
         steps: {type: array, items: {type: object}}
+        rules: {$ref: "#/components/schemas/Rules"}
+        payment: {$ref: "#/components/schemas/Payment"}
         parts: {$ref: "#/components/schemas/Parts"}
     Request:
       type: object
@@ -287,7 +314,20 @@ components:
         last_ran_at: {$ref: "#/components/schemas/Time"}
         in_doubt: {type: boolean, description: "It was waiting when the database failed over or was restored, so it may have been decided and run before"}
         unreadable: {type: string, description: Why it cannot be signed as it stands}
-        two_signatures: {type: boolean, description: It stays pending after the first}
+        payment: {$ref: "#/components/schemas/Payment"}
+        rules: {$ref: "#/components/schemas/Rules"}
+        signatures: {type: array, items: {$ref: "#/components/schemas/Decision"}}
+        signatures_lacking: {type: integer, description: The fewest that it still needs}
+        waits_for: {type: string, description: "Its named approvers, in words"}
+        why_you_cannot_sign: {type: string}
+        context:
+          type: object
+          description: "Its server's answer to the tool's lookup. Like comments and caps, it is not in lists, and never goes to a calling key"
+          properties: {tool: {type: string}, at: {$ref: "#/components/schemas/Time"}, text: {type: string}, failure: {type: string}}
+        comments: {type: array, items: {type: object, properties: {by: {type: string}, via: {type: string}, at: {$ref: "#/components/schemas/Time"}, text: {type: string}}}}
+        caps: {$ref: "#/components/schemas/Caps"}
+        same_payment_as: {type: string, description: The latest request of the last 30 days that paid this payee the same amount}
+        two_signatures: {type: boolean, description: It takes two or more}
         first_signature: {$ref: "#/components/schemas/Decision"}
         erased: {type: boolean, description: Retention has taken its arguments}
         decision: {$ref: "#/components/schemas/Decision"}
@@ -296,7 +336,61 @@ components:
         finding: {type: object, properties: {by: {type: string}, at: {$ref: "#/components/schemas/Time"}, text: {type: string}}}
     Decision:
       type: object
-      properties: {by: {type: string}, via: {type: string}, at: {$ref: "#/components/schemas/Time"}, reason: {type: string}, passkey: {type: boolean}}
+      properties:
+        by: {type: string}
+        for: {type: string, description: The absent approver whose place they took}
+        via: {type: string}
+        at: {$ref: "#/components/schemas/Time"}
+        reason: {type: string}
+        passkey: {type: boolean}
+    Amount: {type: string, description: "An exact decimal in the currency's main unit, such as 48.50"}
+    Payment:
+      type: object
+      properties: {amount: {$ref: "#/components/schemas/Amount"}, currency: {type: string}, payee: {type: string}, trouble: {type: string, description: Why it has no amount}}
+    Rules:
+      type: array
+      description: What each rule that may match asks of the signers. All must be met
+      items:
+        type: object
+        properties:
+          rule_id: {type: string}
+          rule_name: {type: string}
+          rule: {type: string}
+          expires: {$ref: "#/components/schemas/Time"}
+          approvers: {type: array, items: {type: string}}
+          signatures: {type: integer}
+          not_own: {type: boolean}
+          escalate: {type: object, properties: {after: {type: string}, to: {type: array, items: {type: string}}}}
+          waits: {type: string}
+    Caps:
+      type: array
+      items:
+        type: object
+        properties:
+          name: {type: string}
+          per: {enum: [call, day, week, month]}
+          currency: {type: string}
+          payee: {type: string}
+          max: {$ref: "#/components/schemas/Amount"}
+          used: {$ref: "#/components/schemas/Amount"}
+          left: {$ref: "#/components/schemas/Amount"}
+          resets_at: {$ref: "#/components/schemas/Time"}
+    MoneyReport:
+      type: object
+      required: [from, to, totals, caps]
+      properties:
+        from: {type: string, format: date}
+        to: {type: string, format: date}
+        caps: {$ref: "#/components/schemas/Caps"}
+        totals:
+          type: array
+          items:
+            type: object
+            properties:
+              currency: {type: string}
+              amount: {$ref: "#/components/schemas/Amount"}
+              count: {type: integer}
+              by: {type: object, description: "For day, agent, tool, payee and signer, a list of sums with name, amount and count"}
     Page:
       type: object
       required: [items, next]

@@ -41,6 +41,17 @@ type request struct {
 	domain.Folders
 	Parts []domain.Part `json:"parts,omitempty"`
 
+	Payment    payment          `json:"payment,omitzero"`
+	Demands    domain.Demands   `json:"rules,omitempty"`
+	Signatures []decision       `json:"signatures,omitempty"`
+	Lacks      int              `json:"signatures_lacking,omitempty"`
+	WaitsFor   string           `json:"waits_for,omitempty"`
+	WhyNot     string           `json:"why_you_cannot_sign,omitempty"`
+	Context    domain.Context   `json:"context,omitzero"`
+	Comments   []domain.Comment `json:"comments,omitempty"`
+	Caps       []capUse         `json:"caps,omitempty"`
+	PaidBefore domain.RequestID `json:"same_payment_as,omitempty"`
+
 	TwoSignatures bool            `json:"two_signatures,omitempty"`
 	Erased        bool            `json:"erased,omitempty"`
 	First         decision        `json:"first_signature,omitzero"`
@@ -52,6 +63,7 @@ type request struct {
 
 type decision struct {
 	By      domain.Email   `json:"by"`
+	For     domain.Email   `json:"for,omitempty"`
 	Via     domain.Channel `json:"via"`
 	At      time.Time      `json:"at"`
 	Reason  string         `json:"reason,omitempty"`
@@ -59,7 +71,7 @@ type decision struct {
 }
 
 func decisionOf(d domain.Decision) decision {
-	return decision{d.By, d.Via, d.At, d.Reason, d.Proof != nil}
+	return decision{d.By, d.For, d.Via, d.At, d.Reason, d.Proof != nil}
 }
 
 type outcome struct {
@@ -76,7 +88,7 @@ type finding struct {
 }
 
 func (a API) requestOf(c gate.Card) request {
-	return request{
+	r := request{
 		ID: c.ID, Status: c.Status, Tool: c.Tool, Class: c.Class, Args: c.Args, ArgsBytes: max(c.Size, len(c.Args)), Lead: c.Lead, Ground: c.Grounds[0],
 		Digest: c.Digest, URL: a.PublicURL + c.ID.Path(), CreatedAt: c.CreatedAt, ExpiresAt: c.ExpiresAt,
 		Kind: c.Kind, HandedBy: c.HandedBy, Person: c.Person, Agent: c.Agent, Key: c.Key, Via: c.Via, Run: c.Run, Note: c.Note,
@@ -84,5 +96,14 @@ func (a API) requestOf(c gate.Card) request {
 		Folders: c.Folders, Parts: c.Parts, TwoSignatures: c.TwoSignatures, Erased: c.Erased, First: decisionOf(c.First),
 		Decision: decisionOf(c.Decision), Finding: finding(c.Finding), Result: c.Outcome.Result,
 		Outcome: outcome{c.Outcome.At, c.Outcome.Message, c.Outcome.Excerpt, c.Outcome.Cut},
+		Payment: paymentOf(c.Payment), Demands: c.Demands, Lacks: c.Lacks, WaitsFor: c.WaitsFor,
+		Context: c.Context, Comments: c.Comments, Caps: capUsesOf(c.Spending.Caps), PaidBefore: c.Spending.Alike.Latest,
 	}
+	for _, signature := range c.Signatures() {
+		r.Signatures = append(r.Signatures, decisionOf(signature))
+	}
+	if c.Status == domain.StatusPending && c.SignOff != nil && c.RefuseOff == nil {
+		r.WhyNot = c.SignOff.Message
+	}
+	return r
 }

@@ -53,6 +53,13 @@ func readQuery(c echo.Context) (query gate.Query, err error) {
 	default:
 		return query, domain.Errorf(domain.CodeInvalid, "args must be whole or brief.")
 	}
+	switch c.QueryParam("signable") {
+	case "true":
+		query.Signable, query.Statuses = true, []domain.Status{domain.StatusPending}
+	case "", "false":
+	default:
+		return query, domain.Errorf(domain.CodeInvalid, "signable must be true or false.")
+	}
 	query.Limit, err = strconv.Atoi(cmp.Or(c.QueryParam("limit"), strconv.Itoa(defaultLimit)))
 	if err != nil || query.Limit < 1 {
 		return query, domain.Errorf(domain.CodeInvalid, "limit must be a whole number from 1 up. A page holds at most %d.", maxLimit)
@@ -142,6 +149,17 @@ func (a API) NoteFinding(c echo.Context, actor domain.Actor) error {
 		return err
 	}
 	return a.answerWith(c)(a.Gate.NoteFinding(c.Request().Context(), actor, requestID(c), body.Text))
+}
+
+// Comment answers POST /api/v1/requests/{id}/comments.
+func (a API) Comment(c echo.Context, actor domain.Actor) error {
+	body, err := readBody[struct {
+		Text string `json:"text"`
+	}](c)
+	if err != nil {
+		return err
+	}
+	return a.answerWith(c)(a.Gate.Comment(c.Request().Context(), actor, requestID(c), body.Text))
 }
 
 func requestID(c echo.Context) domain.RequestID { return domain.RequestID(c.Param("id")) }

@@ -25,6 +25,7 @@ var statuses = map[domain.Code]int{
 	domain.CodeUnreadable:          http.StatusConflict,
 	domain.CodeNoLongerAllowed:     http.StatusConflict,
 	domain.CodePaused:              http.StatusConflict,
+	domain.CodeOverCap:             http.StatusConflict,
 	domain.CodeDigestMismatch:      http.StatusConflict,
 	domain.CodeChanged:             http.StatusConflict,
 	domain.CodeInterrupted:         http.StatusServiceUnavailable,

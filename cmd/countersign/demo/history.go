@@ -40,7 +40,8 @@ func pastDay(dice *rand.Rand, day int) (calls []pastCall) {
 			calls = append(calls, pastCall{Call: call("shop.send_mail",
 				`{"to": "customer%d@example.com", "subject": "Your parcel is on its way", "body": "Order %d has left our shop."}`, 20+dice.IntN(40), order)})
 		case luck < 7:
-			calls = append(calls, pastCall{Call: call("shop.create_refund", `{"order": %d, "amount": %d.50, "currency": "EUR"}`, order, 4+dice.IntN(30))})
+			calls = append(calls, pastCall{Call: call("shop.create_refund",
+				`{"order": %d, "amount": %d.50, "currency": "EUR", "customer": %d}`, order, 4+dice.IntN(30), 17+order%9)})
 		case luck < 8:
 			calls = append(calls, pastCall{call("shop.create_refund", `{"order": %d, "amount": 60.00, "currency": "EUR"}`, order), "Refund only the broken item"})
 		}
@@ -48,7 +49,7 @@ func pastDay(dice *rand.Rand, day int) (calls []pastCall) {
 	return calls
 }
 
-// makeHistory has the gate judge a month of made-up calls, and the owner answer them. Nothing else may be using the clock.
+// makeHistory has the gate judge a month of made-up calls, and the owner and finance answer them. Nothing else may be using the clock.
 func makeHistory(ctx context.Context, g *gate.Gate, clock *Clock, clerk domain.Actor) error {
 	defer clock.behind.Store(0)
 	dice, owner := rand.New(rand.NewPCG(1, 2)), domain.Actor{Person: Owner, Via: domain.ViaBrowser}
@@ -61,6 +62,8 @@ func makeHistory(ctx context.Context, g *gate.Gate, clock *Clock, clerk domain.A
 			switch held := answer.Held; {
 			case held != nil && past.refusal != "":
 				_, err = g.Refuse(ctx, owner, held.ID, past.refusal)
+			case held != nil && held.Money:
+				_, err = g.Sign(ctx, finance(1+day%2), held.ID, held.Digest)
 			case held != nil:
 				_, err = g.Sign(ctx, owner, held.ID, held.Digest)
 			}

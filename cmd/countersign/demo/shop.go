@@ -71,6 +71,7 @@ type refund struct {
 	Order    int     `json:"order"`
 	Amount   float64 `json:"amount" jsonschema:"in euros, not cents"`
 	Currency string  `json:"currency"`
+	Customer int     `json:"customer,omitempty"`
 }
 
 func (s *shop) createRefund(in refund) (string, error) {

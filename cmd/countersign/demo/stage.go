@@ -5,6 +5,7 @@ import (
 	"context"
 	_ "embed"
 	"encoding/json"
+	"fmt"
 	"strings"
 
 	"github.com/countersign/countersign/domain"
@@ -16,6 +17,16 @@ import (
 // Owner is who signs in the demo.
 const Owner domain.Email = "owner@example.com"
 
+// Others can sign in too, to see the same queue with fewer rights.
+const (
+	Finance domain.Email = "finance-1@example.com"
+	Auditor domain.Email = "auditor@example.com"
+)
+
+func finance(number int) domain.Actor {
+	return domain.Actor{Person: domain.Email(fmt.Sprintf("finance-%d@example.com", number)), Via: domain.ViaBrowser}
+}
+
 //go:embed workspace.yaml
 var workspaceFile string
 
@@ -24,7 +35,7 @@ var morning = []gate.Call{
 	{Run: "order-1042", Tool: "shop.get_order", Args: json.RawMessage(`{"order": 1042}`)},
 	{
 		Run: "order-1042", Tool: "shop.create_refund", Note: "The teapot arrived cracked, and is out of stock.",
-		Args: json.RawMessage(`{"order": 1042, "amount": 48.50, "currency": "EUR"}`),
+		Args: json.RawMessage(`{"order": 1042, "amount": 48.50, "currency": "EUR", "customer": 17}`),
 	},
 	{
 		Run: "order-1042", Tool: "shop.send_mail",
@@ -69,7 +80,11 @@ func StageWithHistory(ctx context.Context, w *workspace.Service, g *gate.Gate, e
 		}
 	}
 	for _, call := range morning {
-		if _, err := g.Call(ctx, clerk, call); err != nil {
+		answer, err := g.Call(ctx, clerk, call)
+		if err == nil && answer.Held != nil && answer.Held.Money {
+			_, err = g.Comment(ctx, finance(1), answer.Held.ID, "The customer’s photo shows the crack.")
+		}
+		if err != nil {
 			return "", err
 		}
 	}

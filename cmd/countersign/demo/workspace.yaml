@@ -1,5 +1,15 @@
 people:
   - {email: owner@example.com, name: Shop Owner, role: owner}
+  - {email: finance-1@example.com, name: Finance 1, role: member}
+  - {email: finance-2@example.com, name: Finance 2, role: member}
+  - {email: auditor@example.com, name: Sample Auditor, role: auditor}
+
+groups:
+  - {name: finance, members: [finance-1@example.com, finance-2@example.com]}
+
+settings:
+  money_signers:
+    - {who: "group:finance", up_to: {EUR: 50}}
 
 modules:
   - name: shop
@@ -11,7 +21,20 @@ modules:
       - {name: edit_product, class: write}
       - {name: send_mail, class: external}
       - {name: delete_customer, class: destructive}
-      - {name: create_refund, class: spend}
+      - name: create_refund
+        class: spend
+        takes: {amount: amount, currency: currency, payee: customer}
+        context: {tool: get_order, args: {order: order}}
+
+rules:
+  - name: refunds go to finance
+    effect: ask
+    tool: shop.create_refund
+    approvers: ["group:finance", "person:owner@example.com"]
+    waits: 72h
+
+caps:
+  - {name: daily refunds, tool: shop.create_refund, max: {EUR: 200}, per: day}
 
 models:
   - {name: script, api: openai-compatible, url: "SHOP_URL/v1"}

@@ -1,0 +1,129 @@
+package main
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+const cappedRefunds = `
+settings: {money_signers: [{who: "group:finance", up_to: {EUR: 500}}], request_ttl: 7d}
+modules:
+  - name: shop
+    tools: [{name: create_refund, takes: {amount: amount, currency: currency, minor_units: true, payee: customer}, context: {tool: get_order, args: {id: order}}}]
+rules: [{name: refunds go to finance, effect: ask, tool: shop.create_refund, approvers: ["group:finance"]}]
+caps: [{name: daily refunds, tool: shop.create_refund, max: {EUR: 1000}, per: day}]
+`
+
+func refund(order, cents int, more string) string {
+	return fmt.Sprintf(`{"order":%d,"amount":%d,"currency":"eur","customer":"Ada"%s}`, order, cents, more)
+}
+
+func (s *site) refunds() []string {
+	return slices.DeleteFunc(s.shop.calls(), func(call string) bool { return strings.HasPrefix(call, "get_order") })
+}
+
+// atNoon keeps a test's payments on one day.
+func (s *site) atNoon() { s.pass(time.Until(time.Now().Truncate(24 * time.Hour).Add(36 * time.Hour))) }
+
+func TestSignersOnTwoReplicasCannotPassACapTogether(t *testing.T) {
+	s := newSite(t)
+	s.atNoon()
+	s.apply(`
+people: [{email: fin4@example.com, role: member}, {email: fin5@example.com, role: member}, {email: fin6@example.com, role: member}]`)
+	s.apply(financeTeam + cappedRefunds)
+	s.apply("groups: [{name: finance, members: [fin1@example.com, fin2@example.com, fin3@example.com, fin4@example.com, fin5@example.com, fin6@example.com]}]")
+	replicas, start := []*server{s.server, s.startReplica(time.Minute)}, make(chan struct{})
+	var answers []func() reply
+	for i := range 6 {
+		signer, held := s.key(fmt.Sprint("fin", i+1), "--decide", "--money").at(replicas[i%2]), s.clerk.hold("shop.create_refund", refund(i, 30000, ""))
+		answers = append(answers, meanwhile(func() reply { <-start; return signer.sign(held) }))
+	}
+	close(start)
+	codes := map[string]int{}
+	for _, answer := range answers {
+		got := answer()
+		codes[fmt.Sprint(got.status, got.Code)]++
+	}
+	assert.Equal(t, map[string]int{"200": 3, "409over_cap": 3}, codes)
+	assert.Len(t, s.refunds(), 3)
+	waiting := s.owner.list("status=pending")
+	require.Len(t, waiting, 3)
+	s.owner.sign(waiting[0]).wantProblem(t, http.StatusConflict, "over_cap", "100.00 EUR left today")
+	assert.Equal(t, "over_cap", s.clerk.call("shop.create_refund", refund(9, 100001, "")).want(t, http.StatusForbidden).Reason)
+
+	s.pass(24 * time.Hour)
+	assert.Equal(t, "done", s.owner.sign(waiting[0]).request(t).Status)
+}
+
+func TestAnAmountIsGivenBackOnlyIfItsCallIsKnownNotToHaveRun(t *testing.T) {
+	s := newSite(t)
+	s.atNoon()
+	s.apply(financeTeam + cappedRefunds)
+	s.apply("modules: [{name: shop, timeout: 1s}]")
+	left := func() string { return s.owner.send(http.MethodGet, "/api/v1/money", "").want(t, http.StatusOK).body }
+	assert.Equal(t, "unknown", s.owner.sign(s.clerk.hold("shop.create_refund", refund(1, 10000, `,"act":"hang"`))).request(t).Status)
+	s.owner.refuse(s.clerk.hold("shop.create_refund", refund(2, 20000, "")), "No").want(t, http.StatusOK)
+	assert.Contains(t, left(), `"used":"100.00","left":"900.00"`)
+
+	unsent := s.clerk.hold("shop.create_refund", refund(3, 40000, ""))
+	s.owner.get(unsent) // which waits for its context
+	require.NoError(t, s.shop.Listener.Close())
+	s.shop.CloseClientConnections()
+	s.shop.behind(func(w http.ResponseWriter, _ *http.Request, _ http.Handler) { w.WriteHeader(http.StatusUnauthorized) })
+	assert.Contains(t, s.owner.sign(unsent).request(t).Outcome.Message, "not sent")
+	assert.Contains(t, left(), `"used":"100.00","left":"900.00"`)
+}
+
+func TestTheOwnerSetsUpMoneyInTheBrowser(t *testing.T) {
+	s := newSite(t)
+	s.atNoon()
+	s.apply("people: [{email: fin1@example.com, name: Fin1, role: member}]")
+	owner, fin := s.visitor("owner"), s.visitor("fin1")
+	owner.open("/groups").follow("Add a group").save("name", "finance", "members", "fin1@example.com")
+	s.clerk.call("shop.get_order", `{}`)
+	questions := owner.open("/module?name=shop").follow("Who signs, and how much")
+	assert.Equal(t, "amount", questions.Find("#amount").AttrOr("value", ""), "it is proposed from the schema")
+	answers := []string{
+		"currency", "currency", "minor_units", "yes", "payee", "customer", "signers", "group:finance", "up_to", "500 eur", "not_own", "yes", "context", "get_order", "context id", "order",
+	}
+	before := s.command("export").out
+	assert.Contains(t, questions.submit(mainForm, append(answers, "max", "1,000 EUR")...).want(http.StatusBadRequest).text(".field-error"), "write 1000")
+	assert.Equal(t, before, s.command("export").out, "nothing is saved")
+	limits := questions.save(append(answers, "max", "1 000 EUR")...).text("main")
+	assert.Contains(t, limits, "Fin1 and Owner can sign, unless the call is made for them.")
+	assert.Contains(t, limits, "At most 1,000.00 EUR a day for shop.create_refund.")
+	assert.Contains(t, s.command("apply", "--dry-run", writeFile(t, s.command("export").succeeded(t).out)).succeeded(t).remarks, "No changes.")
+
+	asker := s.key("editor")
+	first, again := asker.hold("shop.create_refund", refund(7, 4850, "")), asker.hold("shop.create_refund", refund(8, 4850, ""))
+	card := fin.open(first.path())
+	assert.Equal(t, `48.50EUR Sent as amount: 4850, currency: "eur"`, card.text(".payment"))
+	assert.Equal(t, `ran {"id":7}`, card.text(".context blockquote"))
+	assert.Contains(t, s.logged("args", "kind = 'verdict' AND event = 'allow' AND tool = 'shop.get_order'"), `{"id":7}`)
+	card.submit(signForm).want(http.StatusOK)
+	card = fin.open(again.path())
+	assert.Equal(t, []string{"48.50 today, 48.50 EUR this month", "48.50 today, 48.50 EUR this month", "951.50 of 1,000.00 EUR left today (shop.create_refund)"}, card.all(".spending dd"))
+	assert.Contains(t, card.text(".card-foot .callout"), "This payee got the same amount once in the last 30 days")
+	assert.Len(t, fin.open(`/approvals/archive?q="48.50+EUR"`).all(".entry"), 1)
+
+	for args, why := range map[string]string{refund(9, 50001, ""): "You sign for up to 500.00 EUR", refund(9, -5, ""): "only the owner"} {
+		assert.Contains(t, fin.open(asker.hold("shop.create_refund", args).path()).text(".why-off"), why)
+	}
+	noOrder := owner.open(asker.hold("shop.create_refund", `{"amount":-5,"currency":"EUR"}`).path())
+	assert.Contains(t, noOrder.text(".card-body .callout"), "The amount is negative: -5.")
+	assert.Contains(t, noOrder.text(".card-foot"), "No context")
+	assert.Contains(t, noOrder.submit(signForm).text(".receipt"), "Signed by Owner")
+
+	assert.Contains(t, fin.open("/money").text("main"), "48.50 EUR in 1 payment")
+	assert.Contains(t, readCSV(t, fin.open("/money.csv")), []string{"signer", "fin1@example.com", "48.50", "EUR", "1", "", "", ""})
+	admin := s.visitor("admin")
+	admin.open("/group?name=finance").submit(mainForm, "members", "admin@example.com").want(http.StatusForbidden)
+	admin.post("/person/link?name=fin1@example.com").want(http.StatusForbidden)
+}

@@ -1,0 +1,34 @@
+package db
+
+import (
+	"context"
+
+	"github.com/countersign/countersign/domain"
+)
+
+const announceRequests = `pg_notify('` + channel + `', '` + string(domain.TopicRequests) + `')`
+
+func commentColumns(c *domain.Comment) columns {
+	return columns{{"person", &c.By}, {"via", &c.Via}, {"at", optionalTime{&c.At}}, {"text", &c.Text}}
+}
+
+// Comments lists a request's, oldest first.
+func (db *DB) Comments(ctx context.Context, id domain.RequestID) ([]domain.Comment, error) {
+	return selectAll(ctx, db.queries, commentColumns, `FROM comments WHERE request = $1 ORDER BY seq`, id)
+}
+
+// AddComment gives the number of comments that the request then has.
+func (t tx) AddComment(ctx context.Context, id domain.RequestID, comment domain.Comment) (int, error) {
+	if err := t.insert(ctx, "comments", append(commentColumns(&comment), column{"request", id})); err != nil {
+		return 0, err
+	}
+	return selectOne(ctx, t.queries, only[int]("count(*)"), `FROM comments, `+announceRequests+` WHERE request = $1`, id)
+}
+
+// SaveContext does nothing if the request has one already, or no longer waits.
+func (db *DB) SaveContext(ctx context.Context, id domain.RequestID, found domain.Context) error {
+	found.Text, found.Failure = domain.Storable(found.Text), domain.Storable(found.Failure)
+	return db.exec(ctx, `
+		WITH saved AS (UPDATE requests SET context = $2 WHERE id = $1 AND context IS NULL AND status = 'pending' RETURNING id)
+		SELECT `+announceRequests+` FROM saved`, id, recordOf(&found))
+}

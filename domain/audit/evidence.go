@@ -1,0 +1,143 @@
+package audit
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"io"
+	"time"
+
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/gate"
+	"github.com/countersign/countersign/domain/secret"
+)
+
+// An evidence export is JSON Lines: a line for each signed request and each checkpoint, then a manifest
+// that names those lines with their hashes, and last the deployment's signature of the manifest's line.
+
+// EvidenceStore is a Store that also has the requests.
+type EvidenceStore interface {
+	Requests(ctx context.Context, filter gate.Filter) ([]domain.Request, error)
+	// CheckpointsOver lists those that seal the signatures given in a period, and the latest.
+	CheckpointsOver(ctx context.Context, from, before time.Time) ([]Checkpoint, error)
+}
+
+// signedRequest is a line of the export.
+type signedRequest struct {
+	Request     domain.RequestID   `json:"request"`
+	Tool        domain.ToolName    `json:"tool"`
+	Status      domain.Status      `json:"status"`
+	Amount      domain.Decimal     `json:"amount,omitempty"`
+	Currency    domain.Currency    `json:"currency,omitempty"`
+	Payee       string             `json:"payee,omitempty"`
+	Signatures  []ReceiptSignature `json:"signatures"`
+	Reasons     []domain.Ground    `json:"reasons"`
+	Rules       domain.Demands     `json:"rules,omitempty"`                // those that said who signs
+	HeldUnder   int64              `json:"held_under_version,omitempty"`   // of the workspace,
+	SignedUnder int64              `json:"signed_under_version,omitempty"` // as is this
+	Digest      string             `json:"digest"`
+	Receipt     *Receipt           `json:"receipt,omitempty"` // none once its arguments have been erased
+}
+
+type manifest struct {
+	Version int          `json:"evidence"`
+	From    time.Time    `json:"from"`
+	Before  time.Time    `json:"before"`
+	MadeAt  time.Time    `json:"made_at"`
+	Lines   []listedLine `json:"lines"`
+}
+
+type listedLine struct {
+	Request    domain.RequestID `json:"request,omitempty"`
+	Checkpoint int64            `json:"checkpoint,omitempty"`
+	Hash       string           `json:"sha256"`
+}
+
+func statementOf(manifestLine []byte) string { return "countersign evidence\n" + string(manifestLine) }
+
+// MayExport says why not, if the actor may not have an export. One that left modules out would pass for whole.
+func (s *Service) MayExport(ctx context.Context, actor domain.Actor) error {
+	snapshot, err := s.workspace.For(ctx, actor, domain.RightToLog)
+	if err == nil && !snapshot.Acting(actor).Covers(nil) {
+		return domain.Errorf(domain.CodeForbidden, "An export covers every module, and you are limited to some.")
+	}
+	return err
+}
+
+// ExportEvidence writes every request that got its last signature in a period, newest first.
+func (s *Service) ExportEvidence(ctx context.Context, actor domain.Actor, from, before time.Time, out io.Writer) error {
+	store, kept := s.store.(EvidenceStore)
+	if !kept {
+		return domain.Errorf(domain.CodeCannotRecord, "This store keeps no requests.")
+	}
+	if err := s.MayExport(ctx, actor); err != nil {
+		return err
+	}
+	list := manifest{Version: 1, From: from.UTC(), Before: before.UTC(), MadeAt: s.now().UTC()}
+	if list.Before.After(list.MadeAt) { // it vouches for nothing that is yet to come
+		list.Before = list.MadeAt
+	}
+	if _, err := s.Seal(ctx); err != nil {
+		return err
+	}
+	write := func(listed listedLine, value any) error {
+		line, err := writeLine(out, value)
+		listed.Hash = secret.Hash(string(line))
+		list.Lines = append(list.Lines, listed)
+		return err
+	}
+	err := eachSigned(ctx, store, list, func(r domain.Request) error {
+		line, err := s.evidenceOf(r)
+		return cmp.Or(err, write(listedLine{Request: r.ID}, line))
+	})
+	if err != nil {
+		return err
+	}
+	checkpoints, err := store.CheckpointsOver(ctx, list.From, list.Before)
+	for _, checkpoint := range checkpoints {
+		err = cmp.Or(err, write(listedLine{Checkpoint: checkpoint.Number}, checkpoint))
+	}
+	if err != nil {
+		return err
+	}
+	line, err := writeLine(out, list)
+	if err == nil {
+		_, err = writeLine(out, s.sign(statementOf(line)))
+	}
+	return err
+}
+
+func writeLine(out io.Writer, value any) (line []byte, err error) {
+	if line, err = json.Marshal(value); err == nil {
+		_, err = out.Write(append(line, '\n'))
+	}
+	return line, err
+}
+
+func eachSigned(ctx context.Context, store EvidenceStore, period manifest, do func(domain.Request) error) error {
+	filter := gate.Filter{Now: period.MadeAt, Query: gate.Query{Order: gate.LastDecidedFirst, Limit: 50, Match: gate.Match{From: period.From, Before: period.Before}}}
+	for {
+		page, err := store.Requests(ctx, filter)
+		for _, r := range page {
+			if filter.After = r.Seq; err == nil && r.Decision.By != "" && r.Status != domain.StatusRefused {
+				err = do(r.AsOf(period.MadeAt))
+			}
+		}
+		if err != nil || len(page) < filter.Limit {
+			return err
+		}
+	}
+}
+
+func (s Signer) evidenceOf(r domain.Request) (line signedRequest, err error) {
+	line = signedRequest{
+		Request: r.ID, Tool: r.Tool, Status: r.Status, Amount: r.Payment.Amount, Currency: r.Payment.Currency, Payee: r.Payment.Payee,
+		Reasons: r.Grounds, Rules: r.Demands, HeldUnder: r.WorkspaceVersion, SignedUnder: r.SignedUnder, Digest: r.Digest,
+	}
+	if line.Signatures, err = signaturesOf(r); err != nil || r.Erased {
+		return line, err
+	}
+	receipt, err := s.Receipt(gate.Card{Request: r})
+	line.Receipt = &receipt
+	return line, err
+}

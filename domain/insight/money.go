@@ -1,0 +1,202 @@
+package insight
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/gate"
+)
+
+// MoneyStore is a Store that keeps payments.
+type MoneyStore interface {
+	// Payments reads those that a filter picks, oldest first.
+	Payments(ctx context.Context, filter gate.PaymentFilter) ([]Paid, error)
+}
+
+// Paid is a payment that counts: it was signed, and its call is not known not to have run.
+type Paid struct {
+	Request domain.RequestID
+	At      time.Time
+	Status  domain.Status
+	domain.Caller
+	Tool domain.ToolName
+	domain.Money
+	Payee    string // empty once it has been erased
+	PayeeKey string // the same for every spelling of one payee
+	Signers  []domain.Email
+}
+
+// Breakdown is what payments are added up by.
+type Breakdown string
+
+// The breakdowns.
+const (
+	ByDay    Breakdown = "day"
+	ByAgent  Breakdown = "agent"
+	ByTool   Breakdown = "tool"
+	ByPayee  Breakdown = "payee"
+	BySigner Breakdown = "signer" // a payment counts for each of its signers
+)
+
+// Breakdowns lists them all.
+func Breakdowns() []Breakdown { return []Breakdown{ByDay, ByAgent, ByTool, ByPayee, BySigner} }
+
+// Sum is the total of the payments that have one day, agent, tool, payee or signer.
+type Sum struct {
+	Name   string
+	Amount domain.Decimal
+	Count  int
+}
+
+// Book is the payments in one currency.
+type Book struct {
+	Total domain.Money
+	Count int
+	By    map[Breakdown][]Sum // days in order, and the rest from the largest down
+}
+
+// Money is one of the book's sums, with its currency.
+func (b Book) Money(sum Sum) domain.Money {
+	return domain.Money{Amount: sum.Amount, Currency: b.Total.Currency}
+}
+
+// MoneyReport is what was paid on some days, and how much of each cap is used now.
+type MoneyReport struct {
+	From, To domain.Date
+	Payments []Paid
+	Books    []Book
+	Caps     []gate.CapUse // one that is counted for each payee has a use for each that was paid
+}
+
+const longestReport = 366 * 24 * time.Hour
+
+// Money reports on the days from one to another. With no days given, it is the last 30.
+func (s *Service) Money(ctx context.Context, actor domain.Actor, from, to domain.Date) (report MoneyReport, err error) {
+	snapshot, err := s.Workspace.For(ctx, actor, domain.RightToLook)
+	if err != nil {
+		return report, err
+	}
+	store, kept := s.Store.(MoneyStore)
+	reader, zone := snapshot.Acting(actor), snapshot.Settings.Zone()
+	if err := gate.MaySeeTotals(snapshot.Workspace, reader); err != nil {
+		return report, err
+	}
+	if !kept || snapshot.Keys[actor.Key].Kind == domain.KeyCalls {
+		return report, domain.Errorf(domain.CodeForbidden, "A key that calls tools cannot see what was paid.")
+	}
+	report.To = cmp.Or(to, domain.DateOf(s.Now(), zone))
+	last, _ := report.To.Around(time.UTC)
+	report.From = cmp.Or(from, domain.DateOf(last.AddDate(0, 0, 1-Days), time.UTC))
+	var filter gate.PaymentFilter
+	if filter.From, filter.Before, err = domain.Span(report.From, report.To, zone); err != nil {
+		return report, err
+	}
+	if filter.Before.Sub(filter.From) > longestReport+time.Hour {
+		return report, domain.InField("from", domain.Errorf(domain.CodeTooLarge, "A report has a limit of 366 days."))
+	}
+	if report.Payments, err = store.Payments(ctx, filter); err != nil {
+		return report, err
+	}
+	report.Payments = slices.DeleteFunc(report.Payments, func(paid Paid) bool { return !reader.Uses(paid.Tool.Module()) })
+	report.Books = booksOf(report.Payments, zone)
+	for _, name := range slices.Sorted(maps.Keys(snapshot.Caps)) {
+		if c := snapshot.Caps[name]; reader.Uses(cmp.Or(c.Module, c.Tool.Module())) {
+			filter := gate.FilterOf(c, s.Now(), zone)
+			counted, err := store.Payments(ctx, filter)
+			if err != nil {
+				return report, err
+			}
+			report.Caps = append(report.Caps, usesOf(c, counted, filter.Before)...)
+		}
+	}
+	return report, nil
+}
+
+func byCurrency(payments []Paid) map[domain.Currency][]Paid {
+	apart := map[domain.Currency][]Paid{}
+	for _, paid := range payments {
+		apart[paid.Currency] = append(apart[paid.Currency], paid)
+	}
+	return apart
+}
+
+func booksOf(payments []Paid, zone *time.Location) (books []Book) {
+	for currency, payments := range byCurrency(payments) {
+		book := Book{Total: domain.Money{Currency: currency}, Count: len(payments), By: map[Breakdown][]Sum{}}
+		for _, by := range Breakdowns() {
+			book.By[by] = sumsOf(payments, by, zone)
+		}
+		for _, day := range book.By[ByDay] {
+			book.Total.Amount = book.Total.Amount.Add(day.Amount)
+		}
+		books = append(books, book)
+	}
+	slices.SortFunc(books, func(a, b Book) int {
+		return cmp.Or(cmp.Compare(b.Count, a.Count), cmp.Compare(a.Total.Currency, b.Total.Currency))
+	})
+	return books
+}
+
+func sumsOf(payments []Paid, by Breakdown, zone *time.Location) []Sum {
+	sums := map[string]Sum{}
+	for _, paid := range payments {
+		for key, name := range paid.countsFor(by, zone) {
+			sum := sums[key]
+			sums[key] = Sum{name, sum.Amount.Add(paid.Amount), sum.Count + 1}
+		}
+	}
+	return slices.SortedFunc(maps.Values(sums), func(a, b Sum) int {
+		if by == ByDay {
+			return cmp.Compare(a.Name, b.Name)
+		}
+		return cmp.Or(b.Amount.Cmp(a.Amount), cmp.Compare(a.Name, b.Name))
+	})
+}
+
+// countsFor gives the sums that a payment is part of, each with its name.
+func (p Paid) countsFor(by Breakdown, zone *time.Location) map[string]string {
+	name := ""
+	switch by {
+	case ByDay:
+		name = string(domain.DateOf(p.At, zone))
+	case ByAgent:
+		name = cmp.Or(string(p.Agent), p.Subject().Label())
+	case ByTool:
+		name = string(p.Tool)
+	case ByPayee:
+		if p.Payee == "" && p.PayeeKey != "" {
+			return map[string]string{p.PayeeKey: "(erased)"}
+		}
+		return map[string]string{p.PayeeKey: cmp.Or(p.Payee, "(none named)")}
+	case BySigner:
+		signers := map[string]string{}
+		for _, signer := range p.Signers {
+			signers[string(signer)] = string(signer)
+		}
+		return signers
+	}
+	return map[string]string{name: name}
+}
+
+func usesOf(c domain.Cap, counted []Paid, resets time.Time) (uses []gate.CapUse) {
+	apart := byCurrency(counted)
+	for _, most := range c.Max.List() {
+		use, payees := gate.CapUse{Cap: c, Currency: most.Currency, Resets: resets}, sumsOf(apart[most.Currency], ByPayee, nil)
+		if c.Each == domain.EachPayee && len(payees) > 0 {
+			for _, payee := range payees {
+				use.Payee, use.Used = payee.Name, payee.Amount
+				uses = append(uses, use)
+			}
+			continue
+		}
+		for _, payee := range payees {
+			use.Used = use.Used.Add(payee.Amount)
+		}
+		uses = append(uses, use)
+	}
+	return uses
+}

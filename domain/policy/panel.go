@@ -1,0 +1,293 @@
+package policy
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/countersign/countersign/domain"
+)
+
+// Panel says who may see, refuse and sign one request at one moment, and why not. It is the only place that does:
+// cards, lists, counts, notices, the API and the chat channels all ask it. It never reads the call's arguments.
+type Panel struct {
+	Demands domain.Demands
+	Given   []domain.Decision // the signatures so far whose signers could still give them
+
+	snapshot *Snapshot
+	request  domain.Request
+	at       time.Time
+	today    domain.Date
+}
+
+// Panel works that out from the demands and the payment that the request has.
+func (s *Snapshot) Panel(r domain.Request, now time.Time) Panel {
+	p := Panel{Demands: r.Demands, snapshot: s, request: r, at: now}
+	if len(s.coverFor) > 0 {
+		p.today = domain.DateOf(now, s.Settings.Zone())
+	}
+	if r.Status != domain.StatusPending {
+		p.at, p.Given = cmp.Or(r.Decision.At, r.Outcome.At, now), r.Signatures()
+		return p
+	}
+	expired := func(d domain.Demand) bool { return !d.Expires.IsZero() && !d.Expires.After(now) }
+	p.Demands = slices.DeleteFunc(slices.Clone(r.Demands), expired).Keeping(r.Demands)
+	if r.TwoSignatures {
+		p.Demands = p.Demands.Keeping(domain.Demands{{Routing: domain.Routing{Signatures: 2}}})
+	}
+	for _, signature := range r.Earlier() {
+		// Only a new signature releases a call, so one that looser rules would make the last is asked for again.
+		if p.stands(signature) && !p.CompletedBy(signature) {
+			p.Given = append(p.Given, signature)
+		}
+	}
+	return p
+}
+
+func (p Panel) stands(signature domain.Decision) bool {
+	person := p.snapshot.People[signature.By]
+	provenEnough := signature.Proof != nil || !p.request.Money || !p.snapshot.Settings.MoneyNeedsPasskey
+	return provenEnough && person.Decides() && p.helps(signature) && (p.Demands.NameApprovers() || p.WhyNotDecide(person) == nil) && p.whyNotThisPerson(person) == nil
+}
+
+// Knows reports whether the person may know that the request exists.
+func (p Panel) Knows(person domain.Person) bool {
+	return person.Role != domain.RoleMember || person.Email == p.request.Person || p.invites(person)
+}
+
+// Reads reports whether they may see more of it than that.
+func (p Panel) Reads(person domain.Person) bool {
+	r := p.request
+	ownDraft := r.Kind == domain.KindDraft && r.Person == person.Email
+	return ownDraft || person.Role.AtLeast(domain.RoleAuditor) && person.Uses(r.Tool.Module()) || p.invites(person)
+}
+
+// invites reports whether the request is put before the person, whatever their role and modules.
+func (p Panel) invites(person domain.Person) bool {
+	if !person.Role.AtLeast(domain.RoleMember) {
+		return false
+	}
+	signed := func(d domain.Decision) bool { return d.By == person.Email }
+	return slices.Contains(p.request.Passers, person.Email) || len(p.Demands) > 0 && (p.RoutedTo(person) || signed(p.request.Decision) || slices.ContainsFunc(p.Given, signed))
+}
+
+// RoutedTo reports whether a rule names the person for the request by now, or someone whom they cover for.
+func (p Panel) RoutedTo(person domain.Person) bool {
+	return slices.ContainsFunc(p.seatsOf(person), func(seat domain.Decision) bool {
+		return slices.ContainsFunc(p.Demands, func(demand domain.Demand) bool { return p.names(demand, cmp.Or(seat.For, seat.By)) })
+	})
+}
+
+// WhyNotDecide says why the person may not refuse the request, comment on it, or note what became of it.
+func (p Panel) WhyNotDecide(person domain.Person) *domain.Error {
+	switch {
+	case !person.Decides():
+		return ErrRoleSignsNothing
+	case !p.Knows(person) || !p.Reads(person):
+		return forbidden("%s is outside the modules that you may use.", p.request.Tool)
+	}
+	return nil
+}
+
+// ErrRoleSignsNothing is the answer for viewers and auditors.
+var ErrRoleSignsNothing = forbidden("Your role does not allow signing.")
+
+// Seat gives the signature that the person could give now, which says whose place they take, or else why they cannot sign.
+func (p Panel) Seat(person domain.Person) (domain.Decision, *domain.Error) {
+	if why := p.WhyNotDecide(person); why != nil {
+		return domain.Decision{}, why
+	}
+	seats := p.seatsOf(person)
+	at := slices.IndexFunc(seats, p.helps)
+	if at < 0 && !p.hasSigned(person.Email) {
+		return domain.Decision{}, forbidden("It waits for %s.", p.WaitsFor())
+	}
+	return seats[max(at, 0)], p.whyNotThisPerson(person)
+}
+
+// seatsOf lists the ways in which a person could sign: as themselves, or for someone who is away today.
+func (p Panel) seatsOf(person domain.Person) []domain.Decision {
+	seats := []domain.Decision{{By: person.Email}}
+	for _, absent := range p.snapshot.coverFor[person.Email] {
+		if absent.Away.Includes(p.today) {
+			seats = append(seats, domain.Decision{By: person.Email, For: absent.Email})
+		}
+	}
+	return seats
+}
+
+// helps reports whether a signature would bring the request nearer to its release.
+func (p Panel) helps(seat domain.Decision) bool {
+	if absent := seat.For; absent != "" && (!p.snapshot.People[absent].Decides() || p.hasSigned(absent) || p.Demands.NotOwn() && absent == p.request.Person) {
+		return false
+	}
+	if !p.Demands.NameApprovers() {
+		return seat.For == ""
+	}
+	var invited, needed bool
+	for _, demand := range p.Demands {
+		counts := p.countsFor(demand, seat)
+		invited, needed = invited || counts && len(demand.Approvers) > 0, needed || counts && p.lacks(demand) > 0
+	}
+	return invited && needed
+}
+
+func (p Panel) countsFor(demand domain.Demand, signature domain.Decision) bool {
+	return len(demand.Approvers) == 0 || p.snapshot.People[signature.By].Role == domain.RoleOwner ||
+		p.names(demand, signature.By) || signature.For != "" && p.names(demand, signature.For)
+}
+
+func (p Panel) names(demand domain.Demand, person domain.Email) bool {
+	return slices.ContainsFunc(p.approversOf(demand), func(who domain.Who) bool { return p.snapshot.Includes(who, person) })
+}
+
+func (p Panel) approversOf(demand domain.Demand) []domain.Who {
+	if demand.Escalate.IsZero() || p.at.Before(p.EscalatesAt(demand)) {
+		return demand.Approvers
+	}
+	return demand.Named()
+}
+
+// EscalatesAt is when a demand's further people may sign too.
+func (p Panel) EscalatesAt(demand domain.Demand) time.Time {
+	return p.request.CreatedAt.Add(time.Duration(demand.Escalate.After))
+}
+
+// lacks counts the signatures that a demand still wants.
+func (p Panel) lacks(demand domain.Demand) int {
+	lacking := max(1, demand.Signatures)
+	for _, signature := range p.Given {
+		if p.countsFor(demand, signature) {
+			lacking--
+		}
+	}
+	return max(0, lacking)
+}
+
+// CompletedBy reports whether one more signature meets every demand.
+func (p Panel) CompletedBy(signature domain.Decision) bool {
+	p.Given = append(slices.Clone(p.Given), signature)
+	return !slices.ContainsFunc(p.Demands, func(demand domain.Demand) bool { return p.lacks(demand) > 0 })
+}
+
+// Lacks is the fewest signatures that the request still needs.
+func (p Panel) Lacks() int {
+	fewest := 1
+	for _, demand := range p.Demands {
+		fewest = max(fewest, p.lacks(demand))
+	}
+	return fewest
+}
+
+// hasSigned counts a cover's signature as the absent person's too, so that no approver is counted twice.
+func (p Panel) hasSigned(person domain.Email) bool {
+	return slices.ContainsFunc(p.Given, func(d domain.Decision) bool { return d.By == person || d.For == person })
+}
+
+// whyNotThisPerson is what holds whoever's place they take.
+func (p Panel) whyNotThisPerson(person domain.Person) *domain.Error {
+	r := p.request
+	if r.Kind == domain.KindGate && !slices.Contains(r.Passers, person.Email) {
+		var names []string
+		for _, passer := range r.Passers {
+			names = append(names, p.snapshot.Label(passer))
+		}
+		return forbidden("Only %s may pass this gate.", domain.Listed(names, "or"))
+	}
+	if r.Money {
+		if why := p.whyNotThisMoney(person); why != nil {
+			return why
+		}
+	}
+	switch needed := p.Demands.Signatures(); {
+	case r.Person == person.Email && needed == 2:
+		return forbidden("This call needs two signatures, and neither may be yours: it was made for you.")
+	case r.Person == person.Email && needed > 2:
+		return forbidden("This call needs %s signatures, and none may be yours: it was made for you.", domain.CountInWords(needed))
+	case r.Person == person.Email && p.Demands.NotOwn():
+		return forbidden("This call was made for you, so someone else must sign it.")
+	}
+	for _, given := range p.Given {
+		if why := p.whyNotBeside(person, given); why != nil {
+			return why
+		}
+	}
+	return nil
+}
+
+// whyNotBeside keeps one person from giving two signatures: as themselves, through a cover, or through a password link.
+func (p Panel) whyNotBeside(person domain.Person, given domain.Decision) *domain.Error {
+	const until = "until they have signed in with a passkey or single sign-on, or the owner has vouched for them"
+	other := p.snapshot.People[given.By]
+	madeBoth := func(maker domain.Email) bool {
+		return p.snapshot.People[maker].Role != domain.RoleOwner && slices.Contains(other.LinkMakers, maker)
+	}
+	switch {
+	case given.By == person.Email:
+		return domain.Errorf(domain.CodeAlreadyDecided, "You have signed. The next signature must be someone else's.")
+	case given.For == person.Email:
+		return domain.Errorf(domain.CodeAlreadyDecided, "%s has signed in your place. The next signature must be someone else's.", other.Label())
+	case slices.Contains(other.LinkMakers, person.Email):
+		return forbidden("You made the password link of %s, so you cannot be their co-signer %s.", other.Label(), until)
+	case slices.Contains(person.LinkMakers, other.Email):
+		return forbidden("%s has signed, and made your password link. Nobody can co-sign with the maker of their link %s.", other.Label(), until)
+	case slices.ContainsFunc(person.LinkMakers, madeBoth):
+		return forbidden("%s has signed, and one admin made both your password links. Two such people cannot co-sign %s.", other.Label(), until)
+	}
+	return nil
+}
+
+func (p Panel) whyNotThisMoney(person domain.Person) *domain.Error {
+	right, payment := p.snapshot.MoneyRightOf(person), p.request.Payment
+	if why := p.snapshot.WhyNoMoney(person); why != nil || person.Role == domain.RoleOwner {
+		return why
+	}
+	caps := p.snapshot.CapsOn(p.request.Caller, p.request.Tool)
+	countsCurrency := func(c domain.Cap) bool { return c.Max[payment.Currency] != "" }
+	switch {
+	case len(caps) == 0 && right.Unlimited:
+		return nil
+	case !payment.Readable():
+		return forbidden("It has no amount to hold against a limit or a cap, so only the owner can sign it.")
+	case !right.Allows(payment.Money):
+		return forbidden("You sign for up to %s a call, and this is for %s.", right.UpTo, payment.Money)
+	case payment.Payee == "" && slices.ContainsFunc(caps, func(c domain.Cap) bool { return c.Each == domain.EachPayee }):
+		return forbidden("It names no payee, and a cap is counted for each payee, so only the owner can sign it.")
+	case len(caps) > 0 && !slices.ContainsFunc(caps, countsCurrency) && right.UpTo[payment.Currency] == "": // or any cap could be passed in another currency
+		return forbidden("No cap on this tool names %s, so only the owner can sign it.", payment.Currency)
+	}
+	return nil
+}
+
+// WhyNoMoney says why, if the person signs for no money at all.
+func (s *Snapshot) WhyNoMoney(person domain.Person) *domain.Error {
+	switch {
+	case s.MoneyRightOf(person).Any():
+		return nil
+	case len(s.MoneySigners) > 0:
+		return forbidden("You are not among those who sign for money.")
+	case !s.Settings.EditorsSignMoney:
+		return forbidden("Only the owner signs for money.")
+	default:
+		return forbidden("Your role does not allow signing for money.")
+	}
+}
+
+// WaitsFor words the named approvers whose signatures are still wanted: "the group finance or the owner".
+func (p Panel) WaitsFor() string {
+	var wanted []string
+	for _, demand := range p.Demands {
+		if len(demand.Approvers) > 0 && p.lacks(demand) > 0 {
+			wanted = append(wanted, p.snapshot.orTheOwner(p.approversOf(demand)))
+		}
+	}
+	if len(wanted) == 0 && p.Demands.NameApprovers() {
+		return p.snapshot.orTheOwner(p.Demands.Named())
+	}
+	return strings.Join(slices.Compact(wanted), ", and for ")
+}
+
+func forbidden(format string, args ...any) *domain.Error {
+	return domain.Errorf(domain.CodeForbidden, format, args...)
+}

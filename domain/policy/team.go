@@ -1,0 +1,195 @@
+package policy
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/countersign/countersign/domain"
+)
+
+// smallTeam is how many people can all hear of every request, and still read each.
+const smallTeam = 6
+
+func (s *Snapshot) indexTeam() {
+	s.caps = slices.SortedFunc(maps.Values(s.Caps), func(a, b domain.Cap) int { return cmp.Compare(a.Name, b.Name) })
+	s.coverFor = map[domain.Email][]domain.Person{}
+	var signers int
+	for _, email := range slices.Sorted(maps.Keys(s.People)) {
+		person := s.People[email]
+		if cover := person.Away.Cover; cover != "" {
+			s.coverFor[cover] = append(s.coverFor[cover], person)
+		}
+		if person.Has(domain.RightToAgents) {
+			signers++
+		}
+	}
+	s.team = signers > smallTeam || len(s.Groups)+len(s.MoneySigners)+len(s.Caps) > 0
+	for _, rule := range s.Rules {
+		s.team = s.team || rule.Any()
+	}
+}
+
+// IsTeam reports whether requests are told and shown first to those whose they are. In a small workspace that
+// routes nothing, they are everyone's.
+func (s *Snapshot) IsTeam() bool { return s.team }
+
+// NamesFor lists every name by which a rule can put a request before the person: their own, their groups', and those of anyone whom they cover for.
+func (s *Snapshot) NamesFor(person domain.Person, now time.Time) (names []domain.Who) {
+	for _, seat := range s.Panel(domain.Request{}, now).seatsOf(person) {
+		email := cmp.Or(seat.For, seat.By)
+		names = append(names, email.Who())
+		for _, group := range s.Groups {
+			if group.Has(email) {
+				names = append(names, group.Name.Who())
+			}
+		}
+	}
+	return names
+}
+
+// Signers lists, by address, everyone who may sign the request now.
+func (p Panel) Signers() (signers []domain.Person) {
+	for _, person := range p.snapshot.People {
+		if !person.Decides() || !p.Knows(person) {
+			continue
+		}
+		if _, why := p.Seat(person); why == nil {
+			signers = append(signers, person)
+		}
+	}
+	slices.SortFunc(signers, func(a, b domain.Person) int { return cmp.Compare(a.Email, b.Email) })
+	return signers
+}
+
+// Theirs reports whether a request that the person may sign is theirs to answer: it is routed to them, or else made for them.
+func (p Panel) Theirs(person domain.Person) bool {
+	return p.RoutedTo(person) || slices.Contains(p.request.Passers, person.Email) || !p.Demands.NameApprovers() && p.request.Person == person.Email
+}
+
+func (s *Snapshot) orTheOwner(named []domain.Who) string {
+	var labels []string
+	for _, who := range named {
+		if email, _ := who.Person(); s.People[email].Role != domain.RoleOwner {
+			labels = append(labels, s.WhoLabel(who))
+		}
+	}
+	return domain.Listed(append(labels, "the owner"), "or")
+}
+
+// Outlook is who will be able to sign the requests of an ask rule.
+type Outlook struct {
+	domain.Rule
+	Signers   []domain.Person // from the start
+	Later     []domain.Person // once it escalates
+	Unable    []domain.Person // whom it names, though they cannot sign it
+	Money     bool
+	Satisfied bool // some call that it is for can get its signatures
+}
+
+// OutlookOf asks the panel about a made-up request under the rule, for the smallest of amounts.
+func (s *Snapshot) OutlookOf(rule domain.Rule) Outlook {
+	o := Outlook{Rule: rule, Money: rule.Class == domain.ClassSpend || rule.Tool != "" && Resolve(s.Workspace, rule.Tool).Money()}
+	request := domain.Request{Status: domain.StatusPending, Kind: domain.KindCall, Tool: rule.Tool, Demands: domain.Demands{rule.Demand()}}
+	request.Demands[0].Expires = time.Time{}
+	switch rule.For.Kind {
+	case domain.ForPerson:
+		request.Person = domain.Email(rule.For.Name)
+	case domain.ForKey:
+		request.Person = s.Keys[domain.KeyName(rule.For.Name)].Person
+	case domain.ForAgent, domain.ForEveryone:
+	}
+	first, later := s.Panel(request, request.CreatedAt), s.Panel(request, request.CreatedAt.Add(time.Duration(rule.Escalate.After)))
+	var callers int
+	for _, email := range slices.Sorted(maps.Keys(s.People)) {
+		person := s.People[email]
+		if rule.Tool == "" { // it is for tools of any module
+			person.Modules = nil
+		}
+		signs := func(p Panel) bool {
+			_, why := p.Seat(person)
+			return why == nil && (!o.Money || s.WhyNoMoney(person) == nil)
+		}
+		switch {
+		case signs(first):
+			o.Signers = append(o.Signers, person)
+		case signs(later):
+			o.Later = append(o.Later, person)
+		case later.RoutedTo(person) && email != request.Person:
+			o.Unable = append(o.Unable, person)
+		}
+		if person.Active {
+			callers++
+		}
+	}
+	able := len(o.Signers) + len(o.Later)
+	if request.Demands.NotOwn() && request.Person == "" && able == callers { // every call is made for one of them
+		able--
+	}
+	o.Satisfied = able >= rule.SignaturesNeeded()
+	return o
+}
+
+// Sentence says who will be able to sign.
+func (o Outlook) Sentence() string {
+	sentence := namesOf(o.Signers) + " can sign"
+	if len(o.Approvers) == 0 && !o.Money && !o.Demand().Narrows() {
+		sentence = "The person that the call is made for can sign it, and so can any editor, admin or owner"
+	}
+	if needed := o.SignaturesNeeded(); needed > 1 {
+		sentence += fmt.Sprintf(". It takes %s of them, and never the person that the call is made for", domain.CountInWords(needed))
+	} else if o.NotOwn {
+		sentence += ", unless the call is made for them"
+	}
+	if len(o.Later) > 0 {
+		sentence += fmt.Sprintf(". After %s, so can %s", o.Escalate.After, namesOf(o.Later))
+	}
+	return sentence + "."
+}
+
+// Caution names those whom the rule names in vain. It is empty if there are none.
+func (o Outlook) Caution() string {
+	switch {
+	case len(o.Unable) == 0:
+		return ""
+	case o.Money:
+		return namesOf(o.Unable) + " cannot sign: naming someone gives them no right to sign for money, and viewers, auditors and deactivated people never sign."
+	default:
+		return namesOf(o.Unable) + " cannot sign: viewers, auditors and deactivated people never do."
+	}
+}
+
+// WhyUnsatisfied says why, if nobody could meet the rule.
+func (o Outlook) WhyUnsatisfied() error {
+	if o.Satisfied {
+		return nil
+	}
+	needed := domain.CountInWords(o.SignaturesNeeded()) + " signatures"
+	if o.SignaturesNeeded() == 1 {
+		needed = "a signature"
+	}
+	if o.NotOwn || o.TwoSignatures {
+		needed += " from others than the call's own person"
+	}
+	able := "nobody"
+	if all := slices.Concat(o.Signers, o.Later); len(all) > 0 {
+		able = "only " + namesOf(all)
+	}
+	why := fmt.Sprintf("nobody could satisfy this rule: it takes %s, and %s can sign. %s", needed, able, o.Caution())
+	return domain.Errorf(domain.CodeCannotHold, "%s", strings.TrimRight(why, ". "))
+}
+
+func namesOf(people []domain.Person) string {
+	const few = 8
+	var names []string
+	for _, person := range people[:min(few, len(people))] {
+		names = append(names, person.Label())
+	}
+	if len(people) > few {
+		names = append(names, fmt.Sprintf("%d more", len(people)-few))
+	}
+	return cmp.Or(domain.Listed(names, "and"), "Nobody")
+}

@@ -1,0 +1,153 @@
+package domain
+
+import (
+	"slices"
+	"strings"
+	"sync"
+	"time"
+)
+
+// GroupName identifies a group.
+type GroupName string
+
+// Group is some people, whom rules and the list of money signers can name together.
+type Group struct {
+	Name    GroupName `json:"name"`
+	Members []Email   `json:"members,omitempty"` // sorted
+}
+
+// NewMembers puts addresses in the order that a group keeps them in.
+func NewMembers(people []Email) []Email {
+	return slices.Compact(slices.Sorted(slices.Values(people)))
+}
+
+// Has reports whether the person is a member.
+func (g Group) Has(person Email) bool {
+	_, found := slices.BinarySearch(g.Members, person)
+	return found
+}
+
+// Who names a group or one person: group:NAME or person:EMAIL.
+type Who string
+
+// Who names the group.
+func (g GroupName) Who() Who { return Who("group:" + g) }
+
+// Who names the person.
+func (e Email) Who() Who { return Who("person:" + e) }
+
+// ParseWho reads group:NAME or person:EMAIL. A bare mail address can only be a person.
+func ParseWho(text string) (Who, error) {
+	kind, name, prefixed := strings.Cut(text, ":")
+	switch kind, name = strings.ToLower(strings.TrimSpace(kind)), strings.TrimSpace(name); {
+	case kind == "group" && name != "":
+		return GroupName(name).Who(), nil
+	case kind == "person":
+		email, err := ParseEmail(name)
+		return email.Who(), err
+	case !prefixed && strings.Contains(text, "@"):
+		email, err := ParseEmail(text)
+		return email.Who(), err
+	}
+	return "", Errorf(CodeInvalid, "%.80q names nobody: write group:NAME or person:EMAIL", text)
+}
+
+// Group is the group that is named, if one is.
+func (w Who) Group() (name GroupName, isGroup bool) {
+	rest, isGroup := strings.CutPrefix(string(w), "group:")
+	return GroupName(rest), isGroup
+}
+
+// Person is the person who is named, if one is.
+func (w Who) Person() (email Email, isPerson bool) {
+	rest, isPerson := strings.CutPrefix(string(w), "person:")
+	return Email(rest), isPerson
+}
+
+// Label is what to call them in a sentence.
+func (w Who) Label() string {
+	if name, isGroup := w.Group(); isGroup {
+		return "the group " + string(name)
+	}
+	email, _ := w.Person()
+	return string(email)
+}
+
+// Includes reports whether a name takes in the person.
+func (w *Workspace) Includes(who Who, person Email) bool {
+	if name, isGroup := who.Group(); isGroup {
+		return w.Groups[name].Has(person)
+	}
+	email, _ := who.Person()
+	return email == person
+}
+
+// Exists reports whether there is such a group or person.
+func (w *Workspace) Exists(who Who) bool {
+	if name, isGroup := who.Group(); isGroup {
+		return w.Groups[name].Name != ""
+	}
+	email, _ := who.Person()
+	return w.People[email].Email != ""
+}
+
+// WhoLabel is Who.Label, with a person's name where they have one.
+func (w *Workspace) WhoLabel(who Who) string {
+	if email, isPerson := who.Person(); isPerson {
+		return w.Label(email)
+	}
+	return who.Label()
+}
+
+// Absence is some days on which a person's cover takes their place as an approver.
+type Absence struct {
+	From  Date  `json:"from"`
+	To    Date  `json:"to"` // the last day
+	Cover Email `json:"cover"`
+}
+
+// Date is a day in the workspace's time zone, as 2027-03-01.
+type Date string
+
+// ParseDate reads one.
+func ParseDate(text string) (Date, error) {
+	day, err := time.Parse(time.DateOnly, strings.TrimSpace(text))
+	if err != nil || day.Year() < 1970 {
+		return "", Errorf(CodeInvalid, "%.80q is no date: write it as 2027-03-01", text)
+	}
+	return Date(day.Format(time.DateOnly)), nil
+}
+
+// DateOf gives the day that a moment is on.
+func DateOf(at time.Time, zone *time.Location) Date { return Date(at.In(zone).Format(time.DateOnly)) }
+
+// Around gives the start of the day, and that of the next.
+func (d Date) Around(zone *time.Location) (from, before time.Time) {
+	noon, _ := time.ParseInLocation(time.DateTime, string(d)+" 12:00:00", zone) // it was checked when it was typed
+	return PerDay.Around(noon, zone)
+}
+
+// Span gives the start of one day, and the end of another.
+func Span(first, last Date, zone *time.Location) (from, before time.Time, err error) {
+	from, _ = first.Around(zone)
+	if _, before = last.Around(zone); last < first {
+		err = InField("to", Errorf(CodeInvalid, "The last day is before the first."))
+	}
+	return from, before, err
+}
+
+// Includes reports whether a day is one of the absence's.
+func (a Absence) Includes(day Date) bool { return a.Cover != "" && a.From <= day && day <= a.To }
+
+// zones keeps each time zone that has been read from disk.
+var zones sync.Map
+
+// Zone is the time zone in which caps' periods and absences start and end.
+func (s Settings) Zone() *time.Location {
+	zone, read := zones.Load(s.TimeZone)
+	if !read {
+		zone, _ = ParseZone(s.TimeZone) // it was checked when it was typed
+		zones.Store(s.TimeZone, zone)
+	}
+	return zone.(*time.Location)
+}

@@ -1,0 +1,93 @@
+package workspace
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/countersign/countersign/domain"
+)
+
+var (
+	plainAmount = regexp.MustCompile(`^\d{1,18}(\.\d{1,3})?([eE]\+?\d)?$`)
+	// With one mark before three digits, nothing says whether it is a thousand or one.
+	eitherWay = regexp.MustCompile(`^[1-9]\d{0,2}[.,]\d{3}$`)
+	// Each has its thousands' mark first, and then its decimal one.
+	groupedAmounts = []*regexp.Regexp{
+		regexp.MustCompile(`^(\d{1,3}(?:,\d{3})+)(?:\.(\d+))?$`), regexp.MustCompile(`^(\d{1,3}(?:\.\d{3})+)(?:,(\d+))?$`),
+		regexp.MustCompile(`^(\d+(?:[ '’_\x{a0}\x{202f}]\d{3})*)(?:[.,](\d+))?$`),
+	}
+	notDigits = regexp.MustCompile(`\D`)
+)
+
+// ParseAmount reads a limit in a currency's main unit, as people type it: 1000, 1 000, 1,000.50 or 12,50.
+func ParseAmount(text string, currency domain.Currency) (domain.Decimal, error) {
+	typed := strings.TrimSpace(text)
+	switch {
+	case eitherWay.MatchString(typed) && (currency.Digits() < 3 || strings.Contains(typed, ",")):
+		return "", fmt.Errorf("%q could have decimals or thousands: write %s if it is thousands", text, notDigits.ReplaceAllString(typed, ""))
+	case !plainAmount.MatchString(typed):
+		for _, form := range groupedAmounts {
+			if parts := form.FindStringSubmatch(typed); parts != nil {
+				typed = strings.TrimSuffix(notDigits.ReplaceAllString(parts[1], "")+"."+parts[2], ".")
+				break
+			}
+		}
+	}
+	amount, err := domain.NewDecimal(typed)
+	switch {
+	case err != nil || !plainAmount.MatchString(typed) || amount.Cmp("0") <= 0:
+		return "", fmt.Errorf("%.40q is no amount above zero, such as 500 or 12.50", text)
+	case amount.Decimals() > currency.Digits():
+		return "", fmt.Errorf("%q has more decimals than %s, which has %d", text, currency, currency.Digits())
+	}
+	return amount, nil
+}
+
+var (
+	betweenLimits = regexp.MustCompile(`[;\n]|,\s+|\s+and\s+`)
+	oneLimit      = regexp.MustCompile(`^(?:([A-Za-z]{3})[:\s\x{a0}]*([-\d].*)|([-\d].*?)[\s\x{a0}]*([A-Za-z]{3}))$`)
+)
+
+// ParseLimits reads an amount for each of some currencies: 500 EUR, 600 USD.
+func ParseLimits(text string) (domain.Limits, error) {
+	limits := domain.Limits{}
+	for _, item := range betweenLimits.Split(text, -1) {
+		if item = strings.TrimSpace(item); item == "" {
+			continue
+		}
+		parts := oneLimit.FindStringSubmatch(item)
+		if parts == nil {
+			return nil, fmt.Errorf("%.40q needs an amount and its currency's code, such as 500 EUR", item)
+		}
+		if err := addLimit(limits, parts[1]+parts[4], parts[2]+parts[3]); err != nil {
+			return nil, err
+		}
+	}
+	if len(limits) == 0 {
+		return nil, errors.New("give an amount and its currency's code, such as 500 EUR")
+	}
+	return limits, nil
+}
+
+func addLimit(limits domain.Limits, code, amount string) error {
+	currency, err := domain.ParseCurrency(code)
+	if err != nil {
+		return err
+	}
+	if limits[currency] != "" {
+		return fmt.Errorf("%s is given twice", currency)
+	}
+	limits[currency], err = ParseAmount(amount, currency)
+	return err
+}
+
+// LimitsAsTyped is what ParseLimits reads back.
+func LimitsAsTyped(limits domain.Limits) string {
+	var items []string
+	for _, limit := range limits.List() {
+		items = append(items, string(limit.Amount)+" "+string(limit.Currency))
+	}
+	return strings.Join(items, ", ")
+}

@@ -1,0 +1,143 @@
+package workspace
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/policy"
+)
+
+// SaveMoneySigner adds a money signer, or replaces the one that was seen.
+func (s *Service) SaveMoneySigner(ctx context.Context, actor domain.Actor, seen Mark, signer domain.MoneySigner) error {
+	return s.changeAs(ctx, actor, domain.RightToOpenMoney, func(draft *domain.Workspace, _ domain.Person) error {
+		if seen == AsNew && draft.MoneySigners[signer.Who].Who != "" {
+			return invalidAt("who", "%s is on the list already", signer.Who.Label())
+		}
+		return cmp.Or(checkNamed(draft, "who", signer.Who), put(domain.NounMoneySigner, draft.MoneySigners, signer.Who, seen, signer))
+	})
+}
+
+// MoneySignerRemoval takes someone off the list of money signers.
+func MoneySignerRemoval(who domain.Who) Removal {
+	return Removal{domain.RightToOpenMoney, func(draft *domain.Workspace) error {
+		_, err := Find(domain.NounMoneySigner, draft.MoneySigners, who)
+		delete(draft.MoneySigners, who)
+		return err
+	}}
+}
+
+// SaveCap adds a cap, or replaces the one that was seen.
+func (s *Service) SaveCap(ctx context.Context, actor domain.Actor, seen Mark, c domain.Cap) error {
+	return s.changeAs(ctx, actor, domain.RightToOpenMoney, func(draft *domain.Workspace, _ domain.Person) error {
+		if !draft.Knows(c.For) {
+			return invalidAt("for", "there is no %s %q", c.For.Kind, c.For.Name)
+		}
+		return cmp.Or(CheckCap(draft, c), put(domain.NounCap, draft.Caps, c.Name, seen, c))
+	})
+}
+
+// CapRemoval removes a cap.
+func CapRemoval(name domain.CapName) Removal {
+	return Removal{domain.RightToOpenMoney, func(draft *domain.Workspace) error {
+		_, err := Find(domain.NounCap, draft.Caps, name)
+		delete(draft.Caps, name)
+		return err
+	}}
+}
+
+// CheckCap refuses a cap that could count nothing.
+func CheckCap(w *domain.Workspace, c domain.Cap) error {
+	field := "module"
+	if c.Tool != "" {
+		field = "tool"
+	}
+	var counted []domain.Takes
+	for name, tool := range w.Tools {
+		if (name == c.Tool || c.Tool == "" && name.Module() == c.Module) && tool.Takes.Amount != "" && policy.Resolve(w, name).Money() {
+			counted = append(counted, tool.Takes)
+		}
+	}
+	paysIn := func(takes domain.Takes) bool {
+		code, fixed := takes.FixedCurrency()
+		return !fixed || c.Max[code] != ""
+	}
+	switch {
+	case (c.Tool == "") == (c.Module == ""):
+		return invalidAt(field, "a cap is about either one tool or one module")
+	case c.Tool == "" && w.Modules[c.Module].Name == "":
+		return invalidAt(field, "there is no module %q", c.Module)
+	case c.Tool != "" && w.Tools[c.Tool].Name == "":
+		return invalidAt(field, "there is no tool %q", c.Tool)
+	case c.Tool != "" && !policy.Resolve(w, c.Tool).Money():
+		return invalidAt(field, "%s is no money tool: give it the class spend", c.Tool)
+	case len(counted) == 0:
+		return invalidAt(field, "the cap has nothing to count until the takes of %s name an amount", c.About())
+	case !slices.ContainsFunc(counted, paysIn):
+		return invalidAt("max", "%s pays in %s, which this cap does not name", c.About(), counted[0].Currency)
+	case c.Each == domain.EachPayee && !slices.ContainsFunc(counted, func(t domain.Takes) bool { return t.Payee != "" }):
+		return invalidAt("each", "the cap cannot tell payees apart until the takes of %s name one", c.About())
+	}
+	return nil
+}
+
+// checkTakes refuses what would leave every amount unreadable.
+func checkTakes(takes domain.Takes) error {
+	switch {
+	case takes.Amount == "" && takes != takes.Coding():
+		return invalidAt("amount", "name the argument that holds the amount")
+	case takes.Amount != "" && takes.Currency == "":
+		return invalidAt("currency", "name the argument that holds the currency, or give its code, such as EUR")
+	case takes.Amount != "" && (takes.Amount == takes.Currency || takes.Amount == takes.Payee):
+		return invalidAt("amount", "the amount needs an argument of its own")
+	}
+	return nil
+}
+
+// checkLookup refuses a context that would do more than read. A tool that is not listed yet is checked when it is called.
+func checkLookup(w *domain.Workspace, tool domain.Tool) error {
+	if tool.Context.Tool == "" {
+		return nil
+	}
+	name := tool.Name.Module().Tool(tool.Context.Tool)
+	switch target := policy.Resolve(w, name); {
+	case !target.Relayed():
+		return invalidAt("context", "Countersign runs no tool of %s, so it can look nothing up there", name.Module())
+	case w.Tools[name].Name != "" && target.Class != domain.ClassRead:
+		return invalidAt("context", "%s is of class %s, and a context must be a read", name, target.Class)
+	}
+	return nil
+}
+
+// checkOwnersPart keeps to the owner whatever bears on who signs for money, and within what limits.
+// It looks at what an edit has changed, so it holds for every page.
+func checkOwnersPart(by domain.Person, before *domain.Workspace, revision Revision) error {
+	if by.Has(domain.RightToOpenMoney) {
+		return nil
+	}
+	for _, change := range revision.Changes {
+		switch name := domain.GroupName(change.ID); {
+		case change.Noun == domain.NounGroup && before.MoneySigners[name.Who()].Who != "":
+			return domain.Errorf(domain.CodeForbidden, "The group %s signs for money, so only the owner changes its members.", name)
+		case change.Noun == domain.NounSettings && before.Settings.TimeZone != revision.Workspace.Settings.TimeZone:
+			return domain.Errorf(domain.CodeForbidden, "Caps are counted in the time zone, so only the owner changes it.")
+		}
+	}
+	return nil
+}
+
+// loosensLimits reports whether a cap, or what it is counted from, is no longer as it was.
+func loosensLimits(before, after *domain.Workspace) bool {
+	for name, c := range before.Caps {
+		if MarkOf(after.Caps[name]) != MarkOf(c) || before.Settings.TimeZone != after.Settings.TimeZone {
+			return true
+		}
+	}
+	for name, tool := range before.Tools {
+		if tool.Takes.Amount != "" && after.Tools[name].Takes != tool.Takes {
+			return true
+		}
+	}
+	return false
+}

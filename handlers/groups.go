@@ -1,0 +1,92 @@
+package handlers
+
+import (
+	"net/http"
+	"net/url"
+
+	"github.com/a-h/templ"
+
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/workspace"
+	"github.com/countersign/countersign/views"
+)
+
+// Groups lists them.
+func (p Pages) Groups(v Visit) error { return p.show(v, http.StatusOK, views.Groups()) }
+
+// NewGroup adds one.
+func (p Pages) NewGroup(v Visit) error { return p.editGroup(v, domain.Group{}, workspace.AsNew) }
+
+// Group changes one's members.
+func (p Pages) Group(v Visit) error {
+	name := domain.GroupName(v.QueryParam("name"))
+	group, mark, err := opened(v, domain.NounGroup, v.Workspace.Groups, name, domain.Group{Name: name})
+	if err != nil {
+		return err
+	}
+	return p.editGroup(v, group, mark)
+}
+
+func (p Pages) editGroup(v Visit, stored domain.Group, mark workspace.Mark) error {
+	view := func(f views.Form) templ.Component { return views.Group(stored, f) }
+	return p.edit(v, editor{values: url.Values{"members": texts(stored.Members)}, mark: mark, view: view, save: func(in *typed) error {
+		group := domain.Group{Name: stored.Name, Members: readAll(in, "members", domain.ParseEmail)}
+		if group.Name == "" {
+			group.Name = read(in, "name", workspace.ParseName[domain.GroupName])
+		}
+		if in.err != nil {
+			return in.err
+		}
+		if err := p.Workspace.SaveGroup(v.ctx(), v.actor(), in.seen(), group); err != nil {
+			return err
+		}
+		return v.done(views.Saved, "/groups")
+	}})
+}
+
+// RemoveGroup removes one that nothing names.
+func (p Pages) RemoveGroup(v Visit) error {
+	name := domain.GroupName(v.QueryParam("name"))
+	return p.remove(v, workspace.GroupRemoval(name), views.Removal{What: name.Who().Label(), Section: "/groups", Back: views.About("/group", name)}, nil)
+}
+
+// Away sets or ends someone's absence.
+func (p Pages) Away(v Visit) error {
+	person, err := named(v, domain.NounPerson, v.Workspace.People)
+	if err != nil {
+		return err
+	}
+	back := "/account"
+	if person.Email != v.Person.Email {
+		if err := v.Person.MayManage(person); err != nil {
+			return err
+		}
+		back = views.About("/person", person.Email)
+	}
+	return p.edit(v, editor{
+		values: fields("from", string(person.Away.From), "to", string(person.Away.To), "cover", string(person.Away.Cover)),
+		view:   func(f views.Form) templ.Component { return views.Away(person, back, f) },
+		save: func(in *typed) error {
+			var away domain.Absence
+			if !in.on("end") {
+				away = domain.Absence{From: read(in, "from", domain.ParseDate), To: read(in, "to", domain.ParseDate), Cover: readIfGiven(in, "cover", domain.ParseEmail)}
+			}
+			if in.err != nil {
+				return in.err
+			}
+			if err := p.Workspace.SetAway(v.ctx(), v.actor(), person.Email, away); err != nil {
+				return err
+			}
+			return v.done(views.Saved, back)
+		},
+	})
+}
+
+// Vouch is the owner's word that only the person themselves has their password.
+func (p Pages) Vouch(v Visit) error {
+	person := domain.Email(v.QueryParam("name"))
+	if err := p.Workspace.Vouch(v.ctx(), v.actor(), person); err != nil {
+		return err
+	}
+	return v.done(views.Saved, views.About("/person", person))
+}

@@ -1,0 +1,78 @@
+package handlers
+
+import (
+	"cmp"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+
+	"github.com/a-h/templ"
+
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/policy"
+	"github.com/countersign/countersign/domain/workspace"
+	"github.com/countersign/countersign/views"
+)
+
+// SetUpMoney asks a few questions about a money tool: what it pays, who signs, and within what limits.
+func (p Pages) SetUpMoney(v Visit) error {
+	tool, err := named(v, domain.NounTool, v.Workspace.Tools)
+	if err != nil {
+		return err
+	}
+	stored := workspace.MoneySetupOf(v.Workspace.Workspace, tool.Name)
+	shown := stored
+	if stored.Takes.Amount == "" {
+		shown.Takes = policy.ProposeTakes(tool.Pinned)
+	}
+	view := func(f views.Form) templ.Component { return views.MoneySetup(tool, f) }
+	return p.edit(v, editor{values: setupFields(shown), mark: workspace.MarkOf(stored), view: view, save: func(in *typed) error {
+		if in.on(views.RedrawField) {
+			return p.show(v, http.StatusOK, view(views.Form{Values: in.Values}))
+		}
+		setup := in.moneySetup()
+		if in.err != nil {
+			return in.err
+		}
+		if err := p.Workspace.SetUpMoney(v.ctx(), v.actor(), tool.Name, in.seen(), setup); err != nil {
+			return inField(err, "tool", "amount")
+		}
+		return v.done(views.Saved, limitsPage)
+	}})
+}
+
+func setupFields(setup workspace.MoneySetup) url.Values {
+	takes := setup.Takes
+	values := fields("amount", takes.Amount, "currency", takes.Currency, "minor_units", cmp.Or(switched(takes.MinorUnits), "no"), "payee", takes.Payee,
+		"signatures", strconv.Itoa(setup.Signatures), "not_own", switched(setup.NotOwn),
+		"max", workspace.LimitsAsTyped(setup.Max), "per", string(setup.Per), "context", setup.Context.Tool)
+	values["signers"] = texts(setup.Signers)
+	for _, pair := range setup.Context.Args.Pairs() {
+		values.Set(views.LookupField+pair.Name, pair.Value.Text)
+	}
+	return values
+}
+
+func (in *typed) moneySetup() workspace.MoneySetup {
+	parseArg := workspace.ParseName[string]
+	setup := workspace.MoneySetup{
+		Takes: domain.Takes{
+			Amount: readIfGiven(in, "amount", parseArg), Currency: readIfGiven(in, "currency", parseArg),
+			MinorUnits: in.on("minor_units"), Payee: readIfGiven(in, "payee", parseArg),
+		},
+		Signers: readAll(in, "signers", domain.ParseWho), UpTo: readIfGiven(in, "up_to", workspace.ParseLimits),
+		Signatures: read(in, "signatures", workspace.ParseSignatures), NotOwn: in.on("not_own"),
+		Max: readIfGiven(in, "max", workspace.ParseLimits), Per: read(in, "per", domain.ParsePeriod),
+	}
+	if setup.Context.Tool = readIfGiven(in, "context", parseArg); setup.Context.Tool != "" {
+		filled := map[string]string{}
+		for field := range in.Values {
+			if name, isArg := strings.CutPrefix(field, views.LookupField); isArg && strings.TrimSpace(in.Get(field)) != "" {
+				filled[name] = read(in, field, parseArg)
+			}
+		}
+		setup.Context.Args = domain.NewArgMap(filled)
+	}
+	return setup
+}
