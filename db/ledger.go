@@ -16,12 +16,12 @@ import (
 // counted is the payments that were signed, unless their calls are known not to have run.
 const counted = `amount IS NOT NULL AND decided_at IS NOT NULL AND status IN ('signed', 'done', 'failed', 'unknown') AND NOT unsent`
 
-// payeeKey is the same however a payee's name is capitalised, so that no other spelling gets round a cap.
+// payeeKey is the same however a payee's name is capitalised or spaced, so that no other spelling gets round a cap.
 func payeeKey(payee string) string {
 	if payee == "" {
 		return ""
 	}
-	return secret.Hash(folded(strings.Join(strings.Fields(payee), " ")))[:32]
+	return secret.Hash(folded(strings.Join(strings.Fields(payee), "")))[:32]
 }
 
 // LockLedger makes signatures for money take turns, on every replica.
@@ -35,7 +35,7 @@ func paymentsIn(filter gate.PaymentFilter, p *parameters) string {
 	if column := map[domain.SubjectKind]string{domain.ForAgent: "agent", domain.ForKey: "key", domain.ForPerson: "person"}[filter.For.Kind]; column != "" {
 		equalities = append(equalities, equality{column, filter.For.Name})
 	}
-	return strings.Join(append(p.allOf(equalities...), counted, "decided_at >= "+p.add(filter.From), "decided_at < "+p.add(filter.Before)), " AND ")
+	return strings.Join(append(p.allOf(equalities...), counted, inModules(filter.Within, p), "decided_at >= "+p.add(filter.From), "decided_at < "+p.add(filter.Before)), " AND ")
 }
 
 // Totals adds up the payments that each filter picks.

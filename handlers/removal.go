@@ -1,6 +1,9 @@
 package handlers
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/a-h/templ"
 
 	"github.com/countersign/countersign/domain"
@@ -20,7 +23,7 @@ func (p Pages) remove(v Visit, removal workspace.Removal, page views.Removal, ca
 		if err != nil {
 			return err
 		}
-		page.Waiting = waiting.All
+		page.Waiting, page.Caps = waiting.All, capsOn(v.Workspace.Workspace, *cancelled)
 	}
 	mark := workspace.MarkOf(page.Changes)
 	return p.edit(v, editor{
@@ -41,6 +44,18 @@ func (p Pages) remove(v Visit, removal workspace.Removal, page views.Removal, ca
 			return v.done(views.Removed, page.Section)
 		},
 	})
+}
+
+// capsOn lists the caps that name an agent, a module or a tool.
+func capsOn(w *domain.Workspace, removed gate.Match) (names []domain.CapName) {
+	for name, c := range w.Caps {
+		byAgent := c.For == domain.Subject{Kind: domain.ForAgent, Name: string(removed.Agent)}
+		if byAgent || cmp.Or(c.Module, c.Tool.Module()) == removed.Module || c.Tool != "" && c.Tool == removed.Tool {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
 }
 
 // afterAsking does something once the question has been answered, and goes back to its section.

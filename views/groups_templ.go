@@ -309,7 +309,8 @@ func memberOptions(ctx context.Context, group domain.Group) (options []option) {
 }
 
 func aboutPerson(person domain.Person) string {
-	return unless(person.Name == "", string(person.Email)+" · ") + string(person.Role) + unless(person.Active, ", deactivated")
+	return unless(person.Name == "", string(person.Email)+" · ") + string(person.Role) + unless(person.Active, ", deactivated") +
+		unless(len(person.LinkMakers) == 0, ". Their password link was made by "+listed(person.LinkMakers, ""))
 }
 
 // whoOptions lists the groups, and the people who may sign.
@@ -384,7 +385,7 @@ func absence(person domain.Person) templ.Component {
 				var templ_7745c5c3_Var11 string
 				templ_7745c5c3_Var11, templ_7745c5c3_Err = templruntime.NewAttributeExpression(About("/person/away", person.Email)).ResolveURL(ctx)
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/groups.templ`, Line: 131, Col: 64}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/groups.templ`, Line: 132, Col: 64}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var11)
 				if templ_7745c5c3_Err != nil {
@@ -504,7 +505,7 @@ func Away(person domain.Person, backTo string, f Form) templ.Component {
 						var templ_7745c5c3_Var16 string
 						templ_7745c5c3_Var16, templ_7745c5c3_Err = templruntime.NewAttributeExpression(On).Resolve(ctx)
 						if templ_7745c5c3_Err != nil {
-							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/groups.templ`, Line: 159, Col: 50}
+							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/groups.templ`, Line: 160, Col: 50}
 						}
 						_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var16)
 						if templ_7745c5c3_Err != nil {

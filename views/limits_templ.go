@@ -199,7 +199,7 @@ func Limits() templ.Component {
 }
 
 func whyIdle(w *domain.Workspace, c domain.Cap) string {
-	if err := workspace.CheckCap(w, c); err != nil {
+	if err := workspace.WhyIdle(w, c); err != nil {
 		return "It counts nothing now: " + err.Error() + "."
 	}
 	return ""

@@ -16,6 +16,7 @@ import (
 
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/policy"
+	"github.com/countersign/countersign/domain/workspace"
 )
 
 // LookupField is before the name of each argument of a context's tool.
@@ -185,7 +186,7 @@ func MoneySetup(tool domain.Tool, f Form) templ.Component {
 					return templ_7745c5c3_Err
 				}
 				if options := signerOptions(ctx, f); len(options) > 0 {
-					templ_7745c5c3_Err = f.anyOf(input{name: "signers", label: "Beside you", hint: "Each that you tick may then sign for money. With none ticked, anyone who signs for money may."}, options).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = f.anyOf(input{name: "signers", label: "Beside you", hint: whatTickingOpens(ctx, tool)}, options).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -236,6 +237,17 @@ func MoneySetup(tool domain.Tool, f Form) templ.Component {
 	})
 }
 
+func whatTickingOpens(ctx context.Context, tool domain.Tool) string {
+	var open []string
+	for _, other := range moneyTools(ctx) {
+		if other.Name != tool.Name && len(workspace.MainRuleOf(workspaceOf(ctx).Workspace, other.Name).Approvers) == 0 {
+			open = append(open, string(other.Name))
+		}
+	}
+	return "Each that you tick may then sign for money" + unless(len(open) == 0, ", which includes tools that name no signers of their own: "+oneLine(listed(open, ""))) +
+		". With none ticked, anyone who signs for money may sign this."
+}
+
 func describedAs(tool domain.Tool, path string) string {
 	description := policy.ArgumentAt(policy.Arguments(tool.Pinned), path).Description
 	return unless(description == "", "Its server says: “"+oneLine(description)+"”")
@@ -275,7 +287,7 @@ func lookup(tool domain.Tool, f Form) templ.Component {
 		var templ_7745c5c3_Var6 string
 		templ_7745c5c3_Var6, templ_7745c5c3_Err = templruntime.NewAttributeExpression(RedrawField).Resolve(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/money_setup.templ`, Line: 111, Col: 53}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/money_setup.templ`, Line: 123, Col: 53}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var6)
 		if templ_7745c5c3_Err != nil {
@@ -288,7 +300,7 @@ func lookup(tool domain.Tool, f Form) templ.Component {
 		var templ_7745c5c3_Var7 string
 		templ_7745c5c3_Var7, templ_7745c5c3_Err = templruntime.NewAttributeExpression(On).Resolve(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/money_setup.templ`, Line: 111, Col: 66}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/money_setup.templ`, Line: 123, Col: 66}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var7)
 		if templ_7745c5c3_Err != nil {

@@ -327,7 +327,7 @@ func Person(person domain.Person, f Form) templ.Component {
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				if person.Active && reader(ctx).Has(person.ManagedWith()) {
+				if person.Active && workspaceOf(ctx).MayHandOver(reader(ctx), person) == nil {
 					templ_7745c5c3_Err = action(About("/person/link", person.Email), "Make a password link").Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err

@@ -40,7 +40,8 @@ func (d *deployment) browse(url string) func(path string) func() {
 type largeCommand struct{}
 
 // Run compares ten waiting calls of 700 KB and 50,000 fields with ten small ones.
-func (largeCommand) Run(r *rig) error {
+func (largeCommand) Run(r *rig) (err error) {
+	defer catch(&err)
 	var open [2]func(path string) func()
 	var first [2]string
 	for i, fields := range []int{3, 50_000} {

@@ -122,7 +122,8 @@ func TestALiveUpdateMovesNothingAndLosesNothing(t *testing.T) {
 
 	s.apply("agents: [{name: clerk, paused: true}]")
 	b.waitFor(".terms", "Agent clerk is paused")
-	assert.Equal(t, before, []float64{b.position(second.row()), b.position("button.primary[aria-describedby]")})
+	after := []float64{b.position(second.row()), b.position("button.primary[aria-describedby]")}
+	assert.Equal(t, before, after)
 	assert.Equal(t, "Half a thought", evaluate[string](b, "document.activeElement.value"))
 	b.click(".refusal .field + div button")
 	b.waitFor(".receipt", "Refused by Admin")

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 	"testing"
@@ -126,4 +127,35 @@ func TestTheOwnerSetsUpMoneyInTheBrowser(t *testing.T) {
 	admin := s.visitor("admin")
 	admin.open("/group?name=finance").submit(mainForm, "members", "admin@example.com").want(http.StatusForbidden)
 	admin.post("/person/link?name=fin1@example.com").want(http.StatusForbidden)
+}
+
+func TestNoOrdinaryChangeGetsRoundALimit(t *testing.T) {
+	s := newSite(t)
+	s.atNoon()
+	s.apply(financeTeam + cappedRefunds)
+	s.apply(`
+people: [{email: fin2@example.com, active: false}, {email: fin1@example.com, modules: [shop]}]
+modules: [{name: local, tools: [{name: pay, class: spend, takes: {amount: amount, currency: EUR, payee: to}}]}]
+caps: [{name: each, tool: local.pay, each: payee, max: {EUR: 100}, per: week}]`)
+	owner, admin := s.visitor("owner"), s.visitor("admin")
+	s.owner.sign(s.clerk.hold("local.pay", `{"amount":80,"to":"A D A"}`)).want(t, http.StatusOK)
+	s.owner.sign(s.clerk.hold("local.pay", `{"amount":80,"to":"ada"}`)).wantProblem(t, http.StatusConflict, "over_cap", "20.00 EUR left")
+	alike := s.clerk.hold("shop.create_refund", refund(1, 8000, ""))
+	assert.Contains(t, owner.open(alike.path()).text(".card"), "got the same amount")
+	assert.NotContains(t, s.visitor("fin1").open(alike.path()).text(".card"), "got the same amount", "that was in another module")
+
+	admin.open("/person?name=fin2@example.com").submit(mainForm, "deactivated", unticked).want(http.StatusForbidden)
+	invitation, err := url.Parse(admin.post("/person/link?name=editor@example.com").text("pre"))
+	require.NoError(t, err)
+	const questions = "/tool/money?name=shop.create_refund"
+	assert.Contains(t, owner.open(questions).submit(mainForm, "up_to", "50 EUR").text(".field-error"), "would hold for nobody")
+	owner.open(questions).save("signers", "person:editor@example.com")
+	assert.Contains(t, s.stranger().open(invitation.Path).want(http.StatusNotFound).text("main"), "Ask the owner")
+	assert.NotContains(t, owner.open(questions).save("signers", unticked).text("main"), "Editor")
+
+	removal := owner.open("/module/remove?name=local")
+	assert.Contains(t, removal.text("main"), "count nothing until it is added again: each.")
+	removal.save()
+	assert.Contains(t, owner.open("/money/limits").text("main"), "It counts nothing now")
+	assert.NotContains(t, s.command("export").succeeded(t).out, "week")
 }

@@ -43,6 +43,9 @@ func (t LinkToken) Path() string { return "/welcome/" + string(t) }
 var errNoLink = domain.Errorf(domain.CodeNotFound,
 	"This link has been used, or is more than a day old. Ask an admin for a new one, or run “countersign link” on the server.")
 
+var errOutgrownLink = domain.Errorf(domain.CodeNotFound,
+	"This link no longer works: its account now has rights that the link's maker may not hand out, such as signing for money. Ask the owner for a new one.")
+
 // NewLink makes a link for a person whom the actor manages.
 func (s *Service) NewLink(ctx context.Context, actor domain.Actor, purpose Purpose, email domain.Email) (LinkToken, error) {
 	snapshot, err := s.workspace.For(ctx, actor, domain.RightToPeople)
@@ -116,8 +119,10 @@ func (s *Service) Link(ctx context.Context, token LinkToken) (Link, error) {
 	} else {
 		// What its person may do can have grown since it was made.
 		person := snapshot.People[link.Person]
-		inReach := person.Role != domain.RoleOwner && (link.MadeBy == "" || snapshot.MayHandOver(snapshot.People[link.MadeBy], person) == nil)
-		usable = usable && person.Active && (link.ByOwner || inReach)
+		usable = usable && person.Active && (link.ByOwner || person.Role != domain.RoleOwner)
+		if usable && !link.ByOwner && link.MadeBy != "" && snapshot.MayHandOver(snapshot.People[link.MadeBy], person) != nil {
+			return Link{}, errOutgrownLink
+		}
 	}
 	if !usable {
 		return Link{}, errNoLink

@@ -2,6 +2,7 @@ package gate
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/countersign/countersign/domain"
@@ -18,6 +19,7 @@ type PaymentFilter struct {
 	From, Before time.Time
 	Tool         domain.ToolName
 	Module       domain.ModuleName
+	Within       []domain.ModuleName
 	For          domain.Subject
 	Currency     domain.Currency
 	Amount       domain.Decimal
@@ -144,16 +146,20 @@ func MaySeeTotals(w *domain.Workspace, person domain.Person) error {
 	return domain.Errorf(domain.CodeForbidden, "Only owners, admins, auditors and those who sign for money may see what was paid.")
 }
 
-func (g *Gate) spendingOn(ctx context.Context, snapshot *policy.Snapshot, r domain.Request) (s Spending, err error) {
+func (g *Gate) spendingOn(ctx context.Context, snapshot *policy.Snapshot, reader domain.Person, r domain.Request) (s Spending, err error) {
 	now, payment := g.now(), r.Payment
+	var within []domain.ModuleName
+	if len(reader.Modules) > 0 {
+		within = append(slices.Clone(reader.Modules), r.Tool.Module())
+	}
 	in := func(period domain.Period, tool domain.ToolName, payee string) PaymentFilter {
-		filter := PaymentFilter{Tool: tool, Payee: payee, Currency: payment.Currency}
+		filter := PaymentFilter{Tool: tool, Within: within, Payee: payee, Currency: payment.Currency}
 		filter.From, filter.Before = period.Around(now, snapshot.Settings.Zone())
 		return filter
 	}
 	filters, into := []PaymentFilter{in(domain.PerDay, r.Tool, ""), in(domain.PerMonth, r.Tool, "")}, []*Total{&s.ToolToday, &s.ToolMonth}
 	if payment.Payee != "" {
-		alike := PaymentFilter{From: now.AddDate(0, 0, -30), Before: never, Payee: payment.Payee, Currency: payment.Currency, Amount: payment.Amount}
+		alike := PaymentFilter{From: now.AddDate(0, 0, -30), Before: never, Within: within, Payee: payment.Payee, Currency: payment.Currency, Amount: payment.Amount}
 		filters = append(filters, in(domain.PerDay, "", payment.Payee), in(domain.PerMonth, "", payment.Payee), alike)
 		into = append(into, &s.PayeeToday, &s.PayeeMonth, &s.Alike)
 	}

@@ -46,7 +46,7 @@ func (g *Gate) addDetails(ctx context.Context, s permissions, cards []Card) (err
 			return err
 		}
 		if card.Status == domain.StatusPending && card.Payment.Readable() && MaySeeTotals(s.snapshot.Workspace, s.person) == nil {
-			if card.Spending, err = g.spendingOn(ctx, s.snapshot, card.Request); err != nil {
+			if card.Spending, err = g.spendingOn(ctx, s.snapshot, s.person, card.Request); err != nil {
 				return err
 			}
 			if card.Last {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/gate"
+	"github.com/countersign/countersign/domain/workspace"
 )
 
 // MoneyStore is a Store that keeps payments.
@@ -104,7 +105,7 @@ func (s *Service) Money(ctx context.Context, actor domain.Actor, from, to domain
 	report.Payments = slices.DeleteFunc(report.Payments, func(paid Paid) bool { return !reader.Uses(paid.Tool.Module()) })
 	report.Books = booksOf(report.Payments, zone)
 	for _, name := range slices.Sorted(maps.Keys(snapshot.Caps)) {
-		if c := snapshot.Caps[name]; reader.Uses(cmp.Or(c.Module, c.Tool.Module())) {
+		if c := snapshot.Caps[name]; reader.Uses(cmp.Or(c.Module, c.Tool.Module())) && workspace.WhyIdle(snapshot.Workspace, c) == nil {
 			filter := gate.FilterOf(c, s.Now(), zone)
 			counted, err := store.Payments(ctx, filter)
 			if err != nil {

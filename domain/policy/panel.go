@@ -207,6 +207,8 @@ func (p Panel) whyNotThisPerson(person domain.Person) *domain.Error {
 		return forbidden("This call needs %s signatures, and none may be yours: it was made for you.", domain.CountInWords(needed))
 	case r.Person == person.Email && p.Demands.NotOwn():
 		return forbidden("This call was made for you, so someone else must sign it.")
+	case p.Demands.NotOwn() && slices.Contains(person.LinkMakers, r.Person) && p.snapshot.People[r.Person].Role != domain.RoleOwner: // who can vouch anyway
+		return forbidden("This call was made for %s, who made your password link. Nobody can sign in the place of their link's maker %s.", p.snapshot.Label(r.Person), untilVouchedFor)
 	}
 	for _, given := range p.Given {
 		if why := p.whyNotBeside(person, given); why != nil {
@@ -216,9 +218,10 @@ func (p Panel) whyNotThisPerson(person domain.Person) *domain.Error {
 	return nil
 }
 
+const untilVouchedFor = "until they have signed in with a passkey, or the owner has vouched for them"
+
 // whyNotBeside keeps one person from giving two signatures: as themselves, through a cover, or through a password link.
 func (p Panel) whyNotBeside(person domain.Person, given domain.Decision) *domain.Error {
-	const until = "until they have signed in with a passkey or single sign-on, or the owner has vouched for them"
 	other := p.snapshot.People[given.By]
 	madeBoth := func(maker domain.Email) bool {
 		return p.snapshot.People[maker].Role != domain.RoleOwner && slices.Contains(other.LinkMakers, maker)
@@ -229,11 +232,11 @@ func (p Panel) whyNotBeside(person domain.Person, given domain.Decision) *domain
 	case given.For == person.Email:
 		return domain.Errorf(domain.CodeAlreadyDecided, "%s has signed in your place. The next signature must be someone else's.", other.Label())
 	case slices.Contains(other.LinkMakers, person.Email):
-		return forbidden("You made the password link of %s, so you cannot be their co-signer %s.", other.Label(), until)
+		return forbidden("You made the password link of %s, so you cannot be their co-signer %s.", other.Label(), untilVouchedFor)
 	case slices.Contains(person.LinkMakers, other.Email):
-		return forbidden("%s has signed, and made your password link. Nobody can co-sign with the maker of their link %s.", other.Label(), until)
+		return forbidden("%s has signed, and made your password link. Nobody can co-sign with the maker of their link %s.", other.Label(), untilVouchedFor)
 	case slices.ContainsFunc(person.LinkMakers, madeBoth):
-		return forbidden("%s has signed, and one admin made both your password links. Two such people cannot co-sign %s.", other.Label(), until)
+		return forbidden("%s has signed, and one admin made both your password links. Two such people cannot co-sign %s.", other.Label(), untilVouchedFor)
 	}
 	return nil
 }

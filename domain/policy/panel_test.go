@@ -94,6 +94,7 @@ func TestWhoMaySign(t *testing.T) {
 		{"after the maker of one's link", []change{two, linkBy("admin", "editor"), signed("admin", "")}, "owner", 1},
 		{"after someone whose link one made", []change{two, linkBy("admin", "editor"), signed("editor", "")}, "owner", 1},
 		{"after someone with the same maker", []change{twoOfFinance, linkBy("admin", "fin1"), linkBy("admin", "fin2"), signed("fin1", "")}, "owner", 1},
+		{"in the place of the maker of one's link", []change{demand(domain.Routing{NotOwn: true}), linkBy("engineer", "editor")}, "admin owner", 1},
 		{"unless that is the owner", []change{twoOfFinance, linkBy("owner", "fin1"), linkBy("owner", "fin2"), signed("fin1", "")}, "fin2", 1},
 
 		{"money at the limit", []change{finance, pays("500", "EUR")}, "fin1 fin2 owner", 1},

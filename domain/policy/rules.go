@@ -3,8 +3,8 @@ package policy
 import (
 	"cmp"
 	"fmt"
-	"strings"
 	"iter"
+	"strings"
 
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/exact"
@@ -151,7 +151,7 @@ func precision(rule *domain.Rule) int {
 
 func cite(rule *domain.Rule) string {
 	says := strings.TrimSuffix(rule.Sentence(), rule.RoutingPhrase()) // a card says who signs, as that is now
-	if rule.Name != "" && len(rule.Paths) > 3 { // the whole list would bury the reason
+	if rule.Name != "" && len(rule.Paths) > 3 {                       // the whole list would bury the reason
 		return fmt.Sprintf("The rule “%s” says to %s", rule.Name, rule.Effect)
 	}
 	if rule.Name != "" {

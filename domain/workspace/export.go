@@ -39,7 +39,9 @@ func (s *Service) Export(ctx context.Context) (string, error) {
 		}
 		rules.Items = append(rules.Items, entry)
 	}
-	return asYAML(withAny(file.With("rules", rules), "caps", listOf(w.Caps, jsonOf)), ""), nil
+	caps := maps.Clone(w.Caps)
+	maps.DeleteFunc(caps, func(_ domain.CapName, c domain.Cap) bool { return WhyIdle(w, c) != nil }) // no file could add those
+	return asYAML(withAny(file.With("rules", rules), "caps", listOf(caps, jsonOf)), ""), nil
 }
 
 // withAny leaves an empty list out.

@@ -187,9 +187,12 @@ func (m *merger) checkTeams() {
 	}
 	for name, tool := range m.draft.Tools {
 		m.report(domain.NounTool, string(name), checkLookup(m.draft, tool))
+		if e, inFile := m.source(domain.NounTool, string(name)); inFile && tool.Context.Tool != "" && tool.Pinned != "" && m.draft.Tools[name.Module().Tool(tool.Context.Tool)].Pinned == "" {
+			m.warn(e.lineOf("context"), "the server of %s offers no tool %q, so its cards will have no context", name.Module(), tool.Context.Tool)
+		}
 	}
 	for name, c := range m.draft.Caps {
-		m.report(domain.NounCap, string(name), CheckCap(m.draft, c))
+		m.report(domain.NounCap, string(name), checkCap(m.draft, c))
 		if !m.exists(c.For) {
 			m.report(domain.NounCap, string(name), invalidAt("for", "there is no %s %q", c.For.Kind, c.For.Name))
 		}

@@ -31,10 +31,7 @@ func MoneySignerRemoval(who domain.Who) Removal {
 // SaveCap adds a cap, or replaces the one that was seen.
 func (s *Service) SaveCap(ctx context.Context, actor domain.Actor, seen Mark, c domain.Cap) error {
 	return s.changeAs(ctx, actor, domain.RightToOpenMoney, func(draft *domain.Workspace, _ domain.Person) error {
-		if !draft.Knows(c.For) {
-			return invalidAt("for", "there is no %s %q", c.For.Kind, c.For.Name)
-		}
-		return cmp.Or(CheckCap(draft, c), put(domain.NounCap, draft.Caps, c.Name, seen, c))
+		return cmp.Or(WhyIdle(draft, c), put(domain.NounCap, draft.Caps, c.Name, seen, c))
 	})
 }
 
@@ -47,8 +44,15 @@ func CapRemoval(name domain.CapName) Removal {
 	}}
 }
 
-// CheckCap refuses a cap that could count nothing.
-func CheckCap(w *domain.Workspace, c domain.Cap) error {
+// WhyIdle says why, if a cap could count nothing. One outlives its tool or its agent, so that adding that again does not lift it.
+func WhyIdle(w *domain.Workspace, c domain.Cap) error {
+	if !w.Knows(c.For) {
+		return invalidAt("for", "there is no %s %q", c.For.Kind, c.For.Name)
+	}
+	return checkCap(w, c)
+}
+
+func checkCap(w *domain.Workspace, c domain.Cap) error {
 	field := "module"
 	if c.Tool != "" {
 		field = "tool"
@@ -120,11 +124,20 @@ func checkOwnersPart(by domain.Person, before *domain.Workspace, revision Revisi
 		switch name := domain.GroupName(change.ID); {
 		case change.Noun == domain.NounGroup && before.MoneySigners[name.Who()].Who != "":
 			return domain.Errorf(domain.CodeForbidden, "The group %s signs for money, so only the owner changes its members.", name)
+		case change.Noun == domain.NounPerson && regainsMoney(by, before, revision.Workspace.People[domain.Email(change.ID)]):
+			return domain.Errorf(domain.CodeForbidden, "%s would then sign for money, so only the owner can make this change.", change.ID)
 		case change.Noun == domain.NounSettings && before.Settings.TimeZone != revision.Workspace.Settings.TimeZone:
 			return domain.Errorf(domain.CodeForbidden, "Caps are counted in the time zone, so only the owner changes it.")
 		}
 	}
 	return nil
+}
+
+// regainsMoney reports whether a change to a listed signer, such as reactivating them, gives them more than its maker has.
+func regainsMoney(by domain.Person, before *domain.Workspace, changed domain.Person) bool {
+	right := before.MoneyRightOf(changed)
+	return changed.Role != domain.RoleOwner && // who is made by another, or makes themselves at set-up
+		!before.MoneyRightOf(before.People[changed.Email]).Includes(right) && !before.MoneyRightOf(by).Includes(right)
 }
 
 // loosensLimits reports whether a cap, or what it is counted from, is no longer as it was.

@@ -77,18 +77,45 @@ func (setup MoneySetup) route(draft *domain.Workspace, tool domain.ToolName) err
 	if len(setup.UpTo) > 0 && setup.Takes.Amount == "" {
 		return invalidAt("amount", "a limit needs the argument that holds the amount")
 	}
-	for _, who := range setup.Signers {
-		if email, _ := who.Person(); draft.MoneySigners[who].Who == "" && draft.People[email].Role != domain.RoleOwner {
-			draft.MoneySigners[who] = domain.MoneySigner{Who: who, UpTo: setup.UpTo}
-		}
-	}
 	rule := MainRuleOf(draft, tool).WithSignatures(setup.Signatures)
-	rule.Approvers, rule.NotOwn = setup.Signers, setup.NotOwn
-	if delete(draft.Rules, rule.ID); !rule.Routes() {
+	delete(draft.Rules, rule.ID)
+	if err := setup.replaceSigners(draft, rule.Approvers); err != nil {
+		return err
+	}
+	if rule.Approvers, rule.NotOwn = setup.Signers, setup.NotOwn; !rule.Routes() {
 		return nil
 	}
 	draft.Rules[rule.ID] = rule
 	return domain.InField("signatures", policy.NewSnapshot(draft).OutlookOf(rule).WhyUnsatisfied())
+}
+
+// replaceSigners opens money to those who are ticked, and closes it to those who no longer are, unless another rule sends them some.
+func (setup MoneySetup) replaceSigners(draft *domain.Workspace, before []domain.Who) error {
+	for _, who := range before {
+		if !slices.Contains(setup.Signers, who) && !approvesMoney(draft, who) {
+			delete(draft.MoneySigners, who)
+		}
+	}
+	limited := len(setup.UpTo) == 0
+	for _, who := range setup.Signers {
+		if email, _ := who.Person(); draft.MoneySigners[who].Who == "" && draft.People[email].Role != domain.RoleOwner {
+			draft.MoneySigners[who] = domain.MoneySigner{Who: who, UpTo: setup.UpTo}
+		}
+		limited = limited || maps.Equal(draft.MoneySigners[who].UpTo, setup.UpTo)
+	}
+	if !limited {
+		return invalidAt("up_to", "this limit would hold for nobody: those who sign for money already keep theirs, which you can change under Money")
+	}
+	return nil
+}
+
+func approvesMoney(w *domain.Workspace, who domain.Who) bool {
+	for _, rule := range w.Rules {
+		if slices.Contains(rule.Named(), who) && (rule.Class == domain.ClassSpend || rule.Tool != "" && policy.Resolve(w, rule.Tool).Money()) {
+			return true
+		}
+	}
+	return false
 }
 
 func (setup MoneySetup) capIn(draft *domain.Workspace, tool domain.ToolName) error {
@@ -98,5 +125,5 @@ func (setup MoneySetup) capIn(draft *domain.Workspace, tool domain.ToolName) err
 	}
 	c.Max, c.Per = setup.Max, setup.Per
 	draft.Caps[c.Name] = c
-	return domain.InField("max", CheckCap(draft, c))
+	return domain.InField("max", checkCap(draft, c))
 }
