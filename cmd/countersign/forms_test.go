@@ -115,7 +115,7 @@ func TestSomeoneLimitedToSomeModulesGrantsNoOthers(t *testing.T) {
 	admin := s.visitor("admin")
 	for _, refused := range []page{
 		admin.open("/person?name=admin@example.com").submit(mainForm, "modules", unticked),
-		admin.open("/person?name=member@example.com").submit(`[action^="/person/link"]`),
+		admin.post("/person/link?name=member@example.com"),
 		s.visitor("editor").open("/agent?name=clerk").submit(mainForm, "level", "autonomous"),
 	} {
 		assert.Contains(t, strings.ToLower(refused.want(http.StatusForbidden).text("main")), "modules")
