@@ -64,6 +64,7 @@ func (db *DB) Payments(ctx context.Context, filter gate.PaymentFilter) ([]insigh
 			{"person", &paid.Person}, {"agent", &paid.Agent}, {"key", &paid.Key}, {"tool", &paid.Tool},
 			{"amount", optionalDecimal{&paid.Amount}}, {"currency", &paid.Currency}, {"payee", &paid.Payee}, {"payee_key", &paid.PayeeKey},
 			{"array_remove(first_by || further_by || decided_by, '')", arrayOf(&paid.Signers)},
+			{"created_at", optionalTime{&paid.AskedAt}}, {"demands", encoded[domain.Demand]{(*[]domain.Demand)(&paid.Demands)}},
 		}
 	}
 	var p parameters

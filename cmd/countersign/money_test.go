@@ -144,6 +144,12 @@ caps: [{name: each, tool: local.pay, each: payee, max: {EUR: 100}, per: week}]`)
 	assert.Contains(t, owner.open(alike.path()).text(".card"), "got the same amount")
 	assert.NotContains(t, s.visitor("fin1").open(alike.path()).text(".card"), "got the same amount", "that was in another module")
 
+	s.owner.sign(alike).want(t, http.StatusOK)
+	fin := s.visitor("fin3")
+	assert.Len(t, readCSV(t, fin.open("/money.csv?each=yes")), 2, "a header, and the one that was routed to them")
+	assert.NotContains(t, fin.open("/money").text("main"), "A D A")
+	assert.Len(t, readCSV(t, admin.open("/money.csv?each=yes")), 3)
+
 	admin.open("/person?name=fin2@example.com").submit(mainForm, "deactivated", unticked).want(http.StatusForbidden)
 	invitation, err := url.Parse(admin.post("/person/link?name=editor@example.com").text("pre"))
 	require.NoError(t, err)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/gate"
+	"github.com/countersign/countersign/domain/policy"
 	"github.com/countersign/countersign/domain/workspace"
 )
 
@@ -29,6 +30,18 @@ type Paid struct {
 	Payee    string // empty once it has been erased
 	PayeeKey string // the same for every spelling of one payee
 	Signers  []domain.Email
+	AskedAt  time.Time
+	Demands  domain.Demands
+}
+
+// readBy reports whether the person may read the payment's request. Its amount and its payee are arguments of that.
+func (p Paid) readBy(snapshot *policy.Snapshot, person domain.Person) bool {
+	r := domain.Request{Status: p.Status, Caller: p.Caller, Tool: p.Tool, Demands: p.Demands, CreatedAt: p.AskedAt, Decision: domain.Decision{At: p.At}}
+	for _, signer := range p.Signers {
+		r.Between = append(r.Between, domain.Decision{By: signer})
+	}
+	panel := snapshot.Panel(r, p.At)
+	return panel.Knows(person) && panel.Reads(person)
 }
 
 // Breakdown is what payments are added up by.
@@ -102,7 +115,7 @@ func (s *Service) Money(ctx context.Context, actor domain.Actor, from, to domain
 	if report.Payments, err = store.Payments(ctx, filter); err != nil {
 		return report, err
 	}
-	report.Payments = slices.DeleteFunc(report.Payments, func(paid Paid) bool { return !reader.Uses(paid.Tool.Module()) })
+	report.Payments = slices.DeleteFunc(report.Payments, func(paid Paid) bool { return !paid.readBy(snapshot, reader) })
 	report.Books = booksOf(report.Payments, zone)
 	for _, name := range slices.Sorted(maps.Keys(snapshot.Caps)) {
 		if c := snapshot.Caps[name]; reader.Uses(cmp.Or(c.Module, c.Tool.Module())) && workspace.WhyIdle(snapshot.Workspace, c) == nil {
@@ -111,10 +124,22 @@ func (s *Service) Money(ctx context.Context, actor domain.Actor, from, to domain
 			if err != nil {
 				return report, err
 			}
+			if c.Each == domain.EachPayee {
+				counted = toKnownPayees(counted, snapshot, reader)
+			}
 			report.Caps = append(report.Caps, usesOf(c, counted, filter.Before)...)
 		}
 	}
 	return report, nil
+}
+
+// toKnownPayees keeps all that went to the payees of whom the reader may read one payment.
+func toKnownPayees(payments []Paid, snapshot *policy.Snapshot, reader domain.Person) []Paid {
+	known := map[string]bool{}
+	for _, paid := range payments {
+		known[paid.PayeeKey] = known[paid.PayeeKey] || paid.readBy(snapshot, reader)
+	}
+	return slices.DeleteFunc(payments, func(paid Paid) bool { return !known[paid.PayeeKey] })
 }
 
 func byCurrency(payments []Paid) map[domain.Currency][]Paid {
