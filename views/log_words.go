@@ -56,7 +56,9 @@ func sentenceOf(w *domain.Workspace, e domain.Entry) logSentence {
 		if len(e.Args) <= domain.LargeArgsBytes {
 			s.gist = cmp.Or(argumentsInALine(e.Args), s.gist)
 		}
-		byAgent()
+		if byAgent(); e.Actor.Via == domain.ViaSystem { // a card's lookup
+			s.who, s.forWhom = nobodyWords[domain.ViaSystem], person
+		}
 	case domain.EntryDecision:
 		s.look = cmp.Or(statusLooks[domain.Status(e.Event)], look{"Co-signed", toneGood, iconPeople})
 		if e.Event != string(domain.StatusRefused) {

@@ -165,3 +165,15 @@ caps: [{name: each, tool: local.pay, each: payee, max: {EUR: 100}, per: week}]`)
 	assert.Contains(t, owner.open("/money/limits").text("main"), "It counts nothing now")
 	assert.NotContains(t, s.command("export").succeeded(t).out, "week")
 }
+
+func TestALookupIsLoggedAsOursAndNeverActs(t *testing.T) {
+	s := newSite(t)
+	s.apply(financeTeam + cappedRefunds)
+	owner := s.visitor("owner")
+	owner.open(s.clerk.hold("shop.create_refund", refund(1, 100, "")).path())
+	assert.Contains(t, owner.open("/log?tool=shop.get_order").text(".log"), "Countersign called shop.get_order for Owner")
+
+	owner.open("/module?name=shop").save("class shop.get_order", "write", "mode shop.get_order", "allow")
+	assert.Contains(t, owner.open(s.clerk.hold("shop.create_refund", refund(2, 100, "")).path()).text(".card-foot"), "no longer classed as a read")
+	assert.Equal(t, []string{`get_order {"id":1}`}, s.shop.calls())
+}

@@ -83,18 +83,19 @@ func (g *Gate) lookUp(ctx context.Context, r domain.Request, lookup domain.Looku
 	found := domain.Context{Tool: r.Tool.Module().Tool(lookup.Tool), At: g.now()}
 	held, _ := exact.ParseArgs(r.Args) // they were parsed before they were held
 	args, err := policy.LookupArgs(lookup, held)
-	if class := policy.Resolve(g.snapshots.Cached().Workspace, found.Tool).Class; class != domain.ClassRead {
-		err = domain.Errorf(domain.CodeInvalid, "%s is of class %s, and a context must be a read.", found.Tool, class)
-	}
+	var ruled Ruled
 	var result Result
 	if err == nil {
-		_, result, err = g.Submit(ctx, Hosted{
-			Caller: domain.Caller{Person: r.Person}, Via: domain.ViaSystem, Tool: found.Tool, Args: json.RawMessage(args.String()), Unasked: true,
+		ruled, result, err = g.Submit(ctx, Hosted{
+			Caller: domain.Caller{Person: r.Person}, Via: domain.ViaSystem, Tool: found.Tool, Args: json.RawMessage(args.String()),
+			Profile: policy.Run{Plan: true}, Unasked: true, // so that its own verdict lets nothing but a read through
 		})
 	}
 	switch {
 	case err != nil:
 		found.Failure = domain.Coded(err).Message
+	case ruled.Reason == domain.ReasonPlan:
+		found.Failure = "It is no longer classed as a read."
 	case result.Status == domain.StatusDone:
 		found.Text = result.Text
 	default:
