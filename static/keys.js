@@ -63,8 +63,11 @@ function sayIfMore() {
   const end = more.closest(".card").querySelector(".consequence")?.getBoundingClientRect().top ?? 0;
   const buttons = more.nextElementSibling.getBoundingClientRect().top;
   const laterParts = document.querySelector(".parts-of [rel=next]");
-  more.textContent = end > buttons ? "There is more to read below ↓" : "There is more to read, in the next part";
-  more.hidden = end <= buttons && !laterParts;
+  // Why Sign is off stands below the buttons, which may be out of sight.
+  const whyOff = more.closest(".card").querySelector(".why-off");
+  const unexplained = whyOff && whyOff.getBoundingClientRect().top > Math.min(innerHeight, more.closest("#pane")?.getBoundingClientRect().bottom ?? Infinity) - 16;
+  more.textContent = unexplained ? whyOff.textContent : end > buttons ? "There is more to read below ↓" : "There is more to read, in the next part";
+  more.hidden = end <= buttons && !laterParts && !unexplained;
 }
 
 for (const event of ["scroll", "resize", "toggle", "htmx:afterSettle", "htmx:oobAfterSwap", "card:opened"]) addEventListener(event, sayIfMore, true);

@@ -338,7 +338,7 @@ func limitLine(path, title string, below ...string) templ.Component {
 }
 
 func limitsInput(name, label, hint string) input {
-	return input{name: name, label: label, hint: "Such as 500 EUR, or 500 EUR, 600 USD. " + hint, optional: true, more: templ.Attributes{"spellcheck": "false"}}
+	return input{name: name, label: label, hint: "Such as 500 EUR, with a comma before any other currency. " + hint, optional: true, more: templ.Attributes{"spellcheck": "false"}}
 }
 
 const upToHint = "For each call. A currency that is not named is above the limit. Empty is any amount."

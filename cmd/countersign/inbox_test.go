@@ -250,3 +250,14 @@ func TestACardSaysWhetherItsCallerWaits(t *testing.T) {
 	require.Error(t, left())
 	until("is not waiting")
 }
+
+func TestAPinnedButtonThatIsOffSaysWhy(t *testing.T) {
+	s := newSite(t)
+	long := s.clerk.hold("shop.send_mail", `{"body":"`+strings.Repeat(`A line.\n`, 100)+`"}`)
+	s.apply("agents: [{name: clerk, paused: true}]")
+	b := s.browser("owner")
+	b.do(chromedp.EmulateViewport(360, 740))
+	b.click(long.row())
+	b.waitFor(".more", "Agent clerk is paused")
+	assert.Equal(t, 1, b.onFirstScreen(".more"))
+}
