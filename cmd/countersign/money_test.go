@@ -177,3 +177,41 @@ func TestALookupIsLoggedAsOursAndNeverActs(t *testing.T) {
 	assert.Contains(t, owner.open(s.clerk.hold("shop.create_refund", refund(2, 100, "")).path()).text(".card-foot"), "no longer classed as a read")
 	assert.Equal(t, []string{`get_order {"id":1}`}, s.shop.calls())
 }
+
+func TestFinanceSignsInTelegramWithinTheCap(t *testing.T) {
+	s := newSite(t)
+	s.atNoon()
+	s.apply(financeTeam + cappedRefunds)
+	fin, admin := s.phone("fin1"), s.phone("admin")
+	s.owner.sign(s.clerk.hold("shop.create_refund", refund(1, 60000, ""), `"run":"a"`)).want(t, http.StatusOK)
+	s.clerk.hold("shop.create_refund", refund(2, 30000, ""), `"run":"b"`)
+	s.clerk.hold("shop.create_refund", refund(3, 30000, ""), `"run":"c"`)
+	second, third := fin.sees(`"order": 2`), fin.sees(`"order": 3`)
+	for _, want := range []string{"300.00 EUR", "400.00 of 1,000.00 EUR left today", `ran {"id":2}`} {
+		assert.Contains(t, second.text, want)
+	}
+	assert.Contains(t, admin.press(second.buttons[signRefund]), "finance")
+	fin.press(second.buttons[signRefund])
+	fin.sees("Signed by Fin1")
+	assert.Contains(t, fin.press(third.buttons[signRefund]), "would pass the cap")
+	assert.Len(t, s.refunds(), 2)
+	assert.Zero(t, admin.count("refund"))
+}
+
+func TestErasingTakesPayeesCommentsAndContextAndACapStillCounts(t *testing.T) {
+	s := newSite(t)
+	s.pass(time.Until(time.Date(time.Now().Year()+1, time.March, 2, 12, 0, 0, 0, time.UTC)))
+	s.apply(financeTeam + cappedRefunds)
+	s.apply(`{settings: {keep_arguments: 10d}, caps: [{name: monthly, tool: shop.create_refund, each: payee, max: {EUR: 100}, per: month}]}`)
+	paid := s.clerk.hold("shop.create_refund", `{"order":"confidential","amount":8000,"currency":"EUR","customer":"confidential"}`)
+	s.owner.comment(paid, confidential).want(t, http.StatusOK)
+	s.owner.sign(paid).want(t, http.StatusOK)
+	s.pass(11 * 24 * time.Hour)
+	require.NoError(t, s.db.Tidy(t.Context(), s.now()))
+	require.NoError(t, s.log(s.now).Retain(t.Context()))
+	var stored string
+	require.NoError(t, s.database.SQL(t).QueryRowContext(t.Context(), `SELECT concat((SELECT json_agg(x) FROM requests x), (SELECT json_agg(x) FROM comments x))`).Scan(&stored))
+	assert.NotContains(t, stored, confidential)
+	again := s.clerk.hold("shop.create_refund", `{"order":2,"amount":8000,"currency":"EUR","customer":"confidential"}`)
+	s.owner.sign(again).wantProblem(t, http.StatusConflict, "over_cap", "20.00 EUR left this month")
+}

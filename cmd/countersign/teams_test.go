@@ -95,6 +95,24 @@ func TestTheMakerOfAPasswordLinkIsNoCoSigner(t *testing.T) {
 	assert.Len(t, s.shop.calls(), 1)
 }
 
+func TestSigningInWithAPasskeyLiftsTheBarOnCoSigning(t *testing.T) {
+	s := newSite(t)
+	admin, local := s.visitor("admin"), strings.Replace(s.url, "127.0.0.1", "localhost", 1)
+	link, err := url.Parse(admin.post("/person/link?name=editor@example.com").text("pre"))
+	require.NoError(t, err)
+	b := newBrowser(t).withAuthenticator()
+	b.open(local + link.Path)
+	b.fill("#password", password)
+	b.follow("button.primary")
+	b.open(local + "/account")
+	b.fill("#name", "Phone")
+	b.follow("[data-create]")
+	assert.Contains(t, admin.open("/person?name=editor@example.com").text("main"), "cannot be their co-signer")
+	b.open(local + "/account")
+	b.follow("[data-challenge]")
+	assert.NotContains(t, admin.open("/person?name=editor@example.com").text("main"), "cannot be their co-signer")
+}
+
 func TestWaitingRequestsFollowTheRulesAndTheOwnerHearsOfOneThatNobodyCanMeet(t *testing.T) {
 	s := newSite(t)
 	s.apply(financeTeam)
