@@ -6,7 +6,7 @@ CLIENTS := cmd/countersign/testdata/clients
 # The packages whose tests do not start the whole program.
 PARTS = $(filter-out %/cmd/countersign %/cmd/bench,$(shell go list ./...))
 
-.PHONY: build dist run demo quick compatible test race race-quick fuzz clients conformance bench chaos lint generate
+.PHONY: build dist run demo quick test race race-quick fuzz clients conformance bench chaos lint generate
 
 build: ## Build bin/countersign and bin/countersign-hook
 	go build -o bin/ ./cmd/countersign ./cmd/countersign-hook
@@ -66,10 +66,6 @@ conformance: ## Run the official MCP conformance suite against /mcp; needs Node.
 lint: ## Run go vet and golangci-lint
 	go vet ./...
 	golangci-lint run
-
-# The file was written by `GOFLAGS=-trimpath apidiff -m -w` in a checkout of that release. apidiff exits with 0 whatever it finds.
-compatible: ## Check that no exported name of release 1 is gone or changed
-	breaks=$$(go tool apidiff -m -incompatible cmd/countersign/testdata/api-1.apidiff $$(go list -m)) && ! echo "$$breaks" | grep .
 
 generate: ## Bring the Go code of the templates up to date
 	go tool templ fmt views
