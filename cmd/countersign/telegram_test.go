@@ -123,6 +123,7 @@ func TestDecidingInTelegram(t *testing.T) {
 	p.sees("Refused by Owner. Wrong address")
 	assert.Equal(t, "Wrong address", s.owner.get(card).Decision.Reason)
 	s.clerk.hold("shop.send_mail", `{"n":4}`)
+	p.sees(`"n": 4`) // a request that is decided before its message goes out gets none
 	other.press(other.sees(`"n": 4`).buttons["Refuse…"])
 	other.press(other.sees("Why do you refuse").buttons["Not needed"])
 	p.sees("Refused by Admin. Not needed")

@@ -51,14 +51,14 @@ func (c *courier) dispatch(ctx context.Context) (more bool, err error) {
 		}
 		c.busy[lane] = true
 		c.sending.Go(func() {
-			rest, err := c.drain(ctx, lane)
+			restUntil, err := c.drain(ctx, lane)
 			if err != nil && ctx.Err() == nil {
 				slog.WarnContext(ctx, "deliveries are held up", "channel", lane.Channel, "error", err)
 			}
 			c.mu.Lock()
 			defer c.mu.Unlock()
 			if delete(c.busy, lane); lane.Address == "" {
-				c.resting[lane] = c.Now().Add(min(rest, time.Hour))
+				c.resting[lane] = restUntil
 			}
 		})
 	}
@@ -66,26 +66,27 @@ func (c *courier) dispatch(ctx context.Context) (more bool, err error) {
 }
 
 // drain stops at a failure that the rest would meet too.
-func (c *courier) drain(ctx context.Context, lane Lane) (rest time.Duration, err error) {
+func (c *courier) drain(ctx context.Context, lane Lane) (restUntil time.Time, err error) {
 	const atOnce = 100
 	due, err := c.outbox().DueIn(ctx, lane, c.Now(), atOnce)
 	for _, delivery := range due {
-		if failure, err := c.deliver(ctx, delivery); err != nil || failure.Why != "" && !failure.Final {
-			return failure.RetryAfter, err
+		if failure, at, err := c.deliver(ctx, delivery); err != nil || failure.Why != "" && !failure.Final {
+			return at.Add(min(failure.RetryAfter, time.Hour)), err
 		}
 	}
-	return 0, err
+	return time.Time{}, err
 }
 
-func (c *courier) deliver(ctx context.Context, d Delivery) (Failure, error) {
+// deliver also gives the time of the try, so that the lane rests no longer than the delivery does.
+func (c *courier) deliver(ctx context.Context, d Delivery) (Failure, time.Time, error) {
 	parcel, at, failed := c.prepare(ctx, d)
 	if failed == nil && !at.Equal(d.DueAt) {
 		d.Attempts = Attempts{DueAt: at}
-		return Failure{}, c.Store.NoteDelivery(ctx, d)
+		return Failure{}, time.Time{}, c.Store.NoteDelivery(ctx, d)
 	}
 	err := ctx.Err()
 	if err != nil { // another replica may be leading by now
-		return Failure{}, err
+		return Failure{}, time.Time{}, err
 	}
 	if failed == nil {
 		var message string
@@ -94,8 +95,9 @@ func (c *courier) deliver(ctx context.Context, d Delivery) (Failure, error) {
 		}
 		err = c.noteTry(ctx, parcel.To, failed)
 	}
-	d.Attempts = d.after(failed, c.Now())
-	return failureOf(failed), cmp.Or(c.Store.NoteDelivery(ctx, d), err)
+	tried := c.Now()
+	d.Attempts = d.after(failed, tried)
+	return failureOf(failed), tried, cmp.Or(c.Store.NoteDelivery(ctx, d), err)
 }
 
 // prepare gives the parcel, and when to send it: at the delivery's own time, later, or for zero never.
