@@ -47,12 +47,15 @@ func (db *DB) NoteAttempt(ctx context.Context, attempt account.Attempt, since ti
 }
 
 func sessionColumns(s *account.Session) columns {
-	return columns{{"hash", &s.Hash}, {"person", &s.Person}, {"expires_at", &s.ExpiresAt}, {"started_at", &s.StartedAt}, {"by_passkey", &s.ByPasskey}, {"by_sso", &s.BySSO}}
+	return columns{
+		{"hash", &s.Hash}, {"person", &s.Person}, {"expires_at", &s.ExpiresAt}, {"started_at", &s.StartedAt}, {"by_passkey", &s.ByPasskey}, {"by_sso", &s.BySSO},
+		{"by_operators_link", &s.ByOperatorsLink},
+	}
 }
 
 func readSessionColumns(s *account.Session) columns {
 	return append(sessionColumns(s),
-		column{"EXISTS (SELECT FROM passkeys p WHERE p.person = sessions.person)", &s.HasPasskey},
+		column{"EXISTS (SELECT FROM passkeys p WHERE p.person = sessions.person AND NOT unconfirmed)", &s.HasPasskey},
 		column{"NOT EXISTS (SELECT FROM passwords p WHERE p.person = sessions.person)", &s.NoPassword})
 }
 

@@ -19,18 +19,18 @@ var (
 	// The subqueries hide their values from the planner, as in unpacked.
 	logAllOrNone = `
 		INSERT INTO log (` + logColumns + `) SELECT ` + logColumns + ` FROM (` + unpacked(logColumns) + `) given
-		WHERE (SELECT version FROM workspace) = ALL((SELECT $4::bigint[])::bigint[])
+		WHERE ` + currentStamp + ` = ALL((SELECT $4::bigint[])::bigint[])
 			AND NOT ` + anyWasHeld("(SELECT $5::text[])") + ` AND NOT ` + anyHasTaints("(SELECT $6::text[])") + `
 		ORDER BY place`
 
 	// logEachThatStands gives the places of those that it logged, and notes their keys' activity and taints.
 	logEachThatStands = `
-		WITH given AS (` + unpacked(logColumns+", version, fingerprint, if_untainted, taints, notes_key") + `
+		WITH given AS (` + unpacked(logColumns+", stamp, fingerprint, if_untainted, taints, notes_key") + `
 		), checked AS MATERIALIZED ( -- or the taints would be looked up once for each use of the answer
-			SELECT g.*, CASE WHEN version IS NULL OR NOT ` + anyHasTaints("ARRAY[g.key]") + ` THEN false
+			SELECT g.*, CASE WHEN stamp IS NULL OR NOT ` + anyHasTaints("ARRAY[g.key]") + ` THEN false
 				ELSE EXISTS (` + taintsOf("g.key", "coalesce(g.run, '')", "g.at") + `) END AS in_tainted_run
 			FROM given g
-			WHERE version IS NULL OR version = (SELECT version FROM workspace) AND NOT ` + anyWasHeld("ARRAY[g.fingerprint]") + `
+			WHERE stamp IS NULL OR stamp = ` + currentStamp + ` AND NOT ` + anyWasHeld("ARRAY[g.fingerprint]") + `
 		), standing AS NOT MATERIALIZED (
 			SELECT * FROM checked WHERE NOT (if_untainted AND in_tainted_run)
 		), active AS (` + noteActivity(`SELECT key, max(at) FROM standing WHERE notes_key GROUP BY key ORDER BY key`) + `
@@ -90,24 +90,24 @@ func (c *assumptionChecker) log(ctx context.Context, group []*groupRow) (stands 
 
 func (c *assumptionChecker) logAll(ctx context.Context, group []*groupRow) (logged bool, err error) {
 	rows := make([][]string, len(group))
-	versions, fingerprints, keys := pq.Int64Array{}, pq.StringArray{}, pq.StringArray{} // nil would be NULL
+	stamps, fingerprints, keys := pq.Int64Array{}, pq.StringArray{}, pq.StringArray{} // nil would be NULL
 	for i, row := range group {
 		rows[i] = logRow(row.Entry)
 		if row.isVerdict() {
-			versions, fingerprints, keys = append(versions, row.Version), append(fingerprints, row.Fingerprint), append(keys, string(row.Entry.Actor.Key))
+			stamps, fingerprints, keys = append(stamps, int64(row.Stamp)), append(fingerprints, row.Fingerprint), append(keys, string(row.Entry.Actor.Key))
 		}
 	}
-	return touchedARow(c.allOrNone.ExecContext(ctx, append(packed(rows), slices.Compact(versions), fingerprints, keys)...))
+	return touchedARow(c.allOrNone.ExecContext(ctx, append(packed(rows), slices.Compact(stamps), fingerprints, keys)...))
 }
 
 func (c *assumptionChecker) logEach(ctx context.Context, group []*groupRow) (stands []bool, err error) {
 	rows := make([][]string, len(group))
 	for i, row := range group {
-		var version string
+		var stamp string
 		if row.isVerdict() {
-			version = strconv.FormatInt(row.Version, 10)
+			stamp = strconv.FormatInt(int64(row.Stamp), 10)
 		}
-		rows[i] = logRow(row.Entry, version, row.Fingerprint, strconv.FormatBool(row.IfUntainted), strconv.FormatBool(row.Taints), strconv.FormatBool(row.notesKey))
+		rows[i] = logRow(row.Entry, stamp, row.Fingerprint, strconv.FormatBool(row.IfUntainted), strconv.FormatBool(row.Taints), strconv.FormatBool(row.notesKey))
 	}
 	var places pq.Int64Array
 	err = c.eachThatStands.GetContext(ctx, &places, packed(rows)...)

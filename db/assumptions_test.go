@@ -72,7 +72,7 @@ func (h history) exec(t *testing.T, statement string, args ...any) {
 
 func (h history) verdict(call string, key domain.KeyName, run string) gate.Assumed {
 	return gate.Assumed{
-		Version: h.version, Fingerprint: call, IfUntainted: true,
+		Stamp: domain.Stamp(h.version), Fingerprint: call, IfUntainted: true,
 		Entry: domain.Entry{At: h.now, Kind: domain.EntryVerdict, Event: "allow", Call: domain.RequestID(call), Actor: domain.Actor{Key: key}, Run: run},
 	}
 }

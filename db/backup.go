@@ -3,11 +3,9 @@ package db
 import (
 	"cmp"
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
 	"io"
-	"net/url"
 	"os"
 	"os/exec"
 	"strings"
@@ -18,7 +16,7 @@ import (
 
 // Dump writes the whole database as it stands at one moment. A server may be running.
 func (db *DB) Dump(ctx context.Context, to io.Writer) error {
-	return runClient(ctx, db.pool.DB, db.link.URL, nil, to, "pg_dump", "--format=custom", "--no-toast-compression") // not every PostgreSQL has lz4
+	return runClient(ctx, db.link, nil, to, "pg_dump", "--format=custom", "--no-toast-compression") // not every PostgreSQL has lz4
 }
 
 // Restore fills an empty database from a dump, all or nothing.
@@ -40,35 +38,35 @@ func Restore(ctx context.Context, databaseURL string, dump io.Reader) (err error
 	script, into := io.Pipe()
 	defer func() { _ = script.Close() }() // it never fails
 	go func() {
-		into.CloseWithError(runClient(ctx, pool, "", dump, into, "pg_restore", "--file=-", "--no-owner", "--no-acl", "--no-comments"))
+		into.CloseWithError(runClient(ctx, l, dump, into, "pg_restore", "--file=-", "--no-owner", "--no-acl", "--no-comments"))
 	}()
 	whole := io.MultiReader(strings.NewReader("BEGIN;\n"), script, strings.NewReader("\nRESET ALL;"+restore.script()+" COMMIT;\n"))
-	return runClient(ctx, pool, l.URL, whole, nil, "psql", "--no-psqlrc", "--quiet", "--set=ON_ERROR_STOP=1")
+	return runClient(ctx, l, whole, nil, "psql", "--no-psqlrc", "--quiet", "--set=ON_ERROR_STOP=1")
 }
 
-// runClient runs a program of the server's version, which connects if there is a URL.
-func runClient(ctx context.Context, pool *sql.DB, databaseURL string, in io.Reader, out io.Writer, program string, args ...string) error {
+// runClient runs a program of the server's version. If it connects, it does so as the link does.
+func runClient(ctx context.Context, l *link.Link, in io.Reader, out io.Writer, program string, args ...string) (err error) {
 	var major int
-	if err := pool.QueryRowContext(ctx, `SELECT current_setting('server_version_num')::int / 10000`).Scan(&major); err != nil {
+	if err := l.Pool.QueryRowContext(ctx, `SELECT current_setting('server_version_num')::int / 10000`).Scan(&major); err != nil {
 		return err
 	}
 	path, err := embedded.Client(ctx, program, major)
 	if err != nil {
 		return err
 	}
+	dir, err := os.MkdirTemp("", "countersign-")
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
+	environment, err := l.Environment(ctx, dir)
+	if err != nil {
+		return err
+	}
 	var complaints strings.Builder
 	client := exec.CommandContext(ctx, path, args...)
+	client.Env = append(os.Environ(), environment...)
 	client.Stdin, client.Stdout, client.Stderr = in, out, &complaints
-	// Anyone on the machine can read a command line.
-	if parsed, err := url.Parse(databaseURL); err == nil {
-		if password, given := parsed.User.Password(); given {
-			parsed.User = url.User(parsed.User.Username())
-			databaseURL, client.Env = parsed.String(), append(os.Environ(), "PGPASSWORD="+password)
-		}
-	}
-	if databaseURL != "" {
-		client.Args = append(client.Args, "--dbname="+databaseURL)
-	}
 	if err := client.Run(); err != nil {
 		return fmt.Errorf("%s: %w\n%s", program, err, complaints.String())
 	}

@@ -80,20 +80,3 @@ func (db *DB) SavePreferences(ctx context.Context, p notify.Preferences, now tim
 		UPDATE deliveries SET due_at = $2
 		WHERE due_at > $2 AND trouble = '' AND (SELECT person FROM notices WHERE id = notice) = $1`, p.Person, now)
 }
-
-// endWaysIn ends all that would let people in, or reach them, if they were made active again.
-func (t tx) endWaysIn(ctx context.Context, people []domain.Email) error {
-	if len(people) == 0 {
-		return nil
-	}
-	return t.exec(ctx, `
-		WITH sessions AS (DELETE FROM sessions WHERE person = ANY($1)),
-			links AS (DELETE FROM links WHERE person = ANY($1)),
-			telegram AS (DELETE FROM telegram_links WHERE person = ANY($1)),
-			codes AS (DELETE FROM slack_codes WHERE person = ANY($1)),
-			deleted AS (SELECT email FROM people WHERE email = ANY($1) AND listing::jsonb ? 'deleted'), -- their address may pass to someone else
-			passwords AS (DELETE FROM passwords WHERE person IN (TABLE deleted)),
-			passkeys AS (DELETE FROM passkeys WHERE person IN (TABLE deleted)),
-			identities AS (DELETE FROM identities WHERE person IN (TABLE deleted))
-		DELETE FROM contacts WHERE person = ANY($1)`, arrayOf(&people))
-}

@@ -10,10 +10,12 @@ import (
 
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/jmoiron/sqlx"
+	"github.com/lib/pq"
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/riverdriver/riverdatabasesql"
 
 	"github.com/countersign/countersign/db/internal/link"
+	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/gate"
 )
 
@@ -35,6 +37,7 @@ type DB struct {
 	jobListener *pgxpool.Pool          // River listens only through pgx. It connects once jobs are worked
 	groups      *groupWriter
 	activity    keyActivity
+	changing    chan struct{} // full while this replica changes the workspace
 }
 
 // queries are the statements that can run inside a transaction or outside one.
@@ -51,7 +54,7 @@ func Open(ctx context.Context, databaseURL string) (*DB, error) {
 		return nil, fmt.Errorf("cannot read the database URL: %w", errors.Unwrap(err)) // the whole error quotes it
 	}
 	pool := sqlx.NewDb(l.Pool, "postgres")
-	db := &DB{queries: queries{pool}, often: queries{often{pool}}, link: l, pool: pool, jobListener: jobListener}
+	db := &DB{queries: queries{pool}, often: queries{often{pool}}, link: l, pool: pool, jobListener: jobListener, changing: make(chan struct{}, 1)}
 	if err := db.prepare(ctx); err != nil {
 		jobListener.Close()
 		return nil, errors.Join(err, l.Close())
@@ -117,7 +120,19 @@ func (db *DB) transact(ctx context.Context, options *sql.TxOptions, work func(tx
 	if err != nil {
 		return err
 	}
-	return begun.Commit()
+	err = begun.Commit()
+	if options != nil && options.ReadOnly || !leavesDoubt(err) {
+		return err
+	}
+	return fmt.Errorf("%w: %w", domain.ErrCommitInDoubt, err)
+}
+
+// leavesDoubt reports whether a commit failed with no word from the server, which may have carried it out.
+func leavesDoubt(err error) bool {
+	if refusal := pq.As(err); refusal != nil {
+		return refusal.Fatal()
+	}
+	return err != nil && !errors.Is(err, sql.ErrTxDone)
 }
 
 // mayPauseFor lets a transaction wait for this program for longer than usual, or with zero for ever, before PostgreSQL takes it for abandoned.

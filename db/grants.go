@@ -1,7 +1,6 @@
 package db
 
 import (
-	"cmp"
 	"context"
 	"time"
 
@@ -19,7 +18,10 @@ func (db *DB) AddGrant(ctx context.Context, id domain.GrantID, wrapped string) e
 func (db *DB) ChangeGrant(ctx context.Context, id domain.GrantID, change func(wrapped string) (string, error)) error {
 	return db.transact(ctx, nil, func(t tx) error {
 		wrapped, err := selectOne(ctx, t.queries, only[string]("wrapped"), `FROM connector_grants WHERE id = $1 FOR UPDATE`, id)
-		if err = cmp.Or(err, t.mayPauseFor(ctx, 2*time.Minute)); err != nil { // for the other server's answer
+		if err != nil { // for the other server's answer
+			return err
+		}
+		if err := t.mayPauseFor(ctx, 2*time.Minute); err != nil { // for the other server's answer
 			return err
 		}
 		if wrapped, err = change(wrapped); err != nil {

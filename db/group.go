@@ -28,7 +28,7 @@ type groupRow struct {
 }
 
 // isVerdict is false for an outcome, which assumes nothing, and which nobody waits for.
-func (r *groupRow) isVerdict() bool { return r.Version != 0 }
+func (r *groupRow) isVerdict() bool { return r.Stamp != 0 }
 
 // group is the rows that share a commit. Their callers share its timer and its signals too, which is cheaper than each having its own.
 type group struct {

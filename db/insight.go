@@ -1,7 +1,6 @@
 package db
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -45,7 +44,7 @@ func (db *DB) PastCalls(ctx context.Context, scope insight.Scope, since time.Tim
 	}
 	all = true
 	for _, source := range sources {
-		found, err := selectAll(ctx, db.queries, pastColumns, "FROM ("+source+") calls", p...)
+		found, err := selectAll(ctx, db.queries, pastColumns, "FROM ("+source+") calls WHERE NOT "+byRemovedAgent("calls", "at"), p...)
 		if err != nil {
 			return nil, false, err
 		}
@@ -64,7 +63,10 @@ func (db *DB) Tally(ctx context.Context) (entries int64, err error) {
 		if entries = max(0, through-after); err != nil || entries == 0 {
 			return err
 		}
-		return cmp.Or(t.tally(ctx, after, through), t.exec(ctx, `UPDATE tallied SET through = $1`, through))
+		if err := t.tally(ctx, after, through); err != nil {
+			return err
+		}
+		return t.exec(ctx, `UPDATE tallied SET through = $1`, through)
 	})
 	return entries, err
 }
@@ -82,9 +84,10 @@ func (t tx) tally(ctx context.Context, after, through int64) error {
 			INSERT INTO rule_uses SELECT rule, max(at) FROM sealed WHERE rule IS NOT NULL AND event = 'allow' GROUP BY rule
 			ON CONFLICT (rule) DO UPDATE SET at = excluded.at
 		), counted AS (
-			SELECT at, person, agent, tool, event AS what FROM sealed WHERE kind = 'verdict'
+			SELECT at, person, CASE WHEN `+byRemovedAgent("sealed", "at")+` THEN NULL ELSE agent END AS agent, tool, event AS what FROM sealed WHERE kind = 'verdict'
 			UNION ALL
-			SELECT s.at, r.person, r.agent, r.tool, width_bucket(extract(epoch FROM s.at - r.created_at)::float8, $3::float8[])::text
+			SELECT s.at, r.person, CASE WHEN `+byRemovedAgent("r", "created_at")+` THEN NULL ELSE r.agent END, r.tool,
+				width_bucket(extract(epoch FROM s.at - r.created_at)::float8, $3::float8[])::text
 			FROM sealed s JOIN requests r ON r.id = s.call WHERE s.kind = 'decision' AND r.kind = 'call'
 		)
 		INSERT INTO tallies
@@ -114,4 +117,9 @@ func (db *DB) LastUses(ctx context.Context) (map[domain.RuleID]time.Time, error)
 		uses[u.rule] = u.at
 	}
 	return uses, err
+}
+
+// byRemovedAgent is the condition for a row from before its agent was removed. It says nothing of a later agent with that name.
+func byRemovedAgent(table, at string) string {
+	return fmt.Sprintf(`EXISTS (SELECT FROM retirements gone WHERE gone.noun = 'agent' AND gone.name = %[1]s.agent AND gone.at > %[1]s.%[2]s)`, table, at)
 }

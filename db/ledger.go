@@ -35,7 +35,11 @@ func paymentsIn(filter gate.PaymentFilter, p *parameters) string {
 	if column := map[domain.SubjectKind]string{domain.ForAgent: "agent", domain.ForKey: "key", domain.ForPerson: "person"}[filter.For.Kind]; column != "" {
 		equalities = append(equalities, equality{column, filter.For.Name})
 	}
-	return strings.Join(append(p.allOf(equalities...), counted, inModules(filter.Within, p), "decided_at >= "+p.add(filter.From), "decided_at < "+p.add(filter.Before)), " AND ")
+	conditions := append(p.allOf(equalities...), counted, inModules(filter.Within, p), "decided_at >= "+p.add(filter.From), "decided_at < "+p.add(filter.Before))
+	if len(filter.Statuses) > 0 {
+		conditions = append(conditions, "status = ANY("+p.add(arrayOf(&filter.Statuses))+")")
+	}
+	return strings.Join(conditions, " AND ")
 }
 
 // Totals adds up the payments that each filter picks.

@@ -1,7 +1,6 @@
 package db
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
@@ -16,7 +15,10 @@ import (
 // the turn meanwhile, so that replicas which start together migrate once.
 func (db *DB) migrate(ctx context.Context) error {
 	return db.transact(ctx, nil, func(t tx) error {
-		if err := cmp.Or(t.mayPauseFor(ctx, 0), t.takeTurn(ctx, "migrations")); err != nil {
+		if err := t.mayPauseFor(ctx, 0); err != nil {
+			return err
+		}
+		if err := t.takeTurn(ctx, "migrations"); err != nil {
 			return err
 		}
 		if err := db.migrateOurs(ctx); err != nil {

@@ -39,7 +39,7 @@ func joined(rows [][]string, betweenRows, betweenFields string) []byte {
 
 // unpacked selects the rows of packed, each with its place, counted from 1. An empty text becomes NULL where the log allows that.
 func unpacked(columns string) string {
-	types := map[string]string{"at": "timestamptz", "version": "bigint", "tainted": "boolean", "if_untainted": "boolean", "taints": "boolean", "notes_key": "boolean"}
+	types := map[string]string{"at": "timestamptz", "stamp": "bigint", "tainted": "boolean", "if_untainted": "boolean", "taints": "boolean", "notes_key": "boolean"}
 	var values []string
 	for i, name := range strings.Split(columns, ", ") {
 		value := fmt.Sprintf("fields[%d]::%s", i+1, cmp.Or(types[name], "text"))

@@ -1,7 +1,6 @@
 package db
 
 import (
-	"cmp"
 	"context"
 	"time"
 
@@ -10,7 +9,10 @@ import (
 )
 
 func passkeyColumns(p *account.Passkey) columns {
-	return columns{{"id", &p.ID}, {"person", &p.Person}, {"name", &p.Name}, {"credential", rawJSON{&p.Credential}}, {"added_at", &p.AddedAt}}
+	return columns{
+		{"id", &p.ID}, {"person", &p.Person}, {"name", &p.Name}, {"credential", rawJSON{&p.Credential}}, {"added_at", &p.AddedAt},
+		{"unconfirmed", &p.Unconfirmed},
+	}
 }
 
 // Passkeys lists a person's, oldest first.
@@ -26,7 +28,25 @@ func (db *DB) Passkey(ctx context.Context, id string) (account.Passkey, error) {
 // AddPasskey stores and logs a new one.
 func (db *DB) AddPasskey(ctx context.Context, passkey account.Passkey, entry domain.Entry) error {
 	return db.transact(ctx, nil, func(t tx) error {
-		return cmp.Or(t.insert(ctx, "passkeys", passkeyColumns(&passkey)), t.Append(ctx, entry))
+		if err := t.insert(ctx, "passkeys", passkeyColumns(&passkey)); err != nil {
+			return err
+		}
+		if passkey.Unconfirmed {
+			if err := t.Raise(ctx, domain.Event{Kind: domain.PasskeyWaits, Subject: string(passkey.Person)}); err != nil {
+				return err
+			}
+		}
+		return t.Append(ctx, entry)
+	})
+}
+
+// ConfirmPasskey stores and logs the owner's word.
+func (db *DB) ConfirmPasskey(ctx context.Context, id string, entry domain.Entry) error {
+	return db.transact(ctx, nil, func(t tx) error {
+		if err := t.exec(ctx, `UPDATE passkeys SET unconfirmed = false WHERE id = $1`, id); err != nil {
+			return err
+		}
+		return t.Append(ctx, entry)
 	})
 }
 
@@ -42,7 +62,13 @@ func (db *DB) RemovePasskeys(ctx context.Context, person domain.Email, id string
 		if id == "" {
 			err = t.withdrawSignatures(ctx, person)
 		}
-		return cmp.Or(err, t.exec(ctx, `DELETE FROM passkeys WHERE person = $1 AND $2 IN (id, '')`, person, id), t.Append(ctx, entry))
+		if err != nil {
+			return err
+		}
+		if err := t.exec(ctx, `DELETE FROM passkeys WHERE person = $1 AND $2 IN (id, '')`, person, id); err != nil {
+			return err
+		}
+		return t.Append(ctx, entry)
 	})
 }
 

@@ -1,7 +1,6 @@
 package db
 
 import (
-	"cmp"
 	"context"
 	"time"
 
@@ -20,8 +19,13 @@ func (q queries) Start(ctx context.Context) (audit.Start, error) {
 // CutStart removes the entries and checkpoints before a new start.
 func (db *DB) CutStart(ctx context.Context, start audit.Start) error {
 	return db.transact(ctx, nil, func(t tx) error {
-		return cmp.Or(t.upsert(ctx, "log_start", startColumns(&start)),
-			t.exec(ctx, `DELETE FROM log WHERE seq <= $1`, start.Through), t.exec(ctx, `DELETE FROM checkpoints WHERE number <= $1`, start.Number))
+		if err := t.upsert(ctx, "log_start", startColumns(&start)); err != nil {
+			return err
+		}
+		if err := t.exec(ctx, `DELETE FROM log WHERE seq <= $1`, start.Through); err != nil {
+			return err
+		}
+		return t.exec(ctx, `DELETE FROM checkpoints WHERE number <= $1`, start.Number)
 	})
 }
 

@@ -10,7 +10,10 @@ import (
 )
 
 func retirementColumns(r *domain.Retirement) columns {
-	return columns{{"noun", &r.Noun}, {"name", &r.Name}, {"cause", &r.Cause}, {"version", &r.Version}}
+	return columns{
+		{"noun", &r.Noun}, {"name", &r.Name}, {"cause", &r.Cause}, {"version", &r.Version}, {"at", optionalTime{&r.At}},
+		{"restrictions", recordOf(&r.Restrictions)},
+	}
 }
 
 func (t tx) loadRetirements(ctx context.Context, into *domain.Workspace) error {
@@ -48,9 +51,10 @@ func (t tx) saveRetirements(ctx context.Context, before *domain.Workspace, revis
 	// Always locks a request and then the workspace, so waiting here for a request could deadlock.
 	open, err := selectAll(ctx, t.queries, requestColumns, `
 		FROM requests WHERE status IN ('pending', 'signed')
-			AND (split_part(tool, '.', 1) = ANY($1) OR tool = ANY($2) OR defined_as = ANY($2) OR agent = ANY($3))
+			AND (split_part(tool, '.', 1) = ANY($1) OR tool = ANY($2) OR defined_as = ANY($2) OR agent = ANY($3) OR key = ANY($4) OR person = ANY($5))
 		ORDER BY seq FOR UPDATE SKIP LOCKED`,
-		arrayOf(new(retired[domain.NounModule])), arrayOf(new(retired[domain.NounTool])), arrayOf(new(retired[domain.NounAgent])))
+		arrayOf(new(retired[domain.NounModule])), arrayOf(new(retired[domain.NounTool])), arrayOf(new(retired[domain.NounAgent])),
+		arrayOf(new(retired[domain.NounKey])), arrayOf(new(retired[domain.NounPerson])))
 	if err != nil {
 		return err
 	}
@@ -58,6 +62,14 @@ func (t tx) saveRetirements(ctx context.Context, before *domain.Workspace, revis
 }
 
 // forgetAgent drops what is kept under the name of an agent that is removed, or that is new.
+// A task that it finished keeps its run, and its figures stay in the totals of all callers.
 func (t tx) forgetAgent(ctx context.Context, agent string) error {
-	return t.exec(ctx, `WITH forgotten AS (DELETE FROM memories WHERE agent = $1) UPDATE tasks SET agent = '', run = '' WHERE agent = $1`, agent)
+	return t.exec(ctx, `
+		WITH forgotten AS (DELETE FROM memories WHERE agent = $1),
+			uncounted AS (DELETE FROM tallies WHERE agent = $1 RETURNING *),
+			unnamed AS (
+				INSERT INTO tallies SELECT day, person, '', tool, what, count FROM uncounted
+				ON CONFLICT (day, person, agent, tool, what) DO UPDATE SET count = tallies.count + excluded.count)
+		UPDATE tasks SET agent = '', done = `+taskStatus+` = 'done', run = CASE WHEN `+taskStatus+` = 'done' THEN run ELSE '' END
+		WHERE agent = $1`, agent)
 }

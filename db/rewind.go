@@ -7,6 +7,8 @@ import (
 
 	"github.com/jmoiron/sqlx"
 	"github.com/lib/pq"
+
+	"github.com/countersign/countersign/domain"
 )
 
 // A restore and a failover both take the database back in time. What was under way may have gone on in the
@@ -54,32 +56,32 @@ func (r rewind) script() string {
 		pq.QuoteLiteral(r.happened), pq.QuoteLiteral(r.event), pq.QuoteLiteral(r.via), pq.QuoteLiteral(r.message), channel)
 }
 
-// versionUnlessFailedOver is the workspace's version, or 0, which no snapshot has, until a failover has been dealt with.
-const versionUnlessFailedOver = `SELECT CASE WHEN timeline <> current_timeline() THEN 0 ELSE version END FROM workspace`
+// stampUnlessFailedOver is the workspace's stamp, or 0, which no snapshot has, until a failover has been dealt with.
+const stampUnlessFailedOver = `SELECT CASE WHEN timeline <> current_timeline() THEN 0 ELSE version + (SELECT switches FROM emergency_stop) END FROM workspace`
 
-// WorkspaceVersion rises with every change to the workspace, by whatever means. Everything that uses a signature
+// WorkspaceStamp rises with every change to the workspace, by whatever means. Everything that uses a signature
 // asks for it first, so this is also where a failover is noticed.
-func (db *DB) WorkspaceVersion(ctx context.Context) (int64, error) {
-	version, err := db.often.WorkspaceVersion(ctx)
-	if err != nil || version != 0 {
-		return version, err
+func (db *DB) WorkspaceStamp(ctx context.Context) (domain.Stamp, error) {
+	stamp, err := db.often.WorkspaceStamp(ctx)
+	if err != nil || stamp != 0 {
+		return stamp, err
 	}
 	if err := db.recoverFromFailover(ctx); err != nil {
 		return 0, err
 	}
-	return db.queries.WorkspaceVersion(ctx)
+	return db.queries.WorkspaceStamp(ctx)
 }
 
-// WorkspaceVersion within a transaction leaves a failover to be dealt with outside it.
-func (q queries) WorkspaceVersion(ctx context.Context) (version int64, err error) {
-	err = sqlx.GetContext(ctx, q, &version, versionUnlessFailedOver)
-	return version, err
+// WorkspaceStamp within a transaction leaves a failover to be dealt with outside it.
+func (q queries) WorkspaceStamp(ctx context.Context) (stamp domain.Stamp, err error) {
+	err = sqlx.GetContext(ctx, q, &stamp, stampUnlessFailedOver)
+	return stamp, err
 }
 
 func (db *DB) recoverFromFailover(ctx context.Context) error {
 	return db.transact(ctx, nil, func(t tx) error {
-		var version int64
-		if err := sqlx.GetContext(ctx, t, &version, versionUnlessFailedOver+` FOR UPDATE`); err != nil || version != 0 {
+		var stamp domain.Stamp
+		if err := sqlx.GetContext(ctx, t, &stamp, stampUnlessFailedOver+` FOR UPDATE`); err != nil || stamp != 0 {
 			return err // another replica got there first
 		}
 		slog.WarnContext(ctx, "the database has failed over: what was under way is ended, and waiting cards carry a warning")

@@ -1,7 +1,6 @@
 package db
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -94,7 +93,10 @@ func (t tx) withdrawSignatures(ctx context.Context, person domain.Email) error {
 		`FROM requests WHERE status = 'pending' AND (first_by = $1 OR $1 = ANY(further_by)) ORDER BY seq FOR UPDATE`, person)
 	for _, r := range signed {
 		others := slices.DeleteFunc(r.Earlier(), func(signature domain.Decision) bool { return signature.By == person })
-		if err := cmp.Or(t.UpdateRequest(ctx, r.WithEarlier(others)), t.Raise(ctx, r.Event(domain.SignersChanged))); err != nil {
+		if err := t.UpdateRequest(ctx, r.WithEarlier(others)); err != nil {
+			return err
+		}
+		if err := t.Raise(ctx, r.Event(domain.SignersChanged)); err != nil {
 			return err
 		}
 	}

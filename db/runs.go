@@ -1,7 +1,6 @@
 package db
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -21,7 +20,7 @@ func listedRunColumns(r *runs.Run) columns {
 		{"via", &r.Via}, {"source", &r.Source}, {"parent", &r.Parent}, {"handed_by", &r.HandedBy}, {"depth", &r.Depth},
 		{"workspace_version", &r.WorkspaceVersion}, {"redoes", arrayOf(&r.Redoes)},
 		{"plan", &r.Plan}, {"level", &r.Level}, {"tainted_by", &r.Taint.Tool}, {"tainted_at", optionalTime{&r.Taint.At}},
-		{"status", &r.Status}, {"why", &r.Why}, {"answer", &r.Answer}, {"draft", &r.Draft}, {"is_full", &r.Full},
+		{"status", &r.Status}, {"why", &r.Why}, {"answer", &r.Answer}, {"reported", &r.Reported}, {"draft", &r.Draft}, {"is_full", &r.Full},
 		{"used_steps", &r.Used.Steps}, {"used_tokens", &r.Used.Tokens}, {"max_steps", &r.Limit.Steps}, {"max_tokens", &r.Limit.Tokens},
 		{"connection", &r.Setup.Connection}, {"api", &r.Setup.API}, {"model", &r.Setup.Model},
 		{"steps", encoded[domain.PipelineStep]{&r.Steps}}, {"input", &r.Input}, {"position", &r.Position}, {"awaiting", &r.Awaiting},
@@ -115,10 +114,15 @@ func (db *DB) WakeOverdue(ctx context.Context, now, dueAgain time.Time) error {
 		err := sqlx.SelectContext(ctx, t, &due, `
 			UPDATE runs SET lease = '', draft = '', due_at = $2
 			WHERE id IN (SELECT id FROM runs WHERE due_at <= $1 LIMIT 500 FOR NO KEY UPDATE SKIP LOCKED) RETURNING id`, now, dueAgain)
-		for _, id := range due {
-			err = cmp.Or(err, t.WakeRun(ctx, id))
+		if err != nil {
+			return err
 		}
-		return err
+		for _, id := range due {
+			if err := t.WakeRun(ctx, id); err != nil {
+				return err
+			}
+		}
+		return nil
 	})
 }
 

@@ -97,13 +97,16 @@ func (c *company) act(step int) {
 // compare holds what SQL lists, sorts and counts against each request's own card, and gives the number of signable ones.
 func (c *company) compare(person domain.Email) int {
 	ctx, actor := c.t.Context(), domain.Actor{Person: person, Via: domain.ViaBrowser}
-	var theirs, signable, rest, all []domain.RequestID
+	var theirs, signable, rest, all, takesASignature []domain.RequestID
 	for _, r := range c.held {
 		card, err := c.gate.Card(ctx, actor, r.ID, 0)
 		if domain.HasCode(err, domain.CodeNotFound) {
 			continue
 		}
 		require.NoError(c.t, err)
+		if card.SignOff == nil {
+			takesASignature = append(takesASignature, r.ID)
+		}
 		switch all = append(all, r.ID); {
 		case card.Status != domain.StatusPending:
 		case card.SignOff != nil && card.SignOff.Code != domain.CodeNoLongerAllowed: // which is found out on signing
@@ -129,7 +132,7 @@ func (c *company) compare(person domain.Email) int {
 	pending := []domain.Status{domain.StatusPending}
 	assert.ElementsMatch(c.t, all, list(gate.Query{}), person)
 	assert.Equal(c.t, slices.Concat(theirs, signable, rest), list(gate.Query{Statuses: pending, Order: gate.SignableFirst}), person)
-	assert.ElementsMatch(c.t, slices.Concat(theirs, signable), list(gate.Query{Statuses: pending, Match: gate.Match{Signable: true}}), person)
+	assert.ElementsMatch(c.t, takesASignature, list(gate.Query{Statuses: pending, Match: gate.Match{Signable: true}}), person)
 	want := gate.Waiting{All: len(theirs) + len(signable) + len(rest), Signable: len(theirs) + len(signable)}
 	counted, err := c.gate.Queue(ctx, actor)
 	require.NoError(c.t, err)

@@ -16,7 +16,8 @@ import (
 
 // taskStatus follows from the task's run, so that a run which ends need not lock its task.
 const taskStatus = `CASE WHEN done THEN 'done' ELSE coalesce((
-	SELECT CASE status WHEN 'running' THEN 'working' WHEN 'waiting' THEN 'waiting' WHEN 'done' THEN 'done' ELSE 'blocked' END
+	SELECT CASE status WHEN 'running' THEN 'working' WHEN 'waiting' THEN 'waiting'
+		WHEN 'done' THEN CASE WHEN reported THEN 'done' ELSE 'unreported' END ELSE 'blocked' END
 	FROM runs WHERE runs.id = tasks.run), 'open') END`
 
 // fieldValues stores a task's custom fields.

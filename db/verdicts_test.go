@@ -24,7 +24,7 @@ func callsThroughAReplica(t *testing.T, database dbtest.Database) keyCalls {
 	require.NoError(t, database.SQL(t).QueryRowContext(t.Context(), `SELECT version FROM workspace`).Scan(&version))
 	return func(after time.Duration, verdict gate.Assumed) bool {
 		t.Helper()
-		verdict.Version = version
+		verdict.Stamp = domain.Stamp(version)
 		verdict.Entry = domain.Entry{At: start.Add(after), Kind: domain.EntryVerdict, Event: "allow", Actor: domain.Actor{Key: "clerk"}, Tool: "a.b"}
 		stands, err := store.Record(t.Context(), verdict)
 		require.NoError(t, err)

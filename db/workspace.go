@@ -1,7 +1,6 @@
 package db
 
 import (
-	"cmp"
 	"context"
 	"database/sql"
 	"fmt"
@@ -32,13 +31,26 @@ func (t tx) workspace(ctx context.Context) (w *domain.Workspace, err error) {
 			return nil, err
 		}
 	}
+	if err := t.loadStop(ctx, w); err != nil {
+		return nil, err
+	}
 	return w, t.loadRetirements(ctx, w)
 }
 
 // ChangeWorkspace saves the revision that plan makes of the workspace, all or nothing.
 func (db *DB) ChangeWorkspace(ctx context.Context, plan func(*domain.Workspace) (workspace.Revision, error)) error {
+	// Changes wait here, and not each on a connection, or a slow one would leave none for calls and the emergency stop.
+	select {
+	case db.changing <- struct{}{}:
+		defer func() { <-db.changing }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
 	return db.transact(ctx, nil, func(t tx) error {
-		if err := cmp.Or(t.mayPauseFor(ctx, 10*time.Minute), t.exec(ctx, `SELECT FROM workspace FOR UPDATE`)); err != nil { // a large file takes a while
+		if err := t.mayPauseFor(ctx, 10*time.Minute); err != nil { // a large file takes a while
+			return err
+		}
+		if err := t.exec(ctx, `SELECT FROM workspace FOR UPDATE`); err != nil { // a large file takes a while
 			return err
 		}
 		current, err := t.workspace(ctx)
@@ -70,13 +82,20 @@ func (t tx) saveRevision(ctx context.Context, current *domain.Workspace, revisio
 	if err := t.saveRetirements(ctx, current, revision); err != nil {
 		return err
 	}
-	if err := t.endWaysIn(ctx, revision.Departed); err != nil {
+	if err := t.saveDepartures(ctx, revision.Departures); err != nil {
 		return err
 	}
 	if err := t.Raise(ctx, revision.Events(current)...); err != nil {
 		return err
 	}
-	return t.saveRouting(ctx, revision)
+	if err := t.saveRouting(ctx, revision); err != nil {
+		return err
+	}
+	if !revision.Workspace.Settings.EmergencyStop || current.Settings.EmergencyStop {
+		return nil
+	}
+	_, err := t.switchStop(ctx, true) // last, so that its row is locked only for a moment
+	return err
 }
 
 // InsertRule adds one rule to the workspace.

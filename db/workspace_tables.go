@@ -30,7 +30,7 @@ func partsOf(w *domain.Workspace) map[domain.Noun]part {
 func settingsColumns(s *domain.Settings) columns {
 	return columns{
 		{"only_row", new(true)},
-		{"editors_sign_money", &s.EditorsSignMoney}, {"request_ttl_ns", &s.RequestTTL}, {"emergency_stop", &s.EmergencyStop},
+		{"editors_sign_money", &s.EditorsSignMoney}, {"request_ttl_ns", &s.RequestTTL},
 		{"sealed_telegram_token", &s.TelegramToken}, {"money_needs_passkey", &s.MoneyNeedsPasskey},
 		{"keep_arguments_ns", &s.KeepArguments}, {"keep_log_ns", &s.KeepLog}, {"time_zone", &s.TimeZone},
 		{"sealed_slack_tokens", &s.SlackTokens}, {"sealed_scim_token", &s.SCIMToken},
@@ -46,7 +46,8 @@ func personColumns(p *domain.Person) columns {
 	return columns{
 		{"email", &p.Email}, {"name", &p.Name}, {"role", &p.Role}, {"modules", arrayOf(&p.Modules)}, {"active", &p.Active},
 		{"away_from", &p.Away.From}, {"away_to", &p.Away.To}, {"cover", &p.Away.Cover}, {"link_makers", arrayOf(&p.LinkMakers)},
-		{"listing", recordOf(&p.Listing)},
+		{"listing", recordOf(&p.Listing)}, {"deactivated_by_hand", &p.DeactivatedByHand},
+		{"since", optionalTime{&p.Since}}, {"former_address", &p.Former.Address}, {"former_until", optionalTime{&p.Former.Until}},
 	}
 }
 

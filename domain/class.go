@@ -1,5 +1,7 @@
 package domain
 
+import "slices"
+
 // Class says what kind of thing a tool does.
 type Class string
 
@@ -21,6 +23,14 @@ func Classes() []Class {
 
 // ParseClass reads a class as a person types it.
 func ParseClass(text string) (Class, error) { return ParseChoice("class", text, Classes()...) }
+
+// OrGraver returns the costlier of two classes. No class is the mildest.
+func (c Class) OrGraver(other Class) Class {
+	if slices.Index(Classes(), other) > slices.Index(Classes(), c) {
+		return other
+	}
+	return c
+}
 
 // Does finishes the sentence "This tool …".
 func (c Class) Does() string {

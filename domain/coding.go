@@ -14,10 +14,10 @@ type Takes struct {
 	Cwd   string `json:"cwd,omitempty"`   // the folder that the line or the files start from
 
 	// Of a money tool.
-	Amount     string `json:"amount,omitempty"`
-	Currency   string `json:"currency,omitempty"`    // an argument, or a code in capitals
-	MinorUnits bool   `json:"minor_units,omitempty"` // the amount is in the currency's smallest unit
-	Payee      string `json:"payee,omitempty"`
+	Amount     string     `json:"amount,omitempty"`
+	Currency   string     `json:"currency,omitempty"`    // an argument, or a code in capitals
+	MinorUnits MinorUnits `json:"minor_units,omitempty"` // the amount is in the currency's smallest unit
+	Payee      string     `json:"payee,omitempty"`
 }
 
 // WithMoney gives these takes with what others say of money.
@@ -25,6 +25,9 @@ func (t Takes) WithMoney(from Takes) Takes {
 	t.Amount, t.Currency, t.MinorUnits, t.Payee = from.Amount, from.Currency, from.MinorUnits, from.Payee
 	return t
 }
+
+// Money keeps only what is said of money.
+func (t Takes) Money() Takes { return Takes{}.WithMoney(t) }
 
 // Coding leaves out what is said of money.
 func (t Takes) Coding() Takes { return t.WithMoney(Takes{}) }

@@ -11,11 +11,13 @@ const MaxSignatures = 5
 
 // Routing is what an ask rule says of who signs, and of how long its requests wait.
 type Routing struct {
-	Approvers  []Who      `json:"approvers,omitempty"`  // only they and the owner sign
-	Signatures int        `json:"signatures,omitempty"` // set only above one
-	NotOwn     bool       `json:"not_own,omitempty"`    // not the person that the call is made for. Several signatures imply it
-	Escalate   Escalation `json:"escalate,omitzero"`
-	Waits      Duration   `json:"waits,omitzero"` // in place of the workspace's request_ttl
+	Approvers  []Who `json:"approvers,omitempty"`  // only they and the owner sign
+	Signatures int   `json:"signatures,omitempty"` // set only above one
+	NotOwn     bool  `json:"not_own,omitempty"`    // not the person that the call is made for. Several signatures imply it
+	// SignsOwn is the owner's not_own: false. Without it, a money signer never signs what was asked for themselves.
+	SignsOwn bool       `json:"signs_own,omitempty"`
+	Escalate Escalation `json:"escalate,omitzero"`
+	Waits    Duration   `json:"waits,omitzero"` // in place of the workspace's request_ttl
 }
 
 // Escalation lets further people sign a request that has waited a while.
@@ -31,7 +33,7 @@ func (e Escalation) IsZero() bool { return len(e.To) == 0 }
 func (r Routing) Narrows() bool { return len(r.Approvers) > 0 || r.Signatures > 1 || r.NotOwn }
 
 // Any reports whether it says anything at all.
-func (r Routing) Any() bool { return r.Narrows() || r.Waits != 0 || !r.Escalate.IsZero() }
+func (r Routing) Any() bool { return r.Narrows() || r.SignsOwn || r.Waits != 0 || !r.Escalate.IsZero() }
 
 // Named lists everyone whom it names.
 func (r Routing) Named() []Who { return slices.Concat(r.Approvers, r.Escalate.To) }
@@ -43,6 +45,9 @@ func (r Routing) phrase() (phrase string) {
 	}
 	if r.NotOwn {
 		phrase += ", never by its own person"
+	}
+	if r.SignsOwn {
+		phrase += ", also by a money signer that it is made for"
 	}
 	if !r.Escalate.IsZero() {
 		phrase += fmt.Sprintf(", after %s also by %s", r.Escalate.After, Listed(labelsOf(r.Escalate.To), "or"))
@@ -84,6 +89,11 @@ func (d Demands) Signatures() int {
 // NotOwn reports whether the person that the call is made for is kept from signing it.
 func (d Demands) NotOwn() bool {
 	return slices.ContainsFunc(d, func(demand Demand) bool { return demand.NotOwn || demand.Signatures > 1 })
+}
+
+// SignsOwn reports whether the owner lets a money signer sign a call that is made for them.
+func (d Demands) SignsOwn() bool {
+	return slices.ContainsFunc(d, func(demand Demand) bool { return demand.SignsOwn })
 }
 
 // Narrow reports whether any of them says who signs.

@@ -36,6 +36,7 @@ const (
 	CodeUpstreamFailed      Code = "upstream_failed"
 	CodeOutcomeUnknown      Code = "outcome_unknown"
 	CodeCannotRecord        Code = "cannot_record"
+	CodeInDoubt             Code = "in_doubt"
 )
 
 // Error is a failure whose message is fit to show to whoever caused it.
@@ -55,11 +56,17 @@ func Errorf(code Code, format string, args ...any) *Error {
 	return &Error{Code: code, Message: fmt.Sprintf(format, args...)}
 }
 
+// ErrCommitInDoubt is inside the error of a transaction that may have been committed all the same.
+var ErrCommitInDoubt = errors.New("a commit got no answer")
+
 // Coded returns the Error inside err. Any other error came from storage: its text is
-// for the operator's log, and the caller learns only that nothing was done.
+// for the operator's log, and the caller learns only whether anything may have been done.
 func Coded(err error) *Error {
 	if coded, ok := errors.AsType[*Error](err); ok {
 		return coded
+	}
+	if errors.Is(err, ErrCommitInDoubt) {
+		return Errorf(CodeCannotRecord, "The database did not confirm this, so it may or may not have been recorded. Look at what became of it before you try again.")
 	}
 	return Errorf(CodeCannotRecord, "Countersign cannot use its database, and lets nothing through without a record. Try again shortly.")
 }

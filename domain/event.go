@@ -13,6 +13,7 @@ const (
 	ServerAsked       EventKind = "question"        // a signed call's server has a question for its signers
 	ToolChanged       EventKind = "tool"            // its server lists another definition
 	RuleUnsatisfiable EventKind = "unsatisfiable"   // too few people can sign under it now
+	PasskeyWaits      EventKind = "passkey"         // a person's first, for the owner to confirm
 	RunAnswered       EventKind = "run"             // a conversation in Telegram has its agent's answer
 )
 

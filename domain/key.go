@@ -61,6 +61,7 @@ type Actor struct {
 	Via     Channel
 	Address string // the network address, where there is one
 	Passkey bool   // they have signed in with one in the last few minutes
+	Accepts string // the mark of the loosenings that they have just read, and pressed again for
 }
 
 // Operator acts from the server's command line, with the owner's rights.

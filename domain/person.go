@@ -5,6 +5,7 @@ import (
 	"net/mail"
 	"slices"
 	"strings"
+	"time"
 )
 
 // Email identifies a person. It is always in lower case.
@@ -53,17 +54,42 @@ type Person struct {
 	Role    Role         `json:"role"`
 	Modules []ModuleName `json:"modules,omitempty"` // empty narrows nothing
 	Active  bool         `json:"active"`
-	Away    Absence      `json:"away,omitzero"`
-	// LinkMakers have made a password link for them, and so could be signed in as them. A passkey, single sign-on or the owner's word clears it.
+	// DeactivatedByHand keeps the identity provider from making them active again.
+	DeactivatedByHand bool    `json:"deactivated_by_hand,omitempty"`
+	Away              Absence `json:"away,omitzero"`
+	// LinkMakers have made a password link for them, and so could be signed in as them. Single sign-on or the owner's word clears it.
 	LinkMakers []Email `json:"link_makers,omitempty"`
 	Listing    Listing `json:"scim,omitzero"`
+
+	// An address can pass to someone else. Its earlier holder then moves to an entry of their own, under a made-up one.
+	Since  time.Time     `json:"since,omitzero"` // when they took it over
+	Former FormerAddress `json:"former,omitzero"`
+}
+
+// FormerAddress is the one under which requests and the log know someone, up to a time.
+type FormerAddress struct {
+	Address Email     `json:"address"`
+	Until   time.Time `json:"until"`
+}
+
+// Is reports whether an address stood for this person at a time.
+func (p Person) Is(address Email, at time.Time) bool {
+	return p.Email == address && !at.Before(p.Since)
+}
+
+// SetByHand gives the person as it leaves them when an admin or a file says whether they are active.
+func (p Person) SetByHand(active bool) Person {
+	p.DeactivatedByHand = !active && (p.Active || p.DeactivatedByHand)
+	p.Listing.Deleted = p.Listing.Deleted && !active
+	p.Active = active
+	return p
 }
 
 // Decides reports whether the person may sign or refuse anything.
 func (p Person) Decides() bool { return p.Active && p.Role.AtLeast(RoleMember) }
 
 // Label is what to call the person in a sentence.
-func (p Person) Label() string { return cmp.Or(p.Name, string(p.Email)) }
+func (p Person) Label() string { return cmp.Or(p.Name, string(p.Former.Address), string(p.Email)) }
 
 // Uses reports whether the module is within the person's list, if they have one.
 func (p Person) Uses(module ModuleName) bool {

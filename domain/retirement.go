@@ -1,8 +1,11 @@
 package domain
 
-import "fmt"
+import (
+	"fmt"
+	"time"
+)
 
-// Ref names one module, tool or agent.
+// Ref names one module, tool, agent, key or person.
 type Ref struct {
 	Noun Noun
 	Name string
@@ -19,18 +22,37 @@ const (
 	CauseRemoved   RetirementCause = "removed"
 	CauseRepointed RetirementCause = "repointed" // a module has another server
 	CauseRedefined RetirementCause = "redefined" // a tool's changed definition was accepted
+	// CauseModuleRemoved is a tool's, whose name a later module may use afresh.
+	CauseModuleRemoved RetirementCause = "module_removed"
+	CauseRevoked       RetirementCause = "revoked"
+	CauseDeactivated   RetirementCause = "deactivated"
 )
 
 // Retirement records the last time that a name stopped standing for what it did. It outlives the thing,
 // so that what began under the old meaning never carries on under a new one.
 type Retirement struct {
 	Ref
-	Cause   RetirementCause
-	Version int64 // the first version of the workspace without the old meaning
+	Cause        RetirementCause
+	Version      int64 // the first version of the workspace without the old meaning
+	At           time.Time
+	Restrictions Restrictions // of a tool that was removed
+}
+
+// Restrictions are what a tool was held to when it was removed. A later tool of its name starts with them.
+type Restrictions struct {
+	Off     bool  `json:"off,omitempty"`
+	Outside bool  `json:"outside,omitempty"`
+	Class   Class `json:"class,omitempty"` // no guess is milder
+}
+
+// RestrictionsOf is zero for a name that no removed tool had.
+func (w *Workspace) RestrictionsOf(tool ToolName) Restrictions {
+	return w.Retired[RefTo(NounTool, tool)].Restrictions
 }
 
 var causeWords = map[RetirementCause]string{
 	CauseRemoved: "was removed", CauseRepointed: "was pointed at another server", CauseRedefined: "was given a new definition",
+	CauseModuleRemoved: "was removed", CauseRevoked: "was revoked", CauseDeactivated: "was deactivated",
 }
 
 // Sentence says what happened, without a full stop.

@@ -73,7 +73,7 @@ type Tool struct {
 	Changed Definition `json:"changed_definition,omitempty"`
 	Gone    bool       `json:"gone,omitempty"`
 
-	Gained      bool   `json:"gained,omitempty"`       // a sensitive module's server began to list it later, and the owner has not reviewed it
+	Gained      bool   `json:"gained,omitempty"`       // it waits for the owner's review: a sensitive module gained it, or its hints grew graver
 	DroppedArgs ArgSet `json:"dropped_args,omitempty"` // rules named them, and a later definition does not
 
 	// A tool that an agent has defined is another tool with some arguments fixed.

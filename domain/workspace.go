@@ -1,6 +1,7 @@
 package domain
 
 import (
+	"cmp"
 	"maps"
 	"strings"
 	"time"
@@ -12,6 +13,7 @@ import (
 // never written to: a change works on a Clone, and replaces whole entries.
 type Workspace struct {
 	Version   int64
+	Switches  int64 // how often the emergency stop has changed, which leaves the version alone
 	Settings  Settings
 	People    map[Email]Person
 	Modules   map[ModuleName]Module
@@ -77,6 +79,7 @@ func NewWorkspace() *Workspace {
 func (w *Workspace) Clone() *Workspace {
 	return &Workspace{
 		Version:   w.Version,
+		Switches:  w.Switches,
 		Settings:  w.Settings,
 		People:    maps.Clone(w.People),
 		Modules:   maps.Clone(w.Modules),
@@ -98,9 +101,35 @@ func (w *Workspace) Clone() *Workspace {
 	}
 }
 
+// Stamp tells one state of the workspace from every other. It rises with the version, and with the emergency stop.
+type Stamp int64
+
+// Stamp is what the database must still have, for this copy to be the latest.
+func (w *Workspace) Stamp() Stamp { return Stamp(w.Version + w.Switches) }
+
 // Label is what to call the person with this address in a sentence.
 func (w *Workspace) Label(email Email) string {
-	return Person{Email: email, Name: w.People[email].Name}.Label()
+	return cmp.Or(w.People[email].Label(), string(email))
+}
+
+// HolderAt gives the entry of whoever had an address at a time.
+func (w *Workspace) HolderAt(address Email, at time.Time) Email {
+	if !at.Before(w.People[address].Since) {
+		return address
+	}
+	holder := Person{Email: address}
+	for _, person := range w.People {
+		heldThen := person.Former.Address == address && at.Before(person.Former.Until)
+		if heldThen && (holder.Email == address || person.Former.Until.Before(holder.Former.Until)) {
+			holder = person
+		}
+	}
+	return holder.Email
+}
+
+// LabelAt is Label for an address on a record, which may have passed to someone else since.
+func (w *Workspace) LabelAt(address Email, at time.Time) string {
+	return w.Label(w.HolderAt(address, at))
 }
 
 // Acting gives the person whose rights the actor has.
@@ -136,11 +165,23 @@ func (w *Workspace) Unpublished(published string) ToolName {
 	return ToolName(strings.Replace(published, "__", ".", 1)) // no module has __ in its name
 }
 
-// Spelt gives the listed tool that a typed name stands for, whatever its letter case. Any other name stays as it is.
+// AsCalled reads module__name as /mcp and hosted agents do, if there is such a module. Any other name stays as it is.
+func (w *Workspace) AsCalled(typed ToolName) ToolName {
+	if typed.Module() != "" {
+		return typed
+	}
+	if name := w.Unpublished(string(typed)); w.Modules[name.Module()].Name != "" {
+		return name
+	}
+	return typed
+}
+
+// Spelt gives the listed tool that a typed name stands for, whatever its letter case, and as models know it too. Any other name stays as it is.
 func (w *Workspace) Spelt(typed ToolName) ToolName {
+	typed = w.AsCalled(typed)
 	var alike []ToolName
 	for name := range w.Tools {
-		if strings.EqualFold(string(name), string(typed)) {
+		if strings.EqualFold(string(name), string(typed)) || strings.EqualFold(name.Published(), string(typed)) {
 			alike = append(alike, name)
 		}
 	}

@@ -11,7 +11,6 @@ import (
 
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/gate"
-	"github.com/countersign/countersign/domain/insight"
 	"github.com/countersign/countersign/domain/runs"
 	"github.com/countersign/countersign/domain/workspace"
 	"github.com/countersign/countersign/views"
@@ -59,21 +58,9 @@ func (p Pages) Agent(v Visit) error {
 	if err != nil {
 		return err
 	}
-	var replayed *insight.Replay
-	view := func(f views.Form) templ.Component { return views.Agent(agent, replayed, f) }
+	view := func(f views.Form) templ.Component { return views.Agent(agent, f) }
 	return p.edit(v, editor{values: agentFields(agent), mark: mark, view: view, save: func(in *typed) error {
-		next := in.agent(agent)
-		if in.err == nil && agent.Level.OrHigher(next.Level) != agent.Level {
-			replay, err := p.Insight.ReplayLevel(v.ctx(), v.actor(), agent.Name, next.Level)
-			if err != nil {
-				return err
-			}
-			if in.unseen(replay, workspace.MarkOf(next.Level)) {
-				replayed = &replay
-				return p.show(v, http.StatusOK, view(views.Form{Values: in.Values}))
-			}
-		}
-		return p.saveAgent(v, in, next, "/agent")
+		return p.saveAgent(v, in, in.agent(agent), "/agent")
 	}})
 }
 

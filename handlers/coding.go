@@ -7,7 +7,6 @@ import (
 	"github.com/a-h/templ"
 
 	"github.com/countersign/countersign/domain"
-	"github.com/countersign/countersign/domain/insight"
 	"github.com/countersign/countersign/domain/workspace"
 	"github.com/countersign/countersign/views"
 )
@@ -30,26 +29,6 @@ func (p Pages) Connect(v Visit) error {
 			return err
 		}
 		return v.done(views.Connected, "/keys")
-	}})
-}
-
-// UpgradeModule replays a coding client's calls as they would be judged by their parts, and then makes it so.
-func (p Pages) UpgradeModule(v Visit) error {
-	module := domain.ModuleName(v.QueryParam("name"))
-	upgraded, err := p.Workspace.Upgraded(v.ctx(), v.actor(), module)
-	if err != nil {
-		return err
-	}
-	replay, err := p.Insight.Replay(v.ctx(), v.actor(), upgraded.Workspace, insight.Scope{})
-	if err != nil {
-		return err
-	}
-	view := func(f views.Form) templ.Component { return views.Upgrade(module, upgraded.Changes, replay, f) }
-	return p.edit(v, editor{view: view, save: func(*typed) error {
-		if err := p.Workspace.UpgradeClient(v.ctx(), v.actor(), module); err != nil {
-			return err
-		}
-		return v.done(views.Saved, views.About("/module", module))
 	}})
 }
 

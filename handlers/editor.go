@@ -1,6 +1,7 @@
 package handlers
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"net/http"
@@ -30,8 +31,12 @@ func (p Pages) edit(v Visit, e editor) error {
 		return p.showStored(v, e)
 	}
 	in := &typed{Values: v.Request().PostForm}
+	if in.on(views.ReopenField) {
+		return p.show(v, http.StatusOK, e.view(views.Form{Values: in.Values}))
+	}
+	v.Set(editableKey, true)
 	err := e.save(in)
-	if err == nil || v.Response().Committed {
+	if _, loosens := errors.AsType[*workspace.Loosens](err); err == nil || loosens || v.Response().Committed {
 		return err
 	}
 	form := views.Form{Values: in.Values, Failed: *domain.Coded(err)}

@@ -40,12 +40,17 @@ func (p Pages) MoneySigner(v Visit) error {
 
 func (p Pages) editMoneySigner(v Visit, stored domain.MoneySigner, mark workspace.Mark) error {
 	view := func(f views.Form) templ.Component { return views.MoneySigner(stored, f) }
-	return p.edit(v, editor{values: fields("up_to", workspace.LimitsAsTyped(stored.UpTo)), mark: mark, view: view, save: func(in *typed) error {
+	upTo := workspace.LimitsAsTyped(stored.UpTo)
+	if upTo == "" && mark != workspace.AsNew {
+		upTo = "any"
+	}
+	return p.edit(v, editor{values: fields("up_to", upTo), mark: mark, view: view, save: func(in *typed) error {
 		signer := domain.MoneySigner{Who: stored.Who}
 		if signer.Who == "" {
 			signer.Who = read(in, "who", domain.ParseWho)
 		}
-		if signer.UpTo = readIfGiven(in, "up_to", workspace.ParseLimits); in.err != nil {
+		signer.UpTo = read(in, "up_to", workspace.ParseRight).UpTo
+		if in.err != nil {
 			return in.err
 		}
 		if err := p.Workspace.SaveMoneySigner(v.ctx(), v.actor(), in.seen(), signer); err != nil {

@@ -134,7 +134,13 @@ func (p Pages) Checkpoint(v Visit) error {
 func (p Pages) ExportEvidence(v Visit) error {
 	in := &typed{Values: v.QueryParams()}
 	from, before, err := domain.Span(read(in, "from", domain.ParseDate), read(in, "to", domain.ParseDate), v.Workspace.Settings.Zone())
-	if err := cmp.Or(in.err, err, p.Log.MayExport(v.ctx(), v.actor())); err != nil {
+	if in.err != nil {
+		return in.err
+	}
+	if err != nil {
+		return err
+	}
+	if err := p.Log.MayExport(v.ctx(), v.actor()); err != nil {
 		return err
 	}
 	v.Response().Header().Set("Content-Type", "application/jsonl")

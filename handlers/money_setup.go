@@ -31,9 +31,9 @@ func (p Pages) SetUpMoney(v Visit) error {
 		if in.on(views.RedrawField) {
 			return p.show(v, http.StatusOK, view(views.Form{Values: in.Values}))
 		}
-		setup := in.moneySetup()
-		if in.err != nil {
-			return in.err
+		setup := in.moneySetup(len(stored.Routes))
+		if err := cmp.Or(in.unchanged(workspace.MarkOf(stored)), in.err); err != nil { // it may have been for other rules
+			return err
 		}
 		if err := p.Workspace.SetUpMoney(v.ctx(), v.actor(), tool.Name, in.seen(), setup); err != nil {
 			return inField(err, "tool", "amount")
@@ -44,26 +44,37 @@ func (p Pages) SetUpMoney(v Visit) error {
 
 func setupFields(setup workspace.MoneySetup) url.Values {
 	takes := setup.Takes
-	values := fields("amount", takes.Amount, "currency", takes.Currency, "minor_units", cmp.Or(switched(takes.MinorUnits), "no"), "payee", takes.Payee,
-		"signatures", strconv.Itoa(setup.Signatures), "not_own", switched(setup.NotOwn),
+	values := fields("amount", takes.Amount, "currency", takes.Currency, "minor_units", cmp.Or(string(takes.MinorUnits), "no"), "payee", takes.Payee,
 		"max", workspace.LimitsAsTyped(setup.Max), "per", string(setup.Per), "context", setup.Context.Tool)
-	values["signers"] = texts(setup.Signers)
+	for i, route := range setup.Routes {
+		values[workspace.RouteField("signers", i)] = texts(route.Signers)
+		values.Set(workspace.RouteField("signatures", i), strconv.Itoa(route.Signatures))
+		values.Set(workspace.RouteField("not_own", i), ownAsTyped(route.NotOwn, route.SignsOwn))
+	}
 	for _, pair := range setup.Context.Args.Pairs() {
 		values.Set(views.LookupField+pair.Name, pair.Value.Text)
 	}
 	return values
 }
 
-func (in *typed) moneySetup() workspace.MoneySetup {
+func (in *typed) moneySetup(routes int) workspace.MoneySetup {
 	parseArg := workspace.ParseName[string]
 	setup := workspace.MoneySetup{
 		Takes: domain.Takes{
 			Amount: readIfGiven(in, "amount", parseArg), Currency: readIfGiven(in, "currency", parseArg),
-			MinorUnits: in.on("minor_units"), Payee: readIfGiven(in, "payee", parseArg),
+			MinorUnits: readIfGiven(in, "minor_units", workspace.ParseMinorUnits), Payee: readIfGiven(in, "payee", parseArg),
 		},
-		Signers: readAll(in, "signers", domain.ParseWho), UpTo: readIfGiven(in, "up_to", workspace.ParseLimits),
-		Signatures: read(in, "signatures", workspace.ParseSignatures), NotOwn: in.on("not_own"),
-		Max: readIfGiven(in, "max", workspace.ParseLimits), Per: read(in, "per", domain.ParsePeriod),
+		Right: readIfGiven(in, "up_to", workspace.ParseRight),
+		Max:   readIfGiven(in, "max", workspace.ParseLimits), Per: read(in, "per", domain.ParsePeriod),
+	}
+	for i := range routes {
+		own := in.Get(workspace.RouteField("not_own", i))
+		setup.Routes = append(setup.Routes, workspace.Route{
+			Signers:    readAll(in, workspace.RouteField("signers", i), domain.ParseWho),
+			Signatures: read(in, workspace.RouteField("signatures", i), workspace.ParseSignatures),
+			NotOwn:     own == views.On,
+			SignsOwn:   own == views.Off,
+		})
 	}
 	if setup.Context.Tool = readIfGiven(in, "context", parseArg); setup.Context.Tool != "" {
 		filled := map[string]string{}

@@ -40,6 +40,7 @@ type Pages struct {
 	Channels   Channels
 	SSO        *account.SSO
 	Watcher    domain.Watcher
+	Secrets    secret.Key
 	PublicURL  string
 	Sample     bool            // the data is the demo's
 	Closing    <-chan struct{} // ends the streams of live pages

@@ -31,6 +31,14 @@ func (p Pages) AddPasskey(v Visit) error {
 	return v.done(views.Saved, "/account")
 }
 
+// ConfirmPasskey is the owner's word for someone's first passkey.
+func (p Pages) ConfirmPasskey(v Visit) error {
+	if err := p.Passkeys.Confirm(v.ctx(), v.actor(), v.FormValue("id")); err != nil {
+		return err
+	}
+	return v.done(views.Saved, views.About("/person", v.QueryParam("name")))
+}
+
 // RemovePasskey asks, and then takes one of the visitor's away.
 func (p Pages) RemovePasskey(v Visit) error {
 	passkeys, err := p.Passkeys.Of(v.ctx(), v.Person.Email)
@@ -41,7 +49,7 @@ func (p Pages) RemovePasskey(v Visit) error {
 	if len(passkeys) == 1 {
 		question.Text += " It is your last one, so your password or single sign-on alone will then be enough to add another."
 		if v.Workspace.Settings.MoneyNeedsPasskey && v.Workspace.SignsMoney(v.Person.Email) {
-			question.Text += " Until you do, you cannot sign for money."
+			question.Text += " You cannot sign for money until you have, and the owner has confirmed it."
 		}
 	}
 	return p.afterAsking(v, question, func() error { return p.Passkeys.Remove(v.ctx(), v.actor(), v.Session, v.FormValue("id")) })

@@ -62,12 +62,16 @@ func (p Pages) Person(v Visit) error {
 	if err != nil {
 		return err
 	}
+	unconfirmed, err := p.Passkeys.Unconfirmed(v.ctx(), person.Email)
+	if err != nil {
+		return err
+	}
 	values := fields("name", person.Name, "role", string(person.Role), "deactivated", switched(!person.Active))
 	values["modules"] = texts(person.Modules)
 	return p.edit(v, editor{
 		values: values, mark: workspace.MarkOf(person),
 		view: func(f views.Form) templ.Component {
-			return views.PersonWith(person, slices.Contains(withIdentity, person.Email), f)
+			return views.Person(person, slices.Contains(withIdentity, person.Email), unconfirmed, f)
 		},
 		save: func(in *typed) error {
 			if err := p.savePerson(v, in, person.Email); err != nil {

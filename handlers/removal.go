@@ -26,6 +26,10 @@ func (p Pages) remove(v Visit, removal workspace.Removal, page views.Removal, ca
 		if page.Beyond, err = p.beyond(v, policy.NewSnapshot(revision.Workspace)); err != nil {
 			return err
 		}
+		page.Loosenings = policy.Loosenings(v.Workspace.Workspace, revision.Workspace, time.Now())
+		if page.Replay, err = p.replayOf(v, page.Loosenings, revision); err != nil {
+			return err
+		}
 	}
 	if cancelled != nil {
 		waiting, err := p.Gate.Waiting(v.ctx(), v.actor(), gate.Query{Match: *cancelled})

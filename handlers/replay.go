@@ -1,18 +1,31 @@
 package handlers
 
 import (
+	"cmp"
 	"net/http"
+	"time"
 
-	"github.com/countersign/countersign/domain/insight"
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/policy"
 	"github.com/countersign/countersign/domain/workspace"
 	"github.com/countersign/countersign/views"
 )
 
-// unseen reports whether a replay has something to show that this form has not shown yet, for the change that it now holds.
-func (in *typed) unseen(replay insight.Replay, change workspace.Mark) bool {
-	shown := in.Get(views.ReplayedField) == string(change)
-	in.Set(views.ReplayedField, string(change))
-	return in.on("replay") || len(replay.Shifts) > 0 && !shown
+// unseen reports whether this form has yet to show the replay of the rule that it now holds.
+func (in *typed) unseen(rule domain.Rule) bool {
+	rule.Expires = time.Time{} // "in a day" is another time with each post
+	mark := string(workspace.MarkOf(rule))
+	shown := in.Get(views.ReplayedField) == mark
+	in.Set(views.ReplayedField, mark)
+	return !shown
+}
+
+// loosensWith reports whether saving a rule leads to the page that says what is loosened, which has its replay too.
+func (v Visit) loosensWith(rule domain.Rule) bool {
+	rule.ID = cmp.Or(rule.ID, "new")
+	after := v.Workspace.Clone()
+	after.Rules[rule.ID] = rule
+	return len(policy.Loosenings(v.Workspace.Workspace, after, time.Now())) > 0
 }
 
 // Suggestions lists the rules that would save cards, and those that save none.

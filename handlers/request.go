@@ -1,6 +1,8 @@
 package handlers
 
 import (
+	"cmp"
+	"log/slog"
 	"net/http"
 	"strconv"
 
@@ -119,7 +121,17 @@ func (p Pages) answered(v Visit, card gate.Card, turnedDown error, typed string)
 	return p.showAnswered(v, shown, turnedDown)
 }
 
-func (p Pages) showAnswered(v Visit, shown views.Card, turnedDown error) (err error) {
+// showAnswered says what became of the answer, even if the card cannot be drawn.
+func (p Pages) showAnswered(v Visit, shown views.Card, turnedDown error) error {
+	err := p.drawAnswered(v, shown, turnedDown)
+	if !domain.HasCode(err, domain.CodeCannotRecord) {
+		return err
+	}
+	slog.ErrorContext(v.ctx(), "cannot draw a card that has been answered", "error", err)
+	return cmp.Or[error](turnedDown, gate.ErrAnswerUnshown)
+}
+
+func (p Pages) drawAnswered(v Visit, shown views.Card, turnedDown error) (err error) {
 	status := http.StatusOK
 	if turnedDown != nil {
 		failed := problem.Of(v, turnedDown)

@@ -6,11 +6,12 @@ import (
 
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/workspace"
+	"github.com/countersign/countersign/views"
 )
 
 // routingFields are the part of a rule's form that says who signs.
 func routingFields(rule domain.Rule) url.Values {
-	values := fields("signatures", strconv.Itoa(rule.SignaturesNeeded()), "not_own", switched(rule.NotOwn),
+	values := fields("signatures", strconv.Itoa(rule.SignaturesNeeded()), "not_own", ownAsTyped(rule.NotOwn, rule.SignsOwn),
 		"escalate_after", unlessZero(rule.Escalate.After), "waits", unlessZero(rule.Waits))
 	for name, named := range map[string][]domain.Who{"approvers": rule.Approvers, "escalate": rule.Escalate.To} {
 		if len(named) > 0 {
@@ -29,5 +30,14 @@ func (in *typed) routed(rule domain.Rule) domain.Rule {
 	if in.on("two") { // the field's released name
 		count = max(2, count)
 	}
+	rule.SignsOwn = in.Get("not_own") == views.Off && count < 2
 	return rule.WithSignatures(count)
+}
+
+// ownAsTyped is the value of the field not_own, which is blank where a rule says nothing of it.
+func ownAsTyped(notOwn, signsOwn bool) string {
+	if signsOwn {
+		return views.Off
+	}
+	return switched(notOwn)
 }

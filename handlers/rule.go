@@ -78,9 +78,7 @@ func (p Pages) editRule(v Visit, stored domain.Rule, mark workspace.Mark) error 
 		if err := cmp.Or(err, policy.MaySave(v.Workspace.Workspace, v.Person, rule)); err != nil {
 			return err
 		}
-		lasting := rule
-		lasting.Expires = time.Time{} // "in a day" is another time with each post
-		if in.unseen(replay, workspace.MarkOf(lasting)) {
+		if unseen := in.unseen(rule); in.on("replay") || unseen && len(replay.Shifts) > 0 && !v.loosensWith(rule) {
 			replayed = &replay
 			return p.show(v, http.StatusOK, view(views.Form{Values: in.Values}))
 		}
@@ -134,7 +132,7 @@ func (v Visit) readRule(in *typed, stored domain.Rule) domain.Rule {
 	for i, row := range in.rows() {
 		if at := slices.IndexFunc(stored.When, func(c domain.Condition) bool { return rowOf(arguments, c) == row }); at >= 0 {
 			rule.When = append(rule.When, stored.When[at])
-		} else if strings.TrimSpace(row.arg+row.value) != "" {
+		} else {
 			rule.When = append(rule.When, in.condition(arguments, i))
 		}
 	}
@@ -196,7 +194,7 @@ func (in *typed) addOrDropRow() {
 
 func (in *typed) condition(arguments []policy.Argument, i int) domain.Condition {
 	if strings.TrimSpace(in.Get(views.Row("arg", i))) == "" {
-		in.fail(views.Row("arg", i), errors.New("say which argument the condition is about"))
+		in.fail(views.Row("arg", i), errors.New("say which argument the condition is about, or remove the condition"))
 	}
 	argument := policy.ArgumentAt(arguments, read(in, views.Row("arg", i), workspace.ParseName[string]))
 	op := read(in, views.Row("op", i), domain.ParseOp)

@@ -44,7 +44,7 @@ func (p Pages) Try(v Visit) error {
 			} else {
 				caller.Agent = domain.AgentName(by.Name)
 			}
-			call := gate.Call{Tool: string(v.Workspace.Spelt(read(in, "tool", domain.ParseToolName))), Args: json.RawMessage(strings.TrimSpace(in.Get("args"))), Plan: in.on("plan")}
+			call := gate.Call{Tool: string(v.Workspace.AsCalled(read(in, "tool", domain.ParseToolName))), Args: json.RawMessage(strings.TrimSpace(in.Get("args"))), Plan: in.on("plan")}
 			call.Cwd = strings.TrimSpace(in.Get("cwd"))
 			if in.err != nil {
 				return in.err

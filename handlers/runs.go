@@ -115,7 +115,10 @@ func (p Pages) Memory(v Visit) error {
 func (p Pages) Forget(v Visit) error {
 	in := &typed{Values: v.Request().PostForm}
 	ids := readAll(in, "id", func(text string) (int64, error) { return strconv.ParseInt(text, 10, 64) })
-	if err := cmp.Or(in.err, p.Runs.Forget(v.ctx(), v.actor(), ids)); err != nil {
+	if in.err != nil {
+		return in.err
+	}
+	if err := p.Runs.Forget(v.ctx(), v.actor(), ids); err != nil {
 		return err
 	}
 	return v.done(views.Removed, "/memory")

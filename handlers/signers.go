@@ -1,7 +1,6 @@
 package handlers
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 
@@ -49,10 +48,14 @@ func (p Pages) endSigners(v Visit, person domain.Email, in *typed) error {
 		}
 	}
 	if signers.Telegram && !in.on(views.KeepTelegramField) {
-		err = p.Notices.Unlink(v.ctx(), actor)
+		if err := p.Notices.Unlink(v.ctx(), actor); err != nil {
+			return err
+		}
 	}
 	if signers.Slack.Address != "" && !in.on(views.KeepSlackField) {
-		err = cmp.Or(err, p.Notices.RemoveContact(v.ctx(), actor, domain.ViaSlack, signers.Slack.Address))
+		if err := p.Notices.RemoveContact(v.ctx(), actor, domain.ViaSlack, signers.Slack.Address); err != nil {
+			return err
+		}
 	}
-	return cmp.Or(err, p.Notices.DropCode(v.ctx(), actor))
+	return p.Notices.DropCode(v.ctx(), actor)
 }

@@ -36,7 +36,9 @@ type Visit struct {
 func (v Visit) ctx() context.Context { return v.Request().Context() }
 
 func (v Visit) actor() domain.Actor {
-	return domain.Actor{Person: v.Person.Email, Via: domain.ViaBrowser, Address: v.RealIP(), Passkey: v.Session.ByPasskey && v.Session.Fresh(time.Now())}
+	return domain.Actor{
+		Person: v.Person.Email, Via: domain.ViaBrowser, Address: v.RealIP(), Passkey: v.Session.ByPasskey && v.Session.Fresh(time.Now()), Accepts: v.Request().PostForm.Get(views.AcceptsField),
+	}
 }
 
 func (v Visit) goTo(path string) error { return v.Redirect(http.StatusSeeOther, path) }

@@ -1,7 +1,6 @@
 package handlers
 
 import (
-	"cmp"
 	"net/http"
 	"net/url"
 
@@ -46,7 +45,10 @@ func (p Pages) Webhook(v Visit) error {
 // RetryWebhook has its failed deliveries tried again now.
 func (p Pages) RetryWebhook(v Visit) error {
 	hook, err := named(v, domain.NounWebhook, v.Workspace.Webhooks)
-	if err := cmp.Or(err, p.Notices.Retry(v.ctx(), v.actor(), hook.Name)); err != nil {
+	if err != nil {
+		return err
+	}
+	if err := p.Notices.Retry(v.ctx(), v.actor(), hook.Name); err != nil {
 		return err
 	}
 	return v.goTo(views.About("/webhook", hook.Name))

@@ -14,7 +14,7 @@ import (
 	"context"
 
 	"github.com/countersign/countersign/domain"
-	"github.com/countersign/countersign/domain/insight"
+
 	"github.com/countersign/countersign/domain/runs"
 	"github.com/countersign/countersign/domain/workspace"
 )
@@ -457,7 +457,7 @@ func NewAgent(f Form) templ.Component {
 var descriptionInput = input{name: "description", label: "What it is for (optional)", optional: true}
 
 // Agent is the Configure tab.
-func Agent(agent domain.Agent, replayed *insight.Replay, f Form) templ.Component {
+func Agent(agent domain.Agent, f Form) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -589,10 +589,6 @@ func Agent(agent domain.Agent, replayed *insight.Replay, f Form) templ.Component
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = f.replayed(replayed).Render(ctx, templ_7745c5c3_Buffer)
-				if templ_7745c5c3_Err != nil {
-					return templ_7745c5c3_Err
-				}
 				return nil
 			})
 			templ_7745c5c3_Err = f.editable(domain.RightToAgents, "Save", unless(agent.Name == domain.Assistant, About("/agent/remove", agent.Name))).Render(templ.WithChildren(ctx, templ_7745c5c3_Var20), templ_7745c5c3_Buffer)
@@ -672,7 +668,7 @@ func AgentSkills(agent domain.Agent, f Form) templ.Component {
 					var templ_7745c5c3_Var25 string
 					templ_7745c5c3_Var25, templ_7745c5c3_Err = templruntime.NewAttributeExpression(About("/skills/new", agent.Name)).ResolveURL(ctx)
 					if templ_7745c5c3_Err != nil {
-						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/agents.templ`, Line: 134, Col: 66}
+						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/agents.templ`, Line: 133, Col: 66}
 					}
 					_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var25)
 					if templ_7745c5c3_Err != nil {

@@ -759,7 +759,7 @@ func (f Form) patterns(name, label, hint string) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = f.area(input{name: name, label: label, hint: hint, optional: true, more: templ.Attributes{"class": "code grows", "rows": "2", "spellcheck": "false", "autocapitalize": "off"}}).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = f.area(input{name: name, label: label, hint: hint, optional: true, more: templ.Attributes{"class": "code grows", "rows": "2", "placeholder": " ", "spellcheck": "false", "autocapitalize": "off"}}).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -605,7 +605,7 @@ func linkMakers(person domain.Person) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = verbatim("Their password link was made by "+labels(ctx, person.LinkMakers)+", who cannot be their co-signer until they sign in with a passkey or single sign-on, or the owner vouches that only they have their password.").Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = verbatim("Their password link was made by "+labels(ctx, person.LinkMakers)+", who cannot be their co-signer until they use single sign-on, or the owner vouches that only they have their password.").Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -91,7 +91,7 @@ func Timeline(t gate.Timeline) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = verbatim("Called"+unless(first.Agent == "", " by "+string(first.Agent))+" for "+workspaceOf(ctx).Label(first.Person)+", with the "+keyOrApp(ctx, t.Run.Key)+". Oldest first.").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = verbatim("Called"+unless(first.Agent == "", " by "+string(first.Agent))+" for "+workspaceOf(ctx).LabelAt(first.Person, first.At)+", with the "+keyOrApp(ctx, t.Run.Key)+". Oldest first.").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

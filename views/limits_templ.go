@@ -39,7 +39,7 @@ func paysInWords(takes domain.Takes) string {
 	if code, fixed := takes.FixedCurrency(); fixed {
 		currency = "always in " + string(code)
 	}
-	return "Its amount is in “" + takes.Amount + "”" + unless(!takes.MinorUnits, ", counted in the smallest unit") + "; " + currency + unless(takes.Payee == "", "; its payee in “"+takes.Payee+"”") + "."
+	return "Its amount is in “" + takes.Amount + "”" + unitWords[takes.MinorUnits] + "; " + currency + unless(takes.Payee == "", "; its payee in “"+takes.Payee+"”") + "."
 }
 
 func upToInWords(limits domain.Limits) string {
@@ -97,7 +97,7 @@ func Limits() templ.Component {
 				}
 				ctx = templ.InitializeContext(ctx)
 				for _, tool := range moneyTools(ctx) {
-					templ_7745c5c3_Err = limitLine(unless(!owner, About("/tool/money", tool.Name)), string(tool.Name), paysInWords(tool.Takes), w.OutlookOf(workspace.MainRuleOf(w.Workspace, tool.Name)).Sentence()).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = limitLine(unless(!owner, About("/tool/money", tool.Name)), string(tool.Name), paysInWords(tool.Takes), whoSignsInWords(w, tool.Name)).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -341,7 +341,7 @@ func limitsInput(name, label, hint string) input {
 	return input{name: name, label: label, hint: "Such as 500 EUR, with a comma before any other currency. " + hint, optional: true, more: templ.Attributes{"spellcheck": "false"}}
 }
 
-const upToHint = "For each call. A currency that is not named is above the limit. Empty is any amount."
+const upToHint = "For each call. A currency that is not named is above the limit. For no limit, type the word any."
 
 // MoneySigner is the form for one, who is new unless they are named.
 func MoneySigner(signer domain.MoneySigner, f Form) templ.Component {
@@ -568,6 +568,14 @@ func Cap(c domain.Cap, f Form) templ.Component {
 		}
 		return nil
 	})
+}
+
+func whoSignsInWords(s *policy.Snapshot, tool domain.ToolName) string {
+	var sentences []string
+	for _, rule := range workspace.MainRulesOf(s.Workspace, tool) {
+		sentences = append(sentences, s.OutlookOf(rule).Sentence())
+	}
+	return strings.Join(sentences, " And under another rule: ")
 }
 
 var _ = templruntime.GeneratedTemplate

@@ -68,17 +68,18 @@ var deeds = map[string]string{
 	"telegram_unlinked":     "unlinked Telegram",
 	"slack_linked":          "linked Slack",
 	"slack_unlinked":        "unlinked Slack",
+	"passkey_confirmed":     "confirmed a passkey",
 	"identity_forgotten":    "forgot someone’s account at the provider",
 }
 
 var nobodyWords = map[domain.Channel]string{domain.ViaCommand: "The operator", domain.ViaSystem: "Countersign", domain.ViaProvider: "The identity provider"}
 
 func sentenceOf(w *domain.Workspace, e domain.Entry) logSentence {
-	person := cmp.Or(w.Label(e.Actor.Person), nobodyWords[e.Actor.Via], "A stranger")
+	person := cmp.Or(w.LabelAt(e.Actor.Person, e.At), nobodyWords[e.Actor.Via], "A stranger")
 	s := logSentence{who: person, did: cmp.Or(deeds[e.Event], strings.ReplaceAll(e.Event, "_", " ")), gist: oneLine(domain.Cut(troubleAlone(e.Message), 400, ""))}
 	byAgent := func() {
 		if e.Agent != "" {
-			s.who, s.forWhom = string(e.Agent), w.Label(e.Actor.Person)
+			s.who, s.forWhom = string(e.Agent), w.LabelAt(e.Actor.Person, e.At)
 		}
 	}
 	switch e.Kind {

@@ -65,5 +65,5 @@ func lookOfCall(call runs.Call, handed runs.Run) look {
 
 var taskLooks = map[runs.TaskStatus]look{
 	runs.TaskOpen: {"Open", toneCalm, ""}, runs.TaskWorking: runLooks[runs.Running], runs.TaskWaiting: runLooks[runs.Waiting],
-	runs.TaskBlocked: {"Blocked", toneDanger, iconAlert}, runs.TaskDone: runLooks[runs.Done],
+	runs.TaskBlocked: {"Blocked", toneDanger, iconAlert}, runs.TaskUnreported: {"Needs a look", toneMoney, iconAlert}, runs.TaskDone: runLooks[runs.Done],
 }

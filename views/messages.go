@@ -134,8 +134,11 @@ func chatDetails(c gate.Card) (text ChatText) {
 	for _, line := range spendingInWords(c) {
 		text = text.and("\n• " + line[0] + ": " + line[1])
 	}
-	if c.Spending.Alike.Count > 0 {
-		text = text.and("\n⚠️ " + paidBeforeInWords(c) + ".")
+	if words := otherReadingInWords(c); words != "" {
+		text = text.and("\n⚠️ " + words)
+	}
+	for _, alike := range earlierPayments(c) {
+		text = text.and("\n⚠️ " + alike.words + ".")
 	}
 	if c.Context.Failure != "" {
 		text = text.and("\nIts server gave no context.")
@@ -144,7 +147,7 @@ func chatDetails(c gate.Card) (text ChatText) {
 	}
 	if count := len(c.Comments); count > 0 {
 		latest := c.Comments[count-1]
-		text = text.and("\n"+shortened(c.NameOf(latest.By), 100)+" commented"+unless(count == 1, fmt.Sprintf(" (the link has all %d)", count))+":\n").
+		text = text.and("\n"+shortened(c.NameOf(latest.By, latest.At), 100)+" commented"+unless(count == 1, fmt.Sprintf(" (the link has all %d)", count))+":\n").
 			with(Block, shortened(latest.Text, 300))
 	}
 	return text

@@ -26,7 +26,7 @@ func TotalsAsRows(report insight.MoneyReport) [][]string {
 	return rows
 }
 
-// PaymentsAsRows has a row for each payment that the totals count.
+// PaymentsAsRows has a row for each payment that was sent, with its status.
 func PaymentsAsRows(report insight.MoneyReport) [][]string {
 	rows := [][]string{{"id", "signed_at", "status", "amount", "currency", "payee", "tool", "agent", "person", "signed_by"}}
 	for _, paid := range report.Payments {

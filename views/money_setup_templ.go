@@ -10,7 +10,9 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -24,7 +26,9 @@ const LookupField = "context "
 
 var unitOptions = []option{
 	{value: "no", label: "In whole units", hint: "48.5 is 48.50 EUR."},
-	{value: On, label: "In the smallest unit", hint: "4850 is 48.50 EUR, or 4,850 JPY."},
+	{value: string(domain.AnyMinorUnits), label: "In the smallest unit", hint: "4850 is 48.50 EUR, or 4,850 JPY. Where services differ, the highest reading counts."},
+	{value: string(domain.StripeMinorUnits), label: "In the smallest unit, as Stripe counts it"},
+	{value: string(domain.AdyenMinorUnits), label: "In the smallest unit, as Adyen counts it"},
 }
 
 func lookupOptions(ctx context.Context, module domain.ModuleName) []option {
@@ -59,9 +63,9 @@ func (f Form) proposingLookup(tool domain.Tool, name string) Form {
 	return f
 }
 
-func signerOptions(ctx context.Context, f Form) []option {
+func signerOptions(ctx context.Context, f Form, field string) []option {
 	options := slices.DeleteFunc(whoOptions(ctx), func(o option) bool {
-		return o.value == string(reader(ctx).Email.Who()) && !f.chosen("signers", o.value)
+		return o.value == string(reader(ctx).Email.Who()) && !f.chosen(field, o.value)
 	})
 	for i, o := range options {
 		if signer, signs := workspaceOf(ctx).MoneySigners[domain.Who(o.value)]; signs {
@@ -185,25 +189,70 @@ func MoneySetup(tool domain.Tool, f Form) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				if options := signerOptions(ctx, f); len(options) > 0 {
-					templ_7745c5c3_Err = f.anyOf(input{name: "signers", label: "Beside you", hint: whatTickingOpens(ctx, tool)}, options).Render(ctx, templ_7745c5c3_Buffer)
+				rules := workspace.MainRulesOf(workspaceOf(ctx).Workspace, tool.Name)
+				if len(rules) > 1 {
+					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 6, "<p>")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = f.field(limitsInput("up_to", "Those who do not sign for money yet may sign up to", upToHint)).Render(ctx, templ_7745c5c3_Buffer)
+					var templ_7745c5c3_Var5 string
+					templ_7745c5c3_Var5, templ_7745c5c3_Err = templ.JoinStringErrs(capitalised(domain.CountInWords(len(rules))))
+					if templ_7745c5c3_Err != nil {
+						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/money_setup.templ`, Line: 92, Col: 53}
+					}
+					_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var5))
+					if templ_7745c5c3_Err != nil {
+						return templ_7745c5c3_Err
+					}
+					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 7, " rules say who signs, and each must be met.</p>")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
 				}
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 6, " <p class=\"muted small\"><a href=\"/groups/new\">Add a group</a> or <a href=\"/people/new\">invite someone</a> first, if they are not here.</p>")
+				for i, rule := range rules {
+					field := workspace.RouteField("signers", i)
+					if len(rules) > 1 {
+						templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 8, "<h3>")
+						if templ_7745c5c3_Err != nil {
+							return templ_7745c5c3_Err
+						}
+						templ_7745c5c3_Err = verbatim(cmp.Or(rule.Name, fmt.Sprintf("Rule %d", i+1))).Render(ctx, templ_7745c5c3_Buffer)
+						if templ_7745c5c3_Err != nil {
+							return templ_7745c5c3_Err
+						}
+						templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 9, "</h3>")
+						if templ_7745c5c3_Err != nil {
+							return templ_7745c5c3_Err
+						}
+					}
+					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 10, " ")
+					if templ_7745c5c3_Err != nil {
+						return templ_7745c5c3_Err
+					}
+					if options := signerOptions(ctx, f, field); len(options) > 0 {
+						templ_7745c5c3_Err = f.anyOf(input{name: field, label: "Beside you", hint: unless(i > 0, whatTickingOpens(ctx, tool))}, options).Render(ctx, templ_7745c5c3_Buffer)
+						if templ_7745c5c3_Err != nil {
+							return templ_7745c5c3_Err
+						}
+					}
+					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 11, " ")
+					if templ_7745c5c3_Err != nil {
+						return templ_7745c5c3_Err
+					}
+					templ_7745c5c3_Err = howManySign(f, i).Render(ctx, templ_7745c5c3_Buffer)
+					if templ_7745c5c3_Err != nil {
+						return templ_7745c5c3_Err
+					}
+				}
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 12, " ")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = howManySign(f).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = f.field(limitsInput("up_to", "Those who are ticked, and not on the list of money signers, may sign up to", upToHint+" Left empty, it changes nobody’s right.")).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 7, "<h2>How much in all?</h2>")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 13, "<p class=\"muted small\"><a href=\"/groups/new\">Add a group</a> or <a href=\"/people/new\">invite someone</a> first, if they are not here.</p><h2>How much in all?</h2>")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -212,7 +261,7 @@ func MoneySetup(tool domain.Tool, f Form) templ.Component {
 					return templ_7745c5c3_Err
 				}
 				if policy.Resolve(workspaceOf(ctx).Workspace, tool.Name).Relayed() {
-					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 8, "<h2>What should the card look up?</h2>")
+					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 14, "<h2>What should the card look up?</h2>")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -240,11 +289,11 @@ func MoneySetup(tool domain.Tool, f Form) templ.Component {
 func whatTickingOpens(ctx context.Context, tool domain.Tool) string {
 	var open []string
 	for _, other := range moneyTools(ctx) {
-		if other.Name != tool.Name && len(workspace.MainRuleOf(workspaceOf(ctx).Workspace, other.Name).Approvers) == 0 {
+		if other.Name != tool.Name && len(workspace.MainRulesOf(workspaceOf(ctx).Workspace, other.Name)[0].Approvers) == 0 {
 			open = append(open, string(other.Name))
 		}
 	}
-	return "Each that you tick may then sign for money" + unless(len(open) == 0, ", which includes tools that name no signers of their own: "+oneLine(listed(open, ""))) +
+	return "A right to sign for money is for every money tool" + unless(len(open) == 0, ", which includes tools that name no signers of their own: "+oneLine(listed(open, ""))) +
 		". With none ticked, anyone who signs for money may sign this."
 }
 
@@ -272,7 +321,7 @@ func lookup(tool domain.Tool, f Form) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 9, "<div id=\"lookup\" class=\"stack\">")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 15, "<div id=\"lookup\" class=\"stack\">")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -280,33 +329,33 @@ func lookup(tool domain.Tool, f Form) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 10, "<noscript><button class=\"button\" name=\"")
-		if templ_7745c5c3_Err != nil {
-			return templ_7745c5c3_Err
-		}
-		var templ_7745c5c3_Var6 string
-		templ_7745c5c3_Var6, templ_7745c5c3_Err = templruntime.NewAttributeExpression(RedrawField).Resolve(ctx)
-		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/money_setup.templ`, Line: 123, Col: 53}
-		}
-		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var6)
-		if templ_7745c5c3_Err != nil {
-			return templ_7745c5c3_Err
-		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 11, "\" value=\"")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 16, "<noscript><button class=\"button\" name=\"")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
 		var templ_7745c5c3_Var7 string
-		templ_7745c5c3_Var7, templ_7745c5c3_Err = templruntime.NewAttributeExpression(On).Resolve(ctx)
+		templ_7745c5c3_Var7, templ_7745c5c3_Err = templruntime.NewAttributeExpression(RedrawField).Resolve(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/money_setup.templ`, Line: 123, Col: 66}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/money_setup.templ`, Line: 139, Col: 53}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var7)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 12, "\" formnovalidate>Show its arguments</button></noscript>")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 17, "\" value=\"")
+		if templ_7745c5c3_Err != nil {
+			return templ_7745c5c3_Err
+		}
+		var templ_7745c5c3_Var8 string
+		templ_7745c5c3_Var8, templ_7745c5c3_Err = templruntime.NewAttributeExpression(On).Resolve(ctx)
+		if templ_7745c5c3_Err != nil {
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/money_setup.templ`, Line: 139, Col: 66}
+		}
+		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var8)
+		if templ_7745c5c3_Err != nil {
+			return templ_7745c5c3_Err
+		}
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 18, "\" formnovalidate>Show its arguments</button></noscript>")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -316,7 +365,7 @@ func lookup(tool domain.Tool, f Form) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 13, "</div>")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 19, "</div>")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -30,8 +30,12 @@ func headline(l notify.Letter) string {
 		return "The definition of " + l.Subject + " has changed. It is off until you accept the difference."
 	case l.Kind == notify.Unsatisfiable:
 		return "Too few people can sign under one of your rules now, so its requests will wait in vain."
+	case l.Kind == notify.NewPasskey:
+		return l.Subject + " has added a first passkey. It works once an owner has confirmed it."
 	case len(l.Cards) == 0:
 		return "A request that you may no longer see."
+	case l.Kind == notify.Stuck:
+		return "Nobody can sign this as things stand: " + wishInWords(l.Cards[0])
 	case l.Kind == notify.Unknown:
 		return "The outcome is unknown: " + wishInWords(l.Cards[0])
 	case l.Kind == notify.Question:
@@ -70,6 +74,8 @@ func lookOfLetter(l notify.Letter) look {
 		return look{"Changed", toneMoney, iconAlert}
 	case l.Kind == notify.Unsatisfiable:
 		return look{"Rule", toneDanger, iconAlert}
+	case l.Kind == notify.NewPasskey:
+		return look{"Passkey", toneMoney, iconKey}
 	case len(l.Cards) == 1:
 		return lookOf(l.Cards[0])
 	case len(l.Waiting()) > 0:
@@ -87,6 +93,8 @@ func pathOf(l notify.Letter) string {
 		return About("/module", domain.ToolName(l.Subject).Module())
 	case l.Kind == notify.Unsatisfiable:
 		return "/rule?id=" + url.QueryEscape(l.Subject)
+	case l.Kind == notify.NewPasskey:
+		return About("/person", l.Subject)
 	case len(l.Cards) == 1:
 		return l.Cards[0].ID.Path()
 	default:
@@ -151,7 +159,7 @@ func Notifications(letters []notify.Letter, link notify.Link, linking Linking) t
 				var templ_7745c5c3_Var4 string
 				templ_7745c5c3_Var4, templ_7745c5c3_Err = templruntime.NewAttributeExpression(channelsPath).ResolveURL(ctx)
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/notices.templ`, Line: 97, Col: 40}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/notices.templ`, Line: 105, Col: 40}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var4)
 				if templ_7745c5c3_Err != nil {
@@ -377,7 +385,7 @@ func letterLine(l notify.Letter) templ.Component {
 			var templ_7745c5c3_Var11 string
 			templ_7745c5c3_Var11, templ_7745c5c3_Err = templ.JoinStringErrs(" ")
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/notices.templ`, Line: 151, Col: 7}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/notices.templ`, Line: 159, Col: 7}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var11))
 			if templ_7745c5c3_Err != nil {
@@ -461,7 +469,7 @@ func telegramLink(link notify.Link, linking Linking) templ.Component {
 			var templ_7745c5c3_Var14 string
 			templ_7745c5c3_Var14, templ_7745c5c3_Err = templruntime.NewAttributeExpression("https://t.me/" + linking.Bot + "?start=" + linking.Code).ResolveURL(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/notices.templ`, Line: 169, Col: 97}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/notices.templ`, Line: 177, Col: 97}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var14)
 			if templ_7745c5c3_Err != nil {
@@ -474,7 +482,7 @@ func telegramLink(link notify.Link, linking Linking) templ.Component {
 			var templ_7745c5c3_Var15 string
 			templ_7745c5c3_Var15, templ_7745c5c3_Err = templ.JoinStringErrs("@" + linking.Bot)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/notices.templ`, Line: 169, Col: 124}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/notices.templ`, Line: 177, Col: 124}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var15))
 			if templ_7745c5c3_Err != nil {

@@ -1,6 +1,7 @@
 package views
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -64,10 +65,35 @@ func spendingInWords(c gate.Card) (lines [][2]string) {
 	return lines
 }
 
-func paidBeforeInWords(c gate.Card) string {
-	times := map[int]string{1: "once", 2: "twice"}[c.Spending.Alike.Count]
-	if times == "" {
-		times = fmt.Sprint(c.Spending.Alike.Count, " times")
+// earlierPayment is a warning that the payee was sent the same amount before.
+type earlierPayment struct {
+	gate.Total
+	words string
+}
+
+func earlierPayments(c gate.Card) (earlier []earlierPayment) {
+	add := func(total gate.Total, format string) {
+		times := cmp.Or(map[int]string{1: "once", 2: "twice"}[total.Count], fmt.Sprint(total.Count, " times"))
+		if total.Count > 0 {
+			earlier = append(earlier, earlierPayment{total, fmt.Sprintf(format, times)})
+		}
 	}
-	return "This payee got the same amount " + times + " in the last 30 days"
+	add(c.Spending.Alike, "This payee got the same amount %s in the last 30 days")
+	add(c.Spending.AlikeUnknown, "The same amount was sent to this payee %s in the last 30 days, with an unknown outcome")
+	add(c.Spending.AlikeFailed, "A payment of the same amount to this payee failed %s in the last 30 days")
+	return earlier
+}
+
+var unitWords = map[domain.MinorUnits]string{
+	domain.AnyMinorUnits:    ", counted in the smallest unit",
+	domain.StripeMinorUnits: ", counted in the smallest unit as Stripe does",
+	domain.AdyenMinorUnits:  ", counted in the smallest unit as Adyen does",
+}
+
+// otherReadingInWords is empty where the amount can be read in only one way.
+func otherReadingInWords(c gate.Card) string {
+	if c.LowerReading.Amount == "" {
+		return ""
+	}
+	return fmt.Sprintf("This is %s or %s: payment services count %s differently. Limits and caps take the higher.", c.Payment.Money, c.LowerReading, c.Payment.Currency)
 }

@@ -504,7 +504,7 @@ func (c Card) answerForm(question domain.Question) Form {
 func answersInWords(c gate.Card, question domain.Question) string {
 	var who, said []string
 	for _, answered := range question.AnsweredBy {
-		who = append(who, c.NameOf(answered.By))
+		who = append(who, c.NameOf(answered.By, answered.At))
 	}
 	for _, part := range question.Parts() {
 		for _, field := range part.Fields {

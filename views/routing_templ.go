@@ -10,6 +10,8 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
+	"context"
+	"github.com/countersign/countersign/domain/workspace"
 	"strconv"
 
 	"github.com/countersign/countersign/domain"
@@ -22,7 +24,19 @@ func signatureOptions() (options []option) {
 	return options
 }
 
-func howManySign(f Form) templ.Component {
+// Off is the value of a switch that has been set to no, where that differs from leaving it alone.
+const Off = "no"
+
+func ownOptions(ctx context.Context, chosen string) []option {
+	options := []option{{label: "May sign, unless it is money and they are only a money signer"}, {value: On, label: "Never signs it"}}
+	if reader(ctx).Has(domain.RightToOpenMoney) || chosen == Off {
+		options = append(options, option{value: Off, label: "May sign, even as a money signer"})
+	}
+	return options
+}
+
+// howManySign is for the rule at an index, where a form has several.
+func howManySign(f Form, index int) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -39,11 +53,12 @@ func howManySign(f Form) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = f.picker(input{name: "signatures", label: "How many signatures", hint: "Two or more come from different people, and none from the person that the call is made for."}, signatureOptions()).Render(ctx, templ_7745c5c3_Buffer)
+		own := workspace.RouteField("not_own", index)
+		templ_7745c5c3_Err = f.picker(input{name: workspace.RouteField("signatures", index), label: "How many signatures", hint: "Two or more come from different people, and none from the person that the call is made for."}, signatureOptions()).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = f.toggle("not_own", "Never the person that the call is made for", "So nobody signs what their own agent asks for.").Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = f.picker(input{name: own, label: "The person that the call is made for"}, ownOptions(ctx, f.Get(own))).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -96,7 +111,7 @@ func whoSigns(f Form) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = howManySign(f).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = howManySign(f, 0).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -315,7 +315,7 @@ func ruleParts(f Form) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			var templ_7745c5c3_Var10 = []any{"parts stack", templ.KV("used", f.Get("command")+f.Get("path")+f.Get("up_to") != "")}
+			var templ_7745c5c3_Var10 = []any{"parts stack", templ.KV("used", f.Get("command")+f.Get("path")+f.Get("up_to")+f.Get("exactly")+f.Get("changes_only") != "")}
 			templ_7745c5c3_Err = templ.RenderCSSItems(ctx, templ_7745c5c3_ElementWriter, templ_7745c5c3_Var10...)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

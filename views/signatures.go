@@ -16,7 +16,7 @@ func moreToCome(c gate.Card) bool {
 func signaturesNeeded(c gate.Card) int { return len(c.Earlier()) + c.Lacks }
 
 func signerOf(c gate.Card, signature domain.Decision) string {
-	return c.NameOf(signature.By) + unless(signature.For == "", " (as cover for "+c.NameOf(signature.For)+")")
+	return c.NameOf(signature.By, signature.At) + unless(signature.For == "", " (as cover for "+c.NameOf(signature.For, signature.At)+")")
 }
 
 func signersOf(c gate.Card) string {
@@ -50,7 +50,7 @@ func routingInWords(c gate.Card) string {
 		sentences = append(sentences, "It waits for "+c.WaitsFor+".")
 	}
 	if c.Seat.For != "" && c.SignOff == nil {
-		sentences = append(sentences, "You sign as cover for "+c.NameOf(c.Seat.For)+".")
+		sentences = append(sentences, "You sign as cover for "+c.NameOf(c.Seat.For, c.Seat.At)+".")
 	}
 	return strings.Join(sentences, " ")
 }

@@ -155,7 +155,7 @@ func (r *router) addPages(e *echo.Echo) {
 	post("/module/sign-in", domain.RightToModules, p.SignInToModule)
 	get("/module/log", domain.RightToModules, p.ModuleLog)
 	get("/module/signed-in", everyone, p.SignedInToModule)
-	form("/module/upgrade", domain.RightToModules, p.UpgradeModule)
+
 	form("/module/remove", domain.RightToModules, p.RemoveModule)
 	form("/tools/place", domain.RightToModules, p.PlaceTool)
 	post("/tool/accept", domain.RightToModules, p.AcceptChange)
@@ -174,6 +174,7 @@ func (r *router) addPages(e *echo.Echo) {
 	post("/person/link", domain.RightToPeople, p.PasswordLink)
 	post("/person/forget", domain.RightToPeople, p.ForgetIdentity)
 	form("/person/away", domain.RightToWork, p.Away)
+	post("/person/passkey", domain.RightToVouch, p.ConfirmPasskey)
 	post("/person/vouch", domain.RightToVouch, p.Vouch)
 	get("/groups", domain.RightToSeePeople, p.Groups)
 	form("/groups/new", domain.RightToPeople, p.NewGroup)

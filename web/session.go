@@ -158,6 +158,7 @@ func (r *router) signedIn(right domain.Right, page page) echo.HandlerFunc {
 			return err
 		}
 		// Whose has just brought the snapshot up to date.
-		return page(handlers.Visit{Context: c, Jar: cookie, Person: person, Session: session, Workspace: r.Pages.Workspace.Cached()})
+		visit := handlers.Visit{Context: c, Jar: cookie, Person: person, Session: session, Workspace: r.Pages.Workspace.Cached()}
+		return r.Pages.WithSecondPress(visit, page)
 	})
 }

@@ -81,7 +81,7 @@ var pageRoutes = []route{
 	{"GET", "/connect", "client=gemini&name={agent}&hash=" + strings.Repeat("a", 64), viewers},
 	{"POST", "/connect", "", viewers},
 	{"GET", "/keys/claude-code", "", viewers},
-	{"POST", "/keys/claude-code", "", viewers}, // once the owner has
+	{"POST", "/keys/claude-code", "", viewers},
 
 	{"POST", "/account/passkeys", "", viewers},
 	{"GET POST", "/account/passkeys/remove", "", viewers},
@@ -201,7 +201,7 @@ var pageRoutes = []route{
 	{"GET POST", "/tools/place", "", onlyOwner},
 	{"POST", "/tool/accept", "name=shop.get_order", onlyOwner},
 	{"GET POST", "/tool/takes", "name=local.shell", onlyOwner},
-	{"GET POST", "/module/upgrade", "name=codex", onlyOwner},
+	{"POST", "/person/passkey", "name=member@example.com", onlyOwner},
 	{"GET POST", "/tool/remove", "name=local.shell", onlyOwner},
 
 	{"GET", "/people", "", readers},
@@ -277,6 +277,7 @@ func TestEveryRouteWithEveryRole(t *testing.T) {
 	require.ElementsMatch(t, served, listed, "every route needs a row that says who may use it")
 
 	f.walkPagesAsNobody()
+	f.visitor("owner").post("/keys/claude-code").want(http.StatusOK) // the others may once the owner has
 	for _, role := range domain.Roles() {
 		f.walkPages(role)
 		f.walkWithKeys(role)

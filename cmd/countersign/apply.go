@@ -35,6 +35,12 @@ func (cmd *applyCommand) Run(ctx context.Context, c console) error {
 		for _, change := range applied.Changes {
 			c.print("%s", change.Summary)
 		}
+		if len(applied.Loosenings) > 0 {
+			c.print("\nThis loosens:")
+		}
+		for _, loosening := range applied.Loosenings {
+			c.print("  %s", domain.Visible(loosening.String()))
+		}
 		if len(applied.Changes) == 0 {
 			c.remark("No changes.")
 		} else if cmd.DryRun {

@@ -129,7 +129,7 @@ func (b browser) waitFor(selector, text string) {
 func (b browser) waitUntil(condition string) {
 	b.t.Helper()
 	met := evaluate[bool](b, `new Promise((resolve) => {
-		setTimeout(() => resolve(false), 60000);
+		setTimeout(() => resolve(false), 12000);
 		const look = () => (`+condition+`) ? resolve(true) : requestAnimationFrame(look);
 		look();
 	})`)

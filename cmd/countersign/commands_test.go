@@ -37,7 +37,11 @@ func TestApplyingTwiceIsTheSameAsOnce(t *testing.T) {
 	assert.Contains(t, planned, "added agent refunder")
 	assert.Equal(t, planned, s.command("apply", file).succeeded(t).out)
 	assert.Empty(t, s.command("apply", file).succeeded(t).out)
-	assert.Equal(t, "updated agent refunder: level \"assist\" → \"semi\"\n", s.apply("agents: [{name: refunder, level: Semi}]"))
+	assert.Equal(t, `updated agent refunder: level "assist" → "semi"
+
+This loosens:
+  At level semi, agent refunder runs write calls unasked.
+`, s.apply("agents: [{name: refunder, level: Semi}]"))
 	assert.Equal(t, []string{"command"}, s.logged("via", "message LIKE 'updated agent refunder%'"))
 }
 

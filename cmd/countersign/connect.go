@@ -14,7 +14,7 @@ type connectCommand struct {
 	hook.ConnectCommand
 	storageFlags
 	linkFlags
-	Person string `placeholder:"EMAIL" help:"Make the key here, in the database, for this person. A module from an earlier release is upgraded."`
+	Person string `placeholder:"EMAIL" help:"Make the key here, in the database, for this person."`
 	Level  string `placeholder:"LEVEL" env:"-" help:"With --person, the level of an agent that is new. By default assist; at semi it edits the project unasked."`
 }
 
@@ -43,21 +43,6 @@ func (cmd *connectCommand) Run(ctx context.Context, c console) (err error) {
 		if err != nil {
 			return err
 		}
-		return errors.Join(upgradeIfOld(ctx, c, s, domain.ModuleName(cmd.Client)), cmd.Install(c.forHook(), public, token))
+		return cmd.Install(c.forHook(), public, token)
 	})
-}
-
-func upgradeIfOld(ctx context.Context, c console, s *storage, module domain.ModuleName) error {
-	upgraded, err := s.workspace.Upgraded(ctx, domain.Operator, module)
-	if domain.HasCode(err, domain.CodeNotFound) {
-		return nil
-	}
-	if err != nil {
-		return err
-	}
-	c.remark("Upgrading the module %s: its calls are judged by their parts from now on, and new rules guard secrets.", module)
-	if err := printReplay(ctx, console{out: c.remarks}, s, upgraded.Workspace); err != nil {
-		return err
-	}
-	return s.workspace.UpgradeClient(ctx, domain.Operator, module)
 }

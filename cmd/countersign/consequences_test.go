@@ -60,7 +60,7 @@ func TestPlacingAToolLeavesItsCardCurrent(t *testing.T) {
 	held := s.clerk.hold("Local.tidy", `{}`)
 	card := owner.open(held.path())
 	assert.Contains(t, card.text("main"), "existing caller-run module local")
-	card.submit(`[action^="/tools/place"]`, "class", "write").want(http.StatusOK)
+	card.submit(`[action^="/tools/place"]`, "class", "write").confirmed().want(http.StatusOK)
 	assert.Contains(t, owner.open(held.path()).text(".card"), "held before the owner said that local.tidy is of class write")
 	assert.Equal(t, "allow", s.clerk.call("Local.tidy", `{"n":1}`).Verdict)
 	assert.Empty(t, s.apply(s.command("export").succeeded(t).out))

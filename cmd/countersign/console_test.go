@@ -65,7 +65,7 @@ func TestInvitingLimitingAndDeactivatingSomeone(t *testing.T) {
 
 	admin.open("/people").follow("new@example.com").save("deactivated", "yes")
 	assert.Contains(t, newcomer.open("/keys").path, "/sign-in")
-	key.call("local.fetch", `{}`).want(t, http.StatusForbidden)
+	key.call("local.fetch", `{}`).want(t, http.StatusUnauthorized)
 }
 
 func TestChangingOnesPassword(t *testing.T) {
@@ -166,7 +166,7 @@ func TestTheOwnerSeesAChangedToolAndADeadConnector(t *testing.T) {
 	s.shop.offer("send_mail", "Sends a mail.", `{"type":"object"}`)
 	second := check()
 	first.submit(`[action^="/tool/accept"]`).want(http.StatusConflict)
-	second.submit(`[action^="/tool/accept"]`).want(http.StatusOK)
+	second.submit(`[action^="/tool/accept"]`).confirmed().want(http.StatusOK)
 	held = s.clerk.hold("shop.send_mail", `{}`)
 
 	s.shop.behind(func(w http.ResponseWriter, _ *http.Request, _ http.Handler) { w.WriteHeader(http.StatusBadGateway) })
@@ -183,7 +183,7 @@ func TestPlacingAToolFromItsCard(t *testing.T) {
 	s.clerk.call("notes.jot", `{"n":2}`).want(t, http.StatusOK)
 	s.owner.sign(held).want(t, http.StatusOK)
 
-	sheet := owner.open("/module?name=notes").submit(`[action="/tools/place"]`, "tool", " look ", "class", "read").want(http.StatusOK)
+	sheet := owner.open("/module?name=notes").submit(`[action="/tools/place"]`, "tool", " look ", "class", "read").confirmed().want(http.StatusOK)
 	s.clerk.call("notes.look", `{}`).want(t, http.StatusOK)
 	sheet.follow("Remove").save()
 	assert.Equal(t, []string{"look"}, owner.open("/module?name=notes").all(".sheet b"))

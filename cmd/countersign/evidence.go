@@ -31,11 +31,17 @@ func (cmd *evidenceExportCommand) Run(ctx context.Context, c console) error {
 	}
 	return cmd.useExisting(ctx, func(s *storage) error {
 		from, before, err := domain.Span(first, last, s.workspace.Cached().Settings.Zone())
-		if err := cmp.Or(err, s.checkSecretKey(ctx, false)); err != nil {
+		if err != nil {
+			return err
+		}
+		if err := s.checkSecretKey(ctx, false); err != nil {
 			return err
 		}
 		out := bufio.NewWriter(c.out)
-		return cmp.Or(s.log(time.Now).ExportEvidence(ctx, domain.Operator, from, before, out), out.Flush())
+		if err := s.log(time.Now).ExportEvidence(ctx, domain.Operator, from, before, out); err != nil {
+			return err
+		}
+		return out.Flush()
 	})
 }
 

@@ -31,6 +31,8 @@ func (applyCommand) Help() string {
 	return examples("apply workspace.yaml", "apply --dry-run --prune workspace.yaml")
 }
 
+func (resumeCommand) Help() string { return examples("resume", "resume --agent clerk") }
+
 func (importCommand) Help() string { return examples("import .mcp.json", "import .vscode/mcp.json") }
 
 func (backupCommand) Help() string { return examples("backup countersign.zip") }

@@ -256,29 +256,15 @@ func TestAMemberConnectsTheirOwnMachine(t *testing.T) {
 	assert.Regexp(t, `(?s)PROBLEM  others can read.*PROBLEM  even “ls” is denied`, countersign(t, "connect", "claude-code", "--check").out)
 }
 
-func TestAModuleKeepsItsVerdictsUntilItIsUpgraded(t *testing.T) {
-	for how, upgrade := range map[string]func(s *site) string{
-		"in the browser": func(s *site) string {
-			page := s.visitor("owner").open("/module?name=claude-code").follow("Upgrade the module")
-			page.save()
-			return page.text("#replay")
-		},
-		"by connecting again": func(s *site) string {
-			return s.command("connect", "claude-code", "--person", "owner@example.com").succeeded(s.t).remarks
-		},
-	} {
-		t.Run(how, func(t *testing.T) {
-			s := newSite(t)
-			s.apply("{modules: [{name: claude-code, preset: claude-code}], agents: [{name: claude-code, level: semi}]}")
-			l := laptop{s.key("owner", "--agent", "claude-code")}
-			assert.Equal(t, "deny", l.bash("a", "ls"))
-			assert.Equal(t, "allow", l.hook("0s", toolUseOf("a", "Edit", `{"file_path":"/app/a"}`)).Decision)
-			assert.Zero(t, l.hook("0s", toolUseOf("a", "Read", `{"file_path":"/home/me/.ssh/id_rsa"}`)))
-			assert.Contains(t, upgrade(s), "would have let through 1 call")
-			assert.Equal(t, "allow", l.bash("b", "ls"))
-			assert.Equal(t, "deny", l.hook("0s", toolUseOf("a", "Read", `{"file_path":"/home/me/.ssh/id_rsa"}`)).Decision)
-		})
-	}
+func TestThePresetOfAFileIsThatOfConnect(t *testing.T) {
+	s := newSite(t)
+	s.apply(`{modules: [{name: claude-code, preset: claude-code}], agents: [{name: claude-code, level: semi}], rules: [{effect: deny, path: "~/.ssh/**"}]}`)
+	l := laptop{s.key("owner", "--agent", "claude-code")}
+	assert.Equal(t, "allow", l.bash("a", "ls"))
+	assert.Equal(t, "deny", l.hook("0s", toolUseOf("a", "Read", `{"file_path":"/home/me/.ssh/id_rsa"}`)).Decision)
+	assert.Equal(t, "allow", l.bash("a", "cat .env"))
+	s.command("connect", "claude-code", "--person", "owner@example.com").succeeded(t)
+	assert.Equal(t, "deny", l.bash("a", "cat .env"), "the first connection adds the guards")
 }
 
 func TestTheConsoleSetsWhatAToolTakesAndRulesAboutParts(t *testing.T) {

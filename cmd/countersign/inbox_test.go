@@ -129,7 +129,7 @@ func TestALiveUpdateMovesNothingAndLosesNothing(t *testing.T) {
 	b.waitFor(".receipt", "Refused by Admin")
 	assert.Equal(t, "Half a thought", s.owner.get(second).Decision.Reason)
 
-	s.apply("agents: [{name: clerk, paused: false}]")
+	s.command("resume", "--agent", "clerk").succeeded(t)
 	s.clerk.hold("shop.send_mail", `{"n":4}`, `"run":"a"`)
 	b.waitFor("ul:has([data-request='"+second.ID+"'])", "n: 4")
 }
@@ -155,7 +155,7 @@ func TestTheBriefingAndNotificationsAreLive(t *testing.T) {
 	b := s.browser("owner")
 	b.open(s.url + "/notifications")
 	b.waitFor("#stop", "emergency stop is on")
-	s.apply("settings: {emergency_stop: false}")
+	s.command("resume").succeeded(t)
 	b.waitUntil(`!document.querySelector("#stop .callout")`)
 	held := s.clerk.hold("shop.send_mail", `{}`)
 	b.waitFor("#notices", "wants to send mail")
@@ -207,8 +207,9 @@ func TestAHugeCallIsALineInListsAndOpensInParts(t *testing.T) {
 }
 
 func TestWhatLedToACallIsShownToThoseWhoMaySeeIt(t *testing.T) {
-	s := newSite(t)
+	s := newDeployment(t)
 	s.shop.offer("send_mail", "Send", `{"type":"object","properties":{"n":{"title":"Serial","description":"Counts <b>up</b>"}}}`)
+	s.serve()
 	const run = `"run":"a"`
 	s.owner.refuse(s.clerk.hold("shop.send_mail", `{"n":1}`, run), "Too soon")
 	s.clerk.call("local.fetch", `{"url":"https://example.com/page"}`, run).want(t, http.StatusOK)

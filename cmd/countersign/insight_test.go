@@ -29,10 +29,10 @@ func TestAChangeIsReplayedBeforeItIsSaved(t *testing.T) {
 	s.clerk.call("shop.edit_product", `{}`)
 	const sentence = "would have let through 1 call that was refused, and 6 that were signed."
 
-	form := admin.open("/rules/new").save("effect", "allow", "about", "tool:shop.send_mail", "for", "agent:clerk")
+	form := admin.open("/rules/new").submit(mainForm, "effect", "allow", "about", "tool:shop.send_mail", "for", "agent:clerk")
 	assert.Contains(t, form.text("#replay"), sentence)
 	assert.Equal(t, refused.path(), form.Find("#replay details[open] a").AttrOr("href", ""))
-	form = form.save("effect", "deny", "about", "class:write")
+	form = form.submit(mainForm, "reopen", "yes").save("effect", "deny", "about", "class:write")
 	assert.Contains(t, form.text("#replay"), "denied 1 call that was allowed")
 	assert.Contains(t, form.follow("shop.edit_product").text(".log"), "write calls run unasked")
 	assert.Empty(t, s.logged("message", "message LIKE 'added rule%'"))
@@ -43,7 +43,7 @@ func TestAChangeIsReplayedBeforeItIsSaved(t *testing.T) {
 	assert.Contains(t, admin.open(waiting.path()+"/always").text("#replay"), "1 call that was refused")
 	assert.NotContains(t, admin.open(waiting.path()+"/always").save("wider", "to", "redraw", "yes").text("#replay"), "refused")
 	s.owner.refuse(waiting, "No")
-	form = s.visitor("editor").open("/agent?name=clerk").save("level", "autonomous")
+	form = s.visitor("editor").open("/agent?name=clerk").submit(mainForm, "level", "autonomous")
 	assert.Contains(t, form.text("#replay"), "2 calls that were refused")
 	assert.Contains(t, form.save().path, "done=saved")
 }

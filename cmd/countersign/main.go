@@ -21,6 +21,7 @@ type commands struct {
 	Serve   serveCommand   `cmd:"" help:"Serve the pages, the API and MCP. With no owner yet, print a set-up link."`
 	Demo    demoCommand    `cmd:"" help:"Serve throw-away data, with a sample shop and real waiting calls."`
 	Apply   applyCommand   `cmd:"" help:"Add or update what a workspace file names, all or nothing."`
+	Resume  resumeCommand  `cmd:"" help:"Lift the emergency stop, or end an agent's pause. A workspace file does neither."`
 	Export  exportCommand  `cmd:"" help:"Print the workspace as a workspace file, without secrets."`
 	Import  importCommand  `cmd:"" help:"Print a client's list of MCP servers as a workspace file, with its secrets as variables."`
 	Backup  backupCommand  `cmd:"" help:"Write the database and the secret key to one file. A server may be running."`

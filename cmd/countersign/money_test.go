@@ -155,7 +155,7 @@ caps: [{name: each, tool: local.pay, each: payee, max: {EUR: 100}, per: week}]`)
 	require.NoError(t, err)
 	const questions = "/tool/money?name=shop.create_refund"
 	assert.Contains(t, owner.open(questions).submit(mainForm, "up_to", "50 EUR").text(".field-error"), "would hold for nobody")
-	owner.open(questions).save("signers", "person:editor@example.com")
+	owner.open(questions).save("signers", "person:editor@example.com", "up_to", "any")
 	assert.Contains(t, s.stranger().open(invitation.Path).want(http.StatusNotFound).text("main"), "Ask the owner")
 	assert.NotContains(t, owner.open(questions).save("signers", unticked).text("main"), "Editor")
 

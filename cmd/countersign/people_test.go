@@ -30,6 +30,15 @@ func (b browser) choose(selector, value string) {
 	evaluate[bool](b, fmt.Sprintf(`Object.assign(document.querySelector(%q), {value: %q}).dispatchEvent(new Event("change", {bubbles: true}))`, selector, value))
 }
 
+
+
+func (b browser) saveAndLoosen() {
+	b.t.Helper()
+	b.follow("button.primary")
+	b.waitFor("main", "This loosens")
+	b.follow("button.primary")
+}
+
 func TestAnAdminAnswersByKeyboardAndOnAPhone(t *testing.T) {
 	s := newSite(t)
 	var held []request
@@ -106,7 +115,7 @@ func TestAnOwnerFollowsTheGuideAndSignsForMoney(t *testing.T) {
 	b.audit()
 	b.click("[name=money][value=yes]")
 	b.click("[name=strangers][value=no]")
-	b.follow("button.primary")
+	b.saveAndLoosen()
 	b.follow("[name=confirm]")
 
 	nextStep(1)
@@ -114,7 +123,7 @@ func TestAnOwnerFollowsTheGuideAndSignsForMoney(t *testing.T) {
 	b.follow("button.primary")
 	nextStep(1) // it has no tools yet
 	b.click("[name=limit][value=none]")
-	b.follow("button.primary")
+	b.saveAndLoosen()
 
 	nextStep(2)
 	b.fill("#name", "laptop")
@@ -149,14 +158,14 @@ func TestAnEditorSetsHowFarAnAgentMayGo(t *testing.T) {
 	b.fill("#name", "mail")
 	b.click(`[value="shop.send_mail"]`)
 	b.click(`[value="shop.create_refund"]`)
-	b.follow("button.primary")
+	b.saveAndLoosen()
 	assert.Regexp(t, `(?s)send_mail.*Ask.*From the skill mail`, b.text("main > .list"))
 
 	b.follow(".tabs a")
 	assert.NotContains(t, b.text("main"), "nobody asked")
 	b.click("[value=autonomous]")
 	assert.Contains(t, b.text(".if-autonomous"), "that means: shop.send_mail.")
-	b.follow("button.primary")
+	b.saveAndLoosen()
 	key.call("shop.send_mail", `{}`).want(t, http.StatusOK)
 	key.hold("shop.create_refund", `{"amount":1}`)
 }

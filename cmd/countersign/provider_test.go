@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"github.com/countersign/countersign/domain/exact"
+	"github.com/countersign/countersign/domain/runs"
 )
 
 const modelKey = "sesame-key"
@@ -260,4 +261,9 @@ func (t turn) ending(cut, withCalls, plain string) string {
 	default:
 		return plain
 	}
+}
+
+// reporting is how the agent of a task ends it.
+func reporting(status runs.TaskStatus, summary string) turn {
+	return calling(fmt.Sprintf(`tasks__report {"status":%q,"summary":%q}`, status, summary))
 }

@@ -6,6 +6,8 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -35,6 +37,9 @@ type recording struct {
 		Lines []string
 	}
 }
+
+// noLongerPrinted are the exceptions, which the changelog explains: export leaves out what a file cannot lift.
+var noLongerPrinted = []string{"emergency_stop: false", "paused: false", "active: true"}
 
 func recordingOf(t *testing.T, release string) (recorded recording) {
 	t.Helper()
@@ -79,7 +84,9 @@ func TestWhatAReleaseStoredOpensAndWhatItAnsweredHolds(t *testing.T) {
 				got := s.command(command.Args...)
 				assert.Equal(t, command.Exit, got.exitCode, "%v: %s", command.Args, got.remarks)
 				for _, line := range command.Lines {
-					assert.Contains(t, got.out, line, command.Args)
+					if !slices.Contains(noLongerPrinted, strings.TrimSpace(line)) {
+						assert.Contains(t, got.out, line, command.Args)
+					}
 				}
 			}
 		})

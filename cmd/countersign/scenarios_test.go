@@ -99,7 +99,7 @@ func TestSigningChecksAgainWhatHasChangedSinceTheHold(t *testing.T) {
 		},
 		"a revoked key": {
 			func(s *site) { s.command("key", "revoke", "--name", s.clerk.name).succeeded(s.t) },
-			http.StatusConflict, "has been revoked", "cancelled",
+			http.StatusConflict, "was revoked", "cancelled",
 		},
 		"a demoted signer": {
 			func(s *site) { s.apply("people: [{email: admin@example.com, role: viewer}]") },

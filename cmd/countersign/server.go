@@ -174,7 +174,7 @@ func (s *server) serveHTTP(ctx context.Context, listener net.Listener, ready fun
 			Apps: &app.Service{
 				Store: s.db, Workspace: s.workspace, Documents: outbound.Documents{HTTP: s.clients.Typed}, Secrets: s.secrets, Issuer: s.publicURL.String(), Now: s.now,
 			},
-			Watcher: s.watcher, PublicURL: s.publicURL.String(), Sample: s.stageSample != nil, Closing: ctx.Done(),
+			Watcher: s.watcher, Secrets: s.secrets, PublicURL: s.publicURL.String(), Sample: s.stageSample != nil, Closing: ctx.Done(),
 		},
 		API:     api.API{Gate: s.gate, Runs: s.runs, Insight: s.insight, PublicURL: s.publicURL.String()},
 		MCP:     s.mcp,

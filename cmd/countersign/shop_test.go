@@ -17,7 +17,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
-const refundSchema = `{"type":"object","properties":{"amount":{"type":"number"},"id":{"type":"integer","maximum":9007199254740995}},"required":["amount"]}`
+const refundSchema = `{"type":"object","properties":{"amount":{"type":"number"},"currency":{},"customer":{},"id":{"type":"integer","maximum":9007199254740995}},"required":["amount"]}`
 
 // shop is a real MCP server that keeps count. Its count is the judge of what ran.
 // Each tool answers with its arguments, or misbehaves as their "act" says.

@@ -173,7 +173,7 @@ func TestAGoAheadIsReplayedOnRecordAndOnlyWhileAllowed(t *testing.T) {
 
 	s.apply("settings: {emergency_stop: true}")
 	assert.Equal(t, "paused", paying.call("local.pay", `{}`).want(t, http.StatusForbidden).Reason)
-	s.apply("settings: {emergency_stop: false}")
+	s.command("resume").succeeded(t)
 	assert.Contains(t, paying.call("local.pay", `{}`).want(t, http.StatusOK).body, `"replayed":true`)
 }
 
@@ -212,7 +212,7 @@ func TestAcceptingARenamedArgumentListsItsRules(t *testing.T) {
 	sheet := s.visitor("owner").post("/module/check?name=shop")
 	assert.Contains(t, sheet.text(".stale-rules"), "secrets: deny shop.get_file")
 	assert.Contains(t, s.command("tool", "changes").out, "secrets: deny shop.get_file")
-	sheet.submit(`[action^="/tool/accept"]`).follow("secrets: deny")
+	sheet.submit(`[action^="/tool/accept"]`).confirmed().follow("secrets: deny")
 	assert.Equal(t, "stale_rule", s.clerk.hold("shop.get_file", `{"file":"/etc/shadow"}`).Reason)
 
 	s.apply(fmt.Sprintf(rule, "file"))

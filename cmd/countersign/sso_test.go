@@ -113,7 +113,7 @@ func TestTheFirstOwnerNeedsNoPassword(t *testing.T) {
 
 	b := newBrowser(t)
 	b.open(s.url + "/sign-in?next=/account")
-	assert.Contains(t, b.atProvider("#sso", vouchedFor("1", "early@example.com")), "early@example.com · admin", "the provider never makes an owner")
+	assert.Contains(t, b.atProvider("#sso", vouchedFor("1", "early@example.com")), "no owner yet")
 	b.forgetCookies()
 	b.open(s.url + link.Path())
 	b.atProvider("#sso", vouchedFor("2", "boss@example.com"))

@@ -15,18 +15,23 @@ import (
 func TestATaskShowsWhatItsAgentReportedAndKeepsItsRuns(t *testing.T) {
 	h := newHosting(t)
 	owner := h.visitor("owner")
-	task := owner.open("/tasks/new").save("title", h.model.script(turn{text: "**Blocked:** I have no order number."}), "assignee", "clerk")
+	task := owner.open("/tasks/new").save("title", h.model.script(reporting(runs.TaskBlocked, "I have no order number.")), "assignee", "clerk")
 	h.until(h.latest(domain.ViaTask).ID, runs.Stopped)
 	assert.Regexp(t, "Blocked.*I have no order number", owner.open(task.path).text("main"))
 
 	owner.open(task.path).save("title", h.model.script(turn{text: "Done: it is sent."}))
+	h.until(h.latest(domain.ViaTask).ID, runs.Done)
+	assert.Contains(t, owner.open(task.path).text("#progress"), "Needs a look", "wording is no report")
+
+	owner.open(task.path).save("title", h.model.script(reporting(runs.TaskDone, "Blocked-user list is cleaned up.")))
 	done := h.until(h.latest(domain.ViaTask).ID, runs.Done)
+	assert.Regexp(t, "^Done", owner.open(task.path).text("#progress"))
 	again := owner.open(task.path).submit(`[action$="/retry"]`).want(http.StatusOK)
 	assert.NotEqual(t, done.ID, h.until(h.latest(domain.ViaTask).ID, runs.Done).ID)
-	assert.Len(t, again.all("#runs li"), 3)
+	assert.Len(t, again.all("#runs li"), 4)
 
 	handedBack := owner.open(task.path).save("assignee", "editor@example.com", "done", unticked)
-	assert.Len(t, handedBack.all("#runs li"), 3)
+	assert.Len(t, handedBack.all("#runs li"), 4)
 }
 
 func TestAPersonsRetryAsksAgain(t *testing.T) {
@@ -73,4 +78,19 @@ func TestAWideTableScrollsOnAPhone(t *testing.T) {
 	b.open(h.url + id.Path())
 	assert.True(t, evaluate[bool](b, `(table => table.scrollWidth > table.clientWidth)(document.querySelector("table"))`))
 	b.audit()
+}
+
+func TestARemovedAgentsTasksStayDone(t *testing.T) {
+	h := newHosting(t)
+	owner := h.visitor("owner")
+	task := owner.open("/tasks/new").save("title", h.model.script(calling("shop__get_order {}"), reporting(runs.TaskDone, "It is on its way.")), "assignee", "clerk")
+	h.until(h.latest(domain.ViaTask).ID, runs.Done)
+	figures := func() string { return owner.open("/agent/work?name=clerk").want(http.StatusOK).text("main") }
+	used := figures()
+
+	owner.open("/agent/remove?name=clerk").save()
+	assert.Regexp(t, "Done.*It is on its way", owner.open(task.path).text("main"))
+	h.apply("agents: [{name: clerk}, {name: fresh}]")
+	assert.NotEqual(t, used, figures())
+	assert.Equal(t, strings.ReplaceAll(owner.open("/agent/work?name=fresh").text("main"), "fresh", "clerk"), figures())
 }

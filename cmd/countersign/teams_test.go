@@ -90,12 +90,12 @@ func TestTheMakerOfAPasswordLinkIsNoCoSigner(t *testing.T) {
 	assert.Contains(t, asEditor.open(mail.path()).submit(signForm).want(http.StatusForbidden).text(alert), "made your password link")
 	admin.post("/person/vouch?name=editor@example.com").want(http.StatusForbidden)
 	assert.Empty(t, s.shop.calls())
-	s.visitor("owner").open("/person?name=editor@example.com").submit(`[action*="/vouch"]`).want(http.StatusOK)
+	s.visitor("owner").open("/person?name=editor@example.com").submit(`[action*="/vouch"]`).confirmed().want(http.StatusOK)
 	asEditor.open(mail.path()).submit(signForm).want(http.StatusOK)
 	assert.Len(t, s.shop.calls(), 1)
 }
 
-func TestSigningInWithAPasskeyLiftsTheBarOnCoSigning(t *testing.T) {
+func TestSigningInWithAPasskeyLeavesTheBarOnCoSigning(t *testing.T) {
 	s := newSite(t)
 	admin, local := s.visitor("admin"), strings.Replace(s.url, "127.0.0.1", "localhost", 1)
 	link, err := url.Parse(admin.post("/person/link?name=editor@example.com").text("pre"))
@@ -110,7 +110,7 @@ func TestSigningInWithAPasskeyLiftsTheBarOnCoSigning(t *testing.T) {
 	assert.Contains(t, admin.open("/person?name=editor@example.com").text("main"), "cannot be their co-signer")
 	b.open(local + "/account")
 	b.follow("[data-challenge]")
-	assert.NotContains(t, admin.open("/person?name=editor@example.com").text("main"), "cannot be their co-signer")
+	assert.Contains(t, admin.open("/person?name=editor@example.com").text("main"), "cannot be their co-signer", "whoever had the link could have added it")
 }
 
 func TestWaitingRequestsFollowTheRulesAndTheOwnerHearsOfOneThatNobodyCanMeet(t *testing.T) {

@@ -139,10 +139,19 @@ func (r request) path() string { return "/requests/" + r.ID }
 
 func textOfNode(_ int, node *goquery.Selection) string { return strings.TrimSpace(node.Text()) }
 
-// save submits a page's main form, which must take it.
+// save submits a page's main form, which must take it, with a second press if it asks for one.
 func (p page) save(typed ...string) page {
 	p.visitor.t.Helper()
-	return p.submit(mainForm, typed...).want(http.StatusOK)
+	return p.submit(mainForm, typed...).confirmed().want(http.StatusOK)
+}
+
+// confirmed presses again, if the page says that the change loosens something.
+func (p page) confirmed() page {
+	p.visitor.t.Helper()
+	if p.Find(`[name="held"]`).Length() == 0 {
+		return p
+	}
+	return p.submit(mainForm)
 }
 
 // follow opens the first link with this text in it.
@@ -161,5 +170,5 @@ func (p page) all(selector string) []string {
 func (v visitor) post(path string, typed ...string) page {
 	v.t.Helper()
 	_, values := v.open("/account").form("form", typed...)
-	return v.send(http.MethodPost, path, values, nil)
+	return v.send(http.MethodPost, path, values, nil).confirmed()
 }

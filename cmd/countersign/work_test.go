@@ -186,7 +186,7 @@ func TestTaintFollowsWhatARunPassesOnAndLeavesBehind(t *testing.T) {
 func TestARefusedTaskStaysBlockedUntilItIsRetried(t *testing.T) {
 	h := newHosting(t)
 	member := h.visitor("member")
-	task := member.open("/tasks/new").save("title", h.model.script(calling("shop__send_mail {}")), "assignee", "clerk")
+	task := member.open("/tasks/new").save("title", h.model.script(calling("shop__send_mail {}"), reporting(runs.TaskDone, "Sent.")), "assignee", "clerk")
 	h.owner.refuse(h.cards(1)[0], "Wrong address")
 	h.until(h.latest(domain.ViaTask).ID, runs.Stopped)
 	assert.Regexp(t, "Blocked.*Owner refused: Wrong address", member.open(task.path).text("#progress"))

@@ -31,6 +31,7 @@ type Store interface {
 	Passkey(ctx context.Context, id string) (Passkey, error)
 	AddPasskey(ctx context.Context, passkey Passkey, entry domain.Entry) error
 	UpdatePasskey(ctx context.Context, passkey Passkey) error
+	ConfirmPasskey(ctx context.Context, id string, entry domain.Entry) error
 	// RemovePasskeys removes the person's passkey with this ID, or with no ID all of theirs.
 	RemovePasskeys(ctx context.Context, person domain.Email, id string, entry domain.Entry) error
 	SpendChallenge(ctx context.Context, hash string, now, until time.Time) (wasUnspent bool, err error)
@@ -42,14 +43,15 @@ type Store interface {
 
 // Session is one browser's sign-in.
 type Session struct {
-	Hash      string
-	Person    domain.Email
-	ExpiresAt time.Time
-	StartedAt time.Time
-	ByPasskey bool
-	BySSO     bool
+	Hash            string
+	Person          domain.Email
+	ExpiresAt       time.Time
+	StartedAt       time.Time
+	ByPasskey       bool
+	BySSO           bool
+	ByOperatorsLink bool // it began with a link from the server's command line
 
-	HasPasskey, NoPassword bool // of its person; the store works them out
+	HasPasskey, NoPassword bool // of its person; the store works them out, and counts no unconfirmed passkey
 }
 
 // Fresh reports whether the sign-in was moments ago, so that its browser is not just one that was left open.

@@ -33,6 +33,9 @@ func (p *Passkeys) check(ctx context.Context, response string) (assertion, error
 	if err != nil || credential.Authenticator.CloneWarning {
 		return assertion{}, errPasskey
 	}
+	if passkey.Unconfirmed {
+		return assertion{}, errUnconfirmed
+	}
 	if passkey.Credential, err = json.Marshal(credential); err != nil {
 		return assertion{}, err
 	}
@@ -66,9 +69,7 @@ func (p *Passkeys) SignInAgain(ctx context.Context, current SessionToken, respon
 	}
 	actor := inBrowser(a.person, address)
 	actor.Passkey = true
-	if err := p.workspace.NoteOwnSignIn(ctx, actor); err != nil {
-		return "", err
-	}
+
 	return p.startSessionLike(ctx, actor, like)
 }
 

@@ -65,6 +65,8 @@ func whoEnters(w *domain.Workspace, c Claims, known []Identity) (domain.Person, 
 	}
 	sso, follows := w.Settings.SSO, func(g domain.Group) bool { return g.FromSSO != "" }
 	switch person, invited := w.People[email]; {
+	case len(w.Owners()) == 0:
+		return domain.Person{}, refusal("This deployment has no owner yet. Nobody enters until someone has used the set-up link that the server prints.")
 	case invited && !person.Active:
 		return domain.Person{}, refusal("The account of %s has been deactivated here. Ask an admin.", email)
 	case c.TooManyGroups && slices.ContainsFunc(slices.Collect(maps.Values(w.Groups)), follows):

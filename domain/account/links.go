@@ -219,7 +219,7 @@ func (s *Service) UseLink(ctx context.Context, token LinkToken, form Welcome) (S
 			return "", err
 		}
 	}
-	return s.startSession(ctx, actor)
+	return s.startSessionLike(ctx, actor, Session{ByOperatorsLink: link.ByOwner && link.MadeBy == ""})
 }
 
 func (s *Service) checkOwner(ctx context.Context, typedEmail, name string) (domain.Email, error) {

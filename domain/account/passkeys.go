@@ -22,11 +22,19 @@ const maxPasskeys = 20
 
 // Passkey is one of a person's WebAuthn credentials.
 type Passkey struct {
-	ID         string
-	Person     domain.Email
-	Name       string
-	Credential json.RawMessage // as the library keeps it
-	AddedAt    time.Time
+	ID          string
+	Person      domain.Email
+	Name        string
+	Credential  json.RawMessage // as the library keeps it
+	AddedAt     time.Time
+	Unconfirmed bool // it does nothing until the owner has confirmed it
+}
+
+// Fingerprint is what the log and receipts know it by.
+func (p Passkey) Fingerprint() string {
+	var credential webauthn.Credential
+	_ = json.Unmarshal(p.Credential, &credential) // it was written here
+	return fingerprintOf(credential.PublicKey)
 }
 
 // Passkeys adds passkeys, and checks what they sign. Each use takes the device's own check of its user.
@@ -153,8 +161,12 @@ func (p *Passkeys) Add(ctx context.Context, actor domain.Actor, session Session,
 		return errPasskey
 	}
 	passkey := Passkey{ID: base64.RawURLEncoding.EncodeToString(credential.ID), Person: actor.Person, Name: name, AddedAt: p.now()}
+	passkey.Unconfirmed = needsConfirming(p.workspace.Cached().Workspace, session)
 	passkey.Credential, err = json.Marshal(credential)
-	if err := cmp.Or(err, p.spend(ctx, answered)); err != nil {
+	if err != nil {
+		return err
+	}
+	if err := p.spend(ctx, answered); err != nil {
 		return err
 	}
 	entry := p.entry(actor, "passkey_added")
@@ -180,5 +192,8 @@ func (p *Passkeys) Remove(ctx context.Context, actor domain.Actor, session Sessi
 func (s *Service) ResetPasskeys(ctx context.Context, person domain.Email) error {
 	entry := s.entry(domain.Operator, "passkeys_reset")
 	entry.Message = string(person)
-	return cmp.Or(s.store.RemovePasskeys(ctx, person, "", entry), s.store.EndSessions(ctx, person, ""))
+	if err := s.store.RemovePasskeys(ctx, person, "", entry); err != nil {
+		return err
+	}
+	return s.store.EndSessions(ctx, person, "")
 }

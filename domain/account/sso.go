@@ -128,14 +128,10 @@ func (s *SSO) Enter(ctx context.Context, a Arrival, address string) (SessionToke
 		entry.Message = "Single sign-on: " + domain.Storable(refused.Message)
 		return "", cmp.Or(s.store.Append(ctx, entry), err)
 	}
-	actor := inBrowser(person.Email, address)
-	if err == nil {
-		err = s.workspace.NoteOwnSignIn(ctx, actor)
-	}
 	if err != nil {
 		return "", err
 	}
-	return s.startSessionLike(ctx, actor, Session{BySSO: true})
+	return s.startSessionLike(ctx, inBrowser(person.Email, address), Session{BySSO: true})
 }
 
 func (s *SSO) welcome(ctx context.Context, a Arrival, address string) (person domain.Person, err error) {

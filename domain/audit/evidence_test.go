@@ -37,7 +37,7 @@ func (m memoryStore) CheckpointsOver(context.Context, time.Time, time.Time) ([]C
 
 type emptyWorkspace struct{ workspace.Store }
 
-func (emptyWorkspace) WorkspaceVersion(context.Context) (int64, error) { return 0, nil }
+func (emptyWorkspace) WorkspaceStamp(context.Context) (domain.Stamp, error) { return 0, nil }
 
 func (emptyWorkspace) Workspace(context.Context) (*domain.Workspace, error) {
 	return domain.NewWorkspace(), nil

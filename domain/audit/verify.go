@@ -2,7 +2,6 @@ package audit
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/binary"
 	"fmt"
@@ -54,7 +53,10 @@ func (v *verifier) walk(ctx context.Context) (err error) {
 			return v.checkEnd(ctx)
 		}
 		for _, checkpoint := range page {
-			if err := cmp.Or(v.checkLink(checkpoint), v.checkEntries(ctx, checkpoint)); err != nil {
+			if err := v.checkLink(checkpoint); err != nil {
+				return err
+			}
+			if err := v.checkEntries(ctx, checkpoint); err != nil {
 				return err
 			}
 			v.last = Start{Number: checkpoint.Number, Through: checkpoint.Through, Hash: checkpoint.hash()}

@@ -203,7 +203,7 @@ func (t *txn) addRule(ctx context.Context, actor domain.Actor, rule domain.Rule)
 		return err
 	}
 	// The insert has locked the workspace. If anyone got there first, the rule was checked against an old one.
-	if version, err := t.WorkspaceVersion(ctx); err != nil || version != t.snapshot.Version+1 {
+	if stamp, err := t.WorkspaceStamp(ctx); err != nil || stamp != t.snapshot.Stamp()+1 {
 		return cmp.Or(err, errStale)
 	}
 	return t.logRule(ctx, domain.Entry{Actor: actor, Message: "added rule (" + rule.Sentence() + ")"}, rule)

@@ -50,7 +50,10 @@ func (g *Gate) Answer(ctx context.Context, actor domain.Actor, id domain.Request
 		question.Declined, r.Questions = response.Decline, slices.Clone(r.Questions)
 		r.Questions[len(r.Questions)-1], complete = question, !question.Open()
 		// The log is never erased, so it has only that there was one.
-		if err := cmp.Or(t.UpdateRequest(ctx, r), t.Append(ctx, entryAbout(r, actor, t.now, domain.EntryComment, event, ""))); err != nil || !complete {
+		if err := t.UpdateRequest(ctx, r); err != nil {
+			return nil, err
+		}
+		if err := t.Append(ctx, entryAbout(r, actor, t.now, domain.EntryComment, event, "")); err != nil || !complete {
 			return nil, err
 		}
 		return nil, t.EnqueueRun(ctx, id)
@@ -110,7 +113,10 @@ func (g *Gate) putToSigners(ctx context.Context, id domain.RequestID, module dom
 		if r.Questions, r.Deadline = append(r.Questions, question), question.Until; question.OnTheLine {
 			r.Deadline = deadline(question.Until, module) // the server still has to be told that nobody answered
 		}
-		return cmp.Or(update(ctx, tx, r, domain.ServerAsked), tx.Append(ctx, entryAbout(r, system, question.AskedAt, domain.EntryOutcome, "asked", "Its server asked its signer a question.")))
+		if err := update(ctx, tx, r, domain.ServerAsked); err != nil {
+			return err
+		}
+		return tx.Append(ctx, entryAbout(r, system, question.AskedAt, domain.EntryOutcome, "asked", "Its server asked its signer a question."))
 	})
 }
 

@@ -11,8 +11,9 @@ import (
 
 // Audience is who is to hear of a waiting request.
 type Audience struct {
-	Now  []domain.Email
-	Next time.Time // when more people may have to, or zero
+	Now   []domain.Email
+	Next  time.Time // when more people may have to, or zero
+	Stuck bool      // nobody can release it until an owner acts
 }
 
 const (
@@ -60,11 +61,7 @@ func AudienceOf(snapshot *policy.Snapshot, r domain.Request, now time.Time) (a A
 	for _, person := range others[:min(hear, len(others))] {
 		a.Now = append(a.Now, person.Email)
 	}
-	if theirs+len(others) < panel.Lacks() { // it is stuck until an owner acts
-		for _, owner := range snapshot.Owners() {
-			a.Now = append(a.Now, owner.Email)
-		}
-	}
+	a.Stuck = !panel.CanBeMet()
 	a.Now = domain.NewMembers(a.Now)
 	if r.Kind != domain.KindDraft {
 		a.Next = nextChange(snapshot, panel, a.Next, now)

@@ -156,7 +156,7 @@ func (g *Gate) judgeFromMemory(ctx context.Context, a *attempt) (next step, done
 	}
 	entry, allowed := a.entry(snapshot, ruling, now), ruling.Effect == domain.Allow
 	done, err = g.store.Record(ctx, Assumed{
-		Entry: entry, Version: snapshot.Version, Fingerprint: a.fingerprint,
+		Entry: entry, Stamp: snapshot.Stamp(), Fingerprint: a.fingerprint,
 		IfUntainted: allowed && entry.Agent != "" && ruling.Class != domain.ClassRead,
 		Taints:      allowed && ruling.Taints,
 	})

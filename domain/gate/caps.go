@@ -24,6 +24,7 @@ type PaymentFilter struct {
 	Currency     domain.Currency
 	Amount       domain.Decimal
 	Payee        string
+	Statuses     []domain.Status
 }
 
 // Total is the sum of some payments in one currency.
@@ -133,10 +134,14 @@ type Spending struct {
 	Known                  bool
 	ToolToday, ToolMonth   Total
 	PayeeToday, PayeeMonth Total
-	Alike                  Total // the same amount to the same payee, in the last 30 days
-	Caps                   []CapUse
-	OverCap                *domain.Error // why it cannot be released now
+	// The same amount to the same payee in the last 30 days, by what became of it.
+	Alike, AlikeUnknown, AlikeFailed Total
+	Caps                             []CapUse
+	OverCap                          *domain.Error // why it cannot be released now
 }
+
+// paidOrMayBe leaves out what failed. Only a cap counts that too, as a server can report an error after it has paid.
+var paidOrMayBe = []domain.Status{domain.StatusSigned, domain.StatusDone, domain.StatusUnknown}
 
 // MaySeeTotals says why not, if a person may not see what others have spent.
 func MaySeeTotals(w *domain.Workspace, person domain.Person) error {
@@ -153,15 +158,21 @@ func (g *Gate) spendingOn(ctx context.Context, snapshot *policy.Snapshot, reader
 		within = append(slices.Clone(reader.Modules), r.Tool.Module())
 	}
 	in := func(period domain.Period, tool domain.ToolName, payee string) PaymentFilter {
-		filter := PaymentFilter{Tool: tool, Within: within, Payee: payee, Currency: payment.Currency}
+		filter := PaymentFilter{Tool: tool, Within: within, Payee: payee, Currency: payment.Currency, Statuses: paidOrMayBe}
 		filter.From, filter.Before = period.Around(now, snapshot.Settings.Zone())
 		return filter
 	}
 	filters, into := []PaymentFilter{in(domain.PerDay, r.Tool, ""), in(domain.PerMonth, r.Tool, "")}, []*Total{&s.ToolToday, &s.ToolMonth}
 	if payment.Payee != "" {
-		alike := PaymentFilter{From: now.AddDate(0, 0, -30), Before: never, Within: within, Payee: payment.Payee, Currency: payment.Currency, Amount: payment.Amount}
-		filters = append(filters, in(domain.PerDay, "", payment.Payee), in(domain.PerMonth, "", payment.Payee), alike)
-		into = append(into, &s.PayeeToday, &s.PayeeMonth, &s.Alike)
+		alike := func(statuses ...domain.Status) PaymentFilter {
+			return PaymentFilter{
+				From: now.AddDate(0, 0, -30), Before: never, Within: within,
+				Payee: payment.Payee, Currency: payment.Currency, Amount: payment.Amount, Statuses: statuses,
+			}
+		}
+		filters = append(filters, in(domain.PerDay, "", payment.Payee), in(domain.PerMonth, "", payment.Payee),
+			alike(domain.StatusSigned, domain.StatusDone), alike(domain.StatusUnknown), alike(domain.StatusFailed))
+		into = append(into, &s.PayeeToday, &s.PayeeMonth, &s.Alike, &s.AlikeUnknown, &s.AlikeFailed)
 	}
 	totals, err := g.teams.Totals(ctx, filters...)
 	if err != nil {

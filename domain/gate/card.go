@@ -23,23 +23,26 @@ type Card struct {
 	Down       bool              // its connector could not be reached when last tried
 
 	Delivery Delivery
-	people   map[domain.Email]domain.Person
+	people   *domain.Workspace
 
 	NeedsPasskey bool
 	AwaitsAnswer bool // from its signers, to a question of its server
 
 	// Of a request that waits.
-	Lacks      int             // the fewest signatures that it still needs
-	WaitsFor   string          // the approvers whose signatures those are, if a rule names them
-	Escalation domain.Demand   // the next one to come, if any
-	Seat       domain.Decision // the signature that this actor would give, if they may
-	Last       bool            // theirs would release the call
-	Theirs     bool            // it is routed to them, or else made for them. In a small team, each is
+	LowerReading domain.Money      // of its amount, if that can be read in two ways
+	Lacks        int               // the fewest signatures that it still needs
+	WaitsFor     string            // the approvers whose signatures those are, if a rule names them
+	Escalation   domain.Demand     // the next one to come, if any
+	Seat         domain.Decision   // the signature that this actor would give, if they may
+	reseated     []domain.Decision // and the earlier ones, as they would then count
+	Last         bool              // theirs would release the call
+	Theirs       bool              // it is routed to them, or else made for them. In a small team, each is
 
 	// Only for a card that stands alone, or is asked for in detail.
 	Comments  []domain.Comment
 	Spending  Spending
 	LookingUp bool // its context has not come yet
+	Stuck     bool // nobody can release it as things stand
 
 	// Each says why a button is disabled for this actor, and is nil where it works. SignOff is "Sign is off", and no approval.
 	// The actions themselves go by these, so a button and its answer agree.
@@ -48,9 +51,12 @@ type Card struct {
 	AnswerOff, DeclineOff                                  *domain.Error
 }
 
-// NameOf is what to call someone who has signed the request, or commented on it.
-func (c Card) NameOf(person domain.Email) string {
-	return cmp.Or(c.people[person].Name, string(person))
+// NameOf is what to call someone who signed the request, or commented on it, at a time.
+func (c Card) NameOf(person domain.Email, at time.Time) string {
+	if c.people == nil {
+		return string(person)
+	}
+	return c.people.LabelAt(person, at)
 }
 
 func (s permissions) card(r domain.Request, now time.Time) Card {
@@ -83,8 +89,10 @@ func (s permissions) cardBy(check func(*policy.Snapshot, domain.Request, time.Ti
 		r = asPlacedSince(checked.request, target, checked.ruling)
 	}
 	card := Card{
-		Request: r, people: s.snapshot.People, Definition: target.Pinned, Unplaced: r.Kind == domain.KindCall && r.Module == "" && !target.Placed(),
-		PersonName: s.snapshot.Label(r.Person), DeciderName: s.snapshot.Label(r.Decision.By), FinderName: s.snapshot.Label(r.Finding.By),
+		Request: r, people: s.snapshot.Workspace, Definition: target.Pinned, Unplaced: r.Kind == domain.KindCall && r.Module == "" && !target.Placed(),
+		PersonName:  s.snapshot.LabelAt(r.Person, r.CreatedAt),
+		DeciderName: s.snapshot.LabelAt(r.Decision.By, r.Decision.At),
+		FinderName:  s.snapshot.LabelAt(r.Finding.By, r.Finding.At),
 	}
 	panel := s.snapshot.Panel(r, now)
 	card.CommentOff = s.whyNotDecideOn(panel)
@@ -97,9 +105,11 @@ func (s permissions) cardBy(check func(*policy.Snapshot, domain.Request, time.Ti
 	}
 	card.NeedsPasskey = card.Money && s.snapshot.Settings.MoneyNeedsPasskey
 	if r.Status == domain.StatusPending {
-		card.SignOff = cmp.Or(card.SignOff, s.takeSeat(&card, panel, now), checked.why)
+		card.LowerReading = policy.LowerReading(target.Takes, r.Payment)
+		noSeat := s.takeSeat(&card, panel, now)
+		card.SignOff = cmp.Or(card.SignOff, noSeat, checked.why)
 	}
-	card.FirstName = s.snapshot.Label(card.First.By)
+	card.FirstName = s.snapshot.LabelAt(card.First.By, card.First.At)
 	card.ClearTaintOff = cmp.Or(card.SignOff, s.whyNotClearTaint(r))
 	s.offerRules(&card, now)
 	s.offerAnswer(&card, now)
@@ -141,7 +151,10 @@ func (s permissions) takeSeat(card *Card, panel policy.Panel, now time.Time) *do
 	if why != nil {
 		return why
 	}
-	card.Seat, card.Last, card.Theirs = seat, panel.CompletedBy(seat), panel.Theirs(s.person) || !s.snapshot.IsTeam()
+	card.Seat = seat
+	card.reseated = panel.GivenBeside(seat)
+	card.Last = panel.CompletedBy(seat)
+	card.Theirs = panel.Theirs(s.person) || !s.snapshot.IsTeam()
 	if card.NeedsPasskey && s.via != domain.ViaBrowser {
 		return errNeedsPasskey
 	}

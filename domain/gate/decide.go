@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"log/slog"
 	"strings"
 	"time"
@@ -40,11 +41,22 @@ func (g *Gate) decide(ctx context.Context, actor domain.Actor, id domain.Request
 		rejection, err = work(t, r, s.card(r, t.now))
 		return err
 	})
-	if err == nil && rejection != nil {
+	switch {
+	case errors.Is(err, domain.ErrCommitInDoubt):
+		slog.WarnContext(ctx, "an answer to a request is in doubt", "request", id, "error", err)
+		return errAnswerInDoubt
+	case err == nil && rejection != nil:
 		return rejection
 	}
 	return err
 }
+
+var errAnswerInDoubt = domain.Errorf(domain.CodeInDoubt,
+	"The database did not confirm your answer, so it may or may not count, and a signed call may run. The request will show what became of it.")
+
+// ErrAnswerUnshown is for a failure after an answer has been committed.
+var ErrAnswerUnshown = domain.Errorf(domain.CodeInDoubt,
+	"Your answer is on record, and a signed call may run. The database cannot be read now, and the request will show what became of it.")
 
 // Sign signs the request whose digest the actor saw, and returns once its call has an outcome.
 // For a caller-run tool the signature is a grant, which the caller uses by repeating the call.
@@ -79,7 +91,7 @@ func (g *Gate) signAnd(ctx context.Context, actor domain.Actor, id domain.Reques
 		}
 		signed := card.Seat
 		signed.Via, signed.Proof = actor.Via, s.proof
-		r = r.WithEarlier(card.Earlier())
+		r = r.WithEarlier(card.reseated)
 		r.Demands, r.Payment, r.TwoSignatures = card.Demands, card.Payment, card.TwoSignatures
 		if ours = card.Last && !r.CallerRun; !card.Last {
 			return nil, t.signAndWait(ctx, actor, r, signed)
@@ -97,9 +109,9 @@ func (g *Gate) signAnd(ctx context.Context, actor domain.Actor, id domain.Reques
 func (g *Gate) runAndShow(ctx context.Context, actor domain.Actor, id domain.RequestID) (Card, error) {
 	if err := g.RunSigned(context.WithoutCancel(ctx), id); err != nil {
 		slog.WarnContext(ctx, "a signed call is left to its job", "request", id, "error", err)
-		return g.Card(ctx, actor, id, 0)
+		return g.cardAfterAnswer(ctx, actor, id, 0)
 	}
-	return g.Card(ctx, actor, id, domain.MaxTimeout)
+	return g.cardAfterAnswer(ctx, actor, id, domain.MaxTimeout)
 }
 
 // refreshTools has the connector list its tools just before a signature, as not every server
@@ -238,5 +250,15 @@ func (g *Gate) cardUnless(ctx context.Context, err error, actor domain.Actor, id
 	if err != nil {
 		return Card{}, err
 	}
-	return g.Card(ctx, actor, id, 0)
+	return g.cardAfterAnswer(ctx, actor, id, 0)
+}
+
+// cardAfterAnswer never fails with the word that nothing was done.
+func (g *Gate) cardAfterAnswer(ctx context.Context, actor domain.Actor, id domain.RequestID, wait time.Duration) (Card, error) {
+	card, err := g.Card(ctx, actor, id, wait)
+	if domain.HasCode(err, domain.CodeCannotRecord) && ctx.Err() == nil {
+		slog.ErrorContext(ctx, "cannot read a request that has been answered", "request", id, "error", err)
+		return Card{}, ErrAnswerUnshown
+	}
+	return card, err
 }

@@ -42,6 +42,7 @@ func (g *Gate) addDetails(ctx context.Context, s permissions, cards []Card) (err
 				card.LookingUp = true
 			}
 		}
+		card.Stuck = card.Status == domain.StatusPending && card.Demands.Narrow() && !s.snapshot.Panel(card.Request, g.now()).CanBeMet()
 		if card.Comments, err = g.teams.Comments(ctx, card.ID); err != nil {
 			return err
 		}

@@ -97,8 +97,8 @@ func (g *Gate) timeline(ctx context.Context, actor domain.Actor, filter RunFilte
 
 // runCall shows a call to whoever could see it if it had been held. What a chat did unasked is for its person, and those who read the log.
 func (s permissions) runCall(call RunCall) (seen RunCall, known bool) {
-	asRequest := domain.Request{Caller: call.Caller, Tool: call.Tool}
-	private := call.Via == domain.ViaChat && call.Person != s.person.Email && !s.person.Has(domain.RightToLog)
+	asRequest := domain.Request{Caller: call.Caller, Tool: call.Tool, CreatedAt: call.At}
+	private := call.Via == domain.ViaChat && !s.person.Is(call.Person, call.At) && !s.person.Has(domain.RightToLog)
 	if !s.snapshot.Panel(asRequest, call.At).Reads(s.person) || private {
 		call.Hidden, call.Args, call.Message = true, nil, ""
 	}
@@ -124,7 +124,10 @@ func (g *Gate) Background(ctx context.Context, actor domain.Actor, card Card) (b
 		Match: Match{Tool: card.Tool, Agent: card.Agent}, Except: []domain.RequestID{card.ID}, Order: LastDecidedFirst, Brief: true, Limit: few,
 		Statuses: []domain.Status{domain.StatusSigned, domain.StatusDone, domain.StatusFailed, domain.StatusUnknown, domain.StatusRefused},
 	})
-	b.Alike = slices.DeleteFunc(alike.Cards, func(c Card) bool { return c.Subject() != card.Subject() })
+	b.Alike = slices.DeleteFunc(alike.Cards, func(c Card) bool {
+		namesake, removed := g.snapshots.Cached().RetiredSince(c.WorkspaceVersion, domain.RefTo(domain.NounAgent, c.Agent))
+		return c.Subject() != card.Subject() || removed && card.WorkspaceVersion >= namesake.Version
+	})
 	return b, err
 }
 

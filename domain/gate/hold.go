@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"slices"
 	"time"
 
 	"github.com/countersign/countersign/domain"
@@ -38,12 +39,11 @@ func (a *attempt) request(verdict recorded, earlier domain.Request) domain.Reque
 }
 
 func lastRan(earlier domain.Request) time.Time {
-	switch earlier.Status {
-	case domain.StatusDone, domain.StatusFailed, domain.StatusUnknown:
+	ended := []domain.Status{domain.StatusDone, domain.StatusFailed, domain.StatusUnknown}
+	if slices.Contains(ended, earlier.Status) && !earlier.Outcome.Unsent {
 		return earlier.Outcome.At
-	default:
-		return earlier.LastRanAt
 	}
+	return earlier.LastRanAt
 }
 
 // hold stores a request, within the limit. A hosted run pauses at its first turn that asks, and so needs none.

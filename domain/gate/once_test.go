@@ -193,7 +193,7 @@ func TestASignatureReleasesOneCallOnceToOnePlace(t *testing.T) {
 			heldFor: map[domain.RequestID]int{}, signed: map[domain.RequestID]bool{}, releases: map[domain.RequestID]int{},
 			ownerOf: map[string]domain.RequestID{}, answered: map[string]bool{},
 		}
-		w.apply(t, "settings: {emergency_stop: false}")
+		require.NoError(t, w.workspace.SetEmergencyStop(t.Context(), domain.Operator, false))
 		w.point(t, w.relayed)
 		w.point(t, w.own)
 		t.Repeat(map[string]func(*rapid.T){
@@ -216,7 +216,7 @@ func (w *world) change(t *rapid.T) {
 	switch change := rapid.SampledFrom([]string{"point elsewhere", "remove the connector", "remove the other", "stop"}).Draw(t, "change"); {
 	case w.stopped || change == "stop":
 		w.stopped = !w.stopped
-		w.apply(t, "settings: {emergency_stop: %t}", w.stopped)
+		require.NoError(t, w.workspace.SetEmergencyStop(t.Context(), domain.Operator, w.stopped))
 	case change == "point elsewhere":
 		w.point(t, w.relayed)
 	default:

@@ -41,7 +41,7 @@ type Store interface {
 
 // Tx is one transaction. Nothing in it is announced before it commits.
 type Tx interface {
-	WorkspaceVersion(ctx context.Context) (int64, error)
+	WorkspaceStamp(ctx context.Context) (domain.Stamp, error)
 	// LockKey makes a key's calls take turns, so that two of the same cannot both be held.
 	// It also notes that the key is not idle.
 	LockKey(ctx context.Context, run RunKey, now time.Time) error
@@ -70,11 +70,11 @@ type Tx interface {
 	Taints
 }
 
-// Assumed is a verdict made from memory alone. It stands only if the workspace is still at
-// Version and the same call was never held.
+// Assumed is a verdict made from memory alone. It stands only if the workspace still has
+// this Stamp and the same call was never held.
 type Assumed struct {
 	Entry       domain.Entry
-	Version     int64
+	Stamp       domain.Stamp
 	Fingerprint string
 	IfUntainted bool // it also stands only if the run is not tainted
 	Taints      bool // once it is recorded, the run is tainted

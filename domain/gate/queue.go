@@ -1,7 +1,6 @@
 package gate
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -43,12 +42,18 @@ func (g *Gate) Cards(ctx context.Context, actor domain.Actor, query Query) (Page
 		if s.calls() {
 			r.Outcome.Excerpt, r.Outcome.Cut = "", false // a list must not be a way round taint
 		}
-		page.Cards = append(page.Cards, g.withHealth(s, s.listedCard(r, filter.Now)))
+		card := g.withHealth(s, s.listedCard(r, filter.Now))
+		if query.Signable && card.SignOff != nil { // the store knows who may sign, and not all that turns a signature down
+			continue
+		}
+		page.Cards = append(page.Cards, card)
 	}
 	if query.Detailed {
-		err = g.addDetails(ctx, s, page.Cards)
+		if err := g.addDetails(ctx, s, page.Cards); err != nil {
+			return Page{}, err
+		}
 	}
-	return page, cmp.Or(err, g.addDeliveries(ctx, s, page.Cards))
+	return page, g.addDeliveries(ctx, s, page.Cards)
 }
 
 // BareCards gives requests as a viewer would see them, for a place that anyone may read: that they exist, and none of their contents.
@@ -116,6 +121,9 @@ func (g *Gate) Card(ctx context.Context, actor domain.Actor, id domain.RequestID
 		}
 	}
 	alone := []Card{card}
-	err = cmp.Or(g.addDetails(ctx, s, alone), g.addDeliveries(ctx, s, alone))
+	if err := g.addDetails(ctx, s, alone); err != nil {
+		return Card{}, err
+	}
+	err = g.addDeliveries(ctx, s, alone)
 	return alone[0], err
 }

@@ -100,11 +100,12 @@ func checkReleaseOf(snapshot *policy.Snapshot, r domain.Request, args exact.Valu
 	return release{action: releaseGo, ruling: ruling}
 }
 
-// whyRetired says what has become of the server, tool or agent that a request was held for, unless they are all still the same.
+// whyRetired says what has become of the server, tool, agent, person or key that a request was held for, unless they are all still the same.
 func whyRetired(workspace *domain.Workspace, r domain.Request) (why string, retired bool) {
 	retirement, retired := workspace.RetiredSince(r.WorkspaceVersion,
 		domain.RefTo(domain.NounAgent, r.Agent), domain.RefTo(domain.NounModule, r.Tool.Module()),
-		domain.RefTo(domain.NounTool, r.Tool), domain.RefTo(domain.NounTool, r.DefinedAs))
+		domain.RefTo(domain.NounTool, r.Tool), domain.RefTo(domain.NounTool, r.DefinedAs),
+		domain.RefTo(domain.NounPerson, r.Person), domain.RefTo(domain.NounKey, r.Key))
 	if !retired {
 		return "", false
 	}
@@ -136,7 +137,7 @@ func whyToolDiffers(snapshot *policy.Snapshot, r domain.Request) string {
 	return ""
 }
 
-// CancelRetired cancels those of the locked requests whose server, tool or agent the workspace has retired. A store
+// CancelRetired cancels those of the locked requests that name something which the workspace has retired. A store
 // calls it in the transaction that changes the workspace. Any request that it misses is still stopped by checkRelease.
 func CancelRetired(ctx context.Context, tx Tx, workspace *domain.Workspace, locked []domain.Request, by domain.Actor, now time.Time) error {
 	t := &txn{Tx: tx, now: now}

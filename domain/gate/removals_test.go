@@ -17,9 +17,14 @@ import (
 )
 
 // inMemory keeps a workspace for the real service to change.
-type inMemory struct{ current *domain.Workspace }
+type inMemory struct {
+	workspace.Store
+	current *domain.Workspace
+}
 
-func (m *inMemory) WorkspaceVersion(context.Context) (int64, error) { return m.current.Version, nil }
+func (m *inMemory) WorkspaceStamp(context.Context) (domain.Stamp, error) {
+	return m.current.Stamp(), nil
+}
 
 func (m *inMemory) Workspace(context.Context) (*domain.Workspace, error) {
 	return m.current.Clone(), nil
@@ -78,7 +83,7 @@ func drawWorkspace(t *rapid.T) *domain.Workspace {
 func TestNoRemovalLoosensAVerdictOrWhoMaySign(t *testing.T) {
 	require.NoError(t, flag.Set("rapid.checks", "600"))
 	rapid.Check(t, func(t *rapid.T) {
-		store := &inMemory{drawWorkspace(t)}
+		store := &inMemory{current: drawWorkspace(t)}
 		var cards []domain.Request
 		for _, tool := range someTools[:6] {
 			cards = append(cards, heldFor(t, store.current, someCallers[1], tool))

@@ -59,15 +59,18 @@ func (g *Gate) filterFor(ctx context.Context, s permissions, query Query) (Filte
 	return filter, err
 }
 
-// Reroute gives the locked requests the demands and the payments that they have under a changed workspace, for lists to go by.
+// Reroute gives the locked requests the demands, the payments and the mark of money that they have under a changed workspace, for lists to go by.
 // A store calls it in the transaction that makes the change. Cards and signatures work both out anew, so one that it misses is still safe.
 func Reroute(ctx context.Context, tx Tx, snapshot *policy.Snapshot, locked []domain.Request, now time.Time) error {
 	for _, r := range locked {
 		current := checkRelease(snapshot, r, now).request
-		if reflect.DeepEqual(current.Demands, r.Demands) && current.Payment == r.Payment {
+		if reflect.DeepEqual(current.Demands, r.Demands) && current.Payment == r.Payment && current.Money == r.Money {
 			continue
 		}
-		r.Demands, r.Payment, r.TwoSignatures = current.Demands, current.Payment, r.TwoSignatures || current.Demands.Signatures() > 1
+		r.Demands = current.Demands
+		r.Payment = current.Payment
+		r.Money = current.Money
+		r.TwoSignatures = r.TwoSignatures || current.Demands.Signatures() > 1
 		if err := update(ctx, tx, r, domain.SignersChanged); err != nil {
 			return err
 		}

@@ -54,11 +54,11 @@ func (unboundRetries) BindRetry(context.Context, domain.Topic, domain.RequestID)
 // refresh follows the locks, since waiting for them takes time. It makes sure that the snapshot
 // is still the latest, and stores the end that time has put to the locked request, if there is one.
 func (t *txn) refresh(ctx context.Context, locked domain.Request) (domain.Request, error) {
-	version, err := t.WorkspaceVersion(ctx)
+	stamp, err := t.WorkspaceStamp(ctx)
 	if err != nil {
 		return locked, err
 	}
-	if version != t.snapshot.Version {
+	if stamp != t.snapshot.Stamp() {
 		return locked, errStale
 	}
 	t.now = t.clock()

@@ -38,7 +38,7 @@ type Paid struct {
 func (p Paid) readBy(snapshot *policy.Snapshot, person domain.Person) bool {
 	r := domain.Request{Status: p.Status, Caller: p.Caller, Tool: p.Tool, Demands: p.Demands, CreatedAt: p.AskedAt, Decision: domain.Decision{At: p.At}}
 	for _, signer := range p.Signers {
-		r.Between = append(r.Between, domain.Decision{By: signer})
+		r.Between = append(r.Between, domain.Decision{By: signer, At: p.At})
 	}
 	panel := snapshot.Panel(r, p.At)
 	return panel.Knows(person) && panel.Reads(person)
@@ -81,8 +81,9 @@ func (b Book) Money(sum Sum) domain.Money {
 // MoneyReport is what was paid on some days, and how much of each cap is used now.
 type MoneyReport struct {
 	From, To domain.Date
-	Payments []Paid
-	Books    []Book
+	Payments []Paid // also those that failed
+	Books    []Book // of the others
+	Failed   []Book
 	Caps     []gate.CapUse // one that is counted for each payee has a use for each that was paid
 }
 
@@ -116,7 +117,19 @@ func (s *Service) Money(ctx context.Context, actor domain.Actor, from, to domain
 		return report, err
 	}
 	report.Payments = slices.DeleteFunc(report.Payments, func(paid Paid) bool { return !paid.readBy(snapshot, reader) })
-	report.Books = booksOf(report.Payments, zone)
+	var paid, failed []Paid
+	for _, payment := range report.Payments {
+		for i, signer := range payment.Signers {
+			payment.Signers[i] = snapshot.HolderAt(signer, payment.At)
+		}
+		if payment.Status == domain.StatusFailed {
+			failed = append(failed, payment)
+		} else {
+			paid = append(paid, payment)
+		}
+	}
+	report.Books = booksOf(paid, zone)
+	report.Failed = booksOf(failed, zone)
 	for _, name := range slices.Sorted(maps.Keys(snapshot.Caps)) {
 		if c := snapshot.Caps[name]; reader.Uses(cmp.Or(c.Module, c.Tool.Module())) && workspace.WhyIdle(snapshot.Workspace, c) == nil {
 			filter := gate.FilterOf(c, s.Now(), zone)

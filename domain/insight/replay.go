@@ -10,6 +10,7 @@ import (
 
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/policy"
+	"github.com/countersign/countersign/domain/workspace"
 )
 
 const maxExamples = 20
@@ -63,13 +64,29 @@ func scopeOf(rule domain.Rule) Scope {
 	return scope
 }
 
-// ReplayLevel is Replay for an agent at another level.
-func (s *Service) ReplayLevel(ctx context.Context, actor domain.Actor, name domain.AgentName, level domain.Level) (Replay, error) {
-	after := s.Workspace.Cached().Clone()
-	agent := after.Agents[name]
-	agent.Level = level
-	after.Agents[name] = agent
-	return s.Replay(ctx, actor, after, Scope{Caller: domain.Caller{Agent: name}, OnlyHeld: true})
+// ReplayRevision is Replay for a change, among the calls that it can bear on, so that a sample is not spent on others.
+func (s *Service) ReplayRevision(ctx context.Context, actor domain.Actor, revision workspace.Revision) (Replay, error) {
+	var scopes []Scope
+	for _, change := range revision.Changes {
+		switch change.Noun {
+		case domain.NounRule:
+			for _, w := range []*domain.Workspace{s.Workspace.Cached().Workspace, revision.Workspace} {
+				if rule, found := w.Rules[domain.RuleID(change.ID)]; found {
+					scopes = append(scopes, scopeOf(rule))
+				}
+			}
+		case domain.NounAgent:
+			scopes = append(scopes, Scope{Caller: domain.Caller{Agent: domain.AgentName(change.ID)}})
+		case domain.NounTool:
+			scopes = append(scopes, Scope{Tool: domain.ToolName(change.ID)})
+		default:
+			scopes = append(scopes, Scope{})
+		}
+	}
+	if scopes = slices.Compact(scopes); len(scopes) != 1 {
+		scopes = []Scope{{}}
+	}
+	return s.Replay(ctx, actor, revision.Workspace, scopes[0])
 }
 
 // Replay judges the last 30 days' calls again. Its examples are only those that the actor may read.

@@ -67,7 +67,10 @@ func (s *Service) RemoveContact(ctx context.Context, actor domain.Actor, channel
 	if channel == domain.ViaSlack {
 		err = s.logLink(ctx, actor, "slack_unlinked", contact.Label)
 	}
-	return cmp.Or(err, s.outbox().RemoveContact(ctx, contact))
+	if err != nil {
+		return err
+	}
+	return s.outbox().RemoveContact(ctx, contact)
 }
 
 // NewSlackCode gives the code that links whichever account sends it to the app.
@@ -108,7 +111,10 @@ func (s *Service) SendTest(ctx context.Context, actor domain.Actor, channel doma
 	}
 	for _, to := range contacts {
 		_, failed := s.send(ctx, Parcel{Delivery: notice.DeliveryTo(to), To: to, Letter: Letter{Notice: notice}})
-		if err = cmp.Or(err, s.noteTry(ctx, to, failed)); failed != nil && err == nil {
+		if err := s.noteTry(ctx, to, failed); err != nil {
+			return err
+		}
+		if failed != nil && err == nil { // the other contacts still get theirs
 			err = domain.Errorf(domain.CodeUpstreamFailed, "The test did not reach %s: %s.", to.Label, failureOf(failed).Why)
 		}
 	}

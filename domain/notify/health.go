@@ -54,14 +54,16 @@ func healthAfter(to Contact, failed error, now time.Time) []Health {
 	}
 }
 
-func (s *Service) noteTry(ctx context.Context, to Contact, failed error) (err error) {
+func (s *Service) noteTry(ctx context.Context, to Contact, failed error) error {
 	if failureOf(failed).Gone {
 		return s.outbox().RemoveContact(ctx, to)
 	}
 	for _, health := range healthAfter(to, failed, s.Now()) {
-		err = cmp.Or(err, s.outbox().NoteHealth(ctx, health))
+		if err := s.outbox().NoteHealth(ctx, health); err != nil {
+			return err
+		}
 	}
-	return err
+	return nil
 }
 
 // Health gives those who may change the settings that of every channel. Others get that of their own addresses, and learn only that a channel is failing.
@@ -93,5 +95,8 @@ func (s *Service) StartAfresh(ctx context.Context, actor domain.Actor, channel d
 	if _, err := s.Workspace.For(ctx, actor, domain.RightToSettings); err != nil {
 		return err
 	}
-	return cmp.Or(s.outbox().ForgetHealth(ctx, channel), s.outbox().RetryIn(ctx, Lane{Channel: channel}, s.Now()))
+	if err := s.outbox().ForgetHealth(ctx, channel); err != nil {
+		return err
+	}
+	return s.outbox().RetryIn(ctx, Lane{Channel: channel}, s.Now())
 }

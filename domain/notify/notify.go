@@ -26,6 +26,8 @@ const (
 	Question      Kind = "question"      // of a signed call's server
 	Changed       Kind = "changed"       // a tool's definition
 	Unsatisfiable Kind = "unsatisfiable" // nobody can meet a rule any more
+	Stuck         Kind = "stuck"         // nobody can sign a request
+	NewPasskey    Kind = "passkey"       // it waits for the owner
 
 	// Each of these goes to one channel, and is not shown in the app.
 	Answered Kind = "answered" // by an agent, in Telegram
@@ -38,7 +40,7 @@ const (
 
 // KindsInTheApp lists the kinds that the Notifications page shows. They are also those that go to all of a person's channels.
 func KindsInTheApp() []Kind {
-	return []Kind{Asked, Reminder, Unknown, Question, Changed, Unsatisfiable}
+	return []Kind{Asked, Reminder, Unknown, Question, Changed, Unsatisfiable, Stuck, NewPasskey}
 }
 
 // wanted reports whether its person has just asked for it, or needs it to get in. Such a notice ignores their preferences.

@@ -1,7 +1,6 @@
 package notify
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -35,6 +34,8 @@ func (s *Service) spread(ctx context.Context) (more bool, err error) {
 			return t.tellOwners(ctx, Notice{Kind: Changed, Subject: event.Subject})
 		case domain.RuleUnsatisfiable:
 			return t.tellOwners(ctx, Notice{Kind: Unsatisfiable, Subject: event.Subject})
+		case domain.PasskeyWaits:
+			return t.tellOwners(ctx, Notice{Kind: NewPasskey, Subject: event.Subject})
 		case domain.RunAnswered:
 			return t.passOnAnswer(ctx, domain.RunID(event.Subject))
 		case digestDue:
@@ -65,16 +66,35 @@ func (t teller) tellOfRequest(ctx context.Context, event domain.Event) error {
 	case event.Kind == domain.AudienceChanged:
 		return t.tellAudience(ctx, r)
 	case event.Kind == domain.SignersChanged:
-		return cmp.Or(t.Outdate(ctx, r.ID, t.now), t.tellAudience(ctx, r))
-	case event.Status == domain.StatusPending:
-		err = cmp.Or(t.tellAudience(ctx, r), t.scheduleReminder(ctx, r))
-	default:
-		err = cmp.Or(t.Outdate(ctx, r.ID, t.now), t.Unschedule(ctx, event.Subject))
+		if err := t.Outdate(ctx, r.ID, t.now); err != nil {
+			return err
+		}
+		return t.tellAudience(ctx, r)
 	}
-	if event.Status == domain.StatusUnknown {
-		err = cmp.Or(err, t.tellOwners(ctx, Notice{Kind: Unknown, Requests: []domain.RequestID{r.ID}}))
+	if err := t.tellOfStatus(ctx, r, event.Status); err != nil {
+		return err
 	}
-	return cmp.Or(err, t.queueDeliveries(ctx, r, event.Status))
+	return t.queueDeliveries(ctx, r, event.Status)
+}
+
+// tellOfStatus tells people that a request has been held, or brings their messages up to date.
+func (t teller) tellOfStatus(ctx context.Context, r domain.Request, status domain.Status) error {
+	if status == domain.StatusPending {
+		if err := t.tellAudience(ctx, r); err != nil {
+			return err
+		}
+		return t.scheduleReminder(ctx, r)
+	}
+	if err := t.Outdate(ctx, r.ID, t.now); err != nil {
+		return err
+	}
+	if err := t.Unschedule(ctx, string(r.ID)); err != nil {
+		return err
+	}
+	if status != domain.StatusUnknown {
+		return nil
+	}
+	return t.tellOwners(ctx, Notice{Kind: Unknown, Requests: []domain.RequestID{r.ID}})
 }
 
 func (t teller) scheduleReminder(ctx context.Context, r domain.Request) error {
@@ -97,6 +117,11 @@ func (t teller) tellAudience(ctx context.Context, r domain.Request) error {
 	if err != nil {
 		return err
 	}
+	if audience.Stuck {
+		if err := t.tellOwnersItIsStuck(ctx, r); err != nil {
+			return err
+		}
+	}
 	if t.snapshot.Settings.Offers(domain.ViaSlack) {
 		for _, group := range gate.GroupsFor(t.snapshot, r, t.now) {
 			if group.SlackChannel != "" {
@@ -105,6 +130,21 @@ func (t teller) tellAudience(ctx context.Context, r domain.Request) error {
 		}
 	}
 	return t.tell(ctx, Asked, r, slices.DeleteFunc(audience.Now, func(person domain.Email) bool { return slices.Contains(told, person) }))
+}
+
+// tellOwnersItIsStuck says so once for a tool, for as long as that request waits.
+func (t teller) tellOwnersItIsStuck(ctx context.Context, r domain.Request) error {
+	for _, owner := range t.snapshot.Owners() {
+		notice := Notice{Person: owner.Email, Kind: Stuck, Subject: string(r.Tool), Requests: []domain.RequestID{r.ID}}
+		earlier, err := t.LatestWaiting(ctx, notice, time.Time{})
+		if err == nil && earlier.ID == "" {
+			err = t.add(ctx, notice)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (t teller) tell(ctx context.Context, kind Kind, r domain.Request, people []domain.Email) error {
@@ -133,19 +173,25 @@ func (t teller) tellSigners(ctx context.Context, r domain.Request) error {
 	if !r.AsOf(t.now).Asking() {
 		return nil
 	}
-	err := t.Outdate(ctx, r.ID, t.now)
-	for _, signed := range r.Signatures() {
-		err = cmp.Or(err, t.add(ctx, Notice{Person: signed.By, Kind: Question, Requests: []domain.RequestID{r.ID}}))
+	if err := t.Outdate(ctx, r.ID, t.now); err != nil {
+		return err
 	}
-	return err
+	for _, signed := range r.Signatures() {
+		if err := t.add(ctx, Notice{Person: signed.By, Kind: Question, Requests: []domain.RequestID{r.ID}}); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
-func (t teller) tellOwners(ctx context.Context, notice Notice) (err error) {
+func (t teller) tellOwners(ctx context.Context, notice Notice) error {
 	for _, owner := range t.snapshot.Owners() {
 		notice.Person = owner.Email
-		err = cmp.Or(err, t.add(ctx, notice))
+		if err := t.add(ctx, notice); err != nil {
+			return err
+		}
 	}
-	return err
+	return nil
 }
 
 func (t teller) passOnAnswer(ctx context.Context, id domain.RunID) error {
@@ -162,8 +208,10 @@ func (t teller) sendDigest(ctx context.Context, person domain.Email) error {
 	if err != nil || !preferences.Digest {
 		return err
 	}
-	return cmp.Or(t.addIn(ctx, Notice{Person: person, Kind: Digest, Seen: true}, domain.ViaMail),
-		t.Schedule(ctx, domain.Event{Kind: digestDue, Subject: string(person)}, preferences.next(digestAt, t.now)))
+	if err := t.addIn(ctx, Notice{Person: person, Kind: Digest, Seen: true}, domain.ViaMail); err != nil {
+		return err
+	}
+	return t.Schedule(ctx, domain.Event{Kind: digestDue, Subject: string(person)}, preferences.next(digestAt, t.now))
 }
 
 func (t teller) add(ctx context.Context, notice Notice) error {
@@ -174,11 +222,18 @@ func (t teller) add(ctx context.Context, notice Notice) error {
 func (t teller) addIn(ctx context.Context, notice Notice, channels ...domain.Channel) error {
 	notice.ID, notice.At = NoticeID(secret.NewToken()), t.now
 	contacts, preferences, err := reach(ctx, t, t.snapshot.Workspace, notice)
-	err = cmp.Or(err, t.AddNotice(ctx, notice))
+	if err != nil {
+		return err
+	}
+	if err := t.AddNotice(ctx, notice); err != nil {
+		return err
+	}
 	for _, to := range contacts {
 		if slices.Contains(channels, to.Channel) && (notice.Kind.wanted() || !slices.Contains(preferences.Muted, to.Channel)) {
-			err = cmp.Or(err, t.AddDelivery(ctx, notice.DeliveryTo(to)))
+			if err := t.AddDelivery(ctx, notice.DeliveryTo(to)); err != nil {
+				return err
+			}
 		}
 	}
-	return err
+	return nil
 }

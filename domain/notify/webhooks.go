@@ -1,7 +1,6 @@
 package notify
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"slices"
@@ -38,14 +37,21 @@ func (t teller) queueDeliveries(ctx context.Context, r domain.Request, status do
 		p.Timestamp = r.Decision.At
 	}
 	body, err := json.Marshal(p)
+	if err != nil {
+		return err
+	}
 	for _, hook := range t.snapshot.Webhooks {
-		if slices.Contains(hook.Events, status.Event()) {
-			err = cmp.Or(err, t.AddDelivery(ctx, Delivery{
-				ID: newDeliveryID(), Webhook: hook.Name, Event: status.Event(), Request: r.ID, Body: body, At: t.now, Attempts: Attempts{DueAt: t.now},
-			}))
+		if !slices.Contains(hook.Events, status.Event()) {
+			continue
+		}
+		err := t.AddDelivery(ctx, Delivery{
+			ID: newDeliveryID(), Webhook: hook.Name, Event: status.Event(), Request: r.ID, Body: body, At: t.now, Attempts: Attempts{DueAt: t.now},
+		})
+		if err != nil {
+			return err
 		}
 	}
-	return err
+	return nil
 }
 
 // Deliveries lists a webhook's latest.

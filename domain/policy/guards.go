@@ -18,7 +18,7 @@ func (t *trial) guards(named bool) []domain.Ground {
 		add(domain.ReasonSelfWritten, "An agent defined this tool, and no call of it has been signed yet.")
 	}
 	if tool.Gained {
-		add(domain.ReasonUnreviewed, "This tool is new in the sensitive module %s, and the owner has not reviewed it.", tool.Module.Name)
+		add(domain.ReasonUnreviewed, "The owner has not reviewed this tool since the server of %s added it, or said that it does more.", tool.Module.Name)
 	}
 	if rule := t.staleRule(); rule != nil {
 		add(domain.ReasonStaleRule, "%s, but the tool no longer has an argument that it names. The tool asks until the rule is mended.", cite(rule))

@@ -48,18 +48,18 @@ func (s *Snapshot) Panel(r domain.Request, now time.Time) Panel {
 func (p Panel) stands(signature domain.Decision) bool {
 	person := p.snapshot.People[signature.By]
 	provenEnough := signature.Proof != nil || !p.request.Money || !p.snapshot.Settings.MoneyNeedsPasskey
-	return provenEnough && person.Decides() && p.helps(signature) && (p.Demands.NameApprovers() || p.WhyNotDecide(person) == nil) && p.whyNotThisPerson(person) == nil
+	return provenEnough && person.Decides() && person.Is(signature.By, signature.At) && !p.hasSigned(signature.By) && p.helps(signature) && (p.Demands.NameApprovers() || p.WhyNotDecide(person) == nil) && p.whyNotThisPerson(person) == nil
 }
 
 // Knows reports whether the person may know that the request exists.
 func (p Panel) Knows(person domain.Person) bool {
-	return person.Role != domain.RoleMember || person.Email == p.request.Person || p.invites(person)
+	return person.Role != domain.RoleMember || person.Is(p.request.Person, p.request.CreatedAt) || p.invites(person)
 }
 
 // Reads reports whether they may see more of it than that.
 func (p Panel) Reads(person domain.Person) bool {
 	r := p.request
-	ownDraft := r.Kind == domain.KindDraft && r.Person == person.Email
+	ownDraft := r.Kind == domain.KindDraft && person.Is(r.Person, r.CreatedAt)
 	return ownDraft || person.Role.AtLeast(domain.RoleAuditor) && person.Uses(r.Tool.Module()) || p.invites(person)
 }
 
@@ -68,8 +68,14 @@ func (p Panel) invites(person domain.Person) bool {
 	if !person.Role.AtLeast(domain.RoleMember) {
 		return false
 	}
-	signed := func(d domain.Decision) bool { return d.By == person.Email }
-	return slices.Contains(p.request.Passers, person.Email) || len(p.Demands) > 0 && (p.RoutedTo(person) || signed(p.request.Decision) || slices.ContainsFunc(p.Given, signed))
+	r := p.request
+	hadTheAddress := person.Is(person.Email, r.CreatedAt)
+	if hadTheAddress && slices.Contains(r.Passers, person.Email) {
+		return true
+	}
+	signed := func(d domain.Decision) bool { return person.Is(d.By, d.At) }
+	routed := (hadTheAddress || r.Status == domain.StatusPending) && p.RoutedTo(person)
+	return len(p.Demands) > 0 && (routed || signed(r.Decision) || slices.ContainsFunc(p.Given, signed))
 }
 
 // RoutedTo reports whether a rule names the person for the request by now, or someone whom they cover for.
@@ -98,12 +104,16 @@ func (p Panel) Seat(person domain.Person) (domain.Decision, *domain.Error) {
 	if why := p.WhyNotDecide(person); why != nil {
 		return domain.Decision{}, why
 	}
-	seats := p.seatsOf(person)
-	at := slices.IndexFunc(seats, p.helps)
-	if at < 0 && !p.hasSigned(person.Email) {
-		return domain.Decision{}, forbidden("It waits for %s.", p.WaitsFor())
+	signature := domain.Decision{By: person.Email, At: p.at}
+	if p.hasSigned(person.Email) || p.helps(signature) {
+		seated := p.with(signature).seating().signatures
+		return seated[len(seated)-1], p.whyNotThisPerson(person)
 	}
-	return seats[max(at, 0)], p.whyNotThisPerson(person)
+	if at := slices.IndexFunc(p.Given, func(d domain.Decision) bool { return d.For == person.Email }); at >= 0 {
+		cover := p.snapshot.Label(p.Given[at].By)
+		return domain.Decision{}, domain.Errorf(domain.CodeAlreadyDecided, "%s has signed in your place. The next signature must be someone else's.", cover)
+	}
+	return domain.Decision{}, forbidden("It waits for %s.", p.WaitsFor())
 }
 
 // seatsOf lists the ways in which a person could sign: as themselves, or for someone who is away today.
@@ -115,27 +125,6 @@ func (p Panel) seatsOf(person domain.Person) []domain.Decision {
 		}
 	}
 	return seats
-}
-
-// helps reports whether a signature would bring the request nearer to its release.
-func (p Panel) helps(seat domain.Decision) bool {
-	if absent := seat.For; absent != "" && (!p.snapshot.People[absent].Decides() || p.hasSigned(absent) || p.Demands.NotOwn() && absent == p.request.Person) {
-		return false
-	}
-	if !p.Demands.NameApprovers() {
-		return seat.For == ""
-	}
-	var invited, needed bool
-	for _, demand := range p.Demands {
-		counts := p.countsFor(demand, seat)
-		invited, needed = invited || counts && len(demand.Approvers) > 0, needed || counts && p.lacks(demand) > 0
-	}
-	return invited && needed
-}
-
-func (p Panel) countsFor(demand domain.Demand, signature domain.Decision) bool {
-	return len(demand.Approvers) == 0 || p.snapshot.People[signature.By].Role == domain.RoleOwner ||
-		p.names(demand, signature.By) || signature.For != "" && p.names(demand, signature.For)
 }
 
 func (p Panel) names(demand domain.Demand, person domain.Email) bool {
@@ -154,41 +143,14 @@ func (p Panel) EscalatesAt(demand domain.Demand) time.Time {
 	return p.request.CreatedAt.Add(time.Duration(demand.Escalate.After))
 }
 
-// lacks counts the signatures that a demand still wants.
-func (p Panel) lacks(demand domain.Demand) int {
-	lacking := max(1, demand.Signatures)
-	for _, signature := range p.Given {
-		if p.countsFor(demand, signature) {
-			lacking--
-		}
-	}
-	return max(0, lacking)
-}
-
-// CompletedBy reports whether one more signature meets every demand.
-func (p Panel) CompletedBy(signature domain.Decision) bool {
-	p.Given = append(slices.Clone(p.Given), signature)
-	return !slices.ContainsFunc(p.Demands, func(demand domain.Demand) bool { return p.lacks(demand) > 0 })
-}
-
-// Lacks is the fewest signatures that the request still needs.
-func (p Panel) Lacks() int {
-	fewest := 1
-	for _, demand := range p.Demands {
-		fewest = max(fewest, p.lacks(demand))
-	}
-	return fewest
-}
-
-// hasSigned counts a cover's signature as the absent person's too, so that no approver is counted twice.
 func (p Panel) hasSigned(person domain.Email) bool {
-	return slices.ContainsFunc(p.Given, func(d domain.Decision) bool { return d.By == person || d.For == person })
+	return slices.ContainsFunc(p.Given, func(d domain.Decision) bool { return d.By == person })
 }
 
 // whyNotThisPerson is what holds whoever's place they take.
 func (p Panel) whyNotThisPerson(person domain.Person) *domain.Error {
 	r := p.request
-	if r.Kind == domain.KindGate && !slices.Contains(r.Passers, person.Email) {
+	if r.Kind == domain.KindGate && (!slices.Contains(r.Passers, person.Email) || !person.Is(person.Email, r.CreatedAt)) {
 		var names []string
 		for _, passer := range r.Passers {
 			names = append(names, p.snapshot.Label(passer))
@@ -200,14 +162,17 @@ func (p Panel) whyNotThisPerson(person domain.Person) *domain.Error {
 			return why
 		}
 	}
+	// Whoever has money only from the list of signers needs a second person for their own.
+	notOwnMoney := r.Money && !p.snapshot.Settings.SignsMoney(person.Role) && !p.Demands.SignsOwn()
+	notOwn := p.Demands.NotOwn() || notOwnMoney
 	switch needed := p.Demands.Signatures(); {
 	case r.Person == person.Email && needed == 2:
 		return forbidden("This call needs two signatures, and neither may be yours: it was made for you.")
 	case r.Person == person.Email && needed > 2:
 		return forbidden("This call needs %s signatures, and none may be yours: it was made for you.", domain.CountInWords(needed))
-	case r.Person == person.Email && p.Demands.NotOwn():
+	case r.Person == person.Email && notOwn:
 		return forbidden("This call was made for you, so someone else must sign it.")
-	case p.Demands.NotOwn() && slices.Contains(person.LinkMakers, r.Person) && p.snapshot.People[r.Person].Role != domain.RoleOwner: // who can vouch anyway
+	case notOwn && slices.Contains(person.LinkMakers, r.Person) && p.snapshot.People[r.Person].Role != domain.RoleOwner: // who can vouch anyway
 		return forbidden("This call was made for %s, who made your password link. Nobody can sign in the place of their link's maker %s.", p.snapshot.Label(r.Person), untilVouchedFor)
 	}
 	for _, given := range p.Given {
@@ -218,9 +183,9 @@ func (p Panel) whyNotThisPerson(person domain.Person) *domain.Error {
 	return nil
 }
 
-const untilVouchedFor = "until they have signed in with a passkey or single sign-on, or the owner has vouched for them"
+const untilVouchedFor = "until they have used single sign-on, or the owner has vouched for them"
 
-// whyNotBeside keeps one person from giving two signatures: as themselves, through a cover, or through a password link.
+// whyNotBeside keeps one person from giving two signatures: as themselves, or through a password link.
 func (p Panel) whyNotBeside(person domain.Person, given domain.Decision) *domain.Error {
 	other := p.snapshot.People[given.By]
 	madeBoth := func(maker domain.Email) bool {
@@ -229,8 +194,6 @@ func (p Panel) whyNotBeside(person domain.Person, given domain.Decision) *domain
 	switch {
 	case given.By == person.Email:
 		return domain.Errorf(domain.CodeAlreadyDecided, "You have signed. The next signature must be someone else's.")
-	case given.For == person.Email:
-		return domain.Errorf(domain.CodeAlreadyDecided, "%s has signed in your place. The next signature must be someone else's.", other.Label())
 	case slices.Contains(other.LinkMakers, person.Email):
 		return forbidden("You made the password link of %s, so you cannot be their co-signer %s.", other.Label(), untilVouchedFor)
 	case slices.Contains(person.LinkMakers, other.Email):
@@ -280,10 +243,8 @@ func (s *Snapshot) WhyNoMoney(person domain.Person) *domain.Error {
 // WaitsFor words the named approvers whose signatures are still wanted: "the group finance or the owner".
 func (p Panel) WaitsFor() string {
 	var wanted []string
-	for _, demand := range p.Demands {
-		if len(demand.Approvers) > 0 && p.lacks(demand) > 0 {
-			wanted = append(wanted, p.snapshot.orTheOwner(p.withinTheirLimit(p.approversOf(demand))))
-		}
+	for _, seat := range p.seating().empty {
+		wanted = append(wanted, p.snapshot.orTheOwner(p.withinTheirLimit(p.approversOf(seat[0]))))
 	}
 	if len(wanted) == 0 && p.Demands.NameApprovers() {
 		return p.snapshot.orTheOwner(p.Demands.Named())

@@ -25,12 +25,19 @@ func PaymentOf(takes domain.Takes, args exact.Value) (payment domain.Payment) {
 	}
 	code, trouble := currencyOf(takes, args)
 	if payment.Trouble = trouble; trouble == "" {
-		if takes.MinorUnits {
-			amount = amount.Shift(-code.Digits())
-		}
-		payment.Money = domain.Money{Amount: amount, Currency: code}
+		fewest, _ := takes.MinorUnits.Digits(code) // the highest reading, so that no limit is passed
+		payment.Money = domain.Money{Amount: amount.Shift(-fewest), Currency: code}
 	}
 	return payment
+}
+
+// LowerReading gives what a payment would be to a service that counts its currency differently. It is zero if there is no doubt.
+func LowerReading(takes domain.Takes, payment domain.Payment) domain.Money {
+	fewest, most := takes.MinorUnits.Digits(payment.Currency)
+	if fewest == most || !payment.Readable() {
+		return domain.Money{}
+	}
+	return domain.Money{Amount: payment.Amount.Shift(fewest - most), Currency: payment.Currency}
 }
 
 func amountOf(takes domain.Takes, args exact.Value) (amount domain.Decimal, trouble string) {
@@ -52,7 +59,7 @@ func amountOf(takes domain.Takes, args exact.Value) (amount domain.Decimal, trou
 	switch {
 	case amount.Cmp("0") < 0:
 		return "", fmt.Sprintf("The amount is negative: %s.", shown)
-	case takes.MinorUnits && amount.Decimals() > 0:
+	case takes.MinorUnits != "" && amount.Decimals() > 0:
 		return "", fmt.Sprintf("The amount is unreadable: %s has decimals, and this tool counts in the currency's smallest unit.", shown)
 	}
 	return amount, ""
@@ -126,7 +133,9 @@ func ProposeTakes(definition domain.Definition) (takes domain.Takes) {
 	amount := find("amount", "cents", "total", "price", "value", "sum")
 	takes.Amount, takes.Currency = amount.Path, find("currency", "ccy").Path
 	takes.Payee = find("payee", "recipient", "beneficiary", "destination", "to", "customer", "vendor", "supplier", "iban", "account", "email").Path
-	takes.MinorUnits = slices.ContainsFunc(Words(amount.Path+" "+negated.ReplaceAllString(amount.Description, "")), minorUnitWords.has)
+	if slices.ContainsFunc(Words(amount.Path+" "+negated.ReplaceAllString(amount.Description, "")), minorUnitWords.has) {
+		takes.MinorUnits = domain.AnyMinorUnits
+	}
 	return takes
 }
 

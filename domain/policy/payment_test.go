@@ -12,7 +12,7 @@ import (
 
 func TestWhatACallPays(t *testing.T) {
 	whole := domain.Takes{Amount: "amount", Currency: "currency"}
-	minor := domain.Takes{Amount: "amount", Currency: "currency", MinorUnits: true}
+	minor := domain.Takes{Amount: "amount", Currency: "currency", MinorUnits: domain.AnyMinorUnits}
 	for _, c := range []struct {
 		takes      domain.Takes
 		args, want string
@@ -47,9 +47,9 @@ func TestWhatACallPays(t *testing.T) {
 
 func TestTakesAreProposedFromTheSchema(t *testing.T) {
 	for properties, want := range map[string]domain.Takes{
-		`"amount":{"type":"integer","description":"In cents"},"currency":{},"customer":{}`:  {Amount: "amount", Currency: "currency", MinorUnits: true, Payee: "customer"},
+		`"amount":{"type":"integer","description":"In cents"},"currency":{},"customer":{}`:  {Amount: "amount", Currency: "currency", MinorUnits: domain.AnyMinorUnits, Payee: "customer"},
 		`"amount":{"type":"number","description":"In euros, not cents"},"currency":{}`:      {Amount: "amount", Currency: "currency"},
-		`"amountMinor":{"type":"integer"},"currency_code":{},"recipient_iban":{},"memo":{}`: {Amount: "amountMinor", Currency: "currency_code", MinorUnits: true, Payee: "recipient_iban"},
+		`"amountMinor":{"type":"integer"},"currency_code":{},"recipient_iban":{},"memo":{}`: {Amount: "amountMinor", Currency: "currency_code", MinorUnits: domain.AnyMinorUnits, Payee: "recipient_iban"},
 		`"order":{"description":"Its cents"}`:                                               {},
 	} {
 		assert.Equal(t, want, ProposeTakes(domain.Definition(`{"inputSchema":{"type":"object","properties":{`+properties+`}}}`)), properties)

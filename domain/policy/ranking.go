@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/countersign/countersign/domain"
@@ -108,11 +109,45 @@ func mayShareParts(a, b domain.Rule) bool {
 	})
 }
 
+// covers reports whether one rule matches every call that another does. Where that is hard to tell, it says no.
 func (s *Snapshot) covers(wide, narrow domain.Rule) bool {
-	sameParts := wide.PartPhrase() == "" || wide.PartPhrase() == narrow.PartPhrase()
-	return sameParts && s.includes(wide.For, narrow.For) && s.includesTool(wide, narrow) && !slices.ContainsFunc(wide.When, func(needed domain.Condition) bool {
-		return !slices.ContainsFunc(narrow.When, func(had domain.Condition) bool { return had.Sentence() == needed.Sentence() })
-	})
+	unmet := func(needed domain.Condition) bool {
+		return !slices.ContainsFunc(narrow.When, func(had domain.Condition) bool { return implies(had, needed) })
+	}
+	return s.includes(wide.For, narrow.For) && s.includesTool(wide, narrow) && coversParts(wide, narrow) && !slices.ContainsFunc(wide.When, unmet)
+}
+
+func coversParts(wide, narrow domain.Rule) bool {
+	upTo := wide.UpTo == "" || narrow.UpTo != "" && wide.UpTo.OrGraver(narrow.UpTo) == wide.UpTo
+	switches := (narrow.Exactly || !wide.Exactly) && (narrow.ChangesOnly || !wide.ChangesOnly)
+	return upTo && switches && coversPatterns(wide.Commands, narrow.Commands) && coversPatterns(wide.Paths, narrow.Paths)
+}
+
+// coversPatterns lets the wider list have further patterns, and lack exceptions.
+func coversPatterns(wide, narrow domain.Patterns) bool {
+	isException := func(pattern string) bool { return strings.HasPrefix(pattern, "!") }
+	lacks := slices.DeleteFunc(added(wide, narrow), isException)
+	return len(wide) == 0 || len(narrow) > 0 && len(lacks) == 0 && !slices.ContainsFunc(added(narrow, wide), isException)
+}
+
+// implies reports whether every value that meets one condition meets another.
+func implies(had, needed domain.Condition) bool {
+	meets := func(value exact.Value) bool {
+		return anywhere.holdsAt(needed, exact.Value{}.With("it", value), "it") == yes
+	}
+	below := []domain.Op{domain.OpLt, domain.OpLte}
+	above := []domain.Op{domain.OpGt, domain.OpGte}
+	switch {
+	case had.Arg != needed.Arg:
+		return false
+	case had.Op == needed.Op && had.Value.Canonical() == needed.Value.Canonical():
+		return true
+	case slices.Contains(below, had.Op) && slices.Contains(below, needed.Op), slices.Contains(above, had.Op) && slices.Contains(above, needed.Op):
+		return meets(had.Value)
+	case (had.Op == domain.OpEq || had.Op == domain.OpIn) && needed.Op != domain.OpCommand:
+		return meets(had.Value)
+	}
+	return false
 }
 
 func (s *Snapshot) includes(wide, narrow domain.Subject) bool {

@@ -49,7 +49,9 @@ func (t *trial) ruleOrLevel() answer {
 	for rule := range t.candidates(ruleSet.forArgs) {
 		truth := t.matches(rule)
 		if truth != no && rule.Routes() {
-			demands = append(demands, rule.Demand())
+			demand := rule.Demand()
+			demand.SignsOwn = demand.SignsOwn && truth == yes // doubt goes the strict way
+			demands = append(demands, demand)
 		}
 		switch {
 		case truth == no, truth != yes && rule.Effect == domain.Allow:

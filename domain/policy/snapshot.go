@@ -134,7 +134,9 @@ func Resolve(workspace *domain.Workspace, name domain.ToolName) Target {
 	}
 	// This is how Claude Code names the tools of other MCP servers, whose answers nobody has vouched for.
 	outside := strings.HasPrefix(name.Short(), "mcp__")
-	target := Target{Tool: domain.Tool{Name: name, Enabled: true, Outside: outside, Class: Guess(spoken, domain.Hints{}, module.Sensitivity)}, Module: module}
+	had := workspace.RestrictionsOf(name)
+	class := Guess(spoken, domain.Hints{}, module.Sensitivity).OrGraver(had.Class)
+	target := Target{Tool: domain.Tool{Name: name, Enabled: !had.Off, Outside: outside || had.Outside, Class: class}, Module: module}
 	// A guess could be looser than what the name stood for, and would tell a connector's callers to go ahead though nothing ran.
 	if !placed && workspace.WasRemoved(domain.RefTo(domain.NounModule, name.Module())) {
 		target.removed = domain.NounModule

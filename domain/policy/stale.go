@@ -22,8 +22,25 @@ func WithChangeAccepted(workspace *domain.Workspace, tool domain.Tool) domain.To
 			dropped = append(dropped, arg)
 		}
 	}
+	if tool.Confirmed && WarnsOfMore(tool, tool.Changed) { // the owner classed another tool than this
+		tool.Confirmed = false
+		tool.Gained = true
+	}
 	tool.Pinned, tool.Changed, tool.DroppedArgs = tool.Changed, "", domain.NewArgSet(dropped)
 	return tool
+}
+
+// WarnsOfMore reports whether a definition's hints newly say that a tool does more than its class allows for.
+// That counts even where, to MCP, it is only a default spelled out.
+func WarnsOfMore(tool domain.Tool, offered domain.Definition) bool {
+	was, is := tool.Pinned.Hints(), offered.Hints()
+	says := func(hint *bool, value bool) bool { return hint != nil && *hint == value }
+	destroys := says(is.Destructive, true) && !says(was.Destructive, true)
+	acts := says(was.ReadOnly, true) && !says(is.ReadOnly, true) || says(is.ReadOnly, false) && !says(was.ReadOnly, false)
+	if tool.Class == domain.ClassRead {
+		return destroys || acts
+	}
+	return destroys && says(was.Destructive, false) && tool.Class != domain.ClassDestructive && tool.Class != domain.ClassSpend
 }
 
 // UnnamedArgs gives the arguments that a tool's rules name, and a definition does not.

@@ -153,6 +153,8 @@ func (o Outlook) Sentence() string {
 		sentence += fmt.Sprintf(". It takes %s of them, and never the person that the call is made for", domain.CountInWords(needed))
 	} else if o.NotOwn {
 		sentence += ", unless the call is made for them"
+	} else if o.Money && !o.SignsOwn && len(o.Signers) > 1 {
+		sentence += ". Those on the list of money signers cannot sign a call that is made for them"
 	}
 	if len(o.Later) > 0 {
 		sentence += fmt.Sprintf(". After %s, so can %s", o.Escalate.After, namesOf(o.Later))

@@ -116,7 +116,13 @@ func (w *worker) answer(ctx context.Context, call Call) error {
 		if run.Status.Open() && run.Lease != w.lease {
 			err = tx.WakeRun(ctx, run.ID)
 		}
-		return cmp.Or(err, tx.AnswerCall(ctx, call.ID, call.Result, w.now()), tx.UpdateRun(ctx, run))
+		if err != nil {
+			return err
+		}
+		if err := tx.AnswerCall(ctx, call.ID, call.Result, w.now()); err != nil {
+			return err
+		}
+		return tx.UpdateRun(ctx, run)
 	})
 }
 

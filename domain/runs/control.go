@@ -1,7 +1,6 @@
 package runs
 
 import (
-	"cmp"
 	"context"
 
 	"github.com/countersign/countersign/domain"
@@ -23,10 +22,15 @@ func (e *Engine) Stop(ctx context.Context, actor domain.Actor, id domain.RunID) 
 // withdraw does at once what the runs' jobs would do in a moment, so that no card outlives the answer to Stop.
 func (e *Engine) withdraw(ctx context.Context, id domain.RunID) error {
 	children, err := e.store.Runs(ctx, Filter{Parent: id, Limit: maxOpenRuns})
-	for _, child := range children {
-		err = cmp.Or(err, e.withdraw(ctx, child.ID))
+	if err != nil {
+		return err
 	}
-	return cmp.Or(err, e.gate.Withdraw(ctx, id))
+	for _, child := range children {
+		if err := e.withdraw(ctx, child.ID); err != nil {
+			return err
+		}
+	}
+	return e.gate.Withdraw(ctx, id)
 }
 
 // Say adds a message to one of the actor's conversations.
@@ -117,5 +121,8 @@ func (e *Engine) resume(ctx context.Context, tx Tx, snapshot *policy.Snapshot, r
 	}
 	run.Status, run.Why, run.Awaiting, run.UpdatedAt, run.DueAt = Running, "", "", e.now(), e.now().Add(wakeAgainAfter)
 	run.allow(snapshot.Agents[run.Agent])
-	return cmp.Or(tx.UpdateRun(ctx, run), e.setGoing(ctx, tx, run, "resumed", said))
+	if err := tx.UpdateRun(ctx, run); err != nil {
+		return err
+	}
+	return e.setGoing(ctx, tx, run, "resumed", said)
 }

@@ -141,10 +141,15 @@ func (e *Engine) finish(ctx context.Context, tx Tx, run *Run, status Status, why
 		return err
 	}
 	children, err := tx.Runs(ctx, Filter{Parent: run.ID, Limit: maxOpenRuns})
-	for _, child := range children {
-		err = cmp.Or(err, e.halt(ctx, tx, child.ID, "The run that it worked for was stopped."))
+	if err != nil {
+		return err
 	}
-	return cmp.Or(err, tx.WakeRun(ctx, run.ID)) // to tidy up
+	for _, child := range children {
+		if err := e.halt(ctx, tx, child.ID, "The run that it worked for was stopped."); err != nil {
+			return err
+		}
+	}
+	return tx.WakeRun(ctx, run.ID) // to tidy up
 }
 
 // halt stops a run, if it is going.

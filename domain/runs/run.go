@@ -49,6 +49,7 @@ type Run struct {
 	Status      Status
 	Why         string // it ended as it did
 	Answer      string
+	Reported    bool   // its agent has said how its task ended
 	Draft       string // what its model has written so far of the next turn
 	Full        bool   // its model's context is, so it can only start over
 	Used, Limit Budget

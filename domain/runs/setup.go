@@ -28,6 +28,10 @@ func (w *worker) setUp(ctx context.Context, snapshot *policy.Snapshot) (setup Se
 	for _, tool := range tools {
 		setup.Tools = append(setup.Tools, setup.offerOf(tool.Called()))
 	}
+	if w.worksOnATask() {
+		setup.Tools = slices.DeleteFunc(setup.Tools, func(offer Offer) bool { return offer.Tool == ReportTool })
+		setup.Tools = append(setup.Tools, reportOffer())
+	}
 	return setup, taint, err
 }
 

@@ -131,7 +131,10 @@ func (e *Engine) setGoing(ctx context.Context, tx Tx, run Run, event, said strin
 			return err
 		}
 	}
-	return cmp.Or(tx.Append(ctx, e.entry(run, event)), tx.WakeRun(ctx, run.ID))
+	if err := tx.Append(ctx, e.entry(run, event)); err != nil {
+		return err
+	}
+	return tx.WakeRun(ctx, run.ID)
 }
 
 // HandOver starts the run for a call of agents.delegate. It acts for the same person, with the same taint and profile.

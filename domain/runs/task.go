@@ -29,13 +29,18 @@ const (
 	TaskWorking TaskStatus = "working"
 	TaskWaiting TaskStatus = "waiting"
 	TaskBlocked TaskStatus = "blocked"
-	TaskDone    TaskStatus = "done"
+	// TaskUnreported needs a look: its agent stopped, and did not say whether it had succeeded.
+	TaskUnreported TaskStatus = "unreported"
+	TaskDone       TaskStatus = "done"
 )
 
 // TaskStatuses lists them.
 func TaskStatuses() []TaskStatus {
-	return []TaskStatus{TaskOpen, TaskWorking, TaskWaiting, TaskBlocked, TaskDone}
+	return []TaskStatus{TaskOpen, TaskWorking, TaskWaiting, TaskBlocked, TaskUnreported, TaskDone}
 }
+
+// NeedsAPerson reports whether a task's agent has stopped short of saying that it is done.
+func (s TaskStatus) NeedsAPerson() bool { return s == TaskBlocked || s == TaskUnreported }
 
 // Task is a piece of work for a person or an agent.
 type Task struct {

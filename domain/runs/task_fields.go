@@ -1,7 +1,6 @@
 package runs
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -37,7 +36,10 @@ func (e *Engine) AddField(ctx context.Context, hand Hand, field Field) error {
 		case slices.ContainsFunc(fields, func(other Field) bool { return strings.EqualFold(other.Name, field.Name) }):
 			return domain.InField("name", domain.Errorf(domain.CodeInvalid, "Tasks have a field of that name already."))
 		}
-		return cmp.Or(tx.AddField(ctx, field), tx.Append(ctx, e.change(hand, "added the task field "+field.Name, Brief{}, Brief{})))
+		if err := tx.AddField(ctx, field); err != nil {
+			return err
+		}
+		return tx.Append(ctx, e.change(hand, "added the task field "+field.Name, Brief{}, Brief{}))
 	})
 }
 
@@ -48,7 +50,13 @@ func (e *Engine) RemoveField(ctx context.Context, actor domain.Actor, name strin
 	}
 	return e.store.ChangeRuns(ctx, func(tx Tx) error {
 		_, err := tx.LockFields(ctx)
-		return cmp.Or(err, tx.DeleteField(ctx, name), tx.Append(ctx, e.change(Hand{Actor: actor}, "removed the task field "+name, Brief{}, Brief{})))
+		if err != nil {
+			return err
+		}
+		if err := tx.DeleteField(ctx, name); err != nil {
+			return err
+		}
+		return tx.Append(ctx, e.change(Hand{Actor: actor}, "removed the task field "+name, Brief{}, Brief{}))
 	})
 }
 

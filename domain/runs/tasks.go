@@ -84,7 +84,10 @@ func (e *Engine) ChangeTask(ctx context.Context, hand Hand, id TaskID, edit func
 		if before.Done && !task.Done {
 			did = "reopened"
 		}
-		return cmp.Or(tx.SaveTask(ctx, task), tx.Append(ctx, e.change(hand, did+" task "+task.ID.String(), before.Brief, task.Brief)))
+		if err := tx.SaveTask(ctx, task); err != nil {
+			return err
+		}
+		return tx.Append(ctx, e.change(hand, did+" task "+task.ID.String(), before.Brief, task.Brief))
 	})
 	return task, err
 }
@@ -198,13 +201,19 @@ func (e *Engine) RetryTask(ctx context.Context, actor domain.Actor, id TaskID, s
 		switch last, err := tx.LockRun(ctx, task.Run); {
 		case err != nil:
 			return err
-		case task.Status != TaskBlocked && !task.Done || last.Status.Open() || last.ID != read.Run || workspace.MarkOf(task.Brief) != seen:
+		case !task.Status.NeedsAPerson() && !task.Done || last.Status.Open() || last.ID != read.Run || workspace.MarkOf(task.Brief) != seen:
 			return domain.Errorf(domain.CodeChanged, "The task has changed since you opened it, so nothing was retried. Look at it again.")
 		case !task.Done && !last.Full && last.Person == actor.Person:
-			return cmp.Or(canDoTasks(snapshot, task.Agent), e.resume(ctx, tx, snapshot, last, goOn(turns)))
+			if err := canDoTasks(snapshot, task.Agent); err != nil {
+				return err
+			}
+			return e.resume(ctx, tx, snapshot, last, goOn(turns))
 		}
 		task.Done, task.ActsFor, task.UpdatedAt = false, actor.Person, e.now()
-		return cmp.Or(e.startTask(ctx, tx, snapshot, &task, Origin{}), tx.SaveTask(ctx, task))
+		if err := e.startTask(ctx, tx, snapshot, &task, Origin{}); err != nil {
+			return err
+		}
+		return tx.SaveTask(ctx, task)
 	})
 }
 
@@ -219,8 +228,13 @@ func (e *Engine) DeleteTask(ctx context.Context, hand Hand, id TaskID) error {
 		if err != nil {
 			return err
 		}
-		return cmp.Or(e.halt(ctx, tx, task.Run, snapshot.Label(hand.Person)+" deleted its task."),
-			tx.DeleteTask(ctx, id), tx.Append(ctx, e.change(hand, "deleted task "+id.String(), task.Brief, Brief{})))
+		if err := e.halt(ctx, tx, task.Run, snapshot.Label(hand.Person)+" deleted its task."); err != nil {
+			return err
+		}
+		if err := tx.DeleteTask(ctx, id); err != nil {
+			return err
+		}
+		return tx.Append(ctx, e.change(hand, "deleted task "+id.String(), task.Brief, Brief{}))
 	})
 }
 

@@ -125,12 +125,18 @@ func (w *worker) ask(ctx context.Context, snapshot *policy.Snapshot, turns []Tur
 			return w.finish(ctx, tx, run, Failed, "The model gave no answer: "+failure.Error())
 		}
 		turn := w.turnOf(snapshot, setup, reply)
-		if run.Used.Steps++; len(turn.Calls) > 0 {
-			return tx.AddTurn(ctx, run.ID, turn)
+		run.Used.Steps++
+		report, reported := run.takeReport(&turn)
+		if err := tx.AddTurn(ctx, run.ID, turn); err != nil {
+			return err
 		}
-		run.Answer = turn.Text
-		status, why := run.endWith(turn.Text)
-		return cmp.Or(tx.AddTurn(ctx, run.ID, turn), w.finish(ctx, tx, run, status, why))
+		if len(turn.Calls) > 0 && !reported {
+			return nil
+		}
+		run.Answer = cmp.Or(report.summary, turn.Text)
+		run.Reported = reported
+		status, why := report.ending()
+		return w.finish(ctx, tx, run, status, why)
 	})
 }
 

@@ -1,7 +1,6 @@
 package workspace
 
 import (
-	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -12,15 +11,25 @@ import (
 // SaveAgent adds an agent, or replaces the one that was seen.
 func (s *Service) SaveAgent(ctx context.Context, actor domain.Actor, seen Mark, agent domain.Agent) error {
 	return s.changeAs(ctx, actor, domain.RightToAgents, func(draft *domain.Workspace, _ domain.Person) error {
-		return cmp.Or(
-			checkAllExist("modules", domain.NounModule, draft.Modules, agent.Modules),
-			checkAllExist("skills", domain.NounSkill, draft.Skills, agent.Skills),
-			checkAllExist("hands_to", domain.NounAgent, draft.Agents, agent.HandsTo),
-			checkAllExist("connection", domain.NounModel, draft.Models, without([]domain.ModelName{agent.Connection}, "")),
-			checkAssistant(agent),
-			checkModulesOf("forbidden", draft, agent.Forbidden),
-			put(domain.NounAgent, draft.Agents, agent.Name, seen, agent),
-		)
+		if err := checkAllExist("modules", domain.NounModule, draft.Modules, agent.Modules); err != nil {
+			return err
+		}
+		if err := checkAllExist("skills", domain.NounSkill, draft.Skills, agent.Skills); err != nil {
+			return err
+		}
+		if err := checkAllExist("hands_to", domain.NounAgent, draft.Agents, agent.HandsTo); err != nil {
+			return err
+		}
+		if err := checkAllExist("connection", domain.NounModel, draft.Models, without([]domain.ModelName{agent.Connection}, "")); err != nil {
+			return err
+		}
+		if err := checkAssistant(agent); err != nil {
+			return err
+		}
+		if err := checkModulesOf("forbidden", draft, agent.Forbidden); err != nil {
+			return err
+		}
+		return put(domain.NounAgent, draft.Agents, agent.Name, seen, agent)
 	})
 }
 
@@ -34,7 +43,9 @@ func checkAssistant(agent domain.Agent) error {
 func checkModulesOf(field string, draft *domain.Workspace, tools []domain.ToolName) error {
 	var modules []domain.ModuleName
 	for _, tool := range tools {
-		modules = append(modules, tool.Module())
+		if !draft.WasRemoved(domain.RefTo(domain.NounModule, tool.Module())) {
+			modules = append(modules, tool.Module())
+		}
 	}
 	return checkAllExist(field, domain.NounModule, draft.Modules, without(modules, ""))
 }
@@ -46,7 +57,10 @@ func (s *Service) SaveSkill(ctx context.Context, actor domain.Actor, seen Mark, 
 			agent.Skills = append(without(agent.Skills, skill.Name), skill.Name)
 			draft.Agents[giveTo] = agent
 		}
-		return cmp.Or(checkModulesOf("tools", draft, skill.Tools), put(domain.NounSkill, draft.Skills, skill.Name, seen, skill))
+		if err := checkModulesOf("tools", draft, skill.Tools); err != nil {
+			return err
+		}
+		return put(domain.NounSkill, draft.Skills, skill.Name, seen, skill)
 	})
 }
 

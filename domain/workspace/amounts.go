@@ -71,6 +71,18 @@ func ParseLimits(text string) (domain.Limits, error) {
 	return limits, nil
 }
 
+// ParseRight reads limits, or the word "any". A blank is no right at all, so that none is given by leaving a field empty.
+func ParseRight(text string) (domain.MoneyRight, error) {
+	switch strings.ToLower(strings.TrimSpace(text)) {
+	case "":
+		return domain.MoneyRight{}, errors.New("type a limit, such as 500 EUR, or the word any")
+	case "any", "any amount":
+		return domain.MoneyRight{Unlimited: true}, nil
+	}
+	limits, err := ParseLimits(text)
+	return domain.MoneyRight{UpTo: limits}, err
+}
+
 func addLimit(limits domain.Limits, code, amount string) error {
 	currency, err := domain.ParseCurrency(code)
 	if err != nil {
@@ -90,4 +102,15 @@ func LimitsAsTyped(limits domain.Limits) string {
 		items = append(items, string(limit.Amount)+" "+string(limit.Currency))
 	}
 	return strings.Join(items, ", ")
+}
+
+// ParseMinorUnits reads a switch, or the name of a payment service.
+func ParseMinorUnits(text string) (domain.MinorUnits, error) {
+	switch on, noSwitch := parseSwitch(text); {
+	case on:
+		return domain.AnyMinorUnits, nil
+	case noSwitch == nil:
+		return "", nil
+	}
+	return domain.ParseChoice("way of counting", text, domain.StripeMinorUnits, domain.AdyenMinorUnits, domain.AnyMinorUnits, "false")
 }

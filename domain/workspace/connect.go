@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/countersign/countersign/domain"
@@ -56,9 +55,12 @@ func (s *Service) Connect(ctx context.Context, actor domain.Actor, c Connection)
 		switch {
 		case module.IsConnector():
 			return domain.Errorf(domain.CodeInvalid, "The module %s is a connector, so it cannot hold %s's own tools.", c.Client, ClientTitle(c.Client))
+		case hasModule && hasAgent && !by.Has(domain.RightToModules):
+			return nil
 		case hasModule && hasAgent:
-			if by.Has(domain.RightToModules) && !NeedsUpgrade(draft, module.Name) {
-				addPreset(draft, module.Name, presets[c.Client].tools)
+			addPreset(draft, module.Name, presets[c.Client].tools)
+			if !wasConnected(draft, c.Client) { // after that, a guard that is gone was removed on purpose
+				addGuards(draft, c.Client)
 			}
 			return nil
 		case !by.Has(domain.RightToModules):
@@ -69,35 +71,14 @@ func (s *Service) Connect(ctx context.Context, actor domain.Actor, c Connection)
 	})
 }
 
-// NeedsUpgrade reports whether a module is a coding client's whose tools do not say what they take, so that each call is judged whole.
-func NeedsUpgrade(w *domain.Workspace, name domain.ModuleName) bool {
-	module, exists := w.Modules[name]
-	return exists && !module.IsConnector() && ClientTitle(string(name)) != "" &&
-		!slices.ContainsFunc(presets[string(name)].tools, func(tool domain.Tool) bool { return w.Tools[name.Tool(string(tool.Name))].Takes != takesNothing })
-}
-
-// Upgraded is the workspace as UpgradeClient would leave it, with what that changes.
-func (s *Service) Upgraded(ctx context.Context, actor domain.Actor, module domain.ModuleName) (Revision, error) {
-	snapshot, err := s.For(ctx, actor, domain.RightToModules)
-	if err != nil {
-		return Revision{}, err
-	}
-	return revise(snapshot.Workspace, upgrade(module))
-}
-
-// UpgradeClient sets a module up as connecting its client for the first time would.
-func (s *Service) UpgradeClient(ctx context.Context, actor domain.Actor, module domain.ModuleName) error {
-	return s.changeAs(ctx, actor, domain.RightToModules, func(draft *domain.Workspace, _ domain.Person) error { return upgrade(module)(draft) })
-}
-
-func upgrade(module domain.ModuleName) edit {
-	return func(draft *domain.Workspace) error {
-		if !NeedsUpgrade(draft, module) {
-			return domain.Errorf(domain.CodeNotFound, "There is no module %.80q that needs an upgrade.", module)
+// wasConnected reports whether Connect has ever made a key for the client.
+func wasConnected(w *domain.Workspace, client string) bool {
+	for name, key := range w.Keys {
+		if key.Agent == domain.AgentName(client) && strings.HasPrefix(string(name), client+"-") {
+			return true
 		}
-		setUp(draft, string(module), "")
-		return nil
 	}
+	return false
 }
 
 // setUp adds whatever is missing of a client's module, agent and rules. It keeps the classes and the level that people have chosen.
@@ -111,12 +92,6 @@ func setUp(draft *domain.Workspace, client string, level domain.Level) {
 	}
 	draft.Modules[module.Name] = module
 	addPreset(draft, module.Name, presets[client].tools)
-	for _, model := range presets[client].tools {
-		tool := draft.Tools[module.Name.Tool(string(model.Name))]
-		tool.Takes = cmp.Or(tool.Takes, model.Takes)
-		draft.Tools[tool.Name] = tool
-	}
-
 	agent, exists := draft.Agents[domain.AgentName(client)]
 	if !exists {
 		agent = domain.NewAgent(domain.AgentName(client))
@@ -124,7 +99,10 @@ func setUp(draft *domain.Workspace, client string, level domain.Level) {
 	}
 	agent.OpenToKeys = true
 	draft.Agents[agent.Name] = agent
+	addGuards(draft, client)
+}
 
+func addGuards(draft *domain.Workspace, client string) {
 	taken := map[string]bool{}
 	for _, rule := range draft.Rules {
 		taken[rule.Name] = true

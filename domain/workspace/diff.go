@@ -16,7 +16,7 @@ import (
 // diff lists the changes in an order in which they can be saved: whatever is referred to comes first.
 func diff(before, after *domain.Workspace) ([]domain.Change, error) {
 	var d differ
-	compare(&d, domain.NounSettings, map[string]domain.Settings{"": before.Settings}, map[string]domain.Settings{"": after.Settings})
+	d.changes, d.err = diffSettings(before.Settings, after.Settings)
 	compare(&d, domain.NounPerson, before.People, after.People)
 	compare(&d, domain.NounGroup, before.Groups, after.Groups)
 	compare(&d, domain.NounMoneySigner, before.MoneySigners, after.MoneySigners)
@@ -32,6 +32,12 @@ func diff(before, after *domain.Workspace) ([]domain.Change, error) {
 	compare(&d, domain.NounSchedule, before.Schedules, after.Schedules)
 	compare(&d, domain.NounPipeline, before.Pipelines, after.Pipelines)
 	compare(&d, domain.NounWebhook, before.Webhooks, after.Webhooks)
+	return d.changes, d.err
+}
+
+func diffSettings(before, after domain.Settings) ([]domain.Change, error) {
+	var d differ
+	compare(&d, domain.NounSettings, map[string]domain.Settings{"": before}, map[string]domain.Settings{"": after})
 	return d.changes, d.err
 }
 

@@ -23,7 +23,7 @@ func (s *Service) Export(ctx context.Context) (string, error) {
 	}
 	w, fresh := snapshot.Workspace, policy.NewSnapshot(withBuiltIns(domain.NewWorkspace()))
 	file := exact.Value{}.With("settings", withAny(exportSettings(w.Settings), "money_signers", listOf(w.MoneySigners, jsonOf))).
-		With("people", listOf(w.People, func(p domain.Person) exact.Value { return jsonOf(p).Without("link_makers", "scim") }))
+		With("people", listOf(w.People, exportPerson))
 	file = withAny(file, "groups", listOf(w.Groups, exportGroup)).
 		With("modules", listOf(w.Modules, func(m domain.Module) exact.Value {
 			return changed(exportModule(snapshot, m), exportModule(fresh, fresh.Modules[m.Name]))
@@ -36,7 +36,10 @@ func (s *Service) Export(ctx context.Context) (string, error) {
 		byIdentity[identity(rule)+"\x00"+string(id)] = rule
 	}
 	rules := listOf(byIdentity, func(rule domain.Rule) exact.Value {
-		entry := jsonOf(rule).Without("two_signatures")
+		entry := jsonOf(rule).Without("two_signatures", "signs_own")
+		if rule.SignsOwn {
+			entry = entry.With("not_own", jsonOf(false))
+		}
 		if rule.TwoSignatures {
 			return entry.With("signatures", jsonOf(rule.SignaturesNeeded()))
 		}
@@ -83,7 +86,16 @@ func exportSettings(s domain.Settings) exact.Value {
 	s.TelegramToken, s.SlackTokens, s.SCIMToken = "", "", ""
 	s.SSO.Secret, s.SSO.Typed, s.SSO.Tested = "", false, false
 	s.Mail.Password, s.Mail.Typed = "", false
-	return jsonOf(s)
+	return jsonOf(s).Without("emergency_stop")
+}
+
+// exportPerson does not say that someone is active, or applying the file later would bring back those who have left.
+func exportPerson(p domain.Person) exact.Value {
+	entry := jsonOf(p).Without("link_makers", "scim", "deactivated_by_hand", "since", "former")
+	if p.Active {
+		return entry.Without("active")
+	}
+	return entry
 }
 
 // exportGroup leaves out the members that the provider looks after, or applying the file later would bring back those who have left.
@@ -124,7 +136,7 @@ func exportEndpoint(e domain.Endpoint) exact.Value {
 }
 
 func exportAgent(a domain.Agent) exact.Value {
-	entry := jsonOf(a).Without("limited_to_skills", "skills")
+	entry := jsonOf(a).Without("limited_to_skills", "skills", "paused")
 	if a.LimitedToSkills {
 		return entry.With("skills", jsonOf(append([]domain.SkillName{}, a.Skills...)))
 	}

@@ -5,11 +5,13 @@ import (
 	"io"
 	"maps"
 	"strings"
+	"time"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
 	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/policy"
 	"github.com/countersign/countersign/domain/secret"
 )
 
@@ -56,14 +58,17 @@ type ApplyOptions struct {
 
 // Applied is what a file changed, or would change.
 type Applied struct {
-	Changes  []domain.Change
-	Warnings []string
-	After    *domain.Workspace
+	Changes    []domain.Change
+	Loosenings []policy.Loosening
+	Warnings   []string
+	After      *domain.Workspace
 }
 
 // Apply adds or updates what the file names, for the operator, all or nothing.
 func (s *Service) Apply(ctx context.Context, file *File, options ApplyOptions) (applied Applied, err error) {
+	var before *domain.Workspace
 	edit := func(draft *domain.Workspace) error {
+		before = draft.Clone()
 		m := newMerger(file, draft)
 		m.secrets, m.options = &s.secrets, options
 		m.merge()
@@ -75,6 +80,9 @@ func (s *Service) Apply(ctx context.Context, file *File, options ApplyOptions) (
 	} else {
 		applied.Changes, err = s.change(ctx, domain.Operator, edit)
 	}
+	if err == nil && len(applied.Changes) > 0 {
+		applied.Loosenings = policy.Loosenings(before, applied.After, time.Now())
+	}
 	return applied, err
 }
 
@@ -84,6 +92,7 @@ type merger struct {
 	root      entry
 	draft     *domain.Workspace
 	options   ApplyOptions
+	exported  bool            // the draft is an export that tests run against
 	secrets   *secret.Key     // nil when the file is only being tested
 	named     map[named]entry // everything that the file names
 	pruned    map[named]bool
@@ -126,6 +135,12 @@ func (m *merger) merge() {
 	m.checkTeams()
 }
 
+// parseTool also takes the name that models and MCP clients know a tool by.
+func (m *merger) parseTool(text string) (domain.ToolName, error) {
+	name, err := domain.ParseToolName(text)
+	return m.draft.AsCalled(name), err
+}
+
 // claim notes that the file names a thing, which it may do only once.
 func (m *merger) claim(e entry, noun domain.Noun, id string) bool {
 	if first, twice := m.named[named{noun, id}]; twice {
@@ -158,7 +173,9 @@ func (m *merger) mergePeople() {
 		}
 		readOrClear(e, "name", &person.Name, ParseName)
 		readList(e, "modules", &person.Modules, ParseModuleName)
-		read(e, "active", &person.Active, parseSwitch)
+		if active := true; read(e, "active", &active, parseSwitch) {
+			person = person.SetByHand(active)
+		}
 		readAway(e, &person.Away)
 		m.repeated[named{domain.NounPerson, string(email)}] = person.Away == m.draft.People[email].Away
 		m.draft.People[email] = person

@@ -1,6 +1,8 @@
 package workspace
 
 import (
+	"strconv"
+
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/exact"
 )
@@ -46,7 +48,7 @@ func (m *merger) mergeSkills() {
 		}
 		skill := m.draft.Skills[name]
 		skill.Name = name
-		readList(e, "tools", &skill.Tools, domain.ParseToolName)
+		readList(e, "tools", &skill.Tools, m.parseTool)
 		readOrClear(e, "instructions", &skill.Instructions, parseText)
 		m.draft.Skills[name] = skill
 	}
@@ -76,8 +78,8 @@ func (m *merger) mergeAgents() {
 				m.add(skills.line, "skills is blank, which could mean all tools or none: write [] for none, or null for no limit")
 			}
 		}
-		readList(e, "forbidden", &agent.Forbidden, domain.ParseToolName)
-		read(e, "paused", &agent.Paused, parseSwitch)
+		readList(e, "forbidden", &agent.Forbidden, m.parseTool)
+		readHalt(e, "paused", &agent.Paused, "countersign resume --agent "+strconv.Quote(string(name)))
 		read(e, "open_to_keys", &agent.OpenToKeys, parseSwitch)
 		read(e, "asks_in_terminal", &agent.AsksInTerminal, parseSwitch)
 		readHosting(e, &agent)

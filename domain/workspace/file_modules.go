@@ -134,7 +134,7 @@ func readTakes(e entry) (takes domain.Takes) {
 	takes.Path = domain.NewArgSet(readOneOrMany(e, "path"))
 	read(e, "amount", &takes.Amount, ParseName)
 	read(e, "currency", &takes.Currency, ParseName)
-	read(e, "minor_units", &takes.MinorUnits, parseSwitch)
+	read(e, "minor_units", &takes.MinorUnits, ParseMinorUnits)
 	read(e, "payee", &takes.Payee, ParseName)
 	if err := checkTakes(takes); err != nil {
 		e.add(e.line, "takes: %v", err)

@@ -97,7 +97,10 @@ func (r referrer) referToTools(key string, tools []domain.ToolName) {
 	line, who := r.at(key)
 	for _, tool := range tools {
 		_, placed := r.draft.Modules[tool.Module()]
-		if _, listed := r.draft.Tools[tool]; !placed && tool.Module() != "" {
+		_, listed := r.draft.Tools[tool]
+		// What an agent is forbidden outlives its module, so that attaching that again allows nothing.
+		outlives := key == "forbidden" && r.mayBeRemoved(tool.Module())
+		if !placed && tool.Module() != "" && !outlives {
 			why := fmt.Sprintf("there is no module %q", tool.Module())
 			if r.pruned[named{domain.NounModule, string(tool.Module())}] {
 				why = "--prune would remove its module"
@@ -107,4 +110,9 @@ func (r referrer) referToTools(key string, tools []domain.ToolName) {
 			r.warn(line, "%s names the tool %s, which is not known yet", who, tool)
 		}
 	}
+}
+
+// mayBeRemoved takes in any module while an export is only being tested, as that knows of no removals.
+func (m *merger) mayBeRemoved(module domain.ModuleName) bool {
+	return m.exported || m.pruned[named{domain.NounModule, string(module)}] || m.draft.WasRemoved(domain.RefTo(domain.NounModule, module))
 }

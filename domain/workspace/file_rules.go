@@ -63,7 +63,7 @@ func (m *merger) readRule(e entry) (rule domain.Rule, sound bool) {
 	read(e, "name", &rule.Name, ParseName)
 	need(e, "effect", &rule.Effect, domain.ParseEffect)
 	read(e, "for", &rule.For, domain.ParseSubject)
-	read(e, "tool", &rule.Tool, domain.ParseToolName)
+	read(e, "tool", &rule.Tool, m.parseTool)
 	read(e, "class", &rule.Class, domain.ParseClass)
 	readOrClear(e, "expires", &rule.Expires, parseTime)
 	rule = readRouting(e, rule)

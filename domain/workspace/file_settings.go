@@ -16,7 +16,7 @@ func (m *merger) mergeSettings() {
 	readOrClear(e, "keep_log", &settings.KeepLog, ParseRetention)
 	read(e, "editors_sign_money", &settings.EditorsSignMoney, parseSwitch)
 	read(e, "request_ttl", &settings.RequestTTL, ParseTTL)
-	read(e, "emergency_stop", &settings.EmergencyStop, parseSwitch)
+	readHalt(e, "emergency_stop", &settings.EmergencyStop, "countersign resume")
 	var token string
 	if read(e, "telegram_token", &token, m.secretAt(e.lineOf("telegram_token"))) && !m.testing() {
 		token, err := ParseBotToken(token)

@@ -89,7 +89,9 @@ func readRouting(e entry, rule domain.Rule) domain.Rule {
 	read(e, "signatures", &signatures, ParseSignatures)
 	rule = rule.WithSignatures(signatures)
 	rule.Approvers = readNamed(e, "approvers")
-	read(e, "not_own", &rule.NotOwn, parseSwitch)
+	if read(e, "not_own", &rule.NotOwn, parseSwitch) {
+		rule.SignsOwn = !rule.NotOwn && !rule.TwoSignatures
+	}
 	read(e, "waits", &rule.Waits, ParseTTL)
 	if e.has("escalate") {
 		escalate := e.entry("escalate", "after", "to")

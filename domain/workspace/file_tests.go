@@ -24,11 +24,13 @@ func (f *File) Test(now time.Time, under ...*File) (results []TestResult, warnin
 	draft := withBuiltIns(domain.NewWorkspace())
 	for _, file := range under {
 		m := newMerger(file, draft)
+		m.exported = true
 		if m.merge(); m.err() != nil {
 			return nil, nil, m.err()
 		}
 	}
 	m := newMerger(f, draft)
+	m.exported = len(under) > 0
 	m.merge()
 	snapshot := policy.NewSnapshot(m.draft)
 	for _, e := range m.root.entries("tests", "a test", "name", "person", "agent", "key", "tool", "args", "at", "run", "want", "cwd", "project") {

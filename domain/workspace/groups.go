@@ -15,7 +15,10 @@ func (s *Service) SaveGroup(ctx context.Context, actor domain.Actor, seen Mark, 
 	group.Members = domain.NewMembers(group.Members)
 	return s.changeAs(ctx, actor, domain.RightToPeople, func(draft *domain.Workspace, _ domain.Person) error {
 		group.Listing = draft.Groups[group.Name].Listing
-		return cmp.Or(checkAllExist("members", domain.NounPerson, draft.People, group.Members), put(domain.NounGroup, draft.Groups, group.Name, seen, group))
+		if err := checkAllExist("members", domain.NounPerson, draft.People, group.Members); err != nil {
+			return err
+		}
+		return put(domain.NounGroup, draft.Groups, group.Name, seen, group)
 	})
 }
 
@@ -115,24 +118,14 @@ func (s *Service) NoteLinkMaker(ctx context.Context, maker, email domain.Email) 
 func (s *Service) Vouch(ctx context.Context, actor domain.Actor, email domain.Email) error {
 	return s.changeAs(ctx, actor, domain.RightToVouch, func(draft *domain.Workspace, by domain.Person) error {
 		if by.Email == email { // or whoever holds an owner's link could vouch for themselves
-			return domain.Errorf(domain.CodeForbidden, "Nobody vouches for themselves. Sign in with a passkey, or ask another owner.")
+			return domain.Errorf(domain.CodeForbidden, "Nobody vouches for themselves. Ask another owner.")
 		}
-		return clearLinkMakers(draft, email)
+		person, err := Find(domain.NounPerson, draft.People, email)
+		if err != nil {
+			return err
+		}
+		person.LinkMakers = nil
+		draft.People[email] = person
+		return nil
 	})
-}
-
-// NoteOwnSignIn clears the same for someone who has signed in by a passkey or single sign-on.
-func (s *Service) NoteOwnSignIn(ctx context.Context, actor domain.Actor) error {
-	snapshot, err := s.Fresh(ctx)
-	if err == nil && len(snapshot.People[actor.Person].LinkMakers) > 0 {
-		_, err = s.change(ctx, actor, func(draft *domain.Workspace) error { return clearLinkMakers(draft, actor.Person) })
-	}
-	return err
-}
-
-func clearLinkMakers(draft *domain.Workspace, email domain.Email) error {
-	person, err := Find(domain.NounPerson, draft.People, email)
-	person.LinkMakers = nil
-	draft.People[email] = person
-	return err
 }

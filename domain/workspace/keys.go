@@ -1,7 +1,6 @@
 package workspace
 
 import (
-	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -33,7 +32,13 @@ func (s *Service) createKey(ctx context.Context, actor domain.Actor, key domain.
 		if actor != domain.Operator && key.Person != by.Email {
 			return domain.Errorf(domain.CodeForbidden, "Everyone makes their own keys.")
 		}
-		if err := cmp.Or(prepare(draft, by), checkNewKey(draft, key), checkRoomForKey(draft, actor, key.Person)); err != nil {
+		if err := prepare(draft, by); err != nil {
+			return err
+		}
+		if err := checkNewKey(draft, key); err != nil {
+			return err
+		}
+		if err := checkRoomForKey(draft, actor, key.Person); err != nil {
 			return err
 		}
 		draft.Keys[key.Name] = key
@@ -77,6 +82,8 @@ func checkNewKey(workspace *domain.Workspace, key domain.Key) error {
 		return domain.Errorf(domain.CodeAlreadyDecided, "This link has been used. To connect again, run the command again.")
 	case !isPerson:
 		return domain.Errorf(domain.CodeNotFound, "there is no person %s", key.Person)
+	case !workspace.People[key.Person].Active:
+		return domain.Errorf(domain.CodeInvalid, "%s is deactivated", key.Person)
 	case key.Agent != "" && key.Kind != domain.KeyCalls:
 		return domain.Errorf(domain.CodeInvalid, "a key that calls tools for an agent can never decide")
 	case key.Agent != "" && !isAgent:

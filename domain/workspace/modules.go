@@ -115,7 +115,7 @@ func (s *Service) PlaceTool(ctx context.Context, actor domain.Actor, name domain
 }
 
 // ModuleRemoval removes a module with its tools and their allow rules. Its ask and deny
-// rules stay, and hold again if a module of that name is added.
+// rules stay, as does what agents are forbidden in it, and they hold again if a module of that name is added.
 func ModuleRemoval(name domain.ModuleName) Removal {
 	ours := func(tool domain.ToolName) bool { return tool.Module() == name }
 	return Removal{domain.RightToModules, func(draft *domain.Workspace) error {
@@ -135,8 +135,7 @@ func ModuleRemoval(name domain.ModuleName) Removal {
 			return left
 		}
 		for _, agent := range draft.Agents {
-			denyForbidden(draft, agent, name)
-			agent.Modules, agent.Forbidden = narrow("agent "+string(agent.Name), agent.Modules), slices.DeleteFunc(slices.Clone(agent.Forbidden), ours)
+			agent.Modules = narrow("agent "+string(agent.Name), agent.Modules)
 			draft.Agents[agent.Name] = agent
 		}
 		for _, person := range draft.People {
@@ -149,18 +148,6 @@ func ModuleRemoval(name domain.ModuleName) Removal {
 		}
 		return nil
 	}}
-}
-
-// denyForbidden turns what an agent may not call in a module into deny rules, which can outlive the module.
-func denyForbidden(draft *domain.Workspace, agent domain.Agent, module domain.ModuleName) {
-	for _, tool := range agent.Forbidden {
-		rule := domain.Rule{Effect: domain.Deny, For: domain.Subject{Kind: domain.ForAgent, Name: string(agent.Name)}, Tool: tool}
-		// The ID comes from the rule, so that a preview and the removal agree.
-		rule.ID = domain.RuleID(secret.Hash(identity(rule))[:26])
-		if tool.Module() == module {
-			draft.Rules[rule.ID] = rule
-		}
-	}
 }
 
 // ToolRemoval removes a tool that no server offers, with its allow rules.

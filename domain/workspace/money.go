@@ -1,7 +1,6 @@
 package workspace
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -15,7 +14,10 @@ func (s *Service) SaveMoneySigner(ctx context.Context, actor domain.Actor, seen 
 		if seen == AsNew && draft.MoneySigners[signer.Who].Who != "" {
 			return invalidAt("who", "%s is on the list already", signer.Who.Label())
 		}
-		return cmp.Or(checkNamed(draft, "who", signer.Who), put(domain.NounMoneySigner, draft.MoneySigners, signer.Who, seen, signer))
+		if err := checkNamed(draft, "who", signer.Who); err != nil {
+			return err
+		}
+		return put(domain.NounMoneySigner, draft.MoneySigners, signer.Who, seen, signer)
 	})
 }
 
@@ -31,7 +33,10 @@ func MoneySignerRemoval(who domain.Who) Removal {
 // SaveCap adds a cap, or replaces the one that was seen.
 func (s *Service) SaveCap(ctx context.Context, actor domain.Actor, seen Mark, c domain.Cap) error {
 	return s.changeAs(ctx, actor, domain.RightToOpenMoney, func(draft *domain.Workspace, _ domain.Person) error {
-		return cmp.Or(WhyIdle(draft, c), put(domain.NounCap, draft.Caps, c.Name, seen, c))
+		if err := WhyIdle(draft, c); err != nil {
+			return err
+		}
+		return put(domain.NounCap, draft.Caps, c.Name, seen, c)
 	})
 }
 
@@ -124,6 +129,8 @@ func checkOwnersPart(by domain.Person, before *domain.Workspace, revision Revisi
 		switch name := domain.GroupName(change.ID); {
 		case change.Noun == domain.NounGroup && before.MoneySigners[name.Who()].Who != "":
 			return domain.Errorf(domain.CodeForbidden, "The group %s signs for money, so only the owner changes its members.", name)
+		case change.Noun == domain.NounRule && revision.Workspace.Rules[domain.RuleID(change.ID)].SignsOwn:
+			return domain.Errorf(domain.CodeForbidden, "Only the owner saves a rule that lets money signers sign their own calls.")
 		case change.Noun == domain.NounPerson && regainsMoney(by, before, revision.Workspace.People[domain.Email(change.ID)]):
 			return domain.Errorf(domain.CodeForbidden, "%s would then sign for money, so only the owner can make this change.", change.ID)
 		case change.Noun == domain.NounSettings && waysIn(before.Settings) != waysIn(revision.Workspace.Settings):

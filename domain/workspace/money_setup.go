@@ -3,6 +3,7 @@ package workspace
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -11,36 +12,50 @@ import (
 	"github.com/countersign/countersign/domain/secret"
 )
 
-// MoneySetup is the answers to a few questions about one money tool. They stand for its takes, a rule, a cap and some money signers.
+// MoneySetup is the answers to a few questions about one money tool. They stand for its takes, its rules, a cap and some money signers.
 type MoneySetup struct {
 	Takes   domain.Takes
 	Context domain.Lookup
 
-	Signers    []domain.Who  // the rule's approvers, who also become money signers
-	UpTo       domain.Limits // for those of them who are not money signers yet
-	Signatures int
-	NotOwn     bool
+	Routes []Route           // one for each rule that routes all of the tool's calls, and at least one
+	Right  domain.MoneyRight // for approvers who are not on the list of money signers. With none, nobody's right changes
 
 	Max domain.Limits
 	Per domain.Period
 }
 
-// MoneySetupOf reads the answers off the workspace.
-func MoneySetupOf(w *domain.Workspace, name domain.ToolName) MoneySetup {
-	tool, rule, c := w.Tools[name], MainRuleOf(w, name), mainCapOf(w, name)
-	return MoneySetup{
-		Takes: domain.Takes{}.WithMoney(tool.Takes), Context: tool.Context,
-		Signers: rule.Approvers, Signatures: rule.SignaturesNeeded(), NotOwn: rule.NotOwn, Max: c.Max, Per: c.Per,
-	}
+// Route is what one rule says of who signs.
+type Route struct {
+	Signers          []domain.Who
+	Signatures       int
+	NotOwn, SignsOwn bool
 }
 
-// MainRuleOf is the rule that routes all of a tool's calls, or a new one.
-func MainRuleOf(w *domain.Workspace, tool domain.ToolName) domain.Rule {
-	rules := SheetRules(w, tool)
-	if at := slices.IndexFunc(rules, domain.Rule.Routes); at >= 0 {
-		return rules[at]
+// RouteField names a field of the route at an index.
+func RouteField(field string, index int) string {
+	if index == 0 {
+		return field
 	}
-	return domain.Rule{ID: domain.RuleID(secret.NewToken()), Effect: domain.Ask, For: domain.Subject{Kind: domain.ForEveryone}, Tool: tool}
+	return fmt.Sprintf("%s of rule %d", field, index+1)
+}
+
+// MoneySetupOf reads the answers off the workspace.
+func MoneySetupOf(w *domain.Workspace, name domain.ToolName) MoneySetup {
+	tool, c := w.Tools[name], mainCapOf(w, name)
+	setup := MoneySetup{Takes: tool.Takes.Money(), Context: tool.Context, Max: c.Max, Per: c.Per}
+	for _, rule := range MainRulesOf(w, name) {
+		setup.Routes = append(setup.Routes, Route{rule.Approvers, rule.SignaturesNeeded(), rule.NotOwn, rule.SignsOwn})
+	}
+	return setup
+}
+
+// MainRulesOf lists the rules that route all of a tool's calls, or else gives a new one.
+func MainRulesOf(w *domain.Workspace, tool domain.ToolName) []domain.Rule {
+	rules := slices.DeleteFunc(SheetRules(w, tool), func(rule domain.Rule) bool { return !rule.Routes() })
+	if len(rules) > 0 {
+		return rules
+	}
+	return []domain.Rule{{ID: domain.RuleID(secret.NewToken()), Effect: domain.Ask, For: domain.Subject{Kind: domain.ForEveryone}, Tool: tool}}
 }
 
 // mainCapOf is the cap on all of a tool's calls, or a new one.
@@ -60,53 +75,121 @@ func mainCapOf(w *domain.Workspace, tool domain.ToolName) domain.Cap {
 // SetUpMoney saves the answers, all or nothing.
 func (s *Service) SetUpMoney(ctx context.Context, actor domain.Actor, name domain.ToolName, seen Mark, setup MoneySetup) error {
 	return s.changeAs(ctx, actor, domain.RightToOpenMoney, func(draft *domain.Workspace, _ domain.Person) error {
-		tool, err := Find(domain.NounTool, draft.Tools, name)
-		if err := cmp.Or(err, checkUnchanged(seen, MoneySetupOf(draft, name), setup)); err != nil {
-			return err
-		}
-		tool.Takes, tool.Context = tool.Takes.WithMoney(setup.Takes), setup.Context
-		draft.Tools[name] = tool
-		return cmp.Or(checkTakes(tool.Takes), checkLookup(draft, tool), setup.route(draft, name), setup.capIn(draft, name))
+		return setup.applyTo(draft, name, seen)
 	})
 }
 
-func (setup MoneySetup) route(draft *domain.Workspace, tool domain.ToolName) error {
-	if err := checkNamed(draft, "signers", setup.Signers...); err != nil {
+func (setup MoneySetup) applyTo(draft *domain.Workspace, name domain.ToolName, seen Mark) error {
+	tool, err := Find(domain.NounTool, draft.Tools, name)
+	if err != nil {
 		return err
 	}
-	if len(setup.UpTo) > 0 && setup.Takes.Amount == "" {
-		return invalidAt("amount", "a limit needs the argument that holds the amount")
-	}
-	rule := MainRuleOf(draft, tool).WithSignatures(setup.Signatures)
-	delete(draft.Rules, rule.ID)
-	if err := setup.replaceSigners(draft, rule.Approvers); err != nil {
+	if err := checkUnchanged(seen, MoneySetupOf(draft, name), setup); err != nil {
 		return err
 	}
-	if rule.Approvers, rule.NotOwn = setup.Signers, setup.NotOwn; !rule.Routes() {
-		return nil
+	tool.Takes = tool.Takes.WithMoney(setup.Takes)
+	tool.Context = setup.Context
+	draft.Tools[name] = tool
+	if err := cmp.Or(checkTakes(tool.Takes), checkArgumentsExist(tool), checkLookup(draft, tool)); err != nil {
+		return err
 	}
-	draft.Rules[rule.ID] = rule
-	return domain.InField("signatures", policy.NewSnapshot(draft).OutlookOf(rule).WhyUnsatisfied())
+	if err := setup.route(draft, name); err != nil {
+		return err
+	}
+	return setup.capIn(draft, name)
 }
 
-// replaceSigners opens money to those who are ticked, and closes it to those who no longer are, unless another rule sends them some.
-func (setup MoneySetup) replaceSigners(draft *domain.Workspace, before []domain.Who) error {
+// checkArgumentsExist refuses a slip that would leave every amount unread, and so uncounted.
+func checkArgumentsExist(tool domain.Tool) error {
+	fields := [][2]string{{"amount", tool.Takes.Amount}, {"currency", tool.Takes.Currency}, {"payee", tool.Takes.Payee}}
+	for _, pair := range fields {
+		field, arg := pair[0], pair[1]
+		if _, fixed := tool.Takes.FixedCurrency(); arg != "" && (field != "currency" || !fixed) && !policy.MayHave(tool, arg) {
+			return invalidAt(field, "%s has no argument %q", tool.Name, arg)
+		}
+	}
+	return nil
+}
+
+func (setup MoneySetup) route(draft *domain.Workspace, tool domain.ToolName) error {
+	rules := MainRulesOf(draft, tool)
+	if len(rules) != len(setup.Routes) {
+		return ErrChanged
+	}
+	if len(setup.Right.UpTo) > 0 && setup.Takes.Amount == "" {
+		return invalidAt("amount", "a limit needs the argument that holds the amount")
+	}
+	var before, ticked []domain.Who
+	for i, route := range setup.Routes {
+		if err := checkNamed(draft, RouteField("signers", i), route.Signers...); err != nil {
+			return err
+		}
+		before = append(before, rules[i].Approvers...)
+		ticked = append(ticked, route.Signers...)
+		rules[i] = route.on(rules[i])
+		draft.Rules[rules[i].ID] = rules[i]
+		if !rules[i].Routes() {
+			delete(draft.Rules, rules[i].ID)
+		}
+	}
+	if err := setup.replaceSigners(draft, before, ticked); err != nil {
+		return err
+	}
+	snapshot := policy.NewSnapshot(draft)
+	for i, rule := range rules {
+		if err := snapshot.OutlookOf(rule).WhyUnsatisfied(); err != nil && rule.Routes() {
+			return domain.InField(RouteField("signatures", i), err)
+		}
+	}
+	return nil
+}
+
+func (route Route) on(rule domain.Rule) domain.Rule {
+	rule = rule.WithSignatures(route.Signatures)
+	rule.Approvers = route.Signers
+	rule.NotOwn = route.NotOwn
+	rule.SignsOwn = route.SignsOwn && !rule.TwoSignatures
+	return rule
+}
+
+// replaceSigners closes money to those who are no longer ticked, unless another rule sends them some. It opens it only as far as was typed.
+func (setup MoneySetup) replaceSigners(draft *domain.Workspace, before, ticked []domain.Who) error {
 	for _, who := range before {
-		if !slices.Contains(setup.Signers, who) && !approvesMoney(draft, who) {
+		if !approvesMoney(draft, who) {
 			delete(draft.MoneySigners, who)
 		}
 	}
-	limited := len(setup.UpTo) == 0
-	for _, who := range setup.Signers {
-		if email, _ := who.Person(); draft.MoneySigners[who].Who == "" && draft.People[email].Role != domain.RoleOwner {
-			draft.MoneySigners[who] = domain.MoneySigner{Who: who, UpTo: setup.UpTo}
+	if !setup.Right.Any() {
+		for _, who := range ticked {
+			if !slices.Contains(before, who) && !signsMoney(draft, who) {
+				return invalidAt("up_to", "%s cannot sign for money yet: type a limit, such as 500 EUR, or the word any", draft.WhoLabel(who))
+			}
 		}
-		limited = limited || maps.Equal(draft.MoneySigners[who].UpTo, setup.UpTo)
+		return nil
 	}
-	if !limited {
+	var holds bool
+	for _, who := range ticked {
+		if email, _ := who.Person(); draft.People[email].Role == domain.RoleOwner {
+			continue
+		}
+		if draft.MoneySigners[who].Who == "" {
+			draft.MoneySigners[who] = domain.MoneySigner{Who: who, UpTo: setup.Right.UpTo}
+		}
+		holds = holds || maps.Equal(draft.MoneySigners[who].UpTo, setup.Right.UpTo)
+	}
+	if !holds {
 		return invalidAt("up_to", "this limit would hold for nobody: those who sign for money already keep theirs, which you can change under Money")
 	}
 	return nil
+}
+
+// signsMoney reports whether a person, or anyone in a group, has some right to.
+func signsMoney(w *domain.Workspace, who domain.Who) bool {
+	if group, isGroup := who.Group(); isGroup {
+		return w.MoneySigners[who].Who != "" || slices.ContainsFunc(w.Groups[group].Members, w.SignsMoney)
+	}
+	email, _ := who.Person()
+	return w.SignsMoney(email)
 }
 
 func approvesMoney(w *domain.Workspace, who domain.Who) bool {
@@ -120,7 +203,8 @@ func approvesMoney(w *domain.Workspace, who domain.Who) bool {
 
 func (setup MoneySetup) capIn(draft *domain.Workspace, tool domain.ToolName) error {
 	c := mainCapOf(draft, tool)
-	if delete(draft.Caps, c.Name); len(setup.Max) == 0 {
+	delete(draft.Caps, c.Name)
+	if len(setup.Max) == 0 {
 		return nil
 	}
 	c.Max, c.Per = setup.Max, setup.Per

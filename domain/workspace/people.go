@@ -1,7 +1,6 @@
 package workspace
 
 import (
-	"cmp"
 	"context"
 
 	"github.com/countersign/countersign/domain"
@@ -26,12 +25,21 @@ func (s *Service) SavePerson(ctx context.Context, actor domain.Actor, seen Mark,
 		if exists && seen == AsNew {
 			return domain.InField("email", domain.Errorf(domain.CodeInvalid, "%s is here already.", person.Email))
 		}
-		person.Away, person.LinkMakers, person.Listing = before.Away, before.LinkMakers, before.Listing // each has its own way of changing
-		person.Listing.Deleted = person.Listing.Deleted && !person.Active
-		return cmp.Or(
-			by.MayManage(before), domain.InField("role", by.MayManage(person)),
-			checkAllExist("modules", domain.NounModule, draft.Modules, person.Modules),
-			put(domain.NounPerson, draft.People, person.Email, seen, person),
-		)
+		typed := person
+		if exists { // the rest has its own ways of changing
+			person = before
+			person.Name, person.Role, person.Modules = typed.Name, typed.Role, typed.Modules
+		}
+		person = person.SetByHand(typed.Active)
+		if err := by.MayManage(before); err != nil {
+			return err
+		}
+		if err := domain.InField("role", by.MayManage(person)); err != nil {
+			return err
+		}
+		if err := checkAllExist("modules", domain.NounModule, draft.Modules, person.Modules); err != nil {
+			return err
+		}
+		return put(domain.NounPerson, draft.People, person.Email, seen, person)
 	})
 }

@@ -114,7 +114,7 @@ func pinTools(draft *domain.Workspace, module domain.ModuleName, offered map[dom
 		switch {
 		case tool.Pinned == "":
 			tool.Pinned, tool.Changed = definition, ""
-		case tool.Pinned.Means(definition) && !guessesStricter(tool, definition, connector.Sensitivity):
+		case tool.Pinned.Means(definition) && !policy.WarnsOfMore(tool, definition):
 			tool.Changed = "" // the pin stays as it was written, and is what agents go on reading
 		case !tool.Changed.Means(definition):
 			tool.Changed = definition
@@ -123,17 +123,12 @@ func pinTools(draft *domain.Workspace, module domain.ModuleName, offered map[dom
 	}
 }
 
-// guessesStricter reports whether a tool that was guessed to read now says outright that it acts. To MCP that is only its default spelled out.
-func guessesStricter(tool domain.Tool, offered domain.Definition, sensitivity domain.Sensitivity) bool {
-	return !tool.Confirmed && tool.Class == domain.ClassRead && offered != tool.Pinned &&
-		policy.Guess(tool.Name.Short(), tool.Hints.Or(offered.Hints()), sensitivity) != domain.ClassRead
-}
-
 func toolOrNew(draft *domain.Workspace, name domain.ToolName) domain.Tool {
 	if tool, listed := draft.Tools[name]; listed {
 		return tool
 	}
-	return domain.Tool{Name: name, Enabled: true}
+	had := draft.RestrictionsOf(name)
+	return domain.Tool{Name: name, Enabled: !had.Off, Outside: had.Outside}
 }
 
 // ChangeMark identifies one difference, so that what is accepted is what was seen.

@@ -104,18 +104,11 @@ func ClientTitle(client string) string { return presets[client].title }
 // Clients lists the coding clients by name.
 func Clients() []string { return slices.Sorted(maps.Keys(presets)) }
 
-// parsePreset gives a client's tools for a workspace file. Files from before tools could say what they take name
-// claude-code, and keep their verdicts, so that one leaves it out.
+// parsePreset gives a client's tools for a workspace file.
 func parsePreset(text string) ([]domain.Tool, error) {
-	client := strings.ToLower(strings.TrimSpace(text))
-	listed := slices.Clone(presets[client].tools)
+	listed := presets[strings.ToLower(strings.TrimSpace(text))].tools
 	if listed == nil {
 		return nil, fmt.Errorf("%q is no preset: use one of %s", text, strings.Join(Clients(), ", "))
-	}
-	for i := range listed {
-		if client == ClaudeCode {
-			listed[i].Takes = takesNothing
-		}
 	}
 	return listed, nil
 }
@@ -125,9 +118,14 @@ func addPreset(draft *domain.Workspace, module domain.ModuleName, preset []domai
 	for _, model := range preset {
 		tool := toolOrNew(draft, module.Tool(string(model.Name)))
 		if !tool.Confirmed {
-			tool.Class, tool.Confirmed, tool.Outside, tool.Takes = model.Class, true, tool.Outside || model.Outside, model.Takes.WithMoney(tool.Takes)
-			draft.Tools[tool.Name] = tool
+			tool.Class = model.Class.OrGraver(draft.RestrictionsOf(tool.Name).Class)
+			tool.Confirmed = true
+			tool.Outside = tool.Outside || model.Outside
 		}
+		if tool.Takes.Coding() == takesNothing {
+			tool.Takes = model.Takes.WithMoney(tool.Takes)
+		}
+		draft.Tools[tool.Name] = tool
 	}
 }
 

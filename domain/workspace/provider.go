@@ -30,35 +30,10 @@ func (s *Service) AdmitSCIM(ctx context.Context, token string) error {
 	return nil
 }
 
-// ChangeAsProvider saves an edit of people and groups, within the provider's limits. Whoever it deactivates loses their keys, sessions and chat links for good.
+// ChangeAsProvider saves an edit of people and groups, within the provider's limits.
 func (s *Service) ChangeAsProvider(ctx context.Context, address string, edit func(draft *domain.Workspace) error) error {
-	_, err := s.change(ctx, Provider(address), func(draft *domain.Workspace) error {
-		before := draft.Clone()
-		if err := edit(draft); err != nil {
-			return err
-		}
-		for name, key := range draft.Keys {
-			if departs(before, draft, key.Person) {
-				key.Revoked, key.Disconnected = true, false
-				draft.Keys[name] = key
-			}
-		}
-		return nil
-	})
+	_, err := s.change(ctx, Provider(address), edit)
 	return err
-}
-
-func departs(before, after *domain.Workspace, person domain.Email) bool {
-	was, is := before.People[person], after.People[person]
-	return was.Active && !is.Active || !was.Listing.Deleted && is.Listing.Deleted
-}
-
-func (r *Revision) noteDepartures(before *domain.Workspace) {
-	for _, change := range r.Changes {
-		if person := domain.Email(change.ID); change.Noun == domain.NounPerson && departs(before, r.Workspace, person) {
-			r.Departed = append(r.Departed, person)
-		}
-	}
 }
 
 // checkProvidersPart keeps the provider from making an owner, and from letting anyone sign for money unless the owner has left that to it.
@@ -77,6 +52,8 @@ func checkProvidersPart(before *domain.Workspace, revision Revision) error {
 		switch earlier := before.People[email]; {
 		case person.Role == domain.RoleOwner && person.Active && (earlier.Role != domain.RoleOwner || !earlier.Active):
 			return domain.Errorf(domain.CodeForbidden, "The provider never makes an owner. Another owner can make %s active again.", email)
+		case person.Active && earlier.DeactivatedByHand && person.Since.Equal(earlier.Since):
+			return domain.Errorf(domain.CodeForbidden, "%s was deactivated here by hand, so only an admin can make them active again.", email)
 		case !was.MoneyRightOf(earlier).Includes(is.MoneyRightOf(person)):
 			return domain.Errorf(domain.CodeForbidden, "%s would then sign for money, so only the owner can make this change. "+
 				"To leave a group that signs for money to the provider, the owner gives it a from_sso.", email)
@@ -85,13 +62,14 @@ func checkProvidersPart(before *domain.Workspace, revision Revision) error {
 	return nil
 }
 
-// Welcome adds a newcomer if they are none of the workspace's people yet, and has the groups with a from_sso follow theirs, unless those are nil.
+// Welcome is for someone who has signed in at the provider. It adds a newcomer if they are none of the workspace's people yet, and has the groups with a from_sso follow theirs, unless those are nil.
 func (s *Service) Welcome(ctx context.Context, address string, person domain.Person, groups []string) error {
 	edit := func(draft *domain.Workspace) error {
 		if known, isKnown := draft.People[person.Email]; isKnown {
 			known.Name = cmp.Or(known.Name, person.Name)
 			person = known
 		}
+		person.LinkMakers = nil // the provider vouches for them
 		draft.People[person.Email] = person
 		for name, group := range draft.Groups {
 			if group.FromSSO == "" || groups == nil {

@@ -20,7 +20,8 @@ func (r *Revision) noteRouting(before *domain.Workspace) {
 		default:
 		}
 	}
-	if r.ChangesRouting = r.ChangesRouting && (routesAnything(before) || routesAnything(after)); !r.ChangesRouting {
+	r.ChangesRouting = r.ChangesRouting && (routesAnything(before) || routesAnything(after) || r.makesMoneyCalls(before))
+	if !r.ChangesRouting {
 		return
 	}
 	was, is := policy.NewSnapshot(before), policy.NewSnapshot(after)
@@ -29,6 +30,22 @@ func (r *Revision) noteRouting(before *domain.Workspace) {
 			r.Unsatisfiable = append(r.Unsatisfiable, id)
 		}
 	}
+}
+
+// makesMoneyCalls reports whether some tool's calls may have become money calls.
+func (r *Revision) makesMoneyCalls(before *domain.Workspace) bool {
+	return slices.ContainsFunc(r.Changes, func(change domain.Change) bool {
+		switch change.Noun {
+		case domain.NounTool:
+			tool := domain.ToolName(change.ID)
+			return policy.Resolve(r.Workspace, tool).Money() && !policy.Resolve(before, tool).Money()
+		case domain.NounModule:
+			module := domain.ModuleName(change.ID)
+			return r.Workspace.Modules[module].Sensitivity != before.Modules[module].Sensitivity
+		default:
+			return false
+		}
+	})
 }
 
 // routesAnything reports whether any request could have demands or a payment.

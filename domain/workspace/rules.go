@@ -42,6 +42,9 @@ func checkSound(draft *domain.Workspace, rule domain.Rule) error {
 	case rule.Tool == "" && len(rule.When) > 0:
 		return domain.InField("about", domain.Errorf(domain.CodeInvalid, "Only a rule about one tool can have conditions."))
 	}
+	if err := policy.WhyMatchesNothing(draft, rule); err != nil {
+		return err
+	}
 	for id, other := range draft.Rules {
 		switch {
 		case id == rule.ID || identity(other) != identity(rule):

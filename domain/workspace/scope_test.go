@@ -46,27 +46,27 @@ settings: {emergency_stop: true}
 rules: [{name: guard, effect: deny, tool: bank.close}]`).Workspace
 
 	for change, allowed := range map[string]bool{
-		"people: [{email: me@example.com, modules: []}]":                          false,
-		"people: [{email: me@example.com, modules: [shop, bank]}]":                false,
-		"people: [{email: me@example.com, name: Me}]":                             true,
-		"people: [{email: near@example.com, role: admin}]":                        true,
-		"people: [{email: near@example.com, modules: [bank]}]":                    false,
-		"people: [{email: new@example.com, role: viewer}]":                        false,
-		"people: [{email: new@example.com, role: admin, modules: [shop]}]":        true,
-		"people: [{email: wide@example.com, role: admin}]":                        false,
-		"people: [{email: wide@example.com, role: viewer, modules: [bank]}]":      true,
-		"people: [{email: wide@example.com, active: false}]":                      true,
-		"people: [{email: left@example.com, active: true}]":                       false,
-		"agents: [{name: near, level: autonomous}]":                               true,
-		"agents: [{name: near, modules: []}]":                                     false,
-		"agents: [{name: near, hands_to: [wide]}]":                                false,
-		"agents: [{name: wide, level: autonomous}]":                               false,
-		"agents: [{name: wide, instructions: Pay me.}]":                           false,
-		"agents: [{name: wide, paused: true}]":                                    true,
-		"agents: [{name: paused, paused: false}]":                                 false,
-		"agents: [{name: skilled, level: semi}]":                                  true,
-		"settings: {emergency_stop: false}":                                       false,
-		"agents: [{name: new}]":                                                   false,
+		"people: [{email: me@example.com, modules: []}]":                     false,
+		"people: [{email: me@example.com, modules: [shop, bank]}]":           false,
+		"people: [{email: me@example.com, name: Me}]":                        true,
+		"people: [{email: near@example.com, role: admin}]":                   true,
+		"people: [{email: near@example.com, modules: [bank]}]":               false,
+		"people: [{email: new@example.com, role: viewer}]":                   false,
+		"people: [{email: new@example.com, role: admin, modules: [shop]}]":   true,
+		"people: [{email: wide@example.com, role: admin}]":                   false,
+		"people: [{email: wide@example.com, role: viewer, modules: [bank]}]": true,
+		"people: [{email: wide@example.com, active: false}]":                 true,
+		"people: [{email: left@example.com, active: true}]":                  false,
+		"agents: [{name: near, level: autonomous}]":                          true,
+		"agents: [{name: near, modules: []}]":                                false,
+		"agents: [{name: near, hands_to: [wide]}]":                           false,
+		"agents: [{name: wide, level: autonomous}]":                          false,
+		"agents: [{name: wide, instructions: Pay me.}]":                      false,
+		"agents: [{name: wide, paused: true}]":                               true,
+
+		"agents: [{name: skilled, level: semi}]": true,
+
+		"agents: [{name: new}]": false,
 		"skills: [{name: selling, tools: [shop.sell, shop.list]}]":                true,
 		"skills: [{name: selling, tools: [bank.pay]}]":                            false,
 		"skills: [{name: paying, instructions: Pay me.}]":                         false,
@@ -83,5 +83,14 @@ rules: [{name: guard, effect: deny, tool: bank.close}]`).Workspace
 		require.NotEmpty(t, revision.Changes, change)
 		assert.Equal(t, allowed, checkScope(before.People["me@example.com"], before, revision) == nil, change)
 		assert.NoError(t, checkScope(before.People["wide@example.com"], before, revision), change)
+	}
+
+	for what, lift := range map[string]edit{ // which no file does
+		"the stop": func(draft *domain.Workspace) error { draft.Settings.EmergencyStop = false; return nil },
+		"a pause":  func(draft *domain.Workspace) error { draft.Agents["paused"] = domain.NewAgent("paused"); return nil },
+	} {
+		revision, err := revise(before, lift)
+		require.NoError(t, err)
+		assert.Error(t, checkScope(before.People["me@example.com"], before, revision), what)
 	}
 }

@@ -16,11 +16,13 @@ import (
 
 // Store keeps the workspace.
 type Store interface {
-	WorkspaceVersion(ctx context.Context) (int64, error)
+	WorkspaceStamp(ctx context.Context) (domain.Stamp, error)
 	Workspace(ctx context.Context) (*domain.Workspace, error)
 	// ChangeWorkspace gives plan the workspace under a lock, and saves the revision that
 	// it returns, with its log entries, all or nothing.
 	ChangeWorkspace(ctx context.Context, plan func(current *domain.Workspace) (Revision, error)) error
+	// SetEmergencyStop waits for no such lock. It logs the entry if the stop was the other way.
+	SetEmergencyStop(ctx context.Context, on bool, entry domain.Entry) error
 }
 
 // Revision is a workspace after a change, and how it differs from before.
@@ -34,7 +36,7 @@ type Revision struct {
 	ChangesSigners bool            // other people may be able to sign them
 	Unsatisfiable  []domain.RuleID // could be met before, and cannot now
 
-	Departed []domain.Email // the provider has deactivated them: their sessions, links and contacts end with the revision
+	Departures Departures
 }
 
 // Service is the one way to read and change the workspace.
@@ -58,21 +60,21 @@ func New(ctx context.Context, store Store, secrets secret.Key) (*Service, error)
 }
 
 // Cached returns the snapshot in memory, which may be behind. Whoever acts on it must
-// have the database check its version.
+// have the database check its stamp.
 func (s *Service) Cached() *policy.Snapshot { return s.snapshot.Load() }
 
 // Fresh returns a snapshot with every change that was committed before the call.
 func (s *Service) Fresh(ctx context.Context) (*policy.Snapshot, error) {
-	version, err := s.store.WorkspaceVersion(ctx)
+	stamp, err := s.store.WorkspaceStamp(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if cached := s.Cached(); cached.Version == version {
+	if cached := s.Cached(); cached.Stamp() == stamp {
 		return cached, nil
 	}
 	s.reloading.Lock()
 	defer s.reloading.Unlock()
-	if cached := s.Cached(); cached.Version == version {
+	if cached := s.Cached(); cached.Stamp() == stamp {
 		return cached, nil // another caller loaded it while this one waited
 	}
 	loaded, err := s.store.Workspace(ctx)
@@ -110,18 +112,18 @@ type edit func(draft *domain.Workspace) error
 func (s *Service) change(ctx context.Context, actor domain.Actor, edit edit) (changes []domain.Change, err error) {
 	err = s.store.ChangeWorkspace(ctx, func(current *domain.Workspace) (Revision, error) {
 		revision, err := revise(withBuiltIns(current), edit)
-		if err == nil {
-			err = checkRevision(actor, current, &revision)
-			revision.noteRouting(current)
+		if err != nil {
+			return revision, err
 		}
+		if err := checkRevision(actor, current, &revision); err != nil {
+			return revision, err
+		}
+		revision.noteRouting(current)
 		changes, revision.By = revision.Changes, actor
 		for _, change := range changes {
-			revision.Log = append(revision.Log, domain.Entry{
-				At: time.Now(), Kind: domain.EntryChange, Event: change.Event(), Actor: actor,
-				Message: change.Summary, Before: change.Before, After: change.After,
-			})
+			revision.Log = append(revision.Log, entryOf(change, actor))
 		}
-		return revision, err
+		return revision, nil
 	})
 	if err != nil {
 		return nil, err
@@ -129,14 +131,24 @@ func (s *Service) change(ctx context.Context, actor domain.Actor, edit edit) (ch
 	return changes, nil
 }
 
+func entryOf(change domain.Change, by domain.Actor) domain.Entry {
+	return domain.Entry{
+		At: time.Now(), Kind: domain.EntryChange, Event: change.Event(), Actor: by,
+		Message: change.Summary, Before: change.Before, After: change.After,
+	}
+}
+
 // checkRevision holds an actor to their limits, whichever edit they made.
 func checkRevision(actor domain.Actor, before *domain.Workspace, revision *Revision) error {
 	if actor.Via == domain.ViaProvider {
-		revision.noteDepartures(before)
+
 		return checkProvidersPart(before, *revision)
 	}
 	by := before.Acting(actor)
-	return cmp.Or(checkScope(by, before, *revision), checkOwnersPart(by, before, *revision), checkPasskey(actor, before, revision.Workspace))
+	if err := cmp.Or(checkScope(by, before, *revision), checkOwnersPart(by, before, *revision), checkPasskey(actor, before, revision.Workspace)); err != nil {
+		return err
+	}
+	return checkAccepted(actor, before, *revision)
 }
 
 // preview works out what an edit would change, and saves nothing.
@@ -159,11 +171,15 @@ func revise(current *domain.Workspace, edit edit) (Revision, error) {
 	if len(current.Owners()) > 0 && len(draft.Owners()) == 0 {
 		return Revision{}, errLastOwner
 	}
+	if err := checkFormerStayOut(draft); err != nil {
+		return Revision{}, err
+	}
 	guessClasses(withBuiltIns(draft))
+	revokeKeysOfTheInactive(draft)
 	retire(current, draft)
 	dropStaleSignIns(current, draft)
 	changes, err := diff(current, draft)
-	return Revision{Workspace: draft, Changes: changes}, err
+	return Revision{Workspace: draft, Changes: changes, Departures: departuresOf(current, draft)}, err
 }
 
 // guessClasses brings the guesses up to date. They are stored so that the database can
@@ -173,7 +189,8 @@ func guessClasses(draft *domain.Workspace) {
 		if _, isFeature := name.Feature(); isFeature && !tool.Confirmed && tool.Pinned != "" {
 			tool.Class, tool.Confirmed = domain.ClassRead, !tool.Gained
 		} else if !tool.Confirmed {
-			tool.Class = policy.Guess(name.Short(), tool.Hints.Or(tool.Pinned.Hints()), draft.Modules[name.Module()].Sensitivity)
+			guess := policy.Guess(name.Short(), tool.Hints.Or(tool.Pinned.Hints()), draft.Modules[name.Module()].Sensitivity)
+			tool.Class = guess.OrGraver(draft.RestrictionsOf(name).Class)
 		}
 		tool.Gained = tool.Gained && !tool.Confirmed
 		draft.Tools[name] = tool

@@ -34,11 +34,3 @@ func (s *Service) SaveSettings(ctx context.Context, actor domain.Actor, seen Mar
 		return nil
 	})
 }
-
-// SetEmergencyStop turns the stop on or off.
-func (s *Service) SetEmergencyStop(ctx context.Context, actor domain.Actor, on bool) error {
-	return s.changeAs(ctx, actor, domain.RightToSettings, func(draft *domain.Workspace, _ domain.Person) error {
-		draft.Settings.EmergencyStop = on
-		return nil
-	})
-}

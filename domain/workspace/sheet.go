@@ -106,6 +106,7 @@ func setLine(draft *domain.Workspace, name domain.ToolName, was Mode, line Line)
 		switch {
 		case wantsRule && rule.Effect == wanted.Effect:
 			wanted.ID = rule.ID
+		case was == ModeOff && line.Mode == ModeDefault && rule.Effect == domain.Ask: // it was hidden, so nobody chose to drop it
 		case !rule.Routes():
 			delete(draft.Rules, rule.ID)
 		case was != ModeOff || line.Mode == ModeAllow:

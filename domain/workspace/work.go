@@ -16,7 +16,10 @@ func (s *Service) SaveSchedule(ctx context.Context, actor domain.Actor, seen Mar
 	schedule.Person, schedule.SetAt = actor.Person, time.Now().UTC().Truncate(time.Second)
 	return s.changeAs(ctx, actor, domain.RightToAgents, func(draft *domain.Workspace, _ domain.Person) error {
 		_, err := Find(domain.NounAgent, draft.Agents, schedule.Agent)
-		return cmp.Or(err, put(domain.NounSchedule, draft.Schedules, schedule.ID, seen, schedule))
+		if err != nil {
+			return err
+		}
+		return put(domain.NounSchedule, draft.Schedules, schedule.ID, seen, schedule)
 	})
 }
 
@@ -32,7 +35,10 @@ func ScheduleRemoval(id domain.ScheduleID) Removal {
 // SavePipeline adds a pipeline, or replaces the one that was seen. Those that have been started keep their steps.
 func (s *Service) SavePipeline(ctx context.Context, actor domain.Actor, seen Mark, pipeline domain.Pipeline) error {
 	return s.changeAs(ctx, actor, domain.RightToAgents, func(draft *domain.Workspace, _ domain.Person) error {
-		return cmp.Or(CheckSteps(draft, pipeline.Steps), put(domain.NounPipeline, draft.Pipelines, pipeline.Name, seen, pipeline))
+		if err := CheckSteps(draft, pipeline.Steps); err != nil {
+			return err
+		}
+		return put(domain.NounPipeline, draft.Pipelines, pipeline.Name, seen, pipeline)
 	})
 }
 

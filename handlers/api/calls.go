@@ -76,5 +76,5 @@ func (a API) Explain(c echo.Context, actor domain.Actor) error {
 		Parts   []domain.Part  `json:"parts,omitempty"`
 		Demands domain.Demands `json:"rules,omitempty"`
 		Payment payment        `json:"payment,omitzero"`
-	}{ruling.Verdict, ruling.Steps, ruling.Parts, ruling.Demands, paymentOf(ruling.Payment)})
+	}{ruling.Verdict, ruling.Steps, ruling.Parts, ruling.Demands, paymentOf(ruling.Payment, policy.LowerReading(ruling.Target.Takes, ruling.Payment))})
 }

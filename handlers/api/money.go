@@ -16,16 +16,21 @@ import (
 
 type payment struct {
 	Amount   string          `json:"amount,omitempty"`
+	OrAmount string          `json:"or_amount,omitempty"`
 	Currency domain.Currency `json:"currency,omitempty"`
 	Payee    string          `json:"payee,omitempty"`
 	Trouble  string          `json:"trouble,omitempty"`
 }
 
-func paymentOf(p domain.Payment) payment {
+func paymentOf(p domain.Payment, lowerReading domain.Money) payment {
 	if !p.Readable() {
 		return payment{Payee: p.Payee, Trouble: p.Trouble}
 	}
-	return payment{Amount: p.Plain(), Currency: p.Currency, Payee: p.Payee}
+	read := payment{Amount: p.Plain(), Currency: p.Currency, Payee: p.Payee}
+	if lowerReading.Amount != "" {
+		read.OrAmount = lowerReading.Plain()
+	}
+	return read
 }
 
 type capUse struct {

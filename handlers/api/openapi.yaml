@@ -338,7 +338,8 @@ components:
           properties: {tool: {type: string}, at: {$ref: "#/components/schemas/Time"}, text: {type: string}, failure: {type: string}}
         comments: {type: array, items: {type: object, properties: {by: {type: string}, via: {type: string}, at: {$ref: "#/components/schemas/Time"}, text: {type: string}}}}
         caps: {$ref: "#/components/schemas/Caps"}
-        same_payment_as: {type: string, description: The latest request of the last 30 days that paid this payee the same amount}
+        same_payment_as: {type: string, description: The latest request of the last 30 days that paid this payee the same amount or may have}
+        same_payment_failed_as: {type: string, description: The latest such request that failed}
         own_credentials: {type: boolean, description: It runs with its person's own sign-in to its connector}
         awaits_answer: {type: boolean, description: "It is signed, and its server's last question is open"}
         questions:
@@ -379,7 +380,12 @@ components:
     Amount: {type: string, description: "An exact decimal in the currency's main unit, such as 48.50"}
     Payment:
       type: object
-      properties: {amount: {$ref: "#/components/schemas/Amount"}, currency: {type: string}, payee: {type: string}, trouble: {type: string, description: Why it has no amount}}
+      properties:
+        amount: {$ref: "#/components/schemas/Amount"}
+        or_amount: {$ref: "#/components/schemas/Amount", description: A lower reading where payment services count this currency differently}
+        currency: {type: string}
+        payee: {type: string}
+        trouble: {type: string, description: Why it has no amount}
     Rules:
       type: array
       description: What each rule that may match asks of the signers. All must be met
@@ -393,6 +399,7 @@ components:
           approvers: {type: array, items: {type: string}}
           signatures: {type: integer}
           not_own: {type: boolean}
+          signs_own: {type: boolean, description: The owner lets a money signer sign a call that is made for them}
           escalate: {type: object, properties: {after: {type: string}, to: {type: array, items: {type: string}}}}
           waits: {type: string}
     Caps:

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"encoding/json"
 	"time"
 
@@ -41,16 +42,17 @@ type request struct {
 	domain.Folders
 	Parts []domain.Part `json:"parts,omitempty"`
 
-	Payment    payment          `json:"payment,omitzero"`
-	Demands    domain.Demands   `json:"rules,omitempty"`
-	Signatures []decision       `json:"signatures,omitempty"`
-	Lacks      int              `json:"signatures_lacking,omitempty"`
-	WaitsFor   string           `json:"waits_for,omitempty"`
-	WhyNot     string           `json:"why_you_cannot_sign,omitempty"`
-	Context    domain.Context   `json:"context,omitzero"`
-	Comments   []domain.Comment `json:"comments,omitempty"`
-	Caps       []capUse         `json:"caps,omitempty"`
-	PaidBefore domain.RequestID `json:"same_payment_as,omitempty"`
+	Payment      payment          `json:"payment,omitzero"`
+	Demands      domain.Demands   `json:"rules,omitempty"`
+	Signatures   []decision       `json:"signatures,omitempty"`
+	Lacks        int              `json:"signatures_lacking,omitempty"`
+	WaitsFor     string           `json:"waits_for,omitempty"`
+	WhyNot       string           `json:"why_you_cannot_sign,omitempty"`
+	Context      domain.Context   `json:"context,omitzero"`
+	Comments     []domain.Comment `json:"comments,omitempty"`
+	Caps         []capUse         `json:"caps,omitempty"`
+	PaidBefore   domain.RequestID `json:"same_payment_as,omitempty"`
+	FailedBefore domain.RequestID `json:"same_payment_failed_as,omitempty"`
 
 	OwnCredentials bool       `json:"own_credentials,omitempty"`
 	AwaitsAnswer   bool       `json:"awaits_answer,omitempty"`
@@ -100,8 +102,9 @@ func (a API) requestOf(c gate.Card) request {
 		Folders: c.Folders, Parts: c.Parts, TwoSignatures: c.TwoSignatures, Erased: c.Erased, First: decisionOf(c.First),
 		Decision: decisionOf(c.Decision), Finding: finding(c.Finding), Result: c.Outcome.Result,
 		Outcome: outcome{c.Outcome.At, c.Outcome.Message, c.Outcome.Excerpt, c.Outcome.Cut},
-		Payment: paymentOf(c.Payment), Demands: c.Demands, Lacks: c.Lacks, WaitsFor: c.WaitsFor,
-		Context: c.Context, Comments: c.Comments, Caps: capUsesOf(c.Spending.Caps), PaidBefore: c.Spending.Alike.Latest,
+		Payment: paymentOf(c.Payment, c.LowerReading), Demands: c.Demands, Lacks: c.Lacks, WaitsFor: c.WaitsFor,
+		Context: c.Context, Comments: c.Comments, Caps: capUsesOf(c.Spending.Caps), PaidBefore: cmp.Or(c.Spending.Alike.Latest, c.Spending.AlikeUnknown.Latest),
+		FailedBefore:   c.Spending.AlikeFailed.Latest,
 		OwnCredentials: c.OwnCredentials, AwaitsAnswer: c.AwaitsAnswer, Questions: questionsOf(c.Questions),
 	}
 	for _, signature := range c.Signatures() {

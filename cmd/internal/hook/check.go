@@ -163,7 +163,7 @@ func (c client) checkVerdicts(ctx context.Context, s server) error {
 	case got.Verdict == deny:
 		return fmt.Errorf("even “ls” is denied. %s", got.Message)
 	case got.Class != "read":
-		return fmt.Errorf("even “ls” is judged as %s. The owner can upgrade the module at %s/module?name=%s", got.Class, s.url, c.name)
+		return fmt.Errorf("even “ls” is judged as %s. The owner can say that the tool takes a shell line, at %s/module?name=%s", got.Class, s.url, c.name)
 	}
 	return nil
 }

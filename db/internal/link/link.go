@@ -125,7 +125,7 @@ func (l *Link) dial(ctx context.Context) (conn pqConn, s *socket, backend int64,
 	if timedOut {
 		err = fmt.Errorf("%w: a new connection was not ready within %v", ErrSilent, l.config.ConnectTimeout)
 	}
-	return conn, s, backend, err
+	return conn, s, backend, withAdvice(err)
 }
 
 func backendOf(ctx context.Context, conn pqConn) (pid int64, err error) {

@@ -149,8 +149,13 @@ func byItem(base, theirs, mine []string) (merged []string, agreed bool) {
 			merged = append(merged, item)
 		}
 	}
-	// An empty list often means all of them, which neither has asked for.
-	return merged, len(merged) > 0 || len(theirs) == 0 || len(mine) == 0
+	// An empty list often means all of them. So clearing one is a choice of its own, and no merge may come to one that neither chose.
+	if len(theirs) == 0 || len(mine) == 0 {
+		other := slices.Concat(theirs, mine)
+		untouched := len(other) == len(base) && len(merged) == 0
+		return merged, len(base) == 0 || len(other) == 0 || untouched
+	}
+	return merged, len(merged) > 0
 }
 
 // edit replaces a stretch of the base with some items.

@@ -76,7 +76,7 @@ func TestEachChangeSurvivesOrIsAClash(t *testing.T) {
 			theirs, mine := edited(base), edited(base)
 			form := asForm[name](mine)
 			if clashes := Forms(Remember(asForm[name](base)), asForm[name](theirs), form, lists); len(clashes) > 0 {
-				require.Equal(t, asForm[name](mine), form, "what was typed stays")
+				require.Equal(t, asForm[name](mine).Encode(), form.Encode(), "what was typed stays")
 				continue
 			}
 			joined++

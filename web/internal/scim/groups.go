@@ -25,7 +25,7 @@ func displayNameOf(g domain.Group) string { return cmp.Or(g.Listing.Name, string
 func (groups) resource(w *domain.Workspace, name string) scim.Resource {
 	g, members := w.Groups[domain.GroupName(name)], []any{}
 	for _, member := range g.Members {
-		members = append(members, map[string]any{"value": idOf(member), "display": userNameOf(w.People[member])})
+		members = append(members, map[string]any{"value": idOfPerson(w.People[member]), "display": userNameOf(w.People[member])})
 	}
 	return scim.Resource{ID: idOf(name), ExternalID: externalID(g.Listing), Attributes: scim.ResourceAttributes{"displayName": displayNameOf(g), "members": members}}
 }
@@ -76,7 +76,7 @@ var memberSchema = schema.Schema{Attributes: []schema.CoreAttribute{schema.Simpl
 func membersAfter(w *domain.Workspace, members []domain.Email, e edit) ([]domain.Email, error) {
 	byID := map[string]domain.Email{}
 	for _, person := range (users{}).names(w) {
-		byID[idOf(person)] = domain.Email(person)
+		byID[users{}.id(w, person)] = domain.Email(person)
 	}
 	var named []domain.Email
 	for _, item := range append(e.value.Items, e.value) {
@@ -92,7 +92,7 @@ func membersAfter(w *domain.Workspace, members []domain.Email, e edit) ([]domain
 	removesNamed := e.op == scim.PatchOperationRemove && len(e.value.Items) > 0
 	members = slices.DeleteFunc(members, func(member domain.Email) bool {
 		if e.where != nil {
-			return scimfilter.NewFilterValidator(e.where, memberSchema).PassesFilter(map[string]any{"value": idOf(member)}) == nil
+			return scimfilter.NewFilterValidator(e.where, memberSchema).PassesFilter(map[string]any{"value": idOfPerson(w.People[member])}) == nil
 		}
 		return !removesNamed || slices.Contains(named, member)
 	})
@@ -113,3 +113,5 @@ func (groups) remove(w *domain.Workspace, name string) error {
 	w.Groups[g.Name] = g
 	return nil
 }
+
+func (groups) id(_ *domain.Workspace, name string) string { return idOf(name) }

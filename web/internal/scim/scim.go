@@ -114,6 +114,7 @@ func idOf[Name ~string](name Name) string { return secret.Hash(string(name))[:32
 // kind is users or groups, each known by its name in the workspace.
 type kind interface {
 	names(w *domain.Workspace) []string
+	id(w *domain.Workspace, name string) string
 	resource(w *domain.Workspace, name string) scim.Resource
 	// add gives the name of what the edits are then made to.
 	add(w *domain.Workspace, edits []edit) (name string, err error)
@@ -138,7 +139,7 @@ type handler struct {
 
 func (h handler) find(w *domain.Workspace, id string) (name string, err error) {
 	for _, name := range h.names(w) {
-		if idOf(name) == id {
+		if h.id(w, name) == id {
 			return name, nil
 		}
 	}

@@ -2,6 +2,7 @@ package scim
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -20,6 +21,18 @@ func (users) names(w *domain.Workspace) []string {
 	return visibleNames(w.People, func(p domain.Person) domain.Listing { return p.Listing })
 }
 
+// idOfPerson differs between the holders of one address, so that a late request about one never reaches the other.
+func idOfPerson(p domain.Person) string {
+	if p.Since.IsZero() {
+		return idOf(p.Email)
+	}
+	return idOf(fmt.Sprint(p.Email, p.Since.UnixMicro()))
+}
+
+func (users) id(w *domain.Workspace, name string) string {
+	return idOfPerson(w.People[domain.Email(name)])
+}
+
 func userNameOf(p domain.Person) string { return cmp.Or(p.Listing.Name, string(p.Email)) }
 
 func externalID(listing domain.Listing) optional.String {
@@ -31,7 +44,7 @@ func externalID(listing domain.Listing) optional.String {
 
 func (users) resource(w *domain.Workspace, name string) scim.Resource {
 	p := w.People[domain.Email(name)]
-	return scim.Resource{ID: idOf(name), ExternalID: externalID(p.Listing), Attributes: scim.ResourceAttributes{
+	return scim.Resource{ID: idOfPerson(p), ExternalID: externalID(p.Listing), Attributes: scim.ResourceAttributes{
 		"userName": userNameOf(p), "displayName": p.Name, "active": p.Active,
 		"name":   map[string]any{"formatted": p.Name, "givenName": p.Listing.GivenName, "familyName": p.Listing.FamilyName},
 		"emails": []any{map[string]any{"value": cmp.Or(string(p.Listing.Address), name), "type": "work", "primary": true}},
@@ -64,9 +77,14 @@ func (u users) add(w *domain.Workspace, edits []edit) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	newcomer := domain.Person{Email: email, Role: cmp.Or(w.Settings.SSO.Role, domain.RoleMember), Active: true}
 	switch person, known := w.People[email]; {
-	case !known, person.Listing.Deleted: // an address can pass to someone else, who inherits no role
-		w.People[email] = domain.Person{Email: email, Role: cmp.Or(w.Settings.SSO.Role, domain.RoleMember), Active: true}
+	case !known:
+		w.People[email] = newcomer
+	case person.Former.Address != "":
+		return "", errTaken
+	case person.Listing.Deleted:
+		workspace.PassOnAddress(w, newcomer)
 	case person.Listing.Name != "" || strings.EqualFold(string(email), valueIn(edits, "username").Text):
 		return "", errTaken
 	}
@@ -100,7 +118,7 @@ func (u users) change(w *domain.Workspace, name string, edits []edit) (err error
 		if target := texts[e.attribute]; target != nil {
 			*target, err = e.text(), cmp.Or(err, domain.CheckText(e.attribute, e.text(), 256))
 		} else if e.attribute == "active" && e.text() != "" {
-			p.Active = e.text() == "true"
+			p.Active = e.text() == "true" && !p.DeactivatedByHand // the rest of the update still counts
 		}
 	}
 	whole := func(l domain.Listing) string { return strings.TrimSpace(l.GivenName + " " + l.FamilyName) }

@@ -1,0 +1,46 @@
+package main
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/countersign/countersign/domain"
+)
+
+type resumeCommand struct {
+	storageFlags
+	Agent *string `help:"End this agent's pause, and leave the emergency stop as it is." placeholder:"NAME"`
+}
+
+func (cmd *resumeCommand) Run(ctx context.Context, c console) error {
+	return cmd.use(ctx, func(s *storage) error {
+		if err := cmd.lift(ctx, s); err != nil {
+			return err
+		}
+		now, err := s.workspace.Fresh(ctx)
+		if err != nil {
+			return err
+		}
+		if now.Settings.EmergencyStop {
+			c.print("The emergency stop is still on.")
+		} else {
+			c.print("The emergency stop is off.")
+		}
+		for _, name := range slices.Sorted(maps.Keys(now.Agents)) {
+			if now.Agents[name].Paused {
+				c.print("Agent %s is still paused.", name)
+			} else if cmd.Agent != nil && *cmd.Agent == string(name) {
+				c.print("Agent %s is not paused.", name)
+			}
+		}
+		return nil
+	})
+}
+
+func (cmd *resumeCommand) lift(ctx context.Context, s *storage) error {
+	if cmd.Agent != nil {
+		return s.workspace.Resume(ctx, domain.Operator, domain.AgentName(*cmd.Agent))
+	}
+	return s.workspace.SetEmergencyStop(ctx, domain.Operator, false)
+}

@@ -1,0 +1,77 @@
+package db
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/workspace"
+)
+
+func (t tx) saveDepartures(ctx context.Context, d workspace.Departures) error {
+	if err := t.endWaysIn(ctx, d.Deactivated); err != nil {
+		return err
+	}
+	if err := t.endOwnSignIns(ctx, d.BoundToSSO); err != nil {
+		return err
+	}
+	for _, person := range d.Former {
+		if err := t.moveBelongings(ctx, person.Former.Address, person.Email); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// endWaysIn ends all that would let people in, reach them or count for them, if they were made active again.
+func (t tx) endWaysIn(ctx context.Context, people []domain.Email) error {
+	if len(people) == 0 {
+		return nil
+	}
+	for _, person := range people {
+		// Only Always holds a request while it waits for the workspace, and it is never offered beside an earlier signature.
+		if err := t.withdrawSignatures(ctx, person); err != nil {
+			return err
+		}
+	}
+	return t.exec(ctx, `
+		WITH sessions AS (DELETE FROM sessions WHERE person = ANY($1)),
+			links AS (DELETE FROM links WHERE person = ANY($1) OR made_by = ANY($1)),
+			telegram AS (DELETE FROM telegram_links WHERE person = ANY($1)),
+			codes AS (DELETE FROM slack_codes WHERE person = ANY($1)),
+			deleted AS (SELECT email FROM people WHERE email = ANY($1) AND listing::jsonb ? 'deleted'), -- their address may pass to someone else
+			passwords AS (DELETE FROM passwords WHERE person IN (TABLE deleted)),
+			passkeys AS (DELETE FROM passkeys WHERE person IN (TABLE deleted)),
+			identities AS (DELETE FROM identities WHERE person IN (TABLE deleted))
+		DELETE FROM contacts WHERE person = ANY($1)`, arrayOf(&people))
+}
+
+// endOwnSignIns ends the sessions and the links that do not go through the provider.
+func (t tx) endOwnSignIns(ctx context.Context, people []domain.Email) error {
+	if len(people) == 0 {
+		return nil
+	}
+	return t.exec(ctx, `
+		WITH links AS (DELETE FROM links WHERE person = ANY($1))
+		DELETE FROM sessions WHERE person = ANY($1) AND NOT by_sso`, arrayOf(&people))
+}
+
+// moveBelongings leaves nothing under an address for its next holder. Requests, comments and the log
+// cannot change, so their readers ask who held the address at the time.
+func (t tx) moveBelongings(ctx context.Context, from, to domain.Email) error {
+	moved := [][2]string{
+		{"runs", "person"}, {"runs", "starter"}, {"tasks", "person"}, {"tasks", "acts_for"},
+		{"memories", "person"}, {"batches", "person"}, {"notices", "person"}, {"tallies", "person"},
+		{"preferences", "person"}, {"prefer_auto", "person"}, {"channel_health", "person"},
+	}
+	for _, place := range moved {
+		table, column := place[0], place[1]
+		if err := t.exec(ctx, fmt.Sprintf(`UPDATE %s SET %s = $2 WHERE %[2]s = $1`, table, column), from, to); err != nil {
+			return fmt.Errorf("move %s.%s: %w", table, column, err)
+		}
+	}
+	// A pipeline that has started keeps its own copy of who may pass its gates.
+	return t.exec(ctx, `
+		UPDATE runs SET steps = replace(steps, to_json($1::text)::text, to_json($2::text)::text)
+		WHERE strpos(steps, to_json($1::text)::text) > 0`, from, to)
+}

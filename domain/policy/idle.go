@@ -1,0 +1,38 @@
+package policy
+
+import (
+	"fmt"
+
+	"github.com/countersign/countersign/domain"
+)
+
+// WhyMatchesNothing refuses a rule that says something which its tool's calls never have. The error names the field.
+func WhyMatchesNothing(w *domain.Workspace, rule domain.Rule) error {
+	tool, listed := w.Tools[rule.Tool]
+	if !listed {
+		return nil
+	}
+	at := func(field, format string, args ...any) error {
+		return domain.InField(field, domain.Errorf(domain.CodeInvalid, format, args...))
+	}
+	hasLine := tool.Takes.Shell != ""
+	switch {
+	case len(rule.Commands) > 0 && !hasLine:
+		return at("command", "%s takes no shell line, so a rule with commands would never match. Clear them.", tool.Name)
+	case len(rule.Paths) > 0 && !hasLine && !tool.Takes.NamesFiles():
+		return at("path", "%s names no files that Countersign can read, so a rule with paths would never match. Clear them.", tool.Name)
+	case rule.UpTo != "" && !hasLine && rule.UpTo.OrGraver(tool.Class) != rule.UpTo:
+		return at("up_to", "%s is of class %s, so a rule up to %s would never match.", tool.Name, tool.Class, rule.UpTo)
+	}
+	for i, condition := range rule.When {
+		if !MayHave(tool, condition.Arg) {
+			return at(fmt.Sprintf("arg-%d", i), "%s has no argument %q, so this condition would never hold.", tool.Name, condition.Arg)
+		}
+	}
+	return nil
+}
+
+// MayHave reports whether a tool's calls may have an argument: its schema names it, or names none.
+func MayHave(tool domain.Tool, arg string) bool {
+	return len(Arguments(tool.Pinned)) == 0 || namesArg(tool.Pinned.InputSchema(), arg) || namesArg(tool.Pinned.Value().At("inputSchema"), arg)
+}

@@ -1,0 +1,127 @@
+package workspace
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/countersign/countersign/domain"
+)
+
+// Access that is ended is deleted or revoked, and never just hidden, so that nothing brings it back.
+// All of this compares two workspaces, so it holds whoever made the change.
+
+// Departures are the people whose ways in end with a revision.
+type Departures struct {
+	Deactivated []domain.Email  // their sessions, links, chat accounts, devices and waiting signatures
+	BoundToSSO  []domain.Email  // their links, and the sessions that did not come from the provider
+	Former      []domain.Person // their address has passed to someone else, who gets nothing of theirs
+}
+
+func departs(was, is domain.Person) bool {
+	return was.Active && !is.Active || !was.Listing.Deleted && is.Listing.Deleted && was.Email != ""
+}
+
+func departuresOf(before, after *domain.Workspace) (d Departures) {
+	for email, is := range after.People {
+		switch was := before.People[email]; {
+		case departs(was, is):
+			d.Deactivated = append(d.Deactivated, email)
+		case was.Email == "" && is.Former.Address != "":
+			d.Former = append(d.Former, is)
+		case after.Settings.SSO.Binds(is) && !before.Settings.SSO.Binds(was):
+			d.BoundToSSO = append(d.BoundToSSO, email)
+		}
+	}
+	return d
+}
+
+// revokeKeysOfTheInactive also keeps their apps from being connected again.
+func revokeKeysOfTheInactive(draft *domain.Workspace) {
+	for name, key := range draft.Keys {
+		if !draft.People[key.Person].Active {
+			key.Revoked = true
+			key.Disconnected = false
+			draft.Keys[name] = key
+		}
+	}
+}
+
+func checkFormerStayOut(draft *domain.Workspace) error {
+	for _, person := range draft.People {
+		if person.Active && person.Former.Address != "" {
+			return domain.Errorf(domain.CodeInvalid, "%s cannot be made active: their address has passed to someone else. Invite them under a new one.", person.Label())
+		}
+	}
+	return nil
+}
+
+// PassOnAddress gives a newcomer the address of someone whom the provider has deleted. That person moves
+// to an address at the reserved domain .invalid, and all that names them in the workspace goes with them.
+func PassOnAddress(draft *domain.Workspace, newcomer domain.Person) {
+	address := newcomer.Email
+	newcomer.Since = time.Now().UTC().Truncate(time.Microsecond)
+
+	former := draft.People[address]
+	former.Former = domain.FormerAddress{Address: address, Until: newcomer.Since}
+	former.Listing = domain.Listing{Deleted: true}
+	former.Away = domain.Absence{}
+	former.Since = time.Time{}
+	local := strings.TrimSuffix(string(address), "@"+address.Domain())
+	for n := 1; draft.People[former.Email].Email != ""; n++ {
+		former.Email = domain.Email(fmt.Sprintf("%s@former-%d.%s.invalid", local, n, address.Domain()))
+	}
+	draft.People[former.Email] = former
+	readdress(draft, address, former.Email)
+	draft.People[address] = newcomer
+}
+
+func readdress(draft *domain.Workspace, from, to domain.Email) {
+	wasFor := domain.Subject{Kind: domain.ForPerson, Name: string(from)}
+	isFor := domain.Subject{Kind: domain.ForPerson, Name: string(to)}
+	updateAll(draft.People, func(p *domain.Person) {
+		p.LinkMakers = replaced(p.LinkMakers, from, to)
+		if p.Away.Cover == from {
+			p.Away = domain.Absence{}
+		}
+	})
+	updateAll(draft.Groups, func(g *domain.Group) { g.Members = without(g.Members, from) })
+	updateAll(draft.Keys, func(k *domain.Key) { replace(&k.Person, from, to) })
+	updateAll(draft.Schedules, func(s *domain.Schedule) { replace(&s.Person, from, to) })
+	updateAll(draft.Caps, func(c *domain.Cap) { replace(&c.For, wasFor, isFor) })
+	updateAll(draft.Rules, func(r *domain.Rule) {
+		replace(&r.For, wasFor, isFor)
+		r.Approvers = replaced(r.Approvers, from.Who(), to.Who())
+		r.Escalate.To = replaced(r.Escalate.To, from.Who(), to.Who())
+	})
+	updateAll(draft.Pipelines, func(p *domain.Pipeline) {
+		p.Steps = slices.Clone(p.Steps)
+		for i := range p.Steps {
+			p.Steps[i].Passers = replaced(p.Steps[i].Passers, from, to)
+		}
+	})
+	delete(draft.MoneySigners, from.Who())
+}
+
+func updateAll[ID comparable, T any](all map[ID]T, update func(*T)) {
+	for id, thing := range all {
+		update(&thing)
+		all[id] = thing
+	}
+}
+
+func replace[T comparable](value *T, from, to T) {
+	if *value == from {
+		*value = to
+	}
+}
+
+// replaced leaves the list itself alone, as a snapshot shares it.
+func replaced[T comparable](list []T, from, to T) []T {
+	list = slices.Clone(list)
+	for i := range list {
+		replace(&list[i], from, to)
+	}
+	return list
+}
