@@ -2,9 +2,11 @@ package handlers
 
 import (
 	"cmp"
+	"context"
 	"log/slog"
 	"net/http"
 	"strconv"
+	"strings"
 
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/gate"
@@ -62,16 +64,19 @@ func (p Pages) Arguments(v Visit) error {
 
 // Sign signs the request whose digest was on the page.
 func (p Pages) Sign(v Visit) error {
-	if assertion := v.FormValue(views.PasskeyField); assertion != "" {
-		card, err := p.Gate.SignWithPasskey(v.ctx(), v.actor(), v.requestID(), v.FormValue("digest"), assertion)
-		return p.answered(v, card, err, "")
+	card, err := p.sign(v)
+	return p.decided(v, card, err, "")
+}
+
+func (p Pages) sign(v Visit) (gate.Card, error) {
+	switch digest, assertion := v.FormValue("digest"), v.FormValue(views.PasskeyField); {
+	case assertion != "":
+		return p.Gate.SignWithPasskey(v.ctx(), v.actor(), v.requestID(), digest, assertion)
+	case v.FormValue("clear_taint") == views.On:
+		return p.Gate.SignAndClearTaint(v.ctx(), v.actor(), v.requestID(), digest)
+	default:
+		return p.Gate.Sign(v.ctx(), v.actor(), v.requestID(), digest)
 	}
-	sign := p.Gate.Sign
-	if v.FormValue("clear_taint") == views.On {
-		sign = p.Gate.SignAndClearTaint
-	}
-	card, err := sign(v.ctx(), v.actor(), v.requestID(), v.FormValue("digest"))
-	return p.answered(v, card, err, "")
 }
 
 // Receipt downloads a signed request's.
@@ -92,7 +97,7 @@ func (p Pages) Receipt(v Visit) error {
 func (p Pages) Refuse(v Visit) error {
 	reason := v.FormValue("reason")
 	card, err := p.Gate.Refuse(v.ctx(), v.actor(), v.requestID(), reason)
-	return p.answered(v, card, err, reason)
+	return p.decided(v, card, err, reason)
 }
 
 // NoteFinding records what happened to a call whose outcome is unknown.
@@ -110,6 +115,21 @@ func (p Pages) Comment(v Visit) error {
 		shown.Comment = v.FormValue("comment")
 	}
 	return p.showAnswered(v, shown, err)
+}
+
+// decided also leaves the comment that was in its box. If the decision is turned down, the comment stays there.
+func (p Pages) decided(v Visit, card gate.Card, turnedDown error, typed string) error {
+	comment := v.FormValue("comment")
+	if turnedDown != nil || strings.TrimSpace(comment) == "" {
+		return p.answered(v, card, turnedDown, typed)
+	}
+	// A signed call may have run for longer than its signer stayed.
+	card, err := p.Gate.Comment(context.WithoutCancel(v.ctx()), v.actor(), v.requestID(), comment)
+	if err != nil {
+		why := problem.Shown(v.ctx(), err)
+		err = domain.Errorf(why.Code, "Your answer stands, but your comment was not left. %s", why.Message)
+	}
+	return p.answered(v, card, err, "")
 }
 
 // answered shows the card as it stands after an answer, with the reason if that was turned down.

@@ -4,9 +4,10 @@ const oneColumn = matchMedia("(max-width: 67.99rem)");
 const pane = () => document.getElementById("pane");
 let latest, listScroll = 0;
 
-async function open(address, { remember = true, guard = false } = {}) {
+async function open(address, { remember = true } = {}) {
   const mine = (latest = fetch(address, { headers: { "HX-Request": "true" } }));
-  pane().classList.add("opening"); // the keys do not sign a card that is about to be replaced
+  pane().classList.add("opening"); // a card that is about to be replaced takes no answer
+  document.dispatchEvent(new Event("card:opening"));
   const response = await mine.catch(() => null);
   const markup = await response?.text();
   if (mine !== latest) return;
@@ -18,29 +19,7 @@ async function open(address, { remember = true, guard = false } = {}) {
   markRow(card?.id.replace("card-", ""));
   if (oneColumn.matches) scrollTo(0, card ? 0 : listScroll);
   card?.focus({ preventScroll: true });
-  // Neither a key pressed in a rush, nor the second half of a double tap, may answer a card that has only just come.
-  const [opened, foot] = [pane(), card?.querySelector(".card-foot") ?? {}];
-  opened.classList.add("opening");
-  foot.inert = guard;
-  setTimeout(() => {
-    foot.inert = false;
-    if (mine === latest) opened.classList.remove("opening");
-  }, 600);
-  restoreDrafts();
   document.dispatchEvent(new Event("card:opened"));
-}
-
-// What was typed on a card is still there on coming back to it.
-const drafts = new Map();
-document.addEventListener("input", ({ target }) => target.matches("#pane textarea") && drafts.set(target.id, target.value));
-document.addEventListener("htmx:afterRequest", ({ detail }) => detail.successful && drafts.delete(detail.elt.querySelector("textarea")?.id));
-
-function restoreDrafts() {
-  for (const area of pane().querySelectorAll("textarea")) {
-    if (!drafts.get(area.id)) continue;
-    area.value = drafts.get(area.id);
-    area.closest("details")?.setAttribute("open", "");
-  }
 }
 
 function markRow(id) {
@@ -55,12 +34,13 @@ document.addEventListener("click", (event) => {
   if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
   if (link.dataset.request) markRow(link.dataset.request); // at once, so that the next key goes on from it
-  open(link.href, { guard: oneColumn.matches });
+  open(link.href);
 });
 
 // Where the list is out of sight, an answer leads on to the next card.
 document.addEventListener("htmx:afterSwap", ({ target, detail }) => {
-  if (oneColumn.matches && detail.requestConfig?.verb === "post" && target.dataset.afterwards) open(target.dataset.afterwards, { guard: true });
+  const answered = detail.requestConfig?.verb === "post" && target.dataset.afterwards;
+  if (oneColumn.matches && answered && !target.querySelector(".unsent")) open(target.dataset.afterwards);
 });
 
 history.scrollRestoration = "manual";

@@ -1,10 +1,15 @@
-// The keyboard, and the selection of cards.
+// The keyboard.
+
+import { announce } from "./page.js";
+import { ignore, stir } from "./signing.js";
 
 const all = (selector) => [...document.querySelectorAll(selector)];
 const openRow = () => document.querySelector("#rows [aria-current]");
 const focusedCard = () => document.activeElement.closest(".card") ?? document.querySelector(".card.alone");
+const takesText = (element) => element.matches("textarea, select, input:not([type=checkbox], [type=radio])");
 
 function move(step) {
+  stir();
   const queue = all("#rows [data-request]");
   if (queue.length) return queue[openRow() ? queue.indexOf(openRow()) + step : 0]?.click();
   const rows = all("main :is(.card[tabindex], a.entry, a.item)");
@@ -14,20 +19,30 @@ function move(step) {
   next?.scrollIntoView({ block: next.matches(".card") ? "start" : "nearest" });
 }
 
-function refuse() {
-  const refusal = focusedCard()?.querySelector(".refusal");
-  if (!refusal) return;
-  refusal.open = true;
-  refusal.querySelector("button").focus();
+// partOfCard finds nothing on a card that is about to be replaced.
+function partOfCard(selector) {
+  if (document.querySelector("#pane.opening")) return void announce("Another card was opening. Press again.");
+  return focusedCard()?.querySelector(selector);
 }
 
-// A card that has been scrolled out of sight is brought back, not signed.
+function refuse() {
+  const refusal = partOfCard(".refusal");
+  if (!refusal) return goAstray(); // a reason may follow
+  refusal.open = true;
+  refusal.querySelector("textarea").focus();
+}
+
 function sign() {
   const card = focusedCard();
-  if (!card || document.activeElement.closest(".refusal, .commenting") || card.querySelector("[inert]") || document.querySelector("#pane.opening, :popover-open")) return;
+  const button = card?.querySelector(".actions .primary");
+  if (!button) return ignore(card ? "That key signs only a waiting request's own card." : "Open a card first.");
+  if (button.disabled) return ignore(card.querySelector(".why-off")?.textContent ?? "Your answer is on its way.");
+  if (document.querySelector("#shortcuts:popover-open")) return ignore("Close the list of keys first.");
+  if (card.querySelector(".refusal[open]")) return ignore("A refusal is open on this card. Send it, or close it with Esc.");
   const { top, bottom } = card.getBoundingClientRect();
-  if (bottom < 0 || top > innerHeight) card.scrollIntoView();
-  else card.querySelector(".actions .primary")?.click();
+  if (bottom > 0 && top < innerHeight) return button.click();
+  card.scrollIntoView();
+  ignore("The card was out of sight.");
 }
 
 const plainKeys = {
@@ -35,75 +50,81 @@ const plainKeys = {
   k: () => move(-1),
   x: () => (document.activeElement.closest(".waiting") ?? openRow()?.parentElement)?.querySelector(".pick input")?.click(),
   r: refuse,
-  a: () => focusedCard()?.querySelector(".always a")?.click(),
+  a: () => partOfCard(".always a")?.click(),
   b: () => document.querySelector("main:has(.pick :checked) #selection .primary")?.focus(),
   "/": () => document.querySelector("[type=search]")?.focus(),
   "?": () => document.getElementById("shortcuts").togglePopover(),
 };
 
+// A letter that is no shortcut shows that words are being typed outside any box. The rest of those words are then no shortcuts
+// either, and no key presses a button until the reader has taken hold again: by Esc, Tab, a click, or a shortcut after a pause.
+const pause = 1500;
+const astrayWords = "You were typing outside any box. Press Esc to use the keys again.";
+let astrayAt = null;
+
+function goAstray() {
+  astrayAt = performance.now();
+}
+
+function takeHold() {
+  astrayAt = null;
+}
+
+function pressLetter(event) {
+  const shortcut = plainKeys[event.key];
+  const inWords = astrayAt !== null && performance.now() - astrayAt < pause;
+  if (shortcut && !inWords) {
+    event.preventDefault();
+    takeHold();
+    return shortcut();
+  }
+  if (inWords && document.querySelector(".card, #rows")) announce(astrayWords);
+  if (inWords || event.key !== " ") goAstray();
+}
+
+function sendText(field) {
+  if (field.closest(".unsent")) ignore("This text has nowhere to go any more.");
+  else if (field.matches(".card textarea")) field.form.requestSubmit();
+}
+
+function leaveBox(target) {
+  takeHold();
+  const box = target.closest(".commenting[open]") ?? focusedCard()?.querySelector(".refusal[open]");
+  if (!box) return;
+  box.open = false;
+  box.closest(".card").focus({ preventScroll: true });
+}
+
 document.addEventListener("keydown", (event) => {
+  const { key, target } = event;
   const modified = event.ctrlKey || event.metaKey;
-  if (modified && event.key === "Enter" && event.target.matches(":is(.refusal, .commenting) textarea")) event.target.form.requestSubmit();
-  if (event.altKey || event.target.matches("textarea, select, input:not([type=checkbox])")) return;
-  const act = modified ? event.key === "Enter" && focusedCard() && !event.repeat && sign : plainKeys[event.key];
-  if (!act) return;
+  if (event.isComposing || event.altKey || event.defaultPrevented) return;
+  if (key === "Escape") return leaveBox(target);
+  if (key === "Tab") return takeHold();
+  if (!modified) return void (key?.length === 1 && !takesText(target) && pressLetter(event));
+  if (key !== "Enter" || !(takesText(target) ? target.closest(".card") : document.querySelector(".card, #rows"))) return;
   event.preventDefault();
-  act();
+  if (event.repeat) return;
+  if (takesText(target)) sendText(target);
+  else sign();
 });
 
-// An answer replaces the button that gave it. The focus stays on its card, so that the next key goes on from there.
-document.addEventListener("htmx:afterSwap", ({ target }) => {
-  if (target.matches(".card-foot") && document.activeElement === document.body) target.closest(".card").focus({ preventScroll: true });
+addEventListener("pointerdown", takeHold, true);
+
+// A click with no count comes from a key: Enter, the space bar, or the key that signs.
+addEventListener("click", (event) => {
+  if (astrayAt === null || event.detail > 0 || !event.target.closest(".card, #selection, form:has(.card)")) return;
+  event.preventDefault();
+  event.stopPropagation();
+  ignore(astrayWords);
+}, true);
+
+// Whoever opens a box is about to type. On a phone that would cover the ready-made reasons with a keyboard.
+document.addEventListener("click", (event) => {
+  const box = event.target.closest(":is(.refusal, .commenting):not([open]) > summary")?.parentElement;
+  if (!box) return;
+  event.preventDefault();
+  box.open = true;
+  box.lastElementChild.scrollIntoView({ block: "nearest" });
+  if (!matchMedia("(pointer: coarse)").matches) box.querySelector("textarea").focus();
 });
-
-// A card's buttons stay on the screen, and say so while they stand in front of some of it.
-function sayIfMore() {
-  const more = document.querySelector(".alone .more");
-  if (!more) return;
-  const end = more.closest(".card").querySelector(".consequence")?.getBoundingClientRect().top ?? 0;
-  const buttons = more.nextElementSibling.getBoundingClientRect().top;
-  const laterParts = document.querySelector(".parts-of [rel=next]");
-  // Why Sign is off stands below the buttons, which may be out of sight.
-  const whyOff = more.closest(".card").querySelector(".why-off");
-  const unexplained = whyOff && whyOff.getBoundingClientRect().top > Math.min(innerHeight, more.closest("#pane")?.getBoundingClientRect().bottom ?? Infinity) - 16;
-  more.textContent = unexplained ? whyOff.textContent : end > buttons ? "There is more to read below ↓" : "There is more to read, in the next part";
-  more.hidden = end <= buttons && !laterParts && !unexplained;
-}
-
-for (const event of ["scroll", "resize", "toggle", "htmx:afterSettle", "htmx:oobAfterSwap", "card:opened"]) addEventListener(event, sayIfMore, true);
-sayIfMore();
-
-// On a phone, the reasons would open below the screen.
-document.addEventListener("click", ({ target }) => {
-  if (target.matches(".refusal > summary")) requestAnimationFrame(() => target.nextElementSibling.scrollIntoView({ block: "nearest" }));
-});
-
-// Ticks outlast a search, which loads the page anew. Only those of rows on the page are ever sent.
-const ticked = new Set(JSON.parse(sessionStorage.ticked ?? "[]"));
-for (const box of all(".waiting .pick input")) box.checked ||= ticked.has(box.value);
-document.getElementById("selection")?.addEventListener("submit", () => sessionStorage.removeItem("ticked"));
-
-function keepTicks() {
-  for (const box of all(".waiting .pick input")) box.checked ? ticked.add(box.value) : ticked.delete(box.value);
-  sessionStorage.ticked = JSON.stringify([...ticked]);
-}
-
-function showSelection() {
-  keepTicks();
-  for (const box of all(".waiting:has(.ended) .pick input")) Object.assign(box, { checked: false, disabled: true });
-  for (const button of document.querySelectorAll("[data-select-run]")) button.hidden = false;
-  const count = document.querySelectorAll(".pick :checked").length;
-  document.querySelector("#selection output")?.replaceChildren(`${count} selected`);
-}
-
-document.addEventListener("click", ({ target }) => {
-  if (!target.matches("[data-select-run]")) return;
-  const boxes = [...target.closest(".run").querySelectorAll(".pick input:enabled")];
-  const all = boxes.every((box) => box.checked);
-  for (const box of boxes) box.checked = !all;
-  showSelection();
-});
-
-for (const event of ["change", "htmx:afterSettle", "htmx:oobAfterSwap"]) document.addEventListener(event, showSelection);
-addEventListener("pageshow", showSelection);
-showSelection();

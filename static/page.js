@@ -44,7 +44,7 @@ new MutationObserver(() => {
   if (announcer.firstChild) quiet = setTimeout(() => announcer.replaceChildren(), 8000);
 }).observe(announcer, { childList: true });
 
-function announce(text) {
+export function announce(text) {
   announcer.replaceChildren(Object.assign(document.createElement("p"), { textContent: text }));
 }
 
@@ -52,7 +52,7 @@ announcer.addEventListener("click", () => setTimeout(() => announcer.replaceChil
 document.addEventListener("htmx:beforeRequest", ({ detail }) => detail.requestConfig.verb === "post" && announcer.replaceChildren());
 
 document.addEventListener("htmx:sendError", ({ detail }) => {
-  if (detail.requestConfig.verb === "post") announce("The connection broke. A card will show whether your answer arrived.");
+  if (detail.requestConfig.verb === "post" && !detail.elt.closest(".card[id]")) announce("The connection broke.");
 });
 
 document.addEventListener("click", async ({ target }) => {

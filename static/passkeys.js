@@ -28,12 +28,16 @@ document.addEventListener("submit", async (event) => {
   if (!button?.dataset || !("origin" in button.dataset) || form.elements.passkey) return;
   event.preventDefault();
   event.stopPropagation();
+  form.classList.add("htmx-request"); // no live update replaces it meanwhile
   try {
     const field = Object.assign(document.createElement("input"), { type: "hidden", name: "passkey", value: asJSON(await answer(button.dataset)) });
+    if (!form.isConnected) throw new Error("Another card was opened meanwhile, so nothing was signed.");
+    form.classList.remove("htmx-request");
     form.append(field);
     form.requestSubmit(button);
     field.remove();
   } catch (error) {
+    form.classList.remove("htmx-request");
     const text = excuses[error.name] ?? error.message;
     const notice = Object.assign(document.createElement("p"), { textContent: text });
     const { origin } = button.dataset;

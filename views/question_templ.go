@@ -277,7 +277,7 @@ func openQuestion(c Card, question domain.Question) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 23, ". If you decline, its server is told so, and decides what to do. Never type a password here.</p><div class=\"row\"><button class=\"button primary\"")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 23, ". If you decline, its server is told so, and decides what to do. Never type a password here.</p><div class=\"row\"><button class=\"button primary\" data-signs")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -480,7 +480,7 @@ func choicesOf(field domain.AskedField) (options []option) {
 
 // answerForm has what the reader has just typed, or else another signer's answers, or else the server's suggestions.
 func (c Card) answerForm(question domain.Question) Form {
-	f := Form{Values: c.Answering.Values, Failed: c.Answering.Failed, scope: c.element("answer")}
+	f := Form{Values: c.Answering.Values, Failed: c.Answering.Failed, scope: c.element("answer-" + strconv.Itoa(len(c.Questions)))}
 	if f.Values != nil {
 		return f
 	}

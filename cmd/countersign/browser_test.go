@@ -95,16 +95,29 @@ func evaluate[T any](b browser, expression string) T {
 
 func (b browser) open(url string) { b.t.Helper(); b.do(chromedp.Navigate(url)) }
 
-func (b browser) click(selector string) {
+// readyToSign reads the card and its warnings, as a careful signer does.
+const readyToSign = `document.querySelector("[data-unseen]")?.scrollIntoView({block: "center"}),
+	document.querySelector("[data-signs][aria-disabled=false]") && !document.querySelector("[data-unseen]")`
+
+// reach waits until an element can be pressed.
+func (b browser) reach(selector string) {
 	b.t.Helper()
 	b.waitFor(selector, "")
+	if evaluate[bool](b, fmt.Sprintf(`document.querySelector(%q).matches("[data-signs]")`, selector)) {
+		b.waitUntil(readyToSign)
+	}
+}
+
+func (b browser) click(selector string) {
+	b.t.Helper()
+	b.reach(selector)
 	b.do(chromedp.Click(chromedp.CSS(selector)))
 }
 
 // follow clicks what leads to another page.
 func (b browser) follow(selector string) {
 	b.t.Helper()
-	b.waitFor(selector, "")
+	b.reach(selector)
 	_, err := chromedp.RunResponse(b.ctx, chromedp.Click(chromedp.CSS(selector)))
 	require.NoError(b.t, err)
 }
@@ -123,13 +136,20 @@ func (b browser) text(selector string) string {
 // waitFor returns once the page has such an element with this text in it, ready for use.
 func (b browser) waitFor(selector, text string) {
 	b.t.Helper()
-	b.waitUntil(fmt.Sprintf(`[...document.querySelectorAll(%q)].some((e) => e.innerText.includes(%q)) && !document.querySelector(".htmx-settling, .htmx-added")`, selector, text))
+	b.waitUntil(showing(selector, text))
 }
+
+func showing(selector, text string) string {
+	return fmt.Sprintf(`[...document.querySelectorAll(%q)].some((e) => e.innerText.includes(%q)) && !document.querySelector(".htmx-settling, .htmx-added")`, selector, text)
+}
+
+// patience is how long a test waits for a page, on a machine that is busy with the other tests.
+const patience = 12 * time.Second
 
 func (b browser) waitUntil(condition string) {
 	b.t.Helper()
 	met := evaluate[bool](b, `new Promise((resolve) => {
-		setTimeout(() => resolve(false), 12000);
+		setTimeout(() => resolve(false), `+fmt.Sprint(patience.Milliseconds())+`);
 		const look = () => (`+condition+`) ? resolve(true) : requestAnimationFrame(look);
 		look();
 	})`)

@@ -150,7 +150,7 @@ func TestTheWaysOutOfTaint(t *testing.T) {
 			wantProblem(t, http.StatusForbidden, "forbidden", "own person")
 		card := owner.open(held.path())
 		assert.Contains(t, card.text(".reasons"), "https://example.com/page")
-		card.submit("form.always", "clear_taint", "yes").want(http.StatusOK)
+		card.submit(".always form", "clear_taint", "yes").want(http.StatusOK)
 		assert.Equal(t, "allow", l.bash("a", "touch c"))
 	}
 	assert.Len(t, s.logged("message", "message LIKE 'cleared the taint%'"), 2)

@@ -41,15 +41,16 @@ func TestALaptopShowsNineRowsAndTheKeysWork(t *testing.T) {
 	b.waitFor("#card-"+held[1].ID, "c1@example.com")
 	assert.Equal(t, held[1].path(), evaluate[string](b, "location.pathname"))
 	assert.Equal(t, 1, b.onFirstScreen(".actions .primary"))
-	const signKey = `document.body.dispatchEvent(new KeyboardEvent("keydown", {key: "Enter", ctrlKey: true, bubbles: true}))`
-	b.waitFor("#pane:not(.opening)", "")
-	assert.False(t, evaluate[bool](b, `shortcuts.showPopover(), `+signKey+`, shortcuts.hidePopover(), !!document.querySelector(".htmx-request")`), "not behind the list of keys")
-	evaluate[bool](b, signKey+", true")
+	const pressSignKey = `document.body.dispatchEvent(new KeyboardEvent("keydown", {key: "Enter", ctrlKey: true, bubbles: true}))`
+	b.waitUntil(readyToSign)
+	assert.False(t, evaluate[bool](b, `shortcuts.showPopover(), `+pressSignKey+`, shortcuts.hidePopover(), !!document.querySelector(".htmx-request")`), "not behind the list of keys")
+	b.waitUntil(readyToSign)
+	evaluate[bool](b, pressSignKey+", true")
 	b.waitFor(held[1].row(), "Done")
 	b.waitFor(".card h2", "asked to")
 	assert.Equal(t, "1 selected", b.text("#selection output"))
 	assert.False(t, evaluate[bool](b, `new Promise((resolve) => {
-		document.addEventListener("card:opened", () => (`+signKey+`, resolve(!!document.querySelector(".card .htmx-request"))), {once: true});
+		document.addEventListener("card:opened", () => (`+pressSignKey+`, resolve(!!document.querySelector(".card .htmx-request"))), {once: true});
 		history.back();
 	})`), "nor on a card that has only just come")
 	b.waitFor("#card-"+held[0].ID, "wants to")
@@ -73,7 +74,7 @@ func TestOnAPhoneSignIsInReachAndLeadsToTheNextCard(t *testing.T) {
 	b := s.browser("owner")
 	b.do(chromedp.EmulateViewport(360, 740))
 	b.click(refund.row())
-	b.waitFor(".card-foot:not([inert])", "Sign")
+	b.waitFor(".card-foot", "Sign")
 	assert.Equal(t, []int{0, 1, 5, 0}, []int{b.onFirstScreen(".waiting"), b.onFirstScreen(".actions .primary"), b.onFirstScreen(".arguments > div"), b.onFirstScreen(".more")})
 
 	b.click(".actions .primary")

@@ -7,8 +7,10 @@ import (
 	"os/exec"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/chromedp/cdproto/emulation"
+	cdppage "github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 	"github.com/stretchr/testify/assert"
@@ -30,8 +32,6 @@ func (b browser) choose(selector, value string) {
 	evaluate[bool](b, fmt.Sprintf(`Object.assign(document.querySelector(%q), {value: %q}).dispatchEvent(new Event("change", {bubbles: true}))`, selector, value))
 }
 
-
-
 func (b browser) saveAndLoosen() {
 	b.t.Helper()
 	b.follow("button.primary")
@@ -48,7 +48,7 @@ func TestAnAdminAnswersByKeyboardAndOnAPhone(t *testing.T) {
 	b := s.browser("admin")
 	b.press("?")
 	b.waitFor("#shortcuts:popover-open", "Sign the open card")
-	open := func(key string, r request) { b.press(key); b.waitFor("#pane:not(.opening) #card-"+r.ID, "") }
+	open := func(key string, r request) { b.press(key); b.waitFor("#card-"+r.ID, ""); b.waitUntil(readyToSign) }
 	b.press("?")
 	open("j", held[0])
 	b.press(kb.Enter)
@@ -58,8 +58,10 @@ func TestAnAdminAnswersByKeyboardAndOnAPhone(t *testing.T) {
 	b.press("j")
 	open("j", held[2])
 	open("k", held[1])
-	b.press("r", kb.Enter)
-	b.waitFor("#foot-"+held[1].ID, "Not needed")
+	b.press("r")
+	b.do(chromedp.KeyEvent(kb.Tab, chromedp.KeyModifiers(kb.ModifierShift)))
+	b.press(kb.Enter)
+	b.waitFor("#foot-"+held[1].ID, "Refused by Admin")
 	b.waitUntil(`document.title.startsWith("(4)")`)
 
 	b.press("j", "x")
@@ -76,7 +78,7 @@ func TestAnAdminAnswersByKeyboardAndOnAPhone(t *testing.T) {
 
 	b.open(s.url + "/approvals")
 	b.click("#rows [data-request]")
-	b.waitFor(".card-foot:not([inert])", "")
+
 	b.follow(`.always a[href*="when"]`)
 	b.click("[name=wider]")
 	b.waitFor("#proposal", `is in the domain "example.com"`)
@@ -201,6 +203,7 @@ func TestADecisionWithScriptsOff(t *testing.T) {
 	require.NoError(t, err)
 	b.open(s.url + "/approvals")
 	for _, selector := range []string{"#rows a", ".card button.primary"} {
+		require.Eventually(t, func() bool { return evaluate[bool](b, "document.getAnimations().length === 0") }, patience, 50*time.Millisecond, "no script can wait here")
 		_, err = chromedp.RunResponse(b.ctx, chromedp.Click(chromedp.CSS(selector)))
 		require.NoError(t, err)
 	}
@@ -214,4 +217,19 @@ func TestANewKeySaysWhenItsFirstCallWouldBeDenied(t *testing.T) {
 	s.apply("agents: [{name: idle, skills: []}]")
 	made := s.visitor("owner").open("/keys/new?name=idle").save("name", "laptop")
 	assert.Contains(t, made.text("#for-curl"), "this call is denied. No skill of agent idle")
+}
+
+func TestTheCardAfterAlwaysTakesNoHastyPress(t *testing.T) {
+	s := newSite(t)
+	mail, next := s.clerk.hold("shop.send_mail", `{}`), s.clerk.hold("shop.delete_customer", `{}`)
+	b := s.browser("owner")
+	b.open(s.url + mail.inQueue())
+	b.follow(".always a")
+	_, err := chromedp.Call(b.ctx, cdppage.AddScriptToEvaluateOnNewDocument, cdppage.AddScriptToEvaluateOnNewDocumentParams{Source: "performance.now = () => 0"})
+	require.NoError(t, err)
+	b.follow("[data-signs]")
+	b.waitFor("#card-"+next.ID+" [data-signs][aria-disabled]", "")
+	b.do(chromedp.Click(chromedp.CSS(signButton)))
+	b.waitFor("#announcer", "too soon")
+	assert.Len(t, s.shop.calls(), 1)
 }

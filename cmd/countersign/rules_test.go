@@ -26,7 +26,7 @@ func TestARuleFormTakesWhatPeopleType(t *testing.T) {
 	s := newSite(t)
 	s.clerk.hold("shop.create_refund", `{"amount":1}`)
 	form := s.visitor("admin").open("/rules/new").save("effect", "deny", "about", "tool:shop.create_refund", "add", "yes")
-	assert.Equal(t, []string{"Choose", "amount", "id"}, form.all("#arg-0 option"))
+	assert.Equal(t, []string{"Choose", "amount", "currency", "customer", "id"}, form.all("#arg-0 option"))
 
 	failed := form.submit(mainForm, "arg-0", "amount", "op-0", "gt", "value-0", "10,5", "name", "Big refunds",
 		"expires", "at", "expires_at", "2099-07-01T09:30", "zone", "Europe/Berlin").want(http.StatusBadRequest)

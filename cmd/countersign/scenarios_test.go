@@ -252,7 +252,7 @@ func TestAChangedToolIsOffUntilTheOwnerAcceptsIt(t *testing.T) {
 	held := s.clerk.hold("shop.create_refund", `{"amount":10}`)
 
 	s.shop.offer("create_refund", "Pays money back.",
-		`{"required":["amount"],"properties":{"id":{"maximum":9007199254740995,"type":"integer"},"amount":{"type":"number"}},"type":"object"}`)
+		`{"required":["amount"],"properties":{"id":{"maximum":9007199254740995,"type":"integer"},"customer":{},"currency":{},"amount":{"type":"number"}},"type":"object"}`)
 	reordered := s.clerk.hold("shop.create_refund", `{"amount":11}`)
 	assert.Equal(t, "done", s.owner.sign(reordered).request(t).Status, "the order of keys is no change")
 

@@ -1,0 +1,33 @@
+// The selection of cards, for a batch.
+
+const all = (selector) => [...document.querySelectorAll(selector)];
+
+// Ticks outlast a search, which loads the page anew. Only those of rows on the page are ever sent.
+const ticked = new Set(JSON.parse(sessionStorage.ticked ?? "[]"));
+for (const box of all(".waiting .pick input")) box.checked ||= ticked.has(box.value);
+document.getElementById("selection")?.addEventListener("submit", () => sessionStorage.removeItem("ticked"));
+
+function keepTicks() {
+  for (const box of all(".waiting .pick input")) box.checked ? ticked.add(box.value) : ticked.delete(box.value);
+  sessionStorage.ticked = JSON.stringify([...ticked]);
+}
+
+function showSelection() {
+  keepTicks();
+  for (const box of all(".waiting:has(.ended) .pick input")) Object.assign(box, { checked: false, disabled: true });
+  for (const button of document.querySelectorAll("[data-select-run]")) button.hidden = false;
+  const count = document.querySelectorAll(".pick :checked").length;
+  document.querySelector("#selection output")?.replaceChildren(`${count} selected`);
+}
+
+document.addEventListener("click", ({ target }) => {
+  if (!target.matches("[data-select-run]")) return;
+  const boxes = [...target.closest(".run").querySelectorAll(".pick input:enabled")];
+  const all = boxes.every((box) => box.checked);
+  for (const box of boxes) box.checked = !all;
+  showSelection();
+});
+
+for (const event of ["change", "htmx:afterSettle", "htmx:oobAfterSwap"]) document.addEventListener(event, showSelection);
+addEventListener("pageshow", showSelection);
+showSelection();
