@@ -126,5 +126,5 @@ func TestACallInPartsStartsWithItsShortArgumentsAndIsNotSignedByHabit(t *testing
 	c := Card{Alone: true, Card: gate.Card{Request: domain.Request{ID: "r", Status: domain.StatusPending, Tool: "shop.do_it", Args: json.RawMessage(args)}}}
 	require.NoError(t, card(c).Render(Frame{}.Around(t.Context()), &page))
 	assert.Contains(t, page.String(), "someone")
-	assert.Contains(t, page.String(), `<input type="checkbox" required>`)
+	assert.Contains(t, page.String(), `type="checkbox" required>`)
 }

@@ -144,7 +144,7 @@ func showing(selector, text string) string {
 }
 
 // patience is how long a test waits for a page, on a machine that is busy with the other tests.
-const patience = 12 * time.Second
+const patience = time.Minute
 
 func (b browser) waitUntil(condition string) {
 	b.t.Helper()

@@ -33,11 +33,7 @@ func (h hand) atTheQueue(t *testing.T) signer {
 	for range 3 {
 		s.holdMail()
 	}
-	s.resize(1300, 950)
-	s.open(s.site.url + s.site.passwordLink("owner"))
-	s.click("#password")
-	s.press(password, keyEnter)
-	s.waitFor(".frame", "")
+	s.signIn(s.site, "owner")
 	s.openQueue()
 	return s
 }

@@ -36,7 +36,6 @@ var engines = []engine{
 
 // The keys that are no letters, as WebDriver spells them.
 const (
-	keyTab     = "\uE004"
 	keyEnter   = "\uE007"
 	keyControl = "\uE009"
 	keyEscape  = "\uE00C"
@@ -186,4 +185,14 @@ func (h hand) click(selector string) {
 	h.t.Helper()
 	h.waitFor(selector, "")
 	require.True(h.t, h.clickThere(selector, 1), selector)
+}
+
+// signIn does so at a desk.
+func (h hand) signIn(s *site, person string) {
+	h.t.Helper()
+	h.resize(1300, 950)
+	h.open(s.url + s.passwordLink(person))
+	h.click("#password")
+	h.press(password, keyEnter)
+	h.waitFor(".frame", "")
 }

@@ -18,11 +18,14 @@ type Proxy struct {
 	socket string
 	silent bool
 	pipes  map[*pipe]bool
+
+	fatalWord atomic.Pointer[string] // see LoseAnswerToCommitOf
 }
 
 type pipe struct {
 	client, server  net.Conn
 	silent, listens atomic.Bool
+	doomed          bool // its next commit is the last that gets through
 }
 
 // NewProxy forwards to the cluster of a database's URL.
@@ -83,6 +86,9 @@ func (p *Proxy) forward(both *pipe, from, to net.Conn) {
 		if bytes.Contains(buffer[:min(n, 32)], []byte(`LISTEN "countersign"`)) {
 			both.listens.Store(true)
 		}
+		if from == both.client {
+			p.watchForCommit(both, buffer[:n])
+		}
 		if err == nil {
 			_, err = to.Write(buffer[:n])
 		}
@@ -90,6 +96,20 @@ func (p *Proxy) forward(both *pipe, from, to net.Conn) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.drop(both)
+}
+
+// LoseAnswerToCommitOf lets the next transaction that sends this word commit, and stops its connection before it hears so.
+func (p *Proxy) LoseAnswerToCommitOf(word string) { p.fatalWord.Store(&word) }
+
+func (p *Proxy) watchForCommit(both *pipe, sent []byte) {
+	word := p.fatalWord.Load()
+	if word == nil {
+		return
+	}
+	both.doomed = both.doomed || bytes.Contains(sent, []byte(*word))
+	if both.doomed && bytes.Contains(sent, []byte("COMMIT")) && p.fatalWord.CompareAndSwap(word, nil) {
+		both.silent.Store(true)
+	}
 }
 
 func (p *Proxy) drop(both *pipe) {

@@ -48,7 +48,7 @@ func (r *ruleComparison) compareRule(was, is domain.Rule) {
 	existed, exists := r.counts(r.was, was) && r.is.Knows(was.For), r.counts(r.is, is)
 	var kind LooseningKind
 	switch {
-	case existed && was.Narrows() && !r.stillDemanded(was), exists && r.opensSigning(is):
+	case existed && was.Demand().Narrows() && !r.stillDemanded(was), exists && r.opensSigning(is):
 		kind = LoosensSigner
 	case existed && !r.stillRestricted(was), exists && r.permitsMore(is):
 		kind = LoosensCalls
@@ -107,7 +107,10 @@ func (r *ruleComparison) standsIn(wide, narrow domain.Rule) bool {
 
 // stillRestricted reports whether the calls that a rule asked for, or denied, get no milder answer now.
 func (r *ruleComparison) stillRestricted(was domain.Rule) bool {
-	return was.Effect == domain.Allow || r.search(r.after, was, false, func(is domain.Rule) bool {
+	if was.Effect == domain.Allow {
+		return !r.uncoversAGuardLifter(was)
+	}
+	return r.search(r.after, was, false, func(is domain.Rule) bool {
 		if is.Effect > was.Effect || !r.standsIn(is, was) {
 			return false
 		}
@@ -115,6 +118,16 @@ func (r *ruleComparison) stillRestricted(was domain.Rule) bool {
 		return compareRank(&is, &was) >= 0 || !r.search(r.after, was, true, func(other domain.Rule) bool {
 			return other.Effect > was.Effect && outranks(&other, &is) && r.is.overlap(other, was)
 		})
+	})
+}
+
+// liftsGuards reports whether an allow rule says exactly enough what it is for to get past a sensitive module or an unreviewed class.
+func liftsGuards(rule domain.Rule) bool { return rule.Tool != "" || len(rule.Commands) > 0 }
+
+// uncoversAGuardLifter reports whether an allow rule that lifted no guard stood in front of one that does.
+func (r *ruleComparison) uncoversAGuardLifter(was domain.Rule) bool {
+	return !liftsGuards(was) && r.search(r.after, was, true, func(other domain.Rule) bool {
+		return other.Effect == domain.Allow && liftsGuards(other) && outranks(&was, &other) && r.is.overlap(other, was)
 	})
 }
 
@@ -131,7 +144,7 @@ func (r *ruleComparison) permitsMore(is domain.Rule) bool {
 	}
 	return !r.search(r.before, is, false, func(was domain.Rule) bool {
 		asStrong := compareRank(&was, &is) >= 0 && (is.Yields || !was.Yields)
-		liftsTheSameGuards := was.Class == is.Class && (was.Tool != "" || len(was.Commands) > 0 || is.Tool == "" && len(is.Commands) == 0)
+		liftsTheSameGuards := was.Class == is.Class && (liftsGuards(was) || !liftsGuards(is))
 		return was.Effect == is.Effect && !IsStale(r.was.Workspace, was) && r.standsIn(was, is) && liftsTheSameGuards && (asStrong || !beatsAStricter)
 	})
 }
@@ -146,8 +159,15 @@ func (r *ruleComparison) stillDemanded(was domain.Rule) bool {
 			return true // whether that wins is a matter of verdicts
 		}
 		had, has := domain.Demands{was.Demand()}, domain.Demands{is.Demand()}
-		noOthers := len(was.Approvers) == 0 || len(is.Approvers) > 0 && namesNoOthers(is, was)
+		noOthers := len(was.Approvers) == 0 || len(is.Approvers) > 0 && namesNoOthers(is, was) && !r.joinsTeams(is, was)
 		return noOthers && has.Signatures() >= had.Signatures() && (has.NotOwn() || !had.NotOwn())
+	})
+}
+
+// joinsTeams reports whether a rule's approvers now have the seat of another team, where they had one of their own.
+func (r *ruleComparison) joinsTeams(is, was domain.Rule) bool {
+	return !sameApprovers(is.Demand(), was.Demand()) && r.search(r.before, was, true, func(other domain.Rule) bool {
+		return sameApprovers(other.Demand(), is.Demand()) && r.is.overlap(other, was)
 	})
 }
 

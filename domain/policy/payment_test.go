@@ -13,6 +13,9 @@ import (
 func TestWhatACallPays(t *testing.T) {
 	whole := domain.Takes{Amount: "amount", Currency: "currency"}
 	minor := domain.Takes{Amount: "amount", Currency: "currency", MinorUnits: domain.AnyMinorUnits}
+	stripe, adyen := minor, minor
+	stripe.MinorUnits = domain.StripeMinorUnits
+	adyen.MinorUnits = domain.AdyenMinorUnits
 	for _, c := range []struct {
 		takes      domain.Takes
 		args, want string
@@ -20,6 +23,18 @@ func TestWhatACallPays(t *testing.T) {
 		{minor, `{"amount":4850,"currency":"eur"}`, "48.50 EUR"},
 		{minor, `{"amount":4850,"currency":"JPY"}`, "4,850 JPY"},
 		{minor, `{"amount":4850,"currency":"KWD"}`, "4.850 KWD"},
+		{minor, `{"amount":5000000,"currency":"MGA"}`, "5,000,000.00 MGA"},
+		{minor, `{"amount":5000,"currency":"IDR"}`, "5,000.00 IDR"},
+		{minor, `{"amount":5000,"currency":"ISK"}`, "5,000 ISK"},
+		{stripe, `{"amount":5000,"currency":"MGA"}`, "5,000.00 MGA"},
+		{stripe, `{"amount":5000,"currency":"ISK"}`, "50 ISK"},
+		{stripe, `{"amount":5000,"currency":"IDR"}`, "50.00 IDR"},
+		{stripe, `{"amount":5000,"currency":"CLP"}`, "5,000 CLP"},
+		{adyen, `{"amount":5000,"currency":"MGA"}`, "50.00 MGA"},
+		{adyen, `{"amount":5000,"currency":"IDR"}`, "5,000.00 IDR"},
+		{adyen, `{"amount":5000,"currency":"CVE"}`, "5,000.00 CVE"},
+		{adyen, `{"amount":5000,"currency":"CLP"}`, "50 CLP"},
+		{adyen, `{"amount":5000,"currency":"ISK"}`, "50 ISK"},
 		{minor, `{"amount":1e3,"currency":"EUR"}`, "10.00 EUR"},
 		{minor, `{"amount":12.5,"currency":"EUR"}`, "has decimals"},
 		{whole, `{"amount":"12.50","currency":"EUR"}`, "12.50 EUR"},

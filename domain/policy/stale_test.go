@@ -45,3 +45,21 @@ func TestARuleOnADroppedArgumentMakesItsToolAsk(t *testing.T) {
 		assert.Equal(t, domain.Allow, NewSnapshot(w).Judge(call).Effect, "%s, and then mended", name)
 	}
 }
+
+func TestHintsThatCallAClassIntoDoubt(t *testing.T) {
+	hinting := func(hints string) domain.Definition { return domain.Definition(`{"annotations":{` + hints + `}}`) }
+	for _, c := range []struct {
+		class   domain.Class
+		was, is string
+		want    bool
+	}{
+		{domain.ClassRead, ``, `"destructiveHint":true`, true},
+		{domain.ClassRead, `"readOnlyHint":true`, ``, true},
+		{domain.ClassRead, ``, `"readOnlyHint":false`, true},
+		{domain.ClassRead, `"destructiveHint":true`, `"destructiveHint":true,"title":"New"`, false},
+		{domain.ClassWrite, `"destructiveHint":false`, `"destructiveHint":true`, true},
+		{domain.ClassDestructive, `"destructiveHint":false`, `"destructiveHint":true`, false},
+	} {
+		assert.Equal(t, c.want, WarnsOfMore(domain.Tool{Class: c.class, Confirmed: true, Pinned: hinting(c.was)}, hinting(c.is)), c)
+	}
+}

@@ -26,6 +26,8 @@ func TestTwoEdits(t *testing.T) {
 		"each adds a tick":       {"", "ticks=a", "ticks=b", "ticks=b&ticks=a", ""},
 		"each adds a line":       {"lines=a", "lines=a%0Ab", "lines=a%0Ac", "lines=a%0Ac%0Ab", ""},
 		"a list would be empty":  {"ticks=a&ticks=b", "ticks=a", "ticks=b", "ticks=b", "ticks: a / b"},
+		"one adds, one clears":   {"ticks=a", "ticks=a&ticks=b", "x=1", "x=1", "ticks: a\nb / "},
+		"one clears, one adds":   {"ticks=a", "", "ticks=a&ticks=b", "ticks=a&ticks=b", "ticks:  / a\nb"},
 		"a limit and a new row":  {limit + "100", limit + "10", limit + "100" + to, limit + "10" + to, ""},
 		"a limit and a row gone": {limit + "100" + to, limit + "10" + to, limit + "100", limit + "10", ""},
 		"a row moves up": {
