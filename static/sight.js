@@ -1,7 +1,6 @@
 // What the reader has had in view, and for how long.
 
-// Notices float over the page for a while, and are not held against what is under them.
-const floating = "#announcer, #turned-down";
+
 
 // isInView reports whether the first or last line of an element is on the screen, with nothing pinned in front of it.
 export function isInView(element, edge) {
@@ -9,7 +8,8 @@ export function isInView(element, edge) {
   const inset = Math.min(12, (bottom - top) / 2);
   const y = edge === "start" ? top + inset : bottom - inset;
   if (document.hidden || y < 0 || y > innerHeight) return false;
-  const front = document.elementsFromPoint((left + right) / 2, y).find((found) => !found.closest(floating));
+  // An announcement is gone in a moment, and may be the very one that asks for this to be read.
+  const front = document.elementsFromPoint((left + right) / 2, y).find((found) => !found.closest("#announcer"));
   return element.contains(front ?? null);
 }
 

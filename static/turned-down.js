@@ -21,7 +21,7 @@ function drawn([card, { about, href, why }]) {
   const words = element("p");
   const dismiss = element("button", { className: "button", textContent: "Dismiss", onclick: () => note(card, null) });
   const notice = element("div", { className: "callout danger" });
-  words.append(element("a", { href, textContent: about, onclick: () => note(card, null) }), element("br"), why);
+  words.append("Your answer to: ", element("a", { href, textContent: about, onclick: () => note(card, null) }), element("br"), why);
   notice.append(words, dismiss);
   return notice;
 }
@@ -37,7 +37,7 @@ function show() {
   const notices = element("div", { id: "turned-down", role: "alert" });
   notices.dataset.shows = state;
   notices.append(...left.map(drawn));
-  document.body.append(notices);
+  document.getElementById("main").prepend(notices);
 }
 
 const watch = whileWatching((elapsed) => {

@@ -82,7 +82,7 @@ rules: [{name: guard, effect: deny, tool: bank.close}]`).Workspace
 		revision := applied(t, before, change)
 		require.NotEmpty(t, revision.Changes, change)
 		assert.Equal(t, allowed, checkScope(before.People["me@example.com"], before, revision) == nil, change)
-		assert.NoError(t, checkScope(before.People["wide@example.com"], before, revision), change)
+		require.NoError(t, checkScope(before.People["wide@example.com"], before, revision), change)
 	}
 
 	for what, lift := range map[string]edit{ // which no file does
