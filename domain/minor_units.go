@@ -1,6 +1,9 @@
 package domain
 
-import "encoding/json"
+import (
+	"bytes"
+	"encoding/json"
+)
 
 // MinorUnits says by whose table a tool counts in a currency's smallest unit. With none, it counts in whole units.
 type MinorUnits string
@@ -43,4 +46,10 @@ func (u MinorUnits) MarshalJSON() ([]byte, error) {
 		return json.Marshal(true)
 	}
 	return json.Marshal(string(u))
+}
+
+// UnmarshalJSON reads either.
+func (u *MinorUnits) UnmarshalJSON(text []byte) error {
+	*u = MinorUnits(bytes.Trim(text, `"`))
+	return nil
 }

@@ -43,6 +43,7 @@ type Restrictions struct {
 	Off     bool  `json:"off,omitempty"`
 	Outside bool  `json:"outside,omitempty"`
 	Class   Class `json:"class,omitempty"` // no guess is milder
+	Takes   Takes `json:"takes,omitzero"`  // caps, and rules about commands and paths, go by these
 }
 
 // RestrictionsOf is zero for a name that no removed tool had.

@@ -35,7 +35,7 @@ function refuse() {
 function sign() {
   const card = focusedCard();
   const button = card?.querySelector(".actions .primary");
-  if (!button) return ignore(card ? "That key signs only a waiting request's own card." : "Open a card first.");
+  if (!button) return ignore(document.querySelector("[data-signs]") && !card ? "To sign here, press the button." : "Open a waiting card first.");
   if (button.disabled) return ignore(card.querySelector(".why-off")?.textContent ?? "Your answer is on its way.");
   if (document.querySelector("#shortcuts:popover-open")) return ignore("Close the list of keys first.");
   if (card.querySelector(".refusal[open]")) return ignore("A refusal is open on this card. Send it, or close it with Esc.");
@@ -119,12 +119,22 @@ addEventListener("click", (event) => {
   ignore(astrayWords);
 }, true);
 
+// Opening a box scrolls the page, which can bring a ready-made reason under the second half of a double tap.
+let opening;
+
+addEventListener("click", (event) => {
+  if (!opening || !event.detail || !event.target.closest(".presets")) return;
+  const sameSpot = Math.hypot(event.clientX - opening.clientX, event.clientY - opening.clientY) < 24;
+  if (sameSpot && event.timeStamp - opening.timeStamp < 600) event.preventDefault();
+}, true);
+
 // Whoever opens a box is about to type. On a phone that would cover the ready-made reasons with a keyboard.
 document.addEventListener("click", (event) => {
   const box = event.target.closest(":is(.refusal, .commenting):not([open]) > summary")?.parentElement;
   if (!box) return;
   event.preventDefault();
   box.open = true;
+  opening = event;
   box.lastElementChild.scrollIntoView({ block: "nearest" });
   if (!matchMedia("(pointer: coarse)").matches) box.querySelector("textarea").focus();
 });

@@ -71,3 +71,19 @@ document.addEventListener("card:opened", enhance);
 document.addEventListener("htmx:oobAfterSwap", enhance);
 setInterval(showTimes, 20000);
 enhance();
+
+// Forms forbid the browser to fill them in again on going back, as old ticks would undo a colleague's change.
+// So what was typed is put back here, into each box that nobody else has changed meanwhile.
+const texts = ".form :is(textarea, input[type=text], input:not([type]))[id]";
+
+document.addEventListener("change", ({ target }) => {
+  if (target.matches(texts)) history.replaceState({ ...history.state, [target.id]: { was: target.defaultValue, typed: target.value } }, "");
+});
+
+addEventListener("pageshow", () => {
+  if (performance.getEntriesByType("navigation")[0]?.type !== "back_forward") return;
+  for (const box of document.querySelectorAll(texts)) {
+    const { was, typed } = history.state?.[box.id] ?? {};
+    if (was === box.defaultValue) box.value = typed;
+  }
+});

@@ -1,4 +1,5 @@
 // A signature is a deliberate act. Every button that signs has data-signs, and every press of one passes through here.
+// So does the second press of a save that loosens.
 // It counts once its card and each warning have been in view for a moment, and the hand has been still for as long.
 
 import { announce } from "./page.js";
@@ -12,10 +13,8 @@ let stirredAt = performance.now();
 const signedWith = (button) => button.closest(".card") ?? button.form;
 
 function toBeSeen(button) {
-  const whole = signedWith(button);
-  const warnings = [...whole.querySelectorAll(".callout:is(.money, .danger)")];
-  const shown = warnings.filter((warning) => warning.offsetHeight > 0 && !warning.closest("details:not([open])"));
-  return [whole.querySelector("h2"), ...shown];
+  const all = [...signedWith(button).querySelectorAll(".card :is(h2, .callout.money, .callout.danger)")];
+  return all.filter((element) => element.offsetHeight > 0 && !element.closest("details:not([open])"));
 }
 
 function sightOf(element) {
@@ -27,12 +26,14 @@ function sightOf(element) {
 // obstacle says why a press would not count now, and what to bring into view about it.
 function obstacle(button) {
   if (button.closest(".opening")) return { why: "Another card was opening." };
+  const reason = signedWith(button).querySelector(".refusal textarea");
+  if (reason?.value.trim()) return { why: "You have written a reason to refuse it. Send that, or clear it.", element: reason, edge: "start" };
   for (const element of toBeSeen(button)) {
     const edge = sightOf(element).unseenEdges(element).find((edge) => !isInView(element, edge));
-    if (edge) return { why: element.matches("h2") ? "Read the card first." : "Read this warning first.", element, edge };
+    if (edge) return { why: element.matches("h2") ? "Read this card first." : "Read this warning first.", element, edge };
   }
   const fresh = toBeSeen(button).some((element) => sightOf(element).unseenEdges(element).length > 0);
-  if (fresh || performance.now() - stirredAt < moment) return { why: "That came too soon. Read the card, and press again." };
+  if (fresh || performance.now() - stirredAt < moment) return { why: "That came too soon. Read it, and press again." };
 }
 
 const watch = whileWatching((elapsed) => {
@@ -53,8 +54,8 @@ export function stir() {
 }
 
 // ignore turns a press down. That stirs too, so drumming on a button never gets through.
-export function ignore(why) {
-  announce(`Nothing was signed. ${why}`);
+export function ignore(why, button) {
+  announce(`Nothing was ${button?.dataset.signs || "signed"}. ${why}`);
   stir();
 }
 
@@ -66,9 +67,13 @@ addEventListener("submit", (event) => {
   if (!inTheWay) return stir();
   event.preventDefault();
   event.stopPropagation();
+  inTheWay.element?.closest("details")?.setAttribute("open", "");
   if (inTheWay.element) bringIntoView(inTheWay.element, inTheWay.edge);
-  ignore(inTheWay.why);
+  ignore(inTheWay.why, button);
 }, true);
+
+// A click leaves no focus on such a button, or the space bar that is meant to scroll on would press it.
+addEventListener("mousedown", (event) => event.target.closest("[data-signs]") && event.preventDefault());
 
 // Enter in a field would press the form's button. Only a server's question is a form to fill in and send.
 document.addEventListener("keydown", (event) => {
@@ -79,6 +84,6 @@ document.addEventListener("keydown", (event) => {
 });
 
 document.addEventListener("htmx:afterSwap", ({ detail }) => (detail.requestConfig?.verb === "post" ? stir() : watch()));
-for (const event of ["htmx:oobAfterSwap", "toggle"]) addEventListener(event, watch, true);
+for (const event of ["htmx:oobAfterSwap", "toggle", "input"]) addEventListener(event, watch, true);
 for (const event of ["card:opening", "card:opened", "visibilitychange", "pageshow"]) addEventListener(event, stir, true);
 watch();

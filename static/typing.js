@@ -6,7 +6,7 @@ const fields = ":is(textarea, select, input:not([type=hidden]))[id]";
 const touched = new WeakSet();
 const drafts = new Map();
 
-const isInUse = (field) => field === document.activeElement || (touched.has(field) && field.value !== "");
+const isInUse = (field) => field === document.activeElement || (field.value !== "" && (touched.has(field) || field.matches("textarea")));
 const twinIn = (root, element) => root.querySelector(`#${CSS.escape(element.id)}`);
 
 document.addEventListener("input", ({ target }) => {
@@ -28,14 +28,17 @@ function commentOn(element) {
   return area?.value.trim() ? area : null;
 }
 
-// A comment goes with its writer's signature or refusal.
+// A comment goes with its writer's signature or refusal, and their own words with a ready-made reason.
 document.addEventListener("htmx:configRequest", ({ detail }) => {
   const comment = detail.elt.matches("[data-decides]") && commentOn(detail.elt);
   if (comment) detail.parameters.comment = comment.value;
+  const ownReason = detail.elt.matches(".presets") && detail.elt.closest(".refusal").querySelector("textarea").value.trim();
+  if (ownReason) detail.parameters.reason += `. ${ownReason}`;
 });
 
 document.addEventListener("click", (event) => {
-  const comment = event.target.closest(".always a") && commentOn(event.target);
+  const from = event.target.closest(".always a") ?? (event.target.closest("#selection button") && document.querySelector("#pane .card"));
+  const comment = from && commentOn(from);
   if (!comment) return;
   event.preventDefault();
   comment.closest("details").open = true;
@@ -50,6 +53,7 @@ document.addEventListener("htmx:beforeSend", ({ detail: { elt, xhr, requestConfi
     if (xhr.readyState !== xhr.DONE || xhr.status !== 200) return;
     for (const field of sent) {
       touched.delete(field);
+      if (field.matches("textarea")) field.value = "";
       drafts.delete(field.id);
       field.blur();
       field.closest("details")?.removeAttribute("open");

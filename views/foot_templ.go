@@ -629,7 +629,7 @@ func decision(c Card) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		} else if c.NeedsPasskey && !frameOf(ctx).HasPasskey {
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 41, "<b class=\"why-off\">Money needs a passkey. <a href=\"/account\">Add one.</a></b> ")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 41, "<b class=\"why-off\">Money needs a passkey, and you have none that works yet. <a href=\"/account\">See your account.</a></b> ")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

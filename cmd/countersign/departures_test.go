@@ -43,6 +43,7 @@ func TestAPersonIsNotTheirAddress(t *testing.T) {
 	assert.NotContains(t, newcomer.open("/approvals/archive").body, "private@")
 	assert.Empty(t, s.key("member", "--decide").list(""))
 	assert.Contains(t, owner.open(theirs.path()).text(".receipt"), "Signed by Member")
+	assert.NotContains(t, owner.open("/log").text(".log"), "active again")
 	for _, entry := range owner.open("/log").all(".log > *") {
 		assert.False(t, strings.Contains(entry, "send_mail") && strings.Contains(entry, "Newcomer"), entry)
 	}

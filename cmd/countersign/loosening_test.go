@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"testing"
 
+	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
@@ -23,6 +24,19 @@ func TestASaveThatLoosensNeedsASecondPress(t *testing.T) {
 	assert.Contains(t, held.submit(mainForm).path, "done=saved")
 	s.clerk.call("shop.send_mail", `{"n":2}`).want(t, http.StatusOK)
 	assert.Contains(t, editor.open("/agent?name=clerk").submit(mainForm, "level", "assist").path, "done=saved", "one press tightens")
+}
+
+func TestADoubleClickIsNoSecondPress(t *testing.T) {
+	s := newSite(t)
+	s.apply("settings: {emergency_stop: true}")
+	b := s.browser("owner")
+	b.open(s.url + "/settings")
+	b.stopTheClocksOfNewPages()
+	b.follow("#stop button")
+	b.waitFor("[data-signs][aria-disabled]", "Loosen it")
+	b.do(chromedp.Click(chromedp.CSS("[data-signs]")))
+	b.waitFor("#announcer", "Nothing was saved")
+	assert.True(t, s.current().Settings.EmergencyStop)
 }
 
 func TestYesterdaysExportLiftsNoHalt(t *testing.T) {
@@ -45,12 +59,17 @@ func TestYesterdaysExportLiftsNoHalt(t *testing.T) {
 func TestAModuleThatIsAttachedAgainKeepsItsRestrictions(t *testing.T) {
 	s := newSite(t)
 	s.apply("{modules: [{name: shop, tools: [{name: get_order, enabled: false}]}], agents: [{name: clerk, forbidden: [shop.read_message]}]}")
+	s.apply(`
+modules: [{name: shop, tools: [{name: create_refund, takes: {amount: amount, currency: currency, minor_units: true}}]}]
+caps: [{name: daily, tool: shop.create_refund, max: {EUR: 10}, per: day}]`)
 	s.visitor("owner").open("/module/remove?name=shop").save()
 	s.apply(fmt.Sprintf("modules: [{name: shop, mcp: {url: %q}}]", s.shop.URL))
 	s.visitor("owner").post("/module/check?name=shop").want(http.StatusOK)
 	for _, tool := range []string{"shop.get_order", "shop.read_message"} {
 		s.clerk.call(tool, `{}`).want(t, http.StatusForbidden)
 	}
+	assert.Equal(t, "over_cap", s.clerk.call("shop.create_refund", refund(1, 1001, "")).Reason)
+	s.clerk.hold("shop.create_refund", refund(1, 1000, ""))
 	s.key("owner").call("shop.read_message", `{}`).want(t, http.StatusOK)
 }
 
@@ -104,5 +123,14 @@ func TestGoingBackRestoresNoOldTicks(t *testing.T) {
 		}
 		clerk := s.current().Agents["clerk"]
 		assert.Equal(t, "Mine assist true", fmt.Sprint(clerk.Description, " ", clerk.Level, " ", clerk.Paused), e.name)
+
+		h.open(s.url + "/agent?name=clerk")
+		h.click("#description")
+		h.press(", and more")
+		h.click("[value=autonomous]")
+		h.click("form.form button.primary")
+		h.waitFor("#loosenings", "")
+		h.post("/back", object{})
+		h.waitUntil(`document.getElementById("description")?.value.includes(", and more")`)
 	}
 }

@@ -32,6 +32,12 @@ func (b browser) choose(selector, value string) {
 	evaluate[bool](b, fmt.Sprintf(`Object.assign(document.querySelector(%q), {value: %q}).dispatchEvent(new Event("change", {bubbles: true}))`, selector, value))
 }
 
+// stopTheClocksOfNewPages keeps a slow machine from giving a hasty hand its moment.
+func (b browser) stopTheClocksOfNewPages() {
+	_, err := chromedp.Call(b.ctx, cdppage.AddScriptToEvaluateOnNewDocument, cdppage.AddScriptToEvaluateOnNewDocumentParams{Source: "performance.now = () => 0"})
+	require.NoError(b.t, err)
+}
+
 func (b browser) saveAndLoosen() {
 	b.t.Helper()
 	b.follow("button.primary")
@@ -225,8 +231,7 @@ func TestTheCardAfterAlwaysTakesNoHastyPress(t *testing.T) {
 	b := s.browser("owner")
 	b.open(s.url + mail.inQueue())
 	b.follow(".always a")
-	_, err := chromedp.Call(b.ctx, cdppage.AddScriptToEvaluateOnNewDocument, cdppage.AddScriptToEvaluateOnNewDocumentParams{Source: "performance.now = () => 0"})
-	require.NoError(t, err)
+	b.stopTheClocksOfNewPages()
 	b.follow("[data-signs]")
 	b.waitFor("#card-"+next.ID+" [data-signs][aria-disabled]", "")
 	b.do(chromedp.Click(chromedp.CSS(signButton)))

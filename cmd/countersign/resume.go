@@ -24,14 +24,14 @@ func (cmd *resumeCommand) Run(ctx context.Context, c console) error {
 		}
 		if now.Settings.EmergencyStop {
 			c.print("The emergency stop is still on.")
-		} else {
+		} else if cmd.Agent == nil {
 			c.print("The emergency stop is off.")
 		}
 		for _, name := range slices.Sorted(maps.Keys(now.Agents)) {
 			if now.Agents[name].Paused {
 				c.print("Agent %s is still paused.", name)
 			} else if cmd.Agent != nil && *cmd.Agent == string(name) {
-				c.print("Agent %s is not paused.", name)
+				c.print("Agent %s may work.", name)
 			}
 		}
 		return nil

@@ -213,11 +213,35 @@ var slips = map[string]func(s signer){
 		s.waitUntil(`document.querySelector(".callout[data-unseen]") && !document.querySelector("h2[data-unseen]")`)
 		s.click(signButton)
 		s.waitFor("#announcer", "Read this warning first")
-		s.wantRan(1)
 		s.waitUntil(`document.querySelector("` + signButton + `").ariaDisabled === "false"`) // the press has brought it into view
+		assert.False(s.t, ask[bool](s.hand, `document.activeElement.matches("button")`), "the space bar would sign")
+		s.wantRan(1)
 		s.click(signButton)
 		s.waitFor(".decided", "Signed by Owner")
 		s.wantRan(2)
+	},
+	"Sign, with a reason in the box": func(s signer) {
+		s.read(s.mails[0])
+		s.press("r", "Do not send", keyEscape)
+		s.click(signButton)
+		s.waitFor("#announcer", "written a reason")
+		s.click(".presets button")
+		s.waitFor(".card-foot blockquote", "Not needed. Do not send")
+		s.wantRan(0)
+	},
+	"skipping to the end of a batch": func(s signer) {
+		batch := "/batches/new?to=sign"
+		for range 12 {
+			batch += "&id=" + s.holdMail().ID
+		}
+		s.open(s.site.url + batch)
+		s.waitUntil(`!document.querySelector(".card h2").matches("[data-unseen]") && document.querySelector("[data-signs][aria-disabled]")`)
+		s.click("[data-signs]")
+		s.waitFor("#announcer", "Read this card first")
+		s.wantRan(0)
+		s.waitUntil(readyToSign)
+		s.click("[data-signs]")
+		s.waitFor("#batch", "Signed 12 of 12")
 	},
 	"keys, clicks and news, mixed": mixedUp,
 }

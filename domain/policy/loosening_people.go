@@ -46,13 +46,16 @@ func (c comparison) comparePeople() {
 		case known:
 			c.comparePerson(was, is)
 		}
+		if is.Role == domain.RoleAuditor && was.Role != is.Role && !was.Role.AtLeast(domain.RoleAdmin) {
+			c.noteOf(string(email), LoosensSigner, "May read every request and the log, as auditor")
+		}
 		c.compareMoneyRight(was, is)
 	}
 }
 
 func (c comparison) comparePerson(was, is domain.Person) {
 	name := string(is.Email)
-	if !was.Role.AtLeast(is.Role) {
+	if !was.Role.AtLeast(is.Role) && is.Role != domain.RoleAuditor {
 		c.noteOf(name, LoosensSigner, "Raised from %s to %s", was.Role, is.Role)
 	}
 	if widens(was.Modules, is.Modules) {

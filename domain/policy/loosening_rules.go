@@ -58,6 +58,8 @@ func (r *ruleComparison) compareRule(was, is domain.Rule) {
 	switch {
 	case !exists:
 		r.note(kind, "The rule to %s no longer holds", lasting(was))
+	case !existed && kind == LoosensSigner:
+		r.noteUntil(is.Expires, kind, "More people may see and sign the calls of a new rule, which says to %s", lasting(is))
 	case !existed:
 		r.noteUntil(is.Expires, kind, "A new rule says to %s", lasting(is))
 	case lasting(was) != lasting(is):

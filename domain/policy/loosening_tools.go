@@ -23,6 +23,9 @@ func (c comparison) compareModules() {
 		case is.State == domain.ModuleEnabled && was.State != domain.ModuleEnabled:
 			c.noteOf(string(name), LiftsAHalt, "Modules that are enabled")
 		}
+		if is.IsConnector() && (was.URL != is.URL || !slices.Equal(was.Command, is.Command)) {
+			c.noteOf(string(name), LoosensCalls, "Modules that lead to another server, under the classes and rules that they have")
+		}
 		guardsLess := is.Sensitivity == "" || was.Sensitivity == domain.SensitiveMoney
 		if was.Sensitivity != "" && was.Sensitivity != is.Sensitivity && guardsLess {
 			c.note(LoosensCalls, "Module %s is no longer sensitive (%s)", name, was.Sensitivity)
@@ -43,7 +46,10 @@ func (c comparison) compareTools() {
 		was, is := Resolve(c.was.Workspace, name), Resolve(c.is.Workspace, name)
 		switch {
 		case is.removed != "" || is.Alias.Name != "" && was.Alias.Name == "": // a tool that an agent defines is judged as its base
-		case !was.Placed() && is.Placed() && !was.Money(): // its module is new, and has a line
+		case !was.Placed() && is.Placed(): // its module is new, and has a line
+			if was.Money() && !is.Money() {
+				c.noteOf(string(name), LoosensMoney, "New tools that do not count as money, although their names suggest it")
+			}
 		default:
 			c.compareSwitches(was, is)
 			c.compareTreatment(was, is)
@@ -65,7 +71,11 @@ func (c comparison) compareTreatment(was, is Target) {
 	if was.Money() && !is.Money() {
 		c.noteOf(name, LoosensMoney, "Tools whose calls no longer count as money")
 	}
-	if is.Money() && was.Takes.Money() != is.Takes.Money() && c.was.limitsMoney() {
+	switch {
+	case !is.Money() || was.Takes.Money() == is.Takes.Money() || !c.was.limitsMoney():
+	case was.Takes.Amount == "":
+		c.noteOf(name, LoosensMoney, "Tools whose amounts are now read, so that people with a limit can sign their calls")
+	default:
 		c.noteOf(name, LoosensMoney, "Tools whose amounts are read in another way, which limits and caps go by")
 	}
 	switch {

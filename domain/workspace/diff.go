@@ -72,6 +72,10 @@ func compare[ID ~string, T any](d *differ, noun domain.Noun, before, after map[I
 		switch thing := any(all[id]).(type) {
 		case domain.Module:
 			change.Before, change.After = withoutSecrets(change.Before, any(before[id]).(domain.Module)), withoutSecrets(change.After, thing)
+		case domain.Person:
+			if !thing.Since.Equal(any(before[id]).(domain.Person).Since) { // a newcomer, at an address that was someone else's
+				change.Before = nil
+			}
 		case domain.Rule:
 			label = ruleLabel(thing)
 		case domain.Cap:

@@ -105,7 +105,7 @@ func checkArgumentsExist(tool domain.Tool) error {
 	for _, pair := range fields {
 		field, arg := pair[0], pair[1]
 		if _, fixed := tool.Takes.FixedCurrency(); arg != "" && (field != "currency" || !fixed) && !policy.MayHave(tool, arg) {
-			return invalidAt(field, "%s has no argument %q", tool.Name, arg)
+			return invalidAt(field, "the tool %s has no argument %q", tool.Name, arg)
 		}
 	}
 	return nil

@@ -128,7 +128,7 @@ func toolOrNew(draft *domain.Workspace, name domain.ToolName) domain.Tool {
 		return tool
 	}
 	had := draft.RestrictionsOf(name)
-	return domain.Tool{Name: name, Enabled: !had.Off, Outside: had.Outside}
+	return domain.Tool{Name: name, Enabled: !had.Off, Outside: had.Outside, Takes: had.Takes}
 }
 
 // ChangeMark identifies one difference, so that what is accepted is what was seen.

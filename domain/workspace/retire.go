@@ -76,7 +76,7 @@ func (r retirer) retireTools() {
 }
 
 func (r retirer) restrictionsOf(tool domain.Tool) domain.Restrictions {
-	restrictions := domain.Restrictions{Off: !tool.Enabled, Outside: tool.Outside, Class: r.current.RestrictionsOf(tool.Name).Class}
+	restrictions := domain.Restrictions{Off: !tool.Enabled, Outside: tool.Outside, Takes: tool.Takes, Class: r.current.RestrictionsOf(tool.Name).Class}
 	if tool.Confirmed {
 		restrictions.Class = tool.Class
 	}

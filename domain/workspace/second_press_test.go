@@ -66,6 +66,8 @@ func TestWhatAChangeLoosens(t *testing.T) {
 		"groups: [{name: legal, members: [law@example.com, fin@example.com]}]":                                   "goes to the group legal: fin@example.com",
 		"groups: [{name: finance, members: [law@example.com, fin@example.com]}]":                                 "May now sign for money, up to 500.00 EUR: law@example.com",
 		"people: [{email: law@example.com, role: editor}]":                                                       "Raised from member to editor",
+		"people: [{email: law@example.com, role: auditor}]":                                                      "May read every request",
+		"modules: [{name: shop, mcp: {url: 'https://live.example.com'}}]":                                        "another server",
 		"people: [{email: near@example.com, modules: []}]":                                                       "every module",
 		"people: [{email: left@example.com, active: true}]":                                                      "Active again",
 		`settings: {money_signers: [{who: "group:finance"}]}`:                                                    "any amount, where it was up to 500.00 EUR",
