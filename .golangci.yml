@@ -54,7 +54,7 @@ linters:
         gate:
           files: ["**/domain/gate/**", "**/domain/policy/**"]
           deny:
-            - { pkg: github.com/countersign/countersign/domain/runs, desc: "runs use the gate, never the reverse" }
+            - { pkg: github.com/countersign/countersign/domain/hosted, desc: "runs use the gate, never the reverse" }
             - { pkg: github.com/countersign/countersign/domain/builtin, desc: "built-in tools use the gate, never the reverse" }
         wiring:
           files: ["**/domain/**", "**/views/**", "**/handlers/**", "**/web/*.go", "!$test"]

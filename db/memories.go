@@ -6,20 +6,20 @@ import (
 	"github.com/lib/pq"
 
 	"github.com/countersign/countersign/domain"
-	"github.com/countersign/countersign/domain/runs"
+	"github.com/countersign/countersign/domain/hosted"
 )
 
-func memoryColumns(m *runs.Memory) columns {
+func memoryColumns(m *hosted.Memory) columns {
 	return columns{{"id", &m.ID}, {"agent", &m.Agent}, {"person", &m.Person}, {"fact", &m.Fact}, {"tainted_by", &m.TaintedBy}, {"at", optionalTime{&m.At}}}
 }
 
 // Memories lists what is kept for a person, newest first.
-func (db *DB) Memories(ctx context.Context, person domain.Email) ([]runs.Memory, error) {
+func (db *DB) Memories(ctx context.Context, person domain.Email) ([]hosted.Memory, error) {
 	return selectAll(ctx, db.queries, memoryColumns, `FROM memories WHERE person = $1 ORDER BY id DESC`, person)
 }
 
 // AddMemory keeps one.
-func (db *DB) AddMemory(ctx context.Context, memory runs.Memory) error {
+func (db *DB) AddMemory(ctx context.Context, memory hosted.Memory) error {
 	return db.insert(ctx, "memories", memoryColumns(&memory)[1:])
 }
 

@@ -10,11 +10,11 @@ import (
 	"github.com/riverqueue/river"
 
 	"github.com/countersign/countersign/domain"
-	"github.com/countersign/countersign/domain/runs"
+	"github.com/countersign/countersign/domain/hosted"
 )
 
 // listedRunColumns leave out what a model is told, which can be large.
-func listedRunColumns(r *runs.Run) columns {
+func listedRunColumns(r *hosted.Run) columns {
 	return columns{
 		{"id", &r.ID}, {"agent", &r.Agent}, {"person", &r.Person}, {"starter", &r.Starter}, {"title", &r.Title},
 		{"via", &r.Via}, {"source", &r.Source}, {"parent", &r.Parent}, {"handed_by", &r.HandedBy}, {"depth", &r.Depth},
@@ -29,37 +29,37 @@ func listedRunColumns(r *runs.Run) columns {
 	}
 }
 
-func runColumns(r *runs.Run) columns {
-	return append(listedRunColumns(r), column{"system", &r.Setup.System}, column{"tools", encoded[runs.Offer]{&r.Setup.Tools}})
+func runColumns(r *hosted.Run) columns {
+	return append(listedRunColumns(r), column{"system", &r.Setup.System}, column{"tools", encoded[hosted.Offer]{&r.Setup.Tools}})
 }
 
-func numberedRunColumns(r *runs.Run) columns {
+func numberedRunColumns(r *hosted.Run) columns {
 	return append(listedRunColumns(r), column{"seq", &r.Seq})
 }
 
 // ChangeRuns commits what work did, unless it fails.
-func (db *DB) ChangeRuns(ctx context.Context, work func(runs.Tx) error) error {
+func (db *DB) ChangeRuns(ctx context.Context, work func(hosted.Tx) error) error {
 	return db.transact(ctx, nil, func(t tx) error { return work(t) })
 }
 
 // Run gives a run, without what its model is told.
-func (q queries) Run(ctx context.Context, id domain.RunID) (runs.Run, error) {
+func (q queries) Run(ctx context.Context, id domain.RunID) (hosted.Run, error) {
 	return selectOne(ctx, q, numberedRunColumns, `FROM runs WHERE id = $1`, domain.Storable(string(id)))
 }
 
 // LockRun gives a whole run, which no other transaction can change until this one ends.
-func (t tx) LockRun(ctx context.Context, id domain.RunID) (runs.Run, error) {
+func (t tx) LockRun(ctx context.Context, id domain.RunID) (hosted.Run, error) {
 	return selectOne(ctx, t.queries, runColumns, `FROM runs WHERE id = $1 FOR NO KEY UPDATE`, id)
 }
 
 // HoldRun locks a run, and reports whether it is still going.
 func (t tx) HoldRun(ctx context.Context, id domain.RunID) (open bool, err error) {
-	status, err := selectOne(ctx, t.queries, only[runs.Status]("status"), `FROM runs WHERE id = $1 FOR NO KEY UPDATE`, id)
+	status, err := selectOne(ctx, t.queries, only[hosted.Status]("status"), `FROM runs WHERE id = $1 FOR NO KEY UPDATE`, id)
 	return status.Open(), err
 }
 
 // Runs lists one page of runs.
-func (q queries) Runs(ctx context.Context, filter runs.Filter) ([]runs.Run, error) {
+func (q queries) Runs(ctx context.Context, filter hosted.Filter) ([]hosted.Run, error) {
 	var p parameters
 	conditions := p.allOf([]equality{
 		{"agent", string(filter.Agent)}, {"via", string(filter.Via)}, {"source", filter.Source}, {"parent", string(filter.Parent)},
@@ -87,18 +87,18 @@ func (t tx) CountOpenRuns(ctx context.Context, person domain.Email) (count int, 
 }
 
 // InsertRun stores a new run.
-func (t tx) InsertRun(ctx context.Context, run runs.Run) error {
+func (t tx) InsertRun(ctx context.Context, run hosted.Run) error {
 	return t.insert(ctx, "runs", runColumns(&run))
 }
 
 // UpdateRun stores a run that has been locked.
-func (t tx) UpdateRun(ctx context.Context, run runs.Run) error {
+func (t tx) UpdateRun(ctx context.Context, run hosted.Run) error {
 	return t.update(ctx, "runs", string(run.ID), runColumns(&run)[1:])
 }
 
 // WakeRun leaves a job behind that takes the run forward.
 func (t tx) WakeRun(ctx context.Context, id domain.RunID) error {
-	_, err := t.jobs.InsertTx(ctx, t.sql, runs.AdvanceJob{Run: id}, &river.InsertOpts{Queue: runs.Queue})
+	_, err := t.jobs.InsertTx(ctx, t.sql, hosted.AdvanceJob{Run: id}, &river.InsertOpts{Queue: hosted.Queue})
 	return err
 }
 
@@ -126,14 +126,14 @@ func (db *DB) WakeOverdue(ctx context.Context, now, dueAgain time.Time) error {
 	})
 }
 
-func tickColumns(t *runs.Tick) columns {
+func tickColumns(t *hosted.Tick) columns {
 	return columns{{"schedule", &t.Schedule}, {"at", optionalTime{&t.At}}, {"run", &t.Run}, {"skipped", &t.Skipped}}
 }
 
 // Ticks gives every schedule's last tick.
-func (db *DB) Ticks(ctx context.Context) (map[domain.ScheduleID]runs.Tick, error) {
+func (db *DB) Ticks(ctx context.Context) (map[domain.ScheduleID]hosted.Tick, error) {
 	all, err := selectAll(ctx, db.queries, tickColumns, `FROM ticks`)
-	ticks := map[domain.ScheduleID]runs.Tick{}
+	ticks := map[domain.ScheduleID]hosted.Tick{}
 	for _, tick := range all {
 		ticks[tick.Schedule] = tick
 	}
@@ -141,14 +141,14 @@ func (db *DB) Ticks(ctx context.Context) (map[domain.ScheduleID]runs.Tick, error
 }
 
 // LockTick makes a schedule's ticks take turns, and gives the last.
-func (t tx) LockTick(ctx context.Context, schedule domain.ScheduleID) (runs.Tick, error) {
+func (t tx) LockTick(ctx context.Context, schedule domain.ScheduleID) (hosted.Tick, error) {
 	if err := t.exec(ctx, `INSERT INTO ticks (schedule) VALUES ($1) ON CONFLICT DO NOTHING`, schedule); err != nil {
-		return runs.Tick{}, err
+		return hosted.Tick{}, err
 	}
 	return selectOne(ctx, t.queries, tickColumns, `FROM ticks WHERE schedule = $1 FOR UPDATE`, schedule)
 }
 
 // SaveTick stores a tick.
-func (t tx) SaveTick(ctx context.Context, tick runs.Tick) error {
+func (t tx) SaveTick(ctx context.Context, tick hosted.Tick) error {
 	return t.upsert(ctx, "ticks", tickColumns(&tick))
 }

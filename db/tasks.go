@@ -11,7 +11,7 @@ import (
 	"github.com/jmoiron/sqlx"
 
 	"github.com/countersign/countersign/domain"
-	"github.com/countersign/countersign/domain/runs"
+	"github.com/countersign/countersign/domain/hosted"
 )
 
 // taskStatus follows from the task's run, so that a run which ends need not lock its task.
@@ -32,14 +32,14 @@ func (f fieldValues) Scan(stored any) error {
 	return json.Unmarshal(fmt.Appendf(nil, "%s", stored), f.values)
 }
 
-func taskColumns(t *runs.Task) columns {
+func taskColumns(t *hosted.Task) columns {
 	return columns{
 		{"id", &t.ID}, {"title", &t.Title}, {"notes", &t.Notes}, {"fields", fieldValues{&t.Values}}, {"person", &t.Person}, {"agent", &t.Agent},
 		{"done", &t.Done}, {"acts_for", &t.ActsFor}, {"tainted_by", &t.TaintedBy}, {"run", &t.Run}, {"updated_at", optionalTime{&t.UpdatedAt}},
 	}
 }
 
-func listedTaskColumns(t *runs.Task) columns {
+func listedTaskColumns(t *hosted.Task) columns {
 	listed := append(taskColumns(t), column{taskStatus, &t.Status})
 	// One that its agent has finished is as done as one that was ticked, and is reopened the same way.
 	listed[slices.IndexFunc(listed, func(c column) bool { return c.name == "done" })].name = taskStatus + " = 'done'"
@@ -47,7 +47,7 @@ func listedTaskColumns(t *runs.Task) columns {
 }
 
 // Tasks lists one page of tasks.
-func (db *DB) Tasks(ctx context.Context, filter runs.TaskFilter) ([]runs.Task, error) {
+func (db *DB) Tasks(ctx context.Context, filter hosted.TaskFilter) ([]hosted.Task, error) {
 	var p parameters
 	conditions := p.allOf(equality{"person", string(filter.Person)}, equality{"agent", string(filter.Agent)})
 	if filter.ID != 0 {
@@ -64,7 +64,7 @@ func (db *DB) Tasks(ctx context.Context, filter runs.TaskFilter) ([]runs.Task, e
 }
 
 // LockTask gives a task that no other transaction can change. For number 0 it gives a blank one with the next number.
-func (t tx) LockTask(ctx context.Context, id runs.TaskID) (task runs.Task, err error) {
+func (t tx) LockTask(ctx context.Context, id hosted.TaskID) (task hosted.Task, err error) {
 	if id == 0 {
 		err = sqlx.GetContext(ctx, t, &task.ID, `SELECT nextval(pg_get_serial_sequence('tasks', 'id'))`)
 		return task, err
@@ -73,26 +73,26 @@ func (t tx) LockTask(ctx context.Context, id runs.TaskID) (task runs.Task, err e
 }
 
 // SaveTask stores a task.
-func (t tx) SaveTask(ctx context.Context, task runs.Task) error {
+func (t tx) SaveTask(ctx context.Context, task hosted.Task) error {
 	return t.upsert(ctx, "tasks", taskColumns(&task))
 }
 
 // DeleteTask deletes one.
-func (t tx) DeleteTask(ctx context.Context, id runs.TaskID) error {
+func (t tx) DeleteTask(ctx context.Context, id hosted.TaskID) error {
 	return t.exec(ctx, `DELETE FROM tasks WHERE id = $1`, id)
 }
 
-func fieldColumns(f *runs.Field) columns {
+func fieldColumns(f *hosted.Field) columns {
 	return columns{{"name", &f.Name}, {"type", &f.Type}, {"tainted_by", &f.TaintedBy}}
 }
 
 // Fields lists the custom fields, in the order in which they were added.
-func (q queries) Fields(ctx context.Context) ([]runs.Field, error) {
+func (q queries) Fields(ctx context.Context) ([]hosted.Field, error) {
 	return selectAll(ctx, q, fieldColumns, `FROM task_fields ORDER BY seq`)
 }
 
 // LockFields lists them, and keeps them as they are.
-func (t tx) LockFields(ctx context.Context) ([]runs.Field, error) {
+func (t tx) LockFields(ctx context.Context) ([]hosted.Field, error) {
 	if err := t.takeTurn(ctx, "task fields"); err != nil {
 		return nil, err
 	}
@@ -100,7 +100,7 @@ func (t tx) LockFields(ctx context.Context) ([]runs.Field, error) {
 }
 
 // AddField adds one.
-func (t tx) AddField(ctx context.Context, field runs.Field) error {
+func (t tx) AddField(ctx context.Context, field hosted.Field) error {
 	return t.insert(ctx, "task_fields", fieldColumns(&field))
 }
 

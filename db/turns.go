@@ -10,10 +10,10 @@ import (
 
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/gate"
-	"github.com/countersign/countersign/domain/runs"
+	"github.com/countersign/countersign/domain/hosted"
 )
 
-func turnColumns(t *runs.Turn) columns {
+func turnColumns(t *hosted.Turn) columns {
 	return columns{{"seq", &t.Seq}, {"at", optionalTime{&t.At}}, {"by_model", &t.ByModel}, {"said", &t.Text}, {"raw", rawJSON{&t.Raw}}, {"tokens", &t.Tokens}}
 }
 
@@ -30,7 +30,7 @@ func answerColumns(r *gate.Result, at *time.Time) columns {
 
 // callRow is a call with its turn.
 type callRow struct {
-	runs.Call
+	hosted.Call
 	turn int
 }
 
@@ -40,7 +40,7 @@ func callColumns(c *callRow) columns {
 }
 
 // Turns gives a run's turns in order, with their calls.
-func (db *DB) Turns(ctx context.Context, id domain.RunID) ([]runs.Turn, error) {
+func (db *DB) Turns(ctx context.Context, id domain.RunID) ([]hosted.Turn, error) {
 	run := domain.Storable(string(id))
 	turns, err := selectAll(ctx, db.queries, turnColumns, `FROM turns WHERE run = $1 ORDER BY seq`, run)
 	if err != nil {
@@ -54,7 +54,7 @@ func (db *DB) Turns(ctx context.Context, id domain.RunID) ([]runs.Turn, error) {
 }
 
 // AddTurn adds a turn, with its calls, to a run that has been locked.
-func (t tx) AddTurn(ctx context.Context, run domain.RunID, turn runs.Turn) error {
+func (t tx) AddTurn(ctx context.Context, run domain.RunID, turn hosted.Turn) error {
 	if err := sqlx.GetContext(ctx, t, &turn.Seq, `SELECT count(*) FROM turns WHERE run = $1`, run); err != nil {
 		return err
 	}

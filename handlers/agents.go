@@ -11,7 +11,7 @@ import (
 
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/gate"
-	"github.com/countersign/countersign/domain/runs"
+	"github.com/countersign/countersign/domain/hosted"
 	"github.com/countersign/countersign/domain/workspace"
 	"github.com/countersign/countersign/views"
 )
@@ -137,13 +137,13 @@ func (p Pages) AgentWork(v Visit) error {
 		return err
 	}
 	var work views.Work
-	if work.Tasks, err = p.Runs.Tasks(v.ctx(), runs.TaskFilter{Agent: agent.Name, Statuses: unfinished, Limit: pageSize}); err != nil {
+	if work.Tasks, err = p.Runs.Tasks(v.ctx(), hosted.TaskFilter{Agent: agent.Name, Statuses: unfinished, Limit: pageSize}); err != nil {
 		return err
 	}
 	if work.Ticks, err = p.Runs.Ticks(v.ctx()); err != nil {
 		return err
 	}
-	if work.Runs, err = p.runList(v, runs.Filter{Agent: agent.Name, SinceVersion: v.Workspace.Retired[domain.RefTo(domain.NounAgent, agent.Name)].Version}); err != nil {
+	if work.Runs, err = p.runList(v, hosted.Filter{Agent: agent.Name, SinceVersion: v.Workspace.Retired[domain.RefTo(domain.NounAgent, agent.Name)].Version}); err != nil {
 		return err
 	}
 	if work.Activity, err = p.Insight.Activity(v.ctx(), v.Person, agent.Name); err != nil {

@@ -11,12 +11,12 @@ import (
 
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/account"
-	"github.com/countersign/countersign/domain/app"
 	"github.com/countersign/countersign/domain/audit"
 	"github.com/countersign/countersign/domain/gate"
+	"github.com/countersign/countersign/domain/hosted"
 	"github.com/countersign/countersign/domain/insight"
 	"github.com/countersign/countersign/domain/notify"
-	"github.com/countersign/countersign/domain/runs"
+	"github.com/countersign/countersign/domain/oauth"
 	"github.com/countersign/countersign/domain/secret"
 	"github.com/countersign/countersign/domain/workspace"
 	"github.com/countersign/countersign/views"
@@ -27,11 +27,11 @@ type Pages struct {
 	Gate       *gate.Gate
 	Workspace  *workspace.Service
 	Accounts   *account.Service
-	Runs       *runs.Engine
+	Runs       *hosted.Engine
 	Passkeys   *account.Passkeys
 	Log        *audit.Service
 	Insight    *insight.Service
-	Apps       *app.Service
+	Apps       *oauth.Service
 	Notices    *notify.Service
 	Connectors Connectors
 	Models     Models

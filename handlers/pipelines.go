@@ -9,14 +9,14 @@ import (
 	"github.com/a-h/templ"
 
 	"github.com/countersign/countersign/domain"
-	"github.com/countersign/countersign/domain/runs"
+	"github.com/countersign/countersign/domain/hosted"
 	"github.com/countersign/countersign/domain/workspace"
 	"github.com/countersign/countersign/views"
 )
 
 // Pipelines lists them, and their latest runs.
 func (p Pages) Pipelines(v Visit) error {
-	latest, err := p.runList(v, runs.Filter{Via: domain.ViaPipeline, Topmost: true})
+	latest, err := p.runList(v, hosted.Filter{Via: domain.ViaPipeline, Topmost: true})
 	if err != nil {
 		return err
 	}
@@ -31,7 +31,7 @@ func (p Pages) Pipeline(v Visit) error {
 	}
 	view := func(f views.Form) templ.Component { return views.Pipeline(pipeline, f) }
 	return p.edit(v, editor{mark: workspace.MarkOf(pipeline), view: view, save: func(in *typed) error {
-		run, err := p.Runs.StartPipeline(v.ctx(), v.actor(), pipeline.Name, in.seen(), in.text("input", runs.MaxPrompt))
+		run, err := p.Runs.StartPipeline(v.ctx(), v.actor(), pipeline.Name, in.seen(), in.text("input", hosted.MaxPrompt))
 		if err != nil {
 			return err
 		}

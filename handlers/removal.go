@@ -10,8 +10,8 @@ import (
 
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/gate"
+	"github.com/countersign/countersign/domain/hosted"
 	"github.com/countersign/countersign/domain/policy"
-	"github.com/countersign/countersign/domain/runs"
 	"github.com/countersign/countersign/domain/workspace"
 	"github.com/countersign/countersign/views"
 )
@@ -81,7 +81,7 @@ func (p Pages) beyond(v Visit, after *policy.Snapshot) (b views.Beyond, err erro
 		} else if is.Name != "" {
 			b.Modelless = append(b.Modelless, name)
 		}
-		tasks, err := p.Runs.Tasks(v.ctx(), runs.TaskFilter{Agent: name, Statuses: unfinished, Limit: enough})
+		tasks, err := p.Runs.Tasks(v.ctx(), hosted.TaskFilter{Agent: name, Statuses: unfinished, Limit: enough})
 		if b.Tasks = append(b.Tasks, tasks...); err != nil {
 			return b, err
 		}

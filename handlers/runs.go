@@ -9,18 +9,18 @@ import (
 	"github.com/a-h/templ"
 
 	"github.com/countersign/countersign/domain"
-	"github.com/countersign/countersign/domain/runs"
+	"github.com/countersign/countersign/domain/hosted"
 	"github.com/countersign/countersign/views"
 )
 
 // Chat starts a conversation, and lists the visitor's earlier ones.
 func (p Pages) Chat(v Visit) error {
-	past, err := p.runList(v, runs.Filter{Via: domain.ViaChat, Topmost: true})
+	past, err := p.runList(v, hosted.Filter{Via: domain.ViaChat, Topmost: true})
 	if err != nil {
 		return err
 	}
 	values := fields("agent", cmp.Or(v.QueryParam("name"), string(domain.Assistant)), "level", views.Approval)
-	if runs.CanChat(v.Workspace.Workspace, domain.AgentName(values.Get("agent"))) != nil {
+	if hosted.CanChat(v.Workspace.Workspace, domain.AgentName(values.Get("agent"))) != nil {
 		values.Del("agent")
 	}
 	if auto, err := p.Runs.PrefersAuto(v.ctx(), v.actor()); err != nil {
@@ -42,15 +42,15 @@ func (p Pages) Chat(v Visit) error {
 }
 
 // message also keeps the Assistant's switch as the visitor has left it.
-func (p Pages) message(v Visit, in *typed) (message runs.Message, err error) {
-	message = runs.Message{Text: in.Get("prompt"), Plan: in.on("plan"), Auto: in.Get("level") == views.Auto}
+func (p Pages) message(v Visit, in *typed) (message hosted.Message, err error) {
+	message = hosted.Message{Text: in.Get("prompt"), Plan: in.on("plan"), Auto: in.Get("level") == views.Auto}
 	if in.Has("level") {
 		err = p.Runs.SetPrefersAuto(v.ctx(), v.actor(), message.Auto)
 	}
 	return message, err
 }
 
-func (p Pages) runList(v Visit, filter runs.Filter) (list views.RunList, err error) {
+func (p Pages) runList(v Visit, filter hosted.Filter) (list views.RunList, err error) {
 	const perPage = 30
 	filter.Limit = perPage + 1
 	filter.Before, _ = strconv.ParseInt(v.QueryParam("before"), 10, 64) // with no place to go on from, it starts at the top

@@ -7,7 +7,7 @@ import (
 	"github.com/a-h/templ"
 
 	"github.com/countersign/countersign/domain"
-	"github.com/countersign/countersign/domain/runs"
+	"github.com/countersign/countersign/domain/hosted"
 	"github.com/countersign/countersign/domain/workspace"
 	"github.com/countersign/countersign/views"
 )
@@ -67,7 +67,7 @@ func (in *typed) times(schedule domain.Schedule) domain.Schedule {
 }
 
 func (in *typed) prompt(field string) string {
-	text := in.text(field, runs.MaxPrompt)
+	text := in.text(field, hosted.MaxPrompt)
 	if text == "" {
 		in.fail(field, errors.New("say what the agent is to do"))
 	}

@@ -9,27 +9,27 @@ import (
 	"github.com/a-h/templ"
 
 	"github.com/countersign/countersign/domain"
-	"github.com/countersign/countersign/domain/runs"
+	"github.com/countersign/countersign/domain/hosted"
 	"github.com/countersign/countersign/domain/workspace"
 	"github.com/countersign/countersign/views"
 )
 
-var unfinished = slices.DeleteFunc(runs.TaskStatuses(), func(status runs.TaskStatus) bool { return status == runs.TaskDone })
+var unfinished = slices.DeleteFunc(hosted.TaskStatuses(), func(status hosted.TaskStatus) bool { return status == hosted.TaskDone })
 
 // taskNumber is 0, which no task has, for what is no number.
-func taskNumber(text string) runs.TaskID {
+func taskNumber(text string) hosted.TaskID {
 	number, _ := strconv.ParseInt(text, 10, 64)
-	return runs.TaskID(number)
+	return hosted.TaskID(number)
 }
 
 // Tasks shows one list of them.
 func (p Pages) Tasks(v Visit) error {
-	list, filter := v.QueryParam("list"), runs.TaskFilter{Statuses: unfinished, Before: taskNumber(v.QueryParam("before")), Limit: pageSize + 1}
+	list, filter := v.QueryParam("list"), hosted.TaskFilter{Statuses: unfinished, Before: taskNumber(v.QueryParam("before")), Limit: pageSize + 1}
 	switch list {
 	case "mine":
 		filter.Person = v.Person.Email
 	case "blocked", "done":
-		filter.Statuses = []runs.TaskStatus{runs.TaskStatus(list)}
+		filter.Statuses = []hosted.TaskStatus{hosted.TaskStatus(list)}
 	default:
 		list = "open"
 	}
@@ -37,7 +37,7 @@ func (p Pages) Tasks(v Visit) error {
 	if err != nil {
 		return err
 	}
-	var next runs.TaskID
+	var next hosted.TaskID
 	if len(tasks) > pageSize {
 		tasks, next = tasks[:pageSize], tasks[pageSize-1].ID
 	}
@@ -46,7 +46,7 @@ func (p Pages) Tasks(v Visit) error {
 
 // NewTask adds one, for the agent that the address names, if it names one.
 func (p Pages) NewTask(v Visit) error {
-	return p.editTask(v, runs.Task{Brief: runs.Brief{Agent: domain.AgentName(v.QueryParam("name"))}}, workspace.AsNew)
+	return p.editTask(v, hosted.Task{Brief: hosted.Brief{Agent: domain.AgentName(v.QueryParam("name"))}}, workspace.AsNew)
 }
 
 // Task shows one, and changes it.
@@ -58,7 +58,7 @@ func (p Pages) Task(v Visit) error {
 	return p.editTask(v, task, workspace.MarkOf(task.Brief))
 }
 
-func (p Pages) editTask(v Visit, task runs.Task, mark workspace.Mark) error {
+func (p Pages) editTask(v Visit, task hosted.Task, mark workspace.Mark) error {
 	custom, err := p.Runs.Fields(v.ctx())
 	if err != nil {
 		return err
@@ -73,7 +73,7 @@ func (p Pages) editTask(v Visit, task runs.Task, mark workspace.Mark) error {
 	}
 	view := func(f views.Form) templ.Component { return state.Page(custom, f) }
 	return p.edit(v, editor{values: values, mark: mark, view: view, save: func(in *typed) error {
-		saved, err := p.Runs.ChangeTask(v.ctx(), runs.Hand{Actor: v.actor()}, task.ID, func(brief *runs.Brief) error {
+		saved, err := p.Runs.ChangeTask(v.ctx(), hosted.Hand{Actor: v.actor()}, task.ID, func(brief *hosted.Brief) error {
 			if task.ID != 0 && workspace.MarkOf(*brief) != in.seen() {
 				return workspace.ErrChanged
 			}
@@ -90,13 +90,13 @@ func (p Pages) editTask(v Visit, task runs.Task, mark workspace.Mark) error {
 	}})
 }
 
-func (p Pages) stateOf(v Visit, task runs.Task) (state views.TaskState, err error) {
+func (p Pages) stateOf(v Visit, task hosted.Task) (state views.TaskState, err error) {
 	state.Task = task
 	if state.Run, err = p.Runs.Run(v.ctx(), v.actor(), task.Run); err != nil && !domain.HasCode(err, domain.CodeNotFound) {
 		return state, err
 	}
 	if task.ID != 0 {
-		if state.Runs, err = p.Runs.Runs(v.ctx(), v.actor(), runs.Filter{Via: domain.ViaTask, Source: task.ID.String(), Topmost: true, Limit: pageSize}); err != nil {
+		if state.Runs, err = p.Runs.Runs(v.ctx(), v.actor(), hosted.Filter{Via: domain.ViaTask, Source: task.ID.String(), Topmost: true, Limit: pageSize}); err != nil {
 			return state, err
 		}
 	}
@@ -126,7 +126,7 @@ func (p Pages) RetryTask(v Visit) error {
 func (p Pages) RemoveTask(v Visit) error {
 	id := taskNumber(v.Param("id"))
 	question := views.Question{Title: "Remove task " + id.String() + "?", Text: "An agent that is working on it stops.", Button: "Remove it for good", Section: "/tasks", Back: id.Path()}
-	return p.afterAsking(v, question, func() error { return p.Runs.DeleteTask(v.ctx(), runs.Hand{Actor: v.actor()}, id) })
+	return p.afterAsking(v, question, func() error { return p.Runs.DeleteTask(v.ctx(), hosted.Hand{Actor: v.actor()}, id) })
 }
 
 // Fields lists the custom fields, and adds one.
@@ -136,11 +136,11 @@ func (p Pages) Fields(v Visit) error {
 		return err
 	}
 	return p.edit(v, editor{view: func(f views.Form) templ.Component { return views.Fields(custom, f) }, save: func(in *typed) error {
-		field := runs.Field{Name: in.Get("name"), Type: read(in, "type", runs.ParseFieldType)}
+		field := hosted.Field{Name: in.Get("name"), Type: read(in, "type", hosted.ParseFieldType)}
 		if in.err != nil {
 			return in.err
 		}
-		if err := p.Runs.AddField(v.ctx(), runs.Hand{Actor: v.actor()}, field); err != nil {
+		if err := p.Runs.AddField(v.ctx(), hosted.Hand{Actor: v.actor()}, field); err != nil {
 			return err
 		}
 		return v.done(views.Saved, "/tasks/fields")

@@ -10,7 +10,7 @@ import (
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/exact"
 	"github.com/countersign/countersign/domain/gate"
-	"github.com/countersign/countersign/domain/runs"
+	"github.com/countersign/countersign/domain/hosted"
 )
 
 // Card is a request as it is shown in one place.
@@ -126,7 +126,7 @@ func isTainted(c gate.Card) bool {
 }
 
 func mayOpenRun(ctx context.Context, c gate.Card) bool {
-	return runs.Run{Person: c.Person, Origin: runs.Origin{Via: c.Via}}.ReadableBy(reader(ctx))
+	return hosted.Run{Person: c.Person, Origin: hosted.Origin{Via: c.Via}}.ReadableBy(reader(ctx))
 }
 
 func pipelineOf(c gate.Card) string {

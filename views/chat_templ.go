@@ -11,7 +11,7 @@ import templruntime "github.com/a-h/templ/runtime"
 
 import (
 	"github.com/countersign/countersign/domain"
-	"github.com/countersign/countersign/domain/runs"
+	"github.com/countersign/countersign/domain/hosted"
 )
 
 // The values of the Assistant's switch.
@@ -72,7 +72,7 @@ func Chat(past RunList, f Form) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if agents := agentOptions(ctx, func(a domain.Agent) bool { return runs.CanChat(workspaceOf(ctx).Workspace, a.Name) == nil }); len(agents) == 0 {
+			if agents := agentOptions(ctx, func(a domain.Agent) bool { return hosted.CanChat(workspaceOf(ctx).Workspace, a.Name) == nil }); len(agents) == 0 {
 				templ_7745c5c3_Var4 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 					templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 					templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)

@@ -14,14 +14,14 @@ import (
 	"strings"
 
 	"github.com/countersign/countersign/domain"
-	"github.com/countersign/countersign/domain/app"
+	"github.com/countersign/countersign/domain/oauth"
 	"github.com/countersign/countersign/domain/workspace"
 )
 
 // AsBefore, with a key's name behind it, gives an app the key that it had.
 const AsBefore = "key:"
 
-func reconnections(ctx context.Context, wish app.Wish) (options []option) {
+func reconnections(ctx context.Context, wish oauth.Wish) (options []option) {
 	for _, key := range byName(workspaceOf(ctx).Keys) {
 		// Many apps are programs on this device, so the name that they give tells them apart.
 		if workspace.MayReconnect(workspaceOf(ctx).Workspace, reader(ctx), key, wish.App()) && strings.HasPrefix(string(key.Name), wish.Name+"-") {
@@ -35,7 +35,7 @@ func reconnections(ctx context.Context, wish app.Wish) (options []option) {
 }
 
 // Consent asks whether an app may act for the reader, and as which agent.
-func Consent(wish app.Wish, f Form) templ.Component {
+func Consent(wish oauth.Wish, f Form) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

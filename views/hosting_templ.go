@@ -11,7 +11,7 @@ import templruntime "github.com/a-h/templ/runtime"
 
 import (
 	"github.com/countersign/countersign/domain"
-	"github.com/countersign/countersign/domain/runs"
+	"github.com/countersign/countersign/domain/hosted"
 )
 
 // hosting is the part of Configure for an agent that runs here.
@@ -160,7 +160,7 @@ func tooManyTools(agent domain.Agent) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		if advice := runs.TooManyTools(workspaceOf(ctx), agent); advice != "" {
+		if advice := hosted.TooManyTools(workspaceOf(ctx), agent); advice != "" {
 			templ_7745c5c3_Var4 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 				templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 				templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)

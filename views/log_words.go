@@ -8,7 +8,7 @@ import (
 
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/audit"
-	"github.com/countersign/countersign/domain/runs"
+	"github.com/countersign/countersign/domain/hosted"
 	"github.com/countersign/countersign/domain/workspace"
 )
 
@@ -120,7 +120,7 @@ func sentenceOf(w *domain.Workspace, e domain.Entry) logSentence {
 			s.who, s.did = disconnection(e.Actor)
 		}
 	case domain.EntryRun:
-		s.look, s.did = cmp.Or(runLooks[runs.Status(e.Event)], look{capitalised(e.Event), toneCalm, iconAgent}), channelWords[e.Actor.Via]
+		s.look, s.did = cmp.Or(runLooks[hosted.Status(e.Event)], look{capitalised(e.Event), toneCalm, iconAgent}), channelWords[e.Actor.Via]
 		s.who, s.forWhom, s.end = "A run of "+string(e.Agent), person, cmp.Or(runEndings[e.Event], e.Event)
 		if e.Agent == "" {
 			s.who, s.did = "A pipeline", ""

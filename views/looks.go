@@ -5,7 +5,7 @@ import (
 
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/gate"
-	"github.com/countersign/countersign/domain/runs"
+	"github.com/countersign/countersign/domain/hosted"
 )
 
 // A status has one word, colour and icon, on whichever page it is shown.
@@ -29,13 +29,13 @@ var statusLooks = map[domain.Status]look{
 
 var running = look{"Running", toneCalm, iconClock}
 
-var runLooks = map[runs.Status]look{
-	runs.Running:   running,
-	runs.Waiting:   {"Waiting", toneCalm, iconClock},
-	runs.Done:      statusLooks[domain.StatusDone],
-	runs.Stopped:   {"Stopped", toneCalm, iconBan},
-	runs.Cancelled: statusLooks[domain.StatusCancelled],
-	runs.Failed:    statusLooks[domain.StatusFailed],
+var runLooks = map[hosted.Status]look{
+	hosted.Running:   running,
+	hosted.Waiting:   {"Waiting", toneCalm, iconClock},
+	hosted.Done:      statusLooks[domain.StatusDone],
+	hosted.Stopped:   {"Stopped", toneCalm, iconBan},
+	hosted.Cancelled: statusLooks[domain.StatusCancelled],
+	hosted.Failed:    statusLooks[domain.StatusFailed],
 }
 
 func lookOf(c gate.Card) look {
@@ -48,10 +48,10 @@ func lookOf(c gate.Card) look {
 	return statusLooks[c.Status]
 }
 
-func lookOfCall(call runs.Call, handed runs.Run) look {
+func lookOfCall(call hosted.Call, handed hosted.Run) look {
 	switch ruled, status := !call.Ruled.At.IsZero(), call.Result.Status; {
-	case handed.Status == runs.Stopped: // its model is told that as a refusal
-		return runLooks[runs.Stopped]
+	case handed.Status == hosted.Stopped: // its model is told that as a refusal
+		return runLooks[hosted.Stopped]
 	case status == domain.StatusFailed && !ruled:
 		return look{"Invalid", toneDanger, iconAlert}
 	case status == domain.StatusFailed && call.Ruled.Effect == domain.Deny:
@@ -63,7 +63,7 @@ func lookOfCall(call runs.Call, handed runs.Run) look {
 	}
 }
 
-var taskLooks = map[runs.TaskStatus]look{
-	runs.TaskOpen: {"Open", toneCalm, ""}, runs.TaskWorking: runLooks[runs.Running], runs.TaskWaiting: runLooks[runs.Waiting],
-	runs.TaskBlocked: {"Blocked", toneDanger, iconAlert}, runs.TaskUnreported: {"Needs a look", toneMoney, iconAlert}, runs.TaskDone: runLooks[runs.Done],
+var taskLooks = map[hosted.TaskStatus]look{
+	hosted.TaskOpen: {"Open", toneCalm, ""}, hosted.TaskWorking: runLooks[hosted.Running], hosted.TaskWaiting: runLooks[hosted.Waiting],
+	hosted.TaskBlocked: {"Blocked", toneDanger, iconAlert}, hosted.TaskUnreported: {"Needs a look", toneMoney, iconAlert}, hosted.TaskDone: runLooks[hosted.Done],
 }

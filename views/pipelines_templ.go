@@ -16,7 +16,7 @@ import (
 	"strconv"
 
 	"github.com/countersign/countersign/domain"
-	"github.com/countersign/countersign/domain/runs"
+	"github.com/countersign/countersign/domain/hosted"
 )
 
 // Pipelines lists them, and their latest runs.
@@ -367,7 +367,7 @@ func pipelineSteps(steps []domain.PipelineStep, done int) templ.Component {
 	})
 }
 
-func stepTaken(run runs.Run) templ.Component {
+func stepTaken(run hosted.Run) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

@@ -12,13 +12,13 @@ import templruntime "github.com/a-h/templ/runtime"
 import (
 	"context"
 	"fmt"
-	"github.com/countersign/countersign/domain/insight"
 	"slices"
 	"strings"
 
 	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/hosted"
+	"github.com/countersign/countersign/domain/insight"
 	"github.com/countersign/countersign/domain/policy"
-	"github.com/countersign/countersign/domain/runs"
 	"github.com/countersign/countersign/domain/workspace"
 )
 
@@ -39,7 +39,7 @@ type Beyond struct {
 	Loosenings []policy.Loosening
 	Replay     *insight.Replay
 	Unsignable int // waiting requests for tools that their agent would lose
-	Tasks      []runs.Task
+	Tasks      []hosted.Task
 	Modelless  []domain.AgentName // that stay, and could no longer run here
 	Pipelines  []domain.PipelineName
 }

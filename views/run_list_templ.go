@@ -12,12 +12,12 @@ import templruntime "github.com/a-h/templ/runtime"
 import (
 	"strconv"
 
-	"github.com/countersign/countersign/domain/runs"
+	"github.com/countersign/countersign/domain/hosted"
 )
 
 // RunList is one page of runs.
 type RunList struct {
-	Runs []runs.Run
+	Runs []hosted.Run
 	Path string // of the page that it is on, with a query
 	Next int64
 }

@@ -16,13 +16,13 @@ import (
 
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/exact"
-	"github.com/countersign/countersign/domain/runs"
+	"github.com/countersign/countersign/domain/hosted"
 )
 
 var sectionsOfRuns = map[domain.Channel]string{domain.ViaChat: "/chat", domain.ViaTask: "/tasks", domain.ViaPipeline: "/pipelines"}
 
 // Run shows each step, verdict and wait of a run. For a conversation it is the chat.
-func Run(story runs.Story, f Form) templ.Component {
+func Run(story hosted.Story, f Form) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -172,7 +172,7 @@ func Run(story runs.Story, f Form) templ.Component {
 }
 
 // RunUpdates brings a run's page up to date, out of band.
-func RunUpdates(story runs.Story, shown Shown) templ.Component {
+func RunUpdates(story hosted.Story, shown Shown) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -296,7 +296,7 @@ func (p piece) shown(outOfBand bool) templ.Component {
 	})
 }
 
-func wayBack(run runs.Run) templ.Component {
+func wayBack(run hosted.Run) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -398,7 +398,7 @@ func taintBadge(source domain.ToolName) templ.Component {
 	})
 }
 
-func runMeter(run runs.Run) templ.Component {
+func runMeter(run hosted.Run) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -495,7 +495,7 @@ func runMeter(run runs.Run) templ.Component {
 	})
 }
 
-func whoAndHow(w *domain.Workspace, run runs.Run) string {
+func whoAndHow(w *domain.Workspace, run hosted.Run) string {
 	how := "for " + w.Label(run.Person) + ", " + channelWords[run.Via] + unless(run.HandedBy == "", ", handed on by "+string(run.HandedBy))
 	if run.IsPipeline() {
 		return "Started by " + w.Label(run.Starter) + unless(run.Person == run.Starter, ", and now acting for "+w.Label(run.Person))
@@ -503,7 +503,7 @@ func whoAndHow(w *domain.Workspace, run runs.Run) string {
 	return string(run.Agent) + " " + how
 }
 
-func runControls(run runs.Run, ran []runs.Effect) templ.Component {
+func runControls(run hosted.Run, ran []hosted.Effect) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -542,18 +542,18 @@ func runControls(run runs.Run, ran []runs.Effect) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if run.Status != runs.Done {
+		if run.Status != hosted.Done {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 25, "<div class=\"controls row spread\" role=\"status\"><div class=\"why small\">")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
 			switch run.Status {
-			case runs.Running:
+			case hosted.Running:
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 26, "Running…")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-			case runs.Waiting:
+			case hosted.Waiting:
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 27, "It is waiting, and then carries on by itself.")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -660,7 +660,7 @@ func runControls(run runs.Run, ran []runs.Effect) templ.Component {
 	})
 }
 
-func said(run runs.Run, turn runs.Turn) templ.Component {
+func said(run hosted.Run, turn hosted.Turn) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -727,7 +727,7 @@ func said(run runs.Run, turn runs.Turn) templ.Component {
 	})
 }
 
-func drafted(run runs.Run) templ.Component {
+func drafted(run hosted.Run) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -772,7 +772,7 @@ func drafted(run runs.Run) templ.Component {
 	})
 }
 
-func answered(run runs.Run, text string) templ.Component {
+func answered(run hosted.Run, text string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -830,7 +830,7 @@ func answered(run runs.Run, text string) templ.Component {
 	})
 }
 
-func callLine(call runs.Call, handed runs.Run) templ.Component {
+func callLine(call hosted.Call, handed hosted.Run) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

@@ -12,7 +12,7 @@ import (
 
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/gate"
-	"github.com/countersign/countersign/domain/runs"
+	"github.com/countersign/countersign/domain/hosted"
 )
 
 // piece is a part of a live page. One that can still change has a state, and a run's are only ever added to.
@@ -47,14 +47,14 @@ func (s Shown) isBehindOn(p piece) bool {
 }
 
 // fixtures stand around the story.
-func fixtures(story runs.Story) (meter, draft, controls piece) {
+func fixtures(story hosted.Story) (meter, draft, controls piece) {
 	run := story.Run
 	return piece{"meter", stateOf(run.Status, run.Used, run.Limit, run.Taint, run.Person, run.Position, run.Level, run.Setup.Model), runMeter(run)},
 		piece{"draft", stateOf(run.Draft), drafted(run)},
 		piece{"controls", stateOf(run.Status, run.Why, run.Person, len(story.Ran)), runControls(run, story.Ran)}
 }
 
-func piecesOf(story runs.Story) (pieces []piece) {
+func piecesOf(story hosted.Story) (pieces []piece) {
 	if story.IsPipeline() {
 		return pipelinePieces(story)
 	}
@@ -70,23 +70,23 @@ func piecesOf(story runs.Story) (pieces []piece) {
 	return pieces
 }
 
-func callPiece(story runs.Story, call runs.Call) piece {
-	var handed runs.Run
-	if at := slices.IndexFunc(story.Children, func(child runs.Run) bool { return child.ID == call.Handed() }); at >= 0 {
+func callPiece(story hosted.Story, call hosted.Call) piece {
+	var handed hosted.Run
+	if at := slices.IndexFunc(story.Children, func(child hosted.Run) bool { return child.ID == call.Handed() }); at >= 0 {
 		handed = story.Children[at]
 	}
 	return piece{"call-" + string(call.ID), unless(call.Result.Status != "", stateOf(call.Ruled.At, handed.ID, handed.Status)), callLine(call, handed)}
 }
 
 // cardPiece is empty until the call has this card. After that, the card's foot keeps itself up to date.
-func cardPiece(story runs.Story, call runs.Call, id domain.RequestID) piece {
+func cardPiece(story hosted.Story, call hosted.Call, id domain.RequestID) piece {
 	if at := slices.IndexFunc(story.Cards, func(c gate.Card) bool { return c.ID == id }); at >= 0 {
 		return piece{id: "slot-" + string(id), view: card(Card{Card: story.Cards[at]})}
 	}
 	return piece{"slot-" + string(id), unless(call.Result.Status != "", "empty"), templ.NopComponent}
 }
 
-func pipelinePieces(story runs.Story) (pieces []piece) {
+func pipelinePieces(story hosted.Story) (pieces []piece) {
 	times := map[string]time.Time{}
 	add := func(at time.Time, p piece) { times[p.id], pieces = at, append(pieces, p) }
 	for _, child := range story.Children {
@@ -100,7 +100,7 @@ func pipelinePieces(story runs.Story) (pieces []piece) {
 }
 
 // verdictInBrief says how the call got through, and how long it took or waited.
-func verdictInBrief(call runs.Call) string {
+func verdictInBrief(call hosted.Call) string {
 	if call.Ruled.At.IsZero() {
 		return ""
 	}

@@ -11,11 +11,11 @@ import templruntime "github.com/a-h/templ/runtime"
 
 import (
 	"github.com/countersign/countersign/domain"
-	"github.com/countersign/countersign/domain/runs"
+	"github.com/countersign/countersign/domain/hosted"
 )
 
 // Fields lists the custom fields, and adds one.
-func Fields(fields []runs.Field, f Form) templ.Component {
+func Fields(fields []hosted.Field, f Form) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -108,7 +108,7 @@ func Fields(fields []runs.Field, f Form) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = f.picker(input{name: "type", label: "What it holds"}, optionsOf([]runs.FieldType{runs.FieldText, runs.FieldNumber, runs.FieldDate})).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = f.picker(input{name: "type", label: "What it holds"}, optionsOf([]hosted.FieldType{hosted.FieldText, hosted.FieldNumber, hosted.FieldDate})).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -15,12 +15,12 @@ import (
 	"net/url"
 
 	"github.com/countersign/countersign/domain"
-	"github.com/countersign/countersign/domain/runs"
+	"github.com/countersign/countersign/domain/hosted"
 	"github.com/countersign/countersign/domain/workspace"
 )
 
 // Tasks is one list of them. Next is where its next page starts, if it has one.
-func Tasks(tasks []runs.Task, list string, next runs.TaskID) templ.Component {
+func Tasks(tasks []hosted.Task, list string, next hosted.TaskID) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -159,7 +159,7 @@ func Tasks(tasks []runs.Task, list string, next runs.TaskID) templ.Component {
 	})
 }
 
-func taskLines(tasks []runs.Task) templ.Component {
+func taskLines(tasks []hosted.Task) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -216,7 +216,7 @@ func taskLines(tasks []runs.Task) templ.Component {
 	})
 }
 
-func taskInALine(ctx context.Context, task runs.Task) string {
+func taskInALine(ctx context.Context, task hosted.Task) string {
 	line := "Task " + task.ID.String() + " · " + cmp.Or(string(task.Agent), workspaceOf(ctx).Label(task.Person), "nobody")
 	for _, name := range namesOf(task.Values) {
 		line += " · " + name + ": " + task.Values[name]
@@ -231,14 +231,14 @@ func assigneeOptions(ctx context.Context) []option {
 
 // TaskState is a task with its agent's work on it.
 type TaskState struct {
-	Task runs.Task
-	Run  runs.Run // its latest, if the reader may see that
-	Ran  []runs.Effect
-	Runs []runs.Run // all that it has had, newest first
+	Task hosted.Task
+	Run  hosted.Run // its latest, if the reader may see that
+	Ran  []hosted.Effect
+	Runs []hosted.Run // all that it has had, newest first
 }
 
 // Task is Page for a task on which nothing has run.
-func Task(task runs.Task, run runs.Run, fields []runs.Field, f Form) templ.Component {
+func Task(task hosted.Task, run hosted.Run, fields []hosted.Field, f Form) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -264,7 +264,7 @@ func Task(task runs.Task, run runs.Run, fields []runs.Field, f Form) templ.Compo
 }
 
 // Page is the form for a task, which is new unless it has a number.
-func (s TaskState) Page(fields []runs.Field, f Form) templ.Component {
+func (s TaskState) Page(fields []hosted.Field, f Form) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -421,11 +421,11 @@ func (s TaskState) Page(fields []runs.Field, f Form) templ.Component {
 	})
 }
 
-func inputFor(field runs.Field) input {
+func inputFor(field hosted.Field) input {
 	in := input{name: field.FormField(), label: field.Name, optional: true}
-	if field.Type == runs.FieldDate {
+	if field.Type == hosted.FieldDate {
 		in.kind = "date"
-	} else if field.Type == runs.FieldNumber {
+	} else if field.Type == hosted.FieldNumber {
 		in.more = templ.Attributes{"inputmode": "decimal"}
 	}
 	return in
@@ -436,7 +436,7 @@ func (s TaskState) piece() piece {
 }
 
 // TaskUpdates is Updates for a task on which nothing has run.
-func TaskUpdates(task runs.Task, run runs.Run, shown Shown) templ.Component {
+func TaskUpdates(task hosted.Task, run hosted.Run, shown Shown) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -489,7 +489,7 @@ func (s TaskState) Updates(shown Shown) templ.Component {
 	})
 }
 
-func taskProgress(task runs.Task, run runs.Run, ran []runs.Effect) templ.Component {
+func taskProgress(task hosted.Task, run hosted.Run, ran []hosted.Effect) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -544,7 +544,7 @@ func taskProgress(task runs.Task, run runs.Run, ran []runs.Effect) templ.Compone
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if task.Status == runs.TaskBlocked {
+		if task.Status == hosted.TaskBlocked {
 			templ_7745c5c3_Var17 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 				templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 				templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)
@@ -568,7 +568,7 @@ func taskProgress(task runs.Task, run runs.Run, ran []runs.Effect) templ.Compone
 				return templ_7745c5c3_Err
 			}
 		}
-		if task.Status == runs.TaskUnreported {
+		if task.Status == hosted.TaskUnreported {
 			templ_7745c5c3_Var18 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 				templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 				templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)
@@ -687,14 +687,14 @@ func taskProgress(task runs.Task, run runs.Run, ran []runs.Effect) templ.Compone
 	})
 }
 
-func retryLabel(ctx context.Context, last runs.Run) string {
+func retryLabel(ctx context.Context, last hosted.Run) string {
 	if last.Person == reader(ctx).Email && !last.Full {
 		return "Retry from where it was"
 	}
 	return "Start over for me, calls and all"
 }
 
-func holderInWords(task runs.Task, run runs.Run) string {
+func holderInWords(task hosted.Task, run hosted.Run) string {
 	if task.Agent == "" {
 		return string(run.Agent) + ", which has been removed, did it"
 	}

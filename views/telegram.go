@@ -10,9 +10,9 @@ import (
 
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/gate"
+	"github.com/countersign/countersign/domain/hosted"
 	"github.com/countersign/countersign/domain/insight"
 	"github.com/countersign/countersign/domain/notify"
-	"github.com/countersign/countersign/domain/runs"
 )
 
 // Telegram takes 4,096 characters, not counting markup. This leaves room for what a receipt adds.
@@ -95,13 +95,13 @@ func TelegramRules(c gate.Card, rules []domain.Rule, replay insight.Replay, publ
 }
 
 // TelegramAnswer is how an agent's turn in a conversation ended.
-func TelegramAnswer(run runs.Run, publicURL string) string {
+func TelegramAnswer(run hosted.Run, publicURL string) string {
 	said := run.Answer
-	if run.Status != runs.Done {
+	if run.Status != hosted.Done {
 		said = run.Why
 	}
 	text := "<b>" + plain(string(run.Agent)) + "</b>\n<blockquote>" + html.EscapeString(shortened(cmp.Or(said, "…"), 3000)) + "</blockquote>"
-	if run.Status != runs.Done || units(domain.Visible(said)) > 3000 {
+	if run.Status != hosted.Done || units(domain.Visible(said)) > 3000 {
 		text += "\n" + publicURL + run.ID.Path()
 	}
 	return text

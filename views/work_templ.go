@@ -13,14 +13,14 @@ import (
 	"time"
 
 	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/hosted"
 	"github.com/countersign/countersign/domain/insight"
-	"github.com/countersign/countersign/domain/runs"
 )
 
 // Work is what an agent has been given to do.
 type Work struct {
-	Tasks    []runs.Task
-	Ticks    map[domain.ScheduleID]runs.Tick
+	Tasks    []hosted.Task
+	Ticks    map[domain.ScheduleID]hosted.Tick
 	Runs     RunList
 	Activity insight.Activity
 }
@@ -55,7 +55,7 @@ func AgentWork(agent domain.Agent, work Work) templ.Component {
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			if err := runs.CanWork(workspaceOf(ctx).Workspace, agent.Name); err != nil {
+			if err := hosted.CanWork(workspaceOf(ctx).Workspace, agent.Name); err != nil {
 				templ_7745c5c3_Var3 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 					templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 					templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)
@@ -177,7 +177,7 @@ func AgentWork(agent domain.Agent, work Work) templ.Component {
 	})
 }
 
-func scheduleLine(schedule domain.Schedule, last runs.Tick) templ.Component {
+func scheduleLine(schedule domain.Schedule, last hosted.Tick) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

@@ -10,7 +10,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/countersign/countersign/domain"
-	"github.com/countersign/countersign/domain/app"
+	"github.com/countersign/countersign/domain/oauth"
 )
 
 var protectiveHeaders = http.Header{
@@ -82,7 +82,7 @@ func (r *router) withKeyOrApp(handler func(echo.Context, domain.Actor) error) ec
 }
 
 func (r *router) appKey(token string) (key domain.KeyName, valid bool) {
-	if !strings.HasPrefix(token, app.AccessPrefix) {
+	if !strings.HasPrefix(token, oauth.AccessPrefix) {
 		return "", false
 	}
 	return r.Pages.Apps.KeyOf(token)

@@ -11,10 +11,10 @@ import (
 	"github.com/countersign/countersign/domain/secret"
 	"github.com/countersign/countersign/handlers"
 	"github.com/countersign/countersign/views"
-	"github.com/countersign/countersign/web/internal/mail"
-	"github.com/countersign/countersign/web/internal/oidc"
-	"github.com/countersign/countersign/web/internal/push"
-	"github.com/countersign/countersign/web/internal/slack"
+	"github.com/countersign/countersign/web/channels/mail"
+	"github.com/countersign/countersign/web/channels/push"
+	"github.com/countersign/countersign/web/channels/slack"
+	"github.com/countersign/countersign/web/outbound/oidc"
 )
 
 // WaysOut connect to other servers. An address that was typed in a browser may lead to fewer of them than one from the operator.

@@ -7,9 +7,9 @@ import (
 
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/handlers/oauth"
+	"github.com/countersign/countersign/handlers/scim"
 	"github.com/countersign/countersign/static"
 	"github.com/countersign/countersign/views"
-	"github.com/countersign/countersign/web/internal/scim"
 )
 
 var getAndPost = []string{http.MethodGet, http.MethodPost}

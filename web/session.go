@@ -11,7 +11,7 @@ import (
 
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/account"
-	"github.com/countersign/countersign/domain/app"
+	"github.com/countersign/countersign/domain/oauth"
 	"github.com/countersign/countersign/domain/secret"
 	"github.com/countersign/countersign/handlers"
 	"github.com/countersign/countersign/views"
@@ -125,7 +125,7 @@ func (r *router) browser(handle func(echo.Context, cookie) error) echo.HandlerFu
 
 // homeOf gives a page's address at localhost, for a browser that has come to 127.0.0.1. Passkeys work only at the name, and the two share no cookies.
 func (r *router) homeOf(request *http.Request) string {
-	twin := app.Twin(r.PublicURL.String())
+	twin := oauth.Twin(r.PublicURL.String())
 	if request.Method != http.MethodGet || request.Header.Get("Sec-Fetch-Mode") != "navigate" || request.Host != r.PublicURL.Host || twin != r.Pages.Passkeys.Origin() || twin == "" {
 		return ""
 	}

@@ -21,7 +21,7 @@ import (
 	"github.com/countersign/countersign/handlers/api"
 	"github.com/countersign/countersign/handlers/mcp"
 	"github.com/countersign/countersign/handlers/problem"
-	"github.com/countersign/countersign/web/internal/scim"
+	"github.com/countersign/countersign/handlers/scim"
 )
 
 // Config is what the routes lead to.

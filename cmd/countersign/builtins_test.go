@@ -13,7 +13,7 @@ import (
 
 	"github.com/countersign/countersign/db/dbtest"
 	"github.com/countersign/countersign/domain"
-	"github.com/countersign/countersign/domain/runs"
+	"github.com/countersign/countersign/domain/hosted"
 	"github.com/countersign/countersign/domain/secret"
 )
 
@@ -31,7 +31,7 @@ func TestTheTaskTools(t *testing.T) {
 	card := h.cards(1)[0]
 	assert.Equal(t, "destructive", card.Reason)
 	h.owner.sign(card)
-	results := strings.Split(h.until(id, runs.Done).Answer, " | ")
+	results := strings.Split(h.until(id, hosted.Done).Answer, " | ")
 	assert.Contains(t, results[2], "write decimals with a point")
 	assert.Contains(t, results[3], `may not hand work to "helper"`)
 	assert.Contains(t, results[5], `{"id":1,"status":"done","title":"One","notes":"Paid","fields":{"Budget":"1.10"},"person":"member@example.com"`)
@@ -42,11 +42,11 @@ func TestTheTaskTools(t *testing.T) {
 func TestMemoryIsKeptPerAgentAndPersonAndCanBeDeleted(t *testing.T) {
 	h := newHosting(t)
 	recall := func(key client, agent string) string {
-		return h.until(key.startRun(agent, h.model.script(calling(`memory__recall {"query":"TEA"}`))), runs.Done).Answer
+		return h.until(key.startRun(agent, h.model.script(calling(`memory__recall {"query":"TEA"}`))), hosted.Done).Answer
 	}
 	assert.Contains(t, recall(h.plain, "clerk"), "Long-term memory is off")
 	h.apply("agents: [{name: clerk, memory: true, skills: []}, {name: helper, memory: true}]")
-	h.until(h.run(calling(`memory__remember {"fact":"Likes tea"}`, `memory__remember {"fact":"Has a cat"}`)), runs.Done)
+	h.until(h.run(calling(`memory__remember {"fact":"Likes tea"}`, `memory__remember {"fact":"Has a cat"}`)), hosted.Done)
 	assert.Equal(t, `Results: ["Likes tea"]`, recall(h.plain, "clerk"))
 	assert.Equal(t, `Results: []`, recall(h.plain, "helper"))
 	assert.Equal(t, `Results: []`, recall(h.key("admin"), "clerk"))
@@ -64,7 +64,7 @@ func TestMemoryIsKeptPerAgentAndPersonAndCanBeDeleted(t *testing.T) {
 func TestADraftWaitsForNothingAndSendsNothing(t *testing.T) {
 	h := newHosting(t)
 	body := strings.Repeat("word ", 100) + "THE END"
-	id := h.until(h.run(calling(fmt.Sprintf(`mail__draft {"to":"a@example.com","subject":"Hello","body":%q}`, body))), runs.Done).ID
+	id := h.until(h.run(calling(fmt.Sprintf(`mail__draft {"to":"a@example.com","subject":"Hello","body":%q}`, body))), hosted.Done).ID
 	h.pass(10 * 24 * time.Hour)
 	h.sweep()
 	owner := h.visitor("owner")
@@ -86,7 +86,7 @@ func TestADefinedToolIsJudgedAsTheOneThatItStandsFor(t *testing.T) {
 	}
 	results := strings.Split(h.until(h.run(calling(
 		define("touch", "shop__edit_product"), define("look", "shop.create_refund"), define("touch", "shop__get_order"), define("sh", "local.shell"),
-	)), runs.Done).Answer, " | ")
+	)), hosted.Done).Answer, " | ")
 	assert.Contains(t, results[2], "exists already")
 	assert.Contains(t, results[3], "no tool named")
 
@@ -96,12 +96,12 @@ func TestADefinedToolIsJudgedAsTheOneThatItStandsFor(t *testing.T) {
 		assert.Equal(t, want, fmt.Sprintf("%s %s %s", card.Tool, card.Args, card.Reason))
 		h.owner.sign(card).want(t, http.StatusOK)
 	}
-	h.until(id, runs.Done)
+	h.until(id, hosted.Done)
 	assert.Equal(t, []string{`edit_product {"id":7,"n":1}`, `edit_product {"id":7,"n":2}`, `create_refund {"id":7,"amount":5}`}, h.shop.calls())
 
 	h.apply("agents: [{name: clerk, forbidden: [shop.edit_product]}]")
-	assert.Contains(t, h.until(h.run(calling(`tools__touch {}`)), runs.Done).Answer, "Denied (forbidden)")
-	assert.Contains(t, h.until(h.plain.startRun("helper", h.model.script(calling(`tools__touch {}`))), runs.Done).Answer, "only for agent clerk")
+	assert.Contains(t, h.until(h.run(calling(`tools__touch {}`)), hosted.Done).Answer, "Denied (forbidden)")
+	assert.Contains(t, h.until(h.plain.startRun("helper", h.model.script(calling(`tools__touch {}`))), hosted.Done).Answer, "only for agent clerk")
 }
 
 func TestDataQueryIsHeldToReadingByTheDatabase(t *testing.T) {

@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/countersign/countersign/domain/runs"
+	"github.com/countersign/countersign/domain/hosted"
 )
 
 // twin is the same browser with the cookies that it has now, as when the answer to a first click is never read.
@@ -49,7 +49,7 @@ func TestAFormThatIsSentAgainShowsWhatItDid(t *testing.T) {
 	owner.open("/chat").submitThrice(mainForm, "agent", "clerk", "prompt", "Hello")
 	owner.pipeline("plain", "Hello")
 	owner.open("/pipeline?name=plain").submitThrice(mainForm)
-	started, err := h.db.Runs(t.Context(), runs.Filter{Topmost: true, Limit: 9})
+	started, err := h.db.Runs(t.Context(), hosted.Filter{Topmost: true, Limit: 9})
 	require.NoError(t, err)
 	assert.Len(t, started, 2)
 	owner.open("/schedules/new?name=clerk").submitThrice(mainForm, "prompt", "Daily work")

@@ -20,7 +20,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/countersign/countersign/domain"
-	"github.com/countersign/countersign/domain/runs"
+	"github.com/countersign/countersign/domain/hosted"
 )
 
 // hosting is a site whose agents have a model.
@@ -69,7 +69,7 @@ func (h hosting) run(turns ...turn) domain.RunID {
 func runOf(p page) domain.RunID { return domain.RunID(strings.TrimPrefix(p.path, "/runs/")) }
 
 // until waits for a run to have a status. It fails if the run ends in another way.
-func (s *site) until(id domain.RunID, status runs.Status) runs.Run {
+func (s *site) until(id domain.RunID, status hosted.Status) hosted.Run {
 	s.t.Helper()
 	changed, stop := s.watcher.Watch(id.Topic())
 	defer stop()
@@ -117,16 +117,16 @@ func TestARunPausesForASignatureAndCarriesOn(t *testing.T) {
 		const refund = `{"id":9007199254740993,"amount":1.10}`
 		script := h.model.script(calling(`shop__get_order {"n":1}`), turn{calls: []string{"shop__create_refund " + refund}})
 		id := h.plain.startRun("clerk", script)
-		h.until(id, runs.Waiting)
+		h.until(id, hosted.Waiting)
 		assert.Contains(t, h.plain.send(http.MethodGet, "/api/v1/runs/"+string(id), "").body, `"status":"waiting"`)
 		first := h.model.last(script)
 
 		h.apply("agents: [{name: clerk, instructions: Be wordy., forbidden: [shop.send_mail]}]")
 		h.owner.sign(h.cards(1)[0]).want(t, http.StatusOK)
-		run := h.until(id, runs.Done)
+		run := h.until(id, hosted.Done)
 		assert.Equal(t, `Results: ran {"n":1} | ran `+refund, run.Answer)
 		assert.Equal(t, []string{`get_order {"n":1}`, "create_refund " + refund}, h.shop.calls())
-		assert.Equal(t, runs.Budget{Steps: 3, Tokens: 300}, run.Used)
+		assert.Equal(t, hosted.Budget{Steps: 3, Tokens: 300}, run.Used)
 		assert.Contains(t, first.system, "Be brief.")
 		assert.Equal(t, first.system, h.model.last(script).system)
 		assert.Equal(t, first.tools, h.model.last(script).tools)
@@ -145,10 +145,10 @@ func TestThreeCallsInATurnEachGetTheirOwnAnswer(t *testing.T) {
 			h.owner.refuse(cards[0], "Not that one").want(t, http.StatusOK)
 			h.owner.sign(cards[1]).want(t, http.StatusOK)
 			if !carriesOn {
-				assert.Equal(t, "Owner refused: Not that one", h.until(runOf(chat), runs.Stopped).Why)
+				assert.Equal(t, "Owner refused: Not that one", h.until(runOf(chat), hosted.Stopped).Why)
 				chat.save("prompt", "Sum it up")
 			}
-			h.until(runOf(chat), runs.Done)
+			h.until(runOf(chat), hosted.Done)
 			assert.Equal(t, []string{"Owner refused: Not that one", `ran {"n":2}`, `ran {"n":3}`}, h.model.last(script).results)
 		}
 	})
@@ -161,9 +161,9 @@ func TestAnAgentTellsARefusalFromAnExpiry(t *testing.T) {
 	h.owner.refuse(h.cards(2)[0], "No")
 	h.pass(25 * time.Hour)
 	h.sweep()
-	assert.Contains(t, h.until(runOf(chat), runs.Cancelled).Why, "expired")
+	assert.Contains(t, h.until(runOf(chat), hosted.Cancelled).Why, "expired")
 	chat.save("prompt", "What happened?")
-	assert.Equal(t, "Results: Owner refused: No | The request expired. Nobody decided in time. Nothing ran.", h.until(runOf(chat), runs.Done).Answer)
+	assert.Equal(t, "Results: Owner refused: No | The request expired. Nobody decided in time. Nothing ran.", h.until(runOf(chat), hosted.Done).Answer)
 	assert.Empty(t, h.shop.calls())
 }
 
@@ -172,7 +172,7 @@ func TestAHostedAgentThatNagsGetsTheSameRefusal(t *testing.T) {
 	h.apply("agents: [{name: clerk, carries_on: true}]")
 	id := h.run(slices.Repeat([]turn{calling(`shop__send_mail {}`)}, 21)...)
 	h.owner.refuse(h.cards(1)[0], "No")
-	assert.Equal(t, 21, strings.Count(h.until(id, runs.Done).Answer, "Owner refused: No"))
+	assert.Equal(t, 21, strings.Count(h.until(id, hosted.Done).Answer, "Owner refused: No"))
 	assert.Len(t, h.owner.list(""), 1)
 }
 
@@ -185,7 +185,7 @@ func TestASignedCallIsNotAskedAgainUnlessItIsMoneyOrTheRunIsTainted(t *testing.T
 		assert.Equal(t, reason, card.Reason)
 		h.owner.sign(card).want(t, http.StatusOK)
 	}
-	h.until(id, runs.Done)
+	h.until(id, hosted.Done)
 	assert.Len(t, h.logged("tool", "kind = 'verdict' AND reason = 'remembered'"), 2)
 	assert.Len(t, h.shop.calls(), 7)
 }
@@ -198,19 +198,19 @@ func TestAModelsTroubleEndsInAStateThatCanBeRetried(t *testing.T) {
 		} {
 			before := len(h.shop.calls())
 			id := h.run(calling(`shop__edit_product {"n":1}`), turn{text: "Next.", calls: []string{`shop__edit_product {"n":2}`}, fault: fault})
-			assert.Contains(t, h.until(id, runs.Failed).Why, why)
+			assert.Contains(t, h.until(id, hosted.Failed).Why, why)
 			assert.Len(t, h.shop.calls(), before+1, "nothing of a turn that went wrong runs")
 			retried := runOf(owner.open(id.Path()).submit(`[action$="/retry"]`).want(http.StatusOK))
-			assert.Equal(t, `Results: ran {"n":1} | ran {"n":2}`, h.until(retried, runs.Done).Answer)
+			assert.Equal(t, `Results: ran {"n":1} | ran {"n":2}`, h.until(retried, hosted.Done).Answer)
 			assert.Equal(t, fault == "full", retried != id, "only a full context starts over")
 		}
-		h.until(h.run(turn{text: "At the second try.", fault: "overloaded"}), runs.Done)
+		h.until(h.run(turn{text: "At the second try.", fault: "overloaded"}), hosted.Done)
 
 		broken := calling(`shop__edit_product {"n":`)
 		before, id := len(h.shop.calls()), h.run(broken, broken, broken)
-		assert.Contains(t, h.until(id, runs.Failed).Why, "no JSON, 3 times in a row")
+		assert.Contains(t, h.until(id, hosted.Failed).Why, "no JSON, 3 times in a row")
 		owner.open(id.Path()).submit(`[action$="/retry"]`).want(http.StatusOK)
-		assert.Contains(t, h.until(id, runs.Done).Answer, "The call has not run")
+		assert.Contains(t, h.until(id, hosted.Done).Answer, "The call has not run")
 		assert.Len(t, h.shop.calls(), before)
 	})
 }
@@ -222,11 +222,11 @@ func TestARunStopsAtItsLimitsAndSaysWhatItUsed(t *testing.T) {
 	for limits, why := range map[string]string{"max_steps: 2, max_tokens: 1000": "limit of 2 steps", "max_steps: 9, max_tokens: 150": "limit of 150 tokens"} {
 		h.apply("agents: [{name: clerk, " + limits + "}]")
 		id := h.run(look, look, look)
-		assert.Contains(t, h.until(id, runs.Failed).Why, why)
+		assert.Contains(t, h.until(id, hosted.Failed).Why, why)
 		page := owner.open(id.Path())
 		assert.Regexp(t, `2 of \d+ steps · 200 of \d+ tokens`, page.text("#meter"))
 		page.submit(`[action$="/retry"]`)
-		h.until(id, runs.Done)
+		h.until(id, hosted.Done)
 	}
 }
 
@@ -248,7 +248,7 @@ func TestStopCancelsWaitingCardsAllTheWayDown(t *testing.T) {
 	<-h.model.hanging
 	chat.visitor.post(chat.path + "/stop").want(http.StatusOK)
 	chat.save("prompt", h.model.script())
-	assert.Contains(t, h.until(runOf(chat), runs.Done).Answer, "cancelled")
+	assert.Contains(t, h.until(runOf(chat), hosted.Done).Answer, "cancelled")
 	assert.Empty(t, h.shop.calls())
 }
 
@@ -286,7 +286,7 @@ func TestAKilledServersRunRepeatsNoCall(t *testing.T) {
 			for _, card := range h.owner.at(h.server).list("status=pending") {
 				h.owner.at(h.server).sign(card).want(t, http.StatusOK)
 			}
-			assert.Contains(t, h.until(id, runs.Done).Answer, c.want)
+			assert.Contains(t, h.until(id, hosted.Done).Answer, c.want)
 			assert.Len(t, h.shop.calls(), 2)
 		})
 	}
@@ -313,7 +313,7 @@ func TestManyWorkersTakeEachStepOnce(t *testing.T) {
 		})
 	}
 	all.Wait()
-	assert.Equal(t, 4, h.until(id, runs.Done).Used.Steps)
+	assert.Equal(t, 4, h.until(id, hosted.Done).Used.Steps)
 	assert.Len(t, h.shop.calls(), 3)
 }
 
@@ -329,7 +329,7 @@ func TestAThousandPausedRunsHoldNothing(t *testing.T) {
 		ids = append(ids, h.plain.startRun("clerk", script))
 	}
 	for _, id := range ids {
-		h.until(id, runs.Waiting)
+		h.until(id, hosted.Waiting)
 	}
 
 	var profile strings.Builder
@@ -363,7 +363,7 @@ func TestOnlyAPlainKeyStartsARunAndOnlyItReadsIt(t *testing.T) {
 	start(h.plain, `{"agent":"helper","prompt":"Hi"}`).wantProblem(t, http.StatusForbidden, "forbidden", "not available in chat")
 	start(h.plain, `{"agent":"outsider","prompt":"Hi"}`).wantProblem(t, http.StatusBadRequest, "invalid", "has no model")
 
-	path := "/api/v1/runs/" + string(h.until(h.run(turn{text: "Hello"}), runs.Done).ID)
+	path := "/api/v1/runs/" + string(h.until(h.run(turn{text: "Hello"}), hosted.Done).ID)
 	assert.Contains(t, h.plain.send(http.MethodGet, path, "").body, `"status":"done","answer":"Hello"`)
 	h.key("admin").send(http.MethodGet, path, "").want(t, http.StatusNotFound)
 }

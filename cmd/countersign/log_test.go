@@ -15,7 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/countersign/countersign/domain/audit"
-	"github.com/countersign/countersign/domain/runs"
+	"github.com/countersign/countersign/domain/hosted"
 )
 
 // tamper runs SQL as someone who owns the database, and has switched its triggers off.
@@ -150,7 +150,7 @@ func TestRetentionErasesAndRemovesWithoutBreakingTheChain(t *testing.T) {
 	const args = `{"text":"confidential"}`
 	signed := h.clerk.hold("shop.send_mail", args, `"note":"confidential"`)
 	h.owner.sign(signed)
-	h.until(h.run(calling("shop__get_order "+args)), runs.Done)
+	h.until(h.run(calling("shop__get_order "+args)), hosted.Done)
 	h.apply("settings: {keep_arguments: 30d, request_ttl: 60d}")
 	waiting := h.clerk.hold("shop.send_mail", `{"n":1}`)
 	kept, err := json.Marshal(h.seal())

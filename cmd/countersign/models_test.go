@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/countersign/countersign/domain/runs"
+	"github.com/countersign/countersign/domain/hosted"
 	"github.com/countersign/countersign/domain/secret"
 )
 
@@ -19,7 +19,7 @@ func TestAModelGetsAllOfAResultThatItCanUse(t *testing.T) {
 			script := h.model.script(calling(`shop__get_order {"act":"show all"}`, `shop__send_mail {"act":"show all"}`))
 			id := h.plain.startRun("clerk", script)
 			h.owner.sign(h.cards(1)[0])
-			assert.Positive(t, h.until(id, runs.Done).Used.Tokens, model)
+			assert.Positive(t, h.until(id, hosted.Done).Used.Tokens, model)
 			heard := h.model.last(script)
 			require.Len(t, heard.results, 2)
 			assert.Equal(t, images, heard.images, model)
@@ -33,8 +33,8 @@ func TestAModelGetsAllOfAResultThatItCanUse(t *testing.T) {
 
 func TestAnOverloadIsTriedAgainAndAnOddEndingIsNot(t *testing.T) {
 	withEachAPI(t, func(t *testing.T, h hosting) {
-		assert.Equal(t, "Hello", h.until(h.run(turn{text: "Hello", fault: "overloaded midway"}), runs.Done).Answer)
-		assert.Contains(t, h.until(h.run(turn{calls: []string{"shop__get_order {}"}, fault: "odd ending"}), runs.Failed).Why, `the reason "odd"`)
+		assert.Equal(t, "Hello", h.until(h.run(turn{text: "Hello", fault: "overloaded midway"}), hosted.Done).Answer)
+		assert.Contains(t, h.until(h.run(turn{calls: []string{"shop__get_order {}"}, fault: "odd ending"}), hosted.Failed).Why, `the reason "odd"`)
 		assert.Empty(t, h.shop.calls())
 	})
 }
@@ -44,7 +44,7 @@ func TestSchemasThatAProviderWouldRefuse(t *testing.T) {
 	s.shop.offer("list_orders", "", `{"type":"object","anyOf":[{"properties":{"filter[id]":{"type":"integer"}},"required":["filter[id]"]},{"required":["all"]}]}`)
 	s.serve()
 	h := host(s, "anthropic")
-	h.until(h.run(calling(`shop__list_orders {"filter_id_`+secret.Hash("filter[id]")[:6]+`":1}`)), runs.Done)
+	h.until(h.run(calling(`shop__list_orders {"filter_id_`+secret.Hash("filter[id]")[:6]+`":1}`)), hosted.Done)
 	assert.Equal(t, []string{`list_orders {"filter[id]":1}`}, h.shop.calls())
 }
 
@@ -55,6 +55,6 @@ func TestAnAgentsPageWarnsOfTooManyTools(t *testing.T) {
 	}
 	s.serve()
 	h := host(s, "openai")
-	assert.Contains(t, h.until(h.run(), runs.Failed).Why, "Limit the agent")
+	assert.Contains(t, h.until(h.run(), hosted.Failed).Why, "Limit the agent")
 	assert.Contains(t, h.visitor("editor").open("/agent?name=clerk").text(".callout"), "refuse a run with more than 128")
 }

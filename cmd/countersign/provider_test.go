@@ -14,7 +14,7 @@ import (
 	"testing"
 
 	"github.com/countersign/countersign/domain/exact"
-	"github.com/countersign/countersign/domain/runs"
+	"github.com/countersign/countersign/domain/hosted"
 )
 
 const modelKey = "sesame-key"
@@ -264,6 +264,6 @@ func (t turn) ending(cut, withCalls, plain string) string {
 }
 
 // reporting is how the agent of a task ends it.
-func reporting(status runs.TaskStatus, summary string) turn {
+func reporting(status hosted.TaskStatus, summary string) turn {
 	return calling(fmt.Sprintf(`tasks__report {"status":%q,"summary":%q}`, status, summary))
 }

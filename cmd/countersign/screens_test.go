@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/countersign/countersign/domain"
-	"github.com/countersign/countersign/domain/runs"
+	"github.com/countersign/countersign/domain/hosted"
 )
 
 // furnished is a site with something on every page, and hostile text in all of it.
@@ -67,11 +67,11 @@ func (f *furnished) putToWork() domain.RunID {
 		fmt.Sprintf(`memory__remember {"fact":%q}`, hostile), fmt.Sprintf(`mail__draft {"to":%[1]q,"subject":%[1]q,"body":%[1]q}`, "secret"+hostile),
 		"nothing " + hostile,
 	}}), "notes", hostile, "assignee", "clerk")
-	task := h.until(h.latest(domain.ViaTask).ID, runs.Done)
+	task := h.until(h.latest(domain.ViaTask).ID, hosted.Done)
 	owner.open("/schedules/new?name="+url.QueryEscape(hostile)).save("prompt", hostile)
 	owner.pipeline(hostile, "owner@example.com", hostile)
-	f.pipeline = h.until(runOf(owner.open("/pipeline?name="+url.QueryEscape(hostile)).save("input", "secret"+hostile)), runs.Waiting).ID
-	f.chat = h.until(runOf(owner.open("/chat").save("agent", "clerk", "prompt", hostile)), runs.Done).ID
+	f.pipeline = h.until(runOf(owner.open("/pipeline?name="+url.QueryEscape(hostile)).save("input", "secret"+hostile)), hosted.Waiting).ID
+	f.chat = h.until(runOf(owner.open("/chat").save("agent", "clerk", "prompt", hostile)), hosted.Done).ID
 	return task.ID
 }
 

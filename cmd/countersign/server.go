@@ -16,24 +16,24 @@ import (
 
 	"github.com/countersign/countersign/db"
 	"github.com/countersign/countersign/domain/account"
-	"github.com/countersign/countersign/domain/app"
 	"github.com/countersign/countersign/domain/builtin"
 	"github.com/countersign/countersign/domain/gate"
+	"github.com/countersign/countersign/domain/hosted"
 	"github.com/countersign/countersign/domain/notify"
+	"github.com/countersign/countersign/domain/oauth"
 	"github.com/countersign/countersign/domain/policy"
-	"github.com/countersign/countersign/domain/runs"
 	"github.com/countersign/countersign/handlers"
 	"github.com/countersign/countersign/handlers/api"
 	"github.com/countersign/countersign/handlers/jobs"
 	"github.com/countersign/countersign/handlers/mcp"
 	"github.com/countersign/countersign/handlers/telegram"
 	"github.com/countersign/countersign/web"
+	"github.com/countersign/countersign/web/channels/webhook"
 	"github.com/countersign/countersign/web/outbound"
 	"github.com/countersign/countersign/web/outbound/connector"
 	"github.com/countersign/countersign/web/outbound/database"
 	"github.com/countersign/countersign/web/outbound/model"
 	botapi "github.com/countersign/countersign/web/outbound/telegram"
-	"github.com/countersign/countersign/web/outbound/webhook"
 )
 
 // timeToLeave is how long requests get to finish once every call that was out has its outcome.
@@ -61,7 +61,7 @@ type server struct {
 	outsideData database.Client
 	passkeys    *account.Passkeys
 	gate        *gate.Gate
-	runs        *runs.Engine
+	runs        *hosted.Engine
 	botAPI      botapi.Client
 	bot         *telegram.Bot
 	notices     *notify.Service
@@ -85,7 +85,7 @@ func (s *server) run(ctx context.Context, listener net.Listener, ready func(*ser
 	builtIns := &builtin.Tools{Workspace: s.workspace, Database: s.outsideData}
 	s.passkeys = s.accounts.WithPasskeys(*s.publicURL, s.secrets)
 	s.gate = gate.New(gate.Config{Store: s.db, Passkeys: s.passkeys, Snapshots: s.workspace, Connectors: s.connectors, BuiltIns: builtIns, Watcher: s.watcher, Now: s.now})
-	s.runs = runs.New(runs.Config{Store: s.db, Gate: s.gate, Workspace: s.workspace, Models: s.models, Now: s.now})
+	s.runs = hosted.New(hosted.Config{Store: s.db, Gate: s.gate, Workspace: s.workspace, Models: s.models, Now: s.now})
 	builtIns.Gate, builtIns.Runs = s.gate, s.runs
 	s.mcp = mcp.New(mcp.Config{Gate: s.gate, Snapshots: s.workspace, PublicURL: s.publicURL.String(), Hold: s.hold})
 	s.wireNotices()
@@ -171,7 +171,7 @@ func (s *server) serveHTTP(ctx context.Context, listener net.Listener, ready fun
 			Connectors: s.connectors, Models: s.models, Database: s.outsideData, Notices: s.notices, Telegram: s.botAPI,
 			Passkeys: s.passkeys, Log: s.log(s.now), Insight: s.insight, Channels: s.channels,
 			SSO: s.accounts.WithSSO(web.NewProvider(s.clients, s.secrets, s.publicURL.String()), s.secrets),
-			Apps: &app.Service{
+			Apps: &oauth.Service{
 				Store: s.db, Workspace: s.workspace, Documents: outbound.Documents{HTTP: s.clients.Typed}, Secrets: s.secrets, Issuer: s.publicURL.String(), Now: s.now,
 			},
 			Watcher: s.watcher, Secrets: s.secrets, PublicURL: s.publicURL.String(), Sample: s.stageSample != nil, Closing: ctx.Done(),

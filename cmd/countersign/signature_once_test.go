@@ -21,7 +21,7 @@ import (
 	"github.com/countersign/countersign/db/dbtest"
 	"github.com/countersign/countersign/db/embedded"
 	"github.com/countersign/countersign/domain"
-	"github.com/countersign/countersign/domain/runs"
+	"github.com/countersign/countersign/domain/hosted"
 )
 
 func TestPointingAModuleElsewhereCancelsItsRequests(t *testing.T) {
@@ -35,7 +35,7 @@ func TestPointingAModuleElsewhereCancelsItsRequests(t *testing.T) {
 	h.apply(fmt.Sprintf("modules: [{name: shop, mcp: {url: %q}}]", other.URL))
 	assert.Empty(t, h.owner.list("status=pending"))
 	h.owner.sign(held).wantProblem(t, http.StatusConflict, "already_decided", "The module shop was pointed at another server")
-	assert.Contains(t, h.until(run, runs.Done).Answer, "pointed at another server")
+	assert.Contains(t, h.until(run, hosted.Done).Answer, "pointed at another server")
 	h.owner.sign(h.clerk.hold("shop.create_refund", `{"amount":1}`)).want(t, http.StatusOK)
 	assert.Empty(t, h.shop.calls())
 	assert.Len(t, other.calls(), 1)
@@ -246,7 +246,7 @@ func TestWorkThatStartsAgainSaysWhatAlreadyRan(t *testing.T) {
 	owner.pipeline("mailing", script)
 	run := runOf(owner.open("/pipeline?name=mailing").save())
 	h.owner.refuse(firstHalf(), "No")
-	h.until(run, runs.Stopped)
+	h.until(run, hosted.Stopped)
 	shown := owner.open(run.Path())
 	shown.submit(`[action$="/retry"]`).want(http.StatusOK)
 	check("a pipeline", script, args, shown)
@@ -262,7 +262,7 @@ func TestWorkThatStartsAgainSaysWhatAlreadyRan(t *testing.T) {
 	parent := h.model.script(calling(handTo("helper", script)), calling(handTo("helper", script)))
 	run = runOf(owner.open("/chat").save("agent", "clerk", "prompt", parent))
 	h.owner.refuse(firstHalf(), "No")
-	assert.NotContains(t, h.until(run, runs.Stopped).Why, "earlier attempt", "that is for the model")
+	assert.NotContains(t, h.until(run, hosted.Stopped).Why, "earlier attempt", "that is for the model")
 	shown = owner.open(run.Path())
 	shown.submit(`[action$="/retry"]`).want(http.StatusOK)
 	check("a hand-over", script, args, shown)
@@ -283,7 +283,7 @@ func TestAnAgentWithARemovedOnesNameStartsWithNothing(t *testing.T) {
 	h.apply(helper)
 	assert.Contains(t, h.owner.get(card).Outcome.Message, "The agent helper was removed")
 	assert.NotContains(t, owner.open("/memory").text("main"), "The safe is open.")
-	assert.Contains(t, h.until(run, runs.Failed).Why, "was removed")
+	assert.Contains(t, h.until(run, hosted.Failed).Why, "was removed")
 	assert.NotContains(t, owner.open("/agent/work?name=helper").text("main"), script)
 	assert.Contains(t, owner.post(run.Path()+"/retry").text("main"), "was removed after this run began")
 }

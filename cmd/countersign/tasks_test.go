@@ -9,25 +9,25 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/countersign/countersign/domain"
-	"github.com/countersign/countersign/domain/runs"
+	"github.com/countersign/countersign/domain/hosted"
 )
 
 func TestATaskShowsWhatItsAgentReportedAndKeepsItsRuns(t *testing.T) {
 	h := newHosting(t)
 	owner := h.visitor("owner")
-	task := owner.open("/tasks/new").save("title", h.model.script(reporting(runs.TaskBlocked, "I have no order number.")), "assignee", "clerk")
-	h.until(h.latest(domain.ViaTask).ID, runs.Stopped)
+	task := owner.open("/tasks/new").save("title", h.model.script(reporting(hosted.TaskBlocked, "I have no order number.")), "assignee", "clerk")
+	h.until(h.latest(domain.ViaTask).ID, hosted.Stopped)
 	assert.Regexp(t, "Blocked.*I have no order number", owner.open(task.path).text("main"))
 
 	owner.open(task.path).save("title", h.model.script(turn{text: "Done: it is sent."}))
-	h.until(h.latest(domain.ViaTask).ID, runs.Done)
+	h.until(h.latest(domain.ViaTask).ID, hosted.Done)
 	assert.Contains(t, owner.open(task.path).text("#progress"), "Needs a look", "wording is no report")
 
-	owner.open(task.path).save("title", h.model.script(reporting(runs.TaskDone, "Blocked-user list is cleaned up.")))
-	done := h.until(h.latest(domain.ViaTask).ID, runs.Done)
+	owner.open(task.path).save("title", h.model.script(reporting(hosted.TaskDone, "Blocked-user list is cleaned up.")))
+	done := h.until(h.latest(domain.ViaTask).ID, hosted.Done)
 	assert.Regexp(t, "^Done", owner.open(task.path).text("#progress"))
 	again := owner.open(task.path).submit(`[action$="/retry"]`).want(http.StatusOK)
-	assert.NotEqual(t, done.ID, h.until(h.latest(domain.ViaTask).ID, runs.Done).ID)
+	assert.NotEqual(t, done.ID, h.until(h.latest(domain.ViaTask).ID, hosted.Done).ID)
 	assert.Len(t, again.all("#runs li"), 4)
 
 	handedBack := owner.open(task.path).save("assignee", "editor@example.com", "done", unticked)
@@ -39,10 +39,10 @@ func TestAPersonsRetryAsksAgain(t *testing.T) {
 	mail := calling("shop__send_mail {}")
 	id := h.run(mail, mail)
 	h.owner.refuse(h.cards(1)[0], "Not yet")
-	h.until(id, runs.Stopped)
+	h.until(id, hosted.Stopped)
 	h.visitor("owner").open(id.Path()).submit(`[action$="/retry"]`).want(http.StatusOK)
 	h.owner.sign(h.cards(1)[0]).want(t, http.StatusOK)
-	h.until(id, runs.Done)
+	h.until(id, hosted.Done)
 	assert.Len(t, h.shop.calls(), 1)
 }
 
@@ -72,7 +72,7 @@ func TestAConversationIsItsPersons(t *testing.T) {
 func TestAWideTableScrollsOnAPhone(t *testing.T) {
 	h := newHosting(t)
 	table := strings.Repeat("| heading ", 12) + "|\n" + strings.Repeat("|---", 12) + "|\n" + strings.Repeat("| something ", 12) + "|"
-	id := h.until(h.run(turn{text: table}), runs.Done).ID
+	id := h.until(h.run(turn{text: table}), hosted.Done).ID
 	b := h.browser("owner")
 	b.do(chromedp.EmulateViewport(360, 740))
 	b.open(h.url + id.Path())
@@ -83,8 +83,8 @@ func TestAWideTableScrollsOnAPhone(t *testing.T) {
 func TestARemovedAgentsTasksStayDone(t *testing.T) {
 	h := newHosting(t)
 	owner := h.visitor("owner")
-	task := owner.open("/tasks/new").save("title", h.model.script(calling("shop__get_order {}"), reporting(runs.TaskDone, "It is on its way.")), "assignee", "clerk")
-	h.until(h.latest(domain.ViaTask).ID, runs.Done)
+	task := owner.open("/tasks/new").save("title", h.model.script(calling("shop__get_order {}"), reporting(hosted.TaskDone, "It is on its way.")), "assignee", "clerk")
+	h.until(h.latest(domain.ViaTask).ID, hosted.Done)
 	figures := func() string { return owner.open("/agent/work?name=clerk").want(http.StatusOK).text("main") }
 	used := figures()
 

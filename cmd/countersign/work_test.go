@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/countersign/countersign/domain"
-	"github.com/countersign/countersign/domain/runs"
+	"github.com/countersign/countersign/domain/hosted"
 	"github.com/countersign/countersign/views"
 )
 
@@ -22,9 +22,9 @@ func handTo(agent, task string) string {
 }
 
 // latest is the newest run that started in this way.
-func (s *site) latest(via domain.Channel) runs.Run {
+func (s *site) latest(via domain.Channel) hosted.Run {
 	s.t.Helper()
-	found, err := s.db.Runs(s.t.Context(), runs.Filter{Via: via, Topmost: true, Limit: 1})
+	found, err := s.db.Runs(s.t.Context(), hosted.Filter{Via: via, Topmost: true, Limit: 1})
 	require.NoError(s.t, err)
 	require.Len(s.t, found, 1)
 	return found[0]
@@ -88,7 +88,7 @@ agents: [{name: clerk, level: autonomous, hands_to: [helper]}]`)
 		},
 	} {
 		script := h.model.script(calling("shop__edit_product {}"))
-		assert.Contains(t, h.until(start(script), runs.Done).Answer, "outside the modules that editor@example.com may use", way)
+		assert.Contains(t, h.until(start(script), hosted.Done).Answer, "outside the modules that editor@example.com may use", way)
 		assert.Contains(t, h.model.last(script).tools, "tasks__list", way)
 		assert.NotContains(t, strings.Join(h.model.last(script).tools, " "), "shop__", way)
 	}
@@ -101,7 +101,7 @@ func TestPlanAndAViewersChatOnlyRead(t *testing.T) {
 	for _, c := range []struct{ person, plan, reason string }{{"owner", "yes", "plan"}, {"viewer", "", "not_permitted"}} {
 		below := h.model.script(calling("shop__get_order {}", "shop__edit_product {}"))
 		chat := h.visitor(c.person).open("/chat").save("agent", "clerk", "plan", c.plan, "prompt", h.model.script(calling(handTo("helper", below))))
-		assert.Contains(t, h.until(runOf(chat), runs.Done).Answer, "ran {} | Denied ("+c.reason+")")
+		assert.Contains(t, h.until(runOf(chat), hosted.Done).Answer, "ran {} | Denied ("+c.reason+")")
 		assert.NotContains(t, h.model.last(below).tools, "shop__edit_product")
 		h.visitor("admin").open(chat.path).want(http.StatusNotFound)
 	}
@@ -111,20 +111,20 @@ func TestHandingOnTakesTheHigherLevelAndHasADepthLimit(t *testing.T) {
 	h := newHosting(t)
 	h.apply("agents: [{name: clerk, level: autonomous, hands_to: [helper]}, {name: helper, hands_to: [clerk]}]")
 	mail := h.model.script(calling("shop__send_mail {}"))
-	assert.Contains(t, h.until(h.run(calling(handTo("helper", mail), handTo("Assistant", mail))), runs.Done).Answer, `ran {} | Agent clerk may not hand work to "Assistant"`)
+	assert.Contains(t, h.until(h.run(calling(handTo("helper", mail), handTo("Assistant", mail))), hosted.Done).Answer, `ran {} | Agent clerk may not hand work to "Assistant"`)
 
 	deep := mail
 	for _, agent := range []string{"clerk", "helper", "clerk", "helper"} {
 		deep = h.model.script(calling(handTo(agent, deep)))
 	}
-	assert.Contains(t, h.until(h.plain.startRun("clerk", deep), runs.Done).Answer, "passed on 3 times, which is the limit")
+	assert.Contains(t, h.until(h.plain.startRun("clerk", deep), hosted.Done).Answer, "passed on 3 times, which is the limit")
 	assert.Len(t, h.shop.calls(), 1)
 
 	id := h.run(calling(handTo("helper", h.model.script(calling(`shop__create_refund {"amount":1}`)))))
 	card := h.cards(1)[0]
 	assert.Contains(t, h.visitor("owner").open(card.path()).text(".card header"), "handed on by clerk")
 	h.owner.refuse(card, "No")
-	assert.Contains(t, h.until(id, runs.Stopped).Why, "Owner refused: No")
+	assert.Contains(t, h.until(id, hosted.Stopped).Why, "Owner refused: No")
 }
 
 func TestTaintFollowsWhatARunPassesOnAndLeavesBehind(t *testing.T) {
@@ -134,7 +134,7 @@ func TestTaintFollowsWhatARunPassesOnAndLeavesBehind(t *testing.T) {
 	leave := func(h hosting, call string) {
 		id := h.run(read, calling(call))
 		h.owner.sign(h.cards(1)[0]).want(h.t, http.StatusOK)
-		h.until(id, runs.Done)
+		h.until(id, hosted.Done)
 	}
 	for way, reachEdit := range map[string]func(h hosting){
 		"down a hand-over": func(h hosting) { h.run(read, calling(handTo("helper", h.model.script(edit)))) },
@@ -169,7 +169,7 @@ func TestTaintFollowsWhatARunPassesOnAndLeavesBehind(t *testing.T) {
 		},
 		"to the end of a conversation": func(h hosting) {
 			chat := h.visitor("owner").open("/chat").save("agent", "clerk", "prompt", h.model.script(read))
-			h.until(runOf(chat), runs.Done)
+			h.until(runOf(chat), hosted.Done)
 			chat.save("prompt", h.model.script(edit))
 		},
 	} {
@@ -186,16 +186,16 @@ func TestTaintFollowsWhatARunPassesOnAndLeavesBehind(t *testing.T) {
 func TestARefusedTaskStaysBlockedUntilItIsRetried(t *testing.T) {
 	h := newHosting(t)
 	member := h.visitor("member")
-	task := member.open("/tasks/new").save("title", h.model.script(calling("shop__send_mail {}"), reporting(runs.TaskDone, "Sent.")), "assignee", "clerk")
+	task := member.open("/tasks/new").save("title", h.model.script(calling("shop__send_mail {}"), reporting(hosted.TaskDone, "Sent.")), "assignee", "clerk")
 	h.owner.refuse(h.cards(1)[0], "Wrong address")
-	h.until(h.latest(domain.ViaTask).ID, runs.Stopped)
+	h.until(h.latest(domain.ViaTask).ID, hosted.Stopped)
 	assert.Regexp(t, "Blocked.*Owner refused: Wrong address", member.open(task.path).text("#progress"))
 	assert.NotContains(t, h.visitor("viewer").open(task.path).text("main"), "Wrong address")
 	assert.Len(t, member.open("/tasks?list=blocked").all(".item"), 1)
 
 	h.visitor("editor").open(task.path).submit(`[action$="/retry"]`).want(http.StatusOK)
 	h.owner.sign(h.cards(1)[0])
-	assert.Equal(t, domain.Email("editor@example.com"), h.until(h.latest(domain.ViaTask).ID, runs.Done).Person)
+	assert.Equal(t, domain.Email("editor@example.com"), h.until(h.latest(domain.ViaTask).ID, hosted.Done).Person)
 	assert.Contains(t, member.open(task.path).save("notes", "A typo mended").text("#progress"), "Done", "a task that is done does not start again")
 }
 
@@ -238,7 +238,7 @@ func TestAScheduleStartsOncePerTickAndNeverPilesUp(t *testing.T) {
 	assert.Equal(t, 1, tick())
 	assert.Contains(t, editor.open("/agent/work?name=clerk").text("main"), "The last run had not ended.")
 	h.owner.sign(card)
-	h.until(h.latest(domain.ViaSchedule).ID, runs.Done)
+	h.until(h.latest(domain.ViaSchedule).ID, hosted.Done)
 	assert.Equal(t, 2, tick())
 }
 
@@ -256,16 +256,16 @@ func TestAPipelinesGate(t *testing.T) {
 	queue := member.open("/approvals").follow("Gate")
 	assert.Regexp(t, "refunds has reached a gate.*First output.*steps that will run as you.*"+second, queue.text(".card"))
 	queue.submit(signForm).want(http.StatusOK)
-	assert.Equal(t, domain.Email("member@example.com"), h.until(runOf(started), runs.Done).Person)
+	assert.Equal(t, domain.Email("member@example.com"), h.until(runOf(started), hosted.Done).Person)
 	assert.Regexp(t, "(?s)Order 7.*First output", h.model.last(second).said[0], "it kept its steps")
 
 	editor.pipeline("private", "owner@example.com", second)
 	started = member.open("/pipeline?name=private").save()
 	h.owner.refuse(h.cards(1)[0], "Not yet")
-	h.until(runOf(started), runs.Stopped)
+	h.until(runOf(started), hosted.Stopped)
 	member.open(started.path).submit(`[action$="/retry"]`)
 	h.owner.sign(h.cards(1)[0])
-	h.until(runOf(started), runs.Done)
+	h.until(runOf(started), hosted.Done)
 	assert.NotContains(t, member.open(started.path).text("#story > :last-child"), "For the passer", "its starter does not read what ran as the owner")
 }
 
@@ -277,10 +277,10 @@ func TestGoingOnRepeatsNoCall(t *testing.T) {
 	run := h.latest(domain.ViaTask).ID
 	owner.post(run.Path() + "/stop")
 	owner.open(task.path).submit(`[action$="/retry"]`).want(http.StatusOK)
-	h.until(run, runs.Done)
+	h.until(run, hosted.Done)
 
 	chat := owner.open("/chat").save("agent", "clerk", "prompt", h.model.script(calling("shop__edit_product {}"), turn{fault: "full"}))
-	h.until(runOf(chat), runs.Failed)
+	h.until(runOf(chat), hosted.Failed)
 	assert.Contains(t, owner.open(chat.path).text("#controls"), "Start a new conversation")
 	owner.post(chat.path + "/retry").want(http.StatusConflict)
 	assert.Len(t, h.shop.calls(), 2)

@@ -13,8 +13,8 @@ import (
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/exact"
 	"github.com/countersign/countersign/domain/gate"
+	"github.com/countersign/countersign/domain/hosted"
 	"github.com/countersign/countersign/domain/policy"
-	"github.com/countersign/countersign/domain/runs"
 	"github.com/countersign/countersign/domain/workspace"
 )
 
@@ -27,7 +27,7 @@ type Database interface {
 // Tools holds what the built-in tools work on.
 type Tools struct {
 	Gate      *gate.Gate
-	Runs      *runs.Engine
+	Runs      *hosted.Engine
 	Workspace *workspace.Service
 	Database  Database
 }

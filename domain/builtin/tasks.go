@@ -9,33 +9,33 @@ import (
 
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/exact"
-	"github.com/countersign/countersign/domain/runs"
+	"github.com/countersign/countersign/domain/hosted"
 )
 
 const tasksInAPage = 30
 
 type listedTask struct {
-	ID     runs.TaskID     `json:"id"`
-	Status runs.TaskStatus `json:"status"`
-	runs.Brief
+	ID     hosted.TaskID     `json:"id"`
+	Status hosted.TaskStatus `json:"status"`
+	hosted.Brief
 }
 
 func listTasks(ctx context.Context, c call, args struct {
-	Status runs.TaskStatus
-	Before runs.TaskID
+	Status hosted.TaskStatus
+	Before hosted.TaskID
 }) (answer, error) {
-	filter := runs.TaskFilter{Before: args.Before, Limit: tasksInAPage + 1}
+	filter := hosted.TaskFilter{Before: args.Before, Limit: tasksInAPage + 1}
 	if args.Status != "" {
-		filter.Statuses = []runs.TaskStatus{args.Status}
+		filter.Statuses = []hosted.TaskStatus{args.Status}
 	}
 	tasks, err := c.Runs.Tasks(ctx, filter)
 	if err != nil {
 		return answer{}, err
 	}
 	list := struct {
-		More   bool         `json:"more"`
-		Fields []runs.Field `json:"fields,omitempty"`
-		Tasks  []listedTask `json:"tasks"`
+		More   bool           `json:"more"`
+		Fields []hosted.Field `json:"fields,omitempty"`
+		Tasks  []listedTask   `json:"tasks"`
 	}{More: len(tasks) > tasksInAPage, Tasks: []listedTask{}}
 	if list.Fields, err = c.Runs.Fields(ctx); err != nil {
 		return answer{}, err
@@ -52,12 +52,12 @@ func listTasks(ctx context.Context, c call, args struct {
 
 // saveTask creates a task if it is given no ID. It answers with none of what the task says, and so taints nothing.
 func saveTask(ctx context.Context, c call, args struct {
-	ID                     runs.TaskID
+	ID                     hosted.TaskID
 	Title, Notes, Assignee *string
 	Done                   *bool
 	Fields                 exact.Value
 }) (answer, error) {
-	task, err := c.Runs.ChangeTask(ctx, runs.HandOf(c.Invocation), args.ID, func(brief *runs.Brief) error {
+	task, err := c.Runs.ChangeTask(ctx, hosted.HandOf(c.Invocation), args.ID, func(brief *hosted.Brief) error {
 		brief.Title, brief.Notes, brief.Done = *cmp.Or(args.Title, &brief.Title), *cmp.Or(args.Notes, &brief.Notes), *cmp.Or(args.Done, &brief.Done)
 		for _, field := range args.Fields.Fields {
 			maps.DeleteFunc(brief.Values, func(name, _ string) bool { return strings.EqualFold(name, field.Name) })
@@ -71,10 +71,10 @@ func saveTask(ctx context.Context, c call, args struct {
 	return answer{text: fmt.Sprintf("Task %d is saved.", task.ID)}, err
 }
 
-func addField(ctx context.Context, c call, field runs.Field) (answer, error) {
-	return answer{text: "The field is added."}, c.Runs.AddField(ctx, runs.HandOf(c.Invocation), field)
+func addField(ctx context.Context, c call, field hosted.Field) (answer, error) {
+	return answer{text: "The field is added."}, c.Runs.AddField(ctx, hosted.HandOf(c.Invocation), field)
 }
 
-func deleteTask(ctx context.Context, c call, args struct{ ID runs.TaskID }) (answer, error) {
-	return answer{text: fmt.Sprintf("Task %d is deleted.", args.ID)}, c.Runs.DeleteTask(ctx, runs.HandOf(c.Invocation), args.ID)
+func deleteTask(ctx context.Context, c call, args struct{ ID hosted.TaskID }) (answer, error) {
+	return answer{text: fmt.Sprintf("Task %d is deleted.", args.ID)}, c.Runs.DeleteTask(ctx, hosted.HandOf(c.Invocation), args.ID)
 }

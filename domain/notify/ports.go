@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/countersign/countersign/domain"
-	"github.com/countersign/countersign/domain/runs"
+	"github.com/countersign/countersign/domain/hosted"
 )
 
 // Store keeps what is to be told. What it does not find is zero.
@@ -39,7 +39,7 @@ type Store interface {
 
 // Tx is the transaction in which events become notices and deliveries.
 type Tx interface {
-	Run(ctx context.Context, id domain.RunID) (runs.Run, error)
+	Run(ctx context.Context, id domain.RunID) (hosted.Run, error)
 	Request(ctx context.Context, id domain.RequestID) (domain.Request, error)
 	TelegramLink(ctx context.Context, filter Link) (Link, error)
 	AddNotice(ctx context.Context, notice Notice) error

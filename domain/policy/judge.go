@@ -7,7 +7,7 @@ import (
 
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/exact"
-	"github.com/countersign/countersign/domain/internal/paths"
+	"github.com/countersign/countersign/domain/reader/paths"
 )
 
 // Call is everything about a tool call that its verdict can depend on.

@@ -8,8 +8,8 @@ import (
 
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/exact"
-	"github.com/countersign/countersign/domain/internal/paths"
-	"github.com/countersign/countersign/domain/internal/shell"
+	"github.com/countersign/countersign/domain/reader/paths"
+	"github.com/countersign/countersign/domain/reader/shell"
 )
 
 // A call of a tool that says what it takes is judged by its parts. Each gets a verdict, and the call gets the strictest.

@@ -7,8 +7,8 @@ import (
 
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/exact"
-	"github.com/countersign/countersign/domain/internal/paths"
-	"github.com/countersign/countersign/domain/internal/shell"
+	"github.com/countersign/countersign/domain/reader/paths"
+	"github.com/countersign/countersign/domain/reader/shell"
 )
 
 // RulesLike gives the allow rules for calls like this one, under some conditions: one rule, or one for each part that asks.

@@ -9,7 +9,7 @@ import (
 
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/exact"
-	"github.com/countersign/countersign/domain/internal/shell"
+	"github.com/countersign/countersign/domain/reader/shell"
 )
 
 // InWinningOrder lists the rules so that, of any two that match a call, the earlier wins.

@@ -8,8 +8,8 @@ import (
 
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/exact"
-	"github.com/countersign/countersign/domain/internal/paths"
-	"github.com/countersign/countersign/domain/internal/shell"
+	"github.com/countersign/countersign/domain/reader/paths"
+	"github.com/countersign/countersign/domain/reader/shell"
 )
 
 // This file matches the commands and paths in rules. A rule that allows must be sure of all of a part, and one that asks or denies need only find something.

@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/countersign/countersign/domain/internal/paths"
+	"github.com/countersign/countersign/domain/reader/paths"
 )
 
 // foreignPath matches what servers resolve in ways that path.Clean does not know:

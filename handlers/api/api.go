@@ -17,8 +17,8 @@ import (
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/exact"
 	"github.com/countersign/countersign/domain/gate"
+	"github.com/countersign/countersign/domain/hosted"
 	"github.com/countersign/countersign/domain/insight"
-	"github.com/countersign/countersign/domain/runs"
 )
 
 const (
@@ -30,7 +30,7 @@ const (
 // API holds the handlers. Each takes the actor whose key came with the request.
 type API struct {
 	Gate      *gate.Gate
-	Runs      *runs.Engine
+	Runs      *hosted.Engine
 	Insight   *insight.Service
 	PublicURL string
 }

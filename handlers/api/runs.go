@@ -6,14 +6,14 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/countersign/countersign/domain"
-	"github.com/countersign/countersign/domain/runs"
+	"github.com/countersign/countersign/domain/hosted"
 )
 
 // run is a hosted run as programs get it. Its fields are a contract: add to them, and never rename one.
 type run struct {
-	ID     domain.RunID `json:"id"`
-	Status runs.Status  `json:"status"`
-	Answer string       `json:"answer"`
+	ID     domain.RunID  `json:"id"`
+	Status hosted.Status `json:"status"`
+	Answer string        `json:"answer"`
 
 	Agent   domain.AgentName `json:"agent"`
 	Why     string           `json:"why,omitempty"`
@@ -23,7 +23,7 @@ type run struct {
 	URL     string           `json:"url"`
 }
 
-func (a API) runOf(r runs.Run) run {
+func (a API) runOf(r hosted.Run) run {
 	return run{r.ID, r.Status, r.Answer, r.Agent, r.Why, r.Taint.Tool != "", r.Used.Steps, r.Used.Tokens, a.PublicURL + r.ID.Path()}
 }
 
@@ -37,7 +37,7 @@ func (a API) StartRun(c echo.Context, actor domain.Actor) error {
 	if err != nil {
 		return err
 	}
-	started, err := a.Runs.Start(c.Request().Context(), actor, body.Agent, runs.Message{
+	started, err := a.Runs.Start(c.Request().Context(), actor, body.Agent, hosted.Message{
 		Text: body.Prompt, Plan: body.Plan, IdempotencyKey: c.Request().Header.Get("Idempotency-Key"),
 	})
 	if err != nil {

@@ -13,7 +13,7 @@ import (
 
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/gate"
-	"github.com/countersign/countersign/domain/runs"
+	"github.com/countersign/countersign/domain/hosted"
 )
 
 const (
@@ -26,7 +26,7 @@ const (
 )
 
 // New makes a client that works Countersign's jobs once it is started.
-func New(driver riverdriver.Driver[*sql.Tx], cooldown time.Duration, g *gate.Gate, engine *runs.Engine, logger *slog.Logger) (*river.Client[*sql.Tx], error) {
+func New(driver riverdriver.Driver[*sql.Tx], cooldown time.Duration, g *gate.Gate, engine *hosted.Engine, logger *slog.Logger) (*river.Client[*sql.Tx], error) {
 	workers := river.NewWorkers()
 	river.AddWorker(workers, river.WorkFunc(func(ctx context.Context, job *river.Job[gate.RunJob]) error {
 		err := g.RunSigned(ctx, job.Args.Request)
@@ -42,7 +42,7 @@ func New(driver riverdriver.Driver[*sql.Tx], cooldown time.Duration, g *gate.Gat
 
 	return river.NewClient(driver, &river.Config{
 		Workers:       workers,
-		Queues:        map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: 16}, runs.Queue: {MaxWorkers: runsAtOnce}},
+		Queues:        map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: 16}, hosted.Queue: {MaxWorkers: runsAtOnce}},
 		FetchCooldown: cooldown,
 		PeriodicJobs: []*river.PeriodicJob{river.NewPeriodicJob(
 			river.PeriodicInterval(sweepEvery),
@@ -61,13 +61,13 @@ type sweep struct{}
 func (sweep) Kind() string { return "sweep" }
 
 type advancer struct {
-	river.WorkerDefaults[runs.AdvanceJob]
-	engine *runs.Engine
+	river.WorkerDefaults[hosted.AdvanceJob]
+	engine *hosted.Engine
 }
 
-func (a advancer) Work(ctx context.Context, job *river.Job[runs.AdvanceJob]) error {
+func (a advancer) Work(ctx context.Context, job *river.Job[hosted.AdvanceJob]) error {
 	return a.engine.Advance(ctx, job.Args.Run)
 }
 
 // Timeout is none: each step has its own, and a lease, not River's rescue, is what frees a run whose worker has died.
-func (advancer) Timeout(*river.Job[runs.AdvanceJob]) time.Duration { return -1 }
+func (advancer) Timeout(*river.Job[hosted.AdvanceJob]) time.Duration { return -1 }

@@ -12,7 +12,7 @@ import (
 	"github.com/labstack/echo/v4"
 	"github.com/modelcontextprotocol/go-sdk/oauthex"
 
-	"github.com/countersign/countersign/domain/app"
+	"github.com/countersign/countersign/domain/oauth"
 )
 
 const maxBodyBytes = 32 << 10
@@ -20,7 +20,7 @@ const maxBodyBytes = 32 << 10
 var grantTypes = []string{"authorization_code", "refresh_token"}
 
 // Server holds the handlers.
-type Server struct{ Apps *app.Service }
+type Server struct{ Apps *oauth.Service }
 
 // Resource describes /mcp, as RFC 9728 has it.
 func (s Server) Resource(c echo.Context) error {
@@ -47,9 +47,9 @@ func (s Server) Metadata(c echo.Context) error {
 
 // Register gives a client an ID. Every client is public: PKCE, not a secret, ties a code to it.
 func (s Server) Register(c echo.Context) error {
-	var client app.Client
+	var client oauth.Client
 	if err := json.NewDecoder(io.LimitReader(c.Request().Body, maxBodyBytes)).Decode(&client); err != nil {
-		return refuse(c, app.Fault{Code: "invalid_client_metadata", Description: "the body must be a JSON object of at most 32 KiB"})
+		return refuse(c, oauth.Fault{Code: "invalid_client_metadata", Description: "the body must be a JSON object of at most 32 KiB"})
 	}
 	id, err := s.Apps.Register(client)
 	if err != nil {
@@ -89,7 +89,7 @@ func form(c echo.Context) url.Values {
 }
 
 func refuse(c echo.Context, err error) error {
-	if fault, isFault := errors.AsType[app.Fault](err); isFault {
+	if fault, isFault := errors.AsType[oauth.Fault](err); isFault {
 		return c.JSON(http.StatusBadRequest, fault)
 	}
 	return err

@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/hosted"
 	"github.com/countersign/countersign/domain/notify"
-	"github.com/countersign/countersign/domain/runs"
 	"github.com/countersign/countersign/handlers/problem"
 )
 
@@ -87,7 +87,7 @@ func (b *Bot) startOver(ctx context.Context, link notify.Link, typed string) (st
 	if err != nil {
 		return "", err
 	}
-	talking := slices.DeleteFunc(slices.Sorted(maps.Keys(snapshot.Agents)), func(name domain.AgentName) bool { return runs.CanChat(snapshot.Workspace, name) != nil })
+	talking := slices.DeleteFunc(slices.Sorted(maps.Keys(snapshot.Agents)), func(name domain.AgentName) bool { return hosted.CanChat(snapshot.Workspace, name) != nil })
 	if len(talking) == 0 {
 		return "No agent can chat yet.", nil
 	}
@@ -100,9 +100,9 @@ func (b *Bot) startOver(ctx context.Context, link notify.Link, typed string) (st
 
 func (b *Bot) say(ctx context.Context, link notify.Link, text string) error {
 	if link.Run != "" {
-		return b.Runs.Say(ctx, link.Actor(), link.Run, runs.Message{Text: text})
+		return b.Runs.Say(ctx, link.Actor(), link.Run, hosted.Message{Text: text})
 	}
-	run, err := b.Runs.Start(ctx, link.Actor(), cmp.Or(link.Agent, domain.Assistant), runs.Message{Text: text})
+	run, err := b.Runs.Start(ctx, link.Actor(), cmp.Or(link.Agent, domain.Assistant), hosted.Message{Text: text})
 	if err != nil {
 		return err
 	}

@@ -8,9 +8,9 @@ import (
 
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/gate"
+	"github.com/countersign/countersign/domain/hosted"
 	"github.com/countersign/countersign/domain/insight"
 	"github.com/countersign/countersign/domain/notify"
-	"github.com/countersign/countersign/domain/runs"
 	"github.com/countersign/countersign/domain/secret"
 	"github.com/countersign/countersign/domain/workspace"
 	"github.com/countersign/countersign/views"
@@ -29,7 +29,7 @@ type Bot struct {
 	Notices   *notify.Service
 	Gate      *gate.Gate
 	Insight   *insight.Service
-	Runs      *runs.Engine
+	Runs      *hosted.Engine
 	Workspace *workspace.Service
 	PublicURL string
 	Now       func() time.Time

@@ -8,32 +8,32 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/countersign/countersign/domain/app"
+	"github.com/countersign/countersign/domain/oauth"
 )
 
 // Documents fetches the descriptions that apps publish of themselves.
 type Documents struct{ HTTP *http.Client }
 
 // Client reads the client ID metadata document at a URL.
-func (d Documents) Client(ctx context.Context, id string) (app.Client, error) {
+func (d Documents) Client(ctx context.Context, id string) (oauth.Client, error) {
 	const maxBytes = 16 << 10
 	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
 	defer cancel()
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, id, nil)
 	if err != nil {
-		return app.Client{}, errors.New("its client_id is no URL")
+		return oauth.Client{}, errors.New("its client_id is no URL")
 	}
 	response, err := d.HTTP.Do(request)
 	if err != nil {
-		return app.Client{}, errors.New("its description cannot be fetched: " + Why(err))
+		return oauth.Client{}, errors.New("its description cannot be fetched: " + Why(err))
 	}
 	defer func() { _ = response.Body.Close() }()
 	var document struct {
-		app.Client
+		oauth.Client
 		ID string `json:"client_id"`
 	}
 	if err := json.NewDecoder(io.LimitReader(response.Body, maxBytes)).Decode(&document); err != nil || response.StatusCode != http.StatusOK || document.ID != id {
-		return app.Client{}, errors.New("what is at its client_id is not its description")
+		return oauth.Client{}, errors.New("what is at its client_id is not its description")
 	}
 	return document.Client, nil
 }

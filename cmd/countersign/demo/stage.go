@@ -10,7 +10,7 @@ import (
 
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/gate"
-	"github.com/countersign/countersign/domain/runs"
+	"github.com/countersign/countersign/domain/hosted"
 	"github.com/countersign/countersign/domain/workspace"
 )
 
@@ -54,12 +54,12 @@ var morning = []gate.Call{
 }
 
 // Stage attaches the shop at the URL, makes its agent's calls, starts a conversation, and returns the agent's key.
-func Stage(ctx context.Context, w *workspace.Service, g *gate.Gate, engine *runs.Engine, shopURL string) (key string, err error) {
+func Stage(ctx context.Context, w *workspace.Service, g *gate.Gate, engine *hosted.Engine, shopURL string) (key string, err error) {
 	return StageWithHistory(ctx, w, g, engine, shopURL, nil)
 }
 
 // StageWithHistory is Stage after a month of sample calls, if it is given the gate's clock.
-func StageWithHistory(ctx context.Context, w *workspace.Service, g *gate.Gate, engine *runs.Engine, shopURL string, clock *Clock) (key string, err error) {
+func StageWithHistory(ctx context.Context, w *workspace.Service, g *gate.Gate, engine *hosted.Engine, shopURL string, clock *Clock) (key string, err error) {
 	file, err := workspace.ReadFile("demo", strings.NewReader(strings.ReplaceAll(workspaceFile, "SHOP_URL", shopURL)))
 	if err != nil {
 		return "", err
@@ -91,7 +91,7 @@ func StageWithHistory(ctx context.Context, w *workspace.Service, g *gate.Gate, e
 	if err := stageCodingRun(ctx, w, g); err != nil {
 		return "", err
 	}
-	_, err = engine.Start(ctx, domain.Actor{Person: Owner, Via: domain.ViaBrowser}, "scripted-clerk", runs.Message{Text: "Order 1043 came late. Can you make up for it?"})
+	_, err = engine.Start(ctx, domain.Actor{Person: Owner, Via: domain.ViaBrowser}, "scripted-clerk", hosted.Message{Text: "Order 1043 came late. Can you make up for it?"})
 	return key, err
 }
 

@@ -12,7 +12,7 @@ import (
 	"github.com/anthropics/anthropic-sdk-go/v2/packages/param"
 
 	"github.com/countersign/countersign/domain"
-	"github.com/countersign/countersign/domain/runs"
+	"github.com/countersign/countersign/domain/hosted"
 )
 
 // messagesAPI is Anthropic's.
@@ -37,7 +37,7 @@ func (a messagesAPI) models(ctx context.Context) (names []string, err error) {
 	return names, nil
 }
 
-func (a messagesAPI) answer(ctx context.Context, asked *request, written func(string)) (runs.Reply, error) {
+func (a messagesAPI) answer(ctx context.Context, asked *request, written func(string)) (hosted.Reply, error) {
 	params := anthropic.MessageNewParams{
 		Model: asked.Model, MaxTokens: int64(asked.outputTokens()), System: []anthropic.TextBlockParam{{Text: asked.System}},
 		Messages: messagesOf(asked), CacheControl: anthropic.NewCacheControlEphemeralParam(),
@@ -56,7 +56,7 @@ func (a messagesAPI) answer(ctx context.Context, asked *request, written func(st
 	for stream.Next() {
 		event := stream.Current()
 		if err := message.Accumulate(event); err != nil {
-			return runs.Reply{}, err
+			return hosted.Reply{}, err
 		}
 		inputs[event.Index] += event.Delta.PartialJSON
 		written(event.Delta.Text)
@@ -91,13 +91,13 @@ func messagesOf(asked *request) (messages []anthropic.MessageParam) {
 	return messages
 }
 
-func replyOf(message anthropic.Message, inputs map[int64]string) (reply runs.Reply, err error) {
+func replyOf(message anthropic.Message, inputs map[int64]string) (reply hosted.Reply, err error) {
 	usage := message.Usage
 	reply.Tokens = int(usage.InputTokens + usage.CacheCreationInputTokens + usage.CacheReadInputTokens + usage.OutputTokens)
 	var blocks []json.RawMessage
 	for i, block := range message.Content {
 		if block.Type == "tool_use" {
-			reply.Calls = append(reply.Calls, runs.Asked{ID: block.ID, Name: block.Name, Args: cmp.Or(inputs[int64(i)], string(block.Input))})
+			reply.Calls = append(reply.Calls, hosted.Asked{ID: block.ID, Name: block.Name, Args: cmp.Or(inputs[int64(i)], string(block.Input))})
 		}
 		if reply.Text += block.Text; block.Type != "text" || strings.TrimSpace(block.Text) != "" { // the API takes no blank text back
 			blocks = append(blocks, json.RawMessage(block.RawJSON()))
@@ -116,7 +116,7 @@ func whyStopped(reason anthropic.StopReason) error {
 	case anthropic.StopReasonRefusal:
 		return errDeclined
 	case anthropic.StopReasonModelContextWindowExceeded:
-		return runs.ErrContextFull
+		return hosted.ErrContextFull
 	case "":
 		return errBrokenOff
 	default: // pause_turn comes only with the provider's own tools, and none is offered

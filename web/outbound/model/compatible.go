@@ -11,7 +11,7 @@ import (
 	"github.com/openai/openai-go/v3/packages/param"
 
 	"github.com/countersign/countersign/domain/exact"
-	"github.com/countersign/countersign/domain/runs"
+	"github.com/countersign/countersign/domain/hosted"
 )
 
 // chatAPI is Chat Completions, which Ollama, vLLM and many others speak.
@@ -20,7 +20,7 @@ type chatAPI struct{ openAI }
 // optionalFields are those that a server may turn out to refuse.
 var optionalFields = append([]string{"stream_options", "max_tokens"}, thoughtFields...)
 
-func (c chatAPI) answer(ctx context.Context, asked *request, written func(string)) (runs.Reply, error) {
+func (c chatAPI) answer(ctx context.Context, asked *request, written func(string)) (hosted.Reply, error) {
 	params := openai.ChatCompletionNewParams{Model: asked.Model, Messages: chatOf(asked)}
 	if !slices.Contains(asked.refused, "stream_options") {
 		params.StreamOptions.IncludeUsage = openai.Bool(true)
@@ -46,7 +46,7 @@ func (c chatAPI) answer(ctx context.Context, asked *request, written func(string
 		for _, choice := range chunk.Choices {
 			delta, err := exact.Parse([]byte(cmp.Or(choice.Delta.RawJSON(), "{}")))
 			if err != nil {
-				return runs.Reply{}, errors.New("its answer cannot be read")
+				return hosted.Reply{}, errors.New("its answer cannot be read")
 			}
 			finish = cmp.Or(choice.FinishReason, finish)
 			written(message.add(delta))

@@ -15,7 +15,7 @@ import (
 	"github.com/openai/openai-go/v3/packages/ssestream"
 
 	"github.com/countersign/countersign/domain"
-	"github.com/countersign/countersign/domain/runs"
+	"github.com/countersign/countersign/domain/hosted"
 	"github.com/countersign/countersign/web/outbound"
 )
 
@@ -79,7 +79,7 @@ func refusalIn(err error) refusal {
 
 // explain words an error for a person, without the key, which some servers quote.
 func explain(err error, key string) error {
-	if err == nil || errors.Is(err, runs.ErrContextFull) {
+	if err == nil || errors.Is(err, hosted.ErrContextFull) {
 		return err
 	}
 	said, text := refusalIn(err), err.Error()
@@ -97,9 +97,9 @@ func explain(err error, key string) error {
 	}
 	switch text = fmt.Sprintf("%.500s", strings.TrimSpace(text)); {
 	case contextFull.MatchString(text):
-		return runs.ErrContextFull
+		return hosted.ErrContextFull
 	case said.status == http.StatusOK && overloaded.MatchString(said.words): // before the stream, the SDK has tried again itself
-		return runs.Overloaded(text)
+		return hosted.Overloaded(text)
 	case said.status == http.StatusBadRequest && tooManyTools.MatchString(said.words):
 		text += " Limit the agent to some modules or skills."
 	}

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/countersign/countersign/domain"
-	"github.com/countersign/countersign/domain/runs"
+	"github.com/countersign/countersign/domain/hosted"
 	"github.com/countersign/countersign/domain/secret"
 	"github.com/countersign/countersign/domain/workspace"
 	"github.com/countersign/countersign/web/outbound"
@@ -42,7 +42,7 @@ func (b bounded) RoundTrip(request *http.Request) (*http.Response, error) {
 
 // provider is one API, with a connection's address and key. It takes neither from the environment.
 type provider interface {
-	answer(ctx context.Context, asked *request, written func(string)) (runs.Reply, error)
+	answer(ctx context.Context, asked *request, written func(string)) (hosted.Reply, error)
 	models(ctx context.Context) ([]string, error)
 }
 
@@ -66,10 +66,10 @@ func (c *Client) open(connection domain.Model) (p provider, key string, err erro
 }
 
 // Answer asks for a run's next turn.
-func (c *Client) Answer(ctx context.Context, connection domain.Model, setup runs.Setup, turns []runs.Turn, written func(string)) (runs.Reply, error) {
+func (c *Client) Answer(ctx context.Context, connection domain.Model, setup hosted.Setup, turns []hosted.Turn, written func(string)) (hosted.Reply, error) {
 	p, key, err := c.open(connection)
 	if err != nil {
-		return runs.Reply{}, err
+		return hosted.Reply{}, err
 	}
 	asked := &request{Setup: setup, turns: turns}
 	reply, err := p.answer(ctx, asked, written)
@@ -77,7 +77,7 @@ func (c *Client) Answer(ctx context.Context, connection domain.Model, setup runs
 		reply, err = p.answer(ctx, asked, written)
 	}
 	if err != nil && asked.resultLimit > 0 && refusalIn(err).status == http.StatusBadRequest { // it may not take a past that has been shortened
-		err = runs.ErrContextFull
+		err = hosted.ErrContextFull
 	}
 	if reply.Tokens == 0 && (err == nil || reply.Text != "") {
 		reply.Tokens = asked.estimate(reply)

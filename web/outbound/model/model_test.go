@@ -9,10 +9,10 @@ import (
 
 	"github.com/countersign/countersign/domain/exact"
 	"github.com/countersign/countersign/domain/gate"
-	"github.com/countersign/countersign/domain/runs"
+	"github.com/countersign/countersign/domain/hosted"
 )
 
-func gathered(t *testing.T, deltas ...string) runs.Reply {
+func gathered(t *testing.T, deltas ...string) hosted.Reply {
 	var message streamedMessage
 	for _, text := range deltas {
 		delta, err := exact.Parse([]byte(text))
@@ -68,8 +68,8 @@ func TestARequestGivesWayToARefusal(t *testing.T) {
 		result gate.Result
 		want   *request // nil if it does not
 	}{
-		{said: refusal{400, "max_tokens: 16000 > 8192, which is the maximum allowed number of output tokens for small"}, want: &request{Setup: runs.Setup{MaxOutputTokens: 8192}}},
-		{said: refusal{400, "input length and `max_tokens` exceed context limit: 190000 + 16000 > 200000"}, want: &request{Setup: runs.Setup{MaxOutputTokens: 10_000}}},
+		{said: refusal{400, "max_tokens: 16000 > 8192, which is the maximum allowed number of output tokens for small"}, want: &request{Setup: hosted.Setup{MaxOutputTokens: 8192}}},
+		{said: refusal{400, "input length and `max_tokens` exceed context limit: 190000 + 16000 > 200000"}, want: &request{Setup: hosted.Setup{MaxOutputTokens: 10_000}}},
 		{said: refusal{400, "input length and `max_tokens` exceed context limit: 199990 + 16000 > 200000"}},
 		{said: refusal{400, "property 'reasoning' is unsupported"}, want: &request{refused: []string{"reasoning"}}},
 		{said: refusal{400, "The reasoning_content in the thinking mode must be passed back"}},
@@ -79,7 +79,7 @@ func TestARequestGivesWayToARefusal(t *testing.T) {
 		{refusal{400, "prompt is too long"}, long, &request{resultLimit: 4000}},
 		{refusal{400, "prompt is too long"}, gate.Result{Text: "short"}, nil},
 	} {
-		asked := &request{turns: []runs.Turn{{Calls: []runs.Call{{Result: c.result}}}}}
+		asked := &request{turns: []hosted.Turn{{Calls: []hosted.Call{{Result: c.result}}}}}
 		require.Equal(t, c.want != nil, asked.giveWay(c.said), c.said)
 		if c.want != nil {
 			c.want.turns = asked.turns

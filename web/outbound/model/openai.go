@@ -13,7 +13,7 @@ import (
 
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/exact"
-	"github.com/countersign/countersign/domain/runs"
+	"github.com/countersign/countersign/domain/hosted"
 )
 
 // openAI is what its two APIs share. Its services are made one by one, since a whole client reads a key from the environment.
@@ -40,7 +40,7 @@ func (o openAI) models(ctx context.Context) (names []string, err error) {
 }
 
 // function is a tool as both APIs take it. Strict, the default of one of them, would refuse most servers' schemas.
-func function(offer runs.Offer) exact.Value {
+func function(offer hosted.Offer) exact.Value {
 	return exact.Value{}.With("name", exact.Text(offer.Tool.Published())).With("description", exact.Text(offer.Description)).
 		With("parameters", offer.Schema).With("strict", exact.Value{Kind: exact.Bool, Text: "false"})
 }
@@ -48,10 +48,10 @@ func function(offer runs.Offer) exact.Value {
 // responsesAPI is OpenAI's own. Its reasoning models take tools only here.
 type responsesAPI struct{ openAI }
 
-func (r responsesAPI) answer(ctx context.Context, asked *request, written func(string)) (runs.Reply, error) {
+func (r responsesAPI) answer(ctx context.Context, asked *request, written func(string)) (hosted.Reply, error) {
 	input, err := itemsOf(asked)
 	if err != nil {
-		return runs.Reply{}, err
+		return hosted.Reply{}, err
 	}
 	// Nothing is stored there, so the reasoning comes along, encrypted, to be sent back.
 	params := responses.ResponseNewParams{
@@ -74,10 +74,10 @@ func (r responsesAPI) answer(ctx context.Context, asked *request, written func(s
 		case "response.completed", "response.incomplete", "response.failed":
 			return replyOfResponse(event.Response)
 		case "error":
-			return runs.Reply{}, refusal{http.StatusOK, event.Message + " " + event.Code}
+			return hosted.Reply{}, refusal{http.StatusOK, event.Message + " " + event.Code}
 		}
 	}
-	return runs.Reply{}, cmp.Or[error](stream.Err(), errBrokenOff)
+	return hosted.Reply{}, cmp.Or[error](stream.Err(), errBrokenOff)
 }
 
 func itemsOf(asked *request) (items responses.ResponseInputParam, err error) {
@@ -112,7 +112,7 @@ func outputOf(text string, images []domain.Image) exact.Value {
 	return parts
 }
 
-func replyOfResponse(response responses.Response) (reply runs.Reply, err error) {
+func replyOfResponse(response responses.Response) (reply hosted.Reply, err error) {
 	reply.Text, reply.Tokens = response.OutputText(), int(response.Usage.TotalTokens)
 	switch {
 	case response.Status == responses.ResponseStatusFailed:
@@ -131,7 +131,7 @@ func replyOfResponse(response responses.Response) (reply runs.Reply, err error) 
 		}
 		if items = append(items, json.RawMessage(item.RawJSON())); item.Type == "function_call" {
 			call := item.AsFunctionCall()
-			reply.Calls = append(reply.Calls, runs.Asked{ID: call.CallID, Name: call.Name, Args: call.Arguments})
+			reply.Calls = append(reply.Calls, hosted.Asked{ID: call.CallID, Name: call.Name, Args: call.Arguments})
 		}
 	}
 	reply.Raw, err = rawList(items)

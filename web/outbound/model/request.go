@@ -10,14 +10,14 @@ import (
 	"unicode/utf8"
 
 	"github.com/countersign/countersign/domain"
-	"github.com/countersign/countersign/domain/runs"
+	"github.com/countersign/countersign/domain/hosted"
 )
 
 // request is a run so far, and the form in which it is put to a model. No API says beforehand what a
 // model takes, so the form starts generous, and gives way wherever the server refuses it.
 type request struct {
-	runs.Setup
-	turns []runs.Turn
+	hosted.Setup
+	turns []hosted.Turn
 
 	noImages    bool
 	resultLimit int      // in characters; zero is none
@@ -45,11 +45,11 @@ func (r *request) giveWay(said refusal) bool {
 		r.MaxOutputTokens = limit
 	case field >= 0:
 		r.refused = append(r.refused, optionalFields[field])
-	case (isOurs || aboutImages.MatchString(said.words)) && !r.noImages && r.hasResult(func(call runs.Call) bool { return call.Result.Images != "" }):
+	case (isOurs || aboutImages.MatchString(said.words)) && !r.noImages && r.hasResult(func(call hosted.Call) bool { return call.Result.Images != "" }):
 		r.noImages = true
 	case contextFull.MatchString(said.words) && shorter >= 4000:
 		r.resultLimit = shorter
-		return r.hasResult(func(call runs.Call) bool { return utf8.RuneCountInString(call.Result.Text) > shorter }) || r.giveWay(said)
+		return r.hasResult(func(call hosted.Call) bool { return utf8.RuneCountInString(call.Result.Text) > shorter }) || r.giveWay(said)
 	default:
 		return false
 	}
@@ -75,12 +75,12 @@ func mostOutput(words string) int {
 // outputTokens is for the API that requires a limit. The default leaves room for thinking.
 func (r *request) outputTokens() int { return cmp.Or(r.MaxOutputTokens, 16_000) }
 
-func (r *request) hasResult(such func(runs.Call) bool) bool {
-	return slices.ContainsFunc(r.turns, func(turn runs.Turn) bool { return slices.ContainsFunc(turn.Calls, such) })
+func (r *request) hasResult(such func(hosted.Call) bool) bool {
+	return slices.ContainsFunc(r.turns, func(turn hosted.Turn) bool { return slices.ContainsFunc(turn.Calls, such) })
 }
 
 // result is never empty, which some servers refuse.
-func (r *request) result(call runs.Call) (text string, images []domain.Image) {
+func (r *request) result(call hosted.Call) (text string, images []domain.Image) {
 	text, images = cmp.Or(call.Result.Text, "(no text)"), call.Result.Images.List()
 	if r.resultLimit > 0 {
 		text = domain.Cut(text, r.resultLimit, fmt.Sprintf("\n[The answer is cut here, after %d characters, to fit your context.]", r.resultLimit))
@@ -94,7 +94,7 @@ func (r *request) result(call runs.Call) (text string, images []domain.Image) {
 func dataURL(image domain.Image) string { return "data:" + image.Type + ";base64," + image.Data }
 
 // estimate keeps a run's limit in force where a server reports no usage.
-func (r *request) estimate(reply runs.Reply) (tokens int) {
+func (r *request) estimate(reply hosted.Reply) (tokens int) {
 	const bytesInAToken, tokensInAnImage = 4, 1500
 	size := len(r.System) + max(len(reply.Raw), len(reply.Text))
 	for _, offer := range r.Tools {

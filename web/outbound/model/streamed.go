@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/countersign/countersign/domain/exact"
-	"github.com/countersign/countersign/domain/runs"
+	"github.com/countersign/countersign/domain/hosted"
 	"github.com/countersign/countersign/domain/secret"
 )
 
@@ -94,17 +94,17 @@ func overlaid(before, more exact.Value) exact.Value {
 	return before
 }
 
-func (m *streamedMessage) reply() (reply runs.Reply, err error) {
+func (m *streamedMessage) reply() (reply hosted.Reply, err error) {
 	if reply.Text = m.text.String(); m.refused {
 		return reply, errDeclined
 	}
 	message, calls := m.thoughts.With("role", exact.Text("assistant")), exact.Value{Kind: exact.List}
 	for _, call := range m.calls {
 		// Every result needs an ID of its own to go back under, and not every server gives one.
-		if call.id == "" || slices.ContainsFunc(reply.Calls, func(other runs.Asked) bool { return other.ID == call.id }) {
+		if call.id == "" || slices.ContainsFunc(reply.Calls, func(other hosted.Asked) bool { return other.ID == call.id }) {
 			call.id = "call_" + secret.NewToken()
 		}
-		reply.Calls = append(reply.Calls, runs.Asked{ID: call.id, Name: call.name, Args: string(call.args)})
+		reply.Calls = append(reply.Calls, hosted.Asked{ID: call.id, Name: call.name, Args: string(call.args)})
 		// Servers that parse the history would refuse every later request over it. The run keeps what was written.
 		if !json.Valid(call.args) {
 			call.args = []byte("{}")

@@ -1,0 +1,187 @@
+package shell
+
+import (
+	"net/netip"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/countersign/countersign/domain/reader/paths"
+)
+
+// A check reads what a list of options cannot: a program's own little language, or an operand that changes what it does.
+type check func(r *reader, part *Part, c call, in *invocation)
+
+var checks map[string]check
+
+func init() { // a literal would refer to itself, through find
+	checks = map[string]check{
+		"sed": checkSed, "awk": checkAwk, "find": checkFind, "jq": checkJq, "fetch": checkFetch, "python": checkInterpreter, "interpreter": checkInterpreter,
+		"eval": checkEval, "test": checkTest, "printf": checkPrintf, "printenv": checkPrintenv, "set": checkSet, "link": checkLink,
+		"git checkout": checkCheckout, "git restore": checkRestore, "git remote": checkRemotes, "git config": checkConfig,
+		"gh api": checkGitHubAPI, "kubectl get": checkKubectl, "registry": checkRegistry,
+		"date":   operandsMatch(`^\+`, "sets the clock"),
+		"ip":     operandsMatch(`^(a|addr|address|l|link|r|route|n|neigh|show|list)$`, "may change the network"),
+		"ps":     operandsMatch(`^([auxwfjl]+|[\d,]+)$`, "may show other programs' environments"),
+		"go env": operandsMatch(`^(GO(ROOT|PATH|BIN|OS|ARCH|MOD|MODCACHE|CACHE|VERSION|WORK|FLAGS|TOOLCHAIN)|CGO_ENABLED)$`, "may show a secret"),
+	}
+}
+
+func operandsMatch(pattern, otherwise string) check {
+	harmless := regexp.MustCompile(pattern)
+	return func(_ *reader, part *Part, _ call, in *invocation) {
+		if slices.ContainsFunc(in.operands, func(w word) bool { return w.splits || !harmless.MatchString(w.text) }) {
+			part.raise(own, otherwise)
+		}
+	}
+}
+
+func checkEval(_ *reader, part *Part, _ call, _ *invocation) { part.Opaque, part.Inline = true, true }
+
+// checkInterpreter finds a script that comes on standard input.
+func checkInterpreter(_ *reader, part *Part, _ call, in *invocation) {
+	if !in.has("-m") && (len(in.operands) == 0 || in.operands[0].text == "-" || streams.MatchString(in.operands[0].text)) {
+		part.Inline = true
+	}
+	if part.Inline && part.effect == own {
+		part.Why = "runs a script that is written in the line"
+	}
+}
+
+// checkTest refuses -v, whose operand bash evaluates.
+func checkTest(_ *reader, part *Part, _ call, in *invocation) {
+	for i, operand := range in.operands {
+		mayBeOperator := operand.text == "-v" || operand.text == "-R" || operand.mayBeFlag()
+		if mayBeOperator && (operand.splits && strings.Contains(operand.text, paths.Unknown) ||
+			i+1 < len(in.operands) && in.operands[i+1].text != "]" && strings.ContainsAny(in.operands[i+1].text, "["+paths.Unknown)) {
+			part.raise(own, "could evaluate one of its words")
+		}
+	}
+}
+
+func checkPrintf(_ *reader, part *Part, _ call, in *invocation) {
+	if len(in.operands) > 0 && (strings.HasPrefix(in.operands[0].text, "-v") || !in.operands[0].literal() || strings.Contains(in.operands[0].text, "%n")) {
+		part.raise(own, "could set a variable")
+	}
+}
+
+func checkPrintenv(r *reader, part *Part, _ call, in *invocation) {
+	if len(in.operands) == 0 || slices.ContainsFunc(in.operands, func(w word) bool { return r.value(w.text, state{}).secret != "" }) {
+		part.raise(own, "shows the environment, which may hold secrets")
+	}
+}
+
+var shellOption = regexp.MustCompile(`^([-+][euxo]+|pipefail|errexit|nounset|xtrace)$`)
+
+func checkSet(_ *reader, part *Part, _ call, in *invocation) {
+	if len(in.operands) == 0 || slices.ContainsFunc(in.operands, func(w word) bool { return !shellOption.MatchString(w.text) }) {
+		part.raise(own, "shows variables, or changes how the shell works")
+	}
+}
+
+// checkLink refuses a relative link that climbs: it leads on from the link's own folder, and may be moved.
+func checkLink(_ *reader, part *Part, _ call, in *invocation) {
+	if slices.ContainsFunc(in.operands, func(w word) bool { return strings.Contains(w.text, "..") }) {
+		part.raise(own, "makes a link that may lead out of the project")
+	}
+}
+
+var reachesOut = regexp.MustCompile(`(^|[^.\w"])(\$ENV|env|strenv|envsubst|import|include|load\w*|eval|system|modulemeta)\b`)
+
+func checkJq(_ *reader, part *Part, _ call, in *invocation) {
+	if len(in.operands) > 0 && (!in.operands[0].literal() || reachesOut.MatchString(in.operands[0].text)) {
+		part.raise(own, "has a filter that may read the environment or other files")
+	}
+}
+
+// checkFetch is for curl and its like. Reading a page is harmless if nothing of ours can be in its address.
+func checkFetch(_ *reader, part *Part, c call, in *invocation) {
+	for _, method := range in.args("-X") {
+		switch strings.ToUpper(method.text) {
+		case "GET", "HEAD":
+		case "DELETE":
+			part.raise(destructive, "asks a server to delete something")
+		default:
+			part.raise(external, usualWhy[external])
+		}
+	}
+	if slices.ContainsFunc(c.words, func(w word) bool { return !w.literal() && w.filled }) {
+		part.raise(external, "sends text that is not written in the line")
+	}
+	for _, header := range slices.Concat(in.args("-H"), in.args("-w")) {
+		if strings.HasPrefix(header.text, "@") || strings.Contains(header.text, "%output") || strings.Contains(strings.ToLower(header.text), "override") {
+			part.raise(own, "has a header or a format that does more than it seems to")
+		}
+	}
+	for _, operand := range in.operands {
+		address := strings.ReplaceAll(operand.text, paths.One, "?") // an unquoted ? that matches no file stays as it is
+		if !strings.Contains(address, "://") {
+			address = "http://" + address
+		}
+		link, err := url.Parse(address)
+		if err != nil || link.Scheme != "http" && link.Scheme != "https" || !ordinaryHost(link.Hostname()) {
+			part.raise(own, "has an address that is no ordinary web page's")
+			address = ""
+		}
+		part.Fetches = append(part.Fetches, address)
+	}
+}
+
+var (
+	namedHost = regexp.MustCompile(`^([a-z0-9-]+\.)*[a-z][a-z-]*[a-z0-9]$`)
+	// Cloud machines hand out their credentials under these names, and curl takes a first label such as ftp for the protocol.
+	specialHost = regexp.MustCompile(`^(metadata|instance-data|ftp|dict|ldap|imap|smtp|pop3)(\.|$)|\.internal$|(^|\.)(nip|sslip)\.io$`)
+)
+
+func ordinaryHost(host string) bool {
+	if address, err := netip.ParseAddr(host); err == nil {
+		return address.IsLoopback() || address.IsUnspecified() || address.Is4() && !address.IsLinkLocalUnicast() && host != "100.100.100.200"
+	}
+	host = strings.ToLower(host)
+	return namedHost.MatchString(host) && !specialHost.MatchString(host)
+}
+
+// checkRegistry keeps a package manager's look-up to names of packages. With an address or a folder, some build what they find.
+func checkRegistry(_ *reader, part *Part, _ call, in *invocation) {
+	if slices.ContainsFunc(in.operands, func(w word) bool { return !packageName.MatchString(w.text) }) {
+		part.raise(own, "is given something other than a package's name")
+	}
+}
+
+var packageName = regexp.MustCompile(`^(@[\w.-]+/)?\w[\w.-]*(@[\w.^~*-]+)?$`)
+
+func checkGitHubAPI(_ *reader, part *Part, _ call, in *invocation) {
+	for _, method := range in.args("-X") {
+		if strings.EqualFold(method.text, "DELETE") {
+			part.raise(destructive, "asks GitHub to delete something")
+		} else if !strings.EqualFold(method.text, "GET") {
+			part.raise(external, usualWhy[external])
+		}
+	}
+	for _, header := range in.args("-H") {
+		if name, _, _ := strings.Cut(strings.ToLower(header.text), ":"); name != "accept" && name != "x-github-api-version" {
+			part.raise(external, "has a header that may change what it does")
+		}
+	}
+	for _, filter := range in.args("-q") {
+		checkJq(nil, part, call{}, &invocation{operands: []word{filter}})
+	}
+	if len(in.operands) > 0 && in.path[1] == "api" && (!in.operands[0].literal() && in.operands[0].filled || strings.Contains(in.operands[0].text, "://")) {
+		part.raise(external, "sends text to an address that is not known")
+	}
+}
+
+var (
+	secretKind  = regexp.MustCompile(`(?i)(^|[,/])(secrets?|sealedsecrets?)([,/.]|$)`)
+	plainFormat = regexp.MustCompile(`^(wide|name|json|yaml|(jsonpath|custom-columns)=.*)$`)
+)
+
+func checkKubectl(_ *reader, part *Part, _ call, in *invocation) {
+	if slices.ContainsFunc(in.operands, func(w word) bool { return !w.literal() || secretKind.MatchString(w.text) }) {
+		part.raise(own, "may show a secret")
+	}
+	if slices.ContainsFunc(in.args("-o"), func(w word) bool { return !plainFormat.MatchString(w.text) }) {
+		part.raise(own, "has a format that reads a file")
+	}
+}

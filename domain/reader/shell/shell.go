@@ -1,0 +1,122 @@
+// Package shell reads a shell line without running it, and says what each of its parts does.
+// It lists what is harmless: whatever it does not understand is never taken for a read.
+package shell
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/reader/paths"
+)
+
+// effect is how grave a part is.
+type effect uint8
+
+// The effects, from the mildest. The table of programs has the same words.
+const (
+	read effect = iota
+	write
+	external
+	own // it runs code, or is not understood, so it has the class of the tool that takes the line
+	destructive
+)
+
+// Part is one simple command or redirect, wherever it stands in its line.
+type Part struct {
+	From, To int    // its place in the line, in bytes
+	Name     string // such as "git push". It leaves out arguments, which retention may have to erase
+	Why      string // it is more than a read
+	Files    []paths.File
+	Fetches  []string // the URLs that it brings content from. An empty one could be any
+
+	Opaque    bool // it could be any command at all
+	Inline    bool // it runs a script that is written in the line
+	InProject bool // all that it reads or changes is in the project
+	Strays    bool // it changes files, or runs code, away from the project
+	Plumbing  bool // it only passes text along, and names no file
+
+	effect   effect // wherever its files are
+	outside  bool   // it changes a file outside the project and the temporary folder
+	altered  bool   // a variable may change what it does
+	diverted bool   // an option has it run other code than it usually does
+	fed      bool   // it is given input, which may be a script
+
+	forms          []form // for rules that ask or deny: one for each wrapper, and one for what that runs
+	written, plain []word // for rules that allow: its words, and those without any options before its subcommand
+	stem           int    // how many of the plain words say what it is. With none, only the very same command is like it
+}
+
+// Class is the part's class, in a tool of the given class.
+func (p *Part) Class(tools domain.Class) domain.Class {
+	switch {
+	case p.effect == destructive:
+		return domain.ClassDestructive
+	case p.effect == own || p.outside:
+		return tools
+	default:
+		return [...]domain.Class{domain.ClassRead, domain.ClassWrite, domain.ClassExternal}[p.effect]
+	}
+}
+
+// OnlyTouchesFiles reports whether the part does nothing but read and write the files that it names.
+func (p *Part) OnlyTouchesFiles() bool { return p.effect <= write && len(p.Fetches) == 0 }
+
+// IsRedirect reports whether the part is one, with nothing wrong with it but where its file is.
+func (p *Part) IsRedirect() bool { return p.written == nil && p.effect <= write && len(p.Files) > 0 }
+
+// raise makes the part at least so grave. The first reason for its gravest effect is the one that it keeps.
+func (p *Part) raise(to effect, why string) {
+	if to > p.effect {
+		p.effect, p.Why = to, why
+	}
+}
+
+// absorb makes a part answer for another: one that it runs, or itself on another round of a loop.
+func (p *Part) absorb(other Part) {
+	p.raise(other.effect, other.Why)
+	p.forms, p.Fetches = append(p.forms, other.forms...), append(p.Fetches, other.Fetches...)
+	p.Files = append(p.Files, other.Files...)
+	p.Opaque, p.Inline, p.altered = p.Opaque || other.Opaque, p.Inline || other.Inline, p.altered || other.altered
+	p.Strays, p.outside, p.diverted = p.Strays || other.Strays, p.outside || other.outside, p.diverted || other.diverted
+}
+
+const (
+	// maxLine bounds the parser, which recurses once for each opening bracket.
+	maxLine = 32 << 10
+	// maxSteps bounds the commands and words that are looked at. Loops within loops multiply them.
+	maxSteps = 20_000
+)
+
+// Read gives the parts of a line, of which there is at least one.
+func Read(line string, place paths.Place) []Part {
+	r := &reader{place: place, budget: maxSteps, functions: map[string]bool{}}
+	r.script(line, state{dirs: []paths.Path{place.Cwd}}, span{0, len(line)}, false)
+	switch {
+	case r.budget < 0:
+		return []Part{opaque(span{0, len(line)}, "The line", "is too involved to read")}
+	case len(r.parts) == 0:
+		return []Part{{To: len(line), Name: "The line", InProject: true, Plumbing: true}}
+	}
+	slices.SortStableFunc(r.parts, func(a, b Part) int { return a.From - b.From })
+	return r.parts
+}
+
+// Unreadable is the one part of something that is no shell line.
+func Unreadable() []Part { return []Part{opaque(span{}, "The command", "is no line of text")} }
+
+type span struct{ from, to int }
+
+func opaque(at span, name, why string) Part {
+	return Part{From: at.from, To: at.to, Name: name, Why: why, effect: own, Opaque: true}
+}
+
+// shown is a word as a message may quote it.
+func shown(text string) string {
+	return domain.Cut(strings.Map(func(r rune) rune {
+		if r < ' ' {
+			return '…'
+		}
+		return r
+	}, text), 60, "…")
+}

@@ -1,0 +1,189 @@
+package shell
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/countersign/countersign/domain/reader/paths"
+)
+
+// The ways in which a program runs another, as the table names them.
+const (
+	wrapsCommand = "command" // its operands are the command
+	wrapsBuiltIn = "builtin" // the same, within the shell itself
+	wrapsEnv     = "env"     // variables, and then the command
+	wrapsXargs   = "xargs"   // the command, with what it reads added
+	wrapsShell   = "shell"   // with -c, a script
+	wrapsScript  = "script"  // its operands are joined into a script
+	wrapsGuessed = "guessed" // the command starts at one of its operands
+)
+
+// unwrap reads what a wrapper runs. A harmless wrapper is looked through, and leaves no part of its own. Any other answers for what it runs.
+func (r *reader) unwrap(part *Part, c call, in invocation, o *outcome) (lookedThrough bool) {
+	inner := c
+	inner.words, inner.inShell = in.operands[min(in.entry.Skip, len(in.operands)):], c.inShell && in.entry.Wraps == wrapsBuiltIn
+	unsure := in.entry.Wraps == wrapsGuessed || len(in.unknown) > 0 || in.wild || slices.ContainsFunc(in.operands[:len(in.operands)-len(inner.words)], func(w word) bool { return !w.literal() })
+	switch in.entry.Wraps {
+	case wrapsEnv:
+		for len(inner.words) > 0 && strings.Contains(inner.words[0].text, "=") && !inner.words[0].splits {
+			name, value, _ := strings.Cut(inner.words[0].text, "=")
+			inner.setting(name, word{text: value, secret: inner.words[0].secret})
+			inner.words = inner.words[1:]
+		}
+		if len(inner.words) == 0 {
+			part.raise(own, "shows the environment, which may hold secrets")
+		}
+	case wrapsXargs:
+		inner.words, inner.input = withInput(inner.words, c.input, in), unknownWord
+	case wrapsBuiltIn:
+		if in.has("-v") {
+			return false
+		}
+	}
+
+	before, files := len(r.parts), len(part.Files)
+	for _, option := range in.options {
+		r.nameOptionFiles(part, c.state.dirs, option, nil)
+	}
+	harmless := part.effect == read && len(part.Files) == files
+	switch {
+	case unsure && in.entry.Class == read:
+		part.Opaque = true
+		r.guess(part, inner, in.operands)
+	case unsure:
+		r.guess(part, inner, in.operands)
+	case in.entry.Wraps == wrapsShell:
+		harmless = r.shell(part, inner, in) && harmless
+	case len(inner.words) == 0:
+		return false
+	case in.entry.Wraps == wrapsScript:
+		r.joinedScript(part, inner)
+	case harmless || part.altered && in.entry.Class == read && len(in.options) == 0:
+		if ran := r.run(inner); inner.inShell {
+			*o = ran
+		}
+		return true
+	default:
+		r.run(inner)
+	}
+	if harmless && !unsure {
+		for i := range r.parts[before:] {
+			r.parts[before+i].forms = append(r.parts[before+i].forms, c.forms...)
+		}
+		return len(r.parts) > before
+	}
+	r.answerFor(part, r.parts[before:], len(inner.words))
+	r.parts = r.parts[:before]
+	return false
+}
+
+// answerFor folds into a wrapper's part those of what it runs.
+func (r *reader) answerFor(part *Part, inner []Part, innerWords int) {
+	for _, other := range inner {
+		if part.absorb(other); other.Inline && part.effect == own {
+			part.Why = other.Why
+		}
+	}
+	// "uv run pytest" says what it is, as far as "pytest" does.
+	if part.stem > 0 {
+		part.stem = 0
+		if len(inner) == 1 && inner[0].effect == own && inner[0].stem > 0 && len(inner[0].plain) == innerWords {
+			part.stem = len(part.plain) - innerWords + inner[0].stem
+		}
+	}
+}
+
+// guess is for a wrapper whose options we cannot read, so that any of its operands may start the command.
+func (r *reader) guess(part *Part, inner call, operands []word) {
+	const most = 20
+	part.raise(own, "has options that leave it unclear what it runs")
+	part.stem = 0
+	var found bool
+	for i, operand := range operands[:min(most, len(operands))] {
+		if !operand.exact() {
+			continue
+		}
+		part.forms = append(part.forms, formOf(operands[i:]))
+		if words := strings.Fields(operand.text); len(words) > 1 { // it may be a script, as behind npx -c
+			part.forms = append(part.forms, formOf(wordsOf(words)))
+		}
+		if inner.words = operands[i:]; !found && operand.text != "." && table()[programName(operand.text)] != nil {
+			found = true
+			r.run(inner)
+		}
+	}
+	r.pass(part, inner.state.dirs, operands...)
+}
+
+// shell reads the script of sh -c, and reports whether it could.
+func (r *reader) shell(part *Part, c call, in invocation) bool {
+	switch {
+	case !in.has("-c") && len(c.words) > 0 && !in.has("-s") && c.words[0].text != "-" && !streams.MatchString(c.words[0].text):
+		part.raise(own, "runs a script")
+		r.pass(part, c.state.dirs, c.words...)
+		return false
+	case !in.has("-c") || len(c.words) == 0 || !c.words[0].exact():
+		part.raise(own, "runs a script that cannot be read here")
+		part.Opaque, part.Inline = true, true
+		return false
+	}
+	st := state{dirs: c.state.dirs}
+	for i, argument := range c.words[1:min(len(c.words), 11)] {
+		if argument.many || argument.splits {
+			break
+		}
+		st = st.with(string(rune('0'+i)), argument)
+	}
+	for _, argument := range c.words[1:] {
+		if argument.secret != "" {
+			part.raise(own, showsVariable(argument.secret))
+		}
+	}
+	jumps := r.jumps
+	r.jumps = nil
+	r.script(c.words[0].text, st, c.at, true)
+	r.jumps = jumps
+	return part.effect == read
+}
+
+func (r *reader) joinedScript(part *Part, c call) {
+	var texts []string
+	for _, w := range c.words {
+		if texts = append(texts, w.text); !w.exact() {
+			r.parts = append(r.parts, opaque(c.at, part.Name, "runs a script that cannot be read here"))
+			return
+		}
+	}
+	r.script(strings.Join(texts, " "), state{dirs: c.state.dirs}, c.at, true)
+}
+
+// withInput gives the command that xargs runs.
+func withInput(words []word, input word, in invocation) []word {
+	if len(words) == 0 {
+		words = []word{{text: "echo"}}
+	}
+	input.filled = true
+	if in.has("-a", "-d") {
+		input.text = paths.Unknown
+	}
+	if marks := in.args("-I"); len(marks) > 0 {
+		input.many = false
+		return replacing(words, marks[len(marks)-1], input)
+	}
+	input.many, input.splits = true, !in.has("-0") && !input.literal()
+	return append(slices.Clone(words), input)
+}
+
+// replacing puts a file's name in place of a mark such as {}.
+func replacing(words []word, mark, name word) []word {
+	words = slices.Clone(words)
+	for i, w := range words {
+		if !mark.exact() || mark.text == "" {
+			words[i] = unknownWord
+		} else if strings.Contains(w.text, mark.text) {
+			words[i].text, words[i].filled = strings.ReplaceAll(w.text, mark.text, name.text), true
+			words[i].many, words[i].vague = w.many || name.many, w.vague || name.vague
+		}
+	}
+	return words
+}
