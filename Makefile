@@ -1,10 +1,10 @@
 BINARY := bin/countersign
 FUZZTIME ?= 30s
 PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64 windows-arm64
-PEERS  := cmd/countersign/testdata/peers
-CLIENTS := cmd/countersign/testdata/clients
+PEERS  := cmd/countersign/e2e/testdata/peers
+CLIENTS := cmd/countersign/e2e/testdata/clients
 # The packages whose tests do not start the whole program.
-PARTS = $(filter-out %/cmd/countersign %/cmd/bench,$(shell go list ./...))
+PARTS = $(filter-out %/cmd/countersign/e2e %/cmd/bench,$(shell go list ./...))
 
 .PHONY: build dist run demo quick test race race-quick fuzz clients conformance bench chaos lint generate
 
@@ -40,7 +40,7 @@ race: $(PEERS)/node_modules/.package-lock.json bin/mailpit ## The same with the 
 
 race-quick: $(PEERS)/node_modules/.package-lock.json ## The race detector on the quick tests, and on the whole program where things happen at once
 	go test -race -short -count=1 -vet=off $(PARTS)
-	go test -race -count=1 -vet=off -run 'Once|Replica|Many|Together|Wait|Stream|Kill' ./cmd/countersign
+	go test -race -count=1 -vet=off -run 'Once|Replica|Many|Together|Wait|Stream|Kill' ./cmd/countersign/e2e
 
 fuzz: ## Fuzz each parser for FUZZTIME
 	for target in exact:Arguments exact:CanonicalForm policy:Conditions reader/shell:Line workspace:WorkspaceFile; do \
@@ -54,14 +54,14 @@ chaos: build ## Check the promises through 10,000 requests and 200 faults
 
 clients: build ## Run the real Claude Code, Codex and Gemini CLI against a scripted model; needs Linux and Node.js 22
 	npm ci --prefix $(CLIENTS) --ignore-scripts --no-audit --no-fund
-	go test -vet=off -c -o bin/clients.test ./cmd/countersign
-	cd cmd/countersign && HOOK_PROGRAM=$(CURDIR)/bin/countersign-hook unshare --net $$([ $$(id -u) = 0 ] || echo --map-current-user --keep-caps) \
-		sh -c 'ip link set lo up && exec ../../bin/clients.test -test.run TestRealClients -test.v -test.timeout 5m'
+	go test -vet=off -c -o bin/clients.test ./cmd/countersign/e2e
+	cd cmd/countersign/e2e && HOOK_PROGRAM=$(CURDIR)/bin/countersign-hook unshare --net $$([ $$(id -u) = 0 ] || echo --map-current-user --keep-caps) \
+		sh -c 'ip link set lo up && exec ../../../bin/clients.test -test.run TestRealClients -test.v -test.timeout 5m'
 
 conformance: ## Run the official MCP conformance suite against /mcp; needs Node.js 22
-	npm ci --prefix cmd/countersign/testdata/conformance --ignore-scripts --no-audit --no-fund
+	npm ci --prefix cmd/countersign/e2e/testdata/conformance --ignore-scripts --no-audit --no-fund
 	go build -o bin/everything-server github.com/modelcontextprotocol/go-sdk/conformance/everything-server
-	CONFORMANCE_FIXTURE=$(CURDIR)/bin/everything-server go test -vet=off -count=1 -run TestConformance -v ./cmd/countersign
+	CONFORMANCE_FIXTURE=$(CURDIR)/bin/everything-server go test -vet=off -count=1 -run TestConformance -v ./cmd/countersign/e2e
 
 lint: ## Run go vet and golangci-lint
 	go vet ./...

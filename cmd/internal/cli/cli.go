@@ -1,0 +1,106 @@
+// Package cli is the command line: each command's flags, and what it prints.
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/countersign/countersign/cmd/internal/hook"
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/web"
+)
+
+type commands struct {
+	Serve   serveCommand   `cmd:"" help:"Serve the pages, the API and MCP. With no owner yet, print a set-up link."`
+	Demo    demoCommand    `cmd:"" help:"Serve throw-away data, with a sample shop and real waiting calls."`
+	Apply   applyCommand   `cmd:"" help:"Add or update what a workspace file names, all or nothing."`
+	Resume  resumeCommand  `cmd:"" help:"Lift the emergency stop, or end an agent's pause. A workspace file does neither."`
+	Export  exportCommand  `cmd:"" help:"Print the workspace as a workspace file, without secrets."`
+	Import  importCommand  `cmd:"" help:"Print a client's list of MCP servers as a workspace file, with its secrets as variables."`
+	Backup  backupCommand  `cmd:"" help:"Write the database and the secret key to one file. A server may be running."`
+	Restore restoreCommand `cmd:"" help:"Fill an empty data folder or database from a backup."`
+	Link    linkCommand    `cmd:"" help:"Print a one-time link to choose a password."`
+	Key     struct {
+		Create keyCreateCommand `cmd:"" help:"Print a new key."`
+		Revoke keyRevokeCommand `cmd:"" help:"End a key for good."`
+	} `cmd:"" help:"Make and revoke keys."`
+	Tool struct {
+		Changes toolChangesCommand `cmd:"" help:"Show the tools whose definitions have changed since they were pinned."`
+		Accept  toolAcceptCommand  `cmd:"" help:"Accept a changed definition, which switches its tool on again."`
+	} `cmd:"" help:"Review connectors' tools."`
+	Passkey struct {
+		Reset passkeyResetCommand `cmd:"" help:"Remove a person's passkeys, sign them out, and print a link to choose a password."`
+	} `cmd:"" help:"Recover from lost passkeys."`
+	Log struct {
+		Verify     logVerifyCommand     `cmd:"" help:"Check the log's chain, and name the first entry that was changed, removed or reordered."`
+		Checkpoint logCheckpointCommand `cmd:"" help:"Print a signed checkpoint, to keep somewhere else."`
+	} `cmd:"" help:"Check the log."`
+	Receipt struct {
+		Verify receiptVerifyCommand `cmd:"" help:"Check a receipt, with no server."`
+	} `cmd:"" help:"Check a receipt."`
+	Evidence struct {
+		Export evidenceExportCommand `cmd:"" help:"Print a period's signed requests, with their signers, rules and receipts, for an auditor."`
+		Verify evidenceVerifyCommand `cmd:"" help:"Check such an export, with no server."`
+	} `cmd:"" help:"Export and check evidence."`
+	Connect connectCommand `cmd:"" help:"Put a coding client behind Countersign."`
+	Hook    hook.Command   `cmd:"" help:"Answer a client's hook. Any error denies."`
+	Policy  struct {
+		Test policyTestCommand `cmd:"" help:"Run the tests in workspace files, with no database and no network."`
+	} `cmd:"" help:"Check a policy."`
+
+	Version kong.VersionFlag `help:"Print the version." env:"-"`
+}
+
+// Console is what a command reads, and where it writes: results to out, and the rest to remarks.
+type Console struct {
+	In           io.Reader
+	Out, Remarks io.Writer
+}
+
+func (c Console) print(format string, args ...any) { _, _ = fmt.Fprintf(c.Out, format+"\n", args...) }
+
+func (c Console) remark(format string, args ...any) {
+	_, _ = fmt.Fprintf(c.Remarks, format+"\n", args...)
+}
+
+func (c Console) forHook() hook.Console {
+	return hook.Console{In: c.In, Out: c.Out, Remarks: c.Remarks}
+}
+
+// Main runs the command that the process was started with, and exits.
+func Main() {
+	slog.SetDefault(slog.New(web.WithRequestIDs{Handler: slog.NewTextHandler(os.Stderr, nil)}))
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	context.AfterFunc(ctx, stop) // a second signal does not wait
+	os.Exit(Run(ctx, os.Args[1:], Console{os.Stdin, os.Stdout, os.Stderr}))
+}
+
+func newParser(ctx context.Context, c Console) *kong.Kong {
+	return kong.Must(&commands{},
+		kong.Name("countersign"),
+		kong.Description(description),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
+		kong.DefaultEnvars("COUNTERSIGN"),
+		kong.Vars{"version": "countersign " + domain.Version(), "addr": defaultAddr},
+		kong.Writers(c.Out, c.Remarks),
+		kong.BindTo(ctx, (*context.Context)(nil)),
+	)
+}
+
+func Run(ctx context.Context, args []string, c Console) (exitCode int) {
+	if len(args) == 0 {
+		args = []string{"--help"}
+	}
+	command, err := newParser(ctx, c).Parse(args)
+	if err == nil {
+		err = command.Run(c, c.forHook())
+	}
+	return hook.ExitCode("countersign", c.forHook(), err)
+}

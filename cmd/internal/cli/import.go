@@ -1,0 +1,33 @@
+package cli
+
+import (
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/countersign/countersign/domain/workspace"
+)
+
+type importCommand struct {
+	File string `arg:"" help:"The file of Claude Code, Claude Desktop, Cursor or VS Code that lists its MCP servers."`
+}
+
+func (cmd *importCommand) Run(c Console) error {
+	path, err := filepath.Abs(cmd.File)
+	if err != nil {
+		return err
+	}
+	opened, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	imported, err := workspace.Import(path, opened)
+	for _, note := range imported.Notes {
+		c.remark("%s", note)
+	}
+	if err == nil {
+		_, err = io.WriteString(c.Out, imported.File)
+	}
+	return errors.Join(err, opened.Close())
+}

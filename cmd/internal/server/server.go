@@ -1,0 +1,218 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"net"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/countersign/countersign/db"
+	"github.com/countersign/countersign/domain/account"
+	"github.com/countersign/countersign/domain/builtin"
+	"github.com/countersign/countersign/domain/gate"
+	"github.com/countersign/countersign/domain/hosted"
+	"github.com/countersign/countersign/domain/notify"
+	"github.com/countersign/countersign/domain/oauth"
+	"github.com/countersign/countersign/domain/policy"
+	"github.com/countersign/countersign/handlers"
+	"github.com/countersign/countersign/handlers/api"
+	"github.com/countersign/countersign/handlers/jobs"
+	"github.com/countersign/countersign/handlers/mcp"
+	"github.com/countersign/countersign/handlers/telegram"
+	"github.com/countersign/countersign/web"
+	"github.com/countersign/countersign/web/channels/webhook"
+	"github.com/countersign/countersign/web/outbound"
+	"github.com/countersign/countersign/web/outbound/connector"
+	"github.com/countersign/countersign/web/outbound/database"
+	"github.com/countersign/countersign/web/outbound/model"
+	botapi "github.com/countersign/countersign/web/outbound/telegram"
+)
+
+// timeToLeave is how long requests get to finish once every call that was out has its outcome.
+const timeToLeave = 3 * time.Second
+
+// timeToStopWork is how long the background work then gets. All of it is safe to cut off.
+const timeToStopWork = 10 * time.Second
+
+// Server is one replica, wired together.
+type Server struct {
+	*Storage
+	PublicURL       *url.URL
+	Hold, Drain     time.Duration
+	Now             func() time.Time
+	Clients         outbound.Clients
+	TelegramURL     string
+	SlackURL        string
+	Proxies         []netip.Prefix
+	MetricsListener net.Listener // nil for none
+	StageSample     func() error // fills the demo, before any background work can see its clock; otherwise nil
+
+	Watcher     *db.Watcher
+	Connectors  *connector.Pool
+	models      *model.Client
+	outsideData database.Client
+	passkeys    *account.Passkeys
+	Gate        *gate.Gate
+	Runs        *hosted.Engine
+	botAPI      botapi.Client
+	bot         *telegram.Bot
+	Notices     *notify.Service
+	channels    handlers.Channels
+	mcp         *mcp.Server
+	Routes      *echo.Echo
+}
+
+func (s *Server) Run(ctx context.Context, listener net.Listener, ready func(*Server) error) (err error) {
+	if err := s.Db.NoteServedAt(ctx, s.PublicURL.String()); err != nil {
+		return err
+	}
+	if s.Watcher, err = s.Db.Listen(); err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, s.Watcher.Close()) }()
+	s.Connectors = connector.NewPool(connector.Config{Secrets: s.Secrets, Pins: s.Workspace, Grants: s.Db, Clients: s.Clients, Dialects: s.Db})
+	defer s.Connectors.Close()
+	s.models, s.outsideData = model.New(s.Secrets, s.Clients), database.Client{Secrets: s.Secrets}
+	// The gate runs the built-in tools, and they in turn use the gate and the engine.
+	builtIns := &builtin.Tools{Workspace: s.Workspace, Database: s.outsideData}
+	s.passkeys = s.Accounts.WithPasskeys(*s.PublicURL, s.Secrets)
+	s.Gate = gate.New(gate.Config{Store: s.Db, Passkeys: s.passkeys, Snapshots: s.Workspace, Connectors: s.Connectors, BuiltIns: builtIns, Watcher: s.Watcher, Now: s.Now})
+	s.Runs = hosted.New(hosted.Config{Store: s.Db, Gate: s.Gate, Workspace: s.Workspace, Models: s.models, Now: s.Now})
+	builtIns.Gate, builtIns.Runs = s.Gate, s.Runs
+	s.mcp = mcp.New(mcp.Config{Gate: s.Gate, Snapshots: s.Workspace, PublicURL: s.PublicURL.String(), Hold: s.Hold})
+	s.wireNotices()
+	if s.StageSample != nil {
+		if err := s.StageSample(); err != nil {
+			return err
+		}
+	}
+
+	stopWorking, err := s.workInTheBackground(context.WithoutCancel(ctx))
+	if err != nil {
+		return err
+	}
+	defer stopWorking()
+	return s.serveHTTP(ctx, listener, ready)
+}
+
+func (s *Server) wireNotices() {
+	s.Insight.Now = s.Now
+	s.Notices = &notify.Service{
+		Store: s.Db, Workspace: s.Workspace, Gate: s.Gate, Watcher: s.Watcher, PublicURL: s.PublicURL.String(), Now: s.Now, Secrets: s.Secrets,
+		Webhooks: webhook.Client{Secrets: s.Secrets, HTTP: s.Clients.Typed},
+	}
+	s.botAPI = botapi.Client{URL: s.TelegramURL, HTTP: s.Clients.Operator, Secrets: s.Secrets, Workspace: s.Workspace, Monitor: s.Notices}
+	s.bot = &telegram.Bot{API: s.botAPI, Notices: s.Notices, Insight: s.Insight, Gate: s.Gate, Runs: s.Runs, Workspace: s.Workspace, PublicURL: s.PublicURL.String(), Now: s.Now}
+	s.Notices.Telegram, s.channels = s.bot, web.AddChannels(s.Notices, s.Clients, s.SlackURL)
+}
+
+// lead is the work that only one replica does.
+func (s *Server) lead(ctx context.Context) {
+	var working sync.WaitGroup
+	working.Go(func() { s.bot.Listen(ctx, s.Watcher) })
+	working.Go(func() { s.Notices.Work(ctx) })
+	working.Go(func() { s.Log(s.Now).Work(ctx) })
+	working.Wait()
+}
+
+func (s *Server) workInTheBackground(ctx context.Context) (stop func(), err error) {
+	warnings := slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))
+	river, err := jobs.New(s.Db.JobDriver(), db.JobCooldown, s.Gate, s.Runs, warnings)
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	if err := river.Start(ctx); err != nil {
+		cancel()
+		return nil, err
+	}
+	var working sync.WaitGroup
+	working.Go(func() { <-river.Stopped() })
+	working.Go(func() {
+		s.Workspace.Follow(ctx, s.Watcher, func(snapshot *policy.Snapshot) {
+			s.Connectors.Follow(snapshot.Workspace)
+			s.mcp.AnnounceChange()
+		})
+	})
+	working.Go(func() { s.Db.Lead(ctx, s.lead) })
+	if s.cluster != nil {
+		working.Go(func() { s.cluster.KeepUp(ctx) })
+	}
+	return func() {
+		cancel()
+		stopped := make(chan struct{})
+		go func() { working.Wait(); close(stopped) }()
+		select {
+		case <-stopped:
+		case <-time.After(timeToStopWork):
+			slog.Warn("background work has not stopped in time, as when the database is silent; it is left to another replica")
+		}
+	}, nil
+}
+
+func (s *Server) serveHTTP(ctx context.Context, listener net.Listener, ready func(*Server) error) error {
+	stopping := ctx.Done()
+	ctx, closing := context.WithCancel(context.WithoutCancel(ctx))
+	defer closing()
+	metrics := s.newMetrics(ctx)
+	defer serveMetrics(s.MetricsListener, metrics)()
+	var err error
+	s.Routes, err = web.New(web.Config{
+		Pages: handlers.Pages{
+			Gate: s.Gate, Workspace: s.Workspace, Accounts: s.Accounts, Runs: s.Runs,
+			Connectors: s.Connectors, Models: s.models, Database: s.outsideData, Notices: s.Notices, Telegram: s.botAPI,
+			Passkeys: s.passkeys, Log: s.Log(s.Now), Insight: s.Insight, Channels: s.channels,
+			SSO: s.Accounts.WithSSO(web.NewProvider(s.Clients, s.Secrets, s.PublicURL.String()), s.Secrets),
+			Apps: &oauth.Service{
+				Store: s.Db, Workspace: s.Workspace, Documents: outbound.Documents{HTTP: s.Clients.Typed}, Secrets: s.Secrets, Issuer: s.PublicURL.String(), Now: s.Now,
+			},
+			Watcher: s.Watcher, Secrets: s.Secrets, PublicURL: s.PublicURL.String(), Sample: s.StageSample != nil, Closing: ctx.Done(),
+		},
+		API:     api.API{Gate: s.Gate, Runs: s.Runs, Insight: s.Insight, PublicURL: s.PublicURL.String()},
+		MCP:     s.mcp,
+		Healthy: s.Db.Ping, Ready: s.Db.Ready, Stopping: stopping, PublicURL: s.PublicURL, Secrets: s.Secrets, Metrics: metrics, Proxies: s.Proxies, Submissions: s.Db,
+	})
+	if err != nil {
+		return err
+	}
+	// There is no limit on writing, as callers wait and pages stream.
+	server := &http.Server{Handler: s.Routes, ReadHeaderTimeout: 10 * time.Second, ReadTimeout: time.Minute, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 128 << 10}
+	failed := make(chan error, 1)
+	go func() { failed <- server.Serve(listener) }()
+
+	if err = ready(s); err == nil {
+		select {
+		case err = <-failed:
+		case <-stopping:
+			slog.Info("stopping, once the calls that are out have finished")
+			time.Sleep(s.Drain)
+		}
+	}
+	closing()
+	s.leave(context.WithoutCancel(ctx), server)
+	return err
+}
+
+// leave takes no new requests, and lets every call that is out reach its outcome.
+func (s *Server) leave(ctx context.Context, server *http.Server) {
+	ctx, giveUp := context.WithCancel(ctx)
+	defer giveUp()
+	var leaving sync.WaitGroup
+	leaving.Go(func() {
+		if server.Shutdown(ctx) != nil {
+			_ = server.Close() // it reports only on the listener, which is closed
+		}
+	})
+	s.Gate.Close()
+	time.AfterFunc(timeToLeave, giveUp)
+	s.mcp.Close()
+	leaving.Wait()
+}
