@@ -4,10 +4,7 @@ import (
 	"context"
 
 	"github.com/countersign/countersign/domain"
-	"github.com/countersign/countersign/domain/hosted"
 )
-
-var _ hosted.Conversations = (*DB)(nil)
 
 // PrefersAuto reports whether a person last left the Assistant's switch on Auto.
 func (db *DB) PrefersAuto(ctx context.Context, person domain.Email) (bool, error) {

@@ -9,11 +9,6 @@ import (
 	"github.com/countersign/countersign/domain/notify"
 )
 
-var (
-	_ notify.Outbox   = (*DB)(nil)
-	_ notify.OutboxTx = tx{}
-)
-
 func attemptsColumns(a *notify.Attempts) columns {
 	return columns{{"due_at", optionalTime{&a.DueAt}}, {"tries", &a.Tries}, {"trouble", &a.Trouble}}
 }
@@ -92,8 +87,8 @@ func (db *DB) RetryDeliveries(ctx context.Context, webhook domain.WebhookName, n
 	return db.RetryIn(ctx, notify.Lane{Channel: domain.ViaWebhook, Address: string(webhook)}, now)
 }
 
-// Deliveries says how the first notices of these requests have fared.
-func (db *DB) Deliveries(ctx context.Context, ids []domain.RequestID) (map[domain.RequestID]gate.Delivery, error) {
+// Sendings lists the messages that first told of each of these requests.
+func (db *DB) Sendings(ctx context.Context, ids []domain.RequestID) (map[domain.RequestID][]gate.Sending, error) {
 	type row struct {
 		requests []domain.RequestID
 		gate.Sending
@@ -104,13 +99,13 @@ func (db *DB) Deliveries(ctx context.Context, ids []domain.RequestID) (map[domai
 			{"coalesce(d.sent, false)", &r.Sent}, {"coalesce(d.trouble <> '', false)", &r.Failing}, {"d.due_at", optionalTime{&r.DueAt}},
 		}
 	}, `FROM notices n LEFT JOIN deliveries d ON d.notice = n.id WHERE n.requests && $1 AND n.kind = $2 ORDER BY d.channel, n.person`, arrayOf(&ids), notify.Asked)
-	deliveries := map[domain.RequestID]gate.Delivery{}
+	sendings := map[domain.RequestID][]gate.Sending{}
 	for _, r := range rows {
 		for _, id := range r.requests {
-			deliveries[id] = deliveries[id].With(r.Sending, time.Now())
+			sendings[id] = append(sendings[id], r.Sending)
 		}
 	}
-	return deliveries, err
+	return sendings, err
 }
 
 func healthColumns(h *notify.Health) columns {

@@ -5,35 +5,14 @@ import (
 	"fmt"
 
 	"github.com/countersign/countersign/domain"
-	"github.com/countersign/countersign/domain/workspace"
 )
 
-func (t tx) saveDepartures(ctx context.Context, d workspace.Departures) error {
-	if err := t.endWaysIn(ctx, d.Deactivated); err != nil {
-		return err
-	}
-	if err := t.endOwnSignIns(ctx, d.BoundToSSO); err != nil {
-		return err
-	}
-	for _, person := range d.Former {
-		if err := t.moveBelongings(ctx, person.Former.Address, person.Email); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// endWaysIn ends all that would let people in, reach them or count for them, if they were made active again.
-func (t tx) endWaysIn(ctx context.Context, people []domain.Email) error {
+// EndWaysIn ends all that would let people in, reach them or count for them, if they were made active again.
+func (t tx) EndWaysIn(ctx context.Context, people []domain.Email) error {
 	if len(people) == 0 {
 		return nil
 	}
-	for _, person := range people {
-		// Only Always holds a request while it waits for the workspace, and it is never offered beside an earlier signature.
-		if err := t.withdrawSignatures(ctx, person); err != nil {
-			return err
-		}
-	}
+
 	return t.exec(ctx, `
 		WITH sessions AS (DELETE FROM sessions WHERE person = ANY($1)),
 			links AS (DELETE FROM links WHERE person = ANY($1) OR made_by = ANY($1)),
@@ -46,8 +25,8 @@ func (t tx) endWaysIn(ctx context.Context, people []domain.Email) error {
 		DELETE FROM contacts WHERE person = ANY($1)`, arrayOf(&people))
 }
 
-// endOwnSignIns ends the sessions and the links that do not go through the provider.
-func (t tx) endOwnSignIns(ctx context.Context, people []domain.Email) error {
+// EndOwnSignIns ends the sessions and the links that do not go through the provider.
+func (t tx) EndOwnSignIns(ctx context.Context, people []domain.Email) error {
 	if len(people) == 0 {
 		return nil
 	}
@@ -56,9 +35,9 @@ func (t tx) endOwnSignIns(ctx context.Context, people []domain.Email) error {
 		DELETE FROM sessions WHERE person = ANY($1) AND NOT by_sso`, arrayOf(&people))
 }
 
-// moveBelongings leaves nothing under an address for its next holder. Requests, comments and the log
+// MoveBelongings leaves nothing under an address for its next holder. Requests, comments and the log
 // cannot change, so their readers ask who held the address at the time.
-func (t tx) moveBelongings(ctx context.Context, from, to domain.Email) error {
+func (t tx) MoveBelongings(ctx context.Context, from, to domain.Email) error {
 	moved := [][2]string{
 		{"runs", "person"}, {"runs", "starter"}, {"tasks", "person"}, {"tasks", "acts_for"},
 		{"memories", "person"}, {"batches", "person"}, {"notices", "person"}, {"tallies", "person"},

@@ -12,8 +12,6 @@ import (
 
 const announceNotices = `pg_notify('` + channel + `', '` + string(domain.TopicNotices) + `')`
 
-var _ domain.EventTx = tx{}
-
 // Raise stores events, for TakeEvents to find once the transaction has been committed.
 func (t tx) Raise(ctx context.Context, events ...domain.Event) error {
 	for _, event := range events {

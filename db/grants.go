@@ -18,7 +18,7 @@ func (db *DB) AddGrant(ctx context.Context, id domain.GrantID, wrapped string) e
 func (db *DB) ChangeGrant(ctx context.Context, id domain.GrantID, change func(wrapped string) (string, error)) error {
 	return db.transact(ctx, nil, func(t tx) error {
 		wrapped, err := selectOne(ctx, t.queries, only[string]("wrapped"), `FROM connector_grants WHERE id = $1 FOR UPDATE`, id)
-		if err != nil { // for the other server's answer
+		if err != nil {
 			return err
 		}
 		if err := t.mayPauseFor(ctx, 2*time.Minute); err != nil { // for the other server's answer

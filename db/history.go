@@ -9,8 +9,6 @@ import (
 	"github.com/countersign/countersign/domain/gate"
 )
 
-var _ gate.HistoryStore = queries{}
-
 // RunCalls lists the calls of a run that got a verdict of their own, newest first.
 func (q queries) RunCalls(ctx context.Context, filter gate.RunFilter) ([]gate.RunCall, error) {
 	callColumns := func(c *gate.RunCall) columns {

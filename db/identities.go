@@ -7,8 +7,6 @@ import (
 	"github.com/countersign/countersign/domain/account"
 )
 
-var _ account.IdentityStore = (*DB)(nil)
-
 func identityColumns(i *account.Identity) columns {
 	return columns{{"issuer", &i.Issuer}, {"subject", &i.Subject}, {"person", &i.Person}}
 }

@@ -24,10 +24,10 @@ func logRow(e domain.Entry, more ...string) []string {
 
 // Append adds an entry to the log.
 func (q queries) Append(ctx context.Context, entry domain.Entry) error {
-	return q.appendAll(ctx, []domain.Entry{entry})
+	return q.AppendAll(ctx, []domain.Entry{entry})
 }
 
-func (q queries) appendAll(ctx context.Context, entries []domain.Entry) error {
+func (q queries) AppendAll(ctx context.Context, entries []domain.Entry) error {
 	if len(entries) == 0 {
 		return nil
 	}

@@ -11,8 +11,6 @@ import (
 	"github.com/countersign/countersign/domain/gate"
 )
 
-var _ gate.RunStore = queries{}
-
 // FirstCwd gives the first folder that was noted for a run, which is this one if there is none. With keep, it then notes it.
 func (q queries) FirstCwd(ctx context.Context, run gate.RunKey, cwd string, keep bool) (first string, err error) {
 	first, err = selectOne(ctx, q, only[string]("first_cwd"), `FROM outside_runs WHERE key = $1 AND run = $2`, run.Key, run.Name)

@@ -25,19 +25,14 @@ func (db *DB) Passkey(ctx context.Context, id string) (account.Passkey, error) {
 	return selectOne(ctx, db.queries, passkeyColumns, `FROM passkeys WHERE id = $1`, id)
 }
 
-// AddPasskey stores and logs a new one.
-func (db *DB) AddPasskey(ctx context.Context, passkey account.Passkey, entry domain.Entry) error {
-	return db.transact(ctx, nil, func(t tx) error {
-		if err := t.insert(ctx, "passkeys", passkeyColumns(&passkey)); err != nil {
-			return err
-		}
-		if passkey.Unconfirmed {
-			if err := t.Raise(ctx, domain.Event{Kind: domain.PasskeyWaits, Subject: string(passkey.Person)}); err != nil {
-				return err
-			}
-		}
-		return t.Append(ctx, entry)
-	})
+// ChangePasskeys commits what work did, unless it fails.
+func (db *DB) ChangePasskeys(ctx context.Context, work func(account.PasskeyTx) error) error {
+	return db.transact(ctx, nil, func(t tx) error { return work(t) })
+}
+
+// AddPasskey stores a new one.
+func (t tx) AddPasskey(ctx context.Context, passkey account.Passkey) error {
+	return t.insert(ctx, "passkeys", passkeyColumns(&passkey))
 }
 
 // ConfirmPasskey stores and logs the owner's word.
@@ -55,21 +50,9 @@ func (db *DB) UpdatePasskey(ctx context.Context, passkey account.Passkey) error 
 	return db.update(ctx, "passkeys", passkey.ID, passkeyColumns(&passkey))
 }
 
-// RemovePasskeys removes the person's passkey with this ID, or with no ID all of theirs, and logs that.
-// With all of them go the signatures that they have given on waiting requests.
-func (db *DB) RemovePasskeys(ctx context.Context, person domain.Email, id string, entry domain.Entry) error {
-	return db.transact(ctx, nil, func(t tx) (err error) {
-		if id == "" {
-			err = t.withdrawSignatures(ctx, person)
-		}
-		if err != nil {
-			return err
-		}
-		if err := t.exec(ctx, `DELETE FROM passkeys WHERE person = $1 AND $2 IN (id, '')`, person, id); err != nil {
-			return err
-		}
-		return t.Append(ctx, entry)
-	})
+// RemovePasskeys removes the person's passkey with this ID, or with no ID all of theirs.
+func (t tx) RemovePasskeys(ctx context.Context, person domain.Email, id string) error {
+	return t.exec(ctx, `DELETE FROM passkeys WHERE person = $1 AND $2 IN (id, '')`, person, id)
 }
 
 // SpendChallenge reports whether this is the first answer to a challenge.

@@ -68,7 +68,7 @@ func unswept(now string) string {
 	return "status IN ('pending', 'signed') AND status <> 'signed' AND due_at <= " + now
 }
 
-const countedBy = `person, key, kind, money, tool, passers, two_signatures, first_by, routed`
+const countedBy = `person, key, kind, money, tool, routed`
 
 func (db *DB) sumQueueCounts(ctx context.Context) error {
 	return db.exec(ctx, `

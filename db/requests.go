@@ -18,7 +18,7 @@ import (
 func askedColumns(r *domain.Request) columns {
 	return columns{
 		{"id", &r.ID}, {"person", &r.Person}, {"agent", &r.Agent}, {"key", &r.Key}, {"via", &r.Via}, {"run", &r.Run},
-		{"kind", &r.Kind}, {"handed_by", &r.HandedBy}, {"passers", arrayOf(&r.Passers)}, {"defined_as", &r.DefinedAs}, {"tainted_by", &r.TaintedBy},
+		{"kind", &r.Kind}, {"handed_by", &r.HandedBy}, {"defined_as", &r.DefinedAs}, {"tainted_by", &r.TaintedBy},
 		{"tool", &r.Tool}, {"module", &r.Module}, {"class", &r.Class}, {"caller_run", &r.CallerRun},
 		{"args", rawJSON{&r.Args}}, {"note", &r.Note}, {"grounds", encoded[domain.Ground]{&r.Grounds}},
 		{"lead", rawJSON{&r.Lead}}, {"cwd", &r.Cwd}, {"project", &r.Project}, {"parts", encoded[domain.Part]{&r.Parts}},
@@ -30,7 +30,7 @@ func askedColumns(r *domain.Request) columns {
 
 // progressColumns are what becomes of a request.
 func progressColumns(r *domain.Request) columns {
-	return append(earlierSignatureColumns(r), columns{
+	return columns{
 		{"status", &r.Status}, {"money", &r.Money},
 		{"decided_by", &r.Decision.By}, {"decided_via", &r.Decision.Via}, {"decided_at", optionalTime{&r.Decision.At}},
 		{"refusal_reason", &r.Decision.Reason}, {"deadline", optionalTime{&r.Deadline}},
@@ -39,13 +39,6 @@ func progressColumns(r *domain.Request) columns {
 		{"proof", rawJSON{&r.Decision.Proof}}, {"decided_for", &r.Decision.For}, {"signed_under", &r.SignedUnder},
 		{"collected_at", optionalTime{&r.CollectedAt}}, {"questions", encoded[domain.Question]{&r.Questions}},
 		{"found_by", &r.Finding.By}, {"found_at", optionalTime{&r.Finding.At}}, {"finding", &r.Finding.Text},
-	}...)
-}
-
-func earlierSignatureColumns(r *domain.Request) columns {
-	return columns{
-		{"two_signatures", &r.TwoSignatures}, {"first_by", &r.First.By}, {"first_for", &r.First.For}, {"first_via", &r.First.Via},
-		{"first_at", optionalTime{&r.First.At}}, {"first_proof", rawJSON{&r.First.Proof}}, {"further_signatures", encoded[domain.Decision]{&r.Between}},
 	}
 }
 
@@ -54,7 +47,7 @@ func resultColumn(r *domain.Request) column { return column{"result", rawJSON{&r
 
 func listedColumns(r *domain.Request) columns {
 	return slices.Concat(askedColumns(r), progressColumns(r), routingColumns(r), columns{
-		{"seq", &r.Seq}, {"erased", &r.Erased}, {"in_doubt", &r.InDoubt}, {"octet_length(args)", &r.Size},
+		earlierSignatures(r), {"seq", &r.Seq}, {"erased", &r.Erased}, {"in_doubt", &r.InDoubt}, {"octet_length(args)", &r.Size},
 		{"status = 'pending' AND EXISTS (SELECT FROM waiters w WHERE w.request = requests.id AND w.until > now())", &r.Awaited},
 	})
 }
@@ -102,12 +95,13 @@ func (t tx) LockLatest(ctx context.Context, fingerprint string) (domain.Request,
 
 // InsertRequest stores a newly held call.
 func (t tx) InsertRequest(ctx context.Context, r domain.Request) error {
-	return t.insert(ctx, "requests", slices.Concat(askedColumns(&r), progressColumns(&r), routingColumns(&r), routingIndex(r), askedWords(r)))
+	return t.insert(ctx, "requests", slices.Concat(askedColumns(&r), progressColumns(&r), routingColumns(&r), routingIndex(r), signatureColumns(r), askedWords(r)))
 }
 
 // UpdateRequest stores what has become of a request.
 func (t tx) UpdateRequest(ctx context.Context, r domain.Request) error {
 	row := append(progressColumns(&r), resultColumn(&r), outcomeWords(r), column{"asking", r.Asking()})
+	row = append(row, signatureColumns(r)...)
 	if !r.Erased { // which has taken the payee, and left its key
 		row = slices.Concat(row, routingColumns(&r), routingIndex(r))
 	}

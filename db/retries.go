@@ -9,8 +9,6 @@ import (
 	"github.com/countersign/countersign/domain/gate"
 )
 
-var _ gate.RetryTx = tx{}
-
 func retryColumns(r *gate.Retry) columns {
 	return columns{{"body", &r.Body}, {"request", &r.Request}, {"deadline", optionalTime{&r.Deadline}}, {"answer", rawJSON{&r.Answer}}}
 }

@@ -14,8 +14,7 @@ func signable(signer gate.Signer, p *parameters) string {
 }
 
 func signableByRole(signer gate.Signer, p *parameters) string {
-	return fmt.Sprintf(`(%s AND (%s OR NOT money) AND (kind <> 'gate' AND %s OR %[4]s = ANY(passers)) AND NOT (two_signatures AND %[4]s IN (person, first_by)))`,
-		p.add(signer.Decides), p.add(signer.Money), inModules(signer.Modules, p), p.add(signer.Person))
+	return fmt.Sprintf(`(%s AND (%s OR NOT money) AND %s)`, p.add(signer.Decides), p.add(signer.Money), inModules(signer.Modules, p))
 }
 
 // isTheirs is for requests that are signable.
@@ -30,9 +29,7 @@ func unlessRouted(routed gate.Routed, picked []domain.RequestID, otherwise strin
 	return fmt.Sprintf(`(CASE WHEN %s THEN id = ANY(%s) ELSE %s END)`, isRouted(routed.Money), p.add(arrayOf(&picked)), otherwise)
 }
 
-func isOwn(person domain.Email, p *parameters) string {
-	return fmt.Sprintf("(person = %[1]s OR %[1]s = ANY(passers))", p.add(person))
-}
+func isOwn(person domain.Email, p *parameters) string { return "person = " + p.add(person) }
 
 func hasDecided(person domain.Email, p *parameters) string {
 	return fmt.Sprintf("(%[1]s IN (decided_by, first_by) OR %[1]s = ANY(further_by))", p.add(domain.Storable(string(person))))

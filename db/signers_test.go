@@ -86,7 +86,7 @@ func (c *company) act(step int) {
 		}
 	case luck < 9:
 		r := c.held[c.IntN(len(c.held))]
-		if page, _ := c.gate.Cards(ctx, domain.Actor{Person: person}, gate.Query{IDs: []domain.RequestID{r.ID}, Limit: 1}); len(page.Cards) > 0 && !page.Cards[0].Last {
+		if page, _ := c.gate.Queue().Cards(ctx, domain.Actor{Person: person}, gate.Query{IDs: []domain.RequestID{r.ID}, Limit: 1}); len(page.Cards) > 0 && !page.Cards[0].Last {
 			_, _ = c.gate.Sign(ctx, domain.Actor{Person: person, Via: domain.ViaBrowser}, r.ID, r.Digest) // most may not
 		}
 	default:
@@ -99,7 +99,7 @@ func (c *company) compare(person domain.Email) int {
 	ctx, actor := c.t.Context(), domain.Actor{Person: person, Via: domain.ViaBrowser}
 	var theirs, signable, rest, all, takesASignature []domain.RequestID
 	for _, r := range c.held {
-		card, err := c.gate.Card(ctx, actor, r.ID, 0)
+		card, err := c.gate.Queue().Card(ctx, actor, r.ID, 0)
 		if domain.HasCode(err, domain.CodeNotFound) {
 			continue
 		}
@@ -119,7 +119,7 @@ func (c *company) compare(person domain.Email) int {
 	}
 	list := func(query gate.Query) (ids []domain.RequestID) {
 		for query.Limit = 7; ; {
-			page, err := c.gate.Cards(ctx, actor, query)
+			page, err := c.gate.Queue().Cards(ctx, actor, query)
 			require.NoError(c.t, err)
 			for _, card := range page.Cards {
 				ids = append(ids, card.ID)
@@ -134,7 +134,7 @@ func (c *company) compare(person domain.Email) int {
 	assert.Equal(c.t, slices.Concat(theirs, signable, rest), list(gate.Query{Statuses: pending, Order: gate.SignableFirst}), person)
 	assert.ElementsMatch(c.t, takesASignature, list(gate.Query{Statuses: pending, Match: gate.Match{Signable: true}}), person)
 	want := gate.Waiting{All: len(theirs) + len(signable) + len(rest), Signable: len(theirs) + len(signable)}
-	counted, err := c.gate.Queue(ctx, actor)
+	counted, err := c.gate.Queue().Count(ctx, actor)
 	require.NoError(c.t, err)
 	assert.Equal(c.t, want, counted, person)
 	return want.Signable

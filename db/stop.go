@@ -12,7 +12,7 @@ const currentStamp = `(SELECT version + switches FROM workspace, emergency_stop)
 // SetEmergencyStop switches it and logs that, unless it is so already. It takes no lock that a change to the workspace holds.
 func (db *DB) SetEmergencyStop(ctx context.Context, on bool, entry domain.Entry) error {
 	return db.transact(ctx, nil, func(t tx) error {
-		switched, err := t.switchStop(ctx, on)
+		switched, err := t.SwitchStop(ctx, on)
 		if err != nil || !switched {
 			return err
 		}
@@ -20,7 +20,7 @@ func (db *DB) SetEmergencyStop(ctx context.Context, on bool, entry domain.Entry)
 	})
 }
 
-func (t tx) switchStop(ctx context.Context, on bool) (switched bool, err error) {
+func (t tx) SwitchStop(ctx context.Context, on bool) (switched bool, err error) {
 	return t.changed(ctx, `UPDATE emergency_stop SET engaged = $1 WHERE engaged <> $1`, on)
 }
 

@@ -15,13 +15,13 @@ import (
 // Workspace loads the whole workspace at one version.
 func (db *DB) Workspace(ctx context.Context) (loaded *domain.Workspace, err error) {
 	err = db.transact(ctx, &sql.TxOptions{Isolation: sql.LevelRepeatableRead, ReadOnly: true}, func(t tx) error {
-		loaded, err = t.workspace(ctx)
+		loaded, err = t.Workspace(ctx)
 		return err
 	})
 	return loaded, err
 }
 
-func (t tx) workspace(ctx context.Context) (w *domain.Workspace, err error) {
+func (t tx) Workspace(ctx context.Context) (w *domain.Workspace, err error) {
 	w = domain.NewWorkspace()
 	if err := sqlx.GetContext(ctx, t, &w.Version, `SELECT version FROM workspace`); err != nil {
 		return nil, err
@@ -37,8 +37,8 @@ func (t tx) workspace(ctx context.Context) (w *domain.Workspace, err error) {
 	return w, t.loadRetirements(ctx, w)
 }
 
-// ChangeWorkspace saves the revision that plan makes of the workspace, all or nothing.
-func (db *DB) ChangeWorkspace(ctx context.Context, plan func(*domain.Workspace) (workspace.Revision, error)) error {
+// ChangeWorkspace holds the workspace's lock while work runs, and commits what that did, unless it fails.
+func (db *DB) ChangeWorkspace(ctx context.Context, work func(workspace.Tx) error) error {
 	// Changes wait here, and not each on a connection, or a slow one would leave none for calls and the emergency stop.
 	select {
 	case db.changing <- struct{}{}:
@@ -50,52 +50,16 @@ func (db *DB) ChangeWorkspace(ctx context.Context, plan func(*domain.Workspace) 
 		if err := t.mayPauseFor(ctx, 10*time.Minute); err != nil { // a large file takes a while
 			return err
 		}
-		if err := t.exec(ctx, `SELECT FROM workspace FOR UPDATE`); err != nil { // a large file takes a while
+		if err := t.exec(ctx, `SELECT FROM workspace FOR UPDATE`); err != nil {
 			return err
 		}
-		current, err := t.workspace(ctx)
-		if err != nil {
-			return err
-		}
-		revision, err := plan(current)
-		if err != nil {
-			return err
-		}
-		return t.saveRevision(ctx, current, revision)
+		return work(t)
 	})
 }
 
-func (t tx) saveRevision(ctx context.Context, current *domain.Workspace, revision workspace.Revision) error {
-	parts := partsOf(revision.Workspace)
-	for _, change := range revision.Changes {
-		err := parts[change.Noun].save(ctx, t, change.ID)
-		if addedOrRemoved := change.Before == nil || change.After == nil; err == nil && addedOrRemoved && change.Noun == domain.NounAgent {
-			err = t.forgetAgent(ctx, change.ID)
-		}
-		if err != nil {
-			return fmt.Errorf("%s: %w", change.Summary, err)
-		}
-	}
-	if err := t.appendAll(ctx, revision.Log); err != nil {
-		return err
-	}
-	if err := t.saveRetirements(ctx, current, revision); err != nil {
-		return err
-	}
-	if err := t.saveDepartures(ctx, revision.Departures); err != nil {
-		return err
-	}
-	if err := t.Raise(ctx, revision.Events(current)...); err != nil {
-		return err
-	}
-	if err := t.saveRouting(ctx, revision); err != nil {
-		return err
-	}
-	if !revision.Workspace.Settings.EmergencyStop || current.Settings.EmergencyStop {
-		return nil
-	}
-	_, err := t.switchStop(ctx, true) // last, so that its row is locked only for a moment
-	return err
+// SaveChange makes the row that a change names agree with the workspace, which may mean removing it.
+func (t tx) SaveChange(ctx context.Context, w *domain.Workspace, change domain.Change) error {
+	return partsOf(w)[change.Noun].save(ctx, t, change.ID)
 }
 
 // InsertRule adds one rule to the workspace.

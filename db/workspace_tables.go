@@ -131,7 +131,7 @@ func ruleColumns(w *domain.Workspace, r *domain.Rule) columns {
 		{"id", &r.ID}, {"name", &r.Name}, {"effect", byName{&r.Effect}},
 		{"subject_kind", &r.For.Kind}, {"subject_name", &r.For.Name},
 		{"tool", &r.Tool}, {"class", &r.Class}, {"guessed_class", &guessed},
-		{"conditions", encoded[domain.Condition]{&r.When}}, {"expires_at", optionalTime{&r.Expires}}, {"two_signatures", &r.TwoSignatures},
+		{"conditions", encoded[domain.Condition]{&r.When}}, {"expires_at", optionalTime{&r.Expires}},
 		{"commands", arrayOf((*[]string)(&r.Commands))}, {"paths", arrayOf((*[]string)(&r.Paths))},
 		{"exactly", &r.Exactly}, {"changes_only", &r.ChangesOnly}, {"up_to", &r.UpTo}, {"yields", &r.Yields}, {"routing", recordOf(&r.Routing)},
 	}

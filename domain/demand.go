@@ -32,8 +32,17 @@ func (e Escalation) IsZero() bool { return len(e.To) == 0 }
 // Narrows reports whether it says anything of who signs.
 func (r Routing) Narrows() bool { return len(r.Approvers) > 0 || r.Signatures > 1 || r.NotOwn }
 
-// Any reports whether it says anything at all.
-func (r Routing) Any() bool { return r.Narrows() || r.SignsOwn || r.Waits != 0 || !r.Escalate.IsZero() }
+// Routes reports whether it says anything of who signs, or of how long they have.
+func (r Routing) Routes() bool {
+	return r.Narrows() || r.SignsOwn || r.Waits != 0 || !r.Escalate.IsZero()
+}
+
+// OnlyWantsTwo reports whether all that it says is that any two people sign.
+func (r Routing) OnlyWantsTwo() bool {
+	rest := r
+	rest.Signatures = 0
+	return r.Signatures == 2 && !rest.Routes()
+}
 
 // Named lists everyone whom it names.
 func (r Routing) Named() []Who { return slices.Concat(r.Approvers, r.Escalate.To) }
@@ -72,6 +81,8 @@ type Demand struct {
 	Says    string    `json:"rule,omitempty"`
 	Expires time.Time `json:"expires,omitzero"`
 	Routing
+	// Exclusive leaves out the owner and covers, who otherwise sign in an approver's place.
+	Exclusive bool `json:"exclusive,omitempty"`
 }
 
 // Demands are those of every ask rule that may match a call. Each must be met.
@@ -99,6 +110,11 @@ func (d Demands) SignsOwn() bool {
 // Narrow reports whether any of them says who signs.
 func (d Demands) Narrow() bool {
 	return slices.ContainsFunc(d, func(demand Demand) bool { return demand.Narrows() })
+}
+
+// Exclusive reports whether nobody signs in the place of the approvers.
+func (d Demands) Exclusive() bool {
+	return slices.ContainsFunc(d, func(demand Demand) bool { return demand.Exclusive })
 }
 
 // NameApprovers reports whether any of them names who signs.
@@ -139,30 +155,27 @@ func (d Demands) Keeping(earlier Demands) Demands {
 
 // Demand is what the rule asks of a request's signers.
 func (r Rule) Demand() Demand {
-	demand := Demand{Rule: r.ID, Name: r.Name, Says: r.Sentence(), Expires: r.Expires, Routing: r.Routing}
-	if r.TwoSignatures {
-		demand.Signatures = r.SignaturesNeeded()
+	return Demand{Rule: r.ID, Name: r.Name, Says: r.Sentence(), Expires: r.Expires, Routing: r.Routing}
+}
+
+// GateDemand is what a pipeline's gate asks: the signature of one of its passers, and of nobody else.
+func GateDemand(passers []Email) Demand {
+	demand := Demand{Exclusive: true}
+	for _, passer := range passers {
+		demand.Approvers = append(demand.Approvers, passer.Who())
 	}
 	return demand
 }
 
-// Routes reports whether the rule says anything of who signs, or of how long they have.
-func (r Rule) Routes() bool { return r.TwoSignatures || r.Any() }
+// SignaturesNeeded is how many people must sign.
+func (r Routing) SignaturesNeeded() int { return max(1, r.Signatures) }
 
-// SignaturesNeeded is how many people must sign under the rule.
-func (r Rule) SignaturesNeeded() int {
-	if r.TwoSignatures {
-		return max(2, r.Signatures)
-	}
-	return max(1, r.Signatures)
-}
-
-// WithSignatures gives the rule with that number set.
-func (r Rule) WithSignatures(count int) Rule {
-	if r.TwoSignatures, r.Signatures = count > 1, 0; count > 2 {
+// SetSignatures sets that number.
+func (r *Routing) SetSignatures(count int) {
+	r.Signatures = 0
+	if count > 1 {
 		r.Signatures = count
 	}
-	return r
 }
 
 // CountInWords spells a number of signatures.

@@ -1,7 +1,5 @@
 package domain
 
-import "context"
-
 // EventKind says what has happened, and so what an event's subject is. The values are stored.
 type EventKind string
 
@@ -26,17 +24,3 @@ type Event struct {
 
 // Event is one about the request, as it is now.
 func (r Request) Event(kind EventKind) Event { return Event{kind, string(r.ID), r.Status} }
-
-// EventTx is a transaction that takes events.
-type EventTx interface {
-	Raise(ctx context.Context, events ...Event) error
-}
-
-// Raise stores events in the transaction that causes them, so that nothing is told that was not committed, and nothing is missed.
-// With a transaction that is no EventTx, nobody is told.
-func Raise[Tx any](ctx context.Context, tx Tx, events ...Event) error {
-	if takes, ok := any(tx).(EventTx); ok {
-		return takes.Raise(ctx, events...)
-	}
-	return nil
-}

@@ -2,6 +2,7 @@ package domain
 
 import (
 	"cmp"
+	"iter"
 	"maps"
 	"slices"
 	"strings"
@@ -152,12 +153,16 @@ func (p Payment) Readable() bool { return p.Amount != "" }
 type MoneySigner struct {
 	Who  Who    `json:"who"`
 	UpTo Limits `json:"up_to,omitempty"` // for each call. With none, any amount
+
+	// SignsOwn lets them sign a call that is made for them. Only those who sign by their role may.
+	SignsOwn bool `json:"-"`
 }
 
 // MoneyRight is how far a person may sign for money.
 type MoneyRight struct {
 	Unlimited bool
 	UpTo      Limits
+	SignsOwn  bool // also a call that is made for them
 }
 
 // Any reports whether they sign for money at all.
@@ -174,16 +179,29 @@ func (r MoneyRight) Allows(amount Money) bool {
 	return r.Unlimited || named && amount.Amount.Cmp(limit) <= 0
 }
 
-// MoneyRightOf gives the widest right that the person's role and the list of money signers give them.
+// moneySigners gives all who sign for money: those on the list, and the owner or, with the setting, editors and up.
+func (w *Workspace) moneySigners() iter.Seq[MoneySigner] {
+	byRole := MoneySigner{Who: RoleOwner.AndAbove(), SignsOwn: true}
+	if w.Settings.EditorsSignMoney {
+		byRole.Who = RoleEditor.AndAbove()
+	}
+	return func(yield func(MoneySigner) bool) {
+		if yield(byRole) {
+			maps.Values(w.MoneySigners)(yield)
+		}
+	}
+}
+
+// MoneyRightOf gives the widest right that any of the money signers' entries gives the person.
 func (w *Workspace) MoneyRightOf(person Person) (right MoneyRight) {
 	if !person.Decides() {
 		return right
 	}
-	right.Unlimited = w.Settings.SignsMoney(person.Role)
-	for who, signer := range w.MoneySigners {
-		if !w.Includes(who, person.Email) {
+	for signer := range w.moneySigners() {
+		if !w.names(signer.Who, person) {
 			continue
 		}
+		right.SignsOwn = right.SignsOwn || signer.SignsOwn
 		right.Unlimited = right.Unlimited || len(signer.UpTo) == 0
 		if right.UpTo == nil {
 			right.UpTo = Limits{}

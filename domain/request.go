@@ -75,12 +75,12 @@ type Request struct {
 	Kind Kind
 
 	Caller
-	Via       Channel
-	Run       string
-	HandedBy  AgentName // the agent that handed the work on
-	Passers   []Email   // of a gate
-	DefinedAs ToolName  // the name that was called, if that is a tool which an agent defined
-	TaintedBy ToolName  // the outside content that its run had read
+	Via      Channel
+	Run      string
+	HandedBy AgentName // the agent that handed the work on
+
+	DefinedAs ToolName // the name that was called, if that is a tool which an agent defined
+	TaintedBy ToolName // the outside content that its run had read
 	Tool      ToolName
 	Module    ModuleName // empty for a tool in no module
 	Class     Class
@@ -109,20 +109,18 @@ type Request struct {
 	Payment Payment
 	Context Context
 
-	Status        Status
-	TwoSignatures bool       // by two or more people, none of whom it was made for
-	First         Decision   // of several signatures
-	Between       []Decision // the first and the last
-	Decision      Decision   // the refusal, or the signature that released it
-	SignedUnder   int64      // the version of the workspace at that signature
-	Deadline      time.Time  // set by the claim, just before the call is sent: its outcome is due by then
-	Questions     []Question // what its server has asked since. Each one, and each sending of its answers, sets a new deadline
-	Outcome       Outcome
-	CollectedAt   time.Time // when the caller first got the outcome
-	Finding       Finding
-	Awaited       bool // its caller is on the line now
-	InDoubt       bool // it was waiting when the database went back in time, so it may have been decided and run already
-	Erased        bool // retention has taken its arguments, note and answer
+	Status      Status
+	Earlier     []Decision // the signatures before the deciding one
+	Decision    Decision   // the refusal, or the signature that released it
+	SignedUnder int64      // the version of the workspace at that signature
+	Deadline    time.Time  // set by the claim, just before the call is sent: its outcome is due by then
+	Questions   []Question // what its server has asked since. Each one, and each sending of its answers, sets a new deadline
+	Outcome     Outcome
+	CollectedAt time.Time // when the caller first got the outcome
+	Finding     Finding
+	Awaited     bool // its caller is on the line now
+	InDoubt     bool // it was waiting when the database went back in time, so it may have been decided and run already
+	Erased      bool // retention has taken its arguments, note and answer
 }
 
 // Decision is a person's answer to a request.
@@ -159,26 +157,20 @@ const LargeArgsBytes = 16 << 10
 // Large reports whether its arguments are above that.
 func (r Request) Large() bool { return max(r.Size, len(r.Args)) > LargeArgsBytes }
 
-// Earlier lists the signatures before the deciding one.
-func (r Request) Earlier() []Decision {
-	return slices.DeleteFunc(append([]Decision{r.First}, r.Between...), func(d Decision) bool { return d.By == "" })
-}
-
-// WithEarlier gives the request with these in their place.
-func (r Request) WithEarlier(signatures []Decision) Request {
-	r.First, r.Between = Decision{}, nil
-	if len(signatures) > 0 {
-		r.First, r.Between = signatures[0], signatures[1:]
+// FirstOfSeveral is the first signature, unless that was the deciding one.
+func (r Request) FirstOfSeveral() Decision {
+	if len(r.Earlier) == 0 {
+		return Decision{}
 	}
-	return r
+	return r.Earlier[0]
 }
 
 // Signatures lists all that it has had, in order.
 func (r Request) Signatures() []Decision {
 	if r.Decision.By == "" || r.Status == StatusRefused {
-		return r.Earlier()
+		return slices.Clone(r.Earlier)
 	}
-	return append(r.Earlier(), r.Decision)
+	return append(slices.Clone(r.Earlier), r.Decision)
 }
 
 // Running reports whether the signed call is Countersign's to finish. A signed

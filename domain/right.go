@@ -76,8 +76,3 @@ func (w *Workspace) MayHandOver(by, person Person) error {
 	}
 	return Errorf(CodeForbidden, "%s signs for money that you may not, so their link must come from the owner.", person.Label())
 }
-
-// SignsMoney reports whether the role signs money calls under these settings.
-func (s Settings) SignsMoney(role Role) bool {
-	return role == RoleOwner || s.EditorsSignMoney && role.AtLeast(RoleEditor)
-}

@@ -20,9 +20,7 @@ type Rule struct {
 	When    []Condition `json:"when,omitempty"`
 	Expires time.Time   `json:"expires,omitzero"`
 
-	// Only on an ask rule. TwoSignatures is set for two or more, and Routing.Signatures from three up: see WithSignatures.
-	TwoSignatures bool `json:"two_signatures,omitempty"`
-	Routing
+	Routing // only on an ask rule
 
 	// With no Tool, these are for every tool that takes a shell line, or names a file.
 	Commands    Patterns `json:"command,omitempty"`
@@ -79,7 +77,7 @@ func (r Rule) Sentence() string {
 	if r.Effect == Ask {
 		verb = "ask before"
 	}
-	if r.TwoSignatures {
+	if r.Signatures > 1 {
 		verb = "ask " + CountInWords(r.SignaturesNeeded()) + " people before"
 	}
 	sentence := verb + " " + about + " for " + r.For.Label()
@@ -96,7 +94,7 @@ func (r Rule) Sentence() string {
 
 // RoutingPhrase is the end of the rule's sentence, which says who signs.
 func (r Rule) RoutingPhrase() string {
-	r.NotOwn = r.NotOwn && !r.TwoSignatures // which goes without saying
+	r.NotOwn = r.NotOwn && r.Signatures < 2 // which goes without saying
 	return r.phrase()
 }
 

@@ -40,6 +40,9 @@ func (g GroupName) Who() Who { return Who("group:" + g) }
 // Who names the person.
 func (e Email) Who() Who { return Who("person:" + e) }
 
+// AndAbove names everyone with this role or a higher one. Only Countersign names people so: ParseWho does not read it.
+func (r Role) AndAbove() Who { return Who("role:" + r) }
+
 // ParseWho reads group:NAME or person:EMAIL. A bare mail address can only be a person.
 func ParseWho(text string) (Who, error) {
 	kind, name, prefixed := strings.Cut(text, ":")
@@ -84,6 +87,14 @@ func (w *Workspace) Includes(who Who, person Email) bool {
 	}
 	email, _ := who.Person()
 	return email == person
+}
+
+// names is Includes for a person who need not be in the workspace, and for any name.
+func (w *Workspace) names(who Who, person Person) bool {
+	if role, isRole := strings.CutPrefix(string(who), "role:"); isRole {
+		return person.Role.AtLeast(Role(role))
+	}
+	return w.Includes(who, person.Email)
 }
 
 // Exists reports whether there is such a group or person.

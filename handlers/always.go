@@ -18,7 +18,7 @@ import (
 
 // Always shows the rule that goes with a signature, and adds it once it has been shown as it stands.
 func (p Pages) Always(v Visit) error {
-	card, err := p.Gate.Card(v.ctx(), v.actor(), v.requestID(), 0)
+	card, err := p.Queue.Card(v.ctx(), v.actor(), v.requestID(), 0)
 	if err != nil {
 		return err
 	}
@@ -75,7 +75,7 @@ func (p Pages) afterAlways(v Visit, signed gate.Card, scope gate.Scope, back str
 	if signed.Status != domain.StatusDone && !signed.CallerRun {
 		return v.done(done, signed.ID.Path())
 	}
-	switch covered, err := p.Gate.Covered(v.ctx(), v.actor(), signed.Tool); {
+	switch covered, err := p.Queue.Covered(v.ctx(), v.actor(), signed.Tool); {
 	case err == nil && len(covered) > 0 && scope != gate.ForRun:
 		return v.done(views.Covers, "/batches/new?"+url.Values{"id": texts(covered)}.Encode())
 	case strings.HasPrefix(back, signed.ID.Path()+"?") && strings.Contains(back, "in=queue"):

@@ -75,7 +75,7 @@ func (p Pages) listed(v Visit, of gate.Query) (page gate.Page, form views.Form, 
 		form.Failed = *domain.Coded(unreadable)
 		return page, form, http.StatusBadRequest, nil
 	}
-	page, err = p.Gate.Cards(v.ctx(), v.actor(), query)
+	page, err = p.Queue.Cards(v.ctx(), v.actor(), query)
 	return page, form, http.StatusOK, err
 }
 

@@ -53,7 +53,7 @@ func (p Pages) Attach(v Visit) error {
 		if in.on("sign_in") {
 			return domain.InField("url", p.beginSignIn(v, module))
 		}
-		offered, leftOut, err := p.examine(v, module)
+		offered, leftOut, err := p.Connectors.Examine(v.ctx(), module)
 		if err != nil {
 			return domain.InField("url", err)
 		}
@@ -68,14 +68,6 @@ func (p Pages) Attach(v Visit) error {
 		module.Trusted = !in.answer("strangers")
 		return p.saveModule(v, in, module, offered)
 	}})
-}
-
-func (p Pages) examine(v Visit, module domain.Module) (offered map[domain.ToolName]domain.Definition, leftOut []domain.LeftOut, err error) {
-	if reports, given := p.Connectors.(Reports); given {
-		return reports.Examine(v.ctx(), module)
-	}
-	offered, err = p.Connectors.Probe(v.ctx(), module)
-	return offered, nil, err
 }
 
 func guessed(offered map[domain.ToolName]domain.Definition) (tools []domain.Tool) {

@@ -50,7 +50,7 @@ func (p Pages) cardsOf(v Visit, items []gate.Item, query gate.Query) ([]gate.Car
 		ids = append(ids, domain.RequestID(domain.Storable(string(item.ID))))
 	}
 	query.IDs, query.Brief, query.Limit = ids, true, gate.MaxBatch
-	page, err := p.Gate.Cards(v.ctx(), v.actor(), query)
+	page, err := p.Queue.Cards(v.ctx(), v.actor(), query)
 	slices.SortFunc(page.Cards, func(a, b gate.Card) int { return slices.Index(ids, a.ID) - slices.Index(ids, b.ID) })
 	return page.Cards, err
 }

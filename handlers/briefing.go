@@ -30,13 +30,13 @@ func (p Pages) Briefing(v Visit) error {
 
 // day is the parts of the Briefing that are kept live.
 func (p Pages) day(v Visit) (day views.Day, err error) {
-	unknown, err := p.Gate.Cards(v.ctx(), v.actor(), gate.Query{Statuses: []domain.Status{domain.StatusUnknown}, Unnoted: true, Brief: true, Limit: pageSize})
+	unknown, err := p.Queue.Cards(v.ctx(), v.actor(), gate.Query{Statuses: []domain.Status{domain.StatusUnknown}, Unnoted: true, Brief: true, Limit: pageSize})
 	if err != nil {
 		return day, err
 	}
 	latest := archive
 	latest.Limit = 5
-	recent, err := p.Gate.Cards(v.ctx(), v.actor(), latest)
+	recent, err := p.Queue.Cards(v.ctx(), v.actor(), latest)
 	if err != nil {
 		return day, err
 	}
@@ -80,7 +80,7 @@ func (p Pages) guide(v Visit) (guide views.Guide, err error) {
 	if !v.Person.Has(domain.RightToAgents) {
 		return guide, nil
 	}
-	signed, err := p.Gate.Cards(v.ctx(), v.actor(), gate.Query{Brief: true, Limit: 1, Order: gate.LastDecidedFirst, Statuses: []domain.Status{
+	signed, err := p.Queue.Cards(v.ctx(), v.actor(), gate.Query{Brief: true, Limit: 1, Order: gate.LastDecidedFirst, Statuses: []domain.Status{
 		domain.StatusSigned, domain.StatusDone, domain.StatusFailed, domain.StatusUnknown,
 	}})
 	if err != nil || signed.Next != 0 {

@@ -19,7 +19,7 @@ func (p Pages) Export(v Visit) error {
 		return err
 	}
 	query.Brief = false
-	page, err := p.Gate.Cards(v.ctx(), v.actor(), query)
+	page, err := p.Queue.Cards(v.ctx(), v.actor(), query)
 	if err != nil {
 		return err
 	}
@@ -45,7 +45,7 @@ func (p Pages) export(v Visit, query gate.Query, page gate.Page) (err error) {
 			return err
 		}
 		query.After = page.Next
-		if page, err = p.Gate.Cards(v.ctx(), v.actor(), query); err != nil {
+		if page, err = p.Queue.Cards(v.ctx(), v.actor(), query); err != nil {
 			return err
 		}
 	}

@@ -25,11 +25,11 @@ func (p Pages) showInbox(v Visit, status int, open *views.Card) error {
 	inbox := v.inbox()
 	inbox.Open = open
 	if id := domain.RequestID(domain.Storable(v.QueryParam("decided"))); id != "" {
-		decided, err := p.Gate.Cards(v.ctx(), v.actor(), gate.Query{IDs: []domain.RequestID{id}, Brief: true, Limit: 1})
+		decided, err := p.Queue.Cards(v.ctx(), v.actor(), gate.Query{IDs: []domain.RequestID{id}, Brief: true, Limit: 1})
 		if err != nil {
 			return err
 		}
-		if len(decided.Cards) > 0 && (decided.Cards[0].Decision.By != "" || decided.Cards[0].First.By != "") {
+		if len(decided.Cards) > 0 && (decided.Cards[0].Decision.By != "" || len(decided.Cards[0].Earlier) > 0) {
 			inbox.Decided = &decided.Cards[0]
 		}
 	}
@@ -53,7 +53,7 @@ func (p Pages) showInbox(v Visit, status int, open *views.Card) error {
 
 // Next goes on from a request to the one that its signer would answer next, or else to the queue.
 func (p Pages) Next(v Visit) error {
-	done, err := p.Gate.Cards(v.ctx(), v.actor(), gate.Query{IDs: []domain.RequestID{domain.RequestID(domain.Storable(v.Param("id")))}, Brief: true, Limit: 1})
+	done, err := p.Queue.Cards(v.ctx(), v.actor(), gate.Query{IDs: []domain.RequestID{domain.RequestID(domain.Storable(v.Param("id")))}, Brief: true, Limit: 1})
 	if err != nil {
 		return err
 	}
@@ -75,7 +75,7 @@ func (p Pages) Next(v Visit) error {
 func (p Pages) Timeline(v Visit) error {
 	filter := gate.RunFilter{Run: gate.RunKey{Key: domain.KeyName(v.QueryParam("key")), Name: v.QueryParam("run")}, Limit: 2 * pageSize}
 	filter.BeforeSeq, _ = strconv.ParseInt(v.QueryParam("before"), 10, 64) // with no place to go on from, it shows the latest
-	timeline, err := p.Gate.Timeline(v.ctx(), v.actor(), filter)
+	timeline, err := p.Queue.Timeline(v.ctx(), v.actor(), filter)
 	if err != nil {
 		return err
 	}

@@ -92,7 +92,7 @@ func (p Pages) Updates(v Visit) error {
 	for _, card := range feet.behindOn(views.StateOf) {
 		shown := v.placed(card)
 		if shown.Alone = v.place() == views.OnItsOwnPage || v.inQueue(); shown.Alone && card.Large() {
-			if shown.Card, err = p.Gate.Card(v.ctx(), v.actor(), card.ID, 0); err != nil {
+			if shown.Card, err = p.Queue.Card(v.ctx(), v.actor(), card.ID, 0); err != nil {
 				return err
 			}
 		}
@@ -123,7 +123,7 @@ func (p Pages) cardsShown(v Visit, field string, query gate.Query) (shownCards, 
 		return shown, nil
 	}
 	query.IDs, query.Brief, query.Limit = shown.ids, true, 4*pageSize
-	page, err := p.Gate.Cards(v.ctx(), v.actor(), query)
+	page, err := p.Queue.Cards(v.ctx(), v.actor(), query)
 	shown.cards = page.Cards
 	return shown, err
 }
@@ -170,7 +170,7 @@ func (p Pages) rowUpdates(v Visit) (templ.Component, error) {
 			return nil, err
 		}
 		others.Except, others.Limit = rows.ids, room
-		if arrived.Page, err = p.Gate.Cards(v.ctx(), v.actor(), others); err != nil {
+		if arrived.Page, err = p.Queue.Cards(v.ctx(), v.actor(), others); err != nil {
 			return nil, err
 		}
 	}

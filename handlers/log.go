@@ -106,13 +106,17 @@ func (p Pages) ExportLog(v Visit) error {
 	v.download("log.jsonl")
 	for out, matches := json.NewEncoder(v.Response()), v.logLineHas(form.Get("q")); ; {
 		records, err := p.Log.Records(v.ctx(), v.actor(), filter)
-		for _, record := range records {
-			if filter.After = record.Seq; matches(record) {
-				err = cmp.Or(err, out.Encode(record))
-			}
-		}
 		if err != nil {
 			breakOff(v, err)
+		}
+		for _, record := range records {
+			filter.After = record.Seq
+			if !matches(record) {
+				continue
+			}
+			if err := out.Encode(record); err != nil {
+				breakOff(v, err)
+			}
 		}
 		if len(records) < filter.Limit {
 			return nil

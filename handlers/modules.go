@@ -30,9 +30,7 @@ func (p Pages) modules(v Visit) (modules []views.Module) {
 
 func (p Pages) moduleOf(v Visit, module domain.Module) views.Module {
 	shown := views.Module{Module: module, Health: p.Connectors.Health(v.Workspace.Workspace, module.Name), HeaderNames: p.Workspace.HeaderNames(module.Headers)}
-	if reports, given := p.Connectors.(Reports); given {
-		shown.Report = reports.Report(v.Workspace.Workspace, module.Name)
-	}
+	shown.Report = p.Connectors.Report(v.Workspace.Workspace, module.Name)
 	for _, tool := range v.Workspace.Tools {
 		if tool.Name.Module() == module.Name {
 			shown.Tools = append(shown.Tools, tool)

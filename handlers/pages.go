@@ -25,6 +25,7 @@ import (
 // Pages holds the handlers.
 type Pages struct {
 	Gate       *gate.Gate
+	Queue      *gate.Queue
 	Workspace  *workspace.Service
 	Accounts   *account.Service
 	Runs       *hosted.Engine
@@ -48,15 +49,11 @@ type Pages struct {
 
 // Connectors is what pages may do with connectors, which leaves out calling their tools.
 type Connectors interface {
-	Probe(ctx context.Context, module domain.Module) (map[domain.ToolName]domain.Definition, error)
 	BeginSignIn(ctx context.Context, module domain.Module, callback string) (page, kept string, err error)
 	FinishSignIn(ctx context.Context, kept string, answer url.Values) (domain.Module, error)
 	Refresh(ctx context.Context, workspace *domain.Workspace, module domain.ModuleName) error
 	Health(workspace *domain.Workspace, module domain.ModuleName) domain.Health
-}
 
-// Reports are Connectors that also tell what they have seen of a server.
-type Reports interface {
 	Examine(ctx context.Context, module domain.Module) (map[domain.ToolName]domain.Definition, []domain.LeftOut, error)
 	Report(workspace *domain.Workspace, module domain.ModuleName) domain.ServerReport
 }
@@ -103,7 +100,7 @@ func (p Pages) show(v Visit, status int, view templ.Component) (err error) {
 	}
 	if v.Person.Email == "" {
 		frame.Settings, err = p.Accounts.Settings(v.ctx())
-	} else if frame.Waiting, err = p.Gate.Queue(v.ctx(), v.actor()); err == nil {
+	} else if frame.Waiting, err = p.Queue.Count(v.ctx(), v.actor()); err == nil {
 		frame.Unseen, err = p.Notices.Unseen(v.ctx(), v.actor())
 	}
 	if err != nil {

@@ -34,6 +34,6 @@ func (p Pages) Answer(v Visit) error {
 
 // awaitingAnswers lists the signed calls whose server's question the visitor can answer.
 func (p Pages) awaitingAnswers(v Visit) ([]gate.Card, error) {
-	page, err := p.Gate.Cards(v.ctx(), v.actor(), gate.Query{Statuses: []domain.Status{domain.StatusSigned}, Asking: true, Brief: true, Limit: pageSize})
+	page, err := p.Queue.Cards(v.ctx(), v.actor(), gate.Query{Statuses: []domain.Status{domain.StatusSigned}, Asking: true, Brief: true, Limit: pageSize})
 	return slices.DeleteFunc(page.Cards, func(card gate.Card) bool { return card.AnswerOff != nil }), err
 }

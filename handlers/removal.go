@@ -32,7 +32,7 @@ func (p Pages) remove(v Visit, removal workspace.Removal, page views.Removal, ca
 		}
 	}
 	if cancelled != nil {
-		waiting, err := p.Gate.Waiting(v.ctx(), v.actor(), gate.Query{Match: *cancelled})
+		waiting, err := p.Queue.Waiting(v.ctx(), v.actor(), gate.Query{Match: *cancelled})
 		if err != nil {
 			return err
 		}
@@ -67,7 +67,7 @@ func (p Pages) beyond(v Visit, after *policy.Snapshot) (b views.Beyond, err erro
 		if shift.To != domain.Deny {
 			continue
 		}
-		waiting, err := p.Gate.Cards(v.ctx(), v.actor(), gate.Query{Statuses: []domain.Status{domain.StatusPending}, Match: gate.Match{Agent: shift.Agent}, Brief: true, Limit: enough})
+		waiting, err := p.Queue.Cards(v.ctx(), v.actor(), gate.Query{Statuses: []domain.Status{domain.StatusPending}, Match: gate.Match{Agent: shift.Agent}, Brief: true, Limit: enough})
 		if err != nil {
 			return b, err
 		}

@@ -20,7 +20,7 @@ func (v Visit) place() views.Place { return views.Place(v.QueryParam("place")) }
 
 // Request shows one request.
 func (p Pages) Request(v Visit) error {
-	card, err := p.Gate.Card(v.ctx(), v.actor(), v.requestID(), 0)
+	card, err := p.Queue.Card(v.ctx(), v.actor(), v.requestID(), 0)
 	if err != nil {
 		return err
 	}
@@ -38,7 +38,7 @@ func (v Visit) placed(card gate.Card) views.Card {
 }
 
 func (p Pages) showRequest(v Visit, status int, card views.Card) error {
-	background, err := p.Gate.Background(v.ctx(), v.actor(), card.Card)
+	background, err := p.Queue.Background(v.ctx(), v.actor(), card.Card)
 	if err != nil {
 		return err
 	}
@@ -51,7 +51,7 @@ func (p Pages) showRequest(v Visit, status int, card views.Card) error {
 
 // Arguments downloads a request's, as they came.
 func (p Pages) Arguments(v Visit) error {
-	card, err := p.Gate.Card(v.ctx(), v.actor(), v.requestID(), 0)
+	card, err := p.Queue.Card(v.ctx(), v.actor(), v.requestID(), 0)
 	if err != nil {
 		return err
 	}
@@ -81,7 +81,7 @@ func (p Pages) sign(v Visit) (gate.Card, error) {
 
 // Receipt downloads a signed request's.
 func (p Pages) Receipt(v Visit) error {
-	card, err := p.Gate.Card(v.ctx(), v.actor(), v.requestID(), 0)
+	card, err := p.Queue.Card(v.ctx(), v.actor(), v.requestID(), 0)
 	if err != nil {
 		return err
 	}
@@ -156,7 +156,7 @@ func (p Pages) drawAnswered(v Visit, shown views.Card, turnedDown error) (err er
 	if turnedDown != nil {
 		failed := problem.Of(v, turnedDown)
 		status, shown.Failure = failed.Status, failed.Detail
-		if shown.Card, err = p.Gate.Card(v.ctx(), v.actor(), v.requestID(), 0); err != nil {
+		if shown.Card, err = p.Queue.Card(v.ctx(), v.actor(), v.requestID(), 0); err != nil {
 			return err
 		}
 	}

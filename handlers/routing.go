@@ -27,11 +27,10 @@ func (in *typed) routed(rule domain.Rule) domain.Rule {
 		Escalate: domain.Escalation{After: readIfGiven(in, "escalate_after", workspace.ParseTTL), To: readAll(in, "escalate", domain.ParseWho)},
 	}
 	count := readIfGiven(in, "signatures", workspace.ParseSignatures)
-	if in.on("two") { // the field's released name
-		count = max(2, count)
-	}
+
 	rule.SignsOwn = in.Get("not_own") == views.Off && count < 2
-	return rule.WithSignatures(count)
+	rule.SetSignatures(count)
+	return rule
 }
 
 // ownAsTyped is the value of the field not_own, which is blank where a rule says nothing of it.

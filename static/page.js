@@ -74,16 +74,21 @@ enhance();
 
 // Forms forbid the browser to fill them in again on going back, as old ticks would undo a colleague's change.
 // So what was typed is put back here, into each box that nobody else has changed meanwhile.
-const texts = ".form :is(textarea, input[type=text], input:not([type]))[id]";
+const texts = ".form :is(textarea, input[type=text], input:not([type]))[id]:not([data-secret])";
 
-document.addEventListener("change", ({ target }) => {
-  if (target.matches(texts)) history.replaceState({ ...history.state, [target.id]: { was: target.defaultValue, typed: target.value } }, "");
+document.addEventListener("submit", () => {
+  const boxes = [...document.querySelectorAll(texts)].map((box) => [box.id, { was: box.defaultValue, typed: box.value }]);
+  if (boxes.length > 0) sessionStorage.setItem("typed", JSON.stringify({ [location.href]: Object.fromEntries(boxes) }));
 });
 
-addEventListener("pageshow", () => {
-  if (performance.getEntriesByType("navigation")[0]?.type !== "back_forward") return;
+function putTypedBack() {
+  const kept = JSON.parse(sessionStorage.getItem("typed"))?.[location.href];
   for (const box of document.querySelectorAll(texts)) {
-    const { was, typed } = history.state?.[box.id] ?? {};
-    if (was === box.defaultValue) box.value = typed;
+    if (kept?.[box.id]?.was === box.defaultValue) box.value = kept[box.id].typed;
   }
+}
+
+addEventListener("pageshow", ({ persisted }) => {
+  // WebKit empties the form just after this event.
+  if (persisted || performance.getEntriesByType("navigation")[0]?.type === "back_forward") setTimeout(putTypedBack, 50);
 });

@@ -98,7 +98,7 @@ func StateOf(c gate.Card) CardState {
 		c.AlwaysOff, c.OnlyWhenOff, c.ThisRunOff = nil, nil, nil
 	}
 	foot := stateOf(c.Status, c.Money, c.SignOff, c.AlwaysOff, c.OnlyWhenOff, c.ThisRunOff, c.ClearTaintOff, c.RefuseOff, c.FindingOff,
-		c.Difference, c.Down, c.Delivery, c.NeedsPasskey, c.TwoSignatures, signersOf(c), c.Awaited,
+		c.Difference, c.Down, c.Delivery, c.NeedsPasskey, c.Demands.Signatures(), signersOf(c), c.Awaited,
 		c.Lacks, c.Last, routingInWords(c), c.Escalation.Escalate, len(c.Comments), c.Context.At.IsZero(), c.LookingUp, c.Stuck, spendingInWords(c), earlierPayments(c), c.LowerReading,
 		c.AwaitsAnswer, len(c.Questions), c.LastQuestion().Answers.String(), len(c.LastQuestion().AnsweredBy))
 	return CardState(string(c.ID) + "." + foot)

@@ -39,7 +39,7 @@ func ExportRow(c gate.Card) []string {
 	for _, signature := range c.Signatures() {
 		signers = append(signers, string(signature.By)+unless(signature.For == "", " for "+string(signature.For)))
 	}
-	return append(row, c.Digest, asCell(string(c.First.By)), stamp(c.First.At), asCell(c.Cwd),
+	return append(row, c.Digest, asCell(string(c.FirstOfSeveral().By)), stamp(c.FirstOfSeveral().At), asCell(c.Cwd),
 		asCell(listed(signers, "")), unless(!c.Payment.Readable(), c.Payment.Plain()), string(c.Payment.Currency), asCell(c.Payment.Payee))
 }
 

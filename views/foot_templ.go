@@ -775,7 +775,7 @@ func decision(c Card) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		if c.SignOff == nil && c.Kind == domain.KindCall && !c.Money && !c.TwoSignatures && !c.Demands.Narrow() {
+		if c.SignOff == nil && c.Kind == domain.KindCall && !c.Money && !c.Demands.Narrow() {
 			templ_7745c5c3_Err = alwaysLinks(c).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

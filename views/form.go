@@ -89,7 +89,7 @@ func (f Form) failedIn(in input) bool { return f.Failed.Field == in.name }
 
 // control gives a field's own element its attributes.
 func (f Form) control(in input) templ.Attributes {
-	attributes := templ.Attributes{"id": f.id(in), "name": in.name, "autofocus": f.failedIn(in)}
+	attributes := templ.Attributes{"id": f.id(in), "name": in.name, "autofocus": f.failedIn(in), "data-secret": in.secret}
 	if f.failedIn(in) {
 		attributes["aria-invalid"] = "true"
 	}

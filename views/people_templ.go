@@ -172,7 +172,7 @@ func roleOptions(ctx context.Context) (options []option) {
 		o := option{value: string(role), label: capitalised(string(role)), hint: roleWords[role]}
 		if err := reader(ctx).MayManage(domain.Person{Role: role}); err != nil {
 			o.hint, o.off = err.Error(), true
-		} else if role != domain.RoleOwner && workspaceOf(ctx).Settings.SignsMoney(role) {
+		} else if role != domain.RoleOwner && workspaceOf(ctx).MoneyRightOf(domain.Person{Role: role, Active: true}).Any() {
 			o.hint = strings.Replace(o.hint, "all but money", "money too, as the owner has opened it", 1)
 		}
 		options = append(options, o)

@@ -334,7 +334,7 @@ func ruleSentence(rule domain.Rule) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		if rule.TwoSignatures {
+		if rule.Signatures > 1 {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 23, "<b class=\"effect\">Ask ")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

@@ -10,10 +10,10 @@ import (
 
 // moreToCome reports whether a request would still wait after the reader's signature.
 func moreToCome(c gate.Card) bool {
-	return c.Lacks > 1 || c.Seat.By != "" && !c.Last || c.TwoSignatures && c.First.By == ""
+	return c.Lacks > 1 || c.Seat.By != "" && !c.Last || c.Demands.Signatures() > 1 && len(c.Earlier) == 0
 }
 
-func signaturesNeeded(c gate.Card) int { return len(c.Earlier()) + c.Lacks }
+func signaturesNeeded(c gate.Card) int { return len(c.Earlier) + c.Lacks }
 
 func signerOf(c gate.Card, signature domain.Decision) string {
 	return c.NameOf(signature.By, signature.At) + unless(signature.For == "", " (as cover for "+c.NameOf(signature.For, signature.At)+")")
@@ -30,12 +30,12 @@ func signersOf(c gate.Card) string {
 // signaturesInWords is empty for a request that one signature releases.
 func signaturesInWords(c gate.Card) string {
 	takes := "It takes " + domain.CountInWords(max(2, signaturesNeeded(c))) + " signatures"
-	switch given := len(c.Earlier()); {
+	switch given := len(c.Earlier); {
 	case given == 1:
 		return takes + ". " + signersOf(c) + " has signed."
 	case given > 1:
 		return takes + ". " + signersOf(c) + " have signed."
-	case c.TwoSignatures:
+	case c.Demands.Signatures() > 1:
 		return takes + ", from people other than " + c.PersonName + ". Nobody has signed yet."
 	case moreToCome(c):
 		return "Several rules say who signs, and each must be met. Nobody has signed yet."
@@ -56,5 +56,5 @@ func routingInWords(c gate.Card) string {
 }
 
 func signedSoFar(c gate.Card) string {
-	return unless(c.First.By == "", fmt.Sprintf("%d of %d · ", len(c.Earlier()), max(2, signaturesNeeded(c))))
+	return unless(len(c.Earlier) == 0, fmt.Sprintf("%d of %d · ", len(c.Earlier), max(2, signaturesNeeded(c))))
 }

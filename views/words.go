@@ -53,7 +53,7 @@ func deed(tool domain.ToolName) string {
 func SignLabel(c gate.Card) string {
 	const fitsAButton = 32
 	switch what := deed(c.Tool); {
-	case moreToCome(c) && c.First.By == "":
+	case moreToCome(c) && len(c.Earlier) == 0:
 		return "Give the first signature"
 	case moreToCome(c):
 		return "Add your signature"
@@ -217,11 +217,11 @@ type event struct {
 func eventsOf(c gate.Card) []event {
 	var events []event
 	signed := "First signed by "
-	for _, signature := range c.Earlier() {
+	for _, signature := range c.Earlier {
 		events, signed = append(events, event{signature.At, signed + signerOf(c, signature) + " " + howDecided(signature)}), "Also signed by "
 	}
 	last := c
-	last.Request = c.WithEarlier(nil) // each has a line of its own
+	last.Earlier = nil // each has a line of its own
 	events = slices.DeleteFunc(append(events, []event{
 		{c.CreatedAt, "Asked by " + asker(c) + " " + channelWords[c.Via]},
 		{c.Decision.At, decidedBy(last) + " " + howDecided(c.Decision)},

@@ -16,9 +16,7 @@ func (r *router) ready(c echo.Context) error {
 	case <-r.Stopping:
 		return domain.Errorf(domain.CodeInterrupted, "The server is stopping.")
 	default:
-		if r.Ready == nil {
-			return r.health(c)
-		}
+
 		return answerHealth(c, r.Ready)
 	}
 }

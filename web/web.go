@@ -30,14 +30,14 @@ type Config struct {
 	API       api.API
 	MCP       *mcp.Server
 	Healthy   func(context.Context) error
-	Ready     func(context.Context) error // whether calls could be recorded. With none, Healthy says
+	Ready     func(context.Context) error // whether calls could be recorded
 	Stopping  <-chan struct{}             // closes when the server wants no more traffic
 	PublicURL *url.URL
 	Secrets   secret.Key
 	Metrics   prometheus.Registerer
 	Proxies   []netip.Prefix // whose X-Forwarded-For is believed
 
-	Submissions Submissions // with none, a form that is sent twice is carried out twice
+	Submissions Submissions
 }
 
 type router struct {

@@ -81,11 +81,11 @@ func (d *deployment) fill(url string, archived, waiting int) {
 			'{"text":"Your parcel ' || word || '"}', 'own.send agent-0', 'text your parcel ' || word, %[3]s
 		FROM (SELECT * FROM requests LIMIT 1) model, generate_series(1, %[1]d + %[2]d) n,
 			LATERAL (SELECT n <= %[1]d AS ended, left(md5(n::text), 12) AS word, now() - greatest(0, %[1]d - n) * interval '10 seconds' AS at) made;
-		%[4]s; RESET ALL`, archived, waiting-60, `person, agent, key, via, run, kind, handed_by, passers, defined_as, tainted_by, tool, module, class, money,
+		%[4]s; RESET ALL`, archived, waiting-60, `person, agent, key, via, run, kind, handed_by, defined_as, tainted_by, tool, module, class, money,
 			caller_run, note, grounds, digest, decided_via, refusal_reason, outcome, excerpt, excerpt_cut, outcome_taint, found_by, finding`, index))
 	d.exec(`
-		INSERT INTO queue_counts SELECT person, key, kind, money, tool, passers, two_signatures, first_by, count(*), true
-		FROM requests WHERE status = 'pending' AND id LIKE 'copy%' GROUP BY 1, 2, 3, 4, 5, 6, 7, 8`) // as the triggers would have
+		INSERT INTO queue_counts SELECT person, key, kind, money, tool, count(*), true
+		FROM requests WHERE status = 'pending' AND id LIKE 'copy%' GROUP BY 1, 2, 3, 4, 5`) // as the triggers would have
 	d.exec(`VACUUM ANALYZE requests`)
 	d.exec(`CHECKPOINT`)
 }

@@ -29,16 +29,23 @@ type Store interface {
 
 	Passkeys(ctx context.Context, person domain.Email) ([]Passkey, error)
 	Passkey(ctx context.Context, id string) (Passkey, error)
-	AddPasskey(ctx context.Context, passkey Passkey, entry domain.Entry) error
+	ChangePasskeys(ctx context.Context, work func(PasskeyTx) error) error
+
 	UpdatePasskey(ctx context.Context, passkey Passkey) error
 	ConfirmPasskey(ctx context.Context, id string, entry domain.Entry) error
-	// RemovePasskeys removes the person's passkey with this ID, or with no ID all of theirs.
-	RemovePasskeys(ctx context.Context, person domain.Email, id string, entry domain.Entry) error
+
 	SpendChallenge(ctx context.Context, hash string, now, until time.Time) (wasUnspent bool, err error)
 
 	AddLink(ctx context.Context, link Link, entry domain.Entry) error
 	Link(ctx context.Context, hash string) (Link, error)
 	UseLink(ctx context.Context, hash string) (wasUnused bool, err error)
+
+	// Identities lists those at an issuer that have this subject or this person.
+	Identities(ctx context.Context, like Identity) ([]Identity, error)
+	WithIdentity(ctx context.Context, issuer string) ([]domain.Email, error)
+	// AddIdentity does nothing if the subject or the person has one at that issuer already.
+	AddIdentity(ctx context.Context, identity Identity) error
+	ForgetIdentity(ctx context.Context, issuer string, person domain.Email, entry domain.Entry) error
 }
 
 // Session is one browser's sign-in.

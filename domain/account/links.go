@@ -128,11 +128,11 @@ func (s *Service) owners(ctx context.Context) (owners []domain.Email, setUp bool
 		return nil, false, err
 	}
 	withWayIn, err := s.store.WithPassword(ctx)
-	if identities, kept := s.store.(IdentityStore); kept && err == nil {
-		var withIdentity []domain.Email
-		withIdentity, err = identities.WithIdentity(ctx, issuerOf(snapshot.Settings.SSO))
-		withWayIn = append(withWayIn, withIdentity...)
+	if err != nil {
+		return nil, false, err
 	}
+	withIdentity, err := s.store.WithIdentity(ctx, issuerOf(snapshot.Settings.SSO))
+	withWayIn = append(withWayIn, withIdentity...)
 	for _, owner := range snapshot.Owners() {
 		owners, setUp = append(owners, owner.Email), setUp || slices.Contains(withWayIn, owner.Email)
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/go-webauthn/webauthn/webauthn"
 
 	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/gate"
 	"github.com/countersign/countersign/domain/secret"
 )
 
@@ -171,7 +172,17 @@ func (p *Passkeys) Add(ctx context.Context, actor domain.Actor, session Session,
 	}
 	entry := p.entry(actor, "passkey_added")
 	entry.Message = fmt.Sprintf("%s, with the fingerprint %s", name, fingerprintOf(credential.PublicKey))
-	return p.store.AddPasskey(ctx, passkey, entry)
+	return p.store.ChangePasskeys(ctx, func(tx PasskeyTx) error {
+		if err := tx.AddPasskey(ctx, passkey); err != nil {
+			return err
+		}
+		if passkey.Unconfirmed {
+			if err := tx.Raise(ctx, domain.Event{Kind: domain.PasskeyWaits, Subject: string(passkey.Person)}); err != nil {
+				return err
+			}
+		}
+		return tx.Append(ctx, entry)
+	})
 }
 
 // Remove takes one of the actor's passkeys away.
@@ -185,15 +196,40 @@ func (p *Passkeys) Remove(ctx context.Context, actor domain.Actor, session Sessi
 	}
 	entry := p.entry(actor, "passkey_removed")
 	entry.Message = passkey.Name
-	return p.store.RemovePasskeys(ctx, actor.Person, id, entry)
+	return p.removePasskeys(ctx, actor.Person, id, entry)
 }
 
 // ResetPasskeys is the operator's answer to lost ones. It ends the person's sessions too, as a lost device may hold one.
 func (s *Service) ResetPasskeys(ctx context.Context, person domain.Email) error {
 	entry := s.entry(domain.Operator, "passkeys_reset")
 	entry.Message = string(person)
-	if err := s.store.RemovePasskeys(ctx, person, "", entry); err != nil {
+	if err := s.removePasskeys(ctx, person, "", entry); err != nil {
 		return err
 	}
 	return s.store.EndSessions(ctx, person, "")
+}
+
+// removePasskeys removes the one with this ID, or with no ID all of the person's, and logs that.
+// With all of them go the signatures that the person has given on waiting requests.
+func (s *Service) removePasskeys(ctx context.Context, person domain.Email, id string, entry domain.Entry) error {
+	return s.store.ChangePasskeys(ctx, func(tx PasskeyTx) error {
+		if id == "" {
+			if err := gate.WithdrawSignatures(ctx, tx, person); err != nil {
+				return err
+			}
+		}
+		if err := tx.RemovePasskeys(ctx, person, id); err != nil {
+			return err
+		}
+		return tx.Append(ctx, entry)
+	})
+}
+
+// PasskeyTx is the transaction in which a person's passkeys change.
+type PasskeyTx interface {
+	gate.Tx
+
+	AddPasskey(ctx context.Context, passkey Passkey) error
+	// RemovePasskeys removes the person's passkey with this ID, or with no ID all of theirs.
+	RemovePasskeys(ctx context.Context, person domain.Email, id string) error
 }

@@ -44,29 +44,18 @@ type Identity struct {
 	Person          domain.Email
 }
 
-// IdentityStore is what a Store must also be for single sign-on.
-type IdentityStore interface {
-	// Identities lists those at an issuer that have this subject or this person.
-	Identities(ctx context.Context, like Identity) ([]Identity, error)
-	WithIdentity(ctx context.Context, issuer string) ([]domain.Email, error)
-	// AddIdentity does nothing if the subject or the person has one at that issuer already.
-	AddIdentity(ctx context.Context, identity Identity) error
-	ForgetIdentity(ctx context.Context, issuer string, person domain.Email, entry domain.Entry) error
-}
-
 func issuerOf(sso domain.SSO) string { return strings.TrimRight(sso.Issuer, "/") }
 
 // SSO signs people in through the workspace's provider.
 type SSO struct {
 	*Service
-	Provider   Provider
-	identities IdentityStore
-	secrets    secret.Key
+	Provider Provider
+	secrets  secret.Key
 }
 
 // WithSSO adds single sign-on to a service whose store is an IdentityStore.
 func (s *Service) WithSSO(provider Provider, secrets secret.Key) *SSO {
-	return &SSO{s, provider, s.store.(IdentityStore), secrets}
+	return &SSO{s, provider, secrets}
 }
 
 var (
@@ -146,7 +135,7 @@ func (s *SSO) welcome(ctx context.Context, a Arrival, address string) (person do
 	if err := s.workspace.Welcome(ctx, address, person, a.Claims.Groups); err != nil {
 		return person, err
 	}
-	if err := s.identities.AddIdentity(ctx, Identity{issuerOf(a.sso), a.Claims.Subject, person.Email}); err != nil {
+	if err := s.store.AddIdentity(ctx, Identity{issuerOf(a.sso), a.Claims.Subject, person.Email}); err != nil {
 		return person, err
 	}
 	return s.admit(ctx, a) // another subject with the same address may have got there first
@@ -180,7 +169,7 @@ func (s *SSO) admit(ctx context.Context, a Arrival) (domain.Person, error) {
 		return domain.Person{}, err
 	}
 	email, _ := a.Claims.vouchedAddress() // whoEnters says why not, where that matters
-	known, err := s.identities.Identities(ctx, Identity{issuerOf(a.sso), a.Claims.Subject, knownAs(snapshot.Workspace, email)})
+	known, err := s.store.Identities(ctx, Identity{issuerOf(a.sso), a.Claims.Subject, knownAs(snapshot.Workspace, email)})
 	if err != nil {
 		return domain.Person{}, err
 	}
@@ -193,7 +182,7 @@ func (s *SSO) WithIdentity(ctx context.Context, actor domain.Actor) ([]domain.Em
 	if err != nil {
 		return nil, err
 	}
-	return s.identities.WithIdentity(ctx, issuerOf(snapshot.Settings.SSO))
+	return s.store.WithIdentity(ctx, issuerOf(snapshot.Settings.SSO))
 }
 
 // Forget lets the next account that has a person's address become theirs, as when the provider has made them a new one.
@@ -204,7 +193,7 @@ func (s *SSO) Forget(ctx context.Context, actor domain.Actor, email domain.Email
 	}
 	entry := s.entry(actor, "identity_forgotten")
 	entry.Message = string(email)
-	return s.identities.ForgetIdentity(ctx, issuerOf(snapshot.Settings.SSO), email, entry)
+	return s.store.ForgetIdentity(ctx, issuerOf(snapshot.Settings.SSO), email, entry)
 }
 
 // Settings gives the ways in, for a page that nobody has signed in to.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/exact"
+	"github.com/countersign/countersign/domain/gate"
 	"github.com/countersign/countersign/domain/secret"
 	"github.com/countersign/countersign/domain/workspace"
 )
@@ -36,6 +37,10 @@ type Store interface {
 	CutStart(ctx context.Context, start Start) error
 	// EraseArguments erases some of those in the log up to an entry, and in requests and runs that ended before a time.
 	EraseArguments(ctx context.Context, through int64, before time.Time) (more bool, err error)
+
+	Requests(ctx context.Context, filter gate.Filter) ([]domain.Request, error)
+	// CheckpointsOver lists those that seal the signatures given in a period, and the latest.
+	CheckpointsOver(ctx context.Context, from, before time.Time) ([]Checkpoint, error)
 }
 
 // Chain is the log at one moment.

@@ -1,7 +1,6 @@
 package audit
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"io"
@@ -14,13 +13,6 @@ import (
 
 // An evidence export is JSON Lines: a line for each signed request and each checkpoint, then a manifest
 // that names those lines with their hashes, and last the deployment's signature of the manifest's line.
-
-// EvidenceStore is a Store that also has the requests.
-type EvidenceStore interface {
-	Requests(ctx context.Context, filter gate.Filter) ([]domain.Request, error)
-	// CheckpointsOver lists those that seal the signatures given in a period, and the latest.
-	CheckpointsOver(ctx context.Context, from, before time.Time) ([]Checkpoint, error)
-}
 
 // signedRequest is a line of the export.
 type signedRequest struct {
@@ -66,10 +58,7 @@ func (s *Service) MayExport(ctx context.Context, actor domain.Actor) error {
 
 // ExportEvidence writes every request that got its last signature in a period, newest first.
 func (s *Service) ExportEvidence(ctx context.Context, actor domain.Actor, from, before time.Time, out io.Writer) error {
-	store, kept := s.store.(EvidenceStore)
-	if !kept {
-		return domain.Errorf(domain.CodeCannotRecord, "This store keeps no requests.")
-	}
+
 	if err := s.MayExport(ctx, actor); err != nil {
 		return err
 	}
@@ -86,19 +75,24 @@ func (s *Service) ExportEvidence(ctx context.Context, actor domain.Actor, from, 
 		list.Lines = append(list.Lines, listed)
 		return err
 	}
-	err := eachSigned(ctx, store, list, func(r domain.Request) error {
+	err := s.eachSigned(ctx, list, func(r domain.Request) error {
 		line, err := s.evidenceOf(r)
-		return cmp.Or(err, write(listedLine{Request: r.ID}, line))
+		if err != nil {
+			return err
+		}
+		return write(listedLine{Request: r.ID}, line)
 	})
 	if err != nil {
 		return err
 	}
-	checkpoints, err := store.CheckpointsOver(ctx, list.From, list.Before)
-	for _, checkpoint := range checkpoints {
-		err = cmp.Or(err, write(listedLine{Checkpoint: checkpoint.Number}, checkpoint))
-	}
+	checkpoints, err := s.store.CheckpointsOver(ctx, list.From, list.Before)
 	if err != nil {
 		return err
+	}
+	for _, checkpoint := range checkpoints {
+		if err := write(listedLine{Checkpoint: checkpoint.Number}, checkpoint); err != nil {
+			return err
+		}
 	}
 	line, err := writeLine(out, list)
 	if err == nil {
@@ -114,10 +108,10 @@ func writeLine(out io.Writer, value any) (line []byte, err error) {
 	return line, err
 }
 
-func eachSigned(ctx context.Context, store EvidenceStore, period manifest, do func(domain.Request) error) error {
+func (s *Service) eachSigned(ctx context.Context, period manifest, do func(domain.Request) error) error {
 	filter := gate.Filter{Now: period.MadeAt, Query: gate.Query{Order: gate.LastDecidedFirst, Limit: 50, Match: gate.Match{From: period.From, Before: period.Before}}}
 	for {
-		page, err := store.Requests(ctx, filter)
+		page, err := s.store.Requests(ctx, filter)
 		for _, r := range page {
 			if filter.After = r.Seq; err == nil && r.Decision.By != "" && r.Status != domain.StatusRefused {
 				err = do(r.AsOf(period.MadeAt))

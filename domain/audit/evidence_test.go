@@ -55,7 +55,7 @@ func exported(t *testing.T) []byte {
 	for _, id := range []domain.RequestID{"a", "refused", "b", "c"} {
 		r := domain.Request{
 			ID: id, Status: domain.StatusDone, Tool: "shop.pay", Args: json.RawMessage(`{"n":1}`), Erased: id == "c",
-			First: domain.Decision{By: "cover", For: "absent"}, Decision: domain.Decision{By: "owner"},
+			Earlier: []domain.Decision{{By: "cover", For: "absent"}}, Decision: domain.Decision{By: "owner"},
 		}
 		if r.Digest, err = gate.DigestOf(r); id == "refused" {
 			r.Status = domain.StatusRefused

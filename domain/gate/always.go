@@ -60,20 +60,6 @@ func (g *Gate) Always(ctx context.Context, actor domain.Actor, id domain.Request
 	}})
 }
 
-// Covered lists the actor's waiting cards of a tool that the rules would now let through, oldest first.
-func (g *Gate) Covered(ctx context.Context, actor domain.Actor, tool domain.ToolName) (covered []domain.RequestID, err error) {
-	page, err := g.Cards(ctx, actor, Query{
-		Statuses: []domain.Status{domain.StatusPending}, Order: SignableFirst, Brief: true, Limit: maxWaitingPerKey, Match: Match{Signable: true, Tool: tool},
-	})
-	for _, card := range page.Cards {
-		ruling := checkRelease(g.snapshots.Cached(), card.Request, g.now()).ruling
-		if card.SignOff == nil && card.TaintedBy == "" && !card.Demands.Narrow() && ruling.Effect == domain.Allow && len(covered) < MaxBatch {
-			covered = append(covered, card.ID)
-		}
-	}
-	return covered, err
-}
-
 // RulesFor gives the rules that Always would add, so that they can be shown first. Only a call that is judged by its parts has more than one.
 func (g *Gate) RulesFor(ctx context.Context, actor domain.Actor, card Card, terms Terms) ([]domain.Rule, error) {
 	s, err := g.permissions(ctx, actor)
@@ -160,8 +146,8 @@ func (s permissions) whyNoRules(r domain.Request, scope Scope) *domain.Error {
 	switch {
 	case r.Kind != domain.KindCall:
 		return cannot("No call waits behind this card, so there is nothing for a rule to allow.")
-	case r.TwoSignatures:
-		return cannot("This call needs " + domain.CountInWords(max(2, r.Demands.Signatures())) + " signatures, so one person cannot allow it for good.")
+	case r.Demands.Signatures() > 1:
+		return cannot("This call needs " + domain.CountInWords(r.Demands.Signatures()) + " signatures, so one person cannot allow it for good.")
 	case r.Demands.Narrow():
 		return cannot("A rule says who signs this call, so it cannot be allowed from its card.")
 	case r.Money:
@@ -210,10 +196,7 @@ func (t *txn) addRule(ctx context.Context, actor domain.Actor, rule domain.Rule)
 }
 
 func (t *txn) addRunRule(ctx context.Context, actor domain.Actor, r domain.Request, rule domain.Rule) error {
-	if t.runs == nil {
-		return errNoRunStore
-	}
-	if err := t.runs.AddRunRule(ctx, RunKey{r.Key, r.Run}, RunRule{rule, t.snapshot.Version}); err != nil {
+	if err := t.AddRunRule(ctx, RunKey{r.Key, r.Run}, RunRule{rule, t.snapshot.Version}); err != nil {
 		return err
 	}
 	return t.logRule(ctx, domain.Entry{Actor: actor, Call: r.ID, Run: r.Run, Message: "added rule for one run (" + rule.Sentence() + ")"}, rule)

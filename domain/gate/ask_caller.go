@@ -3,7 +3,6 @@ package gate
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
 	"time"
 
@@ -33,11 +32,7 @@ func (g *Gate) passOn(ctx context.Context, a *attempt, verdict recorded, out *ca
 	question.AskedAt, question.Until = g.now(), g.now().Add(callerAnswersWithin)
 	open := OpenQuestion{Question: question, Ticket: secret.NewToken(), Fingerprint: a.fingerprintIn(""), Version: verdict.snapshot.Version, Call: a.id, Run: a.Run}
 	err := g.store.Transact(ctx, func(tx Tx) error {
-		store, kept := tx.(QuestionTx)
-		if !kept {
-			return errors.ErrUnsupported
-		}
-		if err := store.AddQuestion(ctx, open); err != nil {
+		if err := tx.AddQuestion(ctx, open); err != nil {
 			return err
 		}
 		return tx.Append(ctx, verdict.outcome(g.now(), "asked", "Its server asked the caller a question."))
@@ -99,18 +94,17 @@ func (g *Gate) goOn(ctx context.Context, a *attempt) (Answer, error) {
 // judgeAnswered uses up the ticket, and records a new verdict. That knows no taint, or the call's own question would stop it.
 func (g *Gate) judgeAnswered(ctx context.Context, a *attempt) (open OpenQuestion, verdict recorded, err error) {
 	err = g.transact(ctx, func(t *txn) error {
-		store, kept := t.Tx.(QuestionTx)
-		if err := mayCall(t.snapshot, a.actor); err != nil || !kept {
-			return cmp.Or(err, error(errNoQuestion))
+		if err := mayCall(t.snapshot, a.actor); err != nil {
+			return err
 		}
-		if open, err = store.TakeQuestion(ctx, domain.Storable(a.Ticket), a.fingerprintIn("")); err != nil {
+		if open, err = t.TakeQuestion(ctx, domain.Storable(a.Ticket), a.fingerprintIn("")); err != nil {
 			return err
 		}
 		if _, err := t.refresh(ctx, domain.Request{}); err != nil || !t.now.Before(open.Until) {
 			return cmp.Or(err, error(errNoQuestion))
 		}
 		a.id, a.Run = open.Call, open.Run
-		ruling, err := judgeInRun(ctx, t.runs, t.snapshot, a, nil, t.now)
+		ruling, err := judgeInRun(ctx, t, t.snapshot, a, nil, t.now)
 		if err != nil {
 			return err
 		}

@@ -27,7 +27,7 @@ const (
 func AudienceOf(snapshot *policy.Snapshot, r domain.Request, now time.Time) (a Audience) {
 	r = asMoneyNow(snapshot, r)
 	panel := snapshot.Panel(r, now)
-	if snapshot.People[r.Person].Active && !panel.Demands.NameApprovers() {
+	if snapshot.People[r.Person].Active && (r.Kind == domain.KindGate || !panel.Demands.NameApprovers()) {
 		a.Now = append(a.Now, r.Person)
 	}
 	var theirs int

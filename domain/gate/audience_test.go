@@ -37,7 +37,7 @@ func TestWhoHearsOfARequest(t *testing.T) {
 		{name: "then those whom it escalates to", routing: escalating, waited: 4 * time.Hour, want: []domain.Email{"e001", "e500", "p"}, next: 15 * time.Hour},
 	} {
 		r := heldFor(t, w, domain.Caller{Person: "e777"}, "own.send")
-		if r.CreatedAt, r.ExpiresAt = held, held.Add(24*time.Hour); c.routing.Any() {
+		if r.CreatedAt, r.ExpiresAt = held, held.Add(24*time.Hour); c.routing.Routes() {
 			r.Demands = domain.Demands{{Routing: c.routing}}
 		}
 		audience := AudienceOf(snapshot, r, held.Add(c.waited))

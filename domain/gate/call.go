@@ -72,7 +72,7 @@ func (g *Gate) Call(ctx context.Context, actor domain.Actor, call Call) (answer 
 		if err != nil || answer.Held == nil || !time.Now().Before(leave) {
 			return answer, err
 		}
-		held, err := g.awaitAsCaller(ctx, answer.Held.ID, time.Until(leave))
+		held, err := g.queue.awaitAsCaller(ctx, answer.Held.ID, time.Until(leave))
 		if err != nil {
 			return Answer{}, err
 		}
@@ -185,7 +185,7 @@ func (g *Gate) judgeUnderLock(ctx context.Context, a *attempt) (next step, err e
 		if err != nil {
 			return err
 		}
-		ruling, err := judgeInRun(ctx, t.runs, t.snapshot, a, taint, t.now)
+		ruling, err := judgeInRun(ctx, t, t.snapshot, a, taint, t.now)
 		if err != nil {
 			return err
 		}

@@ -2,7 +2,6 @@ package gate
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"github.com/countersign/countersign/domain"
@@ -107,81 +106,15 @@ func whyOverCap(uses []CapUse, payment domain.Payment) *domain.Error {
 // claimRoomUnderCaps holds the ledger until the signature is committed, so that no two can take the same room.
 // It does so where there is no cap too, since one may be added before then.
 func (t *txn) claimRoomUnderCaps(ctx context.Context, r domain.Request) error {
-	ledger, kept := t.Tx.(TeamTx)
-	switch {
-	case !kept && len(t.snapshot.CapsOn(r.Caller, r.Tool)) > 0:
-		return errNoTeamStore
-	case !kept:
-		return nil
-	}
-	if err := ledger.LockLedger(ctx); err != nil {
+	if err := t.LockLedger(ctx); err != nil {
 		return err
 	}
 	if _, err := t.refresh(ctx, domain.Request{}); err != nil {
 		return err
 	}
-	uses, err := capUses(ctx, ledger, t.snapshot, r, r.Decision.At)
+	uses, err := capUses(ctx, t, t.snapshot, r, r.Decision.At)
 	if why := whyOverCap(uses, r.Payment); err == nil && why != nil {
 		return why
 	}
 	return err
-}
-
-var errNoTeamStore = domain.Errorf(domain.CodeCannotRecord, "This store keeps no payments and no comments.")
-
-// Spending is what has been signed around a waiting payment, in its currency.
-type Spending struct {
-	Known                  bool
-	ToolToday, ToolMonth   Total
-	PayeeToday, PayeeMonth Total
-	// The same amount to the same payee in the last 30 days, by what became of it.
-	Alike, AlikeUnknown, AlikeFailed Total
-	Caps                             []CapUse
-	OverCap                          *domain.Error // why it cannot be released now
-}
-
-// paidOrMayBe leaves out what failed. Only a cap counts that too, as a server can report an error after it has paid.
-var paidOrMayBe = []domain.Status{domain.StatusSigned, domain.StatusDone, domain.StatusUnknown}
-
-// MaySeeTotals says why not, if a person may not see what others have spent.
-func MaySeeTotals(w *domain.Workspace, person domain.Person) error {
-	if person.Has(domain.RightToLog) || w.MoneyRightOf(person).Any() {
-		return nil
-	}
-	return domain.Errorf(domain.CodeForbidden, "Only owners, admins, auditors and those who sign for money may see what was paid.")
-}
-
-func (g *Gate) spendingOn(ctx context.Context, snapshot *policy.Snapshot, reader domain.Person, r domain.Request) (s Spending, err error) {
-	now, payment := g.now(), r.Payment
-	var within []domain.ModuleName
-	if len(reader.Modules) > 0 {
-		within = append(slices.Clone(reader.Modules), r.Tool.Module())
-	}
-	in := func(period domain.Period, tool domain.ToolName, payee string) PaymentFilter {
-		filter := PaymentFilter{Tool: tool, Within: within, Payee: payee, Currency: payment.Currency, Statuses: paidOrMayBe}
-		filter.From, filter.Before = period.Around(now, snapshot.Settings.Zone())
-		return filter
-	}
-	filters, into := []PaymentFilter{in(domain.PerDay, r.Tool, ""), in(domain.PerMonth, r.Tool, "")}, []*Total{&s.ToolToday, &s.ToolMonth}
-	if payment.Payee != "" {
-		alike := func(statuses ...domain.Status) PaymentFilter {
-			return PaymentFilter{
-				From: now.AddDate(0, 0, -30), Before: never, Within: within,
-				Payee: payment.Payee, Currency: payment.Currency, Amount: payment.Amount, Statuses: statuses,
-			}
-		}
-		filters = append(filters, in(domain.PerDay, "", payment.Payee), in(domain.PerMonth, "", payment.Payee),
-			alike(domain.StatusSigned, domain.StatusDone), alike(domain.StatusUnknown), alike(domain.StatusFailed))
-		into = append(into, &s.PayeeToday, &s.PayeeMonth, &s.Alike, &s.AlikeUnknown, &s.AlikeFailed)
-	}
-	totals, err := g.teams.Totals(ctx, filters...)
-	if err != nil {
-		return s, err
-	}
-	for i, total := range totals {
-		*into[i] = total
-	}
-	s.Caps, err = capUses(ctx, g.teams, snapshot, r, now)
-	s.Known, s.OverCap = true, whyOverCap(s.Caps, payment)
-	return s, err
 }

@@ -13,7 +13,7 @@ import (
 // Card is a request as one actor may see it, with what they can do about it.
 type Card struct {
 	domain.Request
-	PersonName, FirstName, DeciderName, FinderName string
+	PersonName, DeciderName, FinderName string
 
 	Hidden     bool              // they may know only that it exists, and the rest has been removed
 	Definition domain.Definition // the tool's, as pinned
@@ -109,7 +109,7 @@ func (s permissions) cardBy(check func(*policy.Snapshot, domain.Request, time.Ti
 		noSeat := s.takeSeat(&card, panel, now)
 		card.SignOff = cmp.Or(card.SignOff, noSeat, checked.why)
 	}
-	card.FirstName = s.snapshot.LabelAt(card.First.By, card.First.At)
+
 	card.ClearTaintOff = cmp.Or(card.SignOff, s.whyNotClearTaint(r))
 	s.offerRules(&card, now)
 	s.offerAnswer(&card, now)
@@ -139,8 +139,8 @@ func asPlacedSince(r domain.Request, target policy.Target, now policy.Ruling) do
 
 // takeSeat puts the panel's word on a waiting card, and says why the actor cannot sign it.
 func (s permissions) takeSeat(card *Card, panel policy.Panel, now time.Time) *domain.Error {
-	card.Request = card.WithEarlier(panel.Given)
-	card.Demands, card.TwoSignatures = panel.Demands, panel.Demands.Signatures() > 1
+	card.Earlier = panel.Given
+	card.Demands = panel.Demands
 	card.Lacks, card.WaitsFor = panel.Lacks(), panel.WaitsFor()
 	for _, demand := range panel.Demands {
 		if next := card.Escalation.Escalate; !demand.Escalate.IsZero() && panel.EscalatesAt(demand).After(now) && (next.IsZero() || demand.Escalate.After < next.After) {
@@ -166,19 +166,19 @@ func (c Card) existence() Card {
 	bare := func(d domain.Decision) domain.Decision {
 		return domain.Decision{By: d.By, For: d.For, Via: d.Via, At: d.At}
 	}
-	var between []domain.Decision
-	for _, signature := range c.Between {
-		between = append(between, bare(signature))
+	var earlier []domain.Decision
+	for _, signature := range c.Earlier {
+		earlier = append(earlier, bare(signature))
 	}
 	return Card{
-		Hidden: true, people: c.people, Lacks: c.Lacks, PersonName: c.PersonName, FirstName: c.FirstName, DeciderName: c.DeciderName,
+		Hidden: true, people: c.people, Lacks: c.Lacks, PersonName: c.PersonName, DeciderName: c.DeciderName,
 		SignOff: c.SignOff, AlwaysOff: c.AlwaysOff, OnlyWhenOff: c.OnlyWhenOff, RefuseOff: c.RefuseOff, FindingOff: c.FindingOff,
 		ThisRunOff: c.ThisRunOff, ClearTaintOff: c.ClearTaintOff, CommentOff: c.CommentOff, AnswerOff: c.AnswerOff, DeclineOff: c.DeclineOff,
 		Request: domain.Request{
 			ID: c.ID, Seq: c.Seq, Kind: c.Kind, Status: c.Status, Caller: c.Caller, Via: c.Via, Tool: c.Tool, Module: c.Module,
 			Class: c.Class, Money: c.Money, CallerRun: c.CallerRun, CreatedAt: c.CreatedAt, ExpiresAt: c.ExpiresAt,
 			Grounds: []domain.Ground{{Reason: c.Grounds[0].Reason, Message: "You may see only that this request exists."}},
-			First:   bare(c.First), Between: between, Decision: bare(c.Decision),
+			Earlier: earlier, Decision: bare(c.Decision),
 			Outcome: domain.Outcome{At: c.Outcome.At, Unsent: c.Outcome.Unsent},
 			Finding: domain.Finding{At: c.Finding.At},
 		},

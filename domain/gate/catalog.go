@@ -24,8 +24,7 @@ type Listed struct {
 // Catalog lists what a key can reach of one kind. As with tools, it is using one that gets a verdict, and taints.
 func (g *Gate) Catalog(ctx context.Context, actor domain.Actor, which domain.Catalog) ([]Listed, error) {
 	snapshot, modules, err := g.Offering(ctx, actor, which.Feature)
-	catalogs, lists := g.connectors.(Catalogs)
-	if err != nil || !lists {
+	if err != nil {
 		return nil, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, waitForCatalog)
@@ -34,7 +33,7 @@ func (g *Gate) Catalog(ctx context.Context, actor domain.Actor, which domain.Cat
 	var listing sync.WaitGroup
 	for i, module := range modules {
 		listing.Go(func() {
-			items, err := catalogs.Catalog(ctx, snapshot.Workspace, actor.Person, module, which)
+			items, err := g.connectors.Catalog(ctx, snapshot.Workspace, actor.Person, module, which)
 			if err != nil {
 				slog.DebugContext(ctx, "a connector is left out of a list", "connector", module, "list", which.Method)
 			}

@@ -12,7 +12,7 @@ import (
 
 // This file is what the gate knows of a coding agent's run beyond its calls: where it works, and what its hook reports.
 
-// RunStore keeps that. A Store, and its Tx, must be one for any of it to work.
+// RunStore keeps that.
 type RunStore interface {
 	// FirstCwd gives the first folder that was noted for a run, which is this one if there is none. With keep, it then notes it.
 	FirstCwd(ctx context.Context, run RunKey, cwd string, keep bool) (string, error)
@@ -43,8 +43,6 @@ type ExpectedCall struct {
 	At          time.Time
 }
 
-var errNoRunStore = domain.Errorf(domain.CodeCannotHold, "This deployment's store keeps nothing about runs.")
-
 // A client may show a prompt of its own between its hook and its call.
 const expectFor = 10 * time.Minute
 
@@ -52,14 +50,14 @@ const expectFor = 10 * time.Minute
 func (g *Gate) locate(ctx context.Context, a *attempt, keep bool) (err error) {
 	switch {
 	case a.Cwd == "" || a.Project != "":
-	case a.Run == "" || g.runs == nil:
+	case a.Run == "":
 		a.Project = a.Cwd
 	default:
-		a.Project, err = g.runs.FirstCwd(ctx, a.runKey(), a.Cwd, keep)
+		a.Project, err = g.store.FirstCwd(ctx, a.runKey(), a.Cwd, keep)
 	}
 	snapshot := g.snapshots.Cached()
 	_, hasHook := snapshot.Modules[domain.ModuleName(snapshot.Keys[a.actor.Key].Agent)] // connect gives both the client's name
-	if err == nil && keep && hasHook && a.actor.Via == domain.ViaMCP && a.Run == "" && g.runs != nil {
+	if err == nil && keep && hasHook && a.actor.Via == domain.ViaMCP && a.Run == "" {
 		a.Run, err = g.runThatExpects(ctx, a)
 	}
 	a.identify()
@@ -68,7 +66,7 @@ func (g *Gate) locate(ctx context.Context, a *attempt, keep bool) (err error) {
 
 // runThatExpects finds the run whose hook has just told of this call. If two have, it could be either's, and so counts as any run's.
 func (g *Gate) runThatExpects(ctx context.Context, a *attempt) (run string, err error) {
-	expected, err := g.runs.TakeExpected(ctx, ExpectedCall{Run: a.runKey(), Fingerprint: a.fingerprintIn("")})
+	expected, err := g.store.TakeExpected(ctx, ExpectedCall{Run: a.runKey(), Fingerprint: a.fingerprintIn("")})
 	expected = slices.DeleteFunc(expected, func(call ExpectedCall) bool { return g.now().Sub(call.At) > expectFor })
 	if len(expected) == 0 || slices.ContainsFunc(expected, func(call ExpectedCall) bool { return call.Run != expected[0].Run }) {
 		return "", err
@@ -88,16 +86,16 @@ func (g *Gate) Expect(ctx context.Context, actor domain.Actor, call Call) (ours 
 	}
 	call.Tool = string(tool)
 	a, err := newAttempt(actor, call)
-	if err != nil || g.runs == nil {
+	if err != nil {
 		return true, err
 	}
-	return true, g.runs.Expect(ctx, ExpectedCall{ID: a.id, Run: a.runKey(), Tool: tool, Fingerprint: a.fingerprintIn(""), At: g.now()})
+	return true, g.store.Expect(ctx, ExpectedCall{ID: a.id, Run: a.runKey(), Tool: tool, Fingerprint: a.fingerprintIn(""), At: g.now()})
 }
 
 // goesToTerminal reports whether a call that asks may be left to its client's own prompt: its person could sign it alone, and it is no money.
 func (t *txn) goesToTerminal(a *attempt, r domain.Request) bool {
 	person := permissions{snapshot: t.snapshot, person: t.snapshot.People[r.Person]}
-	return a.Terminal && a.retryID == "" && t.runs != nil && t.snapshot.Agents[r.Agent].AsksInTerminal &&
+	return a.Terminal && a.retryID == "" && t.snapshot.Agents[r.Agent].AsksInTerminal &&
 		r.CallerRun && !r.Money && !r.Demands.Narrow() && person.whyNotDecideOn(t.snapshot.Panel(r, t.now)) == nil
 }
 
@@ -108,7 +106,7 @@ func (t *txn) leaveToTerminal(ctx context.Context, a *attempt, verdict recorded)
 	if err := t.Append(ctx, verdict.entry); err != nil {
 		return step{}, err
 	}
-	if err := t.runs.Expect(ctx, ExpectedCall{ID: a.id, Run: a.runKey(), Tool: a.tool, Fingerprint: a.fingerprintIn(a.Run), InTerminal: true, At: t.now}); err != nil {
+	if err := t.Expect(ctx, ExpectedCall{ID: a.id, Run: a.runKey(), Tool: a.tool, Fingerprint: a.fingerprintIn(a.Run), InTerminal: true, At: t.now}); err != nil {
 		return step{}, err
 	}
 	return verdict.step(), t.taintBy(ctx, a, verdict.Ruling)
@@ -125,10 +123,10 @@ func (g *Gate) Ran(ctx context.Context, actor domain.Actor, call Call) error {
 
 // StartRun is a hook's word of the folder that a run starts in, which is then its project.
 func (g *Gate) StartRun(ctx context.Context, actor domain.Actor, run, cwd string) error {
-	if err := cmp.Or(g.MayCall(actor), domain.CheckText("name of the run", run, 200), policy.CheckFolder("cwd", cwd)); err != nil || g.runs == nil {
+	if err := cmp.Or(g.MayCall(actor), domain.CheckText("name of the run", run, 200), policy.CheckFolder("cwd", cwd)); err != nil {
 		return err
 	}
-	_, err := g.runs.FirstCwd(ctx, RunKey{actor.Key, run}, cwd, true)
+	_, err := g.store.FirstCwd(ctx, RunKey{actor.Key, run}, cwd, true)
 	return err
 }
 
@@ -143,10 +141,10 @@ func (g *Gate) EndRun(ctx context.Context, actor domain.Actor, run string) error
 // closeTerminalCalls logs the outcomes of the calls that are like one. Of several that are the same, only the last can have run.
 func (g *Gate) closeTerminalCalls(ctx context.Context, actor domain.Actor, like ExpectedCall, lastRan bool) error {
 	return g.transact(ctx, func(t *txn) error {
-		if err := mayCall(t.snapshot, actor); err != nil || t.runs == nil {
+		if err := mayCall(t.snapshot, actor); err != nil {
 			return err
 		}
-		calls, err := t.runs.TakeExpected(ctx, like)
+		calls, err := t.TakeExpected(ctx, like)
 		if err != nil {
 			return err
 		}
@@ -165,10 +163,10 @@ func (g *Gate) closeTerminalCalls(ctx context.Context, actor domain.Actor, like 
 		if lastRan {
 			return nil
 		}
-		if _, err := t.runs.TakeExpected(ctx, ExpectedCall{Run: like.Run}); err != nil { // those for /mcp that never came
+		if _, err := t.TakeExpected(ctx, ExpectedCall{Run: like.Run}); err != nil { // those for /mcp that never came
 			return err
 		}
-		return t.runs.DropRunRules(ctx, like.Run)
+		return t.DropRunRules(ctx, like.Run)
 	})
 }
 
@@ -176,7 +174,7 @@ func (g *Gate) closeTerminalCalls(ctx context.Context, actor domain.Actor, like 
 func judgeInRun(ctx context.Context, runs RunStore, snapshot *policy.Snapshot, a *attempt, taint *domain.Taint, now time.Time) (policy.Ruling, error) {
 	a.runRules = nil
 	ruling := a.judge(snapshot, taint, now)
-	if ruling.Effect != domain.Ask || a.Run == "" || runs == nil {
+	if ruling.Effect != domain.Ask || a.Run == "" {
 		return ruling, nil
 	}
 	kept, err := runs.RunRules(ctx, a.runKey())
@@ -198,10 +196,7 @@ func (g *Gate) SignAndClearTaint(ctx context.Context, actor domain.Actor, id dom
 		if why := permissionsOf(t.snapshot, actor).whyNotClearTaint(r); why != nil {
 			return why
 		}
-		if t.runs == nil {
-			return errNoRunStore
-		}
-		if err := t.runs.ClearRunTaint(ctx, RunKey{r.Key, r.Run}, r.CreatedAt); err != nil {
+		if err := t.ClearRunTaint(ctx, RunKey{r.Key, r.Run}, r.CreatedAt); err != nil {
 			return err
 		}
 		return t.Append(ctx, entryAbout(r, actor, t.now, domain.EntryChange, "updated", "cleared the taint of run "+cmp.Or(r.Run, "(unnamed)")+" of key "+string(r.Key)))

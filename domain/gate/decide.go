@@ -72,7 +72,7 @@ type signature struct {
 
 func (g *Gate) signAnd(ctx context.Context, actor domain.Actor, id domain.RequestID, s signature) (Card, error) {
 	g.refreshTools(ctx, actor, id)
-	var ours bool // to run, now that it is signed
+	var oursToRun bool
 	err := g.decide(ctx, actor, id, func(t *txn, r domain.Request, card Card) (*domain.Error, error) {
 		switch {
 		case card.SignOff != nil && card.SignOff.Code == domain.CodeNoLongerAllowed:
@@ -91,15 +91,17 @@ func (g *Gate) signAnd(ctx context.Context, actor domain.Actor, id domain.Reques
 		}
 		signed := card.Seat
 		signed.Via, signed.Proof = actor.Via, s.proof
-		r = r.WithEarlier(card.reseated)
-		r.Demands, r.Payment, r.TwoSignatures = card.Demands, card.Payment, card.TwoSignatures
-		if ours = card.Last && !r.CallerRun; !card.Last {
+		r.Earlier = card.reseated
+		r.Demands = card.Demands
+		r.Payment = card.Payment
+		if !card.Last {
 			return nil, t.signAndWait(ctx, actor, r, signed)
 		}
 		r.Money = card.Money
+		oursToRun = !r.CallerRun
 		return nil, t.sign(ctx, actor, r, signed)
 	})
-	if err != nil || !ours {
+	if err != nil || !oursToRun {
 		return g.cardUnless(ctx, err, actor, id)
 	}
 	return g.runAndShow(ctx, actor, id)
@@ -255,7 +257,7 @@ func (g *Gate) cardUnless(ctx context.Context, err error, actor domain.Actor, id
 
 // cardAfterAnswer never fails with the word that nothing was done.
 func (g *Gate) cardAfterAnswer(ctx context.Context, actor domain.Actor, id domain.RequestID, wait time.Duration) (Card, error) {
-	card, err := g.Card(ctx, actor, id, wait)
+	card, err := g.queue.Card(ctx, actor, id, wait)
 	if domain.HasCode(err, domain.CodeCannotRecord) && ctx.Err() == nil {
 		slog.ErrorContext(ctx, "cannot read a request that has been answered", "request", id, "error", err)
 		return Card{}, ErrAnswerUnshown

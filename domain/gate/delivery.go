@@ -44,7 +44,7 @@ func (d Delivery) With(s Sending, now time.Time) Delivery {
 }
 
 // addDeliveries is for the waiting cards that a person reads in a browser.
-func (g *Gate) addDeliveries(ctx context.Context, s permissions, cards []Card) error {
+func (q *Queue) addDeliveries(ctx context.Context, s permissions, cards []Card) error {
 	var ids []domain.RequestID
 	for _, card := range cards {
 		if card.Status == domain.StatusPending && !card.Hidden {
@@ -56,9 +56,12 @@ func (g *Gate) addDeliveries(ctx context.Context, s permissions, cards []Card) e
 	}
 	// Where no channel has been set up, people expect to look at the console. Push is always on offer, so it says nothing.
 	expected := slices.ContainsFunc(domain.PersonalChannels(), func(c domain.Channel) bool { return c != domain.ViaPush && s.snapshot.Settings.Offers(c) })
-	deliveries, err := g.store.Deliveries(ctx, ids)
+	sendings, err := q.store.Sendings(ctx, ids)
 	for i := range cards {
-		delivery := deliveries[cards[i].ID]
+		var delivery Delivery
+		for _, sending := range sendings[cards[i].ID] {
+			delivery = delivery.With(sending, time.Now())
+		}
 		delivery.Unreached = delivery.Unreached && (expected || len(delivery.Failing) > 0)
 		cards[i].Delivery = delivery
 	}

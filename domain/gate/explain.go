@@ -30,7 +30,7 @@ func (g *Gate) Explain(ctx context.Context, actor domain.Actor, call Call) (poli
 	if err != nil {
 		return policy.Ruling{}, err
 	}
-	ruling, err := judgeInRun(ctx, g.runs, snapshot, a, taint, now)
+	ruling, err := judgeInRun(ctx, g.store, snapshot, a, taint, now)
 	if err != nil {
 		return policy.Ruling{}, err
 	}

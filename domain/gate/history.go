@@ -3,23 +3,13 @@ package gate
 import (
 	"context"
 	"encoding/json"
-	"log/slog"
 	"slices"
 	"time"
 
 	"github.com/countersign/countersign/domain"
-	"github.com/countersign/countersign/domain/secret"
 )
 
 // This file is what stands around a request: its run's other calls, earlier decisions on its tool, and whether its caller waits.
-
-// HistoryStore keeps that. Where a Store is none, cards go without.
-type HistoryStore interface {
-	// RunCalls lists the calls of a run that got a verdict of their own, newest first.
-	RunCalls(ctx context.Context, filter RunFilter) ([]RunCall, error)
-	AddWaiter(ctx context.Context, id string, request domain.RequestID, wait time.Duration) error
-	DropWaiter(ctx context.Context, id string) error
-}
 
 // RunFilter picks some of a run's calls.
 type RunFilter struct {
@@ -54,22 +44,22 @@ type Timeline struct {
 }
 
 // Timeline gives a key's named run. It is not found unless the actor may read one of its calls, since a run's name is part of them.
-func (g *Gate) Timeline(ctx context.Context, actor domain.Actor, filter RunFilter) (Timeline, error) {
-	timeline, err := g.timeline(ctx, actor, filter)
+func (q *Queue) Timeline(ctx context.Context, actor domain.Actor, filter RunFilter) (Timeline, error) {
+	timeline, err := q.timeline(ctx, actor, filter)
 	if err == nil && (filter.Run.Key == "" || !slices.ContainsFunc(timeline.Calls, func(c RunCall) bool { return !c.Hidden })) {
 		return Timeline{}, domain.Errorf(domain.CodeNotFound, "There is no such run, or none of its calls is yours to read.")
 	}
 	return timeline, err
 }
 
-func (g *Gate) timeline(ctx context.Context, actor domain.Actor, filter RunFilter) (Timeline, error) {
+func (q *Queue) timeline(ctx context.Context, actor domain.Actor, filter RunFilter) (Timeline, error) {
 	timeline, limit := Timeline{Run: filter.Run}, filter.Limit
-	s, err := g.permissions(ctx, actor)
-	if err != nil || g.history == nil || filter.Run.Name == "" {
+	s, err := q.permissions(ctx, actor)
+	if err != nil || filter.Run.Name == "" {
 		return timeline, err
 	}
 	filter.Limit++ // to learn whether there are more
-	calls, err := g.history.RunCalls(ctx, filter)
+	calls, err := q.store.RunCalls(ctx, filter)
 	if err != nil {
 		return timeline, err
 	}
@@ -86,7 +76,7 @@ func (g *Gate) timeline(ctx context.Context, actor domain.Actor, filter RunFilte
 			asked = append(asked, call.ID)
 		}
 	}
-	held, err := g.Cards(ctx, actor, Query{IDs: asked, Brief: true, Limit: limit})
+	held, err := q.Cards(ctx, actor, Query{IDs: asked, Brief: true, Limit: limit})
 	for i, call := range timeline.Calls {
 		if at := slices.IndexFunc(held.Cards, func(c Card) bool { return c.ID == call.ID }); at >= 0 {
 			timeline.Calls[i].Held = &held.Cards[at]
@@ -112,44 +102,21 @@ type Background struct {
 }
 
 // Background has nothing for a card that is hidden, or that no call waits behind.
-func (g *Gate) Background(ctx context.Context, actor domain.Actor, card Card) (b Background, err error) {
+func (q *Queue) Background(ctx context.Context, actor domain.Actor, card Card) (b Background, err error) {
 	const few = 5
 	if card.Hidden || card.Kind != domain.KindCall {
 		return b, nil
 	}
-	if b.Timeline, err = g.timeline(ctx, actor, RunFilter{Run: RunKey{card.Key, card.Run}, Before: card.CreatedAt, Limit: few}); err != nil {
+	if b.Timeline, err = q.timeline(ctx, actor, RunFilter{Run: RunKey{card.Key, card.Run}, Before: card.CreatedAt, Limit: few}); err != nil {
 		return b, err
 	}
-	alike, err := g.Cards(ctx, actor, Query{
+	alike, err := q.Cards(ctx, actor, Query{
 		Match: Match{Tool: card.Tool, Agent: card.Agent}, Except: []domain.RequestID{card.ID}, Order: LastDecidedFirst, Brief: true, Limit: few,
 		Statuses: []domain.Status{domain.StatusSigned, domain.StatusDone, domain.StatusFailed, domain.StatusUnknown, domain.StatusRefused},
 	})
 	b.Alike = slices.DeleteFunc(alike.Cards, func(c Card) bool {
-		namesake, removed := g.snapshots.Cached().RetiredSince(c.WorkspaceVersion, domain.RefTo(domain.NounAgent, c.Agent))
+		namesake, removed := q.snapshots.Cached().RetiredSince(c.WorkspaceVersion, domain.RefTo(domain.NounAgent, c.Agent))
 		return c.Subject() != card.Subject() || removed && card.WorkspaceVersion >= namesake.Version
 	})
 	return b, err
-}
-
-// awaitAsCaller is await, which also lets the request's card say that its caller is on the line.
-func (g *Gate) awaitAsCaller(ctx context.Context, id domain.RequestID, wait time.Duration) (domain.Request, error) {
-	if g.history == nil {
-		return g.await(ctx, id, wait, inProgress)
-	}
-	waiter := secret.NewToken()
-	note := func(write func(context.Context) error) {
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
-		defer cancel()
-		onOwnStack(func() {
-			if err := write(ctx); err != nil { // it is only a remark on a card
-				slog.DebugContext(ctx, "cannot note a waiting caller", "error", err)
-			}
-		})
-	}
-	note(func(ctx context.Context) error { return g.history.AddWaiter(ctx, waiter, id, wait) })
-	r, err := g.await(ctx, id, wait, inProgress)
-	if err != nil || r.Status == domain.StatusPending { // once it is decided, nobody asks
-		note(func(ctx context.Context) error { return g.history.DropWaiter(ctx, waiter) })
-	}
-	return r, err
 }

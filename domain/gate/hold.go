@@ -23,7 +23,7 @@ func (a *attempt) request(verdict recorded, earlier domain.Request) domain.Reque
 		Args: a.Args, Folders: a.Folders, Parts: verdict.Parts, Note: a.Note, Grounds: verdict.Grounds,
 		Digest: digest(a.id, caller, a.fingerprint), Fingerprint: a.fingerprint, WorkspaceVersion: verdict.snapshot.Version,
 		CreatedAt: now, ExpiresAt: now.Add(time.Duration(cmp.Or(verdict.Demands.Waits(), verdict.snapshot.Settings.RequestTTL))),
-		LastRanAt: lastRan(earlier), TwoSignatures: verdict.TwoSignatures, Demands: verdict.Demands, Payment: verdict.Payment,
+		LastRanAt: lastRan(earlier), Demands: verdict.Demands, Payment: verdict.Payment,
 		Trace: a.Trace.ForSigning(), OwnCredentials: tool.Module.Credentials == domain.Personal,
 	}
 	if request.Large() {
@@ -60,5 +60,5 @@ func (t *txn) hold(ctx context.Context, r domain.Request) error {
 	if err := t.InsertRequest(ctx, r); err != nil {
 		return err
 	}
-	return domain.Raise(ctx, t.Tx, r.Event(domain.RequestMoved))
+	return t.Raise(ctx, r.Event(domain.RequestMoved))
 }

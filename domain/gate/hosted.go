@@ -133,7 +133,7 @@ func (t *txn) ruleOn(ctx context.Context, a *attempt) (ruled Ruled, next step, e
 	taint := a.hosted.Profile.Taint
 	earlier.askedAgainAt = a.hosted.SpokenToAt
 	a.hosted.Profile.Signed = a.Run != "" && coversRepeat(t.snapshot.Workspace, earlier.request, taint)
-	ruling, err := judgeInRun(ctx, t.runs, t.snapshot, a, taint, t.now)
+	ruling, err := judgeInRun(ctx, t, t.snapshot, a, taint, t.now)
 	if err != nil {
 		return ruled, next, err
 	}

@@ -58,7 +58,7 @@ func (g *Gate) AskToPass(ctx context.Context, p Passage) (r domain.Request, resu
 		}
 		return t.holdCard(ctx, domain.Request{
 			ID: p.ID, Kind: domain.KindGate, Caller: domain.Caller{Person: p.Person}, Via: domain.ViaPipeline, Run: string(p.Run),
-			Passers: p.Passers, TaintedBy: p.TaintedBy, Tool: GateTool, Class: domain.ClassWrite, Args: p.Shown,
+			Demands: domain.Demands{domain.GateDemand(p.Passers)}, TaintedBy: p.TaintedBy, Tool: GateTool, Class: domain.ClassWrite, Args: p.Shown,
 			ExpiresAt: t.clock().Add(time.Duration(t.snapshot.Settings.RequestTTL)),
 			Grounds:   []domain.Ground{{Reason: domain.ReasonGate, Message: "The pipeline has reached a gate."}},
 		})

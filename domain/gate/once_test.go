@@ -34,6 +34,8 @@ func TestMain(m *testing.M) {
 
 // world is a real gate on a real database. Its connectors only count, and it keeps its own record of what was held and signed.
 type world struct {
+	gate.Connectors // for what no call reaches
+
 	gate          *gate.Gate
 	workspace     *workspace.Service
 	caller, owner domain.Actor

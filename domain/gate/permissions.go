@@ -24,13 +24,14 @@ func permissionsOf(snapshot *policy.Snapshot, actor domain.Actor) permissions {
 	return permissions{snapshot, snapshot.People[actor.Person], snapshot.Keys[actor.Key], actor.Via, actor.Passkey}
 }
 
-func (g *Gate) permissions(ctx context.Context, actor domain.Actor) (permissions, error) {
-	snapshot, err := g.snapshots.Fresh(ctx)
+// permissions refuses an actor whose key or account has ended.
+func (s *shared) permissions(ctx context.Context, actor domain.Actor) (permissions, error) {
+	snapshot, err := s.snapshots.Fresh(ctx)
 	if err != nil {
 		return permissions{}, err
 	}
-	s := permissionsOf(snapshot, actor)
-	return s, s.check()
+	current := permissionsOf(snapshot, actor)
+	return current, current.check()
 }
 
 func (s permissions) check() error {

@@ -18,16 +18,11 @@ type Store interface {
 	// AppendSoon adds an entry to the log with the next group, and does not wait for it.
 	AppendSoon(entry domain.Entry)
 	Transact(ctx context.Context, work func(Tx) error) error
-
-	Request(ctx context.Context, id domain.RequestID) (domain.Request, error)
-	Requests(ctx context.Context, filter Filter) ([]domain.Request, error)
-	CountWaiting(ctx context.Context, filter Filter) (Waiting, error)
-	// CountQueue is CountWaiting for a filter with no query, and takes no longer for a long queue.
-	CountQueue(ctx context.Context, filter Filter) (Waiting, error)
-	Deliveries(ctx context.Context, ids []domain.RequestID) (map[domain.RequestID]Delivery, error)
 	Overdue(ctx context.Context, now time.Time, limit int) ([]domain.RequestID, error)
 	// Tidy drops whole results that can no longer be collected, and old idempotency keys and batches.
 	Tidy(ctx context.Context, now time.Time) error
+	// SaveContext does nothing if the request has one already.
+	SaveContext(ctx context.Context, id domain.RequestID, found domain.Context) error
 
 	CountDecisions(ctx context.Context, person domain.Email, after time.Time) (int, error)
 	SaveBatch(ctx context.Context, batch Batch) error
@@ -35,8 +30,30 @@ type Store interface {
 	NoteKeyUse(ctx context.Context, key domain.KeyName, at time.Time) error
 	KeyUses(ctx context.Context, now time.Time) (map[domain.KeyName]KeyUse, error)
 
-	Taints
+	QueueStore
 	Retries
+	RunStore
+}
+
+// QueueStore is what the queue reads. Nothing in it can change a request.
+type QueueStore interface {
+	Request(ctx context.Context, id domain.RequestID) (domain.Request, error)
+	Requests(ctx context.Context, filter Filter) ([]domain.Request, error)
+	// RoutedRequests lists the waiting requests that Routed is about, with only what a panel reads of them.
+	RoutedRequests(ctx context.Context, money bool, now time.Time) ([]domain.Request, error)
+	CountWaiting(ctx context.Context, filter Filter) (Waiting, error)
+	// CountQueue is CountWaiting for a filter with no query, and takes no longer for a long queue.
+	CountQueue(ctx context.Context, filter Filter) (Waiting, error)
+	// Sendings lists the messages that first told of each of these requests.
+	Sendings(ctx context.Context, ids []domain.RequestID) (map[domain.RequestID][]Sending, error)
+	Comments(ctx context.Context, id domain.RequestID) ([]domain.Comment, error)
+	// RunCalls lists the calls of a run that got a verdict of their own, newest first.
+	RunCalls(ctx context.Context, filter RunFilter) ([]RunCall, error)
+	AddWaiter(ctx context.Context, id string, request domain.RequestID, wait time.Duration) error
+	DropWaiter(ctx context.Context, id string) error
+
+	Ledger
+	Taints
 }
 
 // Tx is one transaction. Nothing in it is announced before it commits.
@@ -55,6 +72,8 @@ type Tx interface {
 	UpdateRequest(ctx context.Context, request domain.Request) error
 	CountWaiting(ctx context.Context, filter Filter) (Waiting, error)
 	Append(ctx context.Context, entry domain.Entry) error
+	// Raise stores events with what causes them, so that nothing is told that was not committed, and nothing is missed.
+	Raise(ctx context.Context, events ...domain.Event) error
 	InsertRule(ctx context.Context, workspace *domain.Workspace, rule domain.Rule) error
 	ClearTaints(ctx context.Context, key domain.KeyName) error
 	MarkSignedOnce(ctx context.Context, tool domain.ToolName) error
@@ -67,7 +86,30 @@ type Tx interface {
 	NoteRuling(ctx context.Context, call domain.RequestID, ruled Ruled) (first bool, err error)
 	WakeRun(ctx context.Context, id domain.RunID) error
 
+	// These two pass over a request that is locked. Always locks a request and then the workspace, so a change
+	// to the workspace that waited for one could deadlock.
+	LockOpenNaming(ctx context.Context, names []domain.Ref) ([]domain.Request, error)
+	LockWaitingCalls(ctx context.Context, afterSeq int64, limit int) ([]domain.Request, error)
+	// LockSignedBy locks the waiting requests that have a person's signature.
+	LockSignedBy(ctx context.Context, person domain.Email) ([]domain.Request, error)
+
+	RunStore
+
 	Taints
+
+	Retries
+	// BindRetry notes the request that the key belongs to.
+	BindRetry(ctx context.Context, id domain.Topic, request domain.RequestID) error
+
+	AddQuestion(ctx context.Context, question OpenQuestion) error
+	// TakeQuestion gives a question to one caller only. It is zero if there is none for this call.
+	TakeQuestion(ctx context.Context, ticket, fingerprint string) (OpenQuestion, error)
+
+	Ledger
+	// LockLedger makes signatures for money take turns, on every replica.
+	LockLedger(ctx context.Context) error
+	// AddComment gives the number of comments that the request then has.
+	AddComment(ctx context.Context, id domain.RequestID, comment domain.Comment) (int, error)
 }
 
 // Assumed is a verdict made from memory alone. It stands only if the workspace still has
@@ -102,31 +144,12 @@ type Retries interface {
 	CloseRetry(ctx context.Context, id domain.Topic, answer json.RawMessage) error
 }
 
-// RetryTx is a Tx that also keeps idempotency keys, so that a key and its call's verdict are committed together.
-type RetryTx interface {
-	Retries
-	// BindRetry notes the request that the key belongs to.
-	BindRetry(ctx context.Context, id domain.Topic, request domain.RequestID) error
-}
-
 // Retry is what is known under one idempotency key.
 type Retry struct {
 	Body     string
 	Request  domain.RequestID // set once its call has been held
 	Deadline time.Time        // set while the call is out
 	Answer   json.RawMessage
-}
-
-// QuestionTx is a Tx that also keeps the questions that have been passed on to callers.
-type QuestionTx interface {
-	AddQuestion(ctx context.Context, question OpenQuestion) error
-	// TakeQuestion gives a question to one caller only. It is zero if there is none for this call.
-	TakeQuestion(ctx context.Context, ticket, fingerprint string) (OpenQuestion, error)
-}
-
-// Catalogs are Connectors that also list resources and prompts.
-type Catalogs interface {
-	Catalog(ctx context.Context, workspace *domain.Workspace, person domain.Email, module domain.ModuleName, which domain.Catalog) ([]exact.Value, error)
 }
 
 // Connectors are the servers that calls are relayed to.
@@ -138,6 +161,8 @@ type Connectors interface {
 	Health(workspace *domain.Workspace, module domain.ModuleName) domain.Health
 	// Run has the server run a call at most once, and only if it offers the tool as pinned in this workspace.
 	Run(ctx context.Context, workspace *domain.Workspace, call Invocation) Reply
+
+	Catalog(ctx context.Context, workspace *domain.Workspace, person domain.Email, module domain.ModuleName, which domain.Catalog) ([]exact.Value, error)
 }
 
 // BuiltIns runs the built-in tools.

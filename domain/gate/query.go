@@ -1,7 +1,6 @@
 package gate
 
 import (
-	"context"
 	"time"
 
 	"github.com/countersign/countersign/domain"
@@ -48,7 +47,7 @@ type Match struct {
 // Filter is a Query with the actor's rights and the time filled in, for the store.
 type Filter struct {
 	Query
-	Person domain.Email              // only those made for this person, and the gates that they may pass
+	Person domain.Email              // only those made for this person
 	Key    domain.KeyName            // only those that this key made
 	Names  []domain.Who              // and, with Person, those that are put before them by one of these names
 	Drafts bool                      // count them, instead of the requests that something waits for
@@ -85,17 +84,4 @@ type Page struct {
 type Waiting struct {
 	All      int
 	Signable int
-}
-
-// Waiting counts those of them that a query picks.
-func (g *Gate) Waiting(ctx context.Context, actor domain.Actor, query Query) (Waiting, error) {
-	s, err := g.permissions(ctx, actor)
-	if err != nil {
-		return Waiting{}, err
-	}
-	filter, err := g.filterFor(ctx, s, query)
-	if err != nil {
-		return Waiting{}, err
-	}
-	return g.store.CountWaiting(ctx, filter)
 }

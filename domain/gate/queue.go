@@ -5,28 +5,39 @@ import (
 	"slices"
 	"time"
 
+	"golang.org/x/sync/singleflight"
+
 	"github.com/countersign/countersign/domain"
 )
 
+// Queue reads requests, as each actor may see them. It can neither change a request nor run a tool.
+type Queue struct {
+	*shared
+	store    QueueStore
+	healthOf func(*domain.Workspace, domain.ModuleName) domain.Health
+	// startLookup has the gate fetch a card's context, as a call with a verdict of its own.
+	startLookup func(context.Context, domain.Request) <-chan singleflight.Result
+}
+
 // Cards lists requests.
-func (g *Gate) Cards(ctx context.Context, actor domain.Actor, query Query) (Page, error) {
-	if g.MayCall(actor) == nil {
-		done, err := g.turns.take(ctx, actor.Key, false)
+func (q *Queue) Cards(ctx context.Context, actor domain.Actor, query Query) (Page, error) {
+	if mayCall(q.snapshots.Cached(), actor) == nil {
+		done, err := q.turns.take(ctx, actor.Key, false)
 		if err != nil {
 			return Page{}, err
 		}
 		defer done()
 	}
-	s, err := g.permissions(ctx, actor)
+	s, err := q.permissions(ctx, actor)
 	if err != nil {
 		return Page{}, err
 	}
-	filter, err := g.filterFor(ctx, s, query)
+	filter, err := q.filterFor(ctx, s, query)
 	if err != nil {
 		return Page{}, err
 	}
 	filter.Limit++ // to learn whether there is another page
-	requests, err := g.store.Requests(ctx, filter)
+	requests, err := q.store.Requests(ctx, filter)
 	if err != nil {
 		return Page{}, err
 	}
@@ -42,88 +53,115 @@ func (g *Gate) Cards(ctx context.Context, actor domain.Actor, query Query) (Page
 		if s.calls() {
 			r.Outcome.Excerpt, r.Outcome.Cut = "", false // a list must not be a way round taint
 		}
-		card := g.withHealth(s, s.listedCard(r, filter.Now))
+		card := q.withHealth(s, s.listedCard(r, filter.Now))
 		if query.Signable && card.SignOff != nil { // the store knows who may sign, and not all that turns a signature down
 			continue
 		}
 		page.Cards = append(page.Cards, card)
 	}
 	if query.Detailed {
-		if err := g.addDetails(ctx, s, page.Cards); err != nil {
+		if err := q.addDetails(ctx, s, page.Cards); err != nil {
 			return Page{}, err
 		}
 	}
-	return page, g.addDeliveries(ctx, s, page.Cards)
+	return page, q.addDeliveries(ctx, s, page.Cards)
 }
 
 // BareCards gives requests as a viewer would see them, for a place that anyone may read: that they exist, and none of their contents.
-func (g *Gate) BareCards(ctx context.Context, ids []domain.RequestID) (cards []Card, err error) {
-	s := permissions{snapshot: g.snapshots.Cached()}
-	requests, err := g.store.Requests(ctx, Filter{Query: Query{IDs: ids, Brief: true, Limit: len(ids)}, Now: g.now()})
+func (q *Queue) BareCards(ctx context.Context, ids []domain.RequestID) (cards []Card, err error) {
+	s := permissions{snapshot: q.snapshots.Cached()}
+	requests, err := q.store.Requests(ctx, Filter{Query: Query{IDs: ids, Brief: true, Limit: len(ids)}, Now: q.now()})
 	for _, r := range slices.Backward(requests) {
-		cards = append(cards, s.listedCard(r, g.now()).existence())
+		cards = append(cards, s.listedCard(r, q.now()).existence())
 	}
 	return cards, err
 }
 
-func (g *Gate) withHealth(s permissions, card Card) Card {
+func (q *Queue) withHealth(s permissions, card Card) Card {
 	if card.SignOff == nil && !card.CallerRun {
-		health := g.connectors.Health(s.snapshot.Workspace, card.Module)
+		health := q.healthOf(s.snapshot.Workspace, card.Module)
 		card.Down = health.WhyDown != "" || health.Starting
 	}
 	return card
 }
 
-// Queue counts all the pending requests that the actor may know of.
-func (g *Gate) Queue(ctx context.Context, actor domain.Actor) (Waiting, error) {
-	s, err := g.permissions(ctx, actor)
+// Count counts all the pending requests that the actor may know of.
+func (q *Queue) Count(ctx context.Context, actor domain.Actor) (Waiting, error) {
+	s, err := q.permissions(ctx, actor)
 	if err != nil {
 		return Waiting{}, err
 	}
-	filter, err := g.filterFor(ctx, s, Query{})
+	filter, err := q.filterFor(ctx, s, Query{})
 	if err != nil {
 		return Waiting{}, err
 	}
-	return g.store.CountQueue(ctx, filter)
+	return q.store.CountQueue(ctx, filter)
 }
 
 // Card returns one request, staying up to wait for it to be decided and run.
 // Only the key that asked gets the whole result, and outside content taints its run.
-func (g *Gate) Card(ctx context.Context, actor domain.Actor, id domain.RequestID, wait time.Duration) (Card, error) {
-	s, err := g.permissions(ctx, actor)
+func (q *Queue) Card(ctx context.Context, actor domain.Actor, id domain.RequestID, wait time.Duration) (Card, error) {
+	s, err := q.permissions(ctx, actor)
 	if err != nil {
 		return Card{}, err
 	}
-	r, err := g.store.Request(ctx, id)
+	r, err := q.store.Request(ctx, id)
 	if err != nil {
 		return Card{}, err
 	}
-	if !s.knowsOf(r, g.now()) {
+	if !s.knowsOf(r, q.now()) {
 		return Card{}, domain.ErrNoRequest
 	}
 	if wait > 0 && inProgress(r) {
 		if s.calls() {
-			_, err = g.awaitAsCaller(ctx, id, wait)
+			_, err = q.awaitAsCaller(ctx, id, wait)
 		} else {
-			_, err = g.await(ctx, id, wait, needsNobody)
+			_, err = q.await(ctx, id, wait, needsNobody)
 		}
 		if err != nil {
 			return Card{}, err
 		}
-		return g.Card(ctx, actor, id, 0) // with the rights that they have now
+		return q.Card(ctx, actor, id, 0) // with the rights that they have now
 	}
-	card := g.withHealth(s, s.card(r, g.now()))
+	card := q.withHealth(s, s.card(r, q.now()))
 	if !s.calls() {
 		card.Outcome.Result = nil
 	} else if answerTaints(s.snapshot, card.Request) {
-		if err := g.store.AddTaint(ctx, RunKey{r.Key, r.Run}, domain.Taint{Tool: r.Tool, At: g.now()}); err != nil {
+		if err := q.store.AddTaint(ctx, RunKey{r.Key, r.Run}, domain.Taint{Tool: r.Tool, At: q.now()}); err != nil {
 			return Card{}, err
 		}
 	}
 	alone := []Card{card}
-	if err := g.addDetails(ctx, s, alone); err != nil {
+	if err := q.addDetails(ctx, s, alone); err != nil {
 		return Card{}, err
 	}
-	err = g.addDeliveries(ctx, s, alone)
+	err = q.addDeliveries(ctx, s, alone)
 	return alone[0], err
+}
+
+// Waiting counts those of them that a query picks.
+func (q *Queue) Waiting(ctx context.Context, actor domain.Actor, query Query) (Waiting, error) {
+	s, err := q.permissions(ctx, actor)
+	if err != nil {
+		return Waiting{}, err
+	}
+	filter, err := q.filterFor(ctx, s, query)
+	if err != nil {
+		return Waiting{}, err
+	}
+	return q.store.CountWaiting(ctx, filter)
+}
+
+// Covered lists the actor's waiting cards of a tool that the rules would now let through, oldest first.
+func (q *Queue) Covered(ctx context.Context, actor domain.Actor, tool domain.ToolName) (covered []domain.RequestID, err error) {
+	page, err := q.Cards(ctx, actor, Query{
+		Statuses: []domain.Status{domain.StatusPending}, Order: SignableFirst, Brief: true, Limit: maxWaitingPerKey, Match: Match{Signable: true, Tool: tool},
+	})
+	for _, card := range page.Cards {
+		ruling := checkRelease(q.snapshots.Cached(), card.Request, q.now()).ruling
+		if card.SignOff == nil && card.TaintedBy == "" && !card.Demands.Narrow() && ruling.Effect == domain.Allow && len(covered) < MaxBatch {
+			covered = append(covered, card.ID)
+		}
+	}
+	return covered, err
 }

@@ -2,7 +2,6 @@ package gate
 
 import (
 	"cmp"
-	"context"
 	"time"
 
 	"github.com/countersign/countersign/domain"
@@ -135,20 +134,4 @@ func whyToolDiffers(snapshot *policy.Snapshot, r domain.Request) string {
 		return "its tool's definition has changed, and the owner has not accepted the difference"
 	}
 	return ""
-}
-
-// CancelRetired cancels those of the locked requests that name something which the workspace has retired. A store
-// calls it in the transaction that changes the workspace. Any request that it misses is still stopped by checkRelease.
-func CancelRetired(ctx context.Context, tx Tx, workspace *domain.Workspace, locked []domain.Request, by domain.Actor, now time.Time) error {
-	t := &txn{Tx: tx, now: now}
-	for _, r := range locked {
-		why, retired := whyRetired(workspace, r)
-		if !retired || !r.AsOf(now).Status.Open() || !nothingIsOut(r) {
-			continue
-		}
-		if err := t.cancel(ctx, r, by, why); err != nil {
-			return err
-		}
-	}
-	return nil
 }

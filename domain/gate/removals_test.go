@@ -1,7 +1,6 @@
-package gate
+package gate_test
 
 import (
-	"context"
 	"flag"
 	"fmt"
 	"strings"
@@ -11,33 +10,12 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/gate"
 	"github.com/countersign/countersign/domain/policy"
 	"github.com/countersign/countersign/domain/secret"
 	"github.com/countersign/countersign/domain/workspace"
+	"github.com/countersign/countersign/domain/workspace/workspacetest"
 )
-
-// inMemory keeps a workspace for the real service to change.
-type inMemory struct {
-	workspace.Store
-	current *domain.Workspace
-}
-
-func (m *inMemory) WorkspaceStamp(context.Context) (domain.Stamp, error) {
-	return m.current.Stamp(), nil
-}
-
-func (m *inMemory) Workspace(context.Context) (*domain.Workspace, error) {
-	return m.current.Clone(), nil
-}
-
-func (m *inMemory) ChangeWorkspace(_ context.Context, plan func(*domain.Workspace) (workspace.Revision, error)) error {
-	revision, err := plan(m.current.Clone())
-	if err == nil {
-		m.current = revision.Workspace
-		m.current.Version++
-	}
-	return err
-}
 
 func oneOf[T any](t *rapid.T, choices ...T) T { return rapid.SampledFrom(choices).Draw(t, "choice") }
 
@@ -48,7 +26,7 @@ var (
 )
 
 func drawWorkspace(t *rapid.T) *domain.Workspace {
-	w := shopWorkspace()
+	w := gate.ShopWorkspace()
 	w.People["member"] = domain.Person{Email: "member", Role: domain.RoleMember, Active: true}
 	w.People["limited"] = domain.Person{Email: "limited", Role: domain.RoleEditor, Active: true, Modules: oneOf(t, someModules[:1], someModules[1:], nil)}
 	w.People["editor"] = domain.Person{Email: "editor", Role: domain.RoleEditor, Active: true}
@@ -74,7 +52,9 @@ func drawWorkspace(t *rapid.T) *domain.Workspace {
 	for i := range rapid.IntRange(0, 4).Draw(t, "rules") {
 		rule := domain.Rule{ID: domain.RuleID(fmt.Sprint(i)), Effect: oneOf(t, domain.Allow, domain.Ask, domain.Deny), Tool: oneOf(t, someTools[:5]...),
 			For: oneOf(t, domain.Subject{Kind: domain.ForEveryone}, domain.Subject{Kind: domain.ForAgent, Name: "clerk"})}
-		rule.TwoSignatures = rule.Effect == domain.Ask && oneOf(t, true, false)
+		if rule.Effect == domain.Ask {
+			rule.SetSignatures(oneOf(t, 1, 2))
+		}
 		w.Rules[rule.ID] = rule
 	}
 	return w
@@ -83,20 +63,20 @@ func drawWorkspace(t *rapid.T) *domain.Workspace {
 func TestNoRemovalLoosensAVerdictOrWhoMaySign(t *testing.T) {
 	require.NoError(t, flag.Set("rapid.checks", "600"))
 	rapid.Check(t, func(t *rapid.T) {
-		store := &inMemory{current: drawWorkspace(t)}
+		drawn := drawWorkspace(t)
 		var cards []domain.Request
 		for _, tool := range someTools[:6] {
-			cards = append(cards, heldFor(t, store.current, someCallers[1], tool))
+			cards = append(cards, gate.HeldFor(t, drawn, someCallers[1], tool))
 			if unplaced := domain.NewWorkspace(); tool.Module() == "own" { // held before its tool was placed
-				cards = append(cards, heldFor(t, unplaced, someCallers[0], tool))
+				cards = append(cards, gate.HeldFor(t, unplaced, someCallers[0], tool))
 			}
 		}
 		prune, removals := oneOf(t, false, false, false, true), rapid.IntRange(1, 3).Draw(t, "removals")
 		if prune { // a file that leaves out a rule is a decision about that rule
-			clear(store.current.Rules)
+			clear(drawn.Rules)
 			removals = 1 // a second file would add things back
 		}
-		service, err := workspace.New(t.Context(), store, secret.Key{})
+		service, err := workspace.New(t.Context(), workspacetest.NewStore(drawn), secret.Key{})
 		require.NoError(t, err)
 
 		for range removals {
@@ -121,7 +101,7 @@ func TestNoRemovalLoosensAVerdictOrWhoMaySign(t *testing.T) {
 func requireNoLooser(t *rapid.T, before, after *policy.Snapshot, cards []domain.Request) {
 	for _, tool := range someTools {
 		for _, caller := range someCallers {
-			call := policy.Call{Caller: caller, Tool: tool, At: noon}
+			call := policy.Call{Caller: caller, Tool: tool, At: gate.Noon}
 			was, is := before.Judge(call), after.Judge(call)
 			require.LessOrEqual(t, is.Effect, was.Effect, "%s by %v was told: %s", tool, caller, was.Message)
 			require.False(t, is.Effect != domain.Deny && was.Target.Relayed() && !is.Target.Relayed(), "%s would get a go-ahead", tool)
@@ -130,10 +110,10 @@ func requireNoLooser(t *rapid.T, before, after *policy.Snapshot, cards []domain.
 	for _, r := range cards {
 		for person := range before.People {
 			signer := domain.Actor{Person: person, Via: domain.ViaBrowser}
-			was, is := permissionsOf(before, signer).card(r, noon), permissionsOf(after, signer).card(r, noon)
+			was, is := gate.CardFor(before, signer, r), gate.CardFor(after, signer, r)
 			if is.SignOff == nil {
 				require.Nil(t, was.SignOff, "%s may now sign %s", person, r.Tool)
-				require.Equal(t, was.TwoSignatures, is.TwoSignatures, r.Tool)
+				require.Equal(t, was.Demands.Signatures(), is.Demands.Signatures(), r.Tool)
 			}
 		}
 	}

@@ -75,7 +75,7 @@ func (t *txn) openRetry(ctx context.Context, a *attempt) (owned domain.RequestID
 		return "", nil, nil
 	}
 	body, now := secret.Hash(fmt.Sprintf("%s\n%t\n%s", a.fingerprint, a.Plan, a.Note)), t.clock()
-	retry, err := t.retries.OpenRetry(ctx, a.retryID, body, now)
+	retry, err := t.OpenRetry(ctx, a.retryID, body, now)
 	switch {
 	case err != nil:
 	case retry.Body != body:
@@ -101,19 +101,19 @@ func (t *txn) noteRetry(ctx context.Context, a *attempt, e earlier, action repea
 	case e.link == sameCall && action == reportUnknown: // that is another call's outcome, and this one may go on after a finding
 		return nil
 	case next.held != nil:
-		return t.retries.BindRetry(ctx, a.retryID, next.held.ID)
+		return t.BindRetry(ctx, a.retryID, next.held.ID)
 	case next.send != nil:
-		claimed, err := t.retries.ClaimRetry(ctx, a.retryID, next.send.deadline())
+		claimed, err := t.ClaimRetry(ctx, a.retryID, next.send.deadline())
 		if err == nil && !claimed {
 			return inFlightError{t.now}
 		}
 		return err
 	case action == useGrant:
-		if err := t.retries.BindRetry(ctx, a.retryID, e.request.ID); err != nil {
+		if err := t.BindRetry(ctx, a.retryID, e.request.ID); err != nil {
 			return err
 		}
 	}
-	return storeAnswer(ctx, t.retries, a.retryID, next.answer, next.failure)
+	return storeAnswer(ctx, t, a.retryID, next.answer, next.failure)
 }
 
 // closeRetry stores the answer to a call that was claimed and sent, or frees the key if it never left. It only logs

@@ -31,12 +31,12 @@ func (t *txn) signAndWait(ctx context.Context, actor domain.Actor, r domain.Requ
 	if signed.At, err = t.countDecision(ctx, actor); err != nil {
 		return err
 	}
-	r = r.WithEarlier(append(r.Earlier(), signed))
+	r.Earlier = append(r.Earlier, signed)
 	if err := update(ctx, t.Tx, r, domain.SignersChanged); err != nil {
 		return err
 	}
 	event := "signed_first"
-	if len(r.Between) > 0 {
+	if len(r.Earlier) > 1 {
 		event = "signed_further"
 	}
 	return t.Append(ctx, entryAbout(r, actor, signed.At, domain.EntryDecision, event, signedWith(r, signed)))

@@ -13,8 +13,7 @@ import (
 // txn is a transaction, with the workspace and the time that it acts on.
 type txn struct {
 	Tx
-	retries  RetryTx
-	runs     RunStore // nil if the transaction is none
+
 	snapshot *policy.Snapshot
 	clock    func() time.Time
 	now      time.Time
@@ -30,26 +29,14 @@ func (g *Gate) transact(ctx context.Context, work func(t *txn) error) error {
 			return err
 		}
 		err = g.store.Transact(ctx, func(tx Tx) error {
-			runs, _ := tx.(RunStore)
-			return work(&txn{Tx: tx, runs: runs, retries: g.retriesIn(tx), snapshot: snapshot, clock: g.now})
+
+			return work(&txn{Tx: tx, snapshot: snapshot, clock: g.now})
 		})
 		if !errors.Is(err, errStale) {
 			return err
 		}
 	}
 }
-
-// retriesIn falls back on the store itself for a Tx that keeps no idempotency keys.
-func (g *Gate) retriesIn(tx Tx) RetryTx {
-	if retries, ok := tx.(RetryTx); ok {
-		return retries
-	}
-	return unboundRetries{g.store}
-}
-
-type unboundRetries struct{ Retries }
-
-func (unboundRetries) BindRetry(context.Context, domain.Topic, domain.RequestID) error { return nil }
 
 // refresh follows the locks, since waiting for them takes time. It makes sure that the snapshot
 // is still the latest, and stores the end that time has put to the locked request, if there is one.
@@ -84,7 +71,7 @@ func update(ctx context.Context, tx Tx, r domain.Request, kind domain.EventKind)
 	if err := tx.UpdateRequest(ctx, r); err != nil {
 		return err
 	}
-	return domain.Raise(ctx, tx, r.Event(kind))
+	return tx.Raise(ctx, r.Event(kind))
 }
 
 // advance stores a request's new status. If that is its last, the hosted run that waits for it goes on.

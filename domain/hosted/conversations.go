@@ -7,22 +7,14 @@ import (
 	"github.com/countersign/countersign/domain"
 )
 
-// Conversations is what a Store must also be for people's own say over their conversations.
-type Conversations interface {
-	PrefersAuto(ctx context.Context, person domain.Email) (bool, error)
-	SetPrefersAuto(ctx context.Context, person domain.Email, auto bool) error
-	// DeleteRun deletes a run that has ended, with its turns and the runs that worked for it, and logs that.
-	DeleteRun(ctx context.Context, id domain.RunID, entry domain.Entry) (deleted bool, err error)
-}
-
 // PrefersAuto reports whether the actor last left the Assistant's switch on Auto.
 func (e *Engine) PrefersAuto(ctx context.Context, actor domain.Actor) (bool, error) {
-	return e.store.(Conversations).PrefersAuto(ctx, actor.Person)
+	return e.store.PrefersAuto(ctx, actor.Person)
 }
 
 // SetPrefersAuto keeps that for their next conversation.
 func (e *Engine) SetPrefersAuto(ctx context.Context, actor domain.Actor, auto bool) error {
-	return e.store.(Conversations).SetPrefersAuto(ctx, actor.Person, auto)
+	return e.store.SetPrefersAuto(ctx, actor.Person, auto)
 }
 
 // DeleteConversation stops and deletes one of the actor's own. The log and the archive keep its calls.
@@ -35,7 +27,7 @@ func (e *Engine) DeleteConversation(ctx context.Context, actor domain.Actor, id 
 		return err
 	}
 	run.Why = ""
-	if deleted, err := e.store.(Conversations).DeleteRun(ctx, id, e.entry(run, "deleted")); err != nil || deleted {
+	if deleted, err := e.store.DeleteRun(ctx, id, e.entry(run, "deleted")); err != nil || deleted {
 		return err
 	}
 	return domain.Errorf(domain.CodeChanged, "The conversation has just gone on, so it was not deleted.")

@@ -130,7 +130,7 @@ func (e *Engine) finish(ctx context.Context, tx Tx, run *Run, status Status, why
 			return err
 		}
 	} else if run.Via == domain.ViaChat && run.Source == string(domain.ViaTelegram) {
-		if err := domain.Raise(ctx, tx, domain.Event{Kind: domain.RunAnswered, Subject: string(run.ID)}); err != nil {
+		if err := tx.Raise(ctx, domain.Event{Kind: domain.RunAnswered, Subject: string(run.ID)}); err != nil {
 			return err
 		}
 	}

@@ -29,12 +29,19 @@ type Store interface {
 	Memories(ctx context.Context, person domain.Email) ([]Memory, error)
 	AddMemory(ctx context.Context, memory Memory) error
 	DeleteMemories(ctx context.Context, person domain.Email, ids []int64) error
+
+	PrefersAuto(ctx context.Context, person domain.Email) (bool, error)
+	SetPrefersAuto(ctx context.Context, person domain.Email, auto bool) error
+	// DeleteRun deletes a run that has ended, with its turns and the runs that worked for it, and logs that.
+	DeleteRun(ctx context.Context, id domain.RunID, entry domain.Entry) (deleted bool, err error)
 }
 
 // Tx is one transaction. It locks a task or a tick before a run, and a run before those that it waits for.
 type Tx interface {
 	Append(ctx context.Context, entry domain.Entry) error
 
+	// Raise stores events with what causes them, so that nothing is told that was not committed, and nothing is missed.
+	Raise(ctx context.Context, events ...domain.Event) error
 	LockRun(ctx context.Context, id domain.RunID) (Run, error)
 	Runs(ctx context.Context, filter Filter) ([]Run, error)
 	CountOpenRuns(ctx context.Context, person domain.Email) (int, error)

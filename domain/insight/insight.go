@@ -8,6 +8,7 @@ import (
 
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/exact"
+	"github.com/countersign/countersign/domain/gate"
 	"github.com/countersign/countersign/domain/policy"
 	"github.com/countersign/countersign/domain/workspace"
 )
@@ -28,6 +29,9 @@ type Store interface {
 	// LastUses says when each rule last let a call through, or else when it was added.
 	LastUses(ctx context.Context) (map[domain.RuleID]time.Time, error)
 	Tallies(ctx context.Context, person domain.Email, agent domain.AgentName, since time.Time) ([]Tally, error)
+
+	// Payments reads those that a filter picks, oldest first.
+	Payments(ctx context.Context, filter gate.PaymentFilter) ([]Paid, error)
 }
 
 // Service answers those questions.

@@ -13,12 +13,6 @@ import (
 	"github.com/countersign/countersign/domain/workspace"
 )
 
-// MoneyStore is a Store that keeps payments.
-type MoneyStore interface {
-	// Payments reads those that a filter picks, oldest first.
-	Payments(ctx context.Context, filter gate.PaymentFilter) ([]Paid, error)
-}
-
 // Paid is a payment that counts: it was signed, and its call is not known not to have run.
 type Paid struct {
 	Request domain.RequestID
@@ -38,7 +32,7 @@ type Paid struct {
 func (p Paid) readBy(snapshot *policy.Snapshot, person domain.Person) bool {
 	r := domain.Request{Status: p.Status, Caller: p.Caller, Tool: p.Tool, Demands: p.Demands, CreatedAt: p.AskedAt, Decision: domain.Decision{At: p.At}}
 	for _, signer := range p.Signers {
-		r.Between = append(r.Between, domain.Decision{By: signer, At: p.At})
+		r.Earlier = append(r.Earlier, domain.Decision{By: signer, At: p.At})
 	}
 	panel := snapshot.Panel(r, p.At)
 	return panel.Knows(person) && panel.Reads(person)
@@ -95,12 +89,12 @@ func (s *Service) Money(ctx context.Context, actor domain.Actor, from, to domain
 	if err != nil {
 		return report, err
 	}
-	store, kept := s.Store.(MoneyStore)
+
 	reader, zone := snapshot.Acting(actor), snapshot.Settings.Zone()
 	if err := gate.MaySeeTotals(snapshot.Workspace, reader); err != nil {
 		return report, err
 	}
-	if !kept || snapshot.Keys[actor.Key].Kind == domain.KeyCalls {
+	if snapshot.Keys[actor.Key].Kind == domain.KeyCalls {
 		return report, domain.Errorf(domain.CodeForbidden, "A key that calls tools cannot see what was paid.")
 	}
 	report.To = cmp.Or(to, domain.DateOf(s.Now(), zone))
@@ -113,7 +107,7 @@ func (s *Service) Money(ctx context.Context, actor domain.Actor, from, to domain
 	if filter.Before.Sub(filter.From) > longestReport+time.Hour {
 		return report, domain.InField("from", domain.Errorf(domain.CodeTooLarge, "A report has a limit of 366 days."))
 	}
-	if report.Payments, err = store.Payments(ctx, filter); err != nil {
+	if report.Payments, err = s.Store.Payments(ctx, filter); err != nil {
 		return report, err
 	}
 	report.Payments = slices.DeleteFunc(report.Payments, func(paid Paid) bool { return !paid.readBy(snapshot, reader) })
@@ -133,7 +127,7 @@ func (s *Service) Money(ctx context.Context, actor domain.Actor, from, to domain
 	for _, name := range slices.Sorted(maps.Keys(snapshot.Caps)) {
 		if c := snapshot.Caps[name]; reader.Uses(cmp.Or(c.Module, c.Tool.Module())) && workspace.WhyIdle(snapshot.Workspace, c) == nil {
 			filter := gate.FilterOf(c, s.Now(), zone)
-			counted, err := store.Payments(ctx, filter)
+			counted, err := s.Store.Payments(ctx, filter)
 			if err != nil {
 				return report, err
 			}

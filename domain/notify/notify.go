@@ -75,6 +75,7 @@ type Service struct {
 	Store     Store
 	Workspace *workspace.Service
 	Gate      *gate.Gate
+	Queue     *gate.Queue
 	Watcher   domain.Watcher
 	Telegram  Messenger
 	Webhooks  Poster
@@ -111,13 +112,13 @@ func (s *Service) Letters(ctx context.Context, actor domain.Actor) (letters []Le
 func (s *Service) letter(ctx context.Context, notice Notice) (Letter, error) {
 	switch _, isGroup := notice.Group(); {
 	case isGroup:
-		cards, err := s.Gate.BareCards(ctx, notice.Requests)
+		cards, err := s.Queue.BareCards(ctx, notice.Requests)
 		return Letter{Notice: notice, Cards: cards}, err
 	case notice.Kind == Invited, notice.Kind == Reset:
 		link, err := s.Secrets.OpenOne(secret.Sealed(notice.Subject))
 		return Letter{Notice: notice, Link: link}, err
 	case notice.Kind == Digest:
-		page, err := s.Gate.Cards(ctx, domain.Actor{Person: notice.Person}, gate.Query{
+		page, err := s.Queue.Cards(ctx, domain.Actor{Person: notice.Person}, gate.Query{
 			Statuses: []domain.Status{domain.StatusPending}, Match: gate.Match{Signable: true}, Order: gate.SignableFirst, Brief: true, Limit: MaxInDigest,
 		})
 		return Letter{Notice: notice, Cards: page.Cards}, err
@@ -136,7 +137,7 @@ func (s *Service) letterWith(ctx context.Context, notice Notice, query gate.Quer
 		return Letter{Notice: notice}, nil
 	}
 	query.IDs, query.Limit = notice.Requests, len(notice.Requests)
-	page, err := s.Gate.Cards(ctx, domain.Actor{Person: notice.Person}, query)
+	page, err := s.Queue.Cards(ctx, domain.Actor{Person: notice.Person}, query)
 	slices.Reverse(page.Cards)
 	return Letter{Notice: notice, Cards: page.Cards}, err
 }

@@ -29,10 +29,8 @@ const (
 // Store remembers which tokens have been used.
 type Store interface {
 	SpendToken(ctx context.Context, key domain.KeyName, generation int, now time.Time) (fresh bool, lastSpent time.Time, err error)
-}
 
-// Generations is a Store that also says which token was used last. With it, that one works until its successor has been used.
-type Generations interface {
+	// LastSpent says which token was used last. That one works until its successor has been used.
 	LastSpent(ctx context.Context, key domain.KeyName) (generation int, err error)
 }
 

@@ -77,8 +77,8 @@ func (s *Service) spend(ctx context.Context, g grant, address string) error {
 	if err != nil || fresh {
 		return err
 	}
-	if store, knows := s.Store.(Generations); knows && g.Generation > 0 {
-		if last, err := store.LastSpent(ctx, g.Key); err != nil || last == g.serial() {
+	if g.Generation > 0 {
+		if last, err := s.Store.LastSpent(ctx, g.Key); err != nil || last == g.serial() {
 			return err
 		}
 	}

@@ -57,10 +57,10 @@ type Ruling struct {
 	Grounds []domain.Ground // everything that makes it ask, the verdict's own first
 	Steps   []Step
 
-	Rule          domain.RuleID  // the one that won, if any did
-	TwoSignatures bool           // or more
-	Demands       domain.Demands // what the rules ask of its signers
-	Payment       domain.Payment // of a money call
+	Rule domain.RuleID // the one that won, if any did
+
+	Demands domain.Demands // what the rules ask of its signers
+	Payment domain.Payment // of a money call
 
 	Parts   []domain.Part // of a call that is judged by its parts, those that ask
 	Taints  bool          // the call brings outside content,
@@ -109,7 +109,7 @@ func (t *trial) judge() (ruling Ruling) {
 	} else {
 		ruling = t.strictest(t.judgeEach(parts))
 	}
-	if ruling.TwoSignatures = ruling.Demands.Signatures() > 1; t.tool.Money() {
+	if t.tool.Money() {
 		t.applyCaps(&ruling)
 	}
 	ruling.Taints, ruling.Source = t.outsideContent(parts)

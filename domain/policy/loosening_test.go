@@ -53,9 +53,9 @@ func TestNobodySignsMoreUnlisted(t *testing.T) {
 	drawRule := rapid.Custom(func(t *rapid.T) domain.Rule {
 		rule := domain.Rule{Effect: domain.Ask, For: domain.Subject{Kind: domain.ForEveryone}, Tool: "shop.do"}
 		rule.Approvers = rapid.SliceOfNDistinct(rapid.SampledFrom(teams), 0, 2, rapid.ID).Draw(t, "approvers")
-		rule = rule.WithSignatures(pick(t, 1, 1, 2, 3))
+		rule.SetSignatures(pick(t, 1, 1, 2, 3))
 		rule.NotOwn = pick(t, false, true)
-		rule.SignsOwn = !rule.NotOwn && !rule.TwoSignatures && pick(t, false, true)
+		rule.SignsOwn = !rule.NotOwn && rule.Signatures < 2 && pick(t, false, true)
 		return rule
 	})
 	rapid.Check(t, func(t *rapid.T) {

@@ -33,10 +33,8 @@ func (s *Snapshot) Panel(r domain.Request, now time.Time) Panel {
 	}
 	expired := func(d domain.Demand) bool { return !d.Expires.IsZero() && !d.Expires.After(now) }
 	p.Demands = slices.DeleteFunc(slices.Clone(r.Demands), expired).Keeping(r.Demands)
-	if r.TwoSignatures {
-		p.Demands = p.Demands.Keeping(domain.Demands{{Routing: domain.Routing{Signatures: 2}}})
-	}
-	for _, signature := range r.Earlier() {
+
+	for _, signature := range r.Earlier {
 		// Only a new signature releases a call, so one that looser rules would make the last is asked for again.
 		if p.stands(signature) && !p.CompletedBy(signature) {
 			p.Given = append(p.Given, signature)
@@ -70,9 +68,7 @@ func (p Panel) invites(person domain.Person) bool {
 	}
 	r := p.request
 	hadTheAddress := person.Is(person.Email, r.CreatedAt)
-	if hadTheAddress && slices.Contains(r.Passers, person.Email) {
-		return true
-	}
+
 	signed := func(d domain.Decision) bool { return person.Is(d.By, d.At) }
 	routed := (hadTheAddress || r.Status == domain.StatusPending) && p.RoutedTo(person)
 	return len(p.Demands) > 0 && (routed || signed(r.Decision) || slices.ContainsFunc(p.Given, signed))
@@ -113,13 +109,16 @@ func (p Panel) Seat(person domain.Person) (domain.Decision, *domain.Error) {
 		cover := p.snapshot.Label(p.Given[at].By)
 		return domain.Decision{}, domain.Errorf(domain.CodeAlreadyDecided, "%s has signed in your place. The next signature must be someone else's.", cover)
 	}
+	if p.Demands.Exclusive() {
+		return domain.Decision{}, forbidden("Only %s may pass this gate.", p.WaitsFor())
+	}
 	return domain.Decision{}, forbidden("It waits for %s.", p.WaitsFor())
 }
 
 // seatsOf lists the ways in which a person could sign: as themselves, or for someone who is away today.
 func (p Panel) seatsOf(person domain.Person) []domain.Decision {
 	seats := []domain.Decision{{By: person.Email}}
-	for _, absent := range p.snapshot.coverFor[person.Email] {
+	for _, absent := range p.coveredBy(person.Email) {
 		if absent.Away.Includes(p.today) {
 			seats = append(seats, domain.Decision{By: person.Email, For: absent.Email})
 		}
@@ -127,7 +126,18 @@ func (p Panel) seatsOf(person domain.Person) []domain.Decision {
 	return seats
 }
 
+// coveredBy lists those who have named a person as their cover, whether or not they are away.
+func (p Panel) coveredBy(person domain.Email) []domain.Person {
+	if p.Demands.Exclusive() {
+		return nil
+	}
+	return p.snapshot.coverFor[person]
+}
+
 func (p Panel) names(demand domain.Demand, person domain.Email) bool {
+	if demand.Exclusive && !p.snapshot.People[person].Is(person, p.request.CreatedAt) { // it names the address's earlier holder
+		return false
+	}
 	return slices.ContainsFunc(p.approversOf(demand), func(who domain.Who) bool { return p.snapshot.Includes(who, person) })
 }
 
@@ -150,20 +160,14 @@ func (p Panel) hasSigned(person domain.Email) bool {
 // whyNotThisPerson is what holds whoever's place they take.
 func (p Panel) whyNotThisPerson(person domain.Person) *domain.Error {
 	r := p.request
-	if r.Kind == domain.KindGate && (!slices.Contains(r.Passers, person.Email) || !person.Is(person.Email, r.CreatedAt)) {
-		var names []string
-		for _, passer := range r.Passers {
-			names = append(names, p.snapshot.Label(passer))
-		}
-		return forbidden("Only %s may pass this gate.", domain.Listed(names, "or"))
-	}
+
 	if r.Money {
 		if why := p.whyNotThisMoney(person); why != nil {
 			return why
 		}
 	}
 	// Whoever has money only from the list of signers needs a second person for their own.
-	notOwnMoney := r.Money && !p.snapshot.Settings.SignsMoney(person.Role) && !p.Demands.SignsOwn()
+	notOwnMoney := r.Money && !p.snapshot.MoneyRightOf(person).SignsOwn && !p.Demands.SignsOwn()
 	notOwn := p.Demands.NotOwn() || notOwnMoney
 	switch needed := p.Demands.Signatures(); {
 	case r.Person == person.Email && needed == 2:
@@ -244,10 +248,10 @@ func (s *Snapshot) WhyNoMoney(person domain.Person) *domain.Error {
 func (p Panel) WaitsFor() string {
 	var wanted []string
 	for _, seat := range p.seating().empty {
-		wanted = append(wanted, p.snapshot.orTheOwner(p.withinTheirLimit(p.approversOf(seat[0]))))
+		wanted = append(wanted, p.inWords(p.withinTheirLimit(p.approversOf(seat[0]))))
 	}
 	if len(wanted) == 0 && p.Demands.NameApprovers() {
-		return p.snapshot.orTheOwner(p.Demands.Named())
+		return p.inWords(p.Demands.Named())
 	}
 	return strings.Join(slices.Compact(wanted), ", and for ")
 }

@@ -40,7 +40,7 @@ func TestWhoMaySign(t *testing.T) {
 	}
 	signed := func(by, standingInFor domain.Email) change {
 		return func(_ *domain.Workspace, r *domain.Request) {
-			*r = r.WithEarlier(append(r.Earlier(), domain.Decision{By: by, For: standingInFor}))
+			r.Earlier = append(r.Earlier, domain.Decision{By: by, For: standingInFor})
 		}
 	}
 	person := func(name domain.Email, edit func(*domain.Person)) change {

@@ -47,13 +47,14 @@ func sameApprovers(a, b domain.Demand) bool {
 	return slices.Equal(slices.Sorted(slices.Values(a.Approvers)), slices.Sorted(slices.Values(b.Approvers)))
 }
 
-func (p Panel) isOwners(signature domain.Decision) bool {
-	return p.snapshot.People[signature.By].Role == domain.RoleOwner
+// countsForEveryTeam reports whether a signature is an owner's, where that is enough.
+func (p Panel) countsForEveryTeam(signature domain.Decision) bool {
+	return p.snapshot.People[signature.By].Role == domain.RoleOwner && !p.Demands.Exclusive()
 }
 
 func (p Panel) owners() (count int) {
 	for _, signature := range p.Given {
-		if p.isOwners(signature) {
+		if p.countsForEveryTeam(signature) {
 			count++
 		}
 	}
@@ -63,7 +64,7 @@ func (p Panel) owners() (count int) {
 // capacities lists those in whose name a signature may count: its signer, and then whoever they covered for on its day.
 func (p Panel) capacities(signature domain.Decision) []domain.Email {
 	absent := []domain.Email{signature.For}
-	for _, person := range p.snapshot.coverFor[signature.By] {
+	for _, person := range p.coveredBy(signature.By) {
 		if person.Away.Includes(domain.DateOf(signature.At, p.snapshot.Settings.Zone())) {
 			absent = append(absent, person.Email)
 		}
@@ -104,7 +105,7 @@ func (p Panel) seating() seating {
 
 	for i, signature := range p.Given {
 		s.signatures[i].For = ""
-		if p.isOwners(signature) || !p.Demands.NameApprovers() || place(i, make([]bool, len(seats))) {
+		if p.countsForEveryTeam(signature) || !p.Demands.NameApprovers() || place(i, make([]bool, len(seats))) {
 			continue
 		}
 		// It has no seat, and may still count towards a number of signatures.

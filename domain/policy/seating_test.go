@@ -28,7 +28,7 @@ func release(w *domain.Workspace, r domain.Request, signers ...domain.Email) str
 		case panel.CompletedBy(signature):
 			return "released by " + string(signer)
 		}
-		r = r.WithEarlier(append(panel.GivenBeside(signature), signature))
+		r.Earlier = append(panel.GivenBeside(signature), signature)
 	}
 	return "waiting"
 }

@@ -32,7 +32,7 @@ func (s *Snapshot) indexTeam() {
 	}
 	s.team = signers > smallTeam || len(s.Groups)+len(s.MoneySigners)+len(s.Caps) > 0
 	for _, rule := range s.Rules {
-		s.team = s.team || rule.Any()
+		s.team = s.team || rule.Routes() && !rule.OnlyWantsTwo()
 	}
 }
 
@@ -57,7 +57,7 @@ func (s *Snapshot) NamesFor(person domain.Person, now time.Time) (names []domain
 // Signers lists, by address, everyone who may sign the request now.
 func (p Panel) Signers() (signers []domain.Person) {
 	people := maps.Values(p.snapshot.People)
-	if own := p.snapshot.People[p.request.Person]; len(p.Demands)+len(p.request.Passers) == 0 { // then no other member knows of it, and most people are members
+	if own := p.snapshot.People[p.request.Person]; len(p.Demands) == 0 { // then no other member knows of it, and most people are members
 		people = slices.Values(p.snapshot.beyondMembers)
 		if own.Role == domain.RoleMember {
 			people = slices.Values(append(slices.Clip(p.snapshot.beyondMembers), own))
@@ -77,17 +77,23 @@ func (p Panel) Signers() (signers []domain.Person) {
 
 // Theirs reports whether a request that the person may sign is theirs to answer: it is routed to them, or else made for them.
 func (p Panel) Theirs(person domain.Person) bool {
-	return p.RoutedTo(person) || slices.Contains(p.request.Passers, person.Email) || !p.Demands.NameApprovers() && p.request.Person == person.Email
+	return p.RoutedTo(person) || !p.Demands.NameApprovers() && p.request.Person == person.Email
 }
 
-func (s *Snapshot) orTheOwner(named []domain.Who) string {
+// inWords lists some approvers, and the owner where they may sign in their place.
+func (p Panel) inWords(named []domain.Who) string {
+	ownerSigns := !p.Demands.Exclusive()
 	var labels []string
 	for _, who := range named {
-		if email, _ := who.Person(); s.People[email].Role != domain.RoleOwner {
-			labels = append(labels, s.WhoLabel(who))
+		email, _ := who.Person()
+		if !ownerSigns || p.snapshot.People[email].Role != domain.RoleOwner {
+			labels = append(labels, p.snapshot.WhoLabel(who))
 		}
 	}
-	return domain.Listed(append(labels, "the owner"), "or")
+	if ownerSigns {
+		labels = append(labels, "the owner")
+	}
+	return domain.Listed(labels, "or")
 }
 
 // Outlook is who will be able to sign the requests of an ask rule.
@@ -183,7 +189,7 @@ func (o Outlook) WhyUnsatisfied() error {
 	if o.SignaturesNeeded() == 1 {
 		needed = "a signature"
 	}
-	if o.NotOwn || o.TwoSignatures {
+	if o.NotOwn || o.Signatures > 1 {
 		needed += " from others than the call's own person"
 	}
 	able := "nobody"

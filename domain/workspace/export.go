@@ -36,13 +36,11 @@ func (s *Service) Export(ctx context.Context) (string, error) {
 		byIdentity[identity(rule)+"\x00"+string(id)] = rule
 	}
 	rules := listOf(byIdentity, func(rule domain.Rule) exact.Value {
-		entry := jsonOf(rule).Without("two_signatures", "signs_own")
+		entry := jsonOf(rule).Without("signs_own")
 		if rule.SignsOwn {
 			entry = entry.With("not_own", jsonOf(false))
 		}
-		if rule.TwoSignatures {
-			return entry.With("signatures", jsonOf(rule.SignaturesNeeded()))
-		}
+
 		return entry
 	})
 	caps := maps.Clone(w.Caps)

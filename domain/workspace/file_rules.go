@@ -47,11 +47,11 @@ func identity(rule domain.Rule) string {
 		return "named " + rule.Name
 	}
 	return fmt.Sprintf("%s %q %q %q %q %d %t %q %t",
-		rule.Effect, rule.For, rule.Tool, rule.Class, rule.When, rule.Expires.UnixMicro(), rule.TwoSignatures, rule.PartPhrase(), rule.Yields) + routingIdentity(rule)
+		rule.Effect, rule.For, rule.Tool, rule.Class, rule.When, rule.Expires.UnixMicro(), rule.Signatures > 1, rule.PartPhrase(), rule.Yields) + routingIdentity(rule)
 }
 
 func routingIdentity(rule domain.Rule) string {
-	if !rule.Any() {
+	if !rule.Routes() {
 		return ""
 	}
 	return jsonOf(rule.Routing).String()

@@ -87,10 +87,10 @@ func (m *merger) mergeCaps() {
 func readRouting(e entry, rule domain.Rule) domain.Rule {
 	var signatures int
 	read(e, "signatures", &signatures, ParseSignatures)
-	rule = rule.WithSignatures(signatures)
+	rule.SetSignatures(signatures)
 	rule.Approvers = readNamed(e, "approvers")
 	if read(e, "not_own", &rule.NotOwn, parseSwitch) {
-		rule.SignsOwn = !rule.NotOwn && !rule.TwoSignatures
+		rule.SignsOwn = !rule.NotOwn && rule.Signatures < 2
 	}
 	read(e, "waits", &rule.Waits, ParseTTL)
 	if e.has("escalate") {

@@ -145,10 +145,10 @@ func (setup MoneySetup) route(draft *domain.Workspace, tool domain.ToolName) err
 }
 
 func (route Route) on(rule domain.Rule) domain.Rule {
-	rule = rule.WithSignatures(route.Signatures)
+	rule.SetSignatures(route.Signatures)
 	rule.Approvers = route.Signers
 	rule.NotOwn = route.NotOwn
-	rule.SignsOwn = route.SignsOwn && !rule.TwoSignatures
+	rule.SignsOwn = route.SignsOwn && rule.Signatures < 2
 	return rule
 }
 

@@ -61,7 +61,7 @@ func checkSound(draft *domain.Workspace, rule domain.Rule) error {
 func checkRouting(snapshot *policy.Snapshot, rule domain.Rule) error {
 	waits := cmp.Or(rule.Waits, snapshot.Settings.RequestTTL)
 	switch err := cmp.Or(checkNamed(snapshot.Workspace, "approvers", rule.Approvers...), checkNamed(snapshot.Workspace, "escalate", rule.Escalate.To...)); {
-	case err != nil || !rule.Any():
+	case err != nil || !rule.Routes() || rule.OnlyWantsTwo():
 		return err
 	case rule.Effect != domain.Ask:
 		return invalidAt("effect", "only a rule that asks can say who signs")

@@ -18,9 +18,8 @@ import (
 type Store interface {
 	WorkspaceStamp(ctx context.Context) (domain.Stamp, error)
 	Workspace(ctx context.Context) (*domain.Workspace, error)
-	// ChangeWorkspace gives plan the workspace under a lock, and saves the revision that
-	// it returns, with its log entries, all or nothing.
-	ChangeWorkspace(ctx context.Context, plan func(current *domain.Workspace) (Revision, error)) error
+	// ChangeWorkspace holds the workspace's lock while work runs, and commits what that did, unless it fails.
+	ChangeWorkspace(ctx context.Context, work func(Tx) error) error
 	// SetEmergencyStop waits for no such lock. It logs the entry if the stop was the other way.
 	SetEmergencyStop(ctx context.Context, on bool, entry domain.Entry) error
 }
@@ -29,8 +28,6 @@ type Store interface {
 type Revision struct {
 	Workspace *domain.Workspace
 	Changes   []domain.Change
-	Log       []domain.Entry
-	By        domain.Actor
 
 	ChangesRouting bool            // requests that wait may have other demands or payments now
 	ChangesSigners bool            // other people may be able to sign them
@@ -108,27 +105,28 @@ func (s *Service) Follow(ctx context.Context, watcher domain.Watcher, changed fu
 // An edit changes a copy of the workspace.
 type edit func(draft *domain.Workspace) error
 
-// change saves an edit and logs each difference that it makes.
-func (s *Service) change(ctx context.Context, actor domain.Actor, edit edit) (changes []domain.Change, err error) {
-	err = s.store.ChangeWorkspace(ctx, func(current *domain.Workspace) (Revision, error) {
-		revision, err := revise(withBuiltIns(current), edit)
+// change saves an edit and logs each difference that it makes, all or nothing.
+func (s *Service) change(ctx context.Context, actor domain.Actor, edit edit) ([]domain.Change, error) {
+	var revision Revision
+	err := s.store.ChangeWorkspace(ctx, func(tx Tx) error {
+		current, err := tx.Workspace(ctx)
 		if err != nil {
-			return revision, err
+			return err
+		}
+		revision, err = revise(withBuiltIns(current), edit)
+		if err != nil {
+			return err
 		}
 		if err := checkRevision(actor, current, &revision); err != nil {
-			return revision, err
+			return err
 		}
 		revision.noteRouting(current)
-		changes, revision.By = revision.Changes, actor
-		for _, change := range changes {
-			revision.Log = append(revision.Log, entryOf(change, actor))
-		}
-		return revision, nil
+		return saving{Revision: revision, tx: tx, before: current, by: actor}.save(ctx)
 	})
 	if err != nil {
 		return nil, err
 	}
-	return changes, nil
+	return revision.Changes, nil
 }
 
 func entryOf(change domain.Change, by domain.Actor) domain.Entry {

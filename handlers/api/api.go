@@ -30,6 +30,7 @@ const (
 // API holds the handlers. Each takes the actor whose key came with the request.
 type API struct {
 	Gate      *gate.Gate
+	Queue     *gate.Queue
 	Runs      *hosted.Engine
 	Insight   *insight.Service
 	PublicURL string

@@ -99,7 +99,7 @@ func (a API) requestOf(c gate.Card) request {
 		Digest: c.Digest, URL: a.PublicURL + c.ID.Path(), CreatedAt: c.CreatedAt, ExpiresAt: c.ExpiresAt,
 		Kind: c.Kind, HandedBy: c.HandedBy, Person: c.Person, Agent: c.Agent, Key: c.Key, Via: c.Via, Run: c.Run, Note: c.Note,
 		Money: c.Money, CallerRun: c.CallerRun, Reasons: c.Grounds, LastRanAt: c.LastRanAt, InDoubt: c.InDoubt, Unreadable: c.Unreadable,
-		Folders: c.Folders, Parts: c.Parts, TwoSignatures: c.TwoSignatures, Erased: c.Erased, First: decisionOf(c.First),
+		Folders: c.Folders, Parts: c.Parts, TwoSignatures: c.Demands.Signatures() > 1, Erased: c.Erased, First: decisionOf(c.FirstOfSeveral()),
 		Decision: decisionOf(c.Decision), Finding: finding(c.Finding), Result: c.Outcome.Result,
 		Outcome: outcome{c.Outcome.At, c.Outcome.Message, c.Outcome.Excerpt, c.Outcome.Cut},
 		Payment: paymentOf(c.Payment, c.LowerReading), Demands: c.Demands, Lacks: c.Lacks, WaitsFor: c.WaitsFor,

@@ -21,7 +21,7 @@ func (a API) Requests(c echo.Context, actor domain.Actor) error {
 	if err != nil {
 		return err
 	}
-	page, err := a.Gate.Cards(c.Request().Context(), actor, query)
+	page, err := a.Queue.Cards(c.Request().Context(), actor, query)
 	if err != nil {
 		return err
 	}
@@ -81,7 +81,7 @@ func (a API) Request(c echo.Context, actor domain.Actor) error {
 	if err != nil {
 		return err
 	}
-	return a.answerWith(c)(a.Gate.Card(c.Request().Context(), actor, requestID(c), wait))
+	return a.answerWith(c)(a.Queue.Card(c.Request().Context(), actor, requestID(c), wait))
 }
 
 // Sign answers POST /api/v1/requests/{id}/sign.

@@ -31,6 +31,7 @@ const (
 // Config is what the server works with.
 type Config struct {
 	Gate      *gate.Gate
+	Queue     *gate.Queue
 	Snapshots gate.Snapshots
 	PublicURL string
 	Hold      time.Duration // how long a held call waits in line

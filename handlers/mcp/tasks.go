@@ -51,7 +51,7 @@ func (s *Server) answerForTask(ctx context.Context, method string, request *sdk.
 	actor, id := visitOf(request).actor, request.Params.TaskID
 	if method != "tasks/get" {
 		// It is only a wish to cancel. And no task asks for input: its questions go to its signer.
-		_, err := s.Gate.Card(ctx, actor, id, 0)
+		_, err := s.Queue.Card(ctx, actor, id, 0)
 		if method == "tasks/cancel" {
 			_, err = s.Gate.Cancel(ctx, actor, id)
 		}

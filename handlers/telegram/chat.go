@@ -78,7 +78,7 @@ func (b *Bot) awaitsReason(ctx context.Context, link notify.Link) bool {
 	if err != nil || link.Reminded {
 		return false
 	}
-	card, err := b.Gate.Card(ctx, link.Actor(), notice.Requests[0], 0)
+	card, err := b.Queue.Card(ctx, link.Actor(), notice.Requests[0], 0)
 	return err == nil && card.RefuseOff == nil
 }
 

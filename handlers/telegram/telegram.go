@@ -28,6 +28,7 @@ type Bot struct {
 	API       API
 	Notices   *notify.Service
 	Gate      *gate.Gate
+	Queue     *gate.Queue
 	Insight   *insight.Service
 	Runs      *hosted.Engine
 	Workspace *workspace.Service

@@ -25,9 +25,9 @@ func TestTheQueuesLengthIsKeptThroughEveryChange(t *testing.T) {
 		for range 2 { // before a sweep sums the counts up, and after
 			var lengths []gate.Waiting
 			for _, person := range []string{"owner", "admin", "member", "viewer"} {
-				kept, err := s.Gate.Queue(t.Context(), inBrowser(person))
+				kept, err := s.Gate.Queue().Count(t.Context(), inBrowser(person))
 				require.NoError(t, err)
-				counted, err := s.Gate.Waiting(t.Context(), inBrowser(person), gate.Query{})
+				counted, err := s.Gate.Queue().Waiting(t.Context(), inBrowser(person), gate.Query{})
 				require.NoError(t, err)
 				assert.Equal(t, counted, kept, person)
 				lengths = append(lengths, kept)
@@ -59,7 +59,7 @@ func TestPagesOfTheQueueAndTheArchiveKeepTheirOrder(t *testing.T) {
 	}
 	pages := func(query gate.Query) (listed string) {
 		for query.Limit = 2; ; {
-			page, err := s.Gate.Cards(t.Context(), inBrowser("admin"), query)
+			page, err := s.Gate.Queue().Cards(t.Context(), inBrowser("admin"), query)
 			require.NoError(t, err)
 			for _, card := range page.Cards {
 				listed += string(card.Args[len(`{"n":`)])

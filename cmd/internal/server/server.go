@@ -87,7 +87,7 @@ func (s *Server) Run(ctx context.Context, listener net.Listener, ready func(*Ser
 	s.Gate = gate.New(gate.Config{Store: s.Db, Passkeys: s.passkeys, Snapshots: s.Workspace, Connectors: s.Connectors, BuiltIns: builtIns, Watcher: s.Watcher, Now: s.Now})
 	s.Runs = hosted.New(hosted.Config{Store: s.Db, Gate: s.Gate, Workspace: s.Workspace, Models: s.models, Now: s.Now})
 	builtIns.Gate, builtIns.Runs = s.Gate, s.Runs
-	s.mcp = mcp.New(mcp.Config{Gate: s.Gate, Snapshots: s.Workspace, PublicURL: s.PublicURL.String(), Hold: s.Hold})
+	s.mcp = mcp.New(mcp.Config{Gate: s.Gate, Queue: s.Gate.Queue(), Snapshots: s.Workspace, PublicURL: s.PublicURL.String(), Hold: s.Hold})
 	s.wireNotices()
 	if s.StageSample != nil {
 		if err := s.StageSample(); err != nil {
@@ -106,11 +106,11 @@ func (s *Server) Run(ctx context.Context, listener net.Listener, ready func(*Ser
 func (s *Server) wireNotices() {
 	s.Insight.Now = s.Now
 	s.Notices = &notify.Service{
-		Store: s.Db, Workspace: s.Workspace, Gate: s.Gate, Watcher: s.Watcher, PublicURL: s.PublicURL.String(), Now: s.Now, Secrets: s.Secrets,
+		Store: s.Db, Workspace: s.Workspace, Gate: s.Gate, Queue: s.Gate.Queue(), Watcher: s.Watcher, PublicURL: s.PublicURL.String(), Now: s.Now, Secrets: s.Secrets,
 		Webhooks: webhook.Client{Secrets: s.Secrets, HTTP: s.Clients.Typed},
 	}
 	s.botAPI = botapi.Client{URL: s.TelegramURL, HTTP: s.Clients.Operator, Secrets: s.Secrets, Workspace: s.Workspace, Monitor: s.Notices}
-	s.bot = &telegram.Bot{API: s.botAPI, Notices: s.Notices, Insight: s.Insight, Gate: s.Gate, Runs: s.Runs, Workspace: s.Workspace, PublicURL: s.PublicURL.String(), Now: s.Now}
+	s.bot = &telegram.Bot{API: s.botAPI, Notices: s.Notices, Insight: s.Insight, Gate: s.Gate, Queue: s.Gate.Queue(), Runs: s.Runs, Workspace: s.Workspace, PublicURL: s.PublicURL.String(), Now: s.Now}
 	s.Notices.Telegram, s.channels = s.bot, web.AddChannels(s.Notices, s.Clients, s.SlackURL)
 }
 
@@ -167,7 +167,7 @@ func (s *Server) serveHTTP(ctx context.Context, listener net.Listener, ready fun
 	var err error
 	s.Routes, err = web.New(web.Config{
 		Pages: handlers.Pages{
-			Gate: s.Gate, Workspace: s.Workspace, Accounts: s.Accounts, Runs: s.Runs,
+			Gate: s.Gate, Queue: s.Gate.Queue(), Workspace: s.Workspace, Accounts: s.Accounts, Runs: s.Runs,
 			Connectors: s.Connectors, Models: s.models, Database: s.outsideData, Notices: s.Notices, Telegram: s.botAPI,
 			Passkeys: s.passkeys, Log: s.Log(s.Now), Insight: s.Insight, Channels: s.channels,
 			SSO: s.Accounts.WithSSO(web.NewProvider(s.Clients, s.Secrets, s.PublicURL.String()), s.Secrets),
@@ -176,7 +176,7 @@ func (s *Server) serveHTTP(ctx context.Context, listener net.Listener, ready fun
 			},
 			Watcher: s.Watcher, Secrets: s.Secrets, PublicURL: s.PublicURL.String(), Sample: s.StageSample != nil, Closing: ctx.Done(),
 		},
-		API:     api.API{Gate: s.Gate, Runs: s.Runs, Insight: s.Insight, PublicURL: s.PublicURL.String()},
+		API:     api.API{Gate: s.Gate, Queue: s.Gate.Queue(), Runs: s.Runs, Insight: s.Insight, PublicURL: s.PublicURL.String()},
 		MCP:     s.mcp,
 		Healthy: s.Db.Ping, Ready: s.Db.Ready, Stopping: stopping, PublicURL: s.PublicURL, Secrets: s.Secrets, Metrics: metrics, Proxies: s.Proxies, Submissions: s.Db,
 	})

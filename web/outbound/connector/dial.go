@@ -117,17 +117,13 @@ func (a address) dialects(known dialect) []dialect {
 }
 
 func (l *link) knownDialect(ctx context.Context, server string) dialect {
-	if l.pool.Dialects == nil {
-		return usual
-	}
+
 	known, _ := l.pool.Dialects.Dialect(ctx, server) // without it, this start takes a few seconds more
 	return dialect(known)
 }
 
 func (l *link) saveDialect(ctx context.Context, server string, way dialect) {
-	if l.pool.Dialects == nil {
-		return
-	}
+
 	if err := l.pool.Dialects.SaveDialect(ctx, server, string(way)); err != nil && ctx.Err() == nil {
 		slog.WarnContext(ctx, "cannot note how a connector's server talks", "connector", l.module, "error", err)
 	}
