@@ -43,7 +43,7 @@ race-quick: $(PEERS)/node_modules/.package-lock.json ## The race detector on the
 	go test -race -count=1 -vet=off -run 'Once|Replica|Many|Together|Wait|Stream|Kill' ./cmd/countersign/e2e
 
 fuzz: ## Fuzz each parser for FUZZTIME
-	for target in exact:Arguments exact:CanonicalForm policy:Conditions reader/shell:Line workspace:WorkspaceFile; do \
+	for target in exact:Arguments exact:CanonicalForm policy:Conditions reader/shell:Line workspace/file:WorkspaceFile; do \
 		go test -vet=off -run '^$$' -fuzz "Fuzz$${target#*:}" -fuzztime $(FUZZTIME) "./domain/$${target%:*}" || exit; done
 
 bench: build ## Measure speed, beside opa and vmcp if they are on PATH

@@ -6,7 +6,7 @@ import (
 	"github.com/countersign/countersign/domain"
 )
 
-const announceRequests = `pg_notify('` + channel + `', '` + string(domain.TopicRequests) + `')`
+const announceRequests = `pg_notify('` + listenedTo + `', '` + string(domain.TopicRequests) + `')`
 
 func commentColumns(c *domain.Comment) columns {
 	return columns{{"person", &c.By}, {"via", &c.Via}, {"at", optionalTime{&c.At}}, {"text", &c.Text}}

@@ -2,6 +2,7 @@ package db
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"github.com/jmoiron/sqlx"
@@ -11,23 +12,21 @@ import (
 )
 
 func contactColumns(c *notify.Contact) columns {
-	return columns{{"channel", &c.Channel}, {"address", &c.Address}, {"person", &c.Person}, {"label", &c.Label}, {"sealed", &c.Sealed}, {"since", optionalTime{&c.Since}}}
+	return append(columns{{"channel", &c.Channel}, {"address", &c.Address}, {"person", &c.Person}, {"label", &c.Label}, {"sealed", &c.Sealed}, {"since", optionalTime{&c.Since}}}, conversationColumns(&c.Conversation)...)
 }
 
-// A link to Telegram has a table of its own, as it also keeps the state of its chat.
-const fromAllContacts = `FROM (
-	SELECT channel, address, person, label, sealed, since FROM contacts
-	UNION ALL SELECT 'telegram', account::text, person, name, '', NULL FROM telegram_links WHERE account <> 0
-) contacts `
+func conversationColumns(c *notify.Conversation) columns {
+	return columns{{"agent", &c.Agent}, {"run", &c.Run}, {"prompt", &c.Prompt}, {"prompt_notice", &c.PromptNotice}, {"reminded", &c.Reminded}}
+}
 
 // Contacts lists a person's, oldest first.
 func (q queries) Contacts(ctx context.Context, person domain.Email) ([]notify.Contact, error) {
-	return selectAll(ctx, q, contactColumns, fromAllContacts+`WHERE person = $1 ORDER BY since`, person)
+	return selectAll(ctx, q, contactColumns, `FROM contacts WHERE person = $1 ORDER BY since`, person)
 }
 
 // Contact is zero if nobody has the address.
 func (db *DB) Contact(ctx context.Context, channel domain.Channel, address string) (notify.Contact, error) {
-	return selectOne(ctx, db.queries, contactColumns, fromAllContacts+`WHERE channel = $1 AND address = $2`, channel, domain.Storable(address))
+	return selectOne(ctx, db.queries, contactColumns, `FROM contacts WHERE channel = $1 AND address = $2`, channel, domain.Storable(address))
 }
 
 // SaveContact takes the address away from anyone else who had it, and keeps only so many of the person's newest in its channel.
@@ -49,17 +48,32 @@ func (db *DB) RemoveContact(ctx context.Context, c notify.Contact) error {
 	return db.exec(ctx, `DELETE FROM contacts WHERE (channel, address, person) = ($1, $2, $3)`, c.Channel, domain.Storable(c.Address), c.Person)
 }
 
-// SaveSlackCode replaces the code that the person had.
-func (db *DB) SaveSlackCode(ctx context.Context, person domain.Email, hash string, until time.Time) error {
-	return db.upsert(ctx, "slack_codes", columns{{"person", person}, {"hash", hash}, {"until", until}})
+// SaveConversation does nothing to a contact that has been removed meanwhile.
+func (db *DB) SaveConversation(ctx context.Context, c notify.Contact) error {
+	var p parameters
+	row := conversationColumns(&c.Conversation)
+	query := fmt.Sprintf(`UPDATE contacts SET (%s) = (%s) WHERE (channel, address, person) = (%s)`, row.names(), p.add(row.fields()...), p.add(c.Channel, c.Address, c.Person))
+	return db.exec(ctx, query, p...)
 }
 
-// SpendSlackCode says whose a code is, to one caller only.
-func (db *DB) SpendSlackCode(ctx context.Context, hash string, now time.Time) (person domain.Email, err error) {
+// SaveLinkCode replaces the code that its person had for its chat.
+func (db *DB) SaveLinkCode(ctx context.Context, code notify.LinkCode) error {
+	return db.exec(ctx, `
+		INSERT INTO link_codes (channel, person, hash, until) VALUES ($1, $2, $3, $4)
+		ON CONFLICT (channel, person) DO UPDATE SET hash = $3, until = $4`, code.Channel, code.Person, code.Hash, code.Until)
+}
+
+// SpendLinkCode says whose a code is, to one caller only.
+func (db *DB) SpendLinkCode(ctx context.Context, chat domain.Channel, hash string, now time.Time) (person domain.Email, err error) {
 	err = sqlx.GetContext(ctx, db, &person, `
-		WITH spent AS (DELETE FROM slack_codes WHERE hash = $1 AND until > $2 RETURNING person)
-		SELECT coalesce(max(person), '') FROM spent`, hash, now)
+		WITH spent AS (DELETE FROM link_codes WHERE channel = $1 AND hash = $2 AND until > $3 RETURNING person)
+		SELECT coalesce(max(person), '') FROM spent`, chat, hash, now)
 	return person, err
+}
+
+// DropLinkCodes removes a person's, for every chat.
+func (db *DB) DropLinkCodes(ctx context.Context, person domain.Email) error {
+	return db.exec(ctx, `DELETE FROM link_codes WHERE person = $1`, person)
 }
 
 func preferencesColumns(p *notify.Preferences) columns {

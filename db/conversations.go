@@ -33,7 +33,7 @@ func (db *DB) DeleteRun(ctx context.Context, id domain.RunID, entry domain.Entry
 			WITH RECURSIVE family AS (SELECT $1::text AS id UNION ALL SELECT runs.id FROM runs JOIN family ON runs.parent = family.id AND runs.parent <> ''),
 				its_calls AS (DELETE FROM calls WHERE run IN (TABLE family)),
 				its_turns AS (DELETE FROM turns WHERE run IN (TABLE family)),
-				chats AS (UPDATE telegram_links SET run = '' WHERE run = $1)
+				chats AS (UPDATE contacts SET run = '' WHERE run = $1)
 			DELETE FROM runs WHERE id IN (TABLE family)`, id)
 	})
 	return deleted, err

@@ -15,7 +15,7 @@ func attemptsColumns(a *notify.Attempts) columns {
 
 func deliveryColumns(d *notify.Delivery) columns {
 	return append(columns{
-		{"id", &d.ID}, {"channel", &d.Channel}, {"address", &d.Address}, orEmpty("notice", &d.Notice), orEmpty("webhook", &d.Webhook),
+		{"id", &d.ID}, {"channel", &d.Channel}, {"address", &d.Address}, orEmpty("notice", &d.Notice),
 		{"event", &d.Event}, {"request", &d.Request}, {"body", rawJSON{&d.Body}}, {"at", &d.At},
 		{"sent", &d.Sent}, {"message", &d.Message}, {"version", &d.Version},
 	}, attemptsColumns(&d.Attempts)...)
@@ -23,9 +23,7 @@ func deliveryColumns(d *notify.Delivery) columns {
 
 // AddDelivery queues one.
 func (q queries) AddDelivery(ctx context.Context, d notify.Delivery) error {
-	if d.Webhook != "" {
-		d.Channel, d.Address = domain.ViaWebhook, string(d.Webhook)
-	}
+
 	return q.exec(ctx, `
 		INSERT INTO deliveries (id, channel, address, notice, event, request, body, at, due_at, tries, trouble)
 		VALUES ($1, $2, $3, nullif($4, ''), $5, $6, $7, $8, $9, $10, $11)`,
@@ -62,11 +60,6 @@ func (db *DB) DueIn(ctx context.Context, lane notify.Lane, now time.Time, limit 
 		lane.Channel, lane.Address, now, limit)
 }
 
-// DueDeliveries is DueIn for a webhook.
-func (db *DB) DueDeliveries(ctx context.Context, webhook domain.WebhookName, now time.Time, limit int) ([]notify.Delivery, error) {
-	return db.DueIn(ctx, notify.Lane{Channel: domain.ViaWebhook, Address: string(webhook)}, now, limit)
-}
-
 // NoteDelivery stores how a try went. A message that can be replaced stays due if it has fallen out of date meanwhile.
 func (db *DB) NoteDelivery(ctx context.Context, d notify.Delivery) error {
 	return db.exec(ctx, `
@@ -80,11 +73,6 @@ func (db *DB) NoteDelivery(ctx context.Context, d notify.Delivery) error {
 // RetryIn makes a lane's failed deliveries due.
 func (db *DB) RetryIn(ctx context.Context, lane notify.Lane, now time.Time) error {
 	return db.exec(ctx, `UPDATE deliveries SET due_at = $3 WHERE channel = $1 AND $2 IN (address, '') AND trouble <> ''`, lane.Channel, lane.Address, now)
-}
-
-// RetryDeliveries is RetryIn for a webhook.
-func (db *DB) RetryDeliveries(ctx context.Context, webhook domain.WebhookName, now time.Time) error {
-	return db.RetryIn(ctx, notify.Lane{Channel: domain.ViaWebhook, Address: string(webhook)}, now)
 }
 
 // Sendings lists the messages that first told of each of these requests.

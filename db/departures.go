@@ -16,8 +16,7 @@ func (t tx) EndWaysIn(ctx context.Context, people []domain.Email) error {
 	return t.exec(ctx, `
 		WITH sessions AS (DELETE FROM sessions WHERE person = ANY($1)),
 			links AS (DELETE FROM links WHERE person = ANY($1) OR made_by = ANY($1)),
-			telegram AS (DELETE FROM telegram_links WHERE person = ANY($1)),
-			codes AS (DELETE FROM slack_codes WHERE person = ANY($1)),
+			codes AS (DELETE FROM link_codes WHERE person = ANY($1)),
 			deleted AS (SELECT email FROM people WHERE email = ANY($1) AND listing::jsonb ? 'deleted'), -- their address may pass to someone else
 			passwords AS (DELETE FROM passwords WHERE person IN (TABLE deleted)),
 			passkeys AS (DELETE FROM passkeys WHERE person IN (TABLE deleted)),

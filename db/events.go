@@ -10,7 +10,7 @@ import (
 	"github.com/countersign/countersign/domain/notify"
 )
 
-const announceNotices = `pg_notify('` + channel + `', '` + string(domain.TopicNotices) + `')`
+const announceNotices = `pg_notify('` + listenedTo + `', '` + string(domain.TopicNotices) + `')`
 
 // Raise stores events, for TakeEvents to find once the transaction has been committed.
 func (t tx) Raise(ctx context.Context, events ...domain.Event) error {
@@ -27,10 +27,14 @@ func (t tx) Raise(ctx context.Context, events ...domain.Event) error {
 }
 
 // TakeEvents has tell deal with each event that is due, and drops it, in one transaction.
-func (db *DB) TakeEvents(ctx context.Context, now time.Time, tell func(notify.Tx, notify.Event) error) (more bool, err error) {
+func (db *DB) TakeEvents(ctx context.Context, now time.Time, tell func(notify.Tx, domain.Event) error) (more bool, err error) {
 	const atOnce = 100
-	eventColumns := func(e *notify.Event) columns {
-		return columns{{"id", &e.ID}, {"kind", &e.Kind}, {"subject", &e.Subject}, {"status", &e.Status}}
+	type numbered struct {
+		id int64
+		domain.Event
+	}
+	eventColumns := func(e *numbered) columns {
+		return columns{{"id", &e.id}, {"kind", &e.Kind}, {"subject", &e.Subject}, {"status", &e.Status}}
 	}
 	err = db.transact(ctx, nil, func(t tx) error {
 		events, err := selectAll(ctx, t.queries, eventColumns, `FROM events WHERE due_at <= $1 ORDER BY due_at, id LIMIT $2 FOR UPDATE SKIP LOCKED`, now, atOnce)
@@ -39,10 +43,10 @@ func (db *DB) TakeEvents(ctx context.Context, now time.Time, tell func(notify.Tx
 		}
 		var ids pq.Int64Array
 		for _, event := range events {
-			if err := tell(t, event); err != nil {
+			if err := tell(t, event.Event); err != nil {
 				return err
 			}
-			ids = append(ids, event.ID)
+			ids = append(ids, event.id)
 		}
 		more = len(events) == atOnce
 		return t.exec(ctx, `WITH told AS (DELETE FROM events WHERE id = ANY($1)) SELECT `+announceNotices, ids)
@@ -60,9 +64,4 @@ func (q queries) Schedule(ctx context.Context, event domain.Event, at time.Time)
 // Unschedule drops every event that is still to come about a subject.
 func (q queries) Unschedule(ctx context.Context, subject string) error {
 	return q.exec(ctx, `DELETE FROM events WHERE subject = $1 AND due_at > '-infinity'`, subject)
-}
-
-// WidenAt has a request's audience worked out again at a time, in place of any time that was set before.
-func (t tx) WidenAt(ctx context.Context, request domain.RequestID, at time.Time) error {
-	return t.Schedule(ctx, domain.Event{Kind: domain.AudienceChanged, Subject: string(request)}, at)
 }

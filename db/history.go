@@ -31,7 +31,7 @@ func (q queries) RunCalls(ctx context.Context, filter gate.RunFilter) ([]gate.Ru
 	return selectAll(ctx, q, callColumns, `FROM log WHERE `+conditions+` ORDER BY seq DESC LIMIT `+p.add(filter.Limit), p...)
 }
 
-const announceWaiters = `SELECT pg_notify('` + channel + `', '` + string(domain.TopicWaiters) + `')`
+const announceWaiters = `SELECT pg_notify('` + listenedTo + `', '` + string(domain.TopicWaiters) + `')`
 
 // AddWaiter notes that a caller waits for a request, for so long at most.
 func (q queries) AddWaiter(ctx context.Context, id string, request domain.RequestID, wait time.Duration) error {

@@ -33,11 +33,11 @@ func TestWhatWasQueuedInFormatOneIsStillQueued(t *testing.T) {
 	require.NoError(t, err)
 
 	store, later := database.Open(t), time.Now().Add(time.Minute)
-	hooks, err := store.DueDeliveries(t.Context(), "ledger", later, 10)
+	hooks, err := store.DueIn(t.Context(), notify.Lane{Channel: domain.ChannelWebhook, Address: "ledger"}, later, 10)
 	require.NoError(t, err)
 	require.Len(t, hooks, 1)
 	assert.Equal(t, []any{"msg_1", "{}", 2}, []any{hooks[0].ID, string(hooks[0].Body), hooks[0].Tries})
-	chats, err := store.DueIn(t.Context(), notify.Lane{Channel: domain.ViaTelegram}, later, 10)
+	chats, err := store.DueIn(t.Context(), notify.Lane{Channel: domain.ChannelTelegram}, later, 10)
 	require.NoError(t, err)
 	require.Len(t, chats, 1)
 	assert.Equal(t, []string{"edit", "7", "41"}, []string{string(chats[0].Notice), chats[0].Address, chats[0].Message})

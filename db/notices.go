@@ -2,7 +2,6 @@ package db
 
 import (
 	"context"
-	"strconv"
 	"time"
 
 	"github.com/countersign/countersign/domain"
@@ -16,22 +15,19 @@ func noticeColumns(n *notify.Notice) columns {
 	}
 }
 
-// AddNotice stores a new notice. One that names a chat is also delivered there.
-func (q queries) AddNotice(ctx context.Context, notice notify.Notice) error {
-	if err := q.insert(ctx, "notices", noticeColumns(&notice)); err != nil || notice.Chat == 0 {
-		return err
-	}
-	return q.AddDelivery(ctx, notice.DeliveryTo(notify.Contact{Channel: domain.ViaTelegram, Address: strconv.FormatInt(notice.Chat, 10)}))
+// AddNotice stores a new notice.
+func (t tx) AddNotice(ctx context.Context, notice notify.Notice) error {
+	return t.insert(ctx, "notices", noticeColumns(&notice))
 }
 
 // Notice gives one.
 func (db *DB) Notice(ctx context.Context, id notify.NoticeID) (notify.Notice, error) {
-	return selectOne(ctx, db.queries, telegramNoticeColumns, noticesWithTelegram+`WHERE id = $1`, domain.Storable(string(id)))
+	return selectOne(ctx, db.queries, noticeColumns, `FROM notices WHERE id = $1`, domain.Storable(string(id)))
 }
 
 // Notices lists those that the app shows a person, newest first.
 func (db *DB) Notices(ctx context.Context, person domain.Email, limit int) ([]notify.Notice, error) {
-	return selectAll(ctx, db.queries, telegramNoticeColumns, noticesWithTelegram+`WHERE person = $1 AND kind = ANY($2) ORDER BY seq DESC LIMIT $3`,
+	return selectAll(ctx, db.queries, noticeColumns, `FROM notices WHERE person = $1 AND kind = ANY($2) ORDER BY seq DESC LIMIT $3`,
 		person, arrayOf(new(notify.KindsInTheApp())), limit)
 }
 
@@ -75,38 +71,4 @@ func (t tx) Outdate(ctx context.Context, request domain.RequestID, now time.Time
 // Told lists those who have had a notice of a request.
 func (t tx) Told(ctx context.Context, request domain.RequestID) ([]domain.Email, error) {
 	return selectAll(ctx, t.queries, only[domain.Email]("person"), `FROM notices WHERE requests @> ARRAY[$1::text] AND kind IN ($2, $3)`, request, notify.Asked, notify.Reminder)
-}
-
-// A notify.Notice is read with the state of its delivery in Telegram, for programs that look there.
-const noticesWithTelegram = `
-	FROM notices LEFT JOIN LATERAL (
-		SELECT address, message, version, due_at, tries, trouble FROM deliveries WHERE notice = notices.id AND channel = 'telegram' LIMIT 1
-	) telegram ON true `
-
-func telegramNoticeColumns(n *notify.Notice) columns {
-	return append(noticeColumns(n), columns{
-		{"coalesce(address, '0')", &n.Chat}, {"coalesce(nullif(message, ''), '0')", &n.Message}, {"coalesce(version, 0)", &n.Version},
-		{"due_at", optionalTime{&n.DueAt}}, {"coalesce(tries, 0)", &n.Tries}, orEmpty("trouble", &n.Trouble),
-	}...)
-}
-
-// DueNotices lists those whose messages in Telegram are to be sent now, oldest first.
-//
-// Deprecated: DueIn does this for any channel.
-func (db *DB) DueNotices(ctx context.Context, now time.Time, limit int) ([]notify.Notice, error) {
-	return selectAll(ctx, db.queries, telegramNoticeColumns, noticesWithTelegram+`WHERE due_at <= $1 ORDER BY seq LIMIT $2`, now, limit)
-}
-
-// NoteMessage stores how sending a notice in Telegram went.
-//
-// Deprecated: NoteDelivery does this for any channel.
-func (db *DB) NoteMessage(ctx context.Context, n notify.Notice) error {
-	delivery, err := selectOne(ctx, db.queries, deliveryColumns, `FROM deliveries WHERE notice = $1 AND channel = 'telegram'`, n.ID)
-	if err != nil {
-		return err
-	}
-	if delivery.Version, delivery.Attempts = n.Version, n.Attempts; n.Message != 0 {
-		delivery.Sent, delivery.Message = true, strconv.Itoa(n.Message)
-	}
-	return db.NoteDelivery(ctx, delivery)
 }

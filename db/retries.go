@@ -30,7 +30,7 @@ func (q queries) ClaimRetry(ctx context.Context, id domain.Topic, deadline time.
 func (q queries) CloseRetry(ctx context.Context, id domain.Topic, answer json.RawMessage) error {
 	return q.exec(ctx, `
 		WITH closed AS (UPDATE retries SET deadline = NULL, answer = coalesce(answer, $2) WHERE id = $1)
-		SELECT pg_notify('`+channel+`', $1)`, id, rawJSON{&answer})
+		SELECT pg_notify('`+listenedTo+`', $1)`, id, rawJSON{&answer})
 }
 
 // BindRetry notes the request that the key belongs to.

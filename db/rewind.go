@@ -32,7 +32,7 @@ func (r rewind) script() string {
 		UPDATE requests SET status = 'cancelled', outcome_at = now(), outcome = %[1]s || ', and the signature may have been used in the time that was lost.'
 		WHERE status = 'signed' AND caller_run;
 		DO $$ BEGIN IF to_regclass('contacts') IS NOT NULL THEN -- in an older backup, triggers raise the events
-			INSERT INTO events (kind, subject) SELECT 'run', id FROM runs WHERE status = 'running' AND (via, source, parent) = ('chat', 'telegram', '');
+			INSERT INTO events (kind, subject) SELECT 'run', id FROM runs WHERE status = 'running' AND via = 'chat' AND source <> '' AND parent = '';
 		END IF; END $$;
 		UPDATE runs SET status = 'failed', why = %[1]s || ', and the run may have gone on in the time that was lost.', lease = '', due_at = NULL
 		WHERE status = 'running';
@@ -53,7 +53,7 @@ func (r rewind) script() string {
 		DO $$ BEGIN IF to_regclass('contacts') IS NOT NULL THEN
 			INSERT INTO events (kind, subject, status) SELECT 'request', id, status FROM requests WHERE outcome_at = now();
 		END IF; END $$;`,
-		pq.QuoteLiteral(r.happened), pq.QuoteLiteral(r.event), pq.QuoteLiteral(r.via), pq.QuoteLiteral(r.message), channel)
+		pq.QuoteLiteral(r.happened), pq.QuoteLiteral(r.event), pq.QuoteLiteral(r.via), pq.QuoteLiteral(r.message), listenedTo)
 }
 
 // stampUnlessFailedOver is the workspace's stamp, or 0, which no snapshot has, until a failover has been dealt with.

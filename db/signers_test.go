@@ -18,6 +18,7 @@ import (
 	"github.com/countersign/countersign/domain/gate"
 	"github.com/countersign/countersign/domain/secret"
 	"github.com/countersign/countersign/domain/workspace"
+	"github.com/countersign/countersign/domain/workspace/file"
 )
 
 // company is a random workspace, in which random things happen.
@@ -46,9 +47,9 @@ func (c *company) who() string { return c.one("group:g0", "group:g1", string(c.p
 
 // apply lets a file be refused, as one with a rule that nobody could satisfy is.
 func (c *company) apply(text string) error {
-	file, err := workspace.ReadFile("w.yaml", strings.NewReader(text))
+	parsed, err := file.Read("w.yaml", strings.NewReader(text))
 	require.NoError(c.t, err)
-	_, err = c.workspace.Apply(c.t.Context(), file, workspace.ApplyOptions{})
+	_, err = parsed.Apply(c.t.Context(), c.workspace, file.ApplyOptions{})
 	return err
 }
 

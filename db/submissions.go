@@ -21,12 +21,12 @@ func (db *DB) Submission(ctx context.Context, id domain.Topic) (sealedAnswer str
 
 // AnswerSubmission stores the answer to a form, and wakes its topic.
 func (db *DB) AnswerSubmission(ctx context.Context, id domain.Topic, sealedAnswer string) error {
-	return db.exec(ctx, `WITH answered AS (UPDATE submissions SET sealed_answer = $2 WHERE id = $1) SELECT pg_notify('`+channel+`', $1)`, id, sealedAnswer)
+	return db.exec(ctx, `WITH answered AS (UPDATE submissions SET sealed_answer = $2 WHERE id = $1) SELECT pg_notify('`+listenedTo+`', $1)`, id, sealedAnswer)
 }
 
 // ReleaseSubmission lets a form be sent again, and wakes its topic.
 func (db *DB) ReleaseSubmission(ctx context.Context, id domain.Topic) error {
-	return db.exec(ctx, `WITH released AS (DELETE FROM submissions WHERE id = $1) SELECT pg_notify('`+channel+`', $1)`, id)
+	return db.exec(ctx, `WITH released AS (DELETE FROM submissions WHERE id = $1) SELECT pg_notify('`+listenedTo+`', $1)`, id)
 }
 
 // tidySubmissions drops answers after an hour. That a form was sent is kept for longer than any session lasts.

@@ -14,8 +14,8 @@ import (
 	"github.com/countersign/countersign/domain/secret"
 )
 
-// channel carries every notification, with its topic as the payload. The triggers name it too.
-const channel = "countersign"
+// listenedTo carries every notification, with its topic as the payload. The triggers name it too.
+const listenedTo = "countersign"
 
 // Watcher passes PostgreSQL's notifications on to any number of waiters, over one connection.
 type Watcher struct {
@@ -52,9 +52,9 @@ func (db *DB) startListening(w *Watcher) error {
 	topic := domain.Topic("hello:" + secret.NewToken())
 	heard, stop := w.Watch(topic)
 	defer stop()
-	go func() { _ = w.listener.Listen(channel) }() // it waits for a connection, for as long as that takes
+	go func() { _ = w.listener.Listen(listenedTo) }() // it waits for a connection, for as long as that takes
 	for giveUp, wanted := time.After(15*time.Second), 3; wanted > 0; {
-		err := db.exec(context.Background(), `SELECT pg_notify($1, $2)`, channel, topic)
+		err := db.exec(context.Background(), `SELECT pg_notify($1, $2)`, listenedTo, topic)
 		select {
 		case <-heard:
 			wanted--

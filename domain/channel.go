@@ -2,36 +2,42 @@ package domain
 
 import "github.com/countersign/countersign/domain/secret"
 
-// The channels by which notices go out, beside ViaTelegram. Of these, decisions come in only by Slack.
+// Channel is a way by which notices go out. The values are stored.
+type Channel string
+
+// The channels, beside the Chats.
 const (
-	ViaSlack   Channel = "slack"
-	ViaPush    Channel = "push"
-	ViaMail    Channel = "mail"
-	ViaWebhook Channel = "webhook"
+	ChannelPush    Channel = "push"
+	ChannelMail    Channel = "mail"
+	ChannelWebhook Channel = "webhook"
 )
 
+// Via is the way by which a decision comes from the channel.
+func (c Channel) Via() Via { return Via(c) }
+
+// Name is what people call it.
+func (c Channel) Name() string {
+	if chat, isChat := c.Chat(); isChat {
+		return chat.Name
+	}
+	return map[Channel]string{ChannelPush: "Push notices", ChannelMail: "Mail", ChannelWebhook: "Webhook"}[c]
+}
+
 // PersonalChannels lists those that reach a person.
-func PersonalChannels() []Channel { return []Channel{ViaSlack, ViaTelegram, ViaPush, ViaMail} }
+func PersonalChannels() (channels []Channel) {
+	for _, chat := range Chats() {
+		channels = append(channels, chat.Channel)
+	}
+	return append(channels, ChannelPush, ChannelMail)
+}
 
 // Offers reports whether a channel has been set up. Push and webhooks need no settings.
 func (s Settings) Offers(channel Channel) bool {
-	switch channel {
-	case ViaTelegram:
-		return s.TelegramToken != ""
-	case ViaSlack:
-		return s.SlackTokens != ""
-	case ViaMail:
-		return s.Mail.Host != ""
-	default:
-		return true
+	if _, isChat := channel.Chat(); isChat {
+		return s.ChatTokens[channel] != ""
 	}
+	return channel != ChannelMail || s.Mail.Host != ""
 }
-
-// The names in the sealed set of Slack's tokens.
-const (
-	SlackBotToken = "bot_token"
-	SlackAppToken = "app_token"
-)
 
 // MailServer is the SMTP server that Countersign's own mail goes through. It is zero if there is none.
 type MailServer struct {

@@ -12,7 +12,7 @@ const (
 	ToolChanged       EventKind = "tool"            // its server lists another definition
 	RuleUnsatisfiable EventKind = "unsatisfiable"   // too few people can sign under it now
 	PasskeyWaits      EventKind = "passkey"         // a person's first, for the owner to confirm
-	RunAnswered       EventKind = "run"             // a conversation in Telegram has its agent's answer
+	RunAnswered       EventKind = "run"             // a conversation in a chat has its agent's answer
 )
 
 // Event is something that people or webhooks may have to hear of. Package notify works out who.

@@ -33,24 +33,24 @@ type Key struct {
 	Reconnected  int  `json:"reconnected,omitempty"`  // how often they have
 }
 
-// Channel is the way by which a call or a decision came in.
-type Channel string
+// Via is the way by which a call or a decision came in.
+type Via string
 
-// The channels.
+// The ways. What is done in a chat comes by its Channel.Via.
 const (
-	ViaBrowser  Channel = "browser"
-	ViaAPI      Channel = "api"
-	ViaMCP      Channel = "mcp"
-	ViaTelegram Channel = "telegram"
-	ViaCommand  Channel = "command" // the operator, on the server's command line
-	ViaSystem   Channel = "system"  // Countersign itself
-	ViaProvider Channel = "sso"     // the identity provider, at a sign-in or over SCIM
+	ViaBrowser Via = "browser"
+	ViaAPI     Via = "api"
+	ViaMCP     Via = "mcp"
+
+	ViaCommand  Via = "command" // the operator, on the server's command line
+	ViaSystem   Via = "system"  // Countersign itself
+	ViaProvider Via = "sso"     // the identity provider, at a sign-in or over SCIM
 
 	// A hosted agent's calls come by the way that its run was started, which may also be the API.
-	ViaChat     Channel = "chat"
-	ViaTask     Channel = "task"
-	ViaSchedule Channel = "schedule"
-	ViaPipeline Channel = "pipeline"
+	ViaChat     Via = "chat"
+	ViaTask     Via = "task"
+	ViaSchedule Via = "schedule"
+	ViaPipeline Via = "pipeline"
 )
 
 // Actor is who is doing something, and by what way. It carries names only:
@@ -58,7 +58,7 @@ const (
 type Actor struct {
 	Person  Email
 	Key     KeyName // empty in a browser
-	Via     Channel
+	Via     Via
 	Address string // the network address, where there is one
 	Passkey bool   // they have signed in with one in the last few minutes
 	Accepts string // the mark of the loosenings that they have just read, and pressed again for

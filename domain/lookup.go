@@ -45,7 +45,7 @@ type Context struct {
 // Comment is a signer's remark on a request. It amends nothing, and the caller never gets it.
 type Comment struct {
 	By   Email     `json:"by"`
-	Via  Channel   `json:"via"`
+	Via  Via       `json:"via"`
 	At   time.Time `json:"at"`
 	Text string    `json:"text"`
 }

@@ -75,7 +75,7 @@ type Request struct {
 	Kind Kind
 
 	Caller
-	Via      Channel
+	Via      Via
 	Run      string
 	HandedBy AgentName // the agent that handed the work on
 
@@ -127,7 +127,7 @@ type Request struct {
 type Decision struct {
 	By     Email           `json:"by"`
 	For    Email           `json:"for,omitempty"` // the absent approver whose place they took
-	Via    Channel         `json:"via"`
+	Via    Via             `json:"via"`
 	At     time.Time       `json:"at"`
 	Reason string          `json:"reason,omitempty"` // of a refusal
 	Proof  json.RawMessage `json:"proof,omitempty"`  // of a signature with a passkey

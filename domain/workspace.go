@@ -2,10 +2,12 @@ package domain
 
 import (
 	"cmp"
+	"encoding/json"
 	"maps"
 	"strings"
 	"time"
 
+	"github.com/countersign/countersign/domain/exact"
 	"github.com/countersign/countersign/domain/secret"
 )
 
@@ -36,19 +38,35 @@ type Workspace struct {
 
 // Settings are the workspace's switches.
 type Settings struct {
-	EditorsSignMoney  bool          `json:"editors_sign_money"`
-	RequestTTL        Duration      `json:"request_ttl"`
-	EmergencyStop     bool          `json:"emergency_stop"`
-	MoneyNeedsPasskey bool          `json:"money_needs_passkey"`
-	KeepArguments     Duration      `json:"keep_arguments,omitzero"` // zero is for ever,
-	KeepLog           Duration      `json:"keep_log,omitzero"`       // as here
-	TelegramToken     secret.Sealed `json:"telegram_token,omitempty"`
-	TimeZone          string        `json:"time_zone,omitempty"` // none is UTC
+	EditorsSignMoney  bool     `json:"editors_sign_money"`
+	RequestTTL        Duration `json:"request_ttl"`
+	EmergencyStop     bool     `json:"emergency_stop"`
+	MoneyNeedsPasskey bool     `json:"money_needs_passkey"`
+	KeepArguments     Duration `json:"keep_arguments,omitzero"` // zero is for ever,
+	KeepLog           Duration `json:"keep_log,omitzero"`       // as here
 
-	SlackTokens secret.Sealed `json:"slack,omitempty"`
-	Mail        MailServer    `json:"mail,omitzero"`
-	SSO         SSO           `json:"sso,omitzero"`
-	SCIMToken   secret.Sealed `json:"scim_token,omitempty"`
+	TimeZone string `json:"time_zone,omitempty"` // none is UTC
+
+	ChatTokens ChatTokens    `json:"-"`
+	Mail       MailServer    `json:"mail,omitzero"`
+	SSO        SSO           `json:"sso,omitzero"`
+	SCIMToken  secret.Sealed `json:"scim_token,omitempty"`
+}
+
+// MarshalJSON puts each chat's tokens under its key in the workspace file, so that the log names the chat that changed.
+func (s Settings) MarshalJSON() ([]byte, error) {
+	type plain Settings
+	text, err := json.Marshal(plain(s))
+	if err != nil {
+		return nil, err
+	}
+	settings, err := exact.Parse(text)
+	for _, chat := range Chats() {
+		if s.Offers(chat.Channel) {
+			settings = settings.With(chat.FileKey, exact.Text(string(s.ChatTokens[chat.Channel])))
+		}
+	}
+	return []byte(settings.String()), err
 }
 
 // NewWorkspace returns an empty workspace with the default settings.

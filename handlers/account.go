@@ -3,7 +3,6 @@ package handlers
 import (
 	"cmp"
 	"net/http"
-	"regexp"
 
 	"github.com/a-h/templ"
 
@@ -14,9 +13,9 @@ import (
 )
 
 // SignIn asks for a password, and checks it.
-func (p Pages) SignIn(v Visit) error {
+func (p AccountPages) SignIn(v Visit) error {
 	view := func(f views.Form) templ.Component { return views.SignIn(f, p.Passkeys.NewChallenge()) }
-	return p.edit(v, editor{values: fields("next", v.QueryParam("next"), "unsaved", v.QueryParam("unsaved")), view: view, save: func(in *typed) (err error) {
+	return v.edit(editor{values: fields("next", v.QueryParam("next"), "unsaved", v.QueryParam("unsaved")), view: view, save: func(in *typed) (err error) {
 		var session account.SessionToken
 		if in.Has(views.PasskeyField) {
 			session, err = p.Passkeys.SignInAgain(v.ctx(), v.Jar.Session(), in.Get(views.PasskeyField), v.RealIP())
@@ -31,37 +30,26 @@ func (p Pages) SignIn(v Visit) error {
 }
 
 // ResetPassword mails someone a link to choose a new password.
-func (p Pages) ResetPassword(v Visit) error {
-	return p.edit(v, editor{view: func(f views.Form) templ.Component { return views.ResetPassword(f, false) }, save: func(in *typed) error {
+func (p AccountPages) ResetPassword(v Visit) error {
+	return v.edit(editor{view: func(f views.Form) templ.Component { return views.ResetPassword(f, false) }, save: func(in *typed) error {
 		email := read(in, "email", domain.ParseEmail)
 		settings, err := p.Accounts.Settings(v.ctx())
 		if err := cmp.Or(in.err, err); err != nil {
 			return err
 		}
-		if !settings.Offers(domain.ViaMail) {
+		if !settings.Offers(domain.ChannelMail) {
 			return domain.Errorf(domain.CodeInvalid, "This server sends no mail. Ask an admin for a link.")
 		}
 		link, write, err := p.Accounts.NewResetLink(v.ctx(), email, v.RealIP())
 		if write {
-			err = p.Notices.MailLink(v.ctx(), notify.Reset, email, p.addressOf(link))
+			err = p.Notices.MailLink(v.ctx(), notify.Reset, email, link.URL(v.Site.PublicURL))
 		}
 		if err != nil {
 			return err
 		}
-		return p.show(v, http.StatusOK, views.ResetPassword(views.Form{}, true))
+		return v.show(http.StatusOK, views.ResetPassword(views.Form{}, true))
 	}})
 }
-
-// addressOf is empty for no link.
-func (p Pages) addressOf(link account.LinkToken) string {
-	if link == "" {
-		return ""
-	}
-	return p.PublicURL + link.Path()
-}
-
-// ownPath matches only what every browser reads as a path on this site: not //host, nor /\host.
-var ownPath = regexp.MustCompile(`^/([a-z][\w/?=&%.+~-]*)?$`)
 
 func enter(v Visit, session account.SessionToken, next string) error {
 	if err := v.Jar.Keep(session); err != nil {
@@ -74,14 +62,14 @@ func enter(v Visit, session account.SessionToken, next string) error {
 }
 
 // Welcome is the page behind a one-time link. Opening it changes nothing, since mail scanners open links too.
-func (p Pages) Welcome(v Visit) error {
+func (p AccountPages) Welcome(v Visit) error {
 	token := account.LinkToken(v.Param("token"))
 	link, err := p.Accounts.Link(v.ctx(), token)
 	if err != nil {
 		return err
 	}
 	if link.Purpose == account.ForSetUp && p.Workspace.Cached().Settings.SSO.On() && !v.posted() && v.QueryParam("password") == "" {
-		return p.show(v, http.StatusOK, views.SetUpBySSO(token))
+		return v.show(http.StatusOK, views.SetUpBySSO(token))
 	}
 	var signers views.Signers
 	replaces, err := p.Accounts.ReplacesPassword(v.ctx(), link)
@@ -96,7 +84,7 @@ func (p Pages) Welcome(v Visit) error {
 	// Most who come by a link have only forgotten their password, so here everything starts out as kept.
 	values := signers.AllKept()
 	values.Set("email", string(link.Person))
-	return p.edit(v, editor{
+	return v.edit(editor{
 		values: values,
 		view:   func(f views.Form) templ.Component { return signers.Welcome(link, f) },
 		save: func(in *typed) error {
@@ -119,7 +107,7 @@ func (p Pages) Welcome(v Visit) error {
 }
 
 // Account is the visitor's own page, where they change their password.
-func (p Pages) Account(v Visit) error {
+func (p AccountPages) Account(v Visit) error {
 	keyring, err := p.keyring(v)
 	if err != nil {
 		return err
@@ -128,7 +116,7 @@ func (p Pages) Account(v Visit) error {
 	if err != nil {
 		return err
 	}
-	return p.edit(v, editor{view: func(f views.Form) templ.Component { return signers.Account(f, keyring) }, save: func(in *typed) error {
+	return v.edit(editor{view: func(f views.Form) templ.Component { return signers.Account(f, keyring) }, save: func(in *typed) error {
 		session, err := p.Accounts.ChangePassword(v.ctx(), v.actor(), in.Get("old"), in.Get("password"))
 		if err != nil {
 			return err
@@ -144,7 +132,7 @@ func (p Pages) Account(v Visit) error {
 }
 
 // SignOut ends this session, or all of the visitor's.
-func (p Pages) SignOut(v Visit) (err error) {
+func (p AccountPages) SignOut(v Visit) (err error) {
 	if v.FormValue("everywhere") != "" {
 		err = p.Accounts.SignOutEverywhere(v.ctx(), v.actor())
 	} else {

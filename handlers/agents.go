@@ -11,7 +11,6 @@ import (
 
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/gate"
-	"github.com/countersign/countersign/domain/hosted"
 	"github.com/countersign/countersign/domain/workspace"
 	"github.com/countersign/countersign/views"
 )
@@ -19,7 +18,7 @@ import (
 const maxInstructions = 50_000
 
 // Agents lists them.
-func (p Pages) Agents(v Visit) error { return p.show(v, http.StatusOK, views.Agents()) }
+func (p AgentsPages) Agents(v Visit) error { return v.show(http.StatusOK, views.Agents()) }
 
 // blankAgent has no tools until it is given skills.
 func blankAgent(name domain.AgentName) domain.Agent {
@@ -29,15 +28,15 @@ func blankAgent(name domain.AgentName) domain.Agent {
 }
 
 // NewAgent makes one.
-func (p Pages) NewAgent(v Visit) error {
-	return p.edit(v, editor{values: fields("level", string(domain.LevelAssist)), view: views.NewAgent, save: func(in *typed) error {
+func (p AgentsPages) NewAgent(v Visit) error {
+	return v.edit(editor{values: fields("level", string(domain.LevelAssist)), view: views.NewAgent, save: func(in *typed) error {
 		agent := blankAgent(read(in, "name", workspace.ParseName[domain.AgentName]))
 		agent.Description, agent.Level = in.text("description", 500), read(in, "level", domain.ParseLevel)
 		return p.saveAgent(v, in, agent, "/agent/skills")
 	}})
 }
 
-func (p Pages) saveAgent(v Visit, in *typed, agent domain.Agent, tab string) error {
+func (p AgentsPages) saveAgent(v Visit, in *typed, agent domain.Agent, tab string) error {
 	if in.err != nil {
 		return in.err
 	}
@@ -47,20 +46,20 @@ func (p Pages) saveAgent(v Visit, in *typed, agent domain.Agent, tab string) err
 	return v.done(views.Saved, views.About(tab, agent.Name))
 }
 
-func (v Visit) agent() (domain.Agent, workspace.Mark, error) {
+func openedAgent(v Visit) (domain.Agent, workspace.Mark, error) {
 	name := domain.AgentName(v.QueryParam("name"))
 	return opened(v, domain.NounAgent, v.Workspace.Agents, name, blankAgent(name))
 }
 
 // Agent is the Configure tab.
-func (p Pages) Agent(v Visit) error {
-	agent, mark, err := v.agent()
+func (p AgentsPages) Agent(v Visit) error {
+	agent, mark, err := openedAgent(v)
 	if err != nil {
 		return err
 	}
 	view := func(f views.Form) templ.Component { return views.Agent(agent, f) }
-	return p.edit(v, editor{values: agentFields(agent), mark: mark, view: view, save: func(in *typed) error {
-		return p.saveAgent(v, in, in.agent(agent), "/agent")
+	return v.edit(editor{values: agentFields(agent), mark: mark, view: view, save: func(in *typed) error {
+		return p.saveAgent(v, in, readAgent(in, agent), "/agent")
 	}})
 }
 
@@ -77,7 +76,7 @@ func agentFields(a domain.Agent) url.Values {
 	return values
 }
 
-func (in *typed) agent(a domain.Agent) domain.Agent {
+func readAgent(in *typed, a domain.Agent) domain.Agent {
 	a.Description, a.Level = in.text("description", 500), read(in, "level", domain.ParseLevel)
 	a.Emoji, a.Colour = readIfGiven(in, "emoji", workspace.ParseEmoji), read(in, "colour", domain.ParseColour)
 	a.Modules, a.Forbidden = readAll(in, "modules", workspace.ParseModuleName), readAll(in, "forbidden", domain.ParseToolName)
@@ -94,8 +93,8 @@ func (in *typed) agent(a domain.Agent) domain.Agent {
 }
 
 // AgentSkills is the Skills tab.
-func (p Pages) AgentSkills(v Visit) error {
-	agent, mark, err := v.agent()
+func (p AgentsPages) AgentSkills(v Visit) error {
+	agent, mark, err := openedAgent(v)
 	if err != nil {
 		return err
 	}
@@ -103,7 +102,7 @@ func (p Pages) AgentSkills(v Visit) error {
 	if agent.LimitedToSkills {
 		values.Set("limit", "skills")
 	}
-	return p.edit(v, editor{
+	return v.edit(editor{
 		values: values, mark: mark, view: func(f views.Form) templ.Component { return views.AgentSkills(agent, f) },
 		save: func(in *typed) error {
 			next := agent
@@ -114,8 +113,8 @@ func (p Pages) AgentSkills(v Visit) error {
 }
 
 // AgentTools is the Tools tab.
-func (p Pages) AgentTools(v Visit) error {
-	agent, _, err := v.agent()
+func (p AgentsPages) AgentTools(v Visit) error {
+	agent, _, err := openedAgent(v)
 	if err != nil {
 		return err
 	}
@@ -125,36 +124,14 @@ func (p Pages) AgentTools(v Visit) error {
 	}
 	health := views.Connectors{}
 	for name := range v.Workspace.Modules {
-		health[name] = p.Connectors.Health(v.Workspace.Workspace, name)
+		health[name] = p.HealthOf(v.Workspace.Workspace, name)
 	}
-	return p.show(v, http.StatusOK, health.AgentTools(agent, prospects))
-}
-
-// AgentWork is the Work tab.
-func (p Pages) AgentWork(v Visit) error {
-	agent, _, err := v.agent()
-	if err != nil {
-		return err
-	}
-	var work views.Work
-	if work.Tasks, err = p.Runs.Tasks(v.ctx(), hosted.TaskFilter{Agent: agent.Name, Statuses: unfinished, Limit: pageSize}); err != nil {
-		return err
-	}
-	if work.Ticks, err = p.Runs.Ticks(v.ctx()); err != nil {
-		return err
-	}
-	if work.Runs, err = p.runList(v, hosted.Filter{Agent: agent.Name, SinceVersion: v.Workspace.Retired[domain.RefTo(domain.NounAgent, agent.Name)].Version}); err != nil {
-		return err
-	}
-	if work.Activity, err = p.Insight.Activity(v.ctx(), v.Person, agent.Name); err != nil {
-		return err
-	}
-	return p.show(v, http.StatusOK, views.AgentWork(agent, work))
+	return v.show(http.StatusOK, health.AgentTools(agent, prospects))
 }
 
 // RemoveAgent says what that affects, and then does it.
-func (p Pages) RemoveAgent(v Visit) error {
+func (p AgentsPages) RemoveAgent(v Visit) error {
 	name := domain.AgentName(v.QueryParam("name"))
-	page := views.Removal{What: "agent " + string(name), Section: "/agents", Back: views.About("/agent", name)}
-	return p.remove(v, workspace.AgentRemoval(name), page, &gate.Match{Agent: name})
+	asked := views.Removal{What: "agent " + string(name), Section: "/agents", Back: views.About("/agent", name)}
+	return p.Removals.remove(v, workspace.AgentRemoval(name), asked, &gate.Match{Agent: name})
 }

@@ -17,8 +17,8 @@ import (
 )
 
 // Always shows the rule that goes with a signature, and adds it once it has been shown as it stands.
-func (p Pages) Always(v Visit) error {
-	card, err := p.Queue.Card(v.ctx(), v.actor(), v.requestID(), 0)
+func (p QueuePages) Always(v Visit) error {
+	card, err := p.Queue.Card(v.ctx(), v.actor(), requestID(v), 0)
 	if err != nil {
 		return err
 	}
@@ -37,14 +37,14 @@ func (p Pages) Always(v Visit) error {
 	view := func(f views.Form) templ.Component {
 		return views.Always(views.Card{Card: card, Alone: true}, f, p.propose(v, card, &typed{Values: f.Values}))
 	}
-	return p.edit(v, editor{values: fields("when", v.QueryParam("when"), "scope", string(scope), "back", cameFrom(v)), view: view, save: func(in *typed) error {
-		terms := in.terms()
+	return v.edit(editor{values: fields("when", v.QueryParam("when"), "scope", string(scope), "back", cameFrom(v)), view: view, save: func(in *typed) error {
+		terms := readTerms(in)
 		switch {
 		case in.on(views.RedrawField):
-			return p.show(v, http.StatusOK, view(views.Form{Values: in.Values}))
+			return v.show(http.StatusOK, view(views.Form{Values: in.Values}))
 		case in.err != nil:
 			return in.err
-		case in.Get("shown") != in.markOfTerms():
+		case in.Get("shown") != markOfTerms(in):
 			return domain.Errorf(domain.CodeChanged, "Nothing is signed yet. Read the rule that your choices make, and sign again.")
 		}
 		signed, err := p.Gate.Always(v.ctx(), v.actor(), card.ID, in.Get("digest"), terms)
@@ -67,7 +67,7 @@ func whyNoAlways(card gate.Card, scope gate.Scope) *domain.Error {
 }
 
 // afterAlways offers the other cards that the rule covers. Anything but success is for the signer to see first.
-func (p Pages) afterAlways(v Visit, signed gate.Card, scope gate.Scope, back string) error {
+func (p QueuePages) afterAlways(v Visit, signed gate.Card, scope gate.Scope, back string) error {
 	done := views.Ruled
 	if scope == gate.ForRun {
 		done = views.RuledForRun
@@ -87,24 +87,24 @@ func (p Pages) afterAlways(v Visit, signed gate.Card, scope gate.Scope, back str
 	}
 }
 
-func (in *typed) terms() gate.Terms {
+func readTerms(in *typed) gate.Terms {
 	if in.Has("when") && !in.Has("only") && !in.Has("wider") {
 		in.fail("only", errors.New("tick at least one value that the rule is limited to"))
 	}
 	return gate.Terms{Only: in.Values["only"], Wider: in.Values["wider"], Expires: in.expiry(), Scope: read(in, "scope", gate.ParseScope)}
 }
 
-func (in *typed) markOfTerms() string {
+func markOfTerms(in *typed) string {
 	return string(workspace.MarkOf([][]string{in.Values["only"], in.Values["wider"], {in.Get("expires"), in.Get("expires_at"), in.Get("scope")}}))
 }
 
-func (p Pages) propose(v Visit, card gate.Card, in *typed) views.Proposal {
-	terms := in.terms()
+func (p QueuePages) propose(v Visit, card gate.Card, in *typed) views.Proposal {
+	terms := readTerms(in)
 	rules, err := p.Gate.RulesFor(v.ctx(), v.actor(), card, terms)
 	if err = cmp.Or(in.err, err); err != nil {
 		return views.Proposal{Off: problem.Shown(v.ctx(), err).Message}
 	}
-	proposal := views.Proposal{Rule: rules[0], More: rules[1:], ForRun: terms.Scope == gate.ForRun, Terms: in.markOfTerms()}
+	proposal := views.Proposal{Rule: rules[0], More: rules[1:], ForRun: terms.Scope == gate.ForRun, Terms: markOfTerms(in)}
 	if proposal.ForRun {
 		return proposal
 	}

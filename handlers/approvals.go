@@ -2,7 +2,6 @@ package handlers
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"maps"
 	"net/http"
@@ -10,29 +9,25 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/gate"
 	"github.com/countersign/countersign/views"
 )
 
-const (
-	pageSize       = 50
-	maxSearchWords = 12
-)
+const maxSearchWords = 12
 
 var (
-	queue = gate.Query{Statuses: []domain.Status{domain.StatusPending}, Order: gate.SignableFirst, Brief: true, Limit: pageSize}
+	queue = gate.Query{Statuses: []domain.Status{domain.StatusPending}, Order: gate.SignableFirst, Brief: true, Limit: listLength}
 
-	archive = gate.Query{Order: gate.LastDecidedFirst, Brief: true, Limit: pageSize, Statuses: []domain.Status{
+	archive = gate.Query{Order: gate.LastDecidedFirst, Brief: true, Limit: listLength, Statuses: []domain.Status{
 		domain.StatusSigned, domain.StatusDone, domain.StatusFailed, domain.StatusUnknown,
 		domain.StatusRefused, domain.StatusExpired, domain.StatusCancelled,
 	}}
 )
 
-// filters reads those in the address into a list's query, and gives them back as a form.
-func (v Visit) filters(query gate.Query) (gate.Query, views.Form, error) {
+// readFilters reads those in the address into a list's query, and gives them back as a form.
+func readFilters(v Visit, query gate.Query) (gate.Query, views.Form, error) {
 	in := &typed{Values: url.Values{}}
 	for _, name := range []string{"q", "agent", "module", "tool", "class", "money", "for", "signable", "status", "by", "from", "to"} {
 		maps.Copy(in.Values, fields(name, strings.TrimSpace(v.QueryParam(name))))
@@ -56,34 +51,22 @@ func (v Visit) filters(query gate.Query) (gate.Query, views.Form, error) {
 	return query, views.Form{Values: in.Values}, in.err
 }
 
-// days reads a span of whole days, the last one included.
-func (in *typed) days(first, last string) (from, before time.Time) {
-	from, before = in.time(first), in.time(last)
-	if before.IsZero() {
-		return from, before
-	}
-	if before.Before(from) {
-		in.fail(last, errors.New("the last day is before the first"))
-	}
-	return from, before.In(read(in, "zone", domain.ParseZone)).AddDate(0, 0, 1)
-}
-
 // listed gives a page of a list. Filters that cannot be read give an empty one, and are marked in their form.
-func (p Pages) listed(v Visit, of gate.Query) (page gate.Page, form views.Form, status int, err error) {
-	query, form, unreadable := v.filters(of)
+func (p QueuePages) listed(v Visit, of gate.Query) (list gate.Page, form views.Form, status int, err error) {
+	query, form, unreadable := readFilters(v, of)
 	if unreadable != nil {
 		form.Failed = *domain.Coded(unreadable)
-		return page, form, http.StatusBadRequest, nil
+		return list, form, http.StatusBadRequest, nil
 	}
-	page, err = p.Queue.Cards(v.ctx(), v.actor(), query)
-	return page, form, http.StatusOK, err
+	list, err = p.Queue.Cards(v.ctx(), v.actor(), query)
+	return list, form, http.StatusOK, err
 }
 
 // Archive shows the requests that have left it.
-func (p Pages) Archive(v Visit) error {
-	page, form, status, err := p.listed(v, archive)
+func (p QueuePages) Archive(v Visit) error {
+	list, form, status, err := p.listed(v, archive)
 	if err != nil {
 		return err
 	}
-	return p.show(v, status, views.Archive(page, form, archive.Statuses))
+	return v.show(status, views.Archive(list, form, archive.Statuses))
 }

@@ -15,13 +15,14 @@ import (
 	"github.com/countersign/countersign/domain/policy"
 	"github.com/countersign/countersign/domain/secret"
 	"github.com/countersign/countersign/domain/workspace"
+	"github.com/countersign/countersign/domain/workspace/file"
 	"github.com/countersign/countersign/views"
 )
 
 const usualHeader = "Authorization"
 
 // Attach tests a connector's URL, asks the two questions, and attaches it once they are answered.
-func (p Pages) Attach(v Visit) error {
+func (p ModulesPages) Attach(v Visit) error {
 	var tested bool
 	var found views.Found
 	view := func(f views.Form) templ.Component { return found.Attach(f, tested) }
@@ -30,14 +31,14 @@ func (p Pages) Attach(v Visit) error {
 	for _, name := range []string{"name", "url", "grant", "client_id", "sealed_client", "scopes"} {
 		maps.Copy(values, fields(name, v.QueryParam(name)))
 	}
-	return p.edit(v, editor{values: values, view: view, save: func(in *typed) error {
+	return v.edit(editor{values: values, view: view, save: func(in *typed) error {
 		// The header travels sealed between the steps, so that it is typed once and never shown.
 		before := domain.Endpoint{URL: in.Get("tested"), Headers: secret.Sealed(in.Get("sealed")), Grant: domain.GrantID(domain.Storable(in.Get("grant")))}
 		before.OAuth = domain.OAuthClient{ID: in.text("client_id", 500), Secret: secret.Sealed(domain.Storable(in.Get("sealed_client")))}
 		if strings.TrimSpace(in.Get("secret")) != "" { // this form has only one
 			before.Headers = ""
 		}
-		endpoint := p.readEndpoint(in, before)
+		endpoint := p.readEndpoint(v, in, before)
 		if in.err == nil {
 			maps.Copy(in.Values, url.Values{
 				"sealed": {string(endpoint.Headers)}, "tested": {endpoint.URL}, "grant": {string(endpoint.Grant)}, "secret": nil,
@@ -60,12 +61,12 @@ func (p Pages) Attach(v Visit) error {
 		if tested, found = true, (views.Found{Tools: guessed(offered), LeftOut: leftOut}); before.URL != module.URL || !in.Has("asked") {
 			in.Del("money")
 			in.Del("strangers")
-			return p.show(v, http.StatusOK, view(views.Form{Values: in.Values}))
+			return v.show(http.StatusOK, view(views.Form{Values: in.Values}))
 		}
-		if in.answer("money") {
+		if readAnswer(in, "money") {
 			module.Sensitivity = domain.SensitiveMoney
 		}
-		module.Trusted = !in.answer("strangers")
+		module.Trusted = !readAnswer(in, "strangers")
 		return p.saveModule(v, in, module, offered)
 	}})
 }
@@ -79,7 +80,7 @@ func guessed(offered map[domain.ToolName]domain.Definition) (tools []domain.Tool
 	return tools
 }
 
-func (in *typed) answer(question string) (yes bool) {
+func readAnswer(in *typed, question string) (yes bool) {
 	if !in.on(question) && in.Get(question) != "no" {
 		in.fail(question, errors.New("this question needs an answer"))
 	}
@@ -87,12 +88,12 @@ func (in *typed) answer(question string) (yes bool) {
 }
 
 // readEndpoint keeps the secrets that there were, unless they would go to another server.
-func (p Pages) readEndpoint(in *typed, before domain.Endpoint) domain.Endpoint {
+func (p ModulesPages) readEndpoint(v Visit, in *typed, before domain.Endpoint) domain.Endpoint {
 	endpoint := before
 	if !workspace.HasVariables(before.URL) || strings.TrimSpace(in.Get("url")) != before.URL {
 		endpoint.URL = read(in, "url", workspace.ParseURL)
 	}
-	if origin := originOf(endpoint.URL); origin == p.PublicURL || origin != "" && origin == p.Passkeys.Origin() {
+	if origin := originOf(endpoint.URL); origin == v.Site.PublicURL || origin != "" && origin == v.Site.PasskeyOrigin {
 		in.fail("url", errors.New("that is Countersign's own address, which is for agents to connect to"))
 	}
 	if endpoint.URL != before.URL {
@@ -105,7 +106,7 @@ func (p Pages) readEndpoint(in *typed, before domain.Endpoint) domain.Endpoint {
 }
 
 // readHeaders changes only those that the form names.
-func (p Pages) readHeaders(in *typed, headers secret.Sealed, moved bool) secret.Sealed {
+func (p ModulesPages) readHeaders(in *typed, headers secret.Sealed, moved bool) secret.Sealed {
 	if in.on("no_header") {
 		headers = ""
 	}
@@ -123,8 +124,8 @@ func (p Pages) readHeaders(in *typed, headers secret.Sealed, moved bool) secret.
 	return headers
 }
 
-func (p Pages) readOAuthClient(in *typed, before domain.OAuthClient, moved bool) domain.OAuthClient {
-	client := domain.OAuthClient{ID: in.text("client_id", 500), Scopes: workspace.ParseScopes(in.text("scopes", 2000))}
+func (p ModulesPages) readOAuthClient(in *typed, before domain.OAuthClient, moved bool) domain.OAuthClient {
+	client := domain.OAuthClient{ID: in.text("client_id", 500), Scopes: file.ParseScopes(in.text("scopes", 2000))}
 	switch typed := in.text("client_secret", 2000); {
 	case typed != "" && client.ID == "":
 		in.fail("client_id", errors.New("a client secret goes with a client ID"))
@@ -137,12 +138,4 @@ func (p Pages) readOAuthClient(in *typed, before domain.OAuthClient, moved bool)
 		client.Secret = before.Secret
 	}
 	return client
-}
-
-func originOf(link string) string {
-	parsed, err := url.Parse(link)
-	if err != nil {
-		return ""
-	}
-	return strings.ToLower(parsed.Scheme + "://" + parsed.Host)
 }

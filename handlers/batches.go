@@ -13,15 +13,15 @@ import (
 )
 
 // Confirm lists a selection, before it is decided.
-func (p Pages) Confirm(v Visit) error {
+func (p QueuePages) Confirm(v Visit) error {
 	var items []gate.Item
 	for _, id := range v.QueryParams()["id"] {
 		items = append(items, gate.Item{ID: domain.RequestID(id)})
 	}
-	return p.confirm(v, http.StatusOK, items, views.Form{Values: fields("to", v.QueryParam("to"))})
+	return p.showSelection(v, http.StatusOK, items, views.Form{Values: fields("to", v.QueryParam("to"))})
 }
 
-func (p Pages) confirm(v Visit, status int, items []gate.Item, form views.Form) (err error) {
+func (p QueuePages) showSelection(v Visit, status int, items []gate.Item, form views.Form) (err error) {
 	selection := views.Selection{Refusing: form.Get("to") == "refuse"}
 	if selection.Decisions, err = p.Gate.DecisionsLeft(v.ctx(), v.actor()); err != nil {
 		return err
@@ -37,26 +37,26 @@ func (p Pages) confirm(v Visit, status int, items []gate.Item, form views.Form) 
 		if selection.Refusing {
 			return card.RefuseOff != nil
 		}
-		return !views.FitsABatch(card) || views.IsSomeoneElses(card)
+		return !card.FitsABatch() || card.IsSomeoneElses()
 	})
 	selection.LeftOut = len(items) - len(selection.Cards)
-	return p.show(v, status, views.Confirmation(selection, form))
+	return v.show(status, views.Confirmation(selection, form))
 }
 
 // cardsOf gives the items' cards in the items' order, without those that the visitor may not know of.
-func (p Pages) cardsOf(v Visit, items []gate.Item, query gate.Query) ([]gate.Card, error) {
+func (p QueuePages) cardsOf(v Visit, items []gate.Item, query gate.Query) ([]gate.Card, error) {
 	ids := []domain.RequestID{}
 	for _, item := range items {
 		ids = append(ids, domain.RequestID(domain.Storable(string(item.ID))))
 	}
 	query.IDs, query.Brief, query.Limit = ids, true, gate.MaxBatch
-	page, err := p.Queue.Cards(v.ctx(), v.actor(), query)
-	slices.SortFunc(page.Cards, func(a, b gate.Card) int { return slices.Index(ids, a.ID) - slices.Index(ids, b.ID) })
-	return page.Cards, err
+	list, err := p.Queue.Cards(v.ctx(), v.actor(), query)
+	slices.SortFunc(list.Cards, func(a, b gate.Card) int { return slices.Index(ids, a.ID) - slices.Index(ids, b.ID) })
+	return list.Cards, err
 }
 
 // StartBatch decides the requests that the confirmation listed.
-func (p Pages) StartBatch(v Visit) (err error) {
+func (p QueuePages) StartBatch(v Visit) (err error) {
 	form := views.Form{Values: v.Request().PostForm}
 	var items []gate.Item
 	for _, item := range form.Values["item"] {
@@ -71,13 +71,13 @@ func (p Pages) StartBatch(v Visit) (err error) {
 	}
 	if err != nil {
 		form.Failed = *domain.Coded(err)
-		return p.confirm(v, problem.Of(v, err).Status, items, form)
+		return p.showSelection(v, problem.Of(v, err).Status, items, form)
 	}
 	return v.goTo("/batches/" + string(id))
 }
 
 // Batch shows how far one has come.
-func (p Pages) Batch(v Visit) error {
+func (p QueuePages) Batch(v Visit) error {
 	batch, err := p.Gate.Batch(v.ctx(), v.actor(), gate.BatchID(v.Param("id")))
 	if err != nil {
 		return err
@@ -86,5 +86,5 @@ func (p Pages) Batch(v Visit) error {
 	if err != nil {
 		return err
 	}
-	return p.show(v, http.StatusOK, views.Batch(batch, cards))
+	return v.show(http.StatusOK, views.Batch(batch, cards))
 }

@@ -14,7 +14,7 @@ import (
 )
 
 // Briefing shows what needs the visitor.
-func (p Pages) Briefing(v Visit) error {
+func (p BriefingPages) Briefing(v Visit) error {
 	day, err := p.day(v)
 	if err != nil {
 		return err
@@ -22,15 +22,15 @@ func (p Pages) Briefing(v Visit) error {
 	if day.Activity, err = p.Insight.Activity(v.ctx(), v.Person, ""); err != nil {
 		return err
 	}
-	return p.edit(v, editor{
+	return v.edit(editor{
 		view: func(f views.Form) templ.Component { return views.Briefing(day, f) },
 		save: func(in *typed) error { return p.quickAdd(v, strings.TrimSpace(in.Get("title"))) },
 	})
 }
 
 // day is the parts of the Briefing that are kept live.
-func (p Pages) day(v Visit) (day views.Day, err error) {
-	unknown, err := p.Queue.Cards(v.ctx(), v.actor(), gate.Query{Statuses: []domain.Status{domain.StatusUnknown}, Unnoted: true, Brief: true, Limit: pageSize})
+func (p BriefingPages) day(v Visit) (day views.Day, err error) {
+	unknown, err := p.Queue.Cards(v.ctx(), v.actor(), gate.Query{Statuses: []domain.Status{domain.StatusUnknown}, Unnoted: true, Brief: true, Limit: listLength})
 	if err != nil {
 		return day, err
 	}
@@ -41,11 +41,11 @@ func (p Pages) day(v Visit) (day views.Day, err error) {
 		return day, err
 	}
 	day = views.Day{Unknown: unknown.Cards, Recent: recent.Cards}
-	if day.Asking, err = p.awaitingAnswers(v); err != nil {
+	if day.Asking, err = p.QueuePages.awaitingAnswers(v); err != nil {
 		return day, err
 	}
 	if v.Person.Has(domain.RightToModules) {
-		day.Modules = p.modules(v)
+		day.Modules = p.ModulesPages.modules(v)
 	}
 	if v.Person.Has(domain.RightToSettings) {
 		health, err := p.Notices.Health(v.ctx(), v.actor())
@@ -58,7 +58,7 @@ func (p Pages) day(v Visit) (day views.Day, err error) {
 }
 
 // quickAdd is a tool call, and gets its verdict as any other does.
-func (p Pages) quickAdd(v Visit, title string) error {
+func (p BriefingPages) quickAdd(v Visit, title string) error {
 	ruled, result, err := p.Gate.Submit(v.ctx(), gate.Hosted{
 		Caller: domain.Caller{Person: v.Person.Email}, Via: domain.ViaBrowser,
 		Tool: domain.ToolCreateTask, Args: json.RawMessage(exact.Value{}.With("title", exact.Text(title)).String()),
@@ -76,7 +76,7 @@ func (p Pages) quickAdd(v Visit, title string) error {
 }
 
 // guide is worked out from the workspace, so it ticks itself off. It stays, all ticked, until the second signature.
-func (p Pages) guide(v Visit) (guide views.Guide, err error) {
+func (p BriefingPages) guide(v Visit) (guide views.Guide, err error) {
 	if !v.Person.Has(domain.RightToAgents) {
 		return guide, nil
 	}
@@ -92,4 +92,10 @@ func (p Pages) guide(v Visit) (guide views.Guide, err error) {
 		return key.Kind == domain.KeyCalls && !key.LastUsedAt.IsZero()
 	})
 	return guide, err
+}
+
+// DayUpdates brings the Briefing up to date.
+func (p BriefingPages) DayUpdates(v Visit, shown views.Shown) (templ.Component, error) {
+	day, err := p.day(v)
+	return views.DayUpdates(day, shown), err
 }

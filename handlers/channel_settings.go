@@ -2,37 +2,33 @@ package handlers
 
 import (
 	"cmp"
+	"net/http"
 	"strconv"
 
+	"github.com/a-h/templ"
+
 	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/notify"
 	"github.com/countersign/countersign/domain/workspace"
 	"github.com/countersign/countersign/views"
 )
 
 const channelSettingsPath = "/settings/notifications"
 
-// NotificationSettings shows every channel's health, and saves the Telegram bot's token once it has been tested.
-func (p Pages) NotificationSettings(v Visit) error {
+// NotificationSettings shows every channel's health.
+func (p SettingsPages) NotificationSettings(v Visit) error {
 	health, err := p.Notices.Health(v.ctx(), v.actor())
 	if err != nil {
 		return err
 	}
-	return p.edit(v, editor{view: views.ChannelHealth(health).Settings, save: func(in *typed) error {
-		var token string
-		if !in.on("remove") {
-			if token = read(in, "secret", workspace.ParseBotToken); in.err == nil {
-				_, err := p.Telegram.Name(v.ctx(), token)
-				in.fail("secret", err)
-			}
-		}
-		if in.err != nil {
-			return in.err
-		}
-		return p.channelSaved(v, domain.ViaTelegram, p.Workspace.SetTelegramToken(v.ctx(), v.actor(), token))
-	}})
+	guides := map[domain.Channel]notify.Guide{}
+	for channel, chat := range p.Notices.Chats {
+		guides[channel] = chat.Guide()
+	}
+	return v.show(http.StatusOK, views.Channels(health, guides))
 }
 
-func (p Pages) channelSaved(v Visit, channel domain.Channel, err error) error {
+func (p SettingsPages) channelSaved(v Visit, channel domain.Channel, err error) error {
 	if err == nil {
 		err = p.Notices.StartAfresh(v.ctx(), v.actor(), channel)
 	}
@@ -43,7 +39,7 @@ func (p Pages) channelSaved(v Visit, channel domain.Channel, err error) error {
 }
 
 // RetryChannel has what failed on a channel tried again now.
-func (p Pages) RetryChannel(v Visit) error {
+func (p SettingsPages) RetryChannel(v Visit) error {
 	channel, err := domain.ParseChoice("channel", v.QueryParam("name"), domain.PersonalChannels()...)
 	if err == nil {
 		err = p.Notices.StartAfresh(v.ctx(), v.actor(), channel)
@@ -54,40 +50,47 @@ func (p Pages) RetryChannel(v Visit) error {
 	return v.goTo(channelSettingsPath)
 }
 
-// SlackSettings saves the app's tokens once they have been tested.
-func (p Pages) SlackSettings(v Visit) error {
-	return p.edit(v, editor{view: views.SlackSettings, save: func(in *typed) error {
-		bot, app := read(in, domain.SlackBotToken, workspace.ParseSlackToken("xoxb-")), read(in, domain.SlackAppToken, workspace.ParseSlackToken("xapp-"))
-		if in.err == nil {
-			in.err = p.Channels.Slack.Test(v.ctx(), bot, app)
-		}
-		if in.err != nil {
-			return in.err
-		}
-		return p.channelSaved(v, domain.ViaSlack, p.Workspace.SetSlackTokens(v.ctx(), v.actor(), bot, app))
-	}})
+// ChatSettings is the page that saves a chat's tokens, once they have been tested.
+func (p SettingsPages) ChatSettings(chat domain.Chat) func(Visit) error {
+	program := p.Notices.Chats[chat.Channel]
+	view := func(f views.Form) templ.Component { return views.ChatSettings(chat, program.Guide(), f) }
+	return func(v Visit) error {
+		return v.edit(editor{view: view, save: func(in *typed) error {
+			tokens := map[string]string{}
+			for _, token := range chat.Tokens {
+				tokens[token.Name] = read(in, token.Name, token.Parse)
+			}
+			if in.err != nil {
+				return in.err
+			}
+			if err := program.Test(v.ctx(), tokens); err != nil {
+				return err
+			}
+			return p.channelSaved(v, chat.Channel, p.Workspace.SetChatTokens(v.ctx(), v.actor(), chat.Channel, tokens))
+		}})
+	}
 }
 
 // MailSettings saves the mail server once it has taken a mail to the visitor.
-func (p Pages) MailSettings(v Visit) error {
+func (p SettingsPages) MailSettings(v Visit) error {
 	stored := v.Workspace.Settings.Mail
 	values := fields("host", stored.Host, "tls", string(stored.TLS), "from", stored.From, "username", stored.Username)
 	if stored.Port != 0 {
 		values.Set("port", strconv.Itoa(stored.Port))
 	}
-	return p.edit(v, editor{values: values, mark: workspace.MarkOf(stored), view: views.MailSettings, save: func(in *typed) error {
+	return v.edit(editor{values: values, mark: workspace.MarkOf(stored), view: views.MailSettings, save: func(in *typed) error {
 		server := p.typedMailServer(in, stored)
 		if in.err = cmp.Or(in.err, in.unchanged(workspace.MarkOf(stored))); in.err == nil {
-			in.fail("host", p.Channels.Mail.Test(v.ctx(), server, v.Person.Email))
+			in.fail("host", p.Mail.Test(v.ctx(), server, v.Person.Email))
 		}
 		if in.err != nil {
 			return in.err
 		}
-		return p.channelSaved(v, domain.ViaMail, p.Workspace.SetMailServer(v.ctx(), v.actor(), server))
+		return p.channelSaved(v, domain.ChannelMail, p.Workspace.SetMailServer(v.ctx(), v.actor(), server))
 	}})
 }
 
-func (p Pages) typedMailServer(in *typed, stored domain.MailServer) domain.MailServer {
+func (p SettingsPages) typedMailServer(in *typed, stored domain.MailServer) domain.MailServer {
 	server := workspace.WithMailDefaults(domain.MailServer{
 		Host: read(in, "host", workspace.ParseMailHost), Port: readIfGiven(in, "port", workspace.ParsePort), TLS: readIfGiven(in, "tls", domain.ParseMailTLS),
 		From: read(in, "from", workspace.ParseSender), Username: readIfGiven(in, "username", workspace.ParseName[string]),

@@ -13,7 +13,7 @@ import (
 const signInCookie = "connector_sign_in"
 
 // SignInToModule starts a sign-in to the server of a connector that is attached already.
-func (p Pages) SignInToModule(v Visit) error {
+func (p ModulesPages) SignInToModule(v Visit) error {
 	module, err := named(v, domain.NounModule, v.Workspace.Modules)
 	if err != nil {
 		return err
@@ -24,18 +24,18 @@ func (p Pages) SignInToModule(v Visit) error {
 	return p.beginSignIn(v, module)
 }
 
-func (p Pages) beginSignIn(v Visit, module domain.Module) error {
-	page, kept, err := p.Connectors.BeginSignIn(v.ctx(), module, p.PublicURL+views.CallbackPath)
+func (p ModulesPages) beginSignIn(v Visit, module domain.Module) error {
+	address, kept, err := p.Connectors.BeginSignIn(v.ctx(), module, v.Site.PublicURL+views.CallbackPath)
 	if err != nil {
 		return err
 	}
-	p.keepForCallback(v, kept)
-	return p.show(v, http.StatusOK, views.Leaving(page, originOf(page)))
+	keepForCallback(v, kept)
+	return v.show(http.StatusOK, views.Leaving(address, originOf(address)))
 }
 
 // OwnSignIns is where a person gives connectors their own credentials, and takes them back.
-func (p Pages) OwnSignIns(v Visit) error {
-	return p.edit(v, editor{view: views.OwnSignIns, save: func(in *typed) (err error) {
+func (p ModulesPages) OwnSignIns(v Visit) error {
+	return v.edit(editor{view: views.OwnSignIns, save: func(in *typed) (err error) {
 		module := v.Workspace.Modules[domain.ModuleName(in.Get("module"))]
 		switch err = workspace.MaySignIn(v.Person, module); {
 		case err != nil:
@@ -44,12 +44,12 @@ func (p Pages) OwnSignIns(v Visit) error {
 		case module.TokenIn != "":
 			err = p.Workspace.SignInWithToken(v.ctx(), v.actor(), module.Name, in.Get("secret"))
 		default:
-			page, kept, err := p.Connectors.BeginSignIn(v.ctx(), module, p.PublicURL+views.CallbackPath)
+			address, kept, err := p.Connectors.BeginSignIn(v.ctx(), module, v.Site.PublicURL+views.CallbackPath)
 			if err != nil {
 				return err
 			}
-			p.keepForCallback(v, v.ownMark()+kept)
-			return p.show(v, http.StatusOK, views.LeavingForOwnSignIn(page, originOf(page)))
+			keepForCallback(v, ownMark(v)+kept)
+			return v.show(http.StatusOK, views.LeavingForOwnSignIn(address, originOf(address)))
 		}
 		if err != nil {
 			return err
@@ -59,21 +59,21 @@ func (p Pages) OwnSignIns(v Visit) error {
 }
 
 // ownMark starts the cookie of a sign-in that is the visitor's own, so that nobody else who uses the browser can finish it.
-func (v Visit) ownMark() string { return secret.Hash(string(v.Person.Email)) + "." }
+func ownMark(v Visit) string { return secret.Hash(string(v.Person.Email)) + "." }
 
-func (p Pages) keepForCallback(v Visit, kept string) {
+func keepForCallback(v Visit, kept string) {
 	v.SetCookie(&http.Cookie{
-		Name: signInCookie, Value: kept, Path: views.CallbackPath, HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: strings.HasPrefix(p.PublicURL, "https:"),
+		Name: signInCookie, Value: kept, Path: views.CallbackPath, HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: strings.HasPrefix(v.Site.PublicURL, "https:"),
 	})
 }
 
 // SignedInToModule is where a connector's server sends people back to. OAuth makes this a GET; the cookie shows that they started it.
-func (p Pages) SignedInToModule(v Visit) error {
+func (p ModulesPages) SignedInToModule(v Visit) error {
 	var kept string
 	if cookie, err := v.Cookie(signInCookie); err == nil {
 		kept = cookie.Value
 	}
-	kept, own := strings.CutPrefix(kept, v.ownMark())
+	kept, own := strings.CutPrefix(kept, ownMark(v))
 	if err := v.Person.May(domain.RightToModules); err != nil && !own {
 		return err
 	}
@@ -81,7 +81,7 @@ func (p Pages) SignedInToModule(v Visit) error {
 	if err != nil {
 		return err
 	}
-	p.keepForCallback(v, "")
+	keepForCallback(v, "")
 	if own {
 		if err := p.Workspace.SignInWithGrant(v.ctx(), v.actor(), signedIn.Name, signedIn.URL, signedIn.Grant); err != nil {
 			return err

@@ -10,7 +10,7 @@ import (
 )
 
 // Consent is where an app sends a person, to pick the agent that it acts as.
-func (p Pages) Consent(v Visit) error {
+func (p AccountPages) Consent(v Visit) error {
 	wish, err := p.Apps.ReadWish(v.ctx(), v.QueryParams())
 	if err != nil {
 		return err
@@ -18,7 +18,7 @@ func (p Pages) Consent(v Visit) error {
 	// Browsers hold the redirects that follow a form to this too, and those lead to the app.
 	header := v.Response().Header()
 	header.Set("Content-Security-Policy", strings.Replace(header.Get("Content-Security-Policy"), "form-action 'self'; ", "", 1))
-	return p.edit(v, editor{view: func(f views.Form) templ.Component { return views.Consent(wish, f) }, save: func(in *typed) error {
+	return v.edit(editor{view: func(f views.Form) templ.Component { return views.Consent(wish, f) }, save: func(in *typed) error {
 		if in.on("refuse") {
 			return v.goTo(p.Apps.Refuse(wish))
 		}

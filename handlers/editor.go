@@ -26,13 +26,13 @@ type editor struct {
 }
 
 // edit shows the form, or saves it. If that fails it shows the form as it was typed, and why.
-func (p Pages) edit(v Visit, e editor) error {
+func (v Visit) edit(e editor) error {
 	if !v.posted() {
-		return p.showStored(v, e)
+		return v.showStored(e)
 	}
 	in := &typed{Values: v.Request().PostForm}
 	if in.on(views.ReopenField) {
-		return p.show(v, http.StatusOK, e.view(views.Form{Values: in.Values}))
+		return v.show(http.StatusOK, e.view(views.Form{Values: in.Values}))
 	}
 	v.Set(editableKey, true)
 	err := e.save(in)
@@ -43,13 +43,13 @@ func (p Pages) edit(v Visit, e editor) error {
 	if form.Failed.Code == domain.CodeChanged {
 		e.mergeInto(&form)
 	}
-	return p.show(v, problem.Of(v, err).Status, e.view(form))
+	return v.show(problem.Of(v, err).Status, e.view(form))
 }
 
-func (p Pages) showStored(v Visit, e editor) error {
+func (v Visit) showStored(e editor) error {
 	form := views.Form{Values: e.origin()}
 	maps.Copy(form.Values, e.values)
-	return p.show(v, http.StatusOK, e.view(form))
+	return v.show(http.StatusOK, e.view(form))
 }
 
 // origin is what a form carries of the thing that it was filled in from: a mark of the whole, and of each field's items.
@@ -99,4 +99,14 @@ func opened[Name ~string, T any](v Visit, noun domain.Noun, all map[Name]T, name
 		_, err = workspace.ParseName[Name](string(name))
 	}
 	return blank, workspace.AsNew, err
+}
+
+// confirm does something once the question has been answered, and goes back to its section.
+func (v Visit) confirm(question views.Question, do func() error) error {
+	return v.edit(editor{view: func(f views.Form) templ.Component { return views.Confirm(question, f) }, save: func(*typed) error {
+		if err := do(); err != nil {
+			return err
+		}
+		return v.done(views.Removed, question.Section)
+	}})
 }

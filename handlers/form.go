@@ -125,3 +125,47 @@ func switched(on bool) string {
 	}
 	return ""
 }
+
+// days reads a span of whole days, the last one included.
+func (in *typed) days(first, last string) (from, before time.Time) {
+	from, before = in.time(first), in.time(last)
+	if before.IsZero() {
+		return from, before
+	}
+	if before.Before(from) {
+		in.fail(last, errors.New("the last day is before the first"))
+	}
+	return from, before.In(read(in, "zone", domain.ParseZone)).AddDate(0, 0, 1)
+}
+
+// inField moves an error to the field that stands for another in a form.
+func inField(err error, from, to string) error {
+	if failed := *domain.Coded(err); failed.Field == from {
+		failed.Field = to
+		return &failed
+	}
+	return err
+}
+
+func unlessZero(keep domain.Duration) string {
+	if keep == 0 {
+		return ""
+	}
+	return keep.String()
+}
+
+// ownAsTyped is the value of the field not_own, which is blank where a rule says nothing of it.
+func ownAsTyped(notOwn, signsOwn bool) string {
+	if signsOwn {
+		return views.Off
+	}
+	return switched(notOwn)
+}
+
+func originOf(link string) string {
+	parsed, err := url.Parse(link)
+	if err != nil {
+		return ""
+	}
+	return strings.ToLower(parsed.Scheme + "://" + parsed.Host)
+}

@@ -12,13 +12,13 @@ import (
 )
 
 // Groups lists them.
-func (p Pages) Groups(v Visit) error { return p.show(v, http.StatusOK, views.Groups()) }
+func (p PeoplePages) Groups(v Visit) error { return v.show(http.StatusOK, views.Groups()) }
 
 // NewGroup adds one.
-func (p Pages) NewGroup(v Visit) error { return p.editGroup(v, domain.Group{}, workspace.AsNew) }
+func (p PeoplePages) NewGroup(v Visit) error { return p.editGroup(v, domain.Group{}, workspace.AsNew) }
 
 // Group changes one's members.
-func (p Pages) Group(v Visit) error {
+func (p PeoplePages) Group(v Visit) error {
 	name := domain.GroupName(v.QueryParam("name"))
 	group, mark, err := opened(v, domain.NounGroup, v.Workspace.Groups, name, domain.Group{Name: name})
 	if err != nil {
@@ -27,11 +27,11 @@ func (p Pages) Group(v Visit) error {
 	return p.editGroup(v, group, mark)
 }
 
-func (p Pages) editGroup(v Visit, stored domain.Group, mark workspace.Mark) error {
+func (p PeoplePages) editGroup(v Visit, stored domain.Group, mark workspace.Mark) error {
 	view := func(f views.Form) templ.Component { return views.Group(stored, f) }
 	values := fields("from_sso", stored.FromSSO, "slack_channel", stored.SlackChannel)
 	values["members"] = texts(stored.Members)
-	return p.edit(v, editor{values: values, mark: mark, view: view, save: func(in *typed) error {
+	return v.edit(editor{values: values, mark: mark, view: view, save: func(in *typed) error {
 		group := domain.Group{
 			Name: stored.Name, Members: readAll(in, "members", domain.ParseEmail),
 			FromSSO: readIfGiven(in, "from_sso", workspace.ParseName[string]), SlackChannel: readIfGiven(in, "slack_channel", workspace.ParseSlackChannel),
@@ -50,13 +50,13 @@ func (p Pages) editGroup(v Visit, stored domain.Group, mark workspace.Mark) erro
 }
 
 // RemoveGroup removes one that nothing names.
-func (p Pages) RemoveGroup(v Visit) error {
+func (p PeoplePages) RemoveGroup(v Visit) error {
 	name := domain.GroupName(v.QueryParam("name"))
-	return p.remove(v, workspace.GroupRemoval(name), views.Removal{What: name.Who().Label(), Section: "/groups", Back: views.About("/group", name)}, nil)
+	return p.Removals.remove(v, workspace.GroupRemoval(name), views.Removal{What: name.Who().Label(), Section: "/groups", Back: views.About("/group", name)}, nil)
 }
 
 // Away sets or ends someone's absence.
-func (p Pages) Away(v Visit) error {
+func (p PeoplePages) Away(v Visit) error {
 	person, err := named(v, domain.NounPerson, v.Workspace.People)
 	if err != nil {
 		return err
@@ -68,7 +68,7 @@ func (p Pages) Away(v Visit) error {
 		}
 		back = views.About("/person", person.Email)
 	}
-	return p.edit(v, editor{
+	return v.edit(editor{
 		values: fields("from", string(person.Away.From), "to", string(person.Away.To), "cover", string(person.Away.Cover)),
 		mark:   workspace.MarkOf(person.Away),
 		view:   func(f views.Form) templ.Component { return views.Away(person, back, f) },
@@ -89,7 +89,7 @@ func (p Pages) Away(v Visit) error {
 }
 
 // Vouch is the owner's word that only the person themselves has their password.
-func (p Pages) Vouch(v Visit) error {
+func (p PeoplePages) Vouch(v Visit) error {
 	person := domain.Email(v.QueryParam("name"))
 	if err := p.Workspace.Vouch(v.ctx(), v.actor(), person); err != nil {
 		return err

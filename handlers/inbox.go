@@ -10,19 +10,19 @@ import (
 )
 
 // inQueue reports whether the address is of a card that stands beside the queue.
-func (v Visit) inQueue() bool { return v.QueryParam("in") == "queue" }
+func inQueue(v Visit) bool { return v.QueryParam("in") == "queue" }
 
-// inbox is the page of the queue that the address names, without its cards.
-func (v Visit) inbox() views.Inbox {
-	_, form, _ := v.filters(queue) // the list says what is wrong with them
+// inboxOf is the page of the queue that the address names, without its cards.
+func inboxOf(v Visit) views.Inbox {
+	_, form, _ := readFilters(v, queue) // the list says what is wrong with them
 	return views.Inbox{Filters: form, After: v.QueryParam("after")}
 }
 
 // Pending shows the queue.
-func (p Pages) Pending(v Visit) error { return p.showInbox(v, http.StatusOK, nil) }
+func (p QueuePages) Pending(v Visit) error { return p.showInbox(v, http.StatusOK, nil) }
 
-func (p Pages) showInbox(v Visit, status int, open *views.Card) error {
-	inbox := v.inbox()
+func (p QueuePages) showInbox(v Visit, status int, open *views.Card) error {
+	inbox := inboxOf(v)
 	inbox.Open = open
 	if id := domain.RequestID(domain.Storable(v.QueryParam("decided"))); id != "" {
 		decided, err := p.Queue.Cards(v.ctx(), v.actor(), gate.Query{IDs: []domain.RequestID{id}, Brief: true, Limit: 1})
@@ -34,13 +34,13 @@ func (p Pages) showInbox(v Visit, status int, open *views.Card) error {
 		}
 	}
 	if wantsFragment(v) {
-		return p.show(v, status, views.Pane(inbox))
+		return v.show(status, views.Pane(inbox))
 	}
-	page, form, listStatus, err := p.listed(v, queue)
+	list, form, listStatus, err := p.listed(v, queue)
 	if err != nil {
 		return err
 	}
-	inbox.Page, inbox.Filters = page, form
+	inbox.Page, inbox.Filters = list, form
 	if inbox.Asking, err = p.awaitingAnswers(v); err != nil {
 		return err
 	}
@@ -48,11 +48,11 @@ func (p Pages) showInbox(v Visit, status int, open *views.Card) error {
 	if inbox.After == "" && listStatus == http.StatusOK {
 		place = views.AtTheQueuesHead
 	}
-	return p.show(v, max(status, listStatus), views.InboxPage(inbox, place))
+	return v.show(max(status, listStatus), views.InboxPage(inbox, place))
 }
 
 // Next goes on from a request to the one that its signer would answer next, or else to the queue.
-func (p Pages) Next(v Visit) error {
+func (p QueuePages) Next(v Visit) error {
 	done, err := p.Queue.Cards(v.ctx(), v.actor(), gate.Query{IDs: []domain.RequestID{domain.RequestID(domain.Storable(v.Param("id")))}, Brief: true, Limit: 1})
 	if err != nil {
 		return err
@@ -65,19 +65,19 @@ func (p Pages) Next(v Visit) error {
 		return err
 	}
 	path := "/approvals"
-	if next, found := views.NextAfter(done.Cards[0], waiting.Cards); found {
+	if next, found := gate.NextAfter(done.Cards[0], waiting.Cards); found {
 		path = next.ID.Path()
 	}
-	return v.goTo(path + "?" + v.inbox().Query() + "&decided=" + string(done.Cards[0].ID))
+	return v.goTo(path + "?" + inboxOf(v).Query() + "&decided=" + string(done.Cards[0].ID))
 }
 
 // Timeline shows a key's named run.
-func (p Pages) Timeline(v Visit) error {
-	filter := gate.RunFilter{Run: gate.RunKey{Key: domain.KeyName(v.QueryParam("key")), Name: v.QueryParam("run")}, Limit: 2 * pageSize}
+func (p QueuePages) Timeline(v Visit) error {
+	filter := gate.RunFilter{Run: gate.RunKey{Key: domain.KeyName(v.QueryParam("key")), Name: v.QueryParam("run")}, Limit: 2 * listLength}
 	filter.BeforeSeq, _ = strconv.ParseInt(v.QueryParam("before"), 10, 64) // with no place to go on from, it shows the latest
 	timeline, err := p.Queue.Timeline(v.ctx(), v.actor(), filter)
 	if err != nil {
 		return err
 	}
-	return p.show(v, http.StatusOK, views.Timeline(timeline))
+	return v.show(http.StatusOK, views.Timeline(timeline))
 }

@@ -12,7 +12,7 @@ import (
 )
 
 // Keys lists those that the visitor may know of.
-func (p Pages) Keys(v Visit) error {
+func (p PeoplePages) Keys(v Visit) error {
 	keys, err := p.Gate.Keys(v.ctx(), v.actor())
 	if err != nil {
 		return err
@@ -25,12 +25,12 @@ func (p Pages) Keys(v Visit) error {
 			live = append(live, key)
 		}
 	}
-	return p.show(v, http.StatusOK, views.Keys(live, revoked))
+	return v.show(http.StatusOK, views.Keys(live, revoked))
 }
 
 // NewKey makes a key and shows it, once.
-func (p Pages) NewKey(v Visit) error {
-	return p.edit(v, editor{values: fields("use", views.AsAgent+v.QueryParam("name")), view: views.NewKey, save: func(in *typed) error {
+func (p PeoplePages) NewKey(v Visit) error {
+	return v.edit(editor{values: fields("use", views.AsAgent+v.QueryParam("name")), view: views.NewKey, save: func(in *typed) error {
 		key := domain.Key{Name: read(in, "name", workspace.ParseName[domain.KeyName]), Person: v.Person.Email, Kind: domain.KeyCalls}
 		if agent, bound := strings.CutPrefix(in.Get("use"), views.AsAgent); bound {
 			key.Agent = domain.AgentName(agent)
@@ -44,12 +44,12 @@ func (p Pages) NewKey(v Visit) error {
 		if err != nil {
 			return err
 		}
-		return p.show(v, http.StatusOK, views.MadeKey(key, token))
+		return v.show(http.StatusOK, views.MadeKey(key, token))
 	}})
 }
 
 // RevokeKey asks, and then ends a key.
-func (p Pages) RevokeKey(v Visit) error {
+func (p PeoplePages) RevokeKey(v Visit) error {
 	key, err := named(v, domain.NounKey, v.Workspace.Keys)
 	if err := cmp.Or(err, workspace.MayRevoke(v.Workspace.Workspace, v.Person, key)); err != nil {
 		return err
@@ -58,11 +58,11 @@ func (p Pages) RevokeKey(v Visit) error {
 		Title: "Revoke the key " + string(key.Name) + "?", Text: "It stops working at once, and for good. Its waiting requests can no longer run.",
 		Button: "Revoke it", Section: "/keys", Back: "/keys",
 	}
-	return p.afterAsking(v, question, func() error { return p.Workspace.RevokeKey(v.ctx(), v.actor(), key.Name) })
+	return v.confirm(question, func() error { return p.Workspace.RevokeKey(v.ctx(), v.actor(), key.Name) })
 }
 
 // ClearTaint has one of the visitor's keys count as clean again.
-func (p Pages) ClearTaint(v Visit) error {
+func (p PeoplePages) ClearTaint(v Visit) error {
 	if err := p.Gate.ClearTaint(v.ctx(), v.actor(), domain.KeyName(v.QueryParam("name"))); err != nil {
 		return err
 	}
@@ -70,12 +70,12 @@ func (p Pages) ClearTaint(v Visit) error {
 }
 
 // ConnectClaudeCode makes a key for the visitor's Claude Code, and shows what to paste.
-func (p Pages) ConnectClaudeCode(v Visit) error {
-	return p.edit(v, editor{view: views.ConnectClaudeCode, save: func(*typed) error {
+func (p PeoplePages) ConnectClaudeCode(v Visit) error {
+	return v.edit(editor{view: views.ConnectClaudeCode, save: func(*typed) error {
 		token, err := p.Workspace.ConnectClaudeCode(v.ctx(), v.actor(), v.Person.Email)
 		if err != nil {
 			return err
 		}
-		return p.show(v, http.StatusOK, views.ConnectedClaudeCode(token))
+		return v.show(http.StatusOK, views.ConnectedClaudeCode(token))
 	}})
 }

@@ -16,20 +16,20 @@ import (
 const limitsPage = "/money/limits"
 
 // Limits lists the money tools, who signs for money, and the caps.
-func (p Pages) Limits(v Visit) error {
+func (p MoneyPages) Limits(v Visit) error {
 	if err := gate.MaySeeTotals(v.Workspace.Workspace, v.Person); err != nil {
 		return err
 	}
-	return p.show(v, http.StatusOK, views.Limits())
+	return v.show(http.StatusOK, views.Limits())
 }
 
 // NewMoneySigner lets a group or a person sign for money.
-func (p Pages) NewMoneySigner(v Visit) error {
+func (p MoneyPages) NewMoneySigner(v Visit) error {
 	return p.editMoneySigner(v, domain.MoneySigner{}, workspace.AsNew)
 }
 
 // MoneySigner changes their limit.
-func (p Pages) MoneySigner(v Visit) error {
+func (p MoneyPages) MoneySigner(v Visit) error {
 	who := domain.Who(v.QueryParam("name"))
 	signer, mark, err := opened(v, domain.NounMoneySigner, v.Workspace.MoneySigners, who, domain.MoneySigner{Who: who})
 	if err != nil {
@@ -38,13 +38,13 @@ func (p Pages) MoneySigner(v Visit) error {
 	return p.editMoneySigner(v, signer, mark)
 }
 
-func (p Pages) editMoneySigner(v Visit, stored domain.MoneySigner, mark workspace.Mark) error {
+func (p MoneyPages) editMoneySigner(v Visit, stored domain.MoneySigner, mark workspace.Mark) error {
 	view := func(f views.Form) templ.Component { return views.MoneySigner(stored, f) }
 	upTo := workspace.LimitsAsTyped(stored.UpTo)
 	if upTo == "" && mark != workspace.AsNew {
 		upTo = "any"
 	}
-	return p.edit(v, editor{values: fields("up_to", upTo), mark: mark, view: view, save: func(in *typed) error {
+	return v.edit(editor{values: fields("up_to", upTo), mark: mark, view: view, save: func(in *typed) error {
 		signer := domain.MoneySigner{Who: stored.Who}
 		if signer.Who == "" {
 			signer.Who = read(in, "who", domain.ParseWho)
@@ -61,19 +61,19 @@ func (p Pages) editMoneySigner(v Visit, stored domain.MoneySigner, mark workspac
 }
 
 // RemoveMoneySigner takes them off the list.
-func (p Pages) RemoveMoneySigner(v Visit) error {
+func (p MoneyPages) RemoveMoneySigner(v Visit) error {
 	who := domain.Who(v.QueryParam("name"))
-	page := views.Removal{What: v.Workspace.WhoLabel(who) + " from those who sign for money", Section: limitsPage, Back: views.About("/money/signer", who)}
-	return p.remove(v, workspace.MoneySignerRemoval(who), page, nil)
+	asked := views.Removal{What: v.Workspace.WhoLabel(who) + " from those who sign for money", Section: limitsPage, Back: views.About("/money/signer", who)}
+	return p.Removals.remove(v, workspace.MoneySignerRemoval(who), asked, nil)
 }
 
 // NewCap adds a cap.
-func (p Pages) NewCap(v Visit) error {
+func (p MoneyPages) NewCap(v Visit) error {
 	return p.editCap(v, domain.Cap{For: domain.Subject{Kind: domain.ForEveryone}, Per: domain.PerDay}, workspace.AsNew)
 }
 
 // Cap changes one.
-func (p Pages) Cap(v Visit) error {
+func (p MoneyPages) Cap(v Visit) error {
 	name := domain.CapName(v.QueryParam("name"))
 	stored, mark, err := opened(v, domain.NounCap, v.Workspace.Caps, name, domain.Cap{Name: name})
 	if err != nil {
@@ -82,15 +82,15 @@ func (p Pages) Cap(v Visit) error {
 	return p.editCap(v, stored, mark)
 }
 
-func (p Pages) editCap(v Visit, stored domain.Cap, mark workspace.Mark) error {
+func (p MoneyPages) editCap(v Visit, stored domain.Cap, mark workspace.Mark) error {
 	values := fields("max", workspace.LimitsAsTyped(stored.Max), "per", string(stored.Per), "for", stored.For.String(), "each", switched(stored.Each != ""))
 	if stored.Tool != "" {
 		values.Set("tool", views.AboutTool+string(stored.Tool))
 	} else if stored.Module != "" {
 		values.Set("tool", views.AboutModule+string(stored.Module))
 	}
-	return p.edit(v, editor{values: values, mark: mark, view: func(f views.Form) templ.Component { return views.Cap(stored, f) }, save: func(in *typed) error {
-		c := in.cap(stored.Name)
+	return v.edit(editor{values: values, mark: mark, view: func(f views.Form) templ.Component { return views.Cap(stored, f) }, save: func(in *typed) error {
+		c := readCap(in, stored.Name)
 		if in.err != nil {
 			return in.err
 		}
@@ -101,7 +101,7 @@ func (p Pages) editCap(v Visit, stored domain.Cap, mark workspace.Mark) error {
 	}})
 }
 
-func (in *typed) cap(name domain.CapName) domain.Cap {
+func readCap(in *typed, name domain.CapName) domain.Cap {
 	c := domain.Cap{Name: name}
 	if name == "" {
 		c.Name = read(in, "name", workspace.ParseName[domain.CapName])
@@ -120,17 +120,8 @@ func (in *typed) cap(name domain.CapName) domain.Cap {
 	return c
 }
 
-// inField moves an error to the field that stands for another in a form.
-func inField(err error, from, to string) error {
-	if failed := *domain.Coded(err); failed.Field == from {
-		failed.Field = to
-		return &failed
-	}
-	return err
-}
-
 // RemoveCap removes one.
-func (p Pages) RemoveCap(v Visit) error {
+func (p MoneyPages) RemoveCap(v Visit) error {
 	name := domain.CapName(v.QueryParam("name"))
-	return p.remove(v, workspace.CapRemoval(name), views.Removal{What: "the cap " + string(name), Section: limitsPage, Back: views.About("/cap", name)}, nil)
+	return p.Removals.remove(v, workspace.CapRemoval(name), views.Removal{What: "the cap " + string(name), Section: limitsPage, Back: views.About("/cap", name)}, nil)
 }

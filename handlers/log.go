@@ -21,7 +21,7 @@ import (
 	"github.com/countersign/countersign/views"
 )
 
-func (v Visit) logFilter() (audit.Filter, views.Form) {
+func logFilter(v Visit) (audit.Filter, views.Form) {
 	in := &typed{Values: url.Values{}}
 	for _, name := range []string{"q", "kind", "event", "person", "agent", "tool", "call", "from", "to"} {
 		maps.Copy(in.Values, fields(name, strings.TrimSpace(v.QueryParam(name))))
@@ -42,25 +42,25 @@ func (v Visit) logFilter() (audit.Filter, views.Form) {
 }
 
 // ShowLog shows one page of the log, newest first.
-func (p Pages) ShowLog(v Visit) error {
-	filter, form := v.logFilter()
-	page := views.LogPage{Key: p.Log.PublicKey()}
+func (p LogPages) ShowLog(v Visit) error {
+	filter, form := logFilter(v)
+	shown := views.LogPage{Key: p.Log.PublicKey()}
 	if form.Failed.Code != "" {
-		return p.show(v, http.StatusBadRequest, views.Log(page, form))
+		return v.show(http.StatusBadRequest, views.Log(shown, form))
 	}
 	filter.Through, _ = strconv.ParseInt(v.QueryParam("through"), 10, 64) // with no place to go on from, it starts at the top
 	var err error
-	if page.Records, page.Next, err = p.searchLog(v, filter, form.Get("q")); err != nil {
+	if shown.Records, shown.Next, err = p.searchLog(v, filter, form.Get("q")); err != nil {
 		return err
 	}
-	if page.Latest, err = p.Log.Checkpoint(v.ctx(), v.actor()); err != nil {
+	if shown.Latest, err = p.Log.Checkpoint(v.ctx(), v.actor()); err != nil {
 		return err
 	}
-	return p.show(v, http.StatusOK, views.Log(page, form))
+	return v.show(http.StatusOK, views.Log(shown, form))
 }
 
 // logLineHas makes a test for the words of a search. It looks at the line as it is shown, so it finds whatever a reader can copy from there.
-func (v Visit) logLineHas(search string) func(audit.Record) bool {
+func logLineHas(v Visit, search string) func(audit.Record) bool {
 	fold := func(text string) string { return exact.Fold(norm.NFC.String(strings.ReplaceAll(text, "’", "'"))) }
 	words := strings.FieldsFunc(fold(search), func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(`"“”„…·`, r) })
 	return func(r audit.Record) bool {
@@ -73,16 +73,16 @@ func (v Visit) logLineHas(search string) func(audit.Record) bool {
 }
 
 // searchLog gives a page of entries, and where the next starts. No index knows sentences, so it reads for a while, and then says how far it came.
-func (p Pages) searchLog(v Visit, filter audit.Filter, search string) (found []audit.Record, next int64, err error) {
+func (p LogPages) searchLog(v Visit, filter audit.Filter, search string) (found []audit.Record, next int64, err error) {
 	const readFor = 2 * time.Second
-	matches, started := v.logLineHas(search), time.Now()
-	for filter.NewestFirst, filter.Limit = true, pageSize+1; ; filter.Limit = 500 {
+	matches, started := logLineHas(v, search), time.Now()
+	for filter.NewestFirst, filter.Limit = true, listLength+1; ; filter.Limit = 500 {
 		records, err := p.Log.Records(v.ctx(), v.actor(), filter)
 		for _, record := range records {
 			if !matches(record) {
 				continue
 			}
-			if len(found) == pageSize {
+			if len(found) == listLength {
 				return found, record.Seq, nil
 			}
 			found = append(found, record)
@@ -97,14 +97,14 @@ func (p Pages) searchLog(v Visit, filter audit.Filter, search string) (found []a
 }
 
 // ExportLog streams every entry that the filters let through, oldest first, as JSON Lines.
-func (p Pages) ExportLog(v Visit) error {
-	filter, form := v.logFilter()
+func (p LogPages) ExportLog(v Visit) error {
+	filter, form := logFilter(v)
 	if filter.Limit = 200; form.Failed.Code != "" {
 		return &form.Failed
 	}
 	v.Response().Header().Set("Content-Type", "application/jsonl")
 	v.download("log.jsonl")
-	for out, matches := json.NewEncoder(v.Response()), v.logLineHas(form.Get("q")); ; {
+	for out, matches := json.NewEncoder(v.Response()), logLineHas(v, form.Get("q")); ; {
 		records, err := p.Log.Records(v.ctx(), v.actor(), filter)
 		if err != nil {
 			breakOff(v, err)
@@ -125,7 +125,7 @@ func (p Pages) ExportLog(v Visit) error {
 }
 
 // Checkpoint downloads the latest.
-func (p Pages) Checkpoint(v Visit) error {
+func (p LogPages) Checkpoint(v Visit) error {
 	checkpoint, err := p.Log.Checkpoint(v.ctx(), v.actor())
 	if err != nil {
 		return err
@@ -135,7 +135,7 @@ func (p Pages) Checkpoint(v Visit) error {
 }
 
 // ExportEvidence streams the signed requests of some days, for an auditor.
-func (p Pages) ExportEvidence(v Visit) error {
+func (p LogPages) ExportEvidence(v Visit) error {
 	in := &typed{Values: v.QueryParams()}
 	from, before, err := domain.Span(read(in, "from", domain.ParseDate), read(in, "to", domain.ParseDate), v.Workspace.Settings.Zone())
 	if in.err != nil {

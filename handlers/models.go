@@ -15,15 +15,15 @@ import (
 )
 
 // ModelList lists the model connections.
-func (p Pages) ModelList(v Visit) error { return p.show(v, http.StatusOK, views.Models()) }
+func (p SettingsPages) ModelList(v Visit) error { return v.show(http.StatusOK, views.Models()) }
 
 // NewModel adds one.
-func (p Pages) NewModel(v Visit) error {
+func (p SettingsPages) NewModel(v Visit) error {
 	return p.editModel(v, domain.Model{API: domain.APIAnthropic}, workspace.AsNew)
 }
 
 // Model changes one.
-func (p Pages) Model(v Visit) error {
+func (p SettingsPages) Model(v Visit) error {
 	model, err := named(v, domain.NounModel, v.Workspace.Models)
 	if err != nil {
 		return err
@@ -31,9 +31,9 @@ func (p Pages) Model(v Visit) error {
 	return p.editModel(v, model, workspace.MarkOf(model))
 }
 
-func (p Pages) editModel(v Visit, stored domain.Model, mark workspace.Mark) error {
+func (p SettingsPages) editModel(v Visit, stored domain.Model, mark workspace.Mark) error {
 	view := func(f views.Form) templ.Component { return views.Model(stored, f, false, nil) }
-	return p.edit(v, editor{values: modelFields(stored), mark: mark, view: view, save: func(in *typed) error {
+	return v.edit(editor{values: modelFields(stored), mark: mark, view: view, save: func(in *typed) error {
 		model := p.readModel(in, stored)
 		if in.err != nil {
 			return in.err
@@ -53,7 +53,7 @@ func modelFields(model domain.Model) url.Values {
 }
 
 // readModel keeps the key that there was, unless it would go to another server.
-func (p Pages) readModel(in *typed, stored domain.Model) domain.Model {
+func (p SettingsPages) readModel(in *typed, stored domain.Model) domain.Model {
 	model := stored
 	if model.Name == "" {
 		model.Name = read(in, "name", workspace.ParseName[domain.ModelName])
@@ -71,7 +71,7 @@ func (p Pages) readModel(in *typed, stored domain.Model) domain.Model {
 }
 
 // testModel shows a connection that has just been saved, with how its test went.
-func (p Pages) testModel(v Visit, name domain.ModelName) error {
+func (p SettingsPages) testModel(v Visit, name domain.ModelName) error {
 	saved, err := p.Workspace.Fresh(v.ctx())
 	if err != nil {
 		return err
@@ -83,11 +83,11 @@ func (p Pages) testModel(v Visit, name domain.ModelName) error {
 	if err != nil {
 		form.Failed.Message = "It is saved, and the test failed: " + err.Error()
 	}
-	return p.show(v, http.StatusOK, views.Model(model, form, err == nil, names))
+	return v.show(http.StatusOK, views.Model(model, form, err == nil, names))
 }
 
 // RemoveModel says what that affects, and then does it.
-func (p Pages) RemoveModel(v Visit) error {
+func (p SettingsPages) RemoveModel(v Visit) error {
 	name := domain.ModelName(v.QueryParam("name"))
-	return p.remove(v, workspace.ModelRemoval(name), views.Removal{What: "the connection " + string(name), Section: "/settings", Back: views.About("/model", name)}, nil)
+	return p.Removals.remove(v, workspace.ModelRemoval(name), views.Removal{What: "the connection " + string(name), Section: "/settings", Back: views.About("/model", name)}, nil)
 }

@@ -19,16 +19,18 @@ import (
 )
 
 // Modules lists them.
-func (p Pages) Modules(v Visit) error { return p.show(v, http.StatusOK, views.Modules(p.modules(v))) }
+func (p ModulesPages) Modules(v Visit) error {
+	return v.show(http.StatusOK, views.Modules(p.modules(v)))
+}
 
-func (p Pages) modules(v Visit) (modules []views.Module) {
+func (p ModulesPages) modules(v Visit) (modules []views.Module) {
 	for _, name := range slices.Sorted(maps.Keys(v.Workspace.Modules)) {
 		modules = append(modules, p.moduleOf(v, v.Workspace.Modules[name]))
 	}
 	return modules
 }
 
-func (p Pages) moduleOf(v Visit, module domain.Module) views.Module {
+func (p ModulesPages) moduleOf(v Visit, module domain.Module) views.Module {
 	shown := views.Module{Module: module, Health: p.Connectors.Health(v.Workspace.Workspace, module.Name), HeaderNames: p.Workspace.HeaderNames(module.Headers)}
 	shown.Report = p.Connectors.Report(v.Workspace.Workspace, module.Name)
 	for _, tool := range v.Workspace.Tools {
@@ -41,15 +43,15 @@ func (p Pages) moduleOf(v Visit, module domain.Module) views.Module {
 }
 
 // NewModule adds a caller-run module.
-func (p Pages) NewModule(v Visit) error {
-	return p.edit(v, editor{view: views.NewModule, save: func(in *typed) error {
+func (p ModulesPages) NewModule(v Visit) error {
+	return v.edit(editor{view: views.NewModule, save: func(in *typed) error {
 		module := domain.NewModule(read(in, "name", workspace.ParseModuleName))
 		module.Sensitivity = read(in, "sensitivity", domain.ParseSensitivity)
 		return p.saveModule(v, in, module, nil)
 	}})
 }
 
-func (p Pages) saveModule(v Visit, in *typed, module domain.Module, offered map[domain.ToolName]domain.Definition) error {
+func (p ModulesPages) saveModule(v Visit, in *typed, module domain.Module, offered map[domain.ToolName]domain.Definition) error {
 	if in.err != nil {
 		return in.err
 	}
@@ -63,12 +65,12 @@ func (p Pages) saveModule(v Visit, in *typed, module domain.Module, offered map[
 }
 
 // ModuleSettings is the Settings tab.
-func (p Pages) ModuleSettings(v Visit) error {
+func (p ModulesPages) ModuleSettings(v Visit) error {
 	module, err := named(v, domain.NounModule, v.Workspace.Modules)
 	if err != nil {
 		return err
 	}
-	return p.edit(v, editor{
+	return v.edit(editor{
 		values: fields("state", string(module.State), "sensitivity", cmp.Or(string(module.Sensitivity), "none"), "url", module.URL, "header", append(p.Workspace.HeaderNames(module.Headers), usualHeader)[0],
 			"trusted", switched(module.Trusted), "timeout", module.Timeout.String(), "keep", strconv.Itoa(module.Keep),
 			"trusted_domains", strings.Join(module.TrustedDomains, "\n"), "start_timeout", domain.Duration(module.TimeToStart()).String(),
@@ -80,10 +82,10 @@ func (p Pages) ModuleSettings(v Visit) error {
 			next := module
 			next.State, next.Sensitivity = read(in, "state", domain.ParseModuleState), read(in, "sensitivity", domain.ParseSensitivity)
 			if module.URL != "" {
-				next.Endpoint = p.readEndpoint(in, module.Endpoint)
+				next.Endpoint = p.readEndpoint(v, in, module.Endpoint)
 			}
 			if module.IsConnector() {
-				in.connectorSettings(&next)
+				readConnectorSettings(in, &next)
 			}
 			if module.Answers() {
 				next.Trusted, next.Timeout, next.Keep = in.on("trusted"), read(in, "timeout", workspace.ParseTimeout), read(in, "keep", workspace.ParseKeep)
@@ -94,7 +96,7 @@ func (p Pages) ModuleSettings(v Visit) error {
 	})
 }
 
-func (in *typed) connectorSettings(module *domain.Module) {
+func readConnectorSettings(in *typed, module *domain.Module) {
 	personal := func(field string) domain.Sharing {
 		if in.on(field) {
 			return domain.Personal
@@ -113,16 +115,16 @@ func (in *typed) connectorSettings(module *domain.Module) {
 }
 
 // ModuleLog shows what a connector's server has said outside the protocol.
-func (p Pages) ModuleLog(v Visit) error {
+func (p ModulesPages) ModuleLog(v Visit) error {
 	module, err := named(v, domain.NounModule, v.Workspace.Modules)
 	if err != nil {
 		return err
 	}
-	return p.show(v, http.StatusOK, views.ModuleLog(p.moduleOf(v, module)))
+	return v.show(http.StatusOK, views.ModuleLog(p.moduleOf(v, module)))
 }
 
 // CheckModule asks a connector for its tools now. Its page then shows how that went.
-func (p Pages) CheckModule(v Visit) error {
+func (p ModulesPages) CheckModule(v Visit) error {
 	module, err := named(v, domain.NounModule, v.Workspace.Modules)
 	if err != nil {
 		return err
@@ -132,17 +134,17 @@ func (p Pages) CheckModule(v Visit) error {
 }
 
 // RemoveModule says what that affects, and then does it.
-func (p Pages) RemoveModule(v Visit) error {
+func (p ModulesPages) RemoveModule(v Visit) error {
 	name := domain.ModuleName(v.QueryParam("name"))
-	page := views.Removal{What: "module " + string(name), Section: "/modules", Back: views.About("/module", name)}
-	return p.remove(v, workspace.ModuleRemoval(name), page, &gate.Match{Module: name})
+	asked := views.Removal{What: "module " + string(name), Section: "/modules", Back: views.About("/module", name)}
+	return p.Removals.remove(v, workspace.ModuleRemoval(name), asked, &gate.Match{Module: name})
 }
 
 // ConnectDatabase gives the data module the user's own PostgreSQL, once that has been tested.
-func (p Pages) ConnectDatabase(v Visit) error {
+func (p ModulesPages) ConnectDatabase(v Visit) error {
 	module := v.Workspace.Modules[domain.ModuleData]
 	view := func(f views.Form) templ.Component { return views.Database(p.moduleOf(v, module), f) }
-	return p.edit(v, editor{view: view, save: func(in *typed) error {
+	return v.edit(editor{view: view, save: func(in *typed) error {
 		address := strings.TrimSpace(in.Get("secret"))
 		if in.on("remove") {
 			address = ""

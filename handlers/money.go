@@ -9,7 +9,7 @@ import (
 	"github.com/countersign/countersign/views"
 )
 
-func (p Pages) moneyReport(v Visit) (insight.MoneyReport, error) {
+func (p MoneyPages) moneyReport(v Visit) (insight.MoneyReport, error) {
 	in := &typed{Values: v.QueryParams()}
 	from, to := readIfGiven(in, "from", domain.ParseDate), readIfGiven(in, "to", domain.ParseDate)
 	if in.err != nil {
@@ -19,19 +19,19 @@ func (p Pages) moneyReport(v Visit) (insight.MoneyReport, error) {
 }
 
 // Money shows what was paid, and how much of each cap is used.
-func (p Pages) Money(v Visit) error {
+func (p MoneyPages) Money(v Visit) error {
 	report, err := p.moneyReport(v)
 	if err == nil {
-		return p.show(v, http.StatusOK, views.Money(report, views.Form{Values: url.Values{"from": {string(report.From)}, "to": {string(report.To)}}}))
+		return v.show(http.StatusOK, views.Money(report, views.Form{Values: url.Values{"from": {string(report.From)}, "to": {string(report.To)}}}))
 	}
 	if failed := domain.Coded(err); failed.Field != "" {
-		return p.show(v, http.StatusBadRequest, views.Money(insight.MoneyReport{}, views.Form{Values: v.QueryParams(), Failed: *failed}))
+		return v.show(http.StatusBadRequest, views.Money(insight.MoneyReport{}, views.Form{Values: v.QueryParams(), Failed: *failed}))
 	}
 	return err
 }
 
 // ExportMoney is the same as CSV: the totals and the caps or, if asked for, each payment.
-func (p Pages) ExportMoney(v Visit) error {
+func (p MoneyPages) ExportMoney(v Visit) error {
 	report, err := p.moneyReport(v)
 	if err != nil {
 		return err
@@ -42,7 +42,7 @@ func (p Pages) ExportMoney(v Visit) error {
 	}
 	out := v.downloadCSV(name)
 	for _, row := range rows {
-		if _, err := out.Write(csvLine(row)); err != nil {
+		if _, err := out.Write(views.Line(row)); err != nil {
 			breakOff(v, err)
 		}
 	}

@@ -16,7 +16,7 @@ import (
 )
 
 // SetUpMoney asks a few questions about a money tool: what it pays, who signs, and within what limits.
-func (p Pages) SetUpMoney(v Visit) error {
+func (p MoneyPages) SetUpMoney(v Visit) error {
 	tool, err := named(v, domain.NounTool, v.Workspace.Tools)
 	if err != nil {
 		return err
@@ -27,11 +27,11 @@ func (p Pages) SetUpMoney(v Visit) error {
 		shown.Takes = policy.ProposeTakes(tool.Pinned)
 	}
 	view := func(f views.Form) templ.Component { return views.MoneySetup(tool, f) }
-	return p.edit(v, editor{values: setupFields(shown), mark: workspace.MarkOf(stored), view: view, save: func(in *typed) error {
+	return v.edit(editor{values: setupFields(shown), mark: workspace.MarkOf(stored), view: view, save: func(in *typed) error {
 		if in.on(views.RedrawField) {
-			return p.show(v, http.StatusOK, view(views.Form{Values: in.Values}))
+			return v.show(http.StatusOK, view(views.Form{Values: in.Values}))
 		}
-		setup := in.moneySetup(len(stored.Routes))
+		setup := readMoneySetup(in, len(stored.Routes))
 		if err := cmp.Or(in.unchanged(workspace.MarkOf(stored)), in.err); err != nil { // it may have been for other rules
 			return err
 		}
@@ -57,7 +57,7 @@ func setupFields(setup workspace.MoneySetup) url.Values {
 	return values
 }
 
-func (in *typed) moneySetup(routes int) workspace.MoneySetup {
+func readMoneySetup(in *typed, routes int) workspace.MoneySetup {
 	parseArg := workspace.ParseName[string]
 	setup := workspace.MoneySetup{
 		Takes: domain.Takes{

@@ -15,17 +15,15 @@ import (
 
 const ownChannelsPath = "/notifications/channels"
 
-func (p Pages) ownChannels(v Visit) (own views.OwnChannels, values url.Values, err error) {
-	own.PushKey = p.Channels.Push.PublicKey()
+func (p NoticesPages) ownChannels(v Visit) (own views.OwnChannels, values url.Values, err error) {
+	own.PushKey = p.Push.PublicKey()
 	if own.Contacts, err = p.Notices.ContactsOf(v.ctx(), v.actor()); err != nil {
 		return own, nil, err
 	}
 	if own.Health, err = p.Notices.Health(v.ctx(), v.actor()); err != nil {
 		return own, nil, err
 	}
-	if own.Telegram, err = p.Notices.LinkOf(v.ctx(), v.actor()); err != nil {
-		return own, nil, err
-	}
+
 	chosen, err := p.Notices.PreferencesOf(v.ctx(), v.actor())
 	values = fields("quiet_from", string(chosen.QuietFrom), "quiet_to", string(chosen.QuietTo), "zone", cmp.Or(chosen.Zone, v.zone().String()), "digest", switched(chosen.Digest))
 	values["channels"] = texts(allChannelsBut(texts(chosen.Muted)))
@@ -37,12 +35,12 @@ func allChannelsBut(some []string) []domain.Channel {
 }
 
 // OwnChannels is where the visitor says where and when they hear of things.
-func (p Pages) OwnChannels(v Visit) error {
+func (p NoticesPages) OwnChannels(v Visit) error {
 	own, values, err := p.ownChannels(v)
 	if err != nil {
 		return err
 	}
-	return p.edit(v, editor{values: values, view: own.Page, save: func(in *typed) error {
+	return v.edit(editor{values: values, view: own.Page, save: func(in *typed) error {
 		chosen := notify.Preferences{
 			Muted: allChannelsBut(in.Values["channels"]), Digest: in.on("digest"), Zone: readIfGiven(in, "zone", workspace.ParseZoneName),
 			QuietFrom: readIfGiven(in, "quiet_from", notify.ParseTimeOfDay), QuietTo: readIfGiven(in, "quiet_to", notify.ParseTimeOfDay),
@@ -58,7 +56,7 @@ func (p Pages) OwnChannels(v Visit) error {
 }
 
 // afterChannelAction goes back to the visitor's channels, which say what was done or why not.
-func (p Pages) afterChannelAction(v Visit, what views.Done, failed error) error {
+func (p NoticesPages) afterChannelAction(v Visit, what views.Done, failed error) error {
 	if failed == nil {
 		return v.done(what, ownChannelsPath)
 	}
@@ -66,28 +64,26 @@ func (p Pages) afterChannelAction(v Visit, what views.Done, failed error) error 
 	if err != nil {
 		return err
 	}
-	return p.show(v, problem.Of(v, failed).Status, own.Page(views.Form{Values: values, Failed: *domain.Coded(failed)}))
+	return v.show(problem.Of(v, failed).Status, own.Page(views.Form{Values: values, Failed: *domain.Coded(failed)}))
 }
 
-// LinkSlack shows a code to send to the app.
-func (p Pages) LinkSlack(v Visit) error {
-	bot, err := p.Channels.Slack.Name(v.ctx())
+// LinkChat shows a code to send to a chat's program.
+func (p NoticesPages) LinkChat(v Visit) error {
+	invitation, err := p.Notices.Invite(v.ctx(), v.actor(), domain.Channel(v.FormValue("channel")))
 	if err != nil {
-		return p.afterChannelAction(v, "", domain.Errorf(domain.CodeUpstreamFailed, "%v", err))
+		return p.afterChannelAction(v, "", err)
 	}
 	own, values, err := p.ownChannels(v)
-	if own.Slack.Bot = bot; err == nil {
-		own.Slack.Code, err = p.Notices.NewSlackCode(v.ctx(), v.actor())
-	}
 	if err != nil {
 		return err
 	}
-	return p.show(v, http.StatusOK, own.Page(views.Form{Values: values}))
+	own.Invitation = invitation
+	return v.show(http.StatusOK, own.Page(views.Form{Values: values}))
 }
 
 // AddDevice has push notices sent to the visitor's browser.
-func (p Pages) AddDevice(v Visit) error {
-	device, err := p.Channels.Push.Device(v.ctx(), v.FormValue("subscription"))
+func (p NoticesPages) AddDevice(v Visit) error {
+	device, err := p.Push.Device(v.ctx(), v.FormValue("subscription"))
 	if err == nil {
 		label, _ := workspace.ParseName[string](v.FormValue("label")) // any will do
 		device.Label = cmp.Or(label, "A browser")
@@ -96,9 +92,9 @@ func (p Pages) AddDevice(v Visit) error {
 	return p.afterChannelAction(v, views.Saved, err)
 }
 
-// RemoveContact ends one of the visitor's devices, or their link to Slack.
-func (p Pages) RemoveContact(v Visit) error {
-	channel, err := domain.ParseChoice("channel", v.FormValue("channel"), domain.ViaSlack, domain.ViaPush)
+// RemoveContact ends one of the visitor's devices, or their link to a chat.
+func (p NoticesPages) RemoveContact(v Visit) error {
+	channel, err := domain.ParseChoice("channel", v.FormValue("channel"), domain.PersonalChannels()...)
 	if err == nil {
 		err = p.Notices.RemoveContact(v.ctx(), v.actor(), channel, v.FormValue("address"))
 	}
@@ -106,6 +102,6 @@ func (p Pages) RemoveContact(v Visit) error {
 }
 
 // SendTest sends the visitor a message on one channel.
-func (p Pages) SendTest(v Visit) error {
+func (p NoticesPages) SendTest(v Visit) error {
 	return p.afterChannelAction(v, views.Tested, p.Notices.SendTest(v.ctx(), v.actor(), domain.Channel(v.FormValue("channel"))))
 }

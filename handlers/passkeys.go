@@ -9,7 +9,7 @@ import (
 	"github.com/countersign/countersign/views"
 )
 
-func (p Pages) keyring(v Visit) (k views.Keyring, err error) {
+func (p AccountPages) keyring(v Visit) (k views.Keyring, err error) {
 	if k.Passkeys, err = p.Passkeys.Of(v.ctx(), v.Person.Email); err != nil {
 		return k, err
 	}
@@ -20,7 +20,7 @@ func (p Pages) keyring(v Visit) (k views.Keyring, err error) {
 }
 
 // AddPasskey stores the one that the browser has just made.
-func (p Pages) AddPasskey(v Visit) error {
+func (p AccountPages) AddPasskey(v Visit) error {
 	name, err := workspace.ParseName[string](cmp.Or(strings.TrimSpace(v.FormValue("name")), "Passkey"))
 	if err != nil {
 		return domain.Errorf(domain.CodeInvalid, "%v", err)
@@ -31,16 +31,8 @@ func (p Pages) AddPasskey(v Visit) error {
 	return v.done(views.Saved, "/account")
 }
 
-// ConfirmPasskey is the owner's word for someone's first passkey.
-func (p Pages) ConfirmPasskey(v Visit) error {
-	if err := p.Passkeys.Confirm(v.ctx(), v.actor(), v.FormValue("id")); err != nil {
-		return err
-	}
-	return v.done(views.Saved, views.About("/person", v.QueryParam("name")))
-}
-
 // RemovePasskey asks, and then takes one of the visitor's away.
-func (p Pages) RemovePasskey(v Visit) error {
+func (p AccountPages) RemovePasskey(v Visit) error {
 	passkeys, err := p.Passkeys.Of(v.ctx(), v.Person.Email)
 	if err != nil {
 		return err
@@ -52,5 +44,5 @@ func (p Pages) RemovePasskey(v Visit) error {
 			question.Text += " You cannot sign for money until you have, and the owner has confirmed it."
 		}
 	}
-	return p.afterAsking(v, question, func() error { return p.Passkeys.Remove(v.ctx(), v.actor(), v.Session, v.FormValue("id")) })
+	return v.confirm(question, func() error { return p.Passkeys.Remove(v.ctx(), v.actor(), v.Session, v.FormValue("id")) })
 }

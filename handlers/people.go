@@ -15,18 +15,18 @@ import (
 )
 
 // People lists them.
-func (p Pages) People(v Visit) error {
+func (p PeoplePages) People(v Visit) error {
 	withPassword, err := p.Accounts.WithPassword(v.ctx(), v.actor())
 	withIdentity, failed := p.withIdentity(v)
 	if err := cmp.Or(err, failed); err != nil {
 		return err
 	}
-	return p.show(v, http.StatusOK, views.People(append(withPassword, withIdentity...)))
+	return v.show(http.StatusOK, views.People(append(withPassword, withIdentity...)))
 }
 
 // NewPerson adds someone, and invites them: with a link to choose a password, unless they have single sign-on.
-func (p Pages) NewPerson(v Visit) error {
-	return p.edit(v, editor{values: fields("role", string(domain.RoleMember)), view: views.NewPerson, save: func(in *typed) error {
+func (p PeoplePages) NewPerson(v Visit) error {
+	return v.edit(editor{values: fields("role", string(domain.RoleMember)), view: views.NewPerson, save: func(in *typed) error {
 		email := read(in, "email", domain.ParseEmail)
 		if err := p.savePerson(v, in, email); err != nil {
 			return err
@@ -41,7 +41,7 @@ func (p Pages) NewPerson(v Visit) error {
 	}})
 }
 
-func (p Pages) savePerson(v Visit, in *typed, email domain.Email) error {
+func (p PeoplePages) savePerson(v Visit, in *typed, email domain.Email) error {
 	person := domain.Person{
 		Email: email, Name: readIfGiven(in, "name", workspace.ParseName[string]), Role: read(in, "role", domain.ParseRole),
 		Modules: readAll(in, "modules", workspace.ParseModuleName), Active: !in.on("deactivated"),
@@ -53,7 +53,7 @@ func (p Pages) savePerson(v Visit, in *typed, email domain.Email) error {
 }
 
 // Person changes someone.
-func (p Pages) Person(v Visit) error {
+func (p PeoplePages) Person(v Visit) error {
 	person, err := named(v, domain.NounPerson, v.Workspace.People)
 	if err != nil {
 		return err
@@ -68,7 +68,7 @@ func (p Pages) Person(v Visit) error {
 	}
 	values := fields("name", person.Name, "role", string(person.Role), "deactivated", switched(!person.Active))
 	values["modules"] = texts(person.Modules)
-	return p.edit(v, editor{
+	return v.edit(editor{
 		values: values, mark: workspace.MarkOf(person),
 		view: func(f views.Form) templ.Component {
 			return views.Person(person, slices.Contains(withIdentity, person.Email), unconfirmed, f)
@@ -86,11 +86,11 @@ func (p Pages) Person(v Visit) error {
 }
 
 // PasswordLink makes a new link for someone.
-func (p Pages) PasswordLink(v Visit) error {
+func (p PeoplePages) PasswordLink(v Visit) error {
 	return p.showLink(v, notify.Reset, domain.Email(v.QueryParam("name")))
 }
 
-func (p Pages) showLink(v Visit, kind notify.Kind, person domain.Email) error {
+func (p PeoplePages) showLink(v Visit, kind notify.Kind, person domain.Email) error {
 	link, err := p.Accounts.NewLink(v.ctx(), v.actor(), account.ForPassword, person)
 	if err == nil {
 		err = p.mailLink(v, kind, person, link)
@@ -98,12 +98,36 @@ func (p Pages) showLink(v Visit, kind notify.Kind, person domain.Email) error {
 	if err != nil {
 		return err
 	}
-	return p.show(v, http.StatusOK, views.Invitation(person, p.addressOf(link)))
+	return v.show(http.StatusOK, views.Invitation(person, link.URL(v.Site.PublicURL)))
 }
 
-func (p Pages) mailLink(v Visit, kind notify.Kind, person domain.Email, link account.LinkToken) error {
-	if !v.Workspace.Settings.Offers(domain.ViaMail) {
+func (p PeoplePages) mailLink(v Visit, kind notify.Kind, person domain.Email, link account.LinkToken) error {
+	if !v.Workspace.Settings.Offers(domain.ChannelMail) {
 		return nil
 	}
-	return p.Notices.MailLink(v.ctx(), kind, person, p.addressOf(link))
+	return p.Notices.MailLink(v.ctx(), kind, person, link.URL(v.Site.PublicURL))
+}
+
+// ConfirmPasskey is the owner's word for someone's first passkey.
+func (p PeoplePages) ConfirmPasskey(v Visit) error {
+	if err := p.Passkeys.Confirm(v.ctx(), v.actor(), v.FormValue("id")); err != nil {
+		return err
+	}
+	return v.done(views.Saved, views.About("/person", v.QueryParam("name")))
+}
+
+// ForgetIdentity unties a person from their account at the provider.
+func (p PeoplePages) ForgetIdentity(v Visit) error {
+	person := domain.Email(v.QueryParam("name"))
+	if err := p.SSO.Forget(v.ctx(), v.actor(), person); err != nil {
+		return err
+	}
+	return v.done(views.Saved, views.About("/person", person))
+}
+
+func (p PeoplePages) withIdentity(v Visit) ([]domain.Email, error) {
+	if !v.Workspace.Settings.SSO.On() {
+		return nil, nil
+	}
+	return p.SSO.WithIdentity(v.ctx(), v.actor())
 }

@@ -15,22 +15,22 @@ import (
 )
 
 // Pipelines lists them, and their latest runs.
-func (p Pages) Pipelines(v Visit) error {
+func (p HostedPages) Pipelines(v Visit) error {
 	latest, err := p.runList(v, hosted.Filter{Via: domain.ViaPipeline, Topmost: true})
 	if err != nil {
 		return err
 	}
-	return p.show(v, http.StatusOK, views.Pipelines(latest))
+	return v.show(http.StatusOK, views.Pipelines(latest))
 }
 
 // Pipeline shows one, and starts it.
-func (p Pages) Pipeline(v Visit) error {
+func (p HostedPages) Pipeline(v Visit) error {
 	pipeline, err := named(v, domain.NounPipeline, v.Workspace.Pipelines)
 	if err != nil {
 		return err
 	}
 	view := func(f views.Form) templ.Component { return views.Pipeline(pipeline, f) }
-	return p.edit(v, editor{mark: workspace.MarkOf(pipeline), view: view, save: func(in *typed) error {
+	return v.edit(editor{mark: workspace.MarkOf(pipeline), view: view, save: func(in *typed) error {
 		run, err := p.Runs.StartPipeline(v.ctx(), v.actor(), pipeline.Name, in.seen(), in.text("input", hosted.MaxPrompt))
 		if err != nil {
 			return err
@@ -40,12 +40,12 @@ func (p Pages) Pipeline(v Visit) error {
 }
 
 // NewPipeline makes one.
-func (p Pages) NewPipeline(v Visit) error {
+func (p HostedPages) NewPipeline(v Visit) error {
 	return p.editPipeline(v, "", stepRows{fields("kind", views.AgentStep)}.into(url.Values{}), workspace.AsNew)
 }
 
 // EditPipeline changes one.
-func (p Pages) EditPipeline(v Visit) error {
+func (p HostedPages) EditPipeline(v Visit) error {
 	pipeline, err := named(v, domain.NounPipeline, v.Workspace.Pipelines)
 	if err != nil {
 		return err
@@ -61,13 +61,13 @@ func (p Pages) EditPipeline(v Visit) error {
 	return p.editPipeline(v, pipeline.Name, rows.into(fields("description", pipeline.Description)), workspace.MarkOf(pipeline))
 }
 
-func (p Pages) editPipeline(v Visit, name domain.PipelineName, values url.Values, mark workspace.Mark) error {
+func (p HostedPages) editPipeline(v Visit, name domain.PipelineName, values url.Values, mark workspace.Mark) error {
 	view := func(f views.Form) templ.Component { return views.EditPipeline(name, f) }
-	return p.edit(v, editor{values: values, mark: mark, view: view, save: func(in *typed) error {
+	return v.edit(editor{values: values, mark: mark, view: view, save: func(in *typed) error {
 		if in.Has("add") || in.Has("drop") || in.Has("up") {
-			return p.show(v, http.StatusOK, view(views.Form{Values: in.takeStepRows().rearranged(in).into(in.Values)}))
+			return v.show(http.StatusOK, view(views.Form{Values: takeStepRows(in).rearranged(in).into(in.Values)}))
 		}
-		pipeline := domain.Pipeline{Name: name, Description: in.text("description", 500), Steps: in.steps()}
+		pipeline := domain.Pipeline{Name: name, Description: in.text("description", 500), Steps: readSteps(in)}
 		if name == "" {
 			pipeline.Name = read(in, "name", workspace.ParseName[domain.PipelineName])
 		}
@@ -81,12 +81,12 @@ func (p Pages) editPipeline(v Visit, name domain.PipelineName, values url.Values
 	}})
 }
 
-func (in *typed) steps() (steps []domain.PipelineStep) {
+func readSteps(in *typed) (steps []domain.PipelineStep) {
 	for i := 0; in.Has(views.Row("kind", i)); i++ {
 		step := domain.PipelineStep{Passers: readAll(in, views.Row("passers", i), domain.ParseEmail)}
 		if in.Get(views.Row("kind", i)) != views.GateStep {
 			step = domain.PipelineStep{
-				Agent: read(in, views.Row("agent", i), workspace.ParseName[domain.AgentName]), Prompt: in.prompt(views.Row("prompt", i)), Plan: in.on(views.Row("plan", i)),
+				Agent: read(in, views.Row("agent", i), workspace.ParseName[domain.AgentName]), Prompt: readPrompt(in, views.Row("prompt", i)), Plan: in.on(views.Row("plan", i)),
 			}
 		}
 		steps = append(steps, step)
@@ -106,7 +106,7 @@ func (rows stepRows) into(values url.Values) url.Values {
 	return values
 }
 
-func (in *typed) takeStepRows() (rows stepRows) {
+func takeStepRows(in *typed) (rows stepRows) {
 	for i := 0; in.Has(views.Row("kind", i)); i++ {
 		row := url.Values{}
 		for _, field := range []string{"kind", "agent", "prompt", "plan", "passers"} {
@@ -132,7 +132,7 @@ func (rows stepRows) rearranged(in *typed) stepRows {
 }
 
 // RemovePipeline asks, and then removes one.
-func (p Pages) RemovePipeline(v Visit) error {
+func (p HostedPages) RemovePipeline(v Visit) error {
 	name := domain.PipelineName(v.QueryParam("name"))
-	return p.remove(v, workspace.PipelineRemoval(name), views.Removal{What: "pipeline " + string(name), Section: "/pipelines", Back: views.About("/pipeline", name)}, nil)
+	return p.Removals.remove(v, workspace.PipelineRemoval(name), views.Removal{What: "pipeline " + string(name), Section: "/pipelines", Back: views.About("/pipeline", name)}, nil)
 }

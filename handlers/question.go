@@ -11,7 +11,7 @@ import (
 )
 
 // Answer answers the question of a signed call's server.
-func (p Pages) Answer(v Visit) error {
+func (p QueuePages) Answer(v Visit) error {
 	form, err := v.FormParams()
 	if err != nil {
 		return domain.Errorf(domain.CodeInvalid, "The form cannot be read.")
@@ -23,8 +23,8 @@ func (p Pages) Answer(v Visit) error {
 			response.Values[id] = values
 		}
 	}
-	card, err := p.Gate.Answer(v.ctx(), v.actor(), v.requestID(), response)
-	shown := v.placed(card)
+	card, err := p.Gate.Answer(v.ctx(), v.actor(), requestID(v), response)
+	shown := placed(v, card)
 	if err != nil && !domain.HasCode(err, domain.CodeChanged) {
 		shown.Answering = views.Form{Values: form, Failed: *domain.Coded(err)}
 		shown.Answering.Failed.Field = views.AnswerField + shown.Answering.Failed.Field
@@ -33,7 +33,7 @@ func (p Pages) Answer(v Visit) error {
 }
 
 // awaitingAnswers lists the signed calls whose server's question the visitor can answer.
-func (p Pages) awaitingAnswers(v Visit) ([]gate.Card, error) {
-	page, err := p.Queue.Cards(v.ctx(), v.actor(), gate.Query{Statuses: []domain.Status{domain.StatusSigned}, Asking: true, Brief: true, Limit: pageSize})
-	return slices.DeleteFunc(page.Cards, func(card gate.Card) bool { return card.AnswerOff != nil }), err
+func (p QueuePages) awaitingAnswers(v Visit) ([]gate.Card, error) {
+	list, err := p.Queue.Cards(v.ctx(), v.actor(), gate.Query{Statuses: []domain.Status{domain.StatusSigned}, Asking: true, Brief: true, Limit: listLength})
+	return slices.DeleteFunc(list.Cards, func(card gate.Card) bool { return card.AnswerOff != nil }), err
 }

@@ -11,23 +11,32 @@ import (
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/gate"
 	"github.com/countersign/countersign/domain/hosted"
+	"github.com/countersign/countersign/domain/insight"
 	"github.com/countersign/countersign/domain/policy"
 	"github.com/countersign/countersign/domain/workspace"
 	"github.com/countersign/countersign/views"
 )
 
+// Removals serves the page that stands before any removal from the workspace.
+type Removals struct {
+	Workspace *workspace.Service
+	Queue     *gate.Queue
+	Runs      *hosted.Engine
+	Insight   *insight.Service
+}
+
 // remove asks first, with what would change and how many of the waiting requests, if any can, would be cancelled.
-func (p Pages) remove(v Visit, removal workspace.Removal, page views.Removal, cancelled *gate.Match) (err error) {
+func (p Removals) remove(v Visit, removal workspace.Removal, asked views.Removal, cancelled *gate.Match) (err error) {
 	revision, refused := p.Workspace.Rehearse(v.ctx(), v.actor(), removal)
 	if refused != nil && !domain.HasCode(refused, domain.CodeCannotHold) {
 		return refused
 	}
-	if page.Changes = revision.Changes; refused == nil {
-		if page.Beyond, err = p.beyond(v, policy.NewSnapshot(revision.Workspace)); err != nil {
+	if asked.Changes = revision.Changes; refused == nil {
+		if asked.Beyond, err = p.beyond(v, policy.NewSnapshot(revision.Workspace)); err != nil {
 			return err
 		}
-		page.Loosenings = policy.Loosenings(v.Workspace.Workspace, revision.Workspace, time.Now())
-		if page.Replay, err = p.replayOf(v, page.Loosenings, revision); err != nil {
+		asked.Loosenings = policy.Loosenings(v.Workspace.Workspace, revision.Workspace, time.Now())
+		if asked.Replay, err = replayOf(v, p.Insight, asked.Loosenings, revision); err != nil {
 			return err
 		}
 	}
@@ -36,16 +45,16 @@ func (p Pages) remove(v Visit, removal workspace.Removal, page views.Removal, ca
 		if err != nil {
 			return err
 		}
-		page.Waiting, page.Caps = waiting.All, capsOn(v.Workspace.Workspace, *cancelled)
+		asked.Waiting, asked.Caps = waiting.All, capsOn(v.Workspace.Workspace, *cancelled)
 	}
-	mark := workspace.MarkOf(page.Changes)
-	return p.edit(v, editor{
+	mark := workspace.MarkOf(asked.Changes)
+	return v.edit(editor{
 		mark: mark,
 		view: func(f views.Form) templ.Component {
 			if refused != nil {
 				f.Failed = *domain.Coded(refused)
 			}
-			return views.Remove(page, f)
+			return views.Remove(asked, f)
 		},
 		save: func(in *typed) error {
 			if refused == nil && in.seen() != mark {
@@ -54,13 +63,13 @@ func (p Pages) remove(v Visit, removal workspace.Removal, page views.Removal, ca
 			if err := p.Workspace.Remove(v.ctx(), v.actor(), removal); err != nil {
 				return err
 			}
-			return v.done(views.Removed, page.Section)
+			return v.done(views.Removed, asked.Section)
 		},
 	})
 }
 
 // beyond finds what a removal does outside the things that it changes.
-func (p Pages) beyond(v Visit, after *policy.Snapshot) (b views.Beyond, err error) {
+func (p Removals) beyond(v Visit, after *policy.Snapshot) (b views.Beyond, err error) {
 	const enough = 1000
 	b.Shifts = v.Workspace.ShiftsTo(after, time.Now())
 	for _, shift := range b.Shifts {
@@ -81,7 +90,7 @@ func (p Pages) beyond(v Visit, after *policy.Snapshot) (b views.Beyond, err erro
 		} else if is.Name != "" {
 			b.Modelless = append(b.Modelless, name)
 		}
-		tasks, err := p.Runs.Tasks(v.ctx(), hosted.TaskFilter{Agent: name, Statuses: unfinished, Limit: enough})
+		tasks, err := p.Runs.Tasks(v.ctx(), hosted.TaskFilter{Agent: name, Statuses: hosted.Unfinished(), Limit: enough})
 		if b.Tasks = append(b.Tasks, tasks...); err != nil {
 			return b, err
 		}
@@ -105,14 +114,4 @@ func capsOn(w *domain.Workspace, removed gate.Match) (names []domain.CapName) {
 	}
 	slices.Sort(names)
 	return names
-}
-
-// afterAsking does something once the question has been answered, and goes back to its section.
-func (p Pages) afterAsking(v Visit, question views.Question, do func() error) error {
-	return p.edit(v, editor{view: func(f views.Form) templ.Component { return views.Confirm(question, f) }, save: func(*typed) error {
-		if err := do(); err != nil {
-			return err
-		}
-		return v.done(views.Removed, question.Section)
-	}})
 }

@@ -11,8 +11,8 @@ import (
 	"github.com/countersign/countersign/views"
 )
 
-// unseen reports whether this form has yet to show the replay of the rule that it now holds.
-func (in *typed) unseen(rule domain.Rule) bool {
+// replayIsUnseen reports whether this form has yet to show the replay of the rule that it now holds.
+func replayIsUnseen(in *typed, rule domain.Rule) bool {
 	rule.Expires = time.Time{} // "in a day" is another time with each post
 	mark := string(workspace.MarkOf(rule))
 	shown := in.Get(views.ReplayedField) == mark
@@ -21,7 +21,7 @@ func (in *typed) unseen(rule domain.Rule) bool {
 }
 
 // loosensWith reports whether saving a rule leads to the page that says what is loosened, which has its replay too.
-func (v Visit) loosensWith(rule domain.Rule) bool {
+func loosensWith(v Visit, rule domain.Rule) bool {
 	rule.ID = cmp.Or(rule.ID, "new")
 	after := v.Workspace.Clone()
 	after.Rules[rule.ID] = rule
@@ -29,7 +29,7 @@ func (v Visit) loosensWith(rule domain.Rule) bool {
 }
 
 // Suggestions lists the rules that would save cards, and those that save none.
-func (p Pages) Suggestions(v Visit) error {
+func (p RulesPages) Suggestions(v Visit) error {
 	suggestions, err := p.Insight.Suggestions(v.ctx(), v.actor())
 	if err != nil {
 		return err
@@ -38,11 +38,11 @@ func (p Pages) Suggestions(v Visit) error {
 	if err != nil {
 		return err
 	}
-	return p.show(v, http.StatusOK, views.Suggestions(suggestions, unused))
+	return v.show(http.StatusOK, views.Suggestions(suggestions, unused))
 }
 
 // Suggestion opens one in the rule form.
-func (p Pages) Suggestion(v Visit) error {
+func (p RulesPages) Suggestion(v Visit) error {
 	suggestions, err := p.Insight.Suggestions(v.ctx(), v.actor())
 	if err != nil {
 		return err

@@ -21,7 +21,7 @@ func routingFields(rule domain.Rule) url.Values {
 	return values
 }
 
-func (in *typed) routed(rule domain.Rule) domain.Rule {
+func readRouting(in *typed, rule domain.Rule) domain.Rule {
 	rule.Routing = domain.Routing{
 		Approvers: readAll(in, "approvers", domain.ParseWho), NotOwn: in.on("not_own"), Waits: readIfGiven(in, "waits", workspace.ParseTTL),
 		Escalate: domain.Escalation{After: readIfGiven(in, "escalate_after", workspace.ParseTTL), To: readAll(in, "escalate", domain.ParseWho)},
@@ -31,12 +31,4 @@ func (in *typed) routed(rule domain.Rule) domain.Rule {
 	rule.SignsOwn = in.Get("not_own") == views.Off && count < 2
 	rule.SetSignatures(count)
 	return rule
-}
-
-// ownAsTyped is the value of the field not_own, which is blank where a rule says nothing of it.
-func ownAsTyped(notOwn, signsOwn bool) string {
-	if signsOwn {
-		return views.Off
-	}
-	return switched(notOwn)
 }

@@ -24,12 +24,12 @@ import (
 const timeField = "2006-01-02T15:04"
 
 // NewRule adds a rule.
-func (p Pages) NewRule(v Visit) error {
+func (p RulesPages) NewRule(v Visit) error {
 	return p.editRule(v, domain.Rule{Effect: domain.Ask, For: domain.Subject{Kind: domain.ForEveryone}}, workspace.AsNew)
 }
 
 // Rule changes or removes one.
-func (p Pages) Rule(v Visit) error {
+func (p RulesPages) Rule(v Visit) error {
 	id := domain.RuleID(v.QueryParam("id"))
 	rule, mark, err := opened(v, domain.NounRule, v.Workspace.Rules, id, domain.Rule{ID: id})
 	if err != nil {
@@ -39,18 +39,18 @@ func (p Pages) Rule(v Visit) error {
 }
 
 // RemoveRule says what that changes, and then does it.
-func (p Pages) RemoveRule(v Visit) error {
+func (p RulesPages) RemoveRule(v Visit) error {
 	id := v.QueryParam("id")
-	return p.remove(v, workspace.RuleRemoval(v.actor(), domain.RuleID(id)), views.Removal{What: "this rule", Section: "/rules", Back: "/rule?id=" + url.QueryEscape(id)}, nil)
+	return p.Removals.remove(v, workspace.RuleRemoval(v.actor(), domain.RuleID(id)), views.Removal{What: "this rule", Section: "/rules", Back: "/rule?id=" + url.QueryEscape(id)}, nil)
 }
 
-func (p Pages) editRule(v Visit, stored domain.Rule, mark workspace.Mark) error {
+func (p RulesPages) editRule(v Visit, stored domain.Rule, mark workspace.Mark) error {
 	var replayed *insight.Replay
 	view := func(f views.Form) templ.Component {
-		tool, _ := (&typed{Values: f.Values}).about()
+		tool, _ := readAbout(&typed{Values: f.Values})
 		return views.Rule(v.Workspace.ForceOf(stored, time.Now()), tool, replayed, f)
 	}
-	values := v.ruleFields(stored)
+	values := ruleFields(v, stored)
 	if suggested := mark == workspace.AsNew && stored.Tool != ""; suggested && !v.posted() {
 		replay, err := p.Insight.ReplayRule(v.ctx(), v.actor(), stored)
 		if err != nil {
@@ -59,7 +59,7 @@ func (p Pages) editRule(v Visit, stored domain.Rule, mark workspace.Mark) error 
 		replayed = &replay
 		values.Set(views.ReplayedField, string(workspace.MarkOf(stored)))
 	}
-	return p.edit(v, editor{values: values, mark: mark, view: view, save: func(in *typed) error {
+	return v.edit(editor{values: values, mark: mark, view: view, save: func(in *typed) error {
 		switch {
 		case in.on("remove"): // for programs: the page asks first
 			if err := p.Workspace.RemoveRule(v.ctx(), v.actor(), stored.ID, in.seen()); err != nil {
@@ -67,10 +67,10 @@ func (p Pages) editRule(v Visit, stored domain.Rule, mark workspace.Mark) error 
 			}
 			return v.done(views.Removed, "/rules")
 		case in.on(views.RedrawField) || in.Has("add") || in.Has("drop"):
-			in.addOrDropRow()
-			return p.show(v, http.StatusOK, view(views.Form{Values: in.Values}))
+			addOrDropRow(in)
+			return v.show(http.StatusOK, view(views.Form{Values: in.Values}))
 		}
-		rule := v.readRule(in, stored)
+		rule := readRule(v, in, stored)
 		if in.err != nil {
 			return in.err
 		}
@@ -78,9 +78,9 @@ func (p Pages) editRule(v Visit, stored domain.Rule, mark workspace.Mark) error 
 		if err := cmp.Or(err, policy.MaySave(v.Workspace.Workspace, v.Person, rule)); err != nil {
 			return err
 		}
-		if unseen := in.unseen(rule); in.on("replay") || unseen && len(replay.Shifts) > 0 && !v.loosensWith(rule) {
+		if unseen := replayIsUnseen(in, rule); in.on("replay") || unseen && len(replay.Shifts) > 0 && !loosensWith(v, rule) {
 			replayed = &replay
-			return p.show(v, http.StatusOK, view(views.Form{Values: in.Values}))
+			return v.show(http.StatusOK, view(views.Form{Values: in.Values}))
 		}
 		if err := p.Workspace.SaveRule(v.ctx(), v.actor(), in.seen(), rule); err != nil {
 			return err
@@ -89,7 +89,7 @@ func (p Pages) editRule(v Visit, stored domain.Rule, mark workspace.Mark) error 
 	}})
 }
 
-func (v Visit) ruleFields(rule domain.Rule) url.Values {
+func ruleFields(v Visit, rule domain.Rule) url.Values {
 	values := fields("effect", rule.Effect.String(), "for", rule.For.String(), "name", rule.Name,
 		"command", strings.Join(rule.Commands, "\n"), "path", strings.Join(rule.Paths, "\n"), "up_to", string(rule.UpTo),
 		"exactly", switched(rule.Exactly), "changes_only", switched(rule.ChangesOnly), "yields", switched(rule.Yields))
@@ -115,12 +115,12 @@ func (v Visit) ruleFields(rule domain.Rule) url.Values {
 }
 
 // readRule keeps what was not touched exactly as it is stored, since a form cannot show seconds, or every type of value.
-func (v Visit) readRule(in *typed, stored domain.Rule) domain.Rule {
+func readRule(v Visit, in *typed, stored domain.Rule) domain.Rule {
 	rule := domain.Rule{ID: stored.ID, Effect: read(in, "effect", domain.ParseEffect)}
 	if rule.Effect == domain.Ask {
-		rule = in.routed(rule)
+		rule = readRouting(in, rule)
 	}
-	rule.Tool, rule.Class = in.about()
+	rule.Tool, rule.Class = readAbout(in)
 	rule.Tool = v.Workspace.Spelt(rule.Tool)
 	rule.For = read(in, "for", domain.ParseSubject)
 	rule.Commands, rule.Paths, rule.UpTo = in.lines("command", stored.Commands), in.lines("path", stored.Paths), readIfGiven(in, "up_to", domain.ParseClass)
@@ -129,11 +129,11 @@ func (v Visit) readRule(in *typed, stored domain.Rule) domain.Rule {
 		in.fail("command", errors.New("give a command or a path"))
 	}
 	arguments := policy.Arguments(v.Workspace.Tools[rule.Tool].Pinned)
-	for i, row := range in.rows() {
+	for i, row := range readRows(in) {
 		if at := slices.IndexFunc(stored.When, func(c domain.Condition) bool { return rowOf(arguments, c) == row }); at >= 0 {
 			rule.When = append(rule.When, stored.When[at])
 		} else {
-			rule.When = append(rule.When, in.condition(arguments, i))
+			rule.When = append(rule.When, readCondition(in, arguments, i))
 		}
 	}
 	if rule.Expires = in.expiry(); in.Get("expires") == views.AtATime && rule.Expires.Equal(stored.Expires.Truncate(time.Minute)) {
@@ -143,7 +143,7 @@ func (v Visit) readRule(in *typed, stored domain.Rule) domain.Rule {
 	return rule
 }
 
-func (in *typed) about() (tool domain.ToolName, class domain.Class) {
+func readAbout(in *typed) (tool domain.ToolName, class domain.Class) {
 	about := in.Get("about")
 	var err error
 	if name, isTool := strings.CutPrefix(about, views.AboutTool); isTool {
@@ -172,15 +172,15 @@ func setRow(values url.Values, i int, r row) {
 	values.Set(views.Row("value", i), r.value)
 }
 
-func (in *typed) rows() (rows []row) {
+func readRows(in *typed) (rows []row) {
 	for i := 0; in.Has(views.Row("arg", i)); i++ {
 		rows = append(rows, row{in.Get(views.Row("arg", i)), in.Get(views.Row("op", i)), in.Get(views.Row("value", i))})
 	}
 	return rows
 }
 
-func (in *typed) addOrDropRow() {
-	rows := in.rows()
+func addOrDropRow(in *typed) {
+	rows := readRows(in)
 	if in.Has("add") {
 		setRow(in.Values, len(rows), row{})
 	}
@@ -192,7 +192,7 @@ func (in *typed) addOrDropRow() {
 	}
 }
 
-func (in *typed) condition(arguments []policy.Argument, i int) domain.Condition {
+func readCondition(in *typed, arguments []policy.Argument, i int) domain.Condition {
 	if strings.TrimSpace(in.Get(views.Row("arg", i))) == "" {
 		in.fail(views.Row("arg", i), errors.New("say which argument the condition is about, or remove the condition"))
 	}

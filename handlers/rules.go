@@ -17,7 +17,7 @@ import (
 )
 
 // Rules lists them in the order in which they win.
-func (p Pages) Rules(v Visit) error {
+func (p RulesPages) Rules(v Visit) error {
 	const perPage = 100
 	search := strings.TrimSpace(v.QueryParam("q"))
 	rules := slices.DeleteFunc(v.Workspace.InWinningOrder(), func(rule domain.Rule) bool {
@@ -29,12 +29,12 @@ func (p Pages) Rules(v Visit) error {
 	for _, rule := range rules[list.Skipped:min(list.Skipped+perPage, len(rules))] {
 		list.Rules = append(list.Rules, v.Workspace.ForceOf(rule, time.Now()))
 	}
-	return p.show(v, http.StatusOK, views.Rules(list))
+	return v.show(http.StatusOK, views.Rules(list))
 }
 
 // Try shows each step of the verdict that a made-up call would get.
-func (p Pages) Try(v Visit) error {
-	return p.edit(v, editor{
+func (p RulesPages) Try(v Visit) error {
+	return v.edit(editor{
 		values: fields("by", v.QueryParam("by"), "tool", v.QueryParam("tool"), "for", string(v.Person.Email)),
 		view:   func(f views.Form) templ.Component { return views.Try(f, nil) },
 		save: func(in *typed) error {
@@ -53,7 +53,7 @@ func (p Pages) Try(v Visit) error {
 			if err != nil {
 				return err
 			}
-			return p.show(v, http.StatusOK, views.Try(views.Form{Values: in.Values}, &ruling))
+			return v.show(http.StatusOK, views.Try(views.Form{Values: in.Values}, &ruling))
 		},
 	})
 }

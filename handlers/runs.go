@@ -2,8 +2,6 @@ package handlers
 
 import (
 	"cmp"
-	"fmt"
-	"net/http"
 	"strconv"
 
 	"github.com/a-h/templ"
@@ -14,7 +12,7 @@ import (
 )
 
 // Chat starts a conversation, and lists the visitor's earlier ones.
-func (p Pages) Chat(v Visit) error {
+func (p HostedPages) Chat(v Visit) error {
 	past, err := p.runList(v, hosted.Filter{Via: domain.ViaChat, Topmost: true})
 	if err != nil {
 		return err
@@ -28,7 +26,7 @@ func (p Pages) Chat(v Visit) error {
 	} else if auto {
 		values.Set("level", views.Auto)
 	}
-	return p.edit(v, editor{values: values, view: func(f views.Form) templ.Component { return views.Chat(past, f) }, save: func(in *typed) error {
+	return v.edit(editor{values: values, view: func(f views.Form) templ.Component { return views.Chat(past, f) }, save: func(in *typed) error {
 		message, err := p.message(v, in)
 		if err != nil {
 			return err
@@ -42,7 +40,7 @@ func (p Pages) Chat(v Visit) error {
 }
 
 // message also keeps the Assistant's switch as the visitor has left it.
-func (p Pages) message(v Visit, in *typed) (message hosted.Message, err error) {
+func (p HostedPages) message(v Visit, in *typed) (message hosted.Message, err error) {
 	message = hosted.Message{Text: in.Get("prompt"), Plan: in.on("plan"), Auto: in.Get("level") == views.Auto}
 	if in.Has("level") {
 		err = p.Runs.SetPrefersAuto(v.ctx(), v.actor(), message.Auto)
@@ -50,7 +48,7 @@ func (p Pages) message(v Visit, in *typed) (message hosted.Message, err error) {
 	return message, err
 }
 
-func (p Pages) runList(v Visit, filter hosted.Filter) (list views.RunList, err error) {
+func (p HostedPages) runList(v Visit, filter hosted.Filter) (list views.RunList, err error) {
 	const perPage = 30
 	filter.Limit = perPage + 1
 	filter.Before, _ = strconv.ParseInt(v.QueryParam("before"), 10, 64) // with no place to go on from, it starts at the top
@@ -61,11 +59,11 @@ func (p Pages) runList(v Visit, filter hosted.Filter) (list views.RunList, err e
 	return list, err
 }
 
-func (v Visit) runID() domain.RunID { return domain.RunID(v.Param("id")) }
+func runID(v Visit) domain.RunID { return domain.RunID(v.Param("id")) }
 
 // Run shows a run, and takes the next message of a conversation.
-func (p Pages) Run(v Visit) error {
-	story, err := p.Runs.Story(v.ctx(), v.actor(), v.runID())
+func (p HostedPages) Run(v Visit) error {
+	story, err := p.Runs.Story(v.ctx(), v.actor(), runID(v))
 	if err != nil {
 		return err
 	}
@@ -73,7 +71,7 @@ func (p Pages) Run(v Visit) error {
 	if story.Level == domain.LevelAutonomous {
 		level = views.Auto
 	}
-	return p.edit(v, editor{values: fields("level", level), view: func(f views.Form) templ.Component { return views.Run(story, f) }, save: func(in *typed) error {
+	return v.edit(editor{values: fields("level", level), view: func(f views.Form) templ.Component { return views.Run(story, f) }, save: func(in *typed) error {
 		message, err := p.message(v, in)
 		if err == nil {
 			err = p.Runs.Say(v.ctx(), v.actor(), story.ID, message)
@@ -86,67 +84,25 @@ func (p Pages) Run(v Visit) error {
 }
 
 // Stop ends a run.
-func (p Pages) Stop(v Visit) error {
-	if err := p.Runs.Stop(v.ctx(), v.actor(), v.runID()); err != nil {
+func (p HostedPages) Stop(v Visit) error {
+	if err := p.Runs.Stop(v.ctx(), v.actor(), runID(v)); err != nil {
 		return err
 	}
-	return v.goTo(v.runID().Path())
+	return v.goTo(runID(v).Path())
 }
 
 // Retry has one go on.
-func (p Pages) Retry(v Visit) error {
-	run, err := p.Runs.Retry(v.ctx(), v.actor(), v.runID())
+func (p HostedPages) Retry(v Visit) error {
+	run, err := p.Runs.Retry(v.ctx(), v.actor(), runID(v))
 	if err != nil {
 		return err
 	}
 	return v.goTo(run.Path())
 }
 
-// Memory lists what agents keep for the visitor.
-func (p Pages) Memory(v Visit) error {
-	memories, err := p.Runs.Memories(v.ctx(), v.actor())
-	if err != nil {
-		return err
-	}
-	return p.show(v, http.StatusOK, views.Memory(memories))
-}
-
-// Forget deletes some of it.
-func (p Pages) Forget(v Visit) error {
-	in := &typed{Values: v.Request().PostForm}
-	ids := readAll(in, "id", func(text string) (int64, error) { return strconv.ParseInt(text, 10, 64) })
-	if in.err != nil {
-		return in.err
-	}
-	if err := p.Runs.Forget(v.ctx(), v.actor(), ids); err != nil {
-		return err
-	}
-	return v.done(views.Removed, "/memory")
-}
-
-// RemoveMemories asks, and then deletes one, or all up to the newest that was listed.
-func (p Pages) RemoveMemories(v Visit) error {
-	memories, err := p.Runs.Memories(v.ctx(), v.actor())
-	if err != nil {
-		return err
-	}
-	through, _ := strconv.ParseInt(v.QueryParam("through"), 10, 64) // none is none
-	question := views.Question{Title: "Remove this memory?", Text: "It has been removed already.", Button: "Remove for good", Section: "/memory", Back: "/memory"}
-	var ids []int64
-	for _, memory := range memories {
-		if memory.ID <= through || strconv.FormatInt(memory.ID, 10) == v.QueryParam("id") {
-			ids, question.Text = append(ids, memory.ID), fmt.Sprintf("%s will no longer know this in its later runs: %s", memory.Agent, memory.Fact)
-		}
-	}
-	if len(ids) > 1 {
-		question.Title, question.Text = fmt.Sprintf("Remove these %d memories?", len(ids)), "Your agents will know none of them in their later runs."
-	}
-	return p.afterAsking(v, question, func() error { return p.Runs.Forget(v.ctx(), v.actor(), ids) })
-}
-
 // RemoveConversation asks, and then deletes one.
-func (p Pages) RemoveConversation(v Visit) error {
-	run, err := p.Runs.Run(v.ctx(), v.actor(), v.runID())
+func (p HostedPages) RemoveConversation(v Visit) error {
+	run, err := p.Runs.Run(v.ctx(), v.actor(), runID(v))
 	if err != nil {
 		return err
 	}
@@ -154,5 +110,11 @@ func (p Pages) RemoveConversation(v Visit) error {
 		Title: "Delete this conversation?", Button: "Delete it for good", Section: "/chat", Back: run.ID.Path(),
 		Text: "All that was said in it goes. If it is still going it is stopped, and its waiting requests are cancelled. The log and the archive keep its calls, and agents keep their memories.",
 	}
-	return p.afterAsking(v, question, func() error { return p.Runs.DeleteConversation(v.ctx(), v.actor(), run.ID) })
+	return v.confirm(question, func() error { return p.Runs.DeleteConversation(v.ctx(), v.actor(), run.ID) })
+}
+
+// RunUpdates brings a run's page up to date.
+func (p HostedPages) RunUpdates(v Visit, shown views.Shown) (templ.Component, error) {
+	story, err := p.Runs.Story(v.ctx(), v.actor(), domain.RunID(v.QueryParam("run")))
+	return views.RunUpdates(story, shown), err
 }

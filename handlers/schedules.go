@@ -13,7 +13,7 @@ import (
 )
 
 // NewSchedule adds one to an agent.
-func (p Pages) NewSchedule(v Visit) error {
+func (p HostedPages) NewSchedule(v Visit) error {
 	agent, err := named(v, domain.NounAgent, v.Workspace.Agents)
 	if err != nil {
 		return err
@@ -22,7 +22,7 @@ func (p Pages) NewSchedule(v Visit) error {
 }
 
 // Schedule shows one, and changes it.
-func (p Pages) Schedule(v Visit) error {
+func (p HostedPages) Schedule(v Visit) error {
 	schedule, err := named(v, domain.NounSchedule, v.Workspace.Schedules)
 	if err != nil {
 		return err
@@ -30,7 +30,7 @@ func (p Pages) Schedule(v Visit) error {
 	return p.editSchedule(v, schedule, workspace.MarkOf(schedule))
 }
 
-func (p Pages) editSchedule(v Visit, stored domain.Schedule, mark workspace.Mark) error {
+func (p HostedPages) editSchedule(v Visit, stored domain.Schedule, mark workspace.Mark) error {
 	values := fields("prompt", stored.Prompt, "preset", views.OwnCron, "cron", stored.Cron, "in_zone", stored.Zone,
 		"plan", switched(stored.Plan), "paused", switched(stored.Paused))
 	if views.IsPreset(stored.Cron) {
@@ -38,15 +38,15 @@ func (p Pages) editSchedule(v Visit, stored domain.Schedule, mark workspace.Mark
 	}
 	view := func(f views.Form) templ.Component {
 		in := &typed{Values: f.Values}
-		times := in.times(stored)
+		times := readTimes(in, stored)
 		return views.Schedule(stored, times, in.err, f)
 	}
-	return p.edit(v, editor{values: values, mark: mark, view: view, save: func(in *typed) error {
+	return v.edit(editor{values: values, mark: mark, view: view, save: func(in *typed) error {
 		if in.on(views.RedrawField) {
-			return p.show(v, http.StatusOK, view(views.Form{Values: in.Values}))
+			return v.show(http.StatusOK, view(views.Form{Values: in.Values}))
 		}
-		schedule := in.times(stored)
-		schedule.Prompt, schedule.Plan, schedule.Paused = in.prompt("prompt"), in.on("plan"), in.on("paused")
+		schedule := readTimes(in, stored)
+		schedule.Prompt, schedule.Plan, schedule.Paused = readPrompt(in, "prompt"), in.on("plan"), in.on("paused")
 		if in.err != nil {
 			return in.err
 		}
@@ -57,7 +57,7 @@ func (p Pages) editSchedule(v Visit, stored domain.Schedule, mark workspace.Mark
 	}})
 }
 
-func (in *typed) times(schedule domain.Schedule) domain.Schedule {
+func readTimes(in *typed, schedule domain.Schedule) domain.Schedule {
 	field := "preset"
 	if in.Get(field) == views.OwnCron {
 		field = "cron"
@@ -66,7 +66,7 @@ func (in *typed) times(schedule domain.Schedule) domain.Schedule {
 	return schedule
 }
 
-func (in *typed) prompt(field string) string {
+func readPrompt(in *typed, field string) string {
 	text := in.text(field, hosted.MaxPrompt)
 	if text == "" {
 		in.fail(field, errors.New("say what the agent is to do"))
@@ -75,7 +75,7 @@ func (in *typed) prompt(field string) string {
 }
 
 // RemoveSchedule asks, and then removes one.
-func (p Pages) RemoveSchedule(v Visit) error {
+func (p HostedPages) RemoveSchedule(v Visit) error {
 	id := domain.ScheduleID(v.QueryParam("name"))
-	return p.remove(v, workspace.ScheduleRemoval(id), views.Removal{What: "this schedule", Section: "/agents", Back: views.About("/schedule", id)}, nil)
+	return p.Removals.remove(v, workspace.ScheduleRemoval(id), views.Removal{What: "this schedule", Section: "/agents", Back: views.About("/schedule", id)}, nil)
 }

@@ -16,6 +16,12 @@ import (
 	"github.com/countersign/countersign/views"
 )
 
+// SecondPress holds back every form that would loosen something.
+type SecondPress struct {
+	Secrets secret.Key
+	Insight *insight.Service
+}
+
 // heldForm is a form that waits for a second press. It is sealed, since it may hold a secret, which no page shows.
 type heldForm struct {
 	Person  domain.Email
@@ -25,12 +31,12 @@ type heldForm struct {
 
 func (heldForm) Purpose() string { return "form that waits for a second press" }
 
-// WithSecondPress serves a page. If its form would loosen something, it says what, and sends the same form again on a second press.
-func (p Pages) WithSecondPress(v Visit, page func(Visit) error) error {
+// Serve serves a page. If its form would loosen something, it says what, and sends the same form again on a second press.
+func (p SecondPress) Serve(v Visit, serve func(Visit) error) error {
 	if err := p.takeUpHeldForm(v); err != nil {
 		return err
 	}
-	err := page(v)
+	err := serve(v)
 	loosens, held := errors.AsType[*workspace.Loosens](err)
 	if !held || !v.posted() {
 		return err
@@ -45,18 +51,18 @@ func (p Pages) WithSecondPress(v Visit, page func(Visit) error) error {
 	}
 	request.PostForm.Del(views.AcceptsField)
 	shown.Held = secret.Wrap(p.Secrets, heldForm{v.Person.Email, request.URL.RequestURI(), request.PostForm})
-	if shown.Replay, err = p.replayOf(v, loosens.Loosenings, loosens.Revision); err != nil {
+	if shown.Replay, err = replayOf(v, p.Insight, loosens.Loosenings, loosens.Revision); err != nil {
 		return err
 	}
-	return p.show(v, http.StatusOK, views.Loosening(shown))
+	return v.show(http.StatusOK, views.Loosening(shown))
 }
 
 // replayOf is nil unless verdicts are among what is loosened.
-func (p Pages) replayOf(v Visit, loosenings []policy.Loosening, revision workspace.Revision) (*insight.Replay, error) {
+func replayOf(v Visit, past *insight.Service, loosenings []policy.Loosening, revision workspace.Revision) (*insight.Replay, error) {
 	if !slices.ContainsFunc(loosenings, func(l policy.Loosening) bool { return l.Kind == policy.LoosensCalls }) {
 		return nil, nil
 	}
-	replay, err := p.Insight.ReplayRevision(v.ctx(), v.actor(), revision)
+	replay, err := past.ReplayRevision(v.ctx(), v.actor(), revision)
 	return &replay, err
 }
 
@@ -64,7 +70,7 @@ func (p Pages) replayOf(v Visit, loosenings []policy.Loosening, revision workspa
 const editableKey = "editable"
 
 // takeUpHeldForm puts the form of the first press in the place of the second's.
-func (p Pages) takeUpHeldForm(v Visit) error {
+func (p SecondPress) takeUpHeldForm(v Visit) error {
 	request := v.Request()
 	sent := request.PostForm
 	if !sent.Has(views.HeldField) {

@@ -6,20 +6,19 @@ import (
 
 	"github.com/a-h/templ"
 
-	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/workspace"
 	"github.com/countersign/countersign/views"
 )
 
 // Settings shows the workspace's switches, and saves them.
-func (p Pages) Settings(v Visit) error {
+func (p SettingsPages) Settings(v Visit) error {
 	settings := v.Workspace.Settings
-	return p.edit(v, editor{
+	return v.edit(editor{
 		values: fields("request_ttl", settings.RequestTTL.String(), "editors_sign_money", switched(settings.EditorsSignMoney),
 			"money_needs_passkey", switched(settings.MoneyNeedsPasskey), "keep_arguments", unlessZero(settings.KeepArguments), "keep_log", unlessZero(settings.KeepLog),
 			"time_zone", settings.TimeZone),
 		mark: workspace.SettingsMark(settings),
-		view: func(f views.Form) templ.Component { return views.Settings(f, p.isLocal()) },
+		view: func(f views.Form) templ.Component { return views.Settings(f, isLocal(v.Site.PublicURL)) },
 		save: func(in *typed) error {
 			next := settings
 			next.RequestTTL, next.EditorsSignMoney = read(in, "request_ttl", workspace.ParseTTL), in.on("editors_sign_money")
@@ -39,20 +38,13 @@ func (p Pages) Settings(v Visit) error {
 	})
 }
 
-func unlessZero(keep domain.Duration) string {
-	if keep == 0 {
-		return ""
-	}
-	return keep.String()
-}
-
-func (p Pages) isLocal() bool {
-	public, err := url.Parse(p.PublicURL)
+func isLocal(publicURL string) bool {
+	public, err := url.Parse(publicURL)
 	return err == nil && (public.Hostname() == "localhost" || net.ParseIP(public.Hostname()).IsLoopback())
 }
 
 // EmergencyStop turns the stop on or off.
-func (p Pages) EmergencyStop(v Visit) error {
+func (p SettingsPages) EmergencyStop(v Visit) error {
 	if err := p.Workspace.SetEmergencyStop(v.ctx(), v.actor(), v.FormValue("on") == views.On); err != nil {
 		return err
 	}

@@ -16,7 +16,7 @@ import (
 )
 
 // Sheet shows a module's tools, and saves their lines.
-func (p Pages) Sheet(v Visit) error {
+func (p ModulesPages) Sheet(v Visit) error {
 	module, err := named(v, domain.NounModule, v.Workspace.Modules)
 	if err != nil {
 		return err
@@ -26,13 +26,13 @@ func (p Pages) Sheet(v Visit) error {
 		maps.Copy(values, fields(views.SheetField("class", tool), string(line.Class), views.SheetField("mode", tool), string(line.Mode),
 			views.SheetField("outside", tool), switched(line.Outside)))
 	}
-	return p.edit(v, editor{
+	return v.edit(editor{
 		values: values, mark: workspace.MarkOf(stored),
 		view: func(f views.Form) templ.Component { return views.Sheet(p.moduleOf(v, module), f) },
 		save: func(in *typed) error {
 			lines := workspace.Sheet{}
 			for _, tool := range readAll(in, "tool", domain.ParseToolName) {
-				lines[tool] = in.line(tool, stored[tool])
+				lines[tool] = readLine(in, tool, stored[tool])
 			}
 			if in.err != nil {
 				return in.err
@@ -45,8 +45,8 @@ func (p Pages) Sheet(v Visit) error {
 	})
 }
 
-// line counts a class that was changed as confirmed.
-func (in *typed) line(tool domain.ToolName, stored workspace.Line) workspace.Line {
+// readLine counts a class that was changed as confirmed.
+func readLine(in *typed, tool domain.ToolName, stored workspace.Line) workspace.Line {
 	line := workspace.Line{
 		Class:   read(in, views.SheetField("class", tool), domain.ParseClass),
 		Mode:    read(in, views.SheetField("mode", tool), workspace.ParseMode),
@@ -57,7 +57,7 @@ func (in *typed) line(tool domain.ToolName, stored workspace.Line) workspace.Lin
 }
 
 // AcceptChange pins the changed definition that the sheet showed.
-func (p Pages) AcceptChange(v Visit) error {
+func (p ModulesPages) AcceptChange(v Visit) error {
 	tool := domain.ToolName(v.QueryParam("name"))
 	if err := p.Workspace.AcceptChange(v.ctx(), v.actor(), tool, v.FormValue("mark")); err != nil {
 		return err
@@ -66,8 +66,8 @@ func (p Pages) AcceptChange(v Visit) error {
 }
 
 // PlaceTool puts a caller-run tool into its module, from the module's page or from a card.
-func (p Pages) PlaceTool(v Visit) error {
-	return p.edit(v, editor{view: views.PlaceTool, save: func(in *typed) error {
+func (p ModulesPages) PlaceTool(v Visit) error {
+	return v.edit(editor{view: views.PlaceTool, save: func(in *typed) error {
 		tool := read(in, "tool", domain.ParseToolName)
 		if module := domain.ModuleName(in.Get("module")); module != "" && !strings.EqualFold(string(tool.Module()), string(module)) {
 			tool = module.Tool(string(tool))
@@ -90,7 +90,7 @@ func (p Pages) PlaceTool(v Visit) error {
 }
 
 // RemoveTool says what that affects, and then does it.
-func (p Pages) RemoveTool(v Visit) error {
+func (p ModulesPages) RemoveTool(v Visit) error {
 	tool := domain.ToolName(v.QueryParam("name"))
-	return p.remove(v, workspace.ToolRemoval(tool), views.Removal{What: "tool " + string(tool), Section: "/modules", Back: views.About("/module", tool.Module())}, &gate.Match{Tool: tool})
+	return p.Removals.remove(v, workspace.ToolRemoval(tool), views.Removal{What: "tool " + string(tool), Section: "/modules", Back: views.About("/module", tool.Module())}, &gate.Match{Tool: tool})
 }

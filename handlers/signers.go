@@ -9,7 +9,7 @@ import (
 )
 
 // signersOf lists what can sign for a person without their password. Whoever had the password could have made any of it.
-func (p Pages) signersOf(v Visit, person domain.Email) (signers views.Signers, err error) {
+func (p AccountPages) signersOf(v Visit, person domain.Email) (signers views.Signers, err error) {
 	snapshot, err := p.Workspace.Fresh(v.ctx())
 	if err != nil {
 		return signers, err
@@ -21,19 +21,15 @@ func (p Pages) signersOf(v Visit, person domain.Email) (signers views.Signers, e
 	}
 	contacts, err := p.Notices.ContactsOf(v.ctx(), domain.Actor{Person: person})
 	for _, contact := range contacts {
-		switch contact.Channel {
-		case domain.ViaTelegram:
-			signers.Telegram, signers.TelegramName = true, contact.Label
-		case domain.ViaSlack:
-			signers.Slack = contact
-		default: // nothing is signed from the others
+		if _, signsThere := contact.Channel.Chat(); signsThere {
+			signers.Chats = append(signers.Chats, contact)
 		}
 	}
 	return signers, err
 }
 
 // endSigners follows a new password, and ends all of them that the form did not say to keep.
-func (p Pages) endSigners(v Visit, person domain.Email, in *typed) error {
+func (p AccountPages) endSigners(v Visit, person domain.Email, in *typed) error {
 	signers, err := p.signersOf(v, person)
 	if err != nil {
 		return err
@@ -47,15 +43,13 @@ func (p Pages) endSigners(v Visit, person domain.Email, in *typed) error {
 			return err
 		}
 	}
-	if signers.Telegram && !in.on(views.KeepTelegramField) {
-		if err := p.Notices.Unlink(v.ctx(), actor); err != nil {
+	for _, account := range signers.Chats {
+		if in.on(views.KeepChatField(account.Channel)) {
+			continue
+		}
+		if err := p.Notices.RemoveContact(v.ctx(), actor, account.Channel, account.Address); err != nil {
 			return err
 		}
 	}
-	if signers.Slack.Address != "" && !in.on(views.KeepSlackField) {
-		if err := p.Notices.RemoveContact(v.ctx(), actor, domain.ViaSlack, signers.Slack.Address); err != nil {
-			return err
-		}
-	}
-	return p.Notices.DropCode(v.ctx(), actor)
+	return p.Notices.DropLinkCodes(v.ctx(), actor)
 }

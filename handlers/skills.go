@@ -12,12 +12,12 @@ import (
 )
 
 // Skills lists them.
-func (p Pages) Skills(v Visit) error { return p.show(v, http.StatusOK, views.Skills()) }
+func (p AgentsPages) Skills(v Visit) error { return v.show(http.StatusOK, views.Skills()) }
 
 // NewSkill makes one, and gives it to the agent that the address names, if it names one.
-func (p Pages) NewSkill(v Visit) error {
+func (p AgentsPages) NewSkill(v Visit) error {
 	agent := v.Workspace.Agents[domain.AgentName(v.QueryParam("name"))]
-	return p.edit(v, editor{
+	return v.edit(editor{
 		view: func(f views.Form) templ.Component { return views.NewSkill(agent.Name, f) },
 		save: func(in *typed) error {
 			name := read(in, "name", workspace.ParseName[domain.SkillName])
@@ -32,7 +32,7 @@ func (p Pages) NewSkill(v Visit) error {
 	})
 }
 
-func (p Pages) saveSkill(v Visit, in *typed, name domain.SkillName, giveTo domain.AgentName) error {
+func (p AgentsPages) saveSkill(v Visit, in *typed, name domain.SkillName, giveTo domain.AgentName) error {
 	skill := domain.Skill{Name: name, Tools: readAll(in, "tools", domain.ParseToolName), Instructions: in.text("instructions", maxInstructions)}
 	if in.err != nil {
 		return in.err
@@ -41,13 +41,13 @@ func (p Pages) saveSkill(v Visit, in *typed, name domain.SkillName, giveTo domai
 }
 
 // Skill shows one, and changes it.
-func (p Pages) Skill(v Visit) error {
+func (p AgentsPages) Skill(v Visit) error {
 	name := domain.SkillName(v.QueryParam("name"))
 	skill, mark, err := opened(v, domain.NounSkill, v.Workspace.Skills, name, domain.Skill{})
 	if err != nil {
 		return err
 	}
-	return p.edit(v, editor{
+	return v.edit(editor{
 		values: url.Values{"tools": texts(skill.Tools), "instructions": {skill.Instructions}}, mark: mark,
 		view: func(f views.Form) templ.Component { return views.Skill(name, f) },
 		save: func(in *typed) error {
@@ -60,7 +60,7 @@ func (p Pages) Skill(v Visit) error {
 }
 
 // RemoveSkill says what that affects, and then does it.
-func (p Pages) RemoveSkill(v Visit) error {
+func (p AgentsPages) RemoveSkill(v Visit) error {
 	name := domain.SkillName(v.QueryParam("name"))
-	return p.remove(v, workspace.SkillRemoval(name), views.Removal{What: "skill " + string(name), Section: "/skills", Back: views.About("/skill", name)}, nil)
+	return p.Removals.remove(v, workspace.SkillRemoval(name), views.Removal{What: "skill " + string(name), Section: "/skills", Back: views.About("/skill", name)}, nil)
 }

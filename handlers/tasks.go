@@ -3,7 +3,6 @@ package handlers
 import (
 	"cmp"
 	"net/http"
-	"slices"
 	"strconv"
 
 	"github.com/a-h/templ"
@@ -14,8 +13,6 @@ import (
 	"github.com/countersign/countersign/views"
 )
 
-var unfinished = slices.DeleteFunc(hosted.TaskStatuses(), func(status hosted.TaskStatus) bool { return status == hosted.TaskDone })
-
 // taskNumber is 0, which no task has, for what is no number.
 func taskNumber(text string) hosted.TaskID {
 	number, _ := strconv.ParseInt(text, 10, 64)
@@ -23,8 +20,8 @@ func taskNumber(text string) hosted.TaskID {
 }
 
 // Tasks shows one list of them.
-func (p Pages) Tasks(v Visit) error {
-	list, filter := v.QueryParam("list"), hosted.TaskFilter{Statuses: unfinished, Before: taskNumber(v.QueryParam("before")), Limit: pageSize + 1}
+func (p HostedPages) Tasks(v Visit) error {
+	list, filter := v.QueryParam("list"), hosted.TaskFilter{Statuses: hosted.Unfinished(), Before: taskNumber(v.QueryParam("before")), Limit: listLength + 1}
 	switch list {
 	case "mine":
 		filter.Person = v.Person.Email
@@ -38,19 +35,19 @@ func (p Pages) Tasks(v Visit) error {
 		return err
 	}
 	var next hosted.TaskID
-	if len(tasks) > pageSize {
-		tasks, next = tasks[:pageSize], tasks[pageSize-1].ID
+	if len(tasks) > listLength {
+		tasks, next = tasks[:listLength], tasks[listLength-1].ID
 	}
-	return p.show(v, http.StatusOK, views.Tasks(tasks, list, next))
+	return v.show(http.StatusOK, views.Tasks(tasks, list, next))
 }
 
 // NewTask adds one, for the agent that the address names, if it names one.
-func (p Pages) NewTask(v Visit) error {
+func (p HostedPages) NewTask(v Visit) error {
 	return p.editTask(v, hosted.Task{Brief: hosted.Brief{Agent: domain.AgentName(v.QueryParam("name"))}}, workspace.AsNew)
 }
 
 // Task shows one, and changes it.
-func (p Pages) Task(v Visit) error {
+func (p HostedPages) Task(v Visit) error {
 	task, err := p.Runs.Task(v.ctx(), taskNumber(v.Param("id")))
 	if err != nil {
 		return err
@@ -58,7 +55,7 @@ func (p Pages) Task(v Visit) error {
 	return p.editTask(v, task, workspace.MarkOf(task.Brief))
 }
 
-func (p Pages) editTask(v Visit, task hosted.Task, mark workspace.Mark) error {
+func (p HostedPages) editTask(v Visit, task hosted.Task, mark workspace.Mark) error {
 	custom, err := p.Runs.Fields(v.ctx())
 	if err != nil {
 		return err
@@ -72,7 +69,7 @@ func (p Pages) editTask(v Visit, task hosted.Task, mark workspace.Mark) error {
 		values.Set(field.FormField(), task.Values[field.Name])
 	}
 	view := func(f views.Form) templ.Component { return state.Page(custom, f) }
-	return p.edit(v, editor{values: values, mark: mark, view: view, save: func(in *typed) error {
+	return v.edit(editor{values: values, mark: mark, view: view, save: func(in *typed) error {
 		saved, err := p.Runs.ChangeTask(v.ctx(), hosted.Hand{Actor: v.actor()}, task.ID, func(brief *hosted.Brief) error {
 			if task.ID != 0 && workspace.MarkOf(*brief) != in.seen() {
 				return workspace.ErrChanged
@@ -90,13 +87,13 @@ func (p Pages) editTask(v Visit, task hosted.Task, mark workspace.Mark) error {
 	}})
 }
 
-func (p Pages) stateOf(v Visit, task hosted.Task) (state views.TaskState, err error) {
+func (p HostedPages) stateOf(v Visit, task hosted.Task) (state views.TaskState, err error) {
 	state.Task = task
 	if state.Run, err = p.Runs.Run(v.ctx(), v.actor(), task.Run); err != nil && !domain.HasCode(err, domain.CodeNotFound) {
 		return state, err
 	}
 	if task.ID != 0 {
-		if state.Runs, err = p.Runs.Runs(v.ctx(), v.actor(), hosted.Filter{Via: domain.ViaTask, Source: task.ID.String(), Topmost: true, Limit: pageSize}); err != nil {
+		if state.Runs, err = p.Runs.Runs(v.ctx(), v.actor(), hosted.Filter{Via: domain.ViaTask, Source: task.ID.String(), Topmost: true, Limit: listLength}); err != nil {
 			return state, err
 		}
 	}
@@ -104,7 +101,11 @@ func (p Pages) stateOf(v Visit, task hosted.Task) (state views.TaskState, err er
 	return state, err
 }
 
-func (p Pages) taskUpdates(v Visit) (templ.Component, error) {
+// taskUpdates brings a task's page up to date, if an agent has worked on it.
+func (p HostedPages) taskUpdates(v Visit) (templ.Component, error) {
+	if v.QueryParam("run") == "" {
+		return templ.NopComponent, nil
+	}
 	task, err := p.Runs.Task(v.ctx(), taskNumber(v.QueryParam("task")))
 	if err != nil {
 		return nil, err
@@ -114,7 +115,7 @@ func (p Pages) taskUpdates(v Visit) (templ.Component, error) {
 }
 
 // RetryTask puts a blocked task's agent to work again.
-func (p Pages) RetryTask(v Visit) error {
+func (p HostedPages) RetryTask(v Visit) error {
 	id := taskNumber(v.Param("id"))
 	if err := p.Runs.RetryTask(v.ctx(), v.actor(), id, workspace.Mark(v.FormValue(views.SeenField))); err != nil {
 		return err
@@ -123,19 +124,19 @@ func (p Pages) RetryTask(v Visit) error {
 }
 
 // RemoveTask asks, and then deletes one.
-func (p Pages) RemoveTask(v Visit) error {
+func (p HostedPages) RemoveTask(v Visit) error {
 	id := taskNumber(v.Param("id"))
 	question := views.Question{Title: "Remove task " + id.String() + "?", Text: "An agent that is working on it stops.", Button: "Remove it for good", Section: "/tasks", Back: id.Path()}
-	return p.afterAsking(v, question, func() error { return p.Runs.DeleteTask(v.ctx(), hosted.Hand{Actor: v.actor()}, id) })
+	return v.confirm(question, func() error { return p.Runs.DeleteTask(v.ctx(), hosted.Hand{Actor: v.actor()}, id) })
 }
 
 // Fields lists the custom fields, and adds one.
-func (p Pages) Fields(v Visit) error {
+func (p HostedPages) Fields(v Visit) error {
 	custom, err := p.Runs.Fields(v.ctx())
 	if err != nil {
 		return err
 	}
-	return p.edit(v, editor{view: func(f views.Form) templ.Component { return views.Fields(custom, f) }, save: func(in *typed) error {
+	return v.edit(editor{view: func(f views.Form) templ.Component { return views.Fields(custom, f) }, save: func(in *typed) error {
 		field := hosted.Field{Name: in.Get("name"), Type: read(in, "type", hosted.ParseFieldType)}
 		if in.err != nil {
 			return in.err
@@ -148,8 +149,8 @@ func (p Pages) Fields(v Visit) error {
 }
 
 // RemoveField asks, and then removes one.
-func (p Pages) RemoveField(v Visit) error {
+func (p HostedPages) RemoveField(v Visit) error {
 	name := v.QueryParam("name")
 	question := views.Question{Title: "Remove the field " + name + "?", Text: "Every task loses its value for it.", Button: "Remove it for good", Section: "/tasks", Back: "/tasks/fields"}
-	return p.afterAsking(v, question, func() error { return p.Runs.RemoveField(v.ctx(), v.actor(), name) })
+	return v.confirm(question, func() error { return p.Runs.RemoveField(v.ctx(), v.actor(), name) })
 }

@@ -3,6 +3,7 @@ package handlers
 import (
 	"context"
 	"net/http"
+	"regexp"
 	"strings"
 	"time"
 
@@ -26,7 +27,8 @@ type Cookie interface {
 // Visit is one request from a browser.
 type Visit struct {
 	echo.Context
-	Jar Cookie
+	Site *Site
+	Jar  Cookie
 	// These are zero on the pages that need no sign-in.
 	Person    domain.Person
 	Session   account.Session
@@ -51,11 +53,6 @@ func (v Visit) done(what views.Done, path string) error {
 	return v.goTo(path + "?done=" + string(what))
 }
 
-// download takes only a name of our own making.
-func (v Visit) download(name string) {
-	v.Response().Header().Set("Content-Disposition", `attachment; filename="countersign-`+name+`"`)
-}
-
 func (v Visit) posted() bool { return v.Request().Method == http.MethodPost }
 
 // zone is the browser's time zone, which a script leaves in a cookie. Without script it is UTC, and forms say so.
@@ -72,3 +69,8 @@ func (v Visit) zone() *time.Location {
 func named[Name ~string, T any](v Visit, noun domain.Noun, all map[Name]T) (T, error) {
 	return workspace.Find(noun, all, Name(v.QueryParam("name")))
 }
+
+// ownPath matches only what every browser reads as a path on this site: not //host, nor /\host.
+var ownPath = regexp.MustCompile(`^/([a-z][\w/?=&%.+~-]*)?$`)
+
+func (v Visit) place() views.Place { return views.Place(v.QueryParam("place")) }

@@ -10,13 +10,13 @@ import (
 )
 
 // NewWebhook adds one, and shows its secret once.
-func (p Pages) NewWebhook(v Visit) error {
+func (p SettingsPages) NewWebhook(v Visit) error {
 	all := url.Values{"events": texts([]domain.WebhookEvent{domain.EventAsked, domain.EventDecided, domain.EventExpired, domain.EventFinished})}
-	return p.edit(v, editor{values: all, view: views.NewWebhook, save: func(in *typed) error {
+	return v.edit(editor{values: all, view: views.NewWebhook, save: func(in *typed) error {
 		name, address := read(in, "name", workspace.ParseName[domain.WebhookName]), read(in, "url", workspace.ParseURL)
 		hook := domain.Webhook{Name: name, Origin: originOf(address), Events: readAll(in, "events", domain.ParseWebhookEvent)}
 		if in.err == nil {
-			in.fail("url", p.Notices.Webhooks.Check(v.ctx(), originOf(address)))
+			in.fail("url", p.Webhooks.Check(v.ctx(), originOf(address)))
 		}
 		if in.err != nil {
 			return in.err
@@ -25,12 +25,12 @@ func (p Pages) NewWebhook(v Visit) error {
 		if err != nil {
 			return err
 		}
-		return p.show(v, http.StatusOK, views.Webhook(hook, secret, nil))
+		return v.show(http.StatusOK, views.Webhook(hook, secret, nil))
 	}})
 }
 
 // Webhook lists its deliveries.
-func (p Pages) Webhook(v Visit) error {
+func (p SettingsPages) Webhook(v Visit) error {
 	hook, err := named(v, domain.NounWebhook, v.Workspace.Webhooks)
 	if err != nil {
 		return err
@@ -39,11 +39,11 @@ func (p Pages) Webhook(v Visit) error {
 	if err != nil {
 		return err
 	}
-	return p.show(v, http.StatusOK, views.Webhook(hook, "", deliveries))
+	return v.show(http.StatusOK, views.Webhook(hook, "", deliveries))
 }
 
 // RetryWebhook has its failed deliveries tried again now.
-func (p Pages) RetryWebhook(v Visit) error {
+func (p SettingsPages) RetryWebhook(v Visit) error {
 	hook, err := named(v, domain.NounWebhook, v.Workspace.Webhooks)
 	if err != nil {
 		return err
@@ -55,7 +55,7 @@ func (p Pages) RetryWebhook(v Visit) error {
 }
 
 // RemoveWebhook asks, and then does it.
-func (p Pages) RemoveWebhook(v Visit) error {
+func (p SettingsPages) RemoveWebhook(v Visit) error {
 	name := domain.WebhookName(v.QueryParam("name"))
-	return p.remove(v, workspace.WebhookRemoval(name), views.Removal{What: "the webhook " + string(name), Section: "/settings", Back: views.About("/webhook", name)}, nil)
+	return p.Removals.remove(v, workspace.WebhookRemoval(name), views.Removal{What: "the webhook " + string(name), Section: "/settings", Back: views.About("/webhook", name)}, nil)
 }

@@ -21,32 +21,6 @@ import (
 // Connectors has the health of each.
 type Connectors map[domain.ModuleName]domain.Health
 
-// AgentTools is the Tools tab, with no word of connectors that are down.
-func AgentTools(agent domain.Agent, prospects []policy.Prospect) templ.Component {
-	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
-		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
-		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
-			return templ_7745c5c3_CtxErr
-		}
-		templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)
-		if !templ_7745c5c3_IsBuffer {
-			defer func() {
-				templ_7745c5c3_BufErr := templruntime.ReleaseBuffer(templ_7745c5c3_Buffer)
-				if templ_7745c5c3_Err == nil {
-					templ_7745c5c3_Err = templ_7745c5c3_BufErr
-				}
-			}()
-		}
-		ctx = templ.InitializeContext(ctx)
-		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = Connectors(nil).AgentTools(agent, prospects).Render(ctx, templ_7745c5c3_Buffer)
-		if templ_7745c5c3_Err != nil {
-			return templ_7745c5c3_Err
-		}
-		return nil
-	})
-}
-
 // AgentTools is the Tools tab: what each tool's calls would get.
 func (health Connectors) AgentTools(agent domain.Agent, prospects []policy.Prospect) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
@@ -67,7 +41,7 @@ func (health Connectors) AgentTools(agent domain.Agent, prospects []policy.Prosp
 		ctx = templ.ClearChildren(ctx)
 		reached := slices.DeleteFunc(slices.Clone(prospects), func(p policy.Prospect) bool { return !p.Reachable })
 		barred := slices.DeleteFunc(slices.Clone(prospects), func(p policy.Prospect) bool { return p.Reachable })
-		templ_7745c5c3_Var3 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
+		templ_7745c5c3_Var2 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 			templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 			templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)
 			if !templ_7745c5c3_IsBuffer {
@@ -80,7 +54,7 @@ func (health Connectors) AgentTools(agent domain.Agent, prospects []policy.Prosp
 			}
 			ctx = templ.InitializeContext(ctx)
 			if len(reached) == 0 {
-				templ_7745c5c3_Var4 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
+				templ_7745c5c3_Var3 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 					templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 					templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)
 					if !templ_7745c5c3_IsBuffer {
@@ -107,12 +81,12 @@ func (health Connectors) AgentTools(agent domain.Agent, prospects []policy.Prosp
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
-						var templ_7745c5c3_Var5 string
-						templ_7745c5c3_Var5, templ_7745c5c3_Err = templruntime.NewAttributeExpression(About("/agent/skills", agent.Name)).ResolveURL(ctx)
+						var templ_7745c5c3_Var4 string
+						templ_7745c5c3_Var4, templ_7745c5c3_Err = templruntime.NewAttributeExpression(About("/agent/skills", agent.Name)).ResolveURL(ctx)
 						if templ_7745c5c3_Err != nil {
-							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/agent_tools.templ`, Line: 32, Col: 68}
+							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/agent_tools.templ`, Line: 27, Col: 68}
 						}
-						_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var5)
+						_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var4)
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
@@ -123,7 +97,7 @@ func (health Connectors) AgentTools(agent domain.Agent, prospects []policy.Prosp
 					}
 					return nil
 				})
-				templ_7745c5c3_Err = empty("It can reach no tool").Render(templ.WithChildren(ctx, templ_7745c5c3_Var4), templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = empty("It can reach no tool").Render(templ.WithChildren(ctx, templ_7745c5c3_Var3), templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -142,7 +116,7 @@ func (health Connectors) AgentTools(agent domain.Agent, prospects []policy.Prosp
 				return templ_7745c5c3_Err
 			}
 			if len(barred) > 0 {
-				templ_7745c5c3_Var6 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
+				templ_7745c5c3_Var5 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 					templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 					templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)
 					if !templ_7745c5c3_IsBuffer {
@@ -160,14 +134,14 @@ func (health Connectors) AgentTools(agent domain.Agent, prospects []policy.Prosp
 					}
 					return nil
 				})
-				templ_7745c5c3_Err = disclosure(plural(len(barred), "tool is", "tools are")+" out of its reach").Render(templ.WithChildren(ctx, templ_7745c5c3_Var6), templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = disclosure(plural(len(barred), "tool is", "tools are")+" out of its reach").Render(templ.WithChildren(ctx, templ_7745c5c3_Var5), templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = agentPage(agent, "/agent/tools").Render(templ.WithChildren(ctx, templ_7745c5c3_Var3), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = agentPage(agent, "/agent/tools").Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -230,12 +204,12 @@ func (health Connectors) prospectLines(agent domain.Agent, prospects []policy.Pr
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				var templ_7745c5c3_Var8 string
-				templ_7745c5c3_Var8, templ_7745c5c3_Err = templruntime.NewAttributeExpression("/rules/try?" + url.Values{"by": {"agent:" + string(agent.Name)}, "tool": {string(p.Target.Name)}}.Encode()).ResolveURL(ctx)
+				var templ_7745c5c3_Var7 string
+				templ_7745c5c3_Var7, templ_7745c5c3_Err = templruntime.NewAttributeExpression("/rules/try?" + url.Values{"by": {"agent:" + string(agent.Name)}, "tool": {string(p.Target.Name)}}.Encode()).ResolveURL(ctx)
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/agent_tools.templ`, Line: 59, Col: 123}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/agent_tools.templ`, Line: 54, Col: 123}
 				}
-				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var8)
+				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var7)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -291,8 +265,6 @@ func whyOf(ctx context.Context, p policy.Prospect) string {
 	return why + " "
 }
 
-var effectWords = map[domain.Effect]string{domain.Allow: "is allowed", domain.Ask: "asks", domain.Deny: "is denied"}
-
 // caveats say when a call would not get what its line shows.
 func (health Connectors) caveats(ctx context.Context, agent domain.Agent, p policy.Prospect) (caveats []string) {
 	for _, e := range p.Exceptions {
@@ -330,7 +302,7 @@ func exceptionInWords(ctx context.Context, e policy.Exception) string {
 	if e.Reason == domain.ReasonTainted {
 		why = "That key is tainted now: it has read outside content."
 	}
-	return who + " it " + effectWords[e.Effect] + ". " + why + unless(!e.Depends, " For some arguments, a rule says otherwise.")
+	return who + " it " + effectWords[e.Effect] + ". " + why + textIf(e.Depends, " For some arguments, a rule says otherwise.")
 }
 
 var _ = templruntime.GeneratedTemplate

@@ -153,9 +153,9 @@ func Archive(page gate.Page, f Form, statuses []domain.Status) templ.Component {
 					}
 					ctx = templ.InitializeContext(ctx)
 					var templ_7745c5c3_Var7 string
-					templ_7745c5c3_Var7, templ_7745c5c3_Err = templ.JoinStringErrs(unless(!f.Has("q"), "Every word must be found. "))
+					templ_7745c5c3_Var7, templ_7745c5c3_Err = templ.JoinStringErrs(textIf(f.Has("q"), "Every word must be found. "))
 					if templ_7745c5c3_Err != nil {
-						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/archive.templ`, Line: 30, Col: 55}
+						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/archive.templ`, Line: 30, Col: 54}
 					}
 					_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var7))
 					if templ_7745c5c3_Err != nil {
@@ -207,7 +207,7 @@ func Archive(page gate.Page, f Form, statuses []domain.Status) templ.Component {
 
 func outcomeOptions(statuses []domain.Status) (options []option) {
 	for _, status := range statuses {
-		options = append(options, option{value: string(status), label: statusLooks[status].label + unless(!status.Open(), ", not finished")})
+		options = append(options, option{value: string(status), label: statusLooks[status].label + textIf(status.Open(), ", not finished")})
 	}
 	return options
 }
@@ -269,7 +269,7 @@ func entries(cards []gate.Card) templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = entry(c.ID.Path(), lookOf(c), leftQueueAt(c), leadOf(c), unless(decidedBy(c) == "", decidedBy(c)+" · ")+gist(c)).Render(templ.WithChildren(ctx, templ_7745c5c3_Var10), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = entry(c.ID.Path(), lookOf(c), leftQueueAt(c), leadOf(c), textIf(decidedBy(c) != "", decidedBy(c)+" · ")+gist(c)).Render(templ.WithChildren(ctx, templ_7745c5c3_Var10), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

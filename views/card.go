@@ -34,14 +34,6 @@ type Card struct {
 // tooLong reports whether the arguments are left to the request's own page. So is Sign, then.
 func (c Card) tooLong() bool { return !c.Alone && c.Large() }
 
-// FitsABatch reports whether a request can be decided from a list, by this reader.
-func FitsABatch(c gate.Card) bool { return c.RefuseOff == nil && !c.Large() }
-
-// IsSomeoneElses reports whether a waiting request is not for this reader to sign, or no longer.
-func IsSomeoneElses(c gate.Card) bool {
-	return c.Status == domain.StatusPending && c.SignOff != nil && (c.SignOff.Code == domain.CodeForbidden || c.SignOff.Code == domain.CodeAlreadyDecided)
-}
-
 // inParts reports whether its arguments fill more than one page.
 func (c Card) inParts() bool {
 	if !c.Large() {
@@ -121,7 +113,7 @@ func tellingGrounds(c gate.Card) []domain.Ground {
 	})
 }
 
-func isTainted(c gate.Card) bool {
+func IsTainted(c gate.Card) bool {
 	return slices.ContainsFunc(c.Grounds, func(g domain.Ground) bool { return g.Reason == domain.ReasonTainted })
 }
 

@@ -20,7 +20,7 @@ func shown(t *testing.T, args, selector string) []string {
 	t.Helper()
 	var page bytes.Buffer
 	request := domain.Request{ID: "r", Status: domain.StatusPending, Tool: "shop.do_it", Args: json.RawMessage(args)}
-	require.NoError(t, card(Card{Card: gate.Card{Request: request}}).Render(Frame{}.Around(t.Context()), &page))
+	require.NoError(t, cardView(Card{Card: gate.Card{Request: request}}).Render(Frame{}.Around(t.Context()), &page))
 	document, err := goquery.NewDocumentFromReader(&page)
 	require.NoError(t, err)
 	return document.Find(selector).Map(func(_ int, node *goquery.Selection) string { return strings.TrimSpace(node.Text()) })
@@ -124,7 +124,7 @@ func TestACallInPartsStartsWithItsShortArgumentsAndIsNotSignedByHabit(t *testing
 	args := fmt.Sprintf(`{"body":%q,"to":"someone"}`, strings.Repeat("x", 3*pageWeight))
 	var page bytes.Buffer
 	c := Card{Alone: true, Card: gate.Card{Request: domain.Request{ID: "r", Status: domain.StatusPending, Tool: "shop.do_it", Args: json.RawMessage(args)}}}
-	require.NoError(t, card(c).Render(Frame{}.Around(t.Context()), &page))
+	require.NoError(t, cardView(c).Render(Frame{}.Around(t.Context()), &page))
 	assert.Contains(t, page.String(), "someone")
 	assert.Contains(t, page.String(), `type="checkbox" required>`)
 }

@@ -27,7 +27,7 @@ func reconnections(ctx context.Context, wish oauth.Wish) (options []option) {
 		if workspace.MayReconnect(workspaceOf(ctx).Workspace, reader(ctx), key, wish.App()) && strings.HasPrefix(string(key.Name), wish.Name+"-") {
 			options = append(options, option{
 				value: AsBefore + string(key.Name), label: "Reconnect " + string(key.Name),
-				hint: "As " + string(key.Agent) + ", with the rules that it had." + unless(key.Disconnected, " That ends its present connection."),
+				hint: "As " + string(key.Agent) + ", with the rules that it had." + textIf(!key.Disconnected, " That ends its present connection."),
 			})
 		}
 	}

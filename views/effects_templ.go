@@ -89,7 +89,7 @@ func alreadyRan(effects []hosted.Effect) templ.Component {
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = verbatim(" "+domain.Cut(effect.Args, 200, "…")+" · "+unless(effect.Certain, "may have run · ")).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = verbatim(" "+domain.Cut(effect.Args, 200, "…")+" · "+textIf(!effect.Certain, "may have run · ")).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

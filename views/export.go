@@ -1,18 +1,15 @@
 package views
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
-	"time"
 
-	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/exact"
 	"github.com/countersign/countersign/domain/gate"
 )
 
-// ExportHeader names the columns of ExportRow.
-func ExportHeader() []string {
+// ArchiveHeader names the columns of ArchiveRow.
+func ArchiveHeader() []string {
 	return []string{
 		"id", "status", "asked_at", "decided_at", "ended_at", "tool", "class", "money", "agent", "key", "person", "run",
 		"arguments", "note", "why", "decided_by", "decided_via", "refusal", "outcome", "answer", "finding", "digest",
@@ -20,8 +17,8 @@ func ExportHeader() []string {
 	}
 }
 
-// ExportRow is a request as a line of a spreadsheet.
-func ExportRow(c gate.Card) []string {
+// ArchiveRow is a request as a line of a spreadsheet.
+func ArchiveRow(c gate.Card) []string {
 	args := string(c.Args)
 	if parsed, err := exact.Parse(c.Args); err == nil {
 		// An escape leaves JSON the same, and a spreadsheet nothing to work out.
@@ -37,35 +34,16 @@ func ExportRow(c gate.Card) []string {
 	}
 	var signers []string
 	for _, signature := range c.Signatures() {
-		signers = append(signers, string(signature.By)+unless(signature.For == "", " for "+string(signature.For)))
+		signer := string(signature.By)
+		if signature.For != "" {
+			signer += " for " + string(signature.For)
+		}
+		signers = append(signers, signer)
+	}
+	var amount string
+	if c.Payment.Readable() {
+		amount = c.Payment.Plain()
 	}
 	return append(row, c.Digest, asCell(string(c.FirstOfSeveral().By)), stamp(c.FirstOfSeveral().At), asCell(c.Cwd),
-		asCell(listed(signers, "")), unless(!c.Payment.Readable(), c.Payment.Plain()), string(c.Payment.Currency), asCell(c.Payment.Payee))
-}
-
-func stamp(at time.Time) string {
-	if at.IsZero() {
-		return ""
-	}
-	return at.UTC().Format(time.RFC3339)
-}
-
-var (
-	// A spreadsheet would work this out.
-	formula = regexp.MustCompile(`^[\s"]*[-=+@＝＋－＠]`)
-	// So would one that is set to semicolons, and so starts a cell in the middle of ours. A mere sign, as in "; -1", calls nothing.
-	innerFormula = regexp.MustCompile(`([;\n][\s"\\]*)([=＝]|[-+@＋－＠][^;\n]*[(|])`)
-	// It would round a long ID, drop a leading zero, or make a date of 3/4.
-	figures = regexp.MustCompile(`^\s*[(.]?\d[\d\s.,:/%)eE+-]*$`)
-)
-
-// asCell keeps someone else's text from being worked out or converted by a spreadsheet.
-func asCell(text string) string {
-	const most = 32_000 // Excel's cells hold 32,767 characters
-	text = domain.Visible(strings.ReplaceAll(text, "\r\n", "\n"))
-	if formula.MatchString(text) || figures.MatchString(text) {
-		text = "'" + text
-	}
-	const noBreakSpace = "\u00a0" // no spreadsheet trims it, and no formula starts with it
-	return domain.Cut(innerFormula.ReplaceAllString(text, "$1"+noBreakSpace+"$2"), most, " [cut: the request's page has the rest]")
+		asCell(strings.Join(signers, ", ")), amount, string(c.Payment.Currency), asCell(c.Payment.Payee))
 }

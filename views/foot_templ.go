@@ -730,7 +730,7 @@ func decision(c Card) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		if c.ClearTaintOff == nil && isTainted(c.Card) && !c.NeedsPasskey && !c.tooLong() {
+		if c.ClearTaintOff == nil && IsTainted(c.Card) && !c.NeedsPasskey && !c.tooLong() {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 46, "<div class=\"always\">")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -1312,7 +1312,7 @@ func sendingsInWords(ctx context.Context, d gate.Delivery, sent bool) string {
 			names = append(names[:3], fmt.Sprintf("%d others", len(names)-3))
 		}
 		if len(names) > 0 {
-			channels = append(channels, sentWords[channel]+" to "+domain.Listed(names, "and"))
+			channels = append(channels, viaInWords(channel.Via())+" to "+domain.Listed(names, "and"))
 		}
 	}
 	return strings.Join(channels, "; ")
@@ -1378,7 +1378,7 @@ func undelivered(d gate.Delivery) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = verbatim(unless(!d.Unreached, "Nobody could be reached outside the console. ")+unless(failing == "", "Not delivered "+failing+".")).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = verbatim(textIf(d.Unreached, "Nobody could be reached outside the console. ")+textIf(failing != "", "Not delivered "+failing+".")).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -159,7 +159,7 @@ func (f Form) notes(in input) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = trouble(f.Failed.Message).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = troubleLine(f.Failed.Message).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -1090,5 +1090,10 @@ func (f Form) expiry() templ.Component {
 func searchInput(name, label string) input {
 	return input{name: name, label: label, kind: "search", optional: true, unlabelled: true, more: templ.Attributes{"placeholder": label, "enterkeyhint": "search"}}
 }
+
+var descriptionInput = input{name: "description", label: "What it is for (optional)", optional: true}
+
+// Off is the value of a switch that has been set to no, where that differs from leaving it alone.
+const Off = "no"
 
 var _ = templruntime.GeneratedTemplate

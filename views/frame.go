@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/a-h/templ"
+
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/gate"
 	"github.com/countersign/countersign/domain/policy"
@@ -106,24 +108,42 @@ func byName[Name ~string, T any](all map[Name]T) (sorted []T) {
 	return sorted
 }
 
-// count is what the navigation shows: nothing rather than 0.
-func (f Frame) count() string {
+// waitingBadge is what the navigation shows: nothing rather than 0.
+func (f Frame) waitingBadge() string {
 	if f.Waiting.All == 0 {
 		return ""
 	}
 	return strconv.Itoa(f.Waiting.All)
 }
 
-func (f Frame) unseen() string {
+func (f Frame) unseenBadge() string {
 	if f.Unseen > 99 {
 		return "99+"
 	}
-	return unless(f.Unseen == 0, strconv.Itoa(f.Unseen))
+	return textIf(f.Unseen != 0, strconv.Itoa(f.Unseen))
 }
 
 func (f Frame) title(page string) string {
-	if f.count() == "" {
+	if f.waitingBadge() == "" {
 		return page + " · Countersign"
 	}
-	return fmt.Sprintf("(%s) %s · Countersign", f.count(), page)
+	return fmt.Sprintf("(%s) %s · Countersign", f.waitingBadge(), page)
 }
+
+func offers(ctx context.Context, channel domain.Channel) bool {
+	return workspaceOf(ctx).Settings.Offers(channel)
+}
+
+// PasskeyField carries a passkey's answer.
+const PasskeyField = "passkey"
+
+// withPasskey has the script ask for a passkey's answer before the button's form is sent.
+func withPasskey(ctx context.Context, challenge string) templ.Attributes {
+	return templ.Attributes{"data-challenge": challenge, "data-origin": frameOf(ctx).PasskeyOrigin}
+}
+
+// SSOCallbackPath is where the provider sends people back to.
+const SSOCallbackPath = "/sign-in/sso/callback"
+
+// SSOSettingsPath is where single sign-on is set up.
+const SSOSettingsPath = "/settings/sign-in"

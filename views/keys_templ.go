@@ -11,28 +11,12 @@ import templruntime "github.com/a-h/templ/runtime"
 
 import (
 	"context"
+	"time"
 
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/gate"
 	"github.com/countersign/countersign/domain/workspace"
 )
-
-var keyKindWords = map[domain.KeyKind]string{
-	domain.KeyCalls: "Calls tools", domain.KeyDecides: "Decides requests", domain.KeyDecidesMoney: "Decides requests, money too",
-}
-
-func keyUse(key domain.Key) string {
-	if key.Disconnected {
-		return "Disconnected app (" + key.App + "). Connect it again from the app, and it keeps its rules. It called tools as " + string(key.Agent)
-	}
-	if key.App != "" {
-		return "Connected app (" + key.App + "). Calls tools as " + string(key.Agent)
-	}
-	if key.Agent != "" {
-		return "Calls tools as " + string(key.Agent)
-	}
-	return keyKindWords[key.Kind]
-}
 
 // Keys lists the keys in use, and then the revoked ones.
 func Keys(live, revoked []gate.KeyUse) templ.Component {
@@ -208,7 +192,7 @@ func keyLines(keys []gate.KeyUse) templ.Component {
 				var templ_7745c5c3_Var7 string
 				templ_7745c5c3_Var7, templ_7745c5c3_Err = templ.JoinStringErrs("last used ")
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/keys.templ`, Line: 68, Col: 21}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/keys.templ`, Line: 52, Col: 21}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var7))
 				if templ_7745c5c3_Err != nil {
@@ -231,7 +215,7 @@ func keyLines(keys []gate.KeyUse) templ.Component {
 				var templ_7745c5c3_Var8 string
 				templ_7745c5c3_Var8, templ_7745c5c3_Err = templruntime.NewAttributeExpression(About("/key/revoke", key.Name)).ResolveURL(ctx)
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/keys.templ`, Line: 74, Col: 60}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/keys.templ`, Line: 58, Col: 60}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var8)
 				if templ_7745c5c3_Err != nil {
@@ -324,25 +308,6 @@ func taint(key gate.KeyUse) templ.Component {
 		}
 		return nil
 	})
-}
-
-// AsAgent, with an agent's name behind it, is a use of a key. The other uses are the kinds of key.
-const AsAgent = "agent:"
-
-func useOption(ctx context.Context, key domain.Key, value, hint string) option {
-	o := option{value: value, label: keyUse(key), hint: hint}
-	if err := workspace.MayMakeKey(workspaceOf(ctx).Workspace, reader(ctx), key); err != nil {
-		o.hint, o.off = err.Error(), true
-	}
-	return o
-}
-
-func agentUses(ctx context.Context) (options []option) {
-	for _, agent := range byName(workspaceOf(ctx).Agents) {
-		hint := "With that agent’s tools, rules and level (" + string(agent.Level) + ")."
-		options = append(options, useOption(ctx, domain.Key{Kind: domain.KeyCalls, Agent: agent.Name}, AsAgent+string(agent.Name), hint))
-	}
-	return options
 }
 
 func useOptions(ctx context.Context) []option {
@@ -498,7 +463,7 @@ func MadeKey(key domain.Key, token string) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			if key.Kind == domain.KeyCalls {
-				templ_7745c5c3_Err = whatTheFirstCallGets(key, workspaceOf(ctx).Judge(firstCall(workspaceOf(ctx), key)).Verdict).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = whatTheFirstCallGets(key, workspaceOf(ctx).Judge(workspaceOf(ctx).SampleCall(key, time.Now())).Verdict).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -574,7 +539,7 @@ func whatTheFirstCallGets(key domain.Key, verdict domain.Verdict) templ.Componen
 					var templ_7745c5c3_Var18 string
 					templ_7745c5c3_Var18, templ_7745c5c3_Err = templruntime.NewAttributeExpression(About("/agent/skills", key.Agent)).ResolveURL(ctx)
 					if templ_7745c5c3_Err != nil {
-						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/keys.templ`, Line: 173, Col: 48}
+						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/keys.templ`, Line: 138, Col: 48}
 					}
 					_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var18)
 					if templ_7745c5c3_Err != nil {

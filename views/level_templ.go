@@ -10,7 +10,6 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
-	"context"
 	"time"
 
 	"github.com/countersign/countersign/domain"
@@ -64,7 +63,7 @@ func levelPicker(f Form, agent domain.Agent) templ.Component {
 			var templ_7745c5c3_Var2 string
 			templ_7745c5c3_Var2, templ_7745c5c3_Err = templ.JoinStringErrs(string(class))
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/level.templ`, Line: 28, Col: 37}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/level.templ`, Line: 27, Col: 37}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var2))
 			if templ_7745c5c3_Err != nil {
@@ -77,7 +76,7 @@ func levelPicker(f Form, agent domain.Agent) templ.Component {
 			var templ_7745c5c3_Var3 string
 			templ_7745c5c3_Var3, templ_7745c5c3_Err = templ.JoinStringErrs(class.Does())
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/level.templ`, Line: 28, Col: 75}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/level.templ`, Line: 27, Col: 75}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var3))
 			if templ_7745c5c3_Err != nil {
@@ -125,7 +124,7 @@ func levelPicker(f Form, agent domain.Agent) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if tools := sentUnasked(ctx, agent); len(tools) > 0 {
+			if tools := workspaceOf(ctx).SentUnasked(agent, time.Now()); len(tools) > 0 {
 				templ_7745c5c3_Err = verbatim("Of its tools as saved, that means: "+listed(tools, "")+".").Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -148,17 +147,6 @@ func levelPicker(f Form, agent domain.Agent) templ.Component {
 		}
 		return nil
 	})
-}
-
-// sentUnasked lists the tools beyond reads and writes that would run if the agent were autonomous.
-func sentUnasked(ctx context.Context, agent domain.Agent) (tools []domain.ToolName) {
-	agent.Level, agent.Paused = domain.LevelAutonomous, false
-	for _, prospect := range workspaceOf(ctx).WithoutPauses().Prospects(agent, time.Now()) {
-		if prospect.Effect == domain.Allow && !domain.LevelSemi.Runs(prospect.Class) {
-			tools = append(tools, prospect.Target.Name)
-		}
-	}
-	return tools
 }
 
 var _ = templruntime.GeneratedTemplate

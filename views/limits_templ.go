@@ -30,18 +30,6 @@ func moneyTools(ctx context.Context) []domain.Tool {
 	})
 }
 
-// paysInWords is what a money tool's takes say.
-func paysInWords(takes domain.Takes) string {
-	if takes.Amount == "" {
-		return "Its amount is not read yet, so it counts towards no total, limit or cap."
-	}
-	currency := "its currency in “" + takes.Currency + "”"
-	if code, fixed := takes.FixedCurrency(); fixed {
-		currency = "always in " + string(code)
-	}
-	return "Its amount is in “" + takes.Amount + "”" + unitWords[takes.MinorUnits] + "; " + currency + unless(takes.Payee == "", "; its payee in “"+takes.Payee+"”") + "."
-}
-
 func upToInWords(limits domain.Limits) string {
 	if len(limits) == 0 {
 		return "Any amount"
@@ -97,7 +85,7 @@ func Limits() templ.Component {
 				}
 				ctx = templ.InitializeContext(ctx)
 				for _, tool := range moneyTools(ctx) {
-					templ_7745c5c3_Err = limitLine(unless(!owner, About("/tool/money", tool.Name)), string(tool.Name), paysInWords(tool.Takes), whoSignsInWords(w, tool.Name)).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = limitLine(textIf(owner, About("/tool/money", tool.Name)), string(tool.Name), paysInWords(tool.Takes), whoSignsInWords(w, tool.Name)).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -135,20 +123,20 @@ func Limits() templ.Component {
 					return templ_7745c5c3_Err
 				}
 				if w.Settings.EditorsSignMoney {
-					templ_7745c5c3_Err = limitLine(unless(!owner, "/settings"), "Every editor and admin", "Any amount, as the settings open money to them. No limit below holds for them.").Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = limitLine(textIf(owner, "/settings"), "Every editor and admin", "Any amount, as the settings open money to them. No limit below holds for them.").Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
 				}
 				for _, signer := range byName(w.MoneySigners) {
-					templ_7745c5c3_Err = limitLine(unless(!owner, About("/money/signer", signer.Who)), capitalised(w.WhoLabel(signer.Who)), upToInWords(signer.UpTo)).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = limitLine(textIf(owner, About("/money/signer", signer.Who)), capitalised(w.WhoLabel(signer.Who)), upToInWords(signer.UpTo)).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = limitsPart("Who signs for money", unless(!owner, "/money/signers/new"), "Add a signer").Render(templ.WithChildren(ctx, templ_7745c5c3_Var4), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = limitsPart("Who signs for money", textIf(owner, "/money/signers/new"), "Add a signer").Render(templ.WithChildren(ctx, templ_7745c5c3_Var4), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -166,7 +154,7 @@ func Limits() templ.Component {
 				ctx = templ.InitializeContext(ctx)
 				for _, c := range byName(w.Caps) {
 					if reader(ctx).Uses(cmp.Or(c.Module, c.Tool.Module())) {
-						templ_7745c5c3_Err = limitLine(unless(!owner, About("/cap", c.Name)), string(c.Name), asSentence(c.Sentence()), whyIdle(w.Workspace, c)).Render(ctx, templ_7745c5c3_Buffer)
+						templ_7745c5c3_Err = limitLine(textIf(owner, About("/cap", c.Name)), string(c.Name), asSentence(c.Sentence()), whyIdle(w.Workspace, c)).Render(ctx, templ_7745c5c3_Buffer)
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
@@ -184,7 +172,7 @@ func Limits() templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = limitsPart("Caps", unless(!owner, "/caps/new"), "Add a cap").Render(templ.WithChildren(ctx, templ_7745c5c3_Var5), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = limitsPart("Caps", textIf(owner, "/caps/new"), "Add a cap").Render(templ.WithChildren(ctx, templ_7745c5c3_Var5), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -230,7 +218,7 @@ func limitsPart(title, addPath, addLabel string) templ.Component {
 		var templ_7745c5c3_Var7 string
 		templ_7745c5c3_Var7, templ_7745c5c3_Err = templ.JoinStringErrs(title)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/limits.templ`, Line: 88, Col: 14}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/limits.templ`, Line: 76, Col: 14}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var7))
 		if templ_7745c5c3_Err != nil {
@@ -248,7 +236,7 @@ func limitsPart(title, addPath, addLabel string) templ.Component {
 			var templ_7745c5c3_Var8 string
 			templ_7745c5c3_Var8, templ_7745c5c3_Err = templruntime.NewAttributeExpression(addPath).ResolveURL(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/limits.templ`, Line: 90, Col: 36}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/limits.templ`, Line: 78, Col: 36}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var8)
 			if templ_7745c5c3_Err != nil {
@@ -261,7 +249,7 @@ func limitsPart(title, addPath, addLabel string) templ.Component {
 			var templ_7745c5c3_Var9 string
 			templ_7745c5c3_Var9, templ_7745c5c3_Err = templ.JoinStringErrs(addLabel)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/limits.templ`, Line: 90, Col: 49}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/limits.templ`, Line: 78, Col: 49}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var9))
 			if templ_7745c5c3_Err != nil {
@@ -361,7 +349,7 @@ func MoneySigner(signer domain.MoneySigner, f Form) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		title := cmp.Or(unless(signer.Who == "", capitalised(workspaceOf(ctx).WhoLabel(signer.Who))), "Add a money signer")
+		title := cmp.Or(textIf(signer.Who != "", capitalised(workspaceOf(ctx).WhoLabel(signer.Who))), "Add a money signer")
 		templ_7745c5c3_Var12 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 			templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 			templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)
@@ -410,7 +398,7 @@ func MoneySigner(signer domain.MoneySigner, f Form) templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = f.editable(domain.RightToOpenMoney, "Save", unless(signer.Who == "", About("/money/signer/remove", signer.Who))).Render(templ.WithChildren(ctx, templ_7745c5c3_Var13), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = f.editable(domain.RightToOpenMoney, "Save", textIf(signer.Who != "", About("/money/signer/remove", signer.Who))).Render(templ.WithChildren(ctx, templ_7745c5c3_Var13), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -556,7 +544,7 @@ func Cap(c domain.Cap, f Form) templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = f.editable(domain.RightToOpenMoney, "Save", unless(c.Name == "", About("/cap/remove", c.Name))).Render(templ.WithChildren(ctx, templ_7745c5c3_Var17), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = f.editable(domain.RightToOpenMoney, "Save", textIf(c.Name != "", About("/cap/remove", c.Name))).Render(templ.WithChildren(ctx, templ_7745c5c3_Var17), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -468,7 +468,7 @@ func logLine(r audit.Record) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = verbatim(unless(line.forWhom == "", "for "+line.forWhom+" ")+line.end).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = verbatim(textIf(line.forWhom != "", "for "+line.forWhom+" ")+line.end).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

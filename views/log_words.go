@@ -37,7 +37,7 @@ func disconnection(actor domain.Actor) (who, did string) {
 // LogLineText is all that the Log page shows of an entry, which is what its search goes by.
 func LogLineText(w *domain.Workspace, r audit.Record) string {
 	s := sentenceOf(w, r.Entry)
-	shown := []string{s.look.label, s.who, s.did, string(r.Tool), unless(s.forWhom == "", "for "+s.forWhom), s.end, unless(!isMoney(r), "Money"), s.gist}
+	shown := []string{s.look.label, s.who, s.did, string(r.Tool), textIf(s.forWhom != "", "for "+s.forWhom), s.end, textIf(isMoney(r), "Money"), s.gist}
 	for _, field := range fieldsOf(r) {
 		shown = append(shown, field[1])
 	}
@@ -64,15 +64,11 @@ var deeds = map[string]string{
 	"passkey_added":         "added a passkey",
 	"passkey_removed":       "removed a passkey",
 	"passkeys_reset":        "reset someone’s passkeys",
-	"telegram_linked":       "linked Telegram",
-	"telegram_unlinked":     "unlinked Telegram",
-	"slack_linked":          "linked Slack",
-	"slack_unlinked":        "unlinked Slack",
 	"passkey_confirmed":     "confirmed a passkey",
 	"identity_forgotten":    "forgot someone’s account at the provider",
 }
 
-var nobodyWords = map[domain.Channel]string{domain.ViaCommand: "The operator", domain.ViaSystem: "Countersign", domain.ViaProvider: "The identity provider"}
+var nobodyWords = map[domain.Via]string{domain.ViaCommand: "The operator", domain.ViaSystem: "Countersign", domain.ViaProvider: "The identity provider"}
 
 func sentenceOf(w *domain.Workspace, e domain.Entry) logSentence {
 	person := cmp.Or(w.LabelAt(e.Actor.Person, e.At), nobodyWords[e.Actor.Via], "A stranger")
@@ -104,7 +100,7 @@ func sentenceOf(w *domain.Workspace, e domain.Entry) logSentence {
 	case domain.EntryOutcome:
 		s.look = cmp.Or(statusLooks[domain.Status(e.Event)], look{capitalised(strings.ReplaceAll(e.Event, "_", " ")), toneCalm, iconInfo})
 		if deeds[e.Event] == "" {
-			s.who, s.did, s.end = cmp.Or(unless(e.Agent == "", string(e.Agent)+"’s call"), "The call"), "of", cmp.Or(endings[e.Event], e.Event)
+			s.who, s.did, s.end = cmp.Or(textIf(e.Agent != "", string(e.Agent)+"’s call"), "The call"), "of", cmp.Or(endings[e.Event], e.Event)
 		}
 	case domain.EntrySignIn:
 		s.look = look{"Account", toneCalm, iconPerson}
@@ -120,7 +116,7 @@ func sentenceOf(w *domain.Workspace, e domain.Entry) logSentence {
 			s.who, s.did = disconnection(e.Actor)
 		}
 	case domain.EntryRun:
-		s.look, s.did = cmp.Or(runLooks[hosted.Status(e.Event)], look{capitalised(e.Event), toneCalm, iconAgent}), channelWords[e.Actor.Via]
+		s.look, s.did = cmp.Or(runLooks[hosted.Status(e.Event)], look{capitalised(e.Event), toneCalm, iconAgent}), viaInWords(e.Actor.Via)
 		s.who, s.forWhom, s.end = "A run of "+string(e.Agent), person, cmp.Or(runEndings[e.Event], e.Event)
 		if e.Agent == "" {
 			s.who, s.did = "A pipeline", ""
@@ -128,7 +124,7 @@ func sentenceOf(w *domain.Workspace, e domain.Entry) logSentence {
 	case domain.EntryComment:
 		s.look = look{"Comment", toneCalm, iconChat}
 	case domain.EntryTurnedDown:
-		s.look, s.did = look{"No effect", toneDanger, iconBan}, "pressed a button "+channelWords[e.Actor.Via]
+		s.look, s.did = look{"No effect", toneDanger, iconBan}, "pressed a button "+viaInWords(e.Actor.Via)
 	}
 	return s
 }
@@ -142,7 +138,14 @@ func fieldsOf(r audit.Record) [][2]string {
 	return slices.DeleteFunc([][2]string{
 		{"Entry", fmt.Sprintf("%d (%s, %s) at %s", r.Seq, r.Kind, r.Event, domain.Moment(r.At))}, {"Person", string(r.Actor.Person)},
 		{"From", strings.TrimSpace(string(r.Actor.Via) + " " + r.Actor.Address)}, {"Key", string(r.Actor.Key)},
-		{"Run", r.Run + unless(!r.Tainted, " (tainted)")}, {"Folder", r.Cwd}, {"Project", r.Project}, {"Class", string(r.Class)}, {"Reason", string(r.Reason)}, {"Message", r.Message}, {"Arguments", args},
+		{"Run", r.Run + textIf(r.Tainted, " (tainted)")}, {"Folder", r.Cwd}, {"Project", r.Project}, {"Class", string(r.Class)}, {"Reason", string(r.Reason)}, {"Message", r.Message}, {"Arguments", args},
 		{"Before", domain.Cut(string(r.Before), enough, "…")}, {"After", domain.Cut(string(r.After), enough, "…")},
 	}, func(field [2]string) bool { return field[1] == "" })
+}
+
+func init() {
+	for _, chat := range domain.Chats() {
+		deeds[string(chat.Channel)+"_linked"] = "linked " + chat.Name
+		deeds[string(chat.Channel)+"_unlinked"] = "unlinked " + chat.Name
+	}
 }

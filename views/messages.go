@@ -3,8 +3,11 @@ package views
 import (
 	"cmp"
 	"fmt"
+	"net/url"
 	"slices"
 	"strings"
+	"unicode/utf16"
+	"unicode/utf8"
 
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/exact"
@@ -42,11 +45,11 @@ func (t ChatText) with(style Style, text string) ChatText {
 func (t ChatText) and(text string) ChatText { return t.with(Plain, text) }
 
 // Wish is a card's opening sentence, such as "clerk wants to send mail in shop, for Owner". It has no arguments.
-func Wish(c gate.Card) string { return shortened(wishInWords(c), 400) }
+func Wish(c gate.Card) string { return Shortened(wishInWords(c), 400) }
 
 // Headline is a letter on one line. It has no arguments.
 func Headline(letter notify.Letter) string {
-	return shortened(strings.Join(strings.Fields(headline(letter)), " "), 400)
+	return Shortened(strings.Join(strings.Fields(sentenceOfLetter(letter)), " "), 400)
 }
 
 // ChatHeadline words a letter without its call.
@@ -55,7 +58,7 @@ func ChatHeadline(letter notify.Letter, publicURL string) ChatText {
 	if len(letter.Cards) == 1 && !letter.Gathers && letter.Cards[0].Status != domain.StatusPending {
 		text = text.with(Bold, howItEnded(letter.Cards[0])).and("\n")
 	}
-	return text.with(Link, publicURL+pathOf(letter))
+	return text.with(Link, publicURL+pathOfLetter(letter))
 }
 
 // ChatCard words a letter about one request, and reports whether all of the call is in it.
@@ -67,13 +70,13 @@ func ChatCard(letter notify.Letter, publicURL string, fits func(ChatText) bool) 
 	} else if c.Money {
 		class = "💰 Money · " + class
 	}
-	head := ChatText{}.with(Bold, Headline(letter)).and("\n"+class+" · ").with(Code, shortened(string(c.Tool), 300)).and("\n")
+	head := ChatText{}.with(Bold, Headline(letter)).and("\n"+class+" · ").with(Code, Shortened(string(c.Tool), 300)).and("\n")
 	foot := slices.Concat(ChatText{}.and("\n"), chatFoot(c)).and("\n").with(Link, publicURL+c.ID.Path())
 	if c.Hidden {
 		return slices.Concat(head, foot), false
 	}
 	if c.Payment.Readable() {
-		head = head.with(Bold, shortened(c.Payment.String(), 100)).and("\n")
+		head = head.with(Bold, Shortened(c.Payment.String(), 100)).and("\n")
 	}
 	// As JSON, a value cannot pass for further arguments.
 	args, err := exact.ParseArgs(c.Args)
@@ -101,7 +104,7 @@ func ChatCard(letter notify.Letter, publicURL string, fits func(ChatText) bool) 
 			return text, true
 		}
 	}
-	return slices.Concat(head.with(Block, shortened(call, 600)).and("\n").with(Bold, "This is too long to show here. Open the link to read it all, and to sign.").and("\n"), foot), false
+	return slices.Concat(head.with(Block, Shortened(call, 600)).and("\n").with(Bold, "This is too long to show here. Open the link to read it all, and to sign.").and("\n"), foot), false
 }
 
 func chatGrounds(c gate.Card) (text ChatText) {
@@ -129,7 +132,7 @@ func chatDetails(c gate.Card) (text ChatText) {
 		return nil
 	}
 	for _, words := range []string{signaturesInWords(c), routingInWords(c)} {
-		text = text.and(unless(words == "", "\n• "+words))
+		text = text.and(textIf(words != "", "\n• "+words))
 	}
 	for _, line := range spendingInWords(c) {
 		text = text.and("\n• " + line[0] + ": " + line[1])
@@ -143,12 +146,12 @@ func chatDetails(c gate.Card) (text ChatText) {
 	if c.Context.Failure != "" {
 		text = text.and("\nIts server gave no context.")
 	} else if c.Context.Text != "" {
-		text = text.and("\nIts server’s word:\n").with(Block, shortened(c.Context.Text, 500))
+		text = text.and("\nIts server’s word:\n").with(Block, Shortened(c.Context.Text, 500))
 	}
 	if count := len(c.Comments); count > 0 {
 		latest := c.Comments[count-1]
-		text = text.and("\n"+shortened(c.NameOf(latest.By, latest.At), 100)+" commented"+unless(count == 1, fmt.Sprintf(" (the link has all %d)", count))+":\n").
-			with(Block, shortened(latest.Text, 300))
+		text = text.and("\n"+Shortened(c.NameOf(latest.By, latest.At), 100)+" commented"+textIf(count != 1, fmt.Sprintf(" (the link has all %d)", count))+":\n").
+			with(Block, Shortened(latest.Text, 300))
 	}
 	return text
 }
@@ -156,9 +159,9 @@ func chatDetails(c gate.Card) (text ChatText) {
 func chatFoot(c gate.Card) (text ChatText) {
 	switch {
 	case c.Status != domain.StatusPending:
-		return text.with(Bold, howItEnded(c)).and(" " + shortened(cmp.Or(c.Decision.Reason, cameOfIt(c)), 300))
+		return text.with(Bold, howItEnded(c)).and(" " + Shortened(cmp.Or(c.Decision.Reason, cameOfIt(c)), 300))
 	case c.SignOff != nil:
-		return text.with(Bold, shortened(c.SignOff.Message, 300))
+		return text.with(Bold, Shortened(c.SignOff.Message, 300))
 	case c.Kind == domain.KindDraft:
 		return text.and(setsOff(c))
 	default:
@@ -178,9 +181,9 @@ func howItEnded(c gate.Card) string {
 func PushNotice(letter notify.Letter) (title, body, path string) {
 	title = "Countersign"
 	if money, _ := riskOf(letter); len(letter.Waiting()) > 0 {
-		title = unless(!money, "Money: ") + "Waiting for a signature"
+		title = textIf(money, "Money: ") + "Waiting for a signature"
 	}
-	return title, Headline(letter), pathOf(letter)
+	return title, Headline(letter), pathOfLetter(letter)
 }
 
 // Mail words a letter for a mailbox. It has no arguments, and no link in it decides anything.
@@ -200,11 +203,81 @@ func Mail(letter notify.Letter, publicURL string) (subject, body string) {
 		count := plural(len(letter.Cards), "request waits", "requests wait")
 		for _, c := range letter.Cards {
 			one := notify.Letter{Cards: []gate.Card{c}}
-			body += unless(!c.Money, "Money: ") + Headline(one) + "\nIt expires on " + domain.Moment(c.ExpiresAt) + ".\n" + publicURL + c.ID.Path() + "\n\n"
+			body += textIf(c.Money, "Money: ") + Headline(one) + "\nIt expires on " + domain.Moment(c.ExpiresAt) + ".\n" + publicURL + c.ID.Path() + "\n\n"
 		}
-		return unless(len(letter.Cards) < notify.MaxInDigest, "At least ") + count + " for your signature", body + "The whole queue: " + publicURL + "/approvals" + choose
+		return textIf(len(letter.Cards) >= notify.MaxInDigest, "At least ") + count + " for your signature", body + "The whole queue: " + publicURL + "/approvals" + choose
 	default:
 		money, _ := riskOf(letter)
-		return unless(!money, "Money: ") + domain.Cut(Headline(letter), 150, "…"), Headline(letter) + "\n\n" + publicURL + pathOf(letter) + choose
+		return textIf(money, "Money: ") + domain.Cut(Headline(letter), 150, "…"), Headline(letter) + "\n\n" + publicURL + pathOfLetter(letter) + choose
+	}
+}
+
+// ChatLength counts in UTF-16, as chats do.
+func ChatLength(text string) int { return len(utf16.Encode([]rune(text))) }
+
+// Shortened cuts a text by what it takes up once its hidden characters are written out.
+func Shortened(text string, most int) string {
+	visible := domain.Visible(domain.Cut(text, most, "…"))
+	for ChatLength(visible) > most {
+		visible = domain.Cut(visible, utf8.RuneCountInString(visible)*3/4, "…")
+	}
+	return visible
+}
+
+func wishInWords(c gate.Card) string {
+	c.Status = domain.StatusDone // a message is read later, so it is in the past tense
+	return fmt.Sprintf("%s %s %s, for %s", asker(c), verbOf(c), objectOf(c), c.PersonName)
+}
+
+// sentenceOfLetter is a letter in one sentence.
+func sentenceOfLetter(l notify.Letter) string {
+	switch reminder := textIf(l.Kind == notify.Reminder, "Expires soon: "); {
+	case l.Kind == notify.Test:
+		return "This is a test. Countersign can reach you here."
+	case l.Kind == notify.Changed:
+		return "The definition of " + l.Subject + " has changed. It is off until you accept the difference."
+	case l.Kind == notify.Unsatisfiable:
+		return "Too few people can sign under one of your rules now, so its requests will wait in vain."
+	case l.Kind == notify.NewPasskey:
+		return l.Subject + " has added a first passkey. It works once an owner has confirmed it."
+	case len(l.Cards) == 0:
+		return "A request that you may no longer see."
+	case l.Kind == notify.Stuck:
+		return "Nobody can sign this as things stand: " + wishInWords(l.Cards[0])
+	case l.Kind == notify.Unknown:
+		return "The outcome is unknown: " + wishInWords(l.Cards[0])
+	case l.Kind == notify.Question:
+		return "A call that you signed has met a question: " + wishInWords(l.Cards[0])
+	case l.Gathers:
+		return reminder + fmt.Sprintf("%s from the same run of %s, %s", plural(len(l.Cards), "more request", "more requests"), asker(l.Cards[0]),
+			cmp.Or(textIf(len(l.Waiting()) > 0, fmt.Sprintf("%d still waiting", len(l.Waiting()))), "no longer waiting"))
+	default:
+		return reminder + wishInWords(l.Cards[0])
+	}
+}
+
+func riskOf(l notify.Letter) (money bool, class domain.Class) {
+	for _, c := range l.Cards {
+		if money = money || c.Money && c.Unreadable == ""; class != domain.ClassDestructive {
+			class = c.Class
+		}
+	}
+	return money, class
+}
+
+func pathOfLetter(l notify.Letter) string {
+	switch {
+	case l.Kind == notify.Test:
+		return channelsPath
+	case l.Kind == notify.Changed:
+		return About("/module", domain.ToolName(l.Subject).Module())
+	case l.Kind == notify.Unsatisfiable:
+		return "/rule?id=" + url.QueryEscape(l.Subject)
+	case l.Kind == notify.NewPasskey:
+		return About("/person", l.Subject)
+	case len(l.Cards) == 1:
+		return l.Cards[0].ID.Path()
+	default:
+		return "/approvals"
 	}
 }

@@ -280,7 +280,7 @@ func Model(stored domain.Model, f Form, tested bool, models []string) templ.Comp
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = f.post(unless(stored.Name == "", About("/model", stored.Name))).Render(templ.WithChildren(ctx, templ_7745c5c3_Var7), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = f.post(textIf(stored.Name != "", About("/model", stored.Name))).Render(templ.WithChildren(ctx, templ_7745c5c3_Var7), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

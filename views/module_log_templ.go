@@ -153,7 +153,7 @@ func ModuleLog(m Module) templ.Component {
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = verbatim(unless(line.Person == "", "["+string(line.Person)+"] ")+unless(!line.Ours, "Countersign: ")+line.Text).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = verbatim(textIf(line.Person != "", "["+string(line.Person)+"] ")+textIf(line.Ours, "Countersign: ")+line.Text).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -273,7 +273,7 @@ func leftOut(tools []domain.LeftOut) templ.Component {
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = verbatim(unless(tool.Name == "", ": ")+tool.Why+".").Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = verbatim(textIf(tool.Name != "", ": ")+tool.Why+".").Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

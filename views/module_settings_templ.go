@@ -172,7 +172,7 @@ func ModuleSettings(m Module, f Form) templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = f.editable(domain.RightToModules, "Save", unless(m.BuiltIn, About("/module/remove", m.Name))).Render(templ.WithChildren(ctx, templ_7745c5c3_Var3), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = f.editable(domain.RightToModules, "Save", textIf(!m.BuiltIn, About("/module/remove", m.Name))).Render(templ.WithChildren(ctx, templ_7745c5c3_Var3), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -2,6 +2,7 @@ package views
 
 import (
 	"strconv"
+	"strings"
 
 	"github.com/countersign/countersign/domain/insight"
 )
@@ -30,8 +31,12 @@ func TotalsAsRows(report insight.MoneyReport) [][]string {
 func PaymentsAsRows(report insight.MoneyReport) [][]string {
 	rows := [][]string{{"id", "signed_at", "status", "amount", "currency", "payee", "tool", "agent", "person", "signed_by"}}
 	for _, paid := range report.Payments {
+		var signers []string
+		for _, signer := range paid.Signers {
+			signers = append(signers, string(signer))
+		}
 		row := []string{string(paid.Request), stamp(paid.At), string(paid.Status), paid.Plain(), string(paid.Currency)}
-		for _, text := range []string{paid.Payee, string(paid.Tool), string(paid.Agent), string(paid.Person), listed(paid.Signers, "")} {
+		for _, text := range []string{paid.Payee, string(paid.Tool), string(paid.Agent), string(paid.Person), strings.Join(signers, ", ")} {
 			row = append(row, asCell(text))
 		}
 		rows = append(rows, row)

@@ -53,7 +53,7 @@ func lookupArgs(ctx context.Context, tool domain.Tool, f Form) (names []string) 
 }
 
 // proposingLookup fills a lookup's argument from the one of the same name, unless it has been asked already.
-func (f Form) proposingLookup(tool domain.Tool, name string) Form {
+func proposingLookup(f Form, tool domain.Tool, name string) Form {
 	for _, argument := range policy.Arguments(tool.Pinned) {
 		if !f.Has(LookupField+name) && tool.Context.Tool != f.Get("context") && strings.EqualFold(argument.Path, name) {
 			f.Set(LookupField+name, argument.Path)
@@ -215,7 +215,7 @@ func MoneySetup(tool domain.Tool, f Form) templ.Component {
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
-						templ_7745c5c3_Err = verbatim(fmt.Sprintf("Rule %d", i+1)+unless(rule.Name == "", ": "+rule.Name)).Render(ctx, templ_7745c5c3_Buffer)
+						templ_7745c5c3_Err = verbatim(fmt.Sprintf("Rule %d", i+1)+textIf(rule.Name != "", ": "+rule.Name)).Render(ctx, templ_7745c5c3_Buffer)
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
@@ -229,7 +229,7 @@ func MoneySetup(tool domain.Tool, f Form) templ.Component {
 						return templ_7745c5c3_Err
 					}
 					if options := signerOptions(ctx, f, field); len(options) > 0 {
-						templ_7745c5c3_Err = f.anyOf(input{name: field, label: "Beside you", hint: unless(i > 0, whatTickingOpens(ctx, tool))}, options).Render(ctx, templ_7745c5c3_Buffer)
+						templ_7745c5c3_Err = f.anyOf(input{name: field, label: "Beside you", hint: textIf(i <= 0, whatTickingOpens(ctx, tool))}, options).Render(ctx, templ_7745c5c3_Buffer)
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
@@ -292,13 +292,13 @@ func whatTickingOpens(ctx context.Context, tool domain.Tool) string {
 			open = append(open, string(other.Name))
 		}
 	}
-	return "A right to sign for money is for every money tool" + unless(len(open) == 0, ", which includes tools that name no signers of their own: "+oneLine(listed(open, ""))) +
+	return "A right to sign for money is for every money tool" + textIf(len(open) > 0, ", which includes tools that name no signers of their own: "+oneLine(listed(open, ""))) +
 		". With none ticked, anyone who signs for money may sign this."
 }
 
 func describedAs(tool domain.Tool, path string) string {
 	description := policy.ArgumentAt(policy.Arguments(tool.Pinned), path).Description
-	return unless(description == "", "Its server says: “"+oneLine(description)+"”")
+	return textIf(description != "", "Its server says: “"+oneLine(description)+"”")
 }
 
 var redrawingLookup = templ.Attributes{"hx-post": "", "hx-vals": redraw, "hx-target": "#lookup", "hx-select": "#lookup", "hx-swap": "outerHTML"}
@@ -359,7 +359,7 @@ func lookup(tool domain.Tool, f Form) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		for _, name := range lookupArgs(ctx, tool, f) {
-			templ_7745c5c3_Err = f.proposingLookup(tool, name).field(takesInput(LookupField+name, "Fill its "+name+" from the argument", "")).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = proposingLookup(f, tool, name).field(takesInput(LookupField+name, "Fill its "+name+" from the argument", "")).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -297,7 +297,7 @@ func capUse(use gate.CapUse) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = bold(string(use.Name)+unless(use.Payee == "", ", to "+use.Payee)).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = bold(string(use.Name)+textIf(use.Payee != "", ", to "+use.Payee)).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

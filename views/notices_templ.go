@@ -10,43 +10,13 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
-	"cmp"
 	"context"
-	"fmt"
-	"net/url"
 	"slices"
 	"strings"
 
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/notify"
 )
-
-// headline is a letter in one sentence.
-func headline(l notify.Letter) string {
-	switch reminder := unless(l.Kind != notify.Reminder, "Expires soon: "); {
-	case l.Kind == notify.Test:
-		return "This is a test. Countersign can reach you here."
-	case l.Kind == notify.Changed:
-		return "The definition of " + l.Subject + " has changed. It is off until you accept the difference."
-	case l.Kind == notify.Unsatisfiable:
-		return "Too few people can sign under one of your rules now, so its requests will wait in vain."
-	case l.Kind == notify.NewPasskey:
-		return l.Subject + " has added a first passkey. It works once an owner has confirmed it."
-	case len(l.Cards) == 0:
-		return "A request that you may no longer see."
-	case l.Kind == notify.Stuck:
-		return "Nobody can sign this as things stand: " + wishInWords(l.Cards[0])
-	case l.Kind == notify.Unknown:
-		return "The outcome is unknown: " + wishInWords(l.Cards[0])
-	case l.Kind == notify.Question:
-		return "A call that you signed has met a question: " + wishInWords(l.Cards[0])
-	case l.Gathers:
-		return reminder + fmt.Sprintf("%s from the same run of %s, %s", plural(len(l.Cards), "more request", "more requests"), asker(l.Cards[0]),
-			cmp.Or(unless(len(l.Waiting()) == 0, fmt.Sprintf("%d still waiting", len(l.Waiting()))), "no longer waiting"))
-	default:
-		return reminder + wishInWords(l.Cards[0])
-	}
-}
 
 func gistOf(l notify.Letter) string {
 	if len(l.Cards) == 1 {
@@ -57,15 +27,6 @@ func gistOf(l notify.Letter) string {
 		tools = append(tools, string(c.Tool))
 	}
 	return strings.Join(slices.Compact(slices.Sorted(slices.Values(tools))), ", ")
-}
-
-func riskOf(l notify.Letter) (money bool, class domain.Class) {
-	for _, c := range l.Cards {
-		if money = money || c.Money && c.Unreadable == ""; class != domain.ClassDestructive {
-			class = c.Class
-		}
-	}
-	return money, class
 }
 
 func lookOfLetter(l notify.Letter) look {
@@ -85,28 +46,8 @@ func lookOfLetter(l notify.Letter) look {
 	}
 }
 
-func pathOf(l notify.Letter) string {
-	switch {
-	case l.Kind == notify.Test:
-		return channelsPath
-	case l.Kind == notify.Changed:
-		return About("/module", domain.ToolName(l.Subject).Module())
-	case l.Kind == notify.Unsatisfiable:
-		return "/rule?id=" + url.QueryEscape(l.Subject)
-	case l.Kind == notify.NewPasskey:
-		return About("/person", l.Subject)
-	case len(l.Cards) == 1:
-		return l.Cards[0].ID.Path()
-	default:
-		return "/approvals"
-	}
-}
-
-// Linking is a code that has just been made, with the bot to send it to.
-type Linking struct{ Bot, Code string }
-
-// Notifications is the reader's notices, and their link to Telegram.
-func Notifications(letters []notify.Letter, link notify.Link, linking Linking) templ.Component {
+// Notifications is the reader's notices, and their links to chats.
+func Notifications(letters []notify.Letter, contacts []notify.Contact) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -159,7 +100,7 @@ func Notifications(letters []notify.Letter, link notify.Link, linking Linking) t
 				var templ_7745c5c3_Var4 string
 				templ_7745c5c3_Var4, templ_7745c5c3_Err = templruntime.NewAttributeExpression(channelsPath).ResolveURL(ctx)
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/notices.templ`, Line: 105, Col: 40}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/notices.templ`, Line: 46, Col: 40}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var4)
 				if templ_7745c5c3_Err != nil {
@@ -179,9 +120,8 @@ func Notifications(letters []notify.Letter, link notify.Link, linking Linking) t
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			mayLink := workspaceOf(ctx).Settings.TelegramToken != "" && link.Account == 0 || linking.Code != ""
-			if mayLink {
-				templ_7745c5c3_Err = telegramPanel(link, linking).Render(ctx, templ_7745c5c3_Buffer)
+			if !hasLinkedAChat(contacts) {
+				templ_7745c5c3_Err = chatPanels(contacts).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -194,8 +134,8 @@ func Notifications(letters []notify.Letter, link notify.Link, linking Linking) t
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if !mayLink && link.Account != 0 {
-				templ_7745c5c3_Err = telegramPanel(link, linking).Render(ctx, templ_7745c5c3_Buffer)
+			if hasLinkedAChat(contacts) {
+				templ_7745c5c3_Err = chatPanels(contacts).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -373,7 +313,7 @@ func letterLine(l notify.Letter) templ.Component {
 					return templ_7745c5c3_Err
 				}
 			} else {
-				templ_7745c5c3_Err = verbatim(headline(l)).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = verbatim(sentenceOfLetter(l)).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -385,7 +325,7 @@ func letterLine(l notify.Letter) templ.Component {
 			var templ_7745c5c3_Var11 string
 			templ_7745c5c3_Var11, templ_7745c5c3_Err = templ.JoinStringErrs(" ")
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/notices.templ`, Line: 159, Col: 7}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/notices.templ`, Line: 99, Col: 7}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var11))
 			if templ_7745c5c3_Err != nil {
@@ -397,139 +337,9 @@ func letterLine(l notify.Letter) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = entry(pathOf(l), lookOfLetter(l), l.At, gistOf(l)).Render(templ.WithChildren(ctx, templ_7745c5c3_Var10), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = entry(pathOfLetter(l), lookOfLetter(l), l.At, gistOf(l)).Render(templ.WithChildren(ctx, templ_7745c5c3_Var10), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
-		}
-		return nil
-	})
-}
-
-func telegramPanel(link notify.Link, linking Linking) templ.Component {
-	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
-		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
-		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
-			return templ_7745c5c3_CtxErr
-		}
-		templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)
-		if !templ_7745c5c3_IsBuffer {
-			defer func() {
-				templ_7745c5c3_BufErr := templruntime.ReleaseBuffer(templ_7745c5c3_Buffer)
-				if templ_7745c5c3_Err == nil {
-					templ_7745c5c3_Err = templ_7745c5c3_BufErr
-				}
-			}()
-		}
-		ctx = templ.InitializeContext(ctx)
-		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 11, "<section id=\"telegram\" class=\"panel padded stack tight\"><h2>Telegram</h2>")
-		if templ_7745c5c3_Err != nil {
-			return templ_7745c5c3_Err
-		}
-		templ_7745c5c3_Err = telegramLink(link, linking).Render(ctx, templ_7745c5c3_Buffer)
-		if templ_7745c5c3_Err != nil {
-			return templ_7745c5c3_Err
-		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 12, "</section>")
-		if templ_7745c5c3_Err != nil {
-			return templ_7745c5c3_Err
-		}
-		return nil
-	})
-}
-
-func telegramLink(link notify.Link, linking Linking) templ.Component {
-	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
-		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
-		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
-			return templ_7745c5c3_CtxErr
-		}
-		templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)
-		if !templ_7745c5c3_IsBuffer {
-			defer func() {
-				templ_7745c5c3_BufErr := templruntime.ReleaseBuffer(templ_7745c5c3_Buffer)
-				if templ_7745c5c3_Err == nil {
-					templ_7745c5c3_Err = templ_7745c5c3_BufErr
-				}
-			}()
-		}
-		ctx = templ.InitializeContext(ctx)
-		ctx = templ.ClearChildren(ctx)
-		switch {
-		case workspaceOf(ctx).Settings.TelegramToken == "":
-			templ_7745c5c3_Err = notSetUp(domain.RightToSettings, "/settings/notifications").Render(ctx, templ_7745c5c3_Buffer)
-			if templ_7745c5c3_Err != nil {
-				return templ_7745c5c3_Err
-			}
-		case linking.Code != "":
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 13, "<p>Open the bot and press Start, within ten minutes. Whoever uses this code can sign as you, so pass it to nobody.</p><div><a class=\"button primary\" href=\"")
-			if templ_7745c5c3_Err != nil {
-				return templ_7745c5c3_Err
-			}
-			var templ_7745c5c3_Var14 string
-			templ_7745c5c3_Var14, templ_7745c5c3_Err = templruntime.NewAttributeExpression("https://t.me/" + linking.Bot + "?start=" + linking.Code).ResolveURL(ctx)
-			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/notices.templ`, Line: 177, Col: 97}
-			}
-			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var14)
-			if templ_7745c5c3_Err != nil {
-				return templ_7745c5c3_Err
-			}
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 14, "\">Open ")
-			if templ_7745c5c3_Err != nil {
-				return templ_7745c5c3_Err
-			}
-			var templ_7745c5c3_Var15 string
-			templ_7745c5c3_Var15, templ_7745c5c3_Err = templ.JoinStringErrs("@" + linking.Bot)
-			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/notices.templ`, Line: 177, Col: 124}
-			}
-			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var15))
-			if templ_7745c5c3_Err != nil {
-				return templ_7745c5c3_Err
-			}
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 15, "</a></div><p class=\"muted small\">Or send it this message:</p>")
-			if templ_7745c5c3_Err != nil {
-				return templ_7745c5c3_Err
-			}
-			templ_7745c5c3_Err = snippet("/start "+linking.Code).Render(ctx, templ_7745c5c3_Buffer)
-			if templ_7745c5c3_Err != nil {
-				return templ_7745c5c3_Err
-			}
-		case link.Account != 0:
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 16, "<p class=\"muted small\">")
-			if templ_7745c5c3_Err != nil {
-				return templ_7745c5c3_Err
-			}
-			templ_7745c5c3_Err = verbatim("Linked to "+link.Name+". Requests arrive there with buttons, and you can talk to an agent.").Render(ctx, templ_7745c5c3_Buffer)
-			if templ_7745c5c3_Err != nil {
-				return templ_7745c5c3_Err
-			}
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 17, "</p><div class=\"row\">")
-			if templ_7745c5c3_Err != nil {
-				return templ_7745c5c3_Err
-			}
-			templ_7745c5c3_Err = testButton(domain.ViaTelegram).Render(ctx, templ_7745c5c3_Buffer)
-			if templ_7745c5c3_Err != nil {
-				return templ_7745c5c3_Err
-			}
-			templ_7745c5c3_Err = action("/notifications/unlink", "Unlink").Render(ctx, templ_7745c5c3_Buffer)
-			if templ_7745c5c3_Err != nil {
-				return templ_7745c5c3_Err
-			}
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 18, "</div>")
-			if templ_7745c5c3_Err != nil {
-				return templ_7745c5c3_Err
-			}
-		default:
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 19, "<p class=\"muted small\">Get requests on your phone, with buttons to sign and refuse. Their arguments then pass through Telegram’s servers.</p>")
-			if templ_7745c5c3_Err != nil {
-				return templ_7745c5c3_Err
-			}
-			templ_7745c5c3_Err = action("/notifications/link", "Link Telegram").Render(ctx, templ_7745c5c3_Buffer)
-			if templ_7745c5c3_Err != nil {
-				return templ_7745c5c3_Err
-			}
 		}
 		return nil
 	})

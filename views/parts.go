@@ -44,7 +44,7 @@ func lineArgument(ctx context.Context, tool domain.ToolName, args exact.Value) s
 func foldersInWords(folders domain.Folders) string {
 	switch {
 	case folders.Project == "" || folders.Project == folders.Cwd:
-		return unless(folders.Cwd == "", "In "+folders.Cwd)
+		return textIf(folders.Cwd != "", "In "+folders.Cwd)
 	case folders.Cwd == "":
 		return "In the project " + folders.Project
 	default:

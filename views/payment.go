@@ -84,12 +84,6 @@ func earlierPayments(c gate.Card) (earlier []earlierPayment) {
 	return earlier
 }
 
-var unitWords = map[domain.MinorUnits]string{
-	domain.AnyMinorUnits:    ", counted in the smallest unit",
-	domain.StripeMinorUnits: ", counted in the smallest unit as Stripe does",
-	domain.AdyenMinorUnits:  ", counted in the smallest unit as Adyen does",
-}
-
 // otherReadingInWords is empty where the amount can be read in only one way.
 func otherReadingInWords(c gate.Card) string {
 	if c.LowerReading.Amount == "" {

@@ -44,7 +44,7 @@ func partOf(c gate.Card) queuePart {
 	switch {
 	case c.Kind == domain.KindDraft:
 		return drafts
-	case IsSomeoneElses(c):
+	case c.IsSomeoneElses():
 		return others
 	case c.Seat.By != "" && !c.Theirs:
 		return alsoYours
@@ -74,21 +74,6 @@ func grouped(cards []gate.Card, part queuePart) (groups [][]gate.Card) {
 		}
 	}
 	return groups
-}
-
-// NextAfter gives the card that a signer goes on to from one: the next of its run, or else the next that they can answer, or else the first.
-func NextAfter(done gate.Card, waiting []gate.Card) (next gate.Card, found bool) {
-	waiting = slices.DeleteFunc(slices.Clone(waiting), func(c gate.Card) bool { return c.ID == done.ID || partOf(c) == others })
-	for _, fits := range []func(gate.Card) bool{
-		func(c gate.Card) bool { return done.Run != "" && c.Run == done.Run && c.Key == done.Key },
-		func(c gate.Card) bool { return c.Seq > done.Seq },
-		func(gate.Card) bool { return true },
-	} {
-		if at := slices.IndexFunc(waiting, fits); at >= 0 {
-			return waiting[at], true
-		}
-	}
-	return next, false
 }
 
 // RowState changes whenever a request's row would.

@@ -599,7 +599,7 @@ func EditPipeline(name domain.PipelineName, f Form) templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = f.editable(domain.RightToAgents, "Save", unless(name == "", About("/pipeline/remove", name))).Render(templ.WithChildren(ctx, templ_7745c5c3_Var19), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = f.editable(domain.RightToAgents, "Save", textIf(name != "", About("/pipeline/remove", name))).Render(templ.WithChildren(ctx, templ_7745c5c3_Var19), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -59,12 +59,6 @@ func textChanges(args exact.Value) (diffs []string) {
 	return diffs
 }
 
-// diffLines leaves out the two lines that name files, and the first that gives line numbers.
-func diffLines(unified string) []string {
-	lines := strings.Split(strings.TrimSuffix(unified, "\n"), "\n")
-	return lines[min(3, len(lines)):]
-}
-
 // inALine gives a text, or a list of them, without JSON's punctuation.
 func inALine(value exact.Value) string {
 	switch value.Kind {

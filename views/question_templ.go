@@ -230,7 +230,7 @@ func openQuestion(c Card, question domain.Question) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			for _, field := range part.Fields {
-				templ_7745c5c3_Err = f.asked(AnswerField+part.FieldID(field), field).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = askedField(f, AnswerField+part.FieldID(field), field).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -269,9 +269,9 @@ func openQuestion(c Card, question domain.Question) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		var templ_7745c5c3_Var10 string
-		templ_7745c5c3_Var10, templ_7745c5c3_Err = templ.JoinStringErrs(unless(question.Needs < 2, ", once all who signed have given the same"))
+		templ_7745c5c3_Var10, templ_7745c5c3_Err = templ.JoinStringErrs(textIf(question.Needs >= 2, ", once all who signed have given the same"))
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/question.templ`, Line: 67, Col: 109}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/question.templ`, Line: 67, Col: 110}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var10))
 		if templ_7745c5c3_Err != nil {
@@ -365,9 +365,9 @@ func openQuestion(c Card, question domain.Question) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		var templ_7745c5c3_Var14 string
-		templ_7745c5c3_Var14, templ_7745c5c3_Err = templ.JoinStringErrs(unless(!question.OnTheLine, ", but its server may give up within a minute"))
+		templ_7745c5c3_Var14, templ_7745c5c3_Err = templ.JoinStringErrs(textIf(question.OnTheLine, ", but its server may give up within a minute"))
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/question.templ`, Line: 86, Col: 80}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/question.templ`, Line: 86, Col: 79}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var14))
 		if templ_7745c5c3_Err != nil {
@@ -428,7 +428,7 @@ func openQuestion(c Card, question domain.Question) templ.Component {
 	})
 }
 
-func (f Form) asked(name string, field domain.AskedField) templ.Component {
+func askedField(f Form, name string, field domain.AskedField) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -445,7 +445,7 @@ func (f Form) asked(name string, field domain.AskedField) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		in := input{name: name, label: field.Label + unless(field.Required, " (optional)"), hint: field.Description, optional: !field.Required}
+		in := input{name: name, label: field.Label + textIf(!field.Required, " (optional)"), hint: field.Description, optional: !field.Required}
 		switch {
 		case field.Kind == exact.List:
 			templ_7745c5c3_Err = f.anyOf(in, choicesOf(field)).Render(ctx, templ_7745c5c3_Buffer)
@@ -519,7 +519,7 @@ func answersInWords(c gate.Card, question domain.Question) string {
 	case question.Declined:
 		return names + " declined."
 	default:
-		return fmt.Sprintf("%s answered: %s.%s", names, cmp.Or(strings.Join(said, "; "), "go on"), unless(question.Sent || c.Running(), " That was not sent."))
+		return fmt.Sprintf("%s answered: %s.%s", names, cmp.Or(strings.Join(said, "; "), "go on"), textIf(!question.Sent && !c.Running(), " That was not sent."))
 	}
 }
 

@@ -54,9 +54,9 @@ func receipt(c Card) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var2 string
-			templ_7745c5c3_Var2, templ_7745c5c3_Err = templ.JoinStringErrs(unless(len(c.Earlier) > 0, " "+channelWords[c.Decision.Via]) + " · ")
+			templ_7745c5c3_Var2, templ_7745c5c3_Err = templ.JoinStringErrs(textIf(len(c.Earlier) <= 0, " "+viaInWords(c.Decision.Via)) + " · ")
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/receipt.templ`, Line: 13, Col: 95}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/receipt.templ`, Line: 13, Col: 94}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var2))
 			if templ_7745c5c3_Err != nil {

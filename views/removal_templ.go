@@ -45,7 +45,7 @@ type Beyond struct {
 }
 
 func shiftInWords(shift policy.Shift) string {
-	tools := listed(shift.Tools[:min(len(shift.Tools), 20)], "") + unless(len(shift.Tools) <= 20, fmt.Sprintf(" and %d more", len(shift.Tools)-20))
+	tools := listed(shift.Tools[:min(len(shift.Tools), 20)], "") + textIf(len(shift.Tools) > 20, fmt.Sprintf(" and %d more", len(shift.Tools)-20))
 	if shift.Lost {
 		return string(shift.Agent) + " loses " + tools + "."
 	}

@@ -24,9 +24,6 @@ func signatureOptions() (options []option) {
 	return options
 }
 
-// Off is the value of a switch that has been set to no, where that differs from leaving it alone.
-const Off = "no"
-
 func ownOptions(ctx context.Context, chosen string) []option {
 	options := []option{{label: "May sign, unless it is money and they are only a money signer"}, {value: On, label: "Never signs it"}}
 	if reader(ctx).Has(domain.RightToOpenMoney) || chosen == Off {

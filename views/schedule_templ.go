@@ -154,7 +154,7 @@ func Schedule(stored, typed domain.Schedule, trouble error, f Form) templ.Compon
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = f.editable(domain.RightToAgents, "Save, and have it act for me", unless(stored.ID == "", About("/schedule/remove", stored.ID))).Render(templ.WithChildren(ctx, templ_7745c5c3_Var3), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = f.editable(domain.RightToAgents, "Save, and have it act for me", textIf(stored.ID != "", About("/schedule/remove", stored.ID))).Render(templ.WithChildren(ctx, templ_7745c5c3_Var3), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -474,7 +474,7 @@ func ruleLinks(rules []domain.Rule) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = verbatim(unless(rule.Name == "", rule.Name+": ")+rule.Sentence()).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = verbatim(textIf(rule.Name != "", rule.Name+": ")+rule.Sentence()).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

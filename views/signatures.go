@@ -16,7 +16,7 @@ func moreToCome(c gate.Card) bool {
 func signaturesNeeded(c gate.Card) int { return len(c.Earlier) + c.Lacks }
 
 func signerOf(c gate.Card, signature domain.Decision) string {
-	return c.NameOf(signature.By, signature.At) + unless(signature.For == "", " (as cover for "+c.NameOf(signature.For, signature.At)+")")
+	return c.NameOf(signature.By, signature.At) + textIf(signature.For != "", " (as cover for "+c.NameOf(signature.For, signature.At)+")")
 }
 
 func signersOf(c gate.Card) string {
@@ -56,5 +56,5 @@ func routingInWords(c gate.Card) string {
 }
 
 func signedSoFar(c gate.Card) string {
-	return unless(len(c.Earlier) == 0, fmt.Sprintf("%d of %d · ", len(c.Earlier), max(2, signaturesNeeded(c))))
+	return textIf(len(c.Earlier) > 0, fmt.Sprintf("%d of %d · ", len(c.Earlier), max(2, signaturesNeeded(c))))
 }

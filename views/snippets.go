@@ -3,7 +3,6 @@ package views
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -29,50 +28,11 @@ func curlLine(ctx context.Context, key domain.Key, token string) string {
 	if key.Kind != domain.KeyCalls {
 		return fmt.Sprintf("curl %s \\\n  -H %s", shellWord(api+"/requests?status=pending"), header)
 	}
-	return fmt.Sprintf("curl %s \\\n  -H %s \\\n  -d %s", shellWord(api+"/calls"), header, shellWord(domain.Visible(callBody(firstCall(workspaceOf(ctx), key)).String())))
-}
-
-// firstCall is a mild call of the key's that would wait for a signature. Failing that it is a read, or a tool that is in no module.
-func firstCall(snapshot *policy.Snapshot, key domain.Key) policy.Call {
-	call := policy.Call{Caller: domain.Caller{Person: key.Person, Agent: key.Agent, Key: key.Name}, At: time.Now()}
-	tools := slices.DeleteFunc(snapshot.Offered(call.Caller, policy.Run{}), func(tool policy.Target) bool { return tool.Module.BuiltIn })
-	for _, class := range []domain.Class{domain.ClassWrite, domain.ClassExternal, domain.ClassRead} {
-		for _, tool := range tools {
-			call.Tool, call.Args = tool.Name, sampleOf(tool.Pinned.InputSchema())
-			fits := tool.Class == class && tool.Relayed() == tool.Served() && snapshot.CheckArgs(call.Tool, call.Args) == nil
-			if fits && (class == domain.ClassRead || snapshot.Judge(call).Effect == domain.Ask) {
-				return call
-			}
-		}
-	}
-	call.Tool, call.Args = "example.send_greeting", exact.Value{Kind: exact.Object}
-	return call
+	return fmt.Sprintf("curl %s \\\n  -H %s \\\n  -d %s", shellWord(api+"/calls"), header, shellWord(domain.Visible(callBody(workspaceOf(ctx).SampleCall(key, time.Now())).String())))
 }
 
 func callBody(call policy.Call) exact.Value {
 	return exact.Value{}.With("tool", exact.Text(string(call.Tool))).With("args", call.Args)
-}
-
-// sampleOf fills in what a schema requires.
-func sampleOf(schema exact.Value) exact.Value {
-	if choices := schema.At("enum").Items; len(choices) > 0 {
-		return choices[0]
-	}
-	switch schema.At("type").Text {
-	case "string":
-		return exact.Text("example")
-	case "number", "integer":
-		return exact.Value{Kind: exact.Number, Text: "0"}
-	case "boolean":
-		return exact.Value{Kind: exact.Bool, Text: "false"}
-	case "array":
-		return exact.Value{Kind: exact.List}
-	}
-	object := exact.Value{Kind: exact.Object}
-	for _, name := range schema.At("required").Items {
-		object.Fields = append(object.Fields, exact.Field{Name: name.Text, Value: sampleOf(schema.At("properties", name.Text))})
-	}
-	return object
 }
 
 // shellWord keeps a text one word, and no more than text, in any POSIX shell.

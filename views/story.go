@@ -1,9 +1,7 @@
 package views
 
 import (
-	"context"
 	"fmt"
-	"hash/crc32"
 	"slices"
 	"strings"
 	"time"
@@ -14,37 +12,6 @@ import (
 	"github.com/countersign/countersign/domain/gate"
 	"github.com/countersign/countersign/domain/hosted"
 )
-
-// piece is a part of a live page. One that can still change has a state, and a run's are only ever added to.
-// An open page says how many it has and the states that it shows, and gets only what differs.
-type piece struct {
-	id, state string
-	view      templ.Component
-}
-
-func stateOf(parts ...any) string {
-	return fmt.Sprintf("%x", crc32.ChecksumIEEE(fmt.Append(nil, parts...)))
-}
-
-// livePiece has its own markup for a state. It can hold no form, whose token is new each time.
-func livePiece(ctx context.Context, id string, view templ.Component) piece {
-	markup, err := templ.ToGoHTML(ctx, view)
-	return piece{id, stateOf(markup), templ.Raw(markup, err)}
-}
-
-// Shown is what an open page has.
-type Shown struct {
-	Pieces int
-	States []string
-	Cards  []domain.RequestID
-}
-
-func (s Shown) isBehindOn(p piece) bool {
-	return slices.ContainsFunc(s.States, func(state string) bool {
-		id, hash, _ := strings.Cut(state, ".")
-		return id == p.id && hash != p.state
-	})
-}
 
 // fixtures stand around the story.
 func fixtures(story hosted.Story) (meter, draft, controls piece) {
@@ -75,25 +42,25 @@ func callPiece(story hosted.Story, call hosted.Call) piece {
 	if at := slices.IndexFunc(story.Children, func(child hosted.Run) bool { return child.ID == call.Handed() }); at >= 0 {
 		handed = story.Children[at]
 	}
-	return piece{"call-" + string(call.ID), unless(call.Result.Status != "", stateOf(call.Ruled.At, handed.ID, handed.Status)), callLine(call, handed)}
+	return piece{"call-" + string(call.ID), textIf(call.Result.Status == "", stateOf(call.Ruled.At, handed.ID, handed.Status)), callLine(call, handed)}
 }
 
 // cardPiece is empty until the call has this card. After that, the card's foot keeps itself up to date.
 func cardPiece(story hosted.Story, call hosted.Call, id domain.RequestID) piece {
 	if at := slices.IndexFunc(story.Cards, func(c gate.Card) bool { return c.ID == id }); at >= 0 {
-		return piece{id: "slot-" + string(id), view: card(Card{Card: story.Cards[at]})}
+		return piece{id: "slot-" + string(id), view: cardView(Card{Card: story.Cards[at]})}
 	}
-	return piece{"slot-" + string(id), unless(call.Result.Status != "", "empty"), templ.NopComponent}
+	return piece{"slot-" + string(id), textIf(call.Result.Status == "", "empty"), templ.NopComponent}
 }
 
 func pipelinePieces(story hosted.Story) (pieces []piece) {
 	times := map[string]time.Time{}
 	add := func(at time.Time, p piece) { times[p.id], pieces = at, append(pieces, p) }
 	for _, child := range story.Children {
-		add(child.StartedAt, piece{"step-" + string(child.ID), unless(!child.Status.Open(), string(child.Status)), stepTaken(child)})
+		add(child.StartedAt, piece{"step-" + string(child.ID), textIf(child.Status.Open(), string(child.Status)), stepTaken(child)})
 	}
 	for _, c := range story.Cards {
-		add(c.CreatedAt, piece{id: "slot-" + string(c.ID), view: card(Card{Card: c})})
+		add(c.CreatedAt, piece{id: "slot-" + string(c.ID), view: cardView(Card{Card: c})})
 	}
 	slices.SortStableFunc(pieces, func(a, b piece) int { return times[a.id].Compare(times[b.id]) })
 	return pieces

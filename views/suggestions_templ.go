@@ -82,7 +82,7 @@ func Suggestions(suggestions []insight.Suggestion, unused []domain.Rule) templ.C
 					return templ_7745c5c3_Err
 				}
 				for _, s := range suggestions {
-					templ_7745c5c3_Err = ruleLine("/rules/suggestion?mark="+string(workspace.MarkOf(s.Rule)), s.Rule, "Would have saved "+plural(s.Signed, "card", "cards")+"."+unless(len(s.Open) == 0, " It allows any "+oneLine(listed(s.Open, ""))+".")).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = ruleLine("/rules/suggestion?mark="+string(workspace.MarkOf(s.Rule)), s.Rule, "Would have saved "+plural(s.Signed, "card", "cards")+"."+textIf(len(s.Open) > 0, " It allows any "+oneLine(listed(s.Open, ""))+".")).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

@@ -27,7 +27,7 @@ func takesInWords(takes domain.Takes) string {
 			phrases = append(phrases, kind[0]+" in "+kind[1])
 		}
 	}
-	return unless(len(phrases) == 0, "Takes "+strings.Join(phrases, ", and ")+".")
+	return textIf(len(phrases) > 0, "Takes "+strings.Join(phrases, ", and ")+".")
 }
 
 // mayTake reports whether it is worth asking what a tool takes: it is no money, and has an argument that can be text.
@@ -180,6 +180,18 @@ func argumentList(tool domain.Tool) templ.Component {
 		}
 		return nil
 	})
+}
+
+// paysInWords is what a money tool's takes say.
+func paysInWords(takes domain.Takes) string {
+	if takes.Amount == "" {
+		return "Its amount is not read yet, so it counts towards no total, limit or cap."
+	}
+	currency := "its currency in “" + takes.Currency + "”"
+	if code, fixed := takes.FixedCurrency(); fixed {
+		currency = "always in " + string(code)
+	}
+	return "Its amount is in “" + takes.Amount + "”" + unitWords[takes.MinorUnits] + "; " + currency + textIf(takes.Payee != "", "; its payee in “"+takes.Payee+"”") + "."
 }
 
 var _ = templruntime.GeneratedTemplate

@@ -4,11 +4,15 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"net/url"
 	"strings"
+	"time"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/gate"
+	"github.com/countersign/countersign/domain/notify"
 )
 
 // listed joins names with commas.
@@ -27,11 +31,12 @@ func plural(count int, one, many string) string {
 	return fmt.Sprintf("%d %s", count, many)
 }
 
-func unless(condition bool, text string) string {
-	if condition {
-		return ""
+// textIf is empty unless the condition holds.
+func textIf(holds bool, text string) string {
+	if holds {
+		return text
 	}
-	return text
+	return ""
 }
 
 func labels(ctx context.Context, people []domain.Email) string {
@@ -66,4 +71,81 @@ func capitalised(text string) string {
 func oneLine(text string) string {
 	const enough = 200
 	return domain.Cut(strings.Join(strings.Fields(text), " "), enough, "…")
+}
+
+func wordsForTimeLeft(left time.Duration) string {
+	switch {
+	case left < time.Minute:
+		return "under a minute"
+	case left < 2*time.Hour:
+		return fmt.Sprintf("%d min", left/time.Minute)
+	case left < 72*time.Hour:
+		return fmt.Sprintf("%d h", left/time.Hour)
+	default:
+		return fmt.Sprintf("%d days", left/(24*time.Hour))
+	}
+}
+
+// viaInWords says by which way something came or went.
+func viaInWords(via domain.Via) string {
+	if chat, inChat := via.Chat(); inChat {
+		return "in " + chat.Name
+	}
+	return viaWords[via]
+}
+
+var viaWords = map[domain.Via]string{
+	domain.ViaBrowser: "in the browser", domain.ViaAPI: "over the API", domain.ViaMCP: "over MCP",
+	domain.ViaChat: "in a chat", domain.ViaTask: "on a task", domain.ViaSchedule: "on a schedule", domain.ViaPipeline: "in a pipeline",
+	domain.Via(domain.ChannelPush): "by push", domain.Via(domain.ChannelMail): "by mail",
+}
+
+func today(ctx context.Context) domain.Date {
+	return domain.DateOf(time.Now(), workspaceOf(ctx).Settings.Zone())
+}
+
+func dayInWords(day domain.Date) string {
+	start, _ := day.Around(time.UTC)
+	return start.Format("2 Jan 2006")
+}
+
+func troubleInWords(ctx context.Context, h notify.Health) string {
+	name := h.Channel.Name()
+	switch {
+	case h.Channel == domain.ChannelWebhook:
+		name = "The webhook " + h.Address + " is failing"
+	case h.Address == notify.Connection:
+		name = "Presses in " + name + " do not arrive"
+	case h.Person == reader(ctx).Email:
+		name += " cannot reach you"
+	case h.Person != "":
+		name += " cannot reach " + recipient(ctx, h.Person)
+	default:
+		name += " is failing"
+	}
+	return name + ": " + h.Trouble
+}
+
+// recipient is what to call a person, or a group that a notice is for.
+func recipient(ctx context.Context, to domain.Email) string {
+	if _, isGroup := domain.Who(to).Group(); isGroup {
+		return domain.Who(to).Label()
+	}
+	return workspaceOf(ctx).Label(to)
+}
+
+// diffLines leaves out the two lines that name files, and the first that gives line numbers.
+func diffLines(unified string) []string {
+	lines := strings.Split(strings.TrimSuffix(unified, "\n"), "\n")
+	return lines[min(3, len(lines)):]
+}
+
+var unitWords = map[domain.MinorUnits]string{
+	domain.AnyMinorUnits:    ", counted in the smallest unit",
+	domain.StripeMinorUnits: ", counted in the smallest unit as Stripe does",
+	domain.AdyenMinorUnits:  ", counted in the smallest unit as Adyen does",
+}
+
+func timelinePath(run gate.RunKey) string {
+	return "/timeline?" + url.Values{"key": {string(run.Key)}, "run": {run.Name}}.Encode()
 }

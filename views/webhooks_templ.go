@@ -68,7 +68,7 @@ func (h ChannelHealth) webhooks() templ.Component {
 				return templ_7745c5c3_Err
 			}
 			for _, hook := range hooks {
-				health := append(h.of(domain.ViaWebhook, string(hook.Name)), notify.Health{})[0]
+				health := append(h.of(domain.ChannelWebhook, string(hook.Name)), notify.Health{})[0]
 				templ_7745c5c3_Var3 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 					templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 					templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)

@@ -109,11 +109,6 @@ func callerInWords(c gate.Card) string {
 	}
 }
 
-var channelWords = map[domain.Channel]string{
-	domain.ViaBrowser: "in the browser", domain.ViaAPI: "over the API", domain.ViaMCP: "over MCP", domain.ViaTelegram: "in Telegram", domain.ViaSlack: "in Slack",
-	domain.ViaChat: "in a chat", domain.ViaTask: "on a task", domain.ViaSchedule: "on a schedule", domain.ViaPipeline: "in a pipeline",
-}
-
 // decidedBy is empty where nobody decided.
 func decidedBy(c gate.Card) string {
 	switch {
@@ -223,7 +218,7 @@ func eventsOf(c gate.Card) []event {
 	last := c
 	last.Earlier = nil // each has a line of its own
 	events = slices.DeleteFunc(append(events, []event{
-		{c.CreatedAt, "Asked by " + asker(c) + " " + channelWords[c.Via]},
+		{c.CreatedAt, "Asked by " + asker(c) + " " + viaInWords(c.Via)},
 		{c.Decision.At, decidedBy(last) + " " + howDecided(c.Decision)},
 		{c.Outcome.At, lookOf(c).label},
 		{c.CollectedAt, "The caller collected the answer"},
@@ -235,24 +230,11 @@ func eventsOf(c gate.Card) []event {
 
 func leftQueueAt(c gate.Card) time.Time { return cmp.Or(c.Decision.At, c.Outcome.At, c.CreatedAt) }
 
-func wordsForTimeLeft(left time.Duration) string {
-	switch {
-	case left < time.Minute:
-		return "under a minute"
-	case left < 2*time.Hour:
-		return fmt.Sprintf("%d min", left/time.Minute)
-	case left < 72*time.Hour:
-		return fmt.Sprintf("%d h", left/time.Hour)
-	default:
-		return fmt.Sprintf("%d days", left/(24*time.Hour))
-	}
-}
-
 // PresetReasons make refusing one tap.
 var PresetReasons = []string{"Not needed", "The details are wrong", "Ask me first", "I will do this myself"}
 
 func howDecided(d domain.Decision) string {
-	return channelWords[d.Via] + unless(d.Proof == nil, ", with a passkey")
+	return viaInWords(d.Via) + textIf(d.Proof != nil, ", with a passkey")
 }
 
 const inDoubtWords = "This was waiting when the database failed over or was restored. It may have been decided, and may have run, " +

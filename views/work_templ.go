@@ -68,7 +68,7 @@ func AgentWork(agent domain.Agent, work Work) templ.Component {
 						}()
 					}
 					ctx = templ.InitializeContext(ctx)
-					templ_7745c5c3_Err = verbatim(unless(agent.HasModel(), "So far it works only from outside, with a key. ")+err.Error()).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = verbatim(textIf(!agent.HasModel(), "So far it works only from outside, with a key. ")+err.Error()).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

@@ -75,7 +75,7 @@ func (r *router) withKeyOrApp(handler func(echo.Context, domain.Actor) error) ec
 			err = r.admission.admit(actor.Key, func() error { return handler(c, actor) })
 		}
 		if domain.HasCode(err, domain.CodeUnauthorized) {
-			c.Response().Header().Set("WWW-Authenticate", `Bearer resource_metadata="`+r.Pages.Apps.OriginFor(c.Request().Host)+resourceMetadata+c.Path()+`"`)
+			c.Response().Header().Set("WWW-Authenticate", `Bearer resource_metadata="`+r.Apps.OriginFor(c.Request().Host)+resourceMetadata+c.Path()+`"`)
 		}
 		return err
 	}
@@ -85,7 +85,7 @@ func (r *router) appKey(token string) (key domain.KeyName, valid bool) {
 	if !strings.HasPrefix(token, oauth.AccessPrefix) {
 		return "", false
 	}
-	return r.Pages.Apps.KeyOf(token)
+	return r.Apps.KeyOf(token)
 }
 
 func bearer(c echo.Context) string {

@@ -74,7 +74,7 @@ func (r *router) once(cookie cookie, handle func() error) error {
 		return err
 	}
 	ctx := c.Request().Context()
-	changed, stop := r.Pages.Watcher.Watch(s.id)
+	changed, stop := r.Watcher.Watch(s.id)
 	defer stop()
 	giveUp := time.After(waitForFirst)
 	for {

@@ -107,7 +107,7 @@ func (k cookie) checkCSRF() error {
 	return nil
 }
 
-type page func(handlers.Visit) error
+type pageHandler func(handlers.Visit) error
 
 // browser reads the cookie and the form for a handler, which a form that is sent twice reaches once.
 func (r *router) browser(handle func(echo.Context, cookie) error) echo.HandlerFunc {
@@ -126,14 +126,14 @@ func (r *router) browser(handle func(echo.Context, cookie) error) echo.HandlerFu
 // homeOf gives a page's address at localhost, for a browser that has come to 127.0.0.1. Passkeys work only at the name, and the two share no cookies.
 func (r *router) homeOf(request *http.Request) string {
 	twin := oauth.Twin(r.PublicURL.String())
-	if request.Method != http.MethodGet || request.Header.Get("Sec-Fetch-Mode") != "navigate" || request.Host != r.PublicURL.Host || twin != r.Pages.Passkeys.Origin() || twin == "" {
+	if request.Method != http.MethodGet || request.Header.Get("Sec-Fetch-Mode") != "navigate" || request.Host != r.PublicURL.Host || twin != r.Site.PasskeyOrigin || twin == "" {
 		return ""
 	}
 	return twin + request.URL.RequestURI()
 }
 
 // anyone admits any browser.
-func (r *router) anyone(page page) echo.HandlerFunc {
+func (r *router) anyone(serve pageHandler) echo.HandlerFunc {
 	return r.browser(func(c echo.Context, cookie cookie) error {
 		if err := cookie.checkCSRF(); err != nil {
 			return err
@@ -143,14 +143,14 @@ func (r *router) anyone(page page) echo.HandlerFunc {
 				return err
 			}
 		}
-		return page(handlers.Visit{Context: c, Jar: cookie})
+		return serve(handlers.Visit{Context: c, Site: r.Site, Jar: cookie})
 	})
 }
 
 // signedIn admits a browser whose session stands, and whose person has the right.
-func (r *router) signedIn(right domain.Right, page page) echo.HandlerFunc {
+func (r *router) signedIn(right domain.Right, serve pageHandler) echo.HandlerFunc {
 	return r.browser(func(c echo.Context, cookie cookie) error {
-		person, session, err := r.Pages.Accounts.Whose(c.Request().Context(), cookie.Session())
+		person, session, err := r.Site.Accounts.Whose(c.Request().Context(), cookie.Session())
 		if err != nil {
 			return err
 		}
@@ -158,7 +158,7 @@ func (r *router) signedIn(right domain.Right, page page) echo.HandlerFunc {
 			return err
 		}
 		// Whose has just brought the snapshot up to date.
-		visit := handlers.Visit{Context: c, Jar: cookie, Person: person, Session: session, Workspace: r.Pages.Workspace.Cached()}
-		return r.Pages.WithSecondPress(visit, page)
+		visit := handlers.Visit{Context: c, Site: r.Site, Jar: cookie, Person: person, Session: session, Workspace: r.Workspace.Cached()}
+		return r.SecondPress.Serve(visit, serve)
 	})
 }

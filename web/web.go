@@ -16,7 +16,10 @@ import (
 	"github.com/labstack/echo/v4/middleware"
 	"github.com/prometheus/client_golang/prometheus"
 
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/oauth"
 	"github.com/countersign/countersign/domain/secret"
+	"github.com/countersign/countersign/domain/workspace"
 	"github.com/countersign/countersign/handlers"
 	"github.com/countersign/countersign/handlers/api"
 	"github.com/countersign/countersign/handlers/mcp"
@@ -26,18 +29,24 @@ import (
 
 // Config is what the routes lead to.
 type Config struct {
-	Pages     handlers.Pages
-	API       api.API
-	MCP       *mcp.Server
+	Pages       Pages
+	Site        *handlers.Site
+	SecondPress handlers.SecondPress
+	API         api.API
+	MCP         *mcp.Server
+
+	Workspace   *workspace.Service
+	Apps        *oauth.Service
+	Submissions Submissions
+	Watcher     domain.Watcher
+	Secrets     secret.Key
+
 	Healthy   func(context.Context) error
 	Ready     func(context.Context) error // whether calls could be recorded
 	Stopping  <-chan struct{}             // closes when the server wants no more traffic
 	PublicURL *url.URL
-	Secrets   secret.Key
 	Metrics   prometheus.Registerer
 	Proxies   []netip.Prefix // whose X-Forwarded-For is believed
-
-	Submissions Submissions
 }
 
 type router struct {
@@ -50,11 +59,11 @@ type router struct {
 
 // New makes the handler.
 func New(config Config) (*echo.Echo, error) {
-	provisioning, err := scim.New(config.Pages.Workspace, config.PublicURL.String())
+	provisioning, err := scim.New(config.Workspace, config.PublicURL.String())
 	if err != nil {
 		return nil, err
 	}
-	r := &router{config, newCookieStore(config.Secrets, config.PublicURL, config.Pages.Accounts), http.NewCrossOriginProtection(), new(admission), provisioning}
+	r := &router{config, newCookieStore(config.Secrets, config.PublicURL, config.Site.Accounts), http.NewCrossOriginProtection(), new(admission), provisioning}
 	if err := r.origins.AddTrustedOrigin(config.PublicURL.String()); err != nil {
 		return nil, fmt.Errorf("the public URL: %w", err)
 	}

@@ -41,6 +41,14 @@ type LinkToken string
 // Path is where the link's page is, below the public URL.
 func (t LinkToken) Path() string { return "/welcome/" + string(t) }
 
+// URL is the whole link. It is empty for no token.
+func (t LinkToken) URL(publicURL string) string {
+	if t == "" {
+		return ""
+	}
+	return publicURL + t.Path()
+}
+
 var errNoLink = domain.Errorf(domain.CodeNotFound,
 	"This link has been used, or has been replaced by a newer one, or is more than a day old. Ask an admin for a new one, or run “countersign link” on the server.")
 

@@ -39,7 +39,7 @@ type Facts struct {
 type ReceiptSignature struct {
 	By      domain.Email   `json:"by"`
 	For     domain.Email   `json:"for,omitempty"` // the absent approver, from version 3 on
-	Via     domain.Channel `json:"via"`
+	Via     domain.Via     `json:"via"`
 	At      time.Time      `json:"at"`
 	Passkey *account.Proof `json:"passkey,omitempty"`
 }

@@ -69,12 +69,6 @@ func (g *Gate) RulesFor(ctx context.Context, actor domain.Actor, card Card, term
 	return s.rulesFor(card.Request, terms, g.now())
 }
 
-// RuleFor gives the first of RulesFor.
-func (g *Gate) RuleFor(ctx context.Context, actor domain.Actor, card Card, terms Terms) (domain.Rule, error) {
-	rules, err := g.RulesFor(ctx, actor, card, terms)
-	return append(rules, domain.Rule{})[0], err
-}
-
 func (s permissions) rulesFor(r domain.Request, terms Terms, now time.Time) ([]domain.Rule, error) {
 	if why := s.whyNoRules(r, terms.Scope); why != nil {
 		return nil, why

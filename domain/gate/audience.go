@@ -82,11 +82,6 @@ func nextChange(snapshot *policy.Snapshot, panel policy.Panel, next, now time.Ti
 	return next
 }
 
-// Concerned lists who is to hear of a request when it is held.
-func Concerned(snapshot *policy.Snapshot, r domain.Request) []domain.Email {
-	return AudienceOf(snapshot, r, r.CreatedAt).Now
-}
-
 // GroupsFor lists the groups that a waiting request is before now: its approvers, or for money with none, the groups that may sign it.
 func GroupsFor(snapshot *policy.Snapshot, r domain.Request, now time.Time) (groups []domain.Group) {
 	r = asMoneyNow(snapshot, r)

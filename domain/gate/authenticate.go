@@ -15,7 +15,7 @@ var (
 
 // Authenticate finds whose key a token is. It may be a moment behind, as every
 // method that takes the actor looks again.
-func (g *Gate) Authenticate(ctx context.Context, token string, via domain.Channel, address string) (domain.Actor, error) {
+func (g *Gate) Authenticate(ctx context.Context, token string, via domain.Via, address string) (domain.Actor, error) {
 	if token == "" {
 		return domain.Actor{}, errNoKey
 	}
@@ -28,7 +28,7 @@ func (g *Gate) AdmitApp(ctx context.Context, name domain.KeyName, address string
 	return g.admit(ctx, domain.ViaMCP, address, func(s *policy.Snapshot) (domain.Key, bool) { return s.Keys[name], s.Keys[name].App != "" })
 }
 
-func (g *Gate) admit(ctx context.Context, via domain.Channel, address string, find func(*policy.Snapshot) (domain.Key, bool)) (domain.Actor, error) {
+func (g *Gate) admit(ctx context.Context, via domain.Via, address string, find func(*policy.Snapshot) (domain.Key, bool)) (domain.Actor, error) {
 	key, found := find(g.snapshots.Cached())
 	if !found {
 		snapshot, err := g.snapshots.Fresh(ctx)

@@ -59,6 +59,17 @@ func (c Card) NameOf(person domain.Email, at time.Time) string {
 	return c.people.LabelAt(person, at)
 }
 
+// FitsABatch reports whether the actor can decide the request from a list.
+func (c Card) FitsABatch() bool { return c.RefuseOff == nil && !c.Large() }
+
+// IsSomeoneElses reports whether a waiting request is not for the actor to sign, or no longer.
+func (c Card) IsSomeoneElses() bool {
+	if c.Status != domain.StatusPending || c.SignOff == nil {
+		return false
+	}
+	return c.SignOff.Code == domain.CodeForbidden || c.SignOff.Code == domain.CodeAlreadyDecided
+}
+
 func (s permissions) card(r domain.Request, now time.Time) Card {
 	return s.cardBy(checkRelease, r, now)
 }

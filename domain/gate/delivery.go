@@ -55,7 +55,7 @@ func (q *Queue) addDeliveries(ctx context.Context, s permissions, cards []Card) 
 		return nil
 	}
 	// Where no channel has been set up, people expect to look at the console. Push is always on offer, so it says nothing.
-	expected := slices.ContainsFunc(domain.PersonalChannels(), func(c domain.Channel) bool { return c != domain.ViaPush && s.snapshot.Settings.Offers(c) })
+	expected := slices.ContainsFunc(domain.PersonalChannels(), func(c domain.Channel) bool { return c != domain.ChannelPush && s.snapshot.Settings.Offers(c) })
 	sendings, err := q.store.Sendings(ctx, ids)
 	for i := range cards {
 		var delivery Delivery

@@ -25,7 +25,7 @@ type RunCall struct {
 	ID  domain.RequestID
 	At  time.Time
 	domain.Caller
-	Via             domain.Channel
+	Via             domain.Via
 	Tool            domain.ToolName
 	Class           domain.Class
 	Allowed, Denied bool // with neither, it asked

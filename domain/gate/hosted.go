@@ -18,7 +18,7 @@ import (
 type Hosted struct {
 	ID domain.RequestID // of a run's call, which is stored under it before it comes here
 	domain.Caller
-	Via       domain.Channel
+	Via       domain.Via
 	Run       domain.RunID // none for a person's own call
 	HandedBy  domain.AgentName
 	Tool      domain.ToolName

@@ -19,6 +19,7 @@ import (
 	"github.com/countersign/countersign/domain/gate"
 	"github.com/countersign/countersign/domain/secret"
 	"github.com/countersign/countersign/domain/workspace"
+	"github.com/countersign/countersign/domain/workspace/file"
 )
 
 // The seed is fixed so that a run can be repeated. Pass -rapid.seed to try another.
@@ -87,9 +88,9 @@ func (w *world) release(id domain.RequestID, module domain.ModuleName) {
 }
 
 func (w *world) apply(t require.TestingT, format string, args ...any) {
-	file, err := workspace.ReadFile("w.yaml", strings.NewReader(fmt.Sprintf(format, args...)))
+	parsed, err := file.Read("w.yaml", strings.NewReader(fmt.Sprintf(format, args...)))
 	require.NoError(t, err)
-	_, err = w.workspace.Apply(context.Background(), file, workspace.ApplyOptions{})
+	_, err = parsed.Apply(context.Background(), w.workspace, file.ApplyOptions{})
 	require.NoError(t, err)
 }
 

@@ -16,7 +16,7 @@ type permissions struct {
 	snapshot *policy.Snapshot
 	person   domain.Person
 	key      domain.Key // zero in a browser
-	via      domain.Channel
+	via      domain.Via
 	passkey  bool // they have confirmed with one moments ago
 }
 

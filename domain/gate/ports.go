@@ -174,7 +174,7 @@ type BuiltIns interface {
 type Invocation struct {
 	ID domain.RequestID
 	domain.Caller
-	Via       domain.Channel
+	Via       domain.Via
 	Run       string
 	Tool      domain.ToolName
 	Args      json.RawMessage

@@ -165,3 +165,18 @@ func (q *Queue) Covered(ctx context.Context, actor domain.Actor, tool domain.Too
 	}
 	return covered, err
 }
+
+// NextAfter gives the card that a signer goes on to from one: the next of its run, or else the next that they can answer, or else the first.
+func NextAfter(done Card, waiting []Card) (next Card, found bool) {
+	waiting = slices.DeleteFunc(slices.Clone(waiting), func(c Card) bool { return c.ID == done.ID || c.Kind != domain.KindDraft && c.IsSomeoneElses() })
+	for _, fits := range []func(Card) bool{
+		func(c Card) bool { return done.Run != "" && c.Run == done.Run && c.Key == done.Key },
+		func(c Card) bool { return c.Seq > done.Seq },
+		func(Card) bool { return true },
+	} {
+		if at := slices.IndexFunc(waiting, fits); at >= 0 {
+			return waiting[at], true
+		}
+	}
+	return next, false
+}

@@ -14,6 +14,7 @@ import (
 	"github.com/countersign/countersign/domain/policy"
 	"github.com/countersign/countersign/domain/secret"
 	"github.com/countersign/countersign/domain/workspace"
+	"github.com/countersign/countersign/domain/workspace/file"
 	"github.com/countersign/countersign/domain/workspace/workspacetest"
 )
 
@@ -82,10 +83,10 @@ func TestNoRemovalLoosensAVerdictOrWhoMaySign(t *testing.T) {
 		for range removals {
 			before := service.Cached()
 			if prune {
-				file, err := workspace.ReadFile("w.yaml", strings.NewReader(fmt.Sprintf("modules: [{name: %s}]\nagents: [%s]",
+				parsed, err := file.Read("w.yaml", strings.NewReader(fmt.Sprintf("modules: [{name: %s}]\nagents: [%s]",
 					oneOf(t, someModules...), oneOf(t, "", "{name: clerk}"))))
 				require.NoError(t, err)
-				_, _ = service.Apply(t.Context(), file, workspace.ApplyOptions{Prune: true}) // one that is refused changes nothing
+				_, _ = parsed.Apply(t.Context(), service, file.ApplyOptions{Prune: true}) // one that is refused changes nothing
 			} else {
 				_ = service.Remove(t.Context(), domain.Operator, oneOf(t, // likewise
 					workspace.ModuleRemoval(oneOf(t, someModules...)), workspace.ToolRemoval(oneOf(t, someTools...)),

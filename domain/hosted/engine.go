@@ -129,7 +129,7 @@ func (e *Engine) finish(ctx context.Context, tx Tx, run *Run, status Status, why
 		if err := tx.WakeRun(ctx, run.Parent); err != nil {
 			return err
 		}
-	} else if run.Via == domain.ViaChat && run.Source == string(domain.ViaTelegram) {
+	} else if run.Via == domain.ViaChat && run.Source != "" {
 		if err := tx.Raise(ctx, domain.Event{Kind: domain.RunAnswered, Subject: string(run.ID)}); err != nil {
 			return err
 		}

@@ -71,7 +71,7 @@ type Tx interface {
 // Filter picks runs, newest first. Each part that is set must hold.
 type Filter struct {
 	Agent        domain.AgentName
-	Via          domain.Channel
+	Via          domain.Via
 	Source       string
 	Parent       domain.RunID
 	Topmost      bool  // only those with no parent

@@ -70,7 +70,7 @@ type Run struct {
 
 // Origin is how a run came about.
 type Origin struct {
-	Via      domain.Channel
+	Via      domain.Via
 	Source   string       // the task, schedule, pipeline or key
 	Parent   domain.RunID // the run that waits for this one
 	HandedBy domain.AgentName

@@ -66,7 +66,7 @@ func (e *Engine) Start(ctx context.Context, actor domain.Actor, agent domain.Age
 	run := Run{Agent: agent, Person: actor.Person, Origin: Origin{Via: domain.ViaChat}, Plan: message.Plan, Level: message.levelFor(agent)}
 	if actor.Key != "" {
 		run.Origin = Origin{Via: actor.Via, Source: string(actor.Key)}
-	} else if actor.Via == domain.ViaTelegram {
+	} else if _, inChat := actor.Via.Chat(); inChat {
 		run.Source = string(actor.Via) // which has its answers sent there
 	}
 	if message.IdempotencyKey != "" {

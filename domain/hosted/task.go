@@ -121,3 +121,8 @@ func (b Brief) tidied(fields []Field) (Brief, error) {
 	}
 	return b, cmp.Or(domain.InField("title", domain.CheckText("title", b.Title, 200)), domain.InField("notes", domain.CheckText("text", b.Notes, 10_000)))
 }
+
+// Unfinished lists the statuses of the tasks that are not done.
+func Unfinished() []TaskStatus {
+	return slices.DeleteFunc(TaskStatuses(), func(status TaskStatus) bool { return status == TaskDone })
+}

@@ -5,22 +5,16 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"strconv"
 	"time"
 
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/secret"
 )
 
-// Channel is a way of reaching people or programs. Who hears what and when, retries and health are this package's.
-type Channel interface {
+// Sender is a channel's way of reaching people or programs. Who hears what and when, retries and health are this package's.
+type Sender interface {
 	// Send makes one try, and fails with a Failure. If the message can be replaced later it gives its ID, which then comes back in the parcel.
 	Send(ctx context.Context, parcel Parcel) (message string, err error)
-}
-
-// Listener is a Channel by which people also answer. One replica runs it.
-type Listener interface {
-	Listen(ctx context.Context)
 }
 
 // Parcel is a delivery that is ready to go.
@@ -45,7 +39,7 @@ type Delivery struct {
 	Version int    // rises whenever the message falls out of date
 
 	// To a webhook.
-	Webhook domain.WebhookName
+
 	Event   domain.WebhookEvent
 	Request domain.RequestID
 	Body    json.RawMessage
@@ -99,23 +93,4 @@ func (a Attempts) after(err error, now time.Time) Attempts {
 		next.DueAt = now.Add(max(pauses[a.Tries], min(failure.RetryAfter, 24*time.Hour)))
 	}
 	return next
-}
-
-var errNoChannel = Failure{Why: "this server does not have that channel", Final: true}
-
-func (s *Service) send(ctx context.Context, parcel Parcel) (message string, err error) {
-	switch channel := s.Channels[parcel.Channel]; {
-	case channel != nil:
-		return channel.Send(ctx, parcel)
-	case parcel.Channel == domain.ViaWebhook:
-		return "", s.Webhooks.Post(ctx, s.Workspace.Cached().Webhooks[parcel.Webhook], parcel.Delivery)
-	case parcel.Channel == domain.ViaTelegram:
-		letter := parcel.Letter
-		letter.Chat, _ = strconv.ParseInt(parcel.Address, 10, 64) // both were numbers when they were stored,
-		letter.Message, _ = strconv.Atoi(parcel.Message)          // or there is no message yet
-		id, err := s.Telegram.Show(ctx, letter)
-		return strconv.Itoa(id), err
-	default:
-		return "", errNoChannel
-	}
 }

@@ -19,7 +19,7 @@ type Lane struct {
 
 // shared gives the lane of an address. Each webhook and each device has a server of its own; the other channels have one server, with one rate limit.
 func (l Lane) shared() Lane {
-	if l.Channel != domain.ViaWebhook && l.Channel != domain.ViaPush {
+	if l.Channel != domain.ChannelWebhook && l.Channel != domain.ChannelPush {
 		l.Address = ""
 	}
 	return l
@@ -42,7 +42,7 @@ func newCourier(s *Service) *courier {
 
 // dispatch sets every idle lane going that has something due.
 func (c *courier) dispatch(ctx context.Context) (more bool, err error) {
-	due, err := c.outbox().DueAddresses(ctx, c.Now())
+	due, err := c.Store.DueAddresses(ctx, c.Now())
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for _, lane := range due {
@@ -68,7 +68,7 @@ func (c *courier) dispatch(ctx context.Context) (more bool, err error) {
 // drain stops at a failure that the rest would meet too.
 func (c *courier) drain(ctx context.Context, lane Lane) (restUntil time.Time, err error) {
 	const atOnce = 100
-	due, err := c.outbox().DueIn(ctx, lane, c.Now(), atOnce)
+	due, err := c.Store.DueIn(ctx, lane, c.Now(), atOnce)
 	for _, delivery := range due {
 		if failure, at, err := c.deliver(ctx, delivery); err != nil || failure.Why != "" && !failure.Final {
 			return at.Add(min(failure.RetryAfter, time.Hour)), err
@@ -90,7 +90,7 @@ func (c *courier) deliver(ctx context.Context, d Delivery) (Failure, time.Time, 
 	}
 	if failed == nil {
 		var message string
-		if message, failed = c.send(ctx, parcel); failed == nil {
+		if message, failed = c.Senders[parcel.Channel].Send(ctx, parcel); failed == nil {
 			d.Sent, d.Message = true, message
 		}
 		err = c.noteTry(ctx, parcel.To, failed)
@@ -113,7 +113,7 @@ func (c *courier) prepare(ctx context.Context, d Delivery) (parcel Parcel, at ti
 	if err != nil {
 		return parcel, at, err
 	}
-	contacts, preferences, err := reach(ctx, c.outbox(), snapshot.Workspace, notice)
+	contacts, preferences, err := reach(ctx, c.Store, snapshot.Workspace, notice)
 	stillTheirs := slices.IndexFunc(contacts, func(to Contact) bool { return to.Channel == d.Channel && to.Address == d.Address })
 	if err != nil || stillTheirs < 0 {
 		return parcel, at, err

@@ -22,18 +22,12 @@ type Health struct {
 	At      time.Time    // of the last success, or of the first failure since
 }
 
-// Monitor takes word of a chat's connection. A Service is one.
-type Monitor interface {
-	// NoteConnection takes nil for a connection that works.
-	NoteConnection(ctx context.Context, channel domain.Channel, err error)
-}
-
 // NoteConnection stores whether presses can come in from a chat.
 func (s *Service) NoteConnection(ctx context.Context, channel domain.Channel, failed error) {
 	if failed != nil {
 		slog.WarnContext(ctx, "cannot listen to a chat; trying again", "channel", channel, "cause", failureOf(failed).Why)
 	}
-	err := s.outbox().NoteHealth(ctx, Health{Channel: channel, Address: Connection, Trouble: failureOf(failed).Why, At: s.Now()})
+	err := s.Store.NoteHealth(ctx, Health{Channel: channel, Address: Connection, Trouble: failureOf(failed).Why, At: s.Now()})
 	if err != nil && ctx.Err() == nil {
 		slog.WarnContext(ctx, "cannot store a channel's health", "error", err)
 	}
@@ -56,10 +50,10 @@ func healthAfter(to Contact, failed error, now time.Time) []Health {
 
 func (s *Service) noteTry(ctx context.Context, to Contact, failed error) error {
 	if failureOf(failed).Gone {
-		return s.outbox().RemoveContact(ctx, to)
+		return s.Store.RemoveContact(ctx, to)
 	}
 	for _, health := range healthAfter(to, failed, s.Now()) {
-		if err := s.outbox().NoteHealth(ctx, health); err != nil {
+		if err := s.Store.NoteHealth(ctx, health); err != nil {
 			return err
 		}
 	}
@@ -69,9 +63,9 @@ func (s *Service) noteTry(ctx context.Context, to Contact, failed error) error {
 // Health gives those who may change the settings that of every channel. Others get that of their own addresses, and learn only that a channel is failing.
 func (s *Service) Health(ctx context.Context, actor domain.Actor) ([]Health, error) {
 	w := s.Workspace.Cached().Workspace
-	all, err := s.outbox().Health(ctx)
+	all, err := s.Store.Health(ctx)
 	admin := w.Acting(actor).Has(domain.RightToSettings)
-	everyones := func(h Health) bool { return h.Person == "" && h.Channel != domain.ViaWebhook }
+	everyones := func(h Health) bool { return h.Person == "" && h.Channel != domain.ChannelWebhook }
 	for i, h := range all {
 		if !admin && everyones(h) && h.Trouble != "" {
 			all[i].Trouble = "an admin can see why, and mend it"
@@ -84,7 +78,7 @@ func (s *Service) Health(ctx context.Context, actor domain.Actor) ([]Health, err
 		if h.Person == "" || h.Trouble == "" {
 			return false
 		}
-		contacts, _, failed := reach(ctx, s.outbox(), w, Notice{Person: h.Person}) // a trouble ends with its address
+		contacts, _, failed := reach(ctx, s.Store, w, Notice{Person: h.Person}) // a trouble ends with its address
 		err = cmp.Or(err, failed)
 		return !slices.ContainsFunc(contacts, func(c Contact) bool { return c.Channel == h.Channel && c.Address == h.Address })
 	}), err
@@ -95,8 +89,8 @@ func (s *Service) StartAfresh(ctx context.Context, actor domain.Actor, channel d
 	if _, err := s.Workspace.For(ctx, actor, domain.RightToSettings); err != nil {
 		return err
 	}
-	if err := s.outbox().ForgetHealth(ctx, channel); err != nil {
+	if err := s.Store.ForgetHealth(ctx, channel); err != nil {
 		return err
 	}
-	return s.outbox().RetryIn(ctx, Lane{Channel: channel}, s.Now())
+	return s.Store.RetryIn(ctx, Lane{Channel: channel}, s.Now())
 }

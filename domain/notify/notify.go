@@ -30,7 +30,7 @@ const (
 	NewPasskey    Kind = "passkey"       // it waits for the owner
 
 	// Each of these goes to one channel, and is not shown in the app.
-	Answered Kind = "answered" // by an agent, in Telegram
+	Answered Kind = "answered" // by an agent, in a chat
 	Recalled Kind = "recalled" // one request of a burst, which its person has asked to see
 	Test     Kind = "test"
 	Digest   Kind = "digest"     // of what waits for its person, by mail
@@ -59,12 +59,6 @@ type Notice struct {
 	Gathers  bool // it is for the rest of a burst, whose first request has a notice of its own
 	At       time.Time
 	Seen     bool
-
-	// A copy of the state of its Delivery in Telegram.
-	Chat    int64
-	Message int
-	Version int // rises whenever the message falls out of date
-	Attempts
 }
 
 // Group is the group that the notice is for, if it is not for a person.
@@ -77,13 +71,13 @@ type Service struct {
 	Gate      *gate.Gate
 	Queue     *gate.Queue
 	Watcher   domain.Watcher
-	Telegram  Messenger
-	Webhooks  Poster
+
 	PublicURL string
 	Now       func() time.Time
 
-	Channels map[domain.Channel]Channel // beside those that Telegram and Webhooks make
-	Secrets  secret.Key
+	Senders map[domain.Channel]Sender // of every channel
+	Chats   map[domain.Channel]Chat   // those of them in which people also sign
+	Secrets secret.Key
 }
 
 // Letter is a notice with its requests, as its person may see them now.
@@ -156,10 +150,8 @@ func (s *Service) MarkSeen(ctx context.Context, actor domain.Actor) error {
 func (s *Service) Work(ctx context.Context) {
 	var working sync.WaitGroup
 	working.Go(func() { s.repeat(ctx, s.spread) })
-	for _, channel := range s.Channels {
-		if listener, listens := channel.(Listener); listens {
-			working.Go(func() { listener.Listen(ctx) })
-		}
+	for channel, chat := range s.Chats {
+		working.Go(func() { s.listen(ctx, channel, chat) })
 	}
 	c := newCourier(s)
 	s.repeat(ctx, c.dispatch)

@@ -47,10 +47,10 @@ func TestTimesOfDayAsPeopleTypeThem(t *testing.T) {
 
 func TestWhenAParcelGoesOut(t *testing.T) {
 	now, never := at("2027-01-10 23:00:00"), time.Time{}
-	quiet, muted := Preferences{QuietFrom: "22:00", QuietTo: "07:00"}, Preferences{Muted: []domain.Channel{domain.ViaSlack}}
+	quiet, muted := Preferences{QuietFrom: "22:00", QuietTo: "07:00"}, Preferences{Muted: []domain.Channel{domain.ChannelSlack}}
 	parcel := func(kind Kind, status domain.Status, sent bool, message string) Parcel {
 		return Parcel{
-			Delivery: Delivery{Channel: domain.ViaSlack, Sent: sent, Message: message, Attempts: Attempts{DueAt: now}},
+			Delivery: Delivery{Channel: domain.ChannelSlack, Sent: sent, Message: message, Attempts: Attempts{DueAt: now}},
 			Letter:   Letter{Notice: Notice{Kind: kind}, Cards: []gate.Card{{Request: domain.Request{Status: status}}}},
 		}
 	}
@@ -95,11 +95,11 @@ func TestWhatATryShowsOfHealth(t *testing.T) {
 		failed  error
 		about   []string
 	}{
-		{domain.ViaSlack, nil, []string{"a", ""}},
-		{domain.ViaSlack, Failure{Why: "revoked"}, []string{""}},
-		{domain.ViaTelegram, Failure{Why: "blocked", Final: true}, []string{"a"}},
-		{domain.ViaWebhook, Failure{Why: "down"}, []string{"a"}},
-		{domain.ViaPush, nil, []string{"a"}},
+		{domain.ChannelSlack, nil, []string{"a", ""}},
+		{domain.ChannelSlack, Failure{Why: "revoked"}, []string{""}},
+		{domain.ChannelTelegram, Failure{Why: "blocked", Final: true}, []string{"a"}},
+		{domain.ChannelWebhook, Failure{Why: "down"}, []string{"a"}},
+		{domain.ChannelPush, nil, []string{"a"}},
 	} {
 		var about []string
 		for _, health := range healthAfter(Contact{Channel: c.channel, Address: "a"}, c.failed, time.Time{}) {

@@ -78,7 +78,7 @@ func (p Preferences) schedule(parcel Parcel, now time.Time) time.Time {
 
 // PreferencesOf gives the actor's own.
 func (s *Service) PreferencesOf(ctx context.Context, actor domain.Actor) (Preferences, error) {
-	return s.outbox().Preferences(ctx, actor.Person)
+	return s.Store.Preferences(ctx, actor.Person)
 }
 
 // SavePreferences replaces the actor's own.
@@ -89,8 +89,8 @@ func (s *Service) SavePreferences(ctx context.Context, actor domain.Actor, p Pre
 	case p.QuietFrom != "" && (p.QuietTo == "" || p.QuietTo == p.QuietFrom):
 		return domain.InField("quiet_to", domain.Errorf(domain.CodeInvalid, "Give another time, at which the quiet hours end."))
 	}
-	if err := s.outbox().SavePreferences(ctx, p, s.Now()); err != nil || !p.Digest {
+	if err := s.Store.SavePreferences(ctx, p, s.Now()); err != nil || !p.Digest {
 		return err
 	}
-	return s.outbox().Schedule(ctx, domain.Event{Kind: digestDue, Subject: string(p.Person)}, p.next(digestAt, s.Now()))
+	return s.Store.Schedule(ctx, domain.Event{Kind: digestDue, Subject: string(p.Person)}, p.next(digestAt, s.Now()))
 }

@@ -1,31 +1,140 @@
 package notify
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"log/slog"
 
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/gate"
 )
 
-// What holds for the buttons of every chat. A press can carry any data, so what may be done is for the gate to say, by who pressed.
+// Action is what a button in a chat does. Old messages keep theirs, so never rename one.
+type Action string
 
-// Mark is the start of a card's digest, as much as a chat's button has room for. Only the buttons under a whole call carry it.
-func Mark(card gate.Card) string { return fmt.Sprintf("%.24s", card.Digest) }
+// The actions that every chat has.
+const (
+	ActionSign      Action = "sign"
+	ActionAskReason Action = "refuse"
+	ActionRefuse    Action = "reason"
+	ActionShowNext  Action = "next"
+)
 
-// OffersSign reports whether a message has a Sign button.
-func OffersSign(card gate.Card, showsWholeCall bool) bool {
-	// A pause ends without the message being sent again, so its button stays, and says why when it is pressed.
-	return showsWholeCall && card.RefuseOff == nil && (card.SignOff == nil || card.SignOff.Code == domain.CodePaused)
+// Press is a button that an account has pressed. It can carry any data, so what may be done is for the gate to say.
+type Press struct {
+	Channel domain.Channel
+	Account string
+	Action  Action
+	Notice  NoticeID
+	Digest  string // the ShortDigest that the button carries, if any
+	Reason  string // to refuse with
+
+	// AskReason asks the account why it refuses a card, in the chat's own way.
+	AskReason func(ctx context.Context, by Contact, card gate.Card) error
+	// Own, unless nil, carries out an action that only this chat has, on a card whose message showed the whole call.
+	Own func(ctx context.Context, by Contact, card gate.Card) error
 }
 
-// Pressed finds the notice that a button names.
-func (s *Service) Pressed(ctx context.Context, id NoticeID) (Notice, error) {
+// ShortDigest is as much of a card's digest as a button has room for. Only the buttons under a whole call carry it.
+func ShortDigest(card gate.Card) string { return fmt.Sprintf("%.24s", card.Digest) }
+
+var errNoButton = domain.Errorf(domain.CodeInvalid, "This button does nothing.")
+
+// Press carries a press out for whoever has linked the account, wherever the message is. One that is turned down is logged.
+func (s *Service) Press(ctx context.Context, press Press) error {
+	by, turnedDown := s.Linked(ctx, press.Channel, press.Account)
+	notice, err := s.noticeOfRequests(ctx, press.Notice)
+	if err != nil { // this is not logged, or a stranger could fill the log
+		return cmp.Or(turnedDown, err)
+	}
+	if turnedDown == nil {
+		turnedDown = s.carryOut(ctx, press, by, notice)
+	}
+	if turnedDown == nil {
+		return nil
+	}
+	entry := domain.Entry{At: s.Now(), Kind: domain.EntryTurnedDown, Event: domain.Storable(string(press.Action)), Actor: by.Actor(), Message: domain.Coded(turnedDown).Message, Call: notice.Requests[0]}
+	if err := s.Store.Append(ctx, entry); err != nil {
+		slog.WarnContext(ctx, "cannot log a press that was turned down", "error", err)
+	}
+	return turnedDown
+}
+
+func (s *Service) carryOut(ctx context.Context, press Press, by Contact, notice Notice) error {
+	switch {
+	case press.Action == ActionShowNext:
+		return s.showNext(ctx, by, notice)
+	case notice.Gathers:
+		return errNoButton
+	case press.Action == ActionRefuse:
+		_, err := s.Gate.Refuse(ctx, by.Actor(), notice.Requests[0], press.Reason)
+		return err
+	case press.Action == ActionAskReason:
+		card, err := s.refusable(ctx, by, notice)
+		if err != nil {
+			return err
+		}
+		return press.AskReason(ctx, by, card)
+	}
+	card, err := s.shownWhole(ctx, by, notice, press.Digest)
+	switch {
+	case err != nil:
+		return err
+	case press.Action == ActionSign:
+		_, err := s.Gate.Sign(ctx, by.Actor(), card.ID, card.Digest)
+		return err
+	case press.Own != nil:
+		return press.Own(ctx, by, card)
+	default:
+		return errNoButton
+	}
+}
+
+// AwaitsReason reports whether the request that a contact was last asked a reason for can still be refused.
+func (s *Service) AwaitsReason(ctx context.Context, by Contact) bool {
+	notice, err := s.noticeOfRequests(ctx, by.PromptNotice)
+	if err == nil {
+		_, err = s.refusable(ctx, by, notice)
+	}
+	return err == nil
+}
+
+func (s *Service) noticeOfRequests(ctx context.Context, id NoticeID) (Notice, error) {
 	notice, err := s.Store.Notice(ctx, id)
 	if err == nil && len(notice.Requests) == 0 {
 		err = domain.ErrNoRequest
 	}
 	return notice, err
+}
+
+// shownWhole gives the card that a button was under, if that message showed the whole call.
+func (s *Service) shownWhole(ctx context.Context, by Contact, notice Notice, shortDigest string) (gate.Card, error) {
+	card, err := s.cardOf(ctx, by.Actor(), notice)
+	switch {
+	case err != nil:
+		return card, err
+	case card.Hidden:
+		return card, card.SignOff
+	case shortDigest != ShortDigest(card):
+		return card, domain.Errorf(domain.CodeDigestMismatch, "This message does not show the whole call. Open its link to sign.")
+	}
+	return card, nil
+}
+
+// refusable gives the card that a button was under, if the contact's person may refuse it.
+func (s *Service) refusable(ctx context.Context, by Contact, notice Notice) (gate.Card, error) {
+	card, err := s.cardOf(ctx, by.Actor(), notice)
+	if err == nil && card.RefuseOff != nil {
+		err = card.RefuseOff
+	}
+	return card, err
+}
+
+// OffersSign reports whether a message has a Sign button.
+func OffersSign(card gate.Card, showsWholeCall bool) bool {
+	// A pause ends without the message being sent again, so its button stays, and says why when it is pressed.
+	return showsWholeCall && card.RefuseOff == nil && (card.SignOff == nil || card.SignOff.Code == domain.CodePaused)
 }
 
 func (s *Service) cardOf(ctx context.Context, actor domain.Actor, notice Notice) (gate.Card, error) {
@@ -36,40 +145,8 @@ func (s *Service) cardOf(ctx context.Context, actor domain.Actor, notice Notice)
 	return card, err
 }
 
-// Shown gives the card that a button was under, if that message showed the whole call.
-func (s *Service) Shown(ctx context.Context, actor domain.Actor, notice Notice, mark string) (gate.Card, error) {
-	card, err := s.cardOf(ctx, actor, notice)
-	switch {
-	case err != nil:
-		return card, err
-	case card.Hidden:
-		return card, card.SignOff
-	case mark != Mark(card):
-		return card, domain.Errorf(domain.CodeDigestMismatch, "This message does not show the whole call. Open its link to sign.")
-	}
-	return card, nil
-}
-
-// Refusable gives the card that a button was under, if the actor may refuse it.
-func (s *Service) Refusable(ctx context.Context, actor domain.Actor, notice Notice) (gate.Card, error) {
-	card, err := s.cardOf(ctx, actor, notice)
-	if err == nil && card.RefuseOff != nil {
-		err = card.RefuseOff
-	}
-	return card, err
-}
-
-// NoteTurnedDown logs a press that decided nothing.
-func (s *Service) NoteTurnedDown(ctx context.Context, actor domain.Actor, notice Notice, action, why string) error {
-	entry := domain.Entry{At: s.Now(), Kind: domain.EntryTurnedDown, Event: domain.Storable(action), Actor: actor, Message: why}
-	if len(notice.Requests) > 0 {
-		entry.Call = notice.Requests[0]
-	}
-	return s.Store.Append(ctx, entry)
-}
-
-// ShowNext gives the first waiting request of a burst a message of its own.
-func (s *Service) ShowNext(ctx context.Context, to Contact, burst Notice) error {
+// showNext gives the first waiting request of a burst a message of its own.
+func (s *Service) showNext(ctx context.Context, to Contact, burst Notice) error {
 	burst.Person = to.Person
 	letter, err := s.letter(ctx, burst)
 	if err != nil {
@@ -81,5 +158,5 @@ func (s *Service) ShowNext(ctx context.Context, to Contact, burst Notice) error 
 	}
 	notice := s.newNotice(to.Person, Recalled)
 	notice.Requests = []domain.RequestID{waiting[0].ID}
-	return s.outbox().Post(ctx, notice, to)
+	return s.Store.Post(ctx, notice, to)
 }

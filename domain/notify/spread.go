@@ -23,13 +23,13 @@ const (
 func (s *Service) spread(ctx context.Context) (more bool, err error) {
 	// It is asked for once the events have been read, so that it is no older than they are.
 	fresh := sync.OnceValues(func() (*policy.Snapshot, error) { return s.Workspace.Fresh(ctx) })
-	return s.Store.TakeEvents(ctx, s.Now(), func(tx Tx, event Event) error {
+	return s.Store.TakeEvents(ctx, s.Now(), func(tx Tx, event domain.Event) error {
 		snapshot, err := fresh()
 		if err != nil {
 			return err
 		}
-		t := teller{tx.(OutboxTx), snapshot, s.Now(), s.PublicURL}
-		switch kind := domain.EventKind(event.Kind); kind {
+		t := teller{tx, snapshot, s.Now(), s.PublicURL}
+		switch event.Kind {
 		case domain.ToolChanged:
 			return t.tellOwners(ctx, Notice{Kind: Changed, Subject: event.Subject})
 		case domain.RuleUnsatisfiable:
@@ -41,14 +41,14 @@ func (s *Service) spread(ctx context.Context) (more bool, err error) {
 		case digestDue:
 			return t.sendDigest(ctx, domain.Email(event.Subject))
 		default:
-			return t.tellOfRequest(ctx, domain.Event{Kind: kind, Subject: event.Subject, Status: event.Status})
+			return t.tellOfRequest(ctx, event)
 		}
 	})
 }
 
 // teller works out who hears of an event.
 type teller struct {
-	OutboxTx
+	Tx
 	snapshot  *policy.Snapshot
 	now       time.Time
 	publicURL string
@@ -112,7 +112,7 @@ func (t teller) tellAudience(ctx context.Context, r domain.Request) error {
 	audience := gate.AudienceOf(t.snapshot, r, t.now)
 	told, err := t.Told(ctx, r.ID)
 	if err == nil && !audience.Next.IsZero() && audience.Next.Before(r.ExpiresAt) {
-		err = t.WidenAt(ctx, r.ID, audience.Next)
+		err = t.Schedule(ctx, r.Event(domain.AudienceChanged), audience.Next)
 	}
 	if err != nil {
 		return err
@@ -122,7 +122,7 @@ func (t teller) tellAudience(ctx context.Context, r domain.Request) error {
 			return err
 		}
 	}
-	if t.snapshot.Settings.Offers(domain.ViaSlack) {
+	if t.snapshot.Settings.Offers(domain.ChannelSlack) {
 		for _, group := range gate.GroupsFor(t.snapshot, r, t.now) {
 			if group.SlackChannel != "" {
 				audience.Now = append(audience.Now, domain.Email(group.Name.Who()))
@@ -199,7 +199,7 @@ func (t teller) passOnAnswer(ctx context.Context, id domain.RunID) error {
 	if err != nil || run.ID == "" { // it may have been deleted
 		return err
 	}
-	return t.addIn(ctx, Notice{Person: run.Person, Kind: Answered, Subject: string(id), Seen: true}, domain.ViaTelegram)
+	return t.addIn(ctx, Notice{Person: run.Person, Kind: Answered, Subject: string(id), Seen: true}, domain.Channel(run.Source))
 }
 
 // sendDigest also schedules the next, for as long as its person wants one.
@@ -208,7 +208,7 @@ func (t teller) sendDigest(ctx context.Context, person domain.Email) error {
 	if err != nil || !preferences.Digest {
 		return err
 	}
-	if err := t.addIn(ctx, Notice{Person: person, Kind: Digest, Seen: true}, domain.ViaMail); err != nil {
+	if err := t.addIn(ctx, Notice{Person: person, Kind: Digest, Seen: true}, domain.ChannelMail); err != nil {
 		return err
 	}
 	return t.Schedule(ctx, domain.Event{Kind: digestDue, Subject: string(person)}, preferences.next(digestAt, t.now))

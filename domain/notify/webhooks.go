@@ -45,7 +45,7 @@ func (t teller) queueDeliveries(ctx context.Context, r domain.Request, status do
 			continue
 		}
 		err := t.AddDelivery(ctx, Delivery{
-			ID: newDeliveryID(), Webhook: hook.Name, Event: status.Event(), Request: r.ID, Body: body, At: t.now, Attempts: Attempts{DueAt: t.now},
+			ID: newDeliveryID(), Channel: domain.ChannelWebhook, Address: string(hook.Name), Event: status.Event(), Request: r.ID, Body: body, At: t.now, Attempts: Attempts{DueAt: t.now},
 		})
 		if err != nil {
 			return err
@@ -67,5 +67,5 @@ func (s *Service) Retry(ctx context.Context, actor domain.Actor, webhook domain.
 	if _, err := s.Workspace.For(ctx, actor, domain.RightToSettings); err != nil {
 		return err
 	}
-	return s.Store.RetryDeliveries(ctx, webhook, s.Now())
+	return s.Store.RetryIn(ctx, Lane{Channel: domain.ChannelWebhook, Address: string(webhook)}, s.Now())
 }

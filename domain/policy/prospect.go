@@ -98,3 +98,14 @@ func (s *Snapshot) WithoutPauses() *Snapshot {
 	}
 	return &lifted
 }
+
+// SentUnasked lists the tools beyond reads and writes that would run if the agent were autonomous.
+func (s *Snapshot) SentUnasked(agent domain.Agent, now time.Time) (tools []domain.ToolName) {
+	agent.Level, agent.Paused = domain.LevelAutonomous, false
+	for _, prospect := range s.WithoutPauses().Prospects(agent, now) {
+		if prospect.Effect == domain.Allow && !domain.LevelSemi.Runs(prospect.Class) {
+			tools = append(tools, prospect.Target.Name)
+		}
+	}
+	return tools
+}

@@ -23,7 +23,7 @@ func (s *Service) SaveAgent(ctx context.Context, actor domain.Actor, seen Mark, 
 		if err := checkAllExist("connection", domain.NounModel, draft.Models, without([]domain.ModelName{agent.Connection}, "")); err != nil {
 			return err
 		}
-		if err := checkAssistant(agent); err != nil {
+		if err := CheckAssistant(agent); err != nil {
 			return err
 		}
 		if err := checkModulesOf("forbidden", draft, agent.Forbidden); err != nil {
@@ -33,7 +33,7 @@ func (s *Service) SaveAgent(ctx context.Context, actor domain.Actor, seen Mark, 
 	})
 }
 
-func checkAssistant(agent domain.Agent) error {
+func CheckAssistant(agent domain.Agent) error {
 	if agent.Name == domain.Assistant && agent.Level != domain.LevelAssist {
 		return domain.Errorf(domain.CodeInvalid, "the Assistant's level is set in each conversation")
 	}
@@ -79,13 +79,13 @@ func AgentRemoval(name domain.AgentName) Removal {
 		maps.DeleteFunc(draft.Rules, func(_ domain.RuleID, rule domain.Rule) bool {
 			return rule.For == domain.Subject{Kind: domain.ForAgent, Name: string(name)}
 		})
-		dropWhatAgentsLeft(draft)
+		DropWhatAgentsLeft(draft)
 		return err
 	}}
 }
 
 // Nothing of an agent's may outlive it, and come back to life under a later one of the same name.
-func dropWhatAgentsLeft(draft *domain.Workspace) {
+func DropWhatAgentsLeft(draft *domain.Workspace) {
 	gone := func(agent domain.AgentName) bool { return agent != "" && draft.Agents[agent].Name == "" }
 	maps.DeleteFunc(draft.Schedules, func(_ domain.ScheduleID, schedule domain.Schedule) bool { return gone(schedule.Agent) })
 	maps.DeleteFunc(draft.Tools, func(_ domain.ToolName, tool domain.Tool) bool { return gone(tool.DefinedBy) })

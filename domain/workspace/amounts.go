@@ -18,7 +18,7 @@ var (
 		regexp.MustCompile(`^(\d{1,3}(?:,\d{3})+)(?:\.(\d+))?$`), regexp.MustCompile(`^(\d{1,3}(?:\.\d{3})+)(?:,(\d+))?$`),
 		regexp.MustCompile(`^(\d+(?:[ '’_\x{a0}\x{202f}]\d{3})*)(?:[.,](\d+))?$`),
 	}
-	notDigits = regexp.MustCompile(`\D`)
+	NotDigits = regexp.MustCompile(`\D`)
 )
 
 // ParseAmount reads a limit in a currency's main unit, as people type it: 1000, 1 000, 1,000.50 or 12,50.
@@ -26,11 +26,11 @@ func ParseAmount(text string, currency domain.Currency) (domain.Decimal, error) 
 	typed := strings.TrimSpace(text)
 	switch {
 	case eitherWay.MatchString(typed) && (currency.Digits() < 3 || strings.Contains(typed, ",")):
-		return "", fmt.Errorf("%q could have decimals or thousands: write %s if it is thousands", text, notDigits.ReplaceAllString(typed, ""))
+		return "", fmt.Errorf("%q could have decimals or thousands: write %s if it is thousands", text, NotDigits.ReplaceAllString(typed, ""))
 	case !plainAmount.MatchString(typed):
 		for _, form := range groupedAmounts {
 			if parts := form.FindStringSubmatch(typed); parts != nil {
-				typed = strings.TrimSuffix(notDigits.ReplaceAllString(parts[1], "")+"."+parts[2], ".")
+				typed = strings.TrimSuffix(NotDigits.ReplaceAllString(parts[1], "")+"."+parts[2], ".")
 				break
 			}
 		}
@@ -61,7 +61,7 @@ func ParseLimits(text string) (domain.Limits, error) {
 		if parts == nil {
 			return nil, fmt.Errorf("%.40q needs an amount and its currency's code, such as 500 EUR", item)
 		}
-		if err := addLimit(limits, parts[1]+parts[4], parts[2]+parts[3]); err != nil {
+		if err := AddLimit(limits, parts[1]+parts[4], parts[2]+parts[3]); err != nil {
 			return nil, err
 		}
 	}
@@ -83,7 +83,7 @@ func ParseRight(text string) (domain.MoneyRight, error) {
 	return domain.MoneyRight{UpTo: limits}, err
 }
 
-func addLimit(limits domain.Limits, code, amount string) error {
+func AddLimit(limits domain.Limits, code, amount string) error {
 	currency, err := domain.ParseCurrency(code)
 	if err != nil {
 		return err
@@ -106,7 +106,7 @@ func LimitsAsTyped(limits domain.Limits) string {
 
 // ParseMinorUnits reads a switch, or the name of a payment service.
 func ParseMinorUnits(text string) (domain.MinorUnits, error) {
-	switch on, noSwitch := parseSwitch(text); {
+	switch on, noSwitch := ParseSwitch(text); {
 	case on:
 		return domain.AnyMinorUnits, nil
 	case noSwitch == nil:

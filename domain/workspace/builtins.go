@@ -26,9 +26,9 @@ var builtIns = sync.OnceValue(func() map[domain.ToolName]domain.Tool {
 	return tools
 })
 
-// withBuiltIns adds what every workspace has. Only what the owner has changed of it is stored, so a later
+// WithBuiltIns adds what every workspace has. Only what the owner has changed of it is stored, so a later
 // version can bring new tools. A module of the workspace's own takes the place of a built-in one of that name.
-func withBuiltIns(w *domain.Workspace) *domain.Workspace {
+func WithBuiltIns(w *domain.Workspace) *domain.Workspace {
 	for name, builtIn := range builtIns() {
 		if _, stored := w.Modules[name.Module()]; !stored {
 			w.Modules[name.Module()] = builtInModule(name.Module())

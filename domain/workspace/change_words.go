@@ -76,7 +76,7 @@ func changedItems(before, after json.RawMessage, added, removed string) (changes
 // fieldWords are for the fields whose name does not read well by itself.
 var fieldWords = map[string]string{
 	"request_ttl": "the time that a request waits", "emergency_stop": "the emergency stop", "keep_arguments": "the time that arguments are kept",
-	"keep_log": "the time that the log is kept", "telegram_token": "the Telegram bot", "slack": "the Slack app", "mail": "the mail server",
+	"keep_log": "the time that the log is kept", "mail": "the mail server",
 	"sso": "single sign-on", "scim_token": "the SCIM token", "scim": "what the provider says of it", "max_steps": "its limit on steps",
 	"max_tokens": "its limit on tokens", "max_output_tokens": "its limit on one answer", "forbidden": "its forbidden tools", "when": "its conditions",
 	"hands_to": "the agents that it may hand work to", "link_makers": "those who have made their password link", "away": "their absence",
@@ -145,4 +145,10 @@ func InWords(e domain.Entry) string {
 		return head
 	}
 	return head + ": " + strings.Join(fields, "; ")
+}
+
+func init() {
+	for _, chat := range domain.Chats() {
+		fieldWords[chat.FileKey] = chat.ProgramLabel()
+	}
 }

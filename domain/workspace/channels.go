@@ -3,27 +3,14 @@ package workspace
 import (
 	"cmp"
 	"context"
-	"errors"
 	"net/mail"
 	"net/url"
 	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/countersign/countersign/domain"
-	"github.com/countersign/countersign/domain/policy"
 	"github.com/countersign/countersign/domain/secret"
 )
-
-// ParseSlackToken reads a token that must start with xoxb- or xapp-. It never quotes what it refuses.
-func ParseSlackToken(prefix string) func(string) (string, error) {
-	return func(text string) (string, error) {
-		if token := strings.TrimSpace(text); strings.HasPrefix(token, prefix) && len(strings.Fields(token)) == 1 {
-			return token, nil
-		}
-		return "", errors.New("this token starts with " + prefix + ". The bot's starts with xoxb-, and the app's with xapp-")
-	}
-}
 
 var slackChannel = regexp.MustCompile(`^(?:https://[\w.-]+/archives/([A-Z0-9]+)/?|([CG][A-Z0-9]{8,})|#?([\p{Ll}\p{Lo}\d_.-]{1,80}))$`)
 
@@ -39,12 +26,14 @@ func ParseSlackChannel(text string) (string, error) {
 	}
 }
 
-// SetSlackTokens gives the workspace its Slack app. Empty tokens take it away.
-func (s *Service) SetSlackTokens(ctx context.Context, actor domain.Actor, bot, app string) error {
+// SetChatTokens gives the workspace its program in a chat. No tokens take that away.
+func (s *Service) SetChatTokens(ctx context.Context, actor domain.Actor, chat domain.Channel, tokens map[string]string) error {
+	var sealed secret.Sealed
+	if len(tokens) > 0 {
+		sealed = s.secrets.Seal(tokens)
+	}
 	return s.changeAs(ctx, actor, domain.RightToSettings, func(draft *domain.Workspace, _ domain.Person) error {
-		if draft.Settings.SlackTokens = ""; bot != "" {
-			draft.Settings.SlackTokens = s.secrets.Seal(map[string]string{domain.SlackBotToken: bot, domain.SlackAppToken: app})
-		}
+		draft.Settings.ChatTokens = draft.Settings.ChatTokens.With(chat, sealed)
 		return nil
 	})
 }
@@ -85,25 +74,4 @@ func (s *Service) SetMailServer(ctx context.Context, actor domain.Actor, server 
 		draft.Settings.Mail = server
 		return nil
 	})
-}
-
-// WithSecret keeps work going for as long as the settings have some secret, and starts it anew whenever that changes, until ctx ends.
-func (s *Service) WithSecret(ctx context.Context, watcher domain.Watcher, secretOf func(domain.Settings) secret.Sealed, work func(context.Context)) {
-	var working sync.WaitGroup
-	var current secret.Sealed
-	stop := func() {}
-	s.Follow(ctx, watcher, func(snapshot *policy.Snapshot) {
-		if secretOf(snapshot.Settings) == current {
-			return
-		}
-		stop()
-		working.Wait()
-		if current = secretOf(snapshot.Settings); current != "" {
-			withThis, cancel := context.WithCancel(ctx)
-			stop = cancel
-			working.Go(func() { work(withThis) })
-		}
-	})
-	stop()
-	working.Wait()
 }

@@ -5,6 +5,7 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -14,20 +15,24 @@ import (
 	"github.com/countersign/countersign/domain/policy"
 )
 
+const onlyAnOwner = "people: [{email: o@example.com, role: owner}]\n"
+
+var someDay = time.Date(2026, 12, 1, 0, 0, 0, 0, time.UTC)
+
 // connected is a workspace as connect leaves it, at level semi, with some more of a workspace file.
 func connected(t *testing.T, more string) *policy.Snapshot {
-	revision, err := revise(applied(t, domain.NewWorkspace(), owner).Workspace, func(draft *domain.Workspace) error {
+	revision, err := revise(applied(t, domain.NewWorkspace(), onlyAnOwner).Workspace, func(draft *domain.Workspace) error {
 		setUp(draft, ClaudeCode, domain.LevelSemi)
 		return nil
 	})
 	require.NoError(t, err)
-	return policy.NewSnapshot(applied(t, revision.Workspace, owner+more).Workspace)
+	return policy.NewSnapshot(applied(t, revision.Workspace, onlyAnOwner+more).Workspace)
 }
 
 func codingCall(tool, arg, value string) policy.Call {
 	return policy.Call{
 		Caller: domain.Caller{Person: "o@example.com", Agent: ClaudeCode, Key: "laptop"}, Tool: domain.ModuleName(ClaudeCode).Tool(tool),
-		Args: exact.Value{Kind: exact.Object}.With(arg, exact.Text(value)), Folders: domain.Folders{Cwd: "/home/dev/app", Project: "/home/dev/app"}, At: today,
+		Args: exact.Value{Kind: exact.Object}.With(arg, exact.Text(value)), Folders: domain.Folders{Cwd: "/home/dev/app", Project: "/home/dev/app"}, At: someDay,
 	}
 }
 
@@ -70,7 +75,7 @@ func TestRulesAboutCommands(t *testing.T) {
 		for module, w := range map[string]*policy.Snapshot{
 			"connected": connected(t, rules),
 			"from before tools said what they take": policy.NewSnapshot(applied(t, domain.NewWorkspace(),
-				owner+"modules: [{name: claude-code, preset: claude-code}]\nagents: [{name: claude-code, level: semi}]\n"+rules).Workspace),
+				onlyAnOwner+"modules: [{name: claude-code, preset: claude-code}]\nagents: [{name: claude-code, level: semi}]\n"+rules).Workspace),
 		} {
 			if spelling == "a command rule" && module != "connected" {
 				continue
@@ -117,7 +122,7 @@ func TestFilesAndFolders(t *testing.T) {
 
 func TestAReadPassesUnderTaintAndPlan(t *testing.T) {
 	w := connected(t, "")
-	for want, run := range map[string]policy.Run{"ask": {Taint: &domain.Taint{Tool: "x.y", At: today}}, "deny": {Plan: true}} {
+	for want, run := range map[string]policy.Run{"ask": {Taint: &domain.Taint{Tool: "x.y", At: someDay}}, "deny": {Plan: true}} {
 		read, write := bash("git log | head"), bash("git log > a")
 		read.Run, write.Run = run, run
 		assert.Equal(t, domain.Allow, w.Judge(read).Effect)

@@ -58,7 +58,7 @@ func (s *Service) Connect(ctx context.Context, actor domain.Actor, c Connection)
 		case hasModule && hasAgent && !by.Has(domain.RightToModules):
 			return nil
 		case hasModule && hasAgent:
-			addPreset(draft, module.Name, presets[c.Client].tools)
+			AddPreset(draft, module.Name, presets[c.Client].tools)
 			if !wasConnected(draft, c.Client) { // after that, a guard that is gone was removed on purpose
 				addGuards(draft, c.Client)
 			}
@@ -91,7 +91,7 @@ func setUp(draft *domain.Workspace, client string, level domain.Level) {
 		module.TrustedDomains = []string{"localhost", "127.0.0.1"} // the engineer's own server
 	}
 	draft.Modules[module.Name] = module
-	addPreset(draft, module.Name, presets[client].tools)
+	AddPreset(draft, module.Name, presets[client].tools)
 	agent, exists := draft.Agents[domain.AgentName(client)]
 	if !exists {
 		agent = domain.NewAgent(domain.AgentName(client))

@@ -77,7 +77,7 @@ func compare[ID ~string, T any](d *differ, noun domain.Noun, before, after map[I
 				change.Before = nil
 			}
 		case domain.Rule:
-			label = ruleLabel(thing)
+			label = RuleLabel(thing)
 		case domain.Cap:
 			label = fmt.Sprintf("%q (%s)", thing.Name, thing.Sentence())
 		case domain.MoneySigner:
@@ -105,7 +105,7 @@ func withoutSecrets(encoded json.RawMessage, module domain.Module) json.RawMessa
 	return encoded
 }
 
-func ruleLabel(rule domain.Rule) string {
+func RuleLabel(rule domain.Rule) string {
 	if rule.Name != "" {
 		return fmt.Sprintf("%q (%s)", rule.Name, rule.Sentence())
 	}

@@ -40,7 +40,7 @@ func GroupRemoval(name domain.GroupName) Removal {
 func UsesOf(w *domain.Workspace, who domain.Who) (uses []string) {
 	for _, rule := range w.Rules {
 		if slices.Contains(rule.Named(), who) {
-			uses = append(uses, "the rule "+ruleLabel(rule))
+			uses = append(uses, "the rule "+RuleLabel(rule))
 		}
 	}
 	if slices.Sort(uses); w.MoneySigners[who].Who != "" {
@@ -57,15 +57,15 @@ func checkNamed(draft *domain.Workspace, field string, named ...domain.Who) erro
 		kind, name, _ := strings.Cut(string(who), ":")
 		for _, group := range slices.Sorted(maps.Keys(draft.Groups)) {
 			if strings.EqualFold(string(group.Who()), string(who)) {
-				return invalidAt(field, "there is no group %q: there is %q", name, group)
+				return InvalidAt(field, "there is no group %q: there is %q", name, group)
 			}
 		}
-		return invalidAt(field, "there is no %s %q", kind, name)
+		return InvalidAt(field, "there is no %s %q", kind, name)
 	}
 	return nil
 }
 
-func invalidAt(field, format string, args ...any) error {
+func InvalidAt(field, format string, args ...any) error {
 	return domain.InField(field, domain.Errorf(domain.CodeInvalid, format, args...))
 }
 
@@ -78,23 +78,23 @@ func (s *Service) SetAway(ctx context.Context, actor domain.Actor, email domain.
 		}
 		person.Away = away
 		draft.People[email] = person
-		return cmp.Or(err, checkAway(draft, person))
+		return cmp.Or(err, CheckAway(draft, person))
 	})
 }
 
-func checkAway(draft *domain.Workspace, person domain.Person) error {
+func CheckAway(draft *domain.Workspace, person domain.Person) error {
 	switch away := person.Away; {
 	case away == domain.Absence{}:
 	case away.From == "":
-		return invalidAt("from", "give the first day")
+		return InvalidAt("from", "give the first day")
 	case away.To == "":
-		return invalidAt("to", "give the last day")
+		return InvalidAt("to", "give the last day")
 	case away.To < away.From:
-		return invalidAt("to", "the last day is before the first")
+		return InvalidAt("to", "the last day is before the first")
 	case away.Cover == "" || away.Cover == person.Email:
-		return invalidAt("cover", "name someone else as the cover")
+		return InvalidAt("cover", "name someone else as the cover")
 	case !draft.People[away.Cover].Decides():
-		return invalidAt("cover", "%s cannot be a cover: that takes an active person who may sign", away.Cover)
+		return InvalidAt("cover", "%s cannot be a cover: that takes an active person who may sign", away.Cover)
 	}
 	return nil
 }

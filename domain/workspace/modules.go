@@ -26,7 +26,7 @@ func (s *Service) SaveModule(ctx context.Context, actor domain.Actor, seen Mark,
 		if len(module.Command) > 0 { // and so does the choice of what goes into its environment
 			module.Credentials, module.TokenIn = before.Credentials, before.TokenIn
 		}
-		if err := checkSharing(module.Endpoint); err != nil {
+		if err := CheckSharing(module.Endpoint); err != nil {
 			return domain.InField("token_in", domain.Errorf(domain.CodeInvalid, "%v", err))
 		}
 		if err := put(domain.NounModule, draft.Modules, module.Name, seen, module); err != nil || offered == nil {
@@ -52,7 +52,7 @@ func (s *Service) WithHeader(sealed secret.Sealed, name, value string) (secret.S
 	if value != "" {
 		headers[name] = withScheme(name, value)
 	}
-	return s.secrets.Seal(headers), checkHeader(name, value)
+	return s.secrets.Seal(headers), CheckHeader(name, value)
 }
 
 // HeaderNames lists a connector's headers, without their values.
@@ -93,7 +93,7 @@ func (s *Service) PlaceTool(ctx context.Context, actor domain.Actor, name domain
 		case module.Name == "":
 			draft.Modules[moduleName] = domain.NewModule(moduleName)
 		}
-		tool := toolOrNew(draft, name)
+		tool := ToolOrNew(draft, name)
 		if tool.Class, tool.Confirmed, tool.Outside = class, true, outside || tool.Confirmed && tool.Outside; name != sentName {
 			tool.SentAs = sent
 		}

@@ -12,7 +12,7 @@ import (
 func (s *Service) SaveMoneySigner(ctx context.Context, actor domain.Actor, seen Mark, signer domain.MoneySigner) error {
 	return s.changeAs(ctx, actor, domain.RightToOpenMoney, func(draft *domain.Workspace, _ domain.Person) error {
 		if seen == AsNew && draft.MoneySigners[signer.Who].Who != "" {
-			return invalidAt("who", "%s is on the list already", signer.Who.Label())
+			return InvalidAt("who", "%s is on the list already", signer.Who.Label())
 		}
 		if err := checkNamed(draft, "who", signer.Who); err != nil {
 			return err
@@ -52,12 +52,12 @@ func CapRemoval(name domain.CapName) Removal {
 // WhyIdle says why, if a cap could count nothing. One outlives its tool or its agent, so that adding that again does not lift it.
 func WhyIdle(w *domain.Workspace, c domain.Cap) error {
 	if !w.Knows(c.For) {
-		return invalidAt("for", "there is no %s %q", c.For.Kind, c.For.Name)
+		return InvalidAt("for", "there is no %s %q", c.For.Kind, c.For.Name)
 	}
-	return checkCap(w, c)
+	return CheckCap(w, c)
 }
 
-func checkCap(w *domain.Workspace, c domain.Cap) error {
+func CheckCap(w *domain.Workspace, c domain.Cap) error {
 	field := "module"
 	if c.Tool != "" {
 		field = "tool"
@@ -74,47 +74,47 @@ func checkCap(w *domain.Workspace, c domain.Cap) error {
 	}
 	switch {
 	case (c.Tool == "") == (c.Module == ""):
-		return invalidAt(field, "a cap is about either one tool or one module")
+		return InvalidAt(field, "a cap is about either one tool or one module")
 	case c.Tool == "" && w.Modules[c.Module].Name == "":
-		return invalidAt(field, "there is no module %q", c.Module)
+		return InvalidAt(field, "there is no module %q", c.Module)
 	case c.Tool != "" && w.Tools[c.Tool].Name == "":
-		return invalidAt(field, "there is no tool %q", c.Tool)
+		return InvalidAt(field, "there is no tool %q", c.Tool)
 	case c.Tool != "" && !policy.Resolve(w, c.Tool).Money():
-		return invalidAt(field, "%s is no money tool: give it the class spend", c.Tool)
+		return InvalidAt(field, "%s is no money tool: give it the class spend", c.Tool)
 	case len(counted) == 0:
-		return invalidAt(field, "the cap has nothing to count until the takes of %s name an amount", c.About())
+		return InvalidAt(field, "the cap has nothing to count until the takes of %s name an amount", c.About())
 	case !slices.ContainsFunc(counted, paysIn):
-		return invalidAt("max", "%s pays in %s, which this cap does not name", c.About(), counted[0].Currency)
+		return InvalidAt("max", "%s pays in %s, which this cap does not name", c.About(), counted[0].Currency)
 	case c.Each == domain.EachPayee && !slices.ContainsFunc(counted, func(t domain.Takes) bool { return t.Payee != "" }):
-		return invalidAt("each", "the cap cannot tell payees apart until the takes of %s name one", c.About())
+		return InvalidAt("each", "the cap cannot tell payees apart until the takes of %s name one", c.About())
 	}
 	return nil
 }
 
-// checkTakes refuses what would leave every amount unreadable.
-func checkTakes(takes domain.Takes) error {
+// CheckTakes refuses what would leave every amount unreadable.
+func CheckTakes(takes domain.Takes) error {
 	switch {
 	case takes.Amount == "" && takes != takes.Coding():
-		return invalidAt("amount", "name the argument that holds the amount")
+		return InvalidAt("amount", "name the argument that holds the amount")
 	case takes.Amount != "" && takes.Currency == "":
-		return invalidAt("currency", "name the argument that holds the currency, or give its code, such as EUR")
+		return InvalidAt("currency", "name the argument that holds the currency, or give its code, such as EUR")
 	case takes.Amount != "" && (takes.Amount == takes.Currency || takes.Amount == takes.Payee):
-		return invalidAt("amount", "the amount needs an argument of its own")
+		return InvalidAt("amount", "the amount needs an argument of its own")
 	}
 	return nil
 }
 
-// checkLookup refuses a context that would do more than read. A tool that is not listed yet is checked when it is called.
-func checkLookup(w *domain.Workspace, tool domain.Tool) error {
+// CheckLookup refuses a context that would do more than read. A tool that is not listed yet is checked when it is called.
+func CheckLookup(w *domain.Workspace, tool domain.Tool) error {
 	if tool.Context.Tool == "" {
 		return nil
 	}
 	name := tool.Name.Module().Tool(tool.Context.Tool)
 	switch target := policy.Resolve(w, name); {
 	case !target.Relayed():
-		return invalidAt("context", "Countersign runs no tool of %s, so it can look nothing up there", name.Module())
+		return InvalidAt("context", "Countersign runs no tool of %s, so it can look nothing up there", name.Module())
 	case w.Tools[name].Name != "" && target.Class != domain.ClassRead:
-		return invalidAt("context", "%s is of class %s, and a context must be a read", name, target.Class)
+		return InvalidAt("context", "%s is of class %s, and a context must be a read", name, target.Class)
 	}
 	return nil
 }
@@ -133,7 +133,7 @@ func checkOwnersPart(by domain.Person, before *domain.Workspace, revision Revisi
 			return domain.Errorf(domain.CodeForbidden, "Only the owner saves a rule that lets money signers sign their own calls.")
 		case change.Noun == domain.NounPerson && regainsMoney(by, before, revision.Workspace.People[domain.Email(change.ID)]):
 			return domain.Errorf(domain.CodeForbidden, "%s would then sign for money, so only the owner can make this change.", change.ID)
-		case change.Noun == domain.NounSettings && waysIn(before.Settings) != waysIn(revision.Workspace.Settings):
+		case change.Noun == domain.NounSettings && changesWaysIn(before.Settings, revision.Workspace.Settings):
 			return by.May(domain.RightToWaysIn)
 		case change.Noun == domain.NounSettings && before.Settings.TimeZone != revision.Workspace.Settings.TimeZone:
 			return domain.Errorf(domain.CodeForbidden, "Caps are counted in the time zone, so only the owner changes it.")

@@ -90,7 +90,7 @@ func (setup MoneySetup) applyTo(draft *domain.Workspace, name domain.ToolName, s
 	tool.Takes = tool.Takes.WithMoney(setup.Takes)
 	tool.Context = setup.Context
 	draft.Tools[name] = tool
-	if err := cmp.Or(checkTakes(tool.Takes), checkArgumentsExist(tool), checkLookup(draft, tool)); err != nil {
+	if err := cmp.Or(CheckTakes(tool.Takes), checkArgumentsExist(tool), CheckLookup(draft, tool)); err != nil {
 		return err
 	}
 	if err := setup.route(draft, name); err != nil {
@@ -105,7 +105,7 @@ func checkArgumentsExist(tool domain.Tool) error {
 	for _, pair := range fields {
 		field, arg := pair[0], pair[1]
 		if _, fixed := tool.Takes.FixedCurrency(); arg != "" && (field != "currency" || !fixed) && !policy.MayHave(tool, arg) {
-			return invalidAt(field, "the tool %s has no argument %q", tool.Name, arg)
+			return InvalidAt(field, "the tool %s has no argument %q", tool.Name, arg)
 		}
 	}
 	return nil
@@ -117,7 +117,7 @@ func (setup MoneySetup) route(draft *domain.Workspace, tool domain.ToolName) err
 		return ErrChanged
 	}
 	if len(setup.Right.UpTo) > 0 && setup.Takes.Amount == "" {
-		return invalidAt("amount", "a limit needs the argument that holds the amount")
+		return InvalidAt("amount", "a limit needs the argument that holds the amount")
 	}
 	var before, ticked []domain.Who
 	for i, route := range setup.Routes {
@@ -162,7 +162,7 @@ func (setup MoneySetup) replaceSigners(draft *domain.Workspace, before, ticked [
 	if !setup.Right.Any() {
 		for _, who := range ticked {
 			if !slices.Contains(before, who) && !signsMoney(draft, who) {
-				return invalidAt("up_to", "%s cannot sign for money yet: type a limit, such as 500 EUR, or the word any", draft.WhoLabel(who))
+				return InvalidAt("up_to", "%s cannot sign for money yet: type a limit, such as 500 EUR, or the word any", draft.WhoLabel(who))
 			}
 		}
 		return nil
@@ -178,7 +178,7 @@ func (setup MoneySetup) replaceSigners(draft *domain.Workspace, before, ticked [
 		holds = holds || maps.Equal(draft.MoneySigners[who].UpTo, setup.Right.UpTo)
 	}
 	if !holds {
-		return invalidAt("up_to", "this limit would hold for nobody: those who sign for money already keep theirs, which you can change under Money")
+		return InvalidAt("up_to", "this limit would hold for nobody: those who sign for money already keep theirs, which you can change under Money")
 	}
 	return nil
 }
@@ -209,5 +209,5 @@ func (setup MoneySetup) capIn(draft *domain.Workspace, tool domain.ToolName) err
 	}
 	c.Max, c.Per = setup.Max, setup.Per
 	draft.Caps[c.Name] = c
-	return domain.InField("max", checkCap(draft, c))
+	return domain.InField("max", CheckCap(draft, c))
 }

@@ -20,7 +20,7 @@ func checkPasskey(actor domain.Actor, before, after *domain.Workspace) error {
 }
 
 func opensMoney(before, after *domain.Workspace) bool {
-	if loosensLimits(before, after) || waysIn(before.Settings) != waysIn(after.Settings) {
+	if loosensLimits(before, after) || changesWaysIn(before.Settings, after.Settings) {
 		return true
 	}
 	for name, group := range after.Groups {

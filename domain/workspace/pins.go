@@ -57,7 +57,7 @@ func (l *listing) pinnedIn(s *policy.Snapshot) *domain.Workspace {
 		part.Modules[name] = stored
 		maps.Copy(part.Tools, s.ToolsOf(name))
 		pinTools(&part, name, l.offered)
-		guessClasses(&part)
+		GuessClasses(&part)
 	}
 	return &part
 }
@@ -90,7 +90,7 @@ func (q *listings) take() (waiting []*listing) {
 
 func pinTools(draft *domain.Workspace, module domain.ModuleName, offered map[domain.ToolName]domain.Definition) {
 	connector := draft.Modules[module]
-	gainsLater := connector.Sensitivity != "" && (connector.ListedNone || hasPins(draft, module))
+	gainsLater := connector.Sensitivity != "" && (connector.ListedNone || HasPins(draft, module))
 	if len(offered) == 0 && connector.Sensitivity != "" {
 		connector.ListedNone = true
 		draft.Modules[module] = connector
@@ -102,7 +102,7 @@ func pinTools(draft *domain.Workspace, module domain.ModuleName, offered map[dom
 		}
 	}
 	for name, definition := range offered {
-		tool := toolOrNew(draft, name)
+		tool := ToolOrNew(draft, name)
 		if _, listed := draft.Tools[name]; !listed && draft.WasRemoved(domain.RefTo(domain.NounTool, name)) {
 			tool.Enabled = false // a server cannot undo a removal
 		}
@@ -123,7 +123,7 @@ func pinTools(draft *domain.Workspace, module domain.ModuleName, offered map[dom
 	}
 }
 
-func toolOrNew(draft *domain.Workspace, name domain.ToolName) domain.Tool {
+func ToolOrNew(draft *domain.Workspace, name domain.ToolName) domain.Tool {
 	if tool, listed := draft.Tools[name]; listed {
 		return tool
 	}
@@ -147,4 +147,13 @@ func (s *Service) AcceptChange(ctx context.Context, actor domain.Actor, name dom
 		draft.Tools[name] = policy.WithChangeAccepted(draft, tool)
 		return nil
 	})
+}
+
+func HasPins(draft *domain.Workspace, module domain.ModuleName) bool {
+	for name, tool := range draft.Tools {
+		if name.Module() == module && tool.Pinned != "" {
+			return true
+		}
+	}
+	return false
 }

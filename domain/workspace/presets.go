@@ -104,8 +104,8 @@ func ClientTitle(client string) string { return presets[client].title }
 // Clients lists the coding clients by name.
 func Clients() []string { return slices.Sorted(maps.Keys(presets)) }
 
-// parsePreset gives a client's tools for a workspace file.
-func parsePreset(text string) ([]domain.Tool, error) {
+// ParsePreset gives a client's tools for a workspace file.
+func ParsePreset(text string) ([]domain.Tool, error) {
 	listed := presets[strings.ToLower(strings.TrimSpace(text))].tools
 	if listed == nil {
 		return nil, fmt.Errorf("%q is no preset: use one of %s", text, strings.Join(Clients(), ", "))
@@ -113,10 +113,10 @@ func parsePreset(text string) ([]domain.Tool, error) {
 	return listed, nil
 }
 
-// addPreset classes the tools that the owner has not classed already, and has them say what they take.
-func addPreset(draft *domain.Workspace, module domain.ModuleName, preset []domain.Tool) {
+// AddPreset classes the tools that the owner has not classed already, and has them say what they take.
+func AddPreset(draft *domain.Workspace, module domain.ModuleName, preset []domain.Tool) {
 	for _, model := range preset {
-		tool := toolOrNew(draft, module.Tool(string(model.Name)))
+		tool := ToolOrNew(draft, module.Tool(string(model.Name)))
 		if !tool.Confirmed {
 			tool.Class = model.Class.OrGraver(draft.RestrictionsOf(tool.Name).Class)
 			tool.Confirmed = true

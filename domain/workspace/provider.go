@@ -83,7 +83,7 @@ func (s *Service) Welcome(ctx context.Context, address string, person domain.Per
 		}
 		return nil
 	}
-	if changes, err := s.preview(ctx, edit); err != nil || len(changes) == 0 { // most sign-ins need not lock the workspace
+	if changes, err := s.Preview(ctx, edit); err != nil || len(changes) == 0 { // most sign-ins need not lock the workspace
 		return err
 	}
 	return s.ChangeAsProvider(ctx, address, edit)

@@ -10,7 +10,7 @@ import (
 // Removal takes a thing out of the workspace, with whatever cannot stand without it.
 type Removal struct {
 	right domain.Right
-	edit  edit
+	edit  Edit
 }
 
 // Affected lists what a removal would change.

@@ -92,7 +92,7 @@ func TestTheSheetNeverDropsWhatItDoesNotShow(t *testing.T) {
 
 func TestWhatGuardedAModuleGuardsItWhenItIsAddedAgain(t *testing.T) {
 	const shop = `modules: [{name: shop, mcp: {url: "https://a.example"}, sensitivity: money}]`
-	change := func(w *domain.Workspace, edit edit) *domain.Workspace {
+	change := func(w *domain.Workspace, edit Edit) *domain.Workspace {
 		revision, err := revise(w, edit)
 		require.NoError(t, err)
 		return revision.Workspace

@@ -3,6 +3,8 @@ package workspace
 import (
 	"cmp"
 	"context"
+	"encoding/json"
+	"fmt"
 	"slices"
 	"time"
 
@@ -20,7 +22,7 @@ func (s *Service) SaveRule(ctx context.Context, actor domain.Actor, seen Mark, r
 			return err
 		}
 		if rule.Routes() {
-			if err := checkRouting(policy.NewSnapshot(draft), rule); err != nil {
+			if err := CheckRouting(policy.NewSnapshot(draft), rule); err != nil {
 				return err
 			}
 		}
@@ -37,8 +39,8 @@ func checkSound(draft *domain.Workspace, rule domain.Rule) error {
 		return domain.InField("for", domain.Errorf(domain.CodeInvalid, "there is no %s %q", rule.For.Kind, rule.For.Name))
 	case draft.Tools[rule.Tool].Base != "":
 		return domain.InField("about", domain.Errorf(domain.CodeInvalid, "Its calls are judged as %s, so make the rule about that.", draft.Tools[rule.Tool].Base))
-	case checkParts(rule) != nil:
-		return checkParts(rule)
+	case CheckParts(rule) != nil:
+		return CheckParts(rule)
 	case rule.Tool == "" && len(rule.When) > 0:
 		return domain.InField("about", domain.Errorf(domain.CodeInvalid, "Only a rule about one tool can have conditions."))
 	}
@@ -47,7 +49,7 @@ func checkSound(draft *domain.Workspace, rule domain.Rule) error {
 	}
 	for id, other := range draft.Rules {
 		switch {
-		case id == rule.ID || identity(other) != identity(rule):
+		case id == rule.ID || RuleIdentity(other) != RuleIdentity(rule):
 		case rule.Name != "":
 			return domain.InField("name", domain.Errorf(domain.CodeInvalid, "Another rule has that name."))
 		default:
@@ -57,18 +59,18 @@ func checkSound(draft *domain.Workspace, rule domain.Rule) error {
 	return nil
 }
 
-// checkRouting refuses a rule whose requests could never be signed. One that only asks for two signatures may come before its people.
-func checkRouting(snapshot *policy.Snapshot, rule domain.Rule) error {
+// CheckRouting refuses a rule whose requests could never be signed. One that only asks for two signatures may come before its people.
+func CheckRouting(snapshot *policy.Snapshot, rule domain.Rule) error {
 	waits := cmp.Or(rule.Waits, snapshot.Settings.RequestTTL)
 	switch err := cmp.Or(checkNamed(snapshot.Workspace, "approvers", rule.Approvers...), checkNamed(snapshot.Workspace, "escalate", rule.Escalate.To...)); {
 	case err != nil || !rule.Routes() || rule.OnlyWantsTwo():
 		return err
 	case rule.Effect != domain.Ask:
-		return invalidAt("effect", "only a rule that asks can say who signs")
+		return InvalidAt("effect", "only a rule that asks can say who signs")
 	case rule.Escalate.IsZero() != (rule.Escalate.After == 0):
-		return invalidAt("escalate", "an escalation needs both a time and the further people")
+		return InvalidAt("escalate", "an escalation needs both a time and the further people")
 	case rule.Escalate.After >= waits:
-		return invalidAt("escalate", "its requests expire after %s, so they would never escalate after %s", waits, rule.Escalate.After)
+		return InvalidAt("escalate", "its requests expire after %s, so they would never escalate after %s", waits, rule.Escalate.After)
 	case !rule.Narrows(), slices.ContainsFunc(rule.Approvers, func(who domain.Who) bool {
 		group, _ := who.Group()
 		return snapshot.Groups[group].FromSSO != "" // its members come as they sign in
@@ -78,15 +80,15 @@ func checkRouting(snapshot *policy.Snapshot, rule domain.Rule) error {
 	return domain.InField("signatures", snapshot.OutlookOf(rule).WhyUnsatisfied())
 }
 
-// checkParts refuses what a rule says of commands and paths, unless it makes sense.
-func checkParts(rule domain.Rule) error {
+// CheckParts refuses what a rule says of commands and paths, unless it makes sense.
+func CheckParts(rule domain.Rule) error {
 	switch {
 	case rule.Class != "" && rule.PartPhrase() != "":
-		return invalidAt("class", "a rule about a class cannot also name commands, paths or another class")
+		return InvalidAt("class", "a rule about a class cannot also name commands, paths or another class")
 	case rule.ChangesOnly && len(rule.Paths) == 0:
-		return invalidAt("changes_only", "changes_only goes with a path")
+		return InvalidAt("changes_only", "changes_only goes with a path")
 	case rule.Exactly && rule.Effect != domain.Allow:
-		return invalidAt("exactly", "only a rule that allows takes exactly: the others find their command however it is spelt")
+		return InvalidAt("exactly", "only a rule that allows takes exactly: the others find their command however it is spelt")
 	}
 	return policy.CheckPatterns(rule)
 }
@@ -104,4 +106,21 @@ func (s *Service) RemoveRule(ctx context.Context, actor domain.Actor, id domain.
 		delete(draft.Rules, id)
 		return nil
 	})
+}
+
+// RuleIdentity is what makes two rules one: their name or, with no name, all that they say.
+func RuleIdentity(rule domain.Rule) string {
+	if rule.Name != "" {
+		return "named " + rule.Name
+	}
+	return fmt.Sprintf("%s %q %q %q %q %d %t %q %t",
+		rule.Effect, rule.For, rule.Tool, rule.Class, rule.When, rule.Expires.UnixMicro(), rule.Signatures > 1, rule.PartPhrase(), rule.Yields) + routingIdentity(rule)
+}
+
+func routingIdentity(rule domain.Rule) string {
+	if !rule.Routes() {
+		return ""
+	}
+	text, _ := json.Marshal(rule.Routing) // it is plain data
+	return string(text)
 }

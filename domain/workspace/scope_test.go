@@ -1,27 +1,21 @@
 package workspace
 
 import (
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/countersign/countersign/domain"
-	"github.com/countersign/countersign/domain/secret"
 )
+
+// MergeFile is set by the tests outside this package, since package file imports it.
+var MergeFile func(text string, draft *domain.Workspace) error
 
 // applied is the revision that a file makes of a workspace.
 func applied(t *testing.T, to *domain.Workspace, text string) Revision {
 	t.Helper()
-	file, err := ReadFile("w.yaml", strings.NewReader(text))
-	require.NoError(t, err)
-	revision, err := revise(withBuiltIns(to), func(draft *domain.Workspace) error {
-		m := newMerger(file, draft)
-		m.secrets = new(secret.Key)
-		m.merge()
-		return m.err()
-	})
+	revision, err := revise(WithBuiltIns(to), func(draft *domain.Workspace) error { return MergeFile(text, draft) })
 	require.NoError(t, err)
 	revision.Workspace.Version++
 	return revision
@@ -85,7 +79,7 @@ rules: [{name: guard, effect: deny, tool: bank.close}]`).Workspace
 		require.NoError(t, checkScope(before.People["wide@example.com"], before, revision), change)
 	}
 
-	for what, lift := range map[string]edit{ // which no file does
+	for what, lift := range map[string]Edit{ // which no file does
 		"the stop": func(draft *domain.Workspace) error { draft.Settings.EmergencyStop = false; return nil },
 		"a pause":  func(draft *domain.Workspace) error { draft.Agents["paused"] = domain.NewAgent("paused"); return nil },
 	} {

@@ -52,7 +52,7 @@ func New(ctx context.Context, store Store, secrets secret.Key) (*Service, error)
 		return nil, err
 	}
 	s := &Service{store: store, secrets: secrets, listings: new(listings)}
-	s.snapshot.Store(policy.NewSnapshot(withBuiltIns(loaded)))
+	s.snapshot.Store(policy.NewSnapshot(WithBuiltIns(loaded)))
 	return s, nil
 }
 
@@ -78,7 +78,7 @@ func (s *Service) Fresh(ctx context.Context) (*policy.Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.snapshot.Store(policy.NewSnapshot(withBuiltIns(loaded)))
+	s.snapshot.Store(policy.NewSnapshot(WithBuiltIns(loaded)))
 	return s.Cached(), nil
 }
 
@@ -103,17 +103,17 @@ func (s *Service) Follow(ctx context.Context, watcher domain.Watcher, changed fu
 }
 
 // An edit changes a copy of the workspace.
-type edit func(draft *domain.Workspace) error
+type Edit func(draft *domain.Workspace) error
 
 // change saves an edit and logs each difference that it makes, all or nothing.
-func (s *Service) change(ctx context.Context, actor domain.Actor, edit edit) ([]domain.Change, error) {
+func (s *Service) change(ctx context.Context, actor domain.Actor, edit Edit) ([]domain.Change, error) {
 	var revision Revision
 	err := s.store.ChangeWorkspace(ctx, func(tx Tx) error {
 		current, err := tx.Workspace(ctx)
 		if err != nil {
 			return err
 		}
-		revision, err = revise(withBuiltIns(current), edit)
+		revision, err = revise(WithBuiltIns(current), edit)
 		if err != nil {
 			return err
 		}
@@ -128,6 +128,14 @@ func (s *Service) change(ctx context.Context, actor domain.Actor, edit edit) ([]
 	}
 	return revision.Changes, nil
 }
+
+// ChangeAsOperator saves an edit for whoever runs the server's commands, whom no role limits.
+func (s *Service) ChangeAsOperator(ctx context.Context, edit Edit) ([]domain.Change, error) {
+	return s.change(ctx, domain.Operator, edit)
+}
+
+// Secrets is the key that the workspace's secrets are sealed with.
+func (s *Service) Secrets() secret.Key { return s.secrets }
 
 func entryOf(change domain.Change, by domain.Actor) domain.Entry {
 	return domain.Entry{
@@ -149,8 +157,8 @@ func checkRevision(actor domain.Actor, before *domain.Workspace, revision *Revis
 	return checkAccepted(actor, before, *revision)
 }
 
-// preview works out what an edit would change, and saves nothing.
-func (s *Service) preview(ctx context.Context, edit edit) ([]domain.Change, error) {
+// Preview works out what an edit would change, and saves nothing.
+func (s *Service) Preview(ctx context.Context, edit Edit) ([]domain.Change, error) {
 	snapshot, err := s.Fresh(ctx)
 	if err != nil {
 		return nil, err
@@ -159,20 +167,20 @@ func (s *Service) preview(ctx context.Context, edit edit) ([]domain.Change, erro
 	return revision.Changes, err
 }
 
-var errLastOwner = domain.Errorf(domain.CodeInvalid, "the last owner must stay an active owner")
+var ErrLastOwner = domain.Errorf(domain.CodeInvalid, "the last owner must stay an active owner")
 
-func revise(current *domain.Workspace, edit edit) (Revision, error) {
+func revise(current *domain.Workspace, edit Edit) (Revision, error) {
 	draft := current.Clone()
 	if err := edit(draft); err != nil {
 		return Revision{}, err
 	}
 	if len(current.Owners()) > 0 && len(draft.Owners()) == 0 {
-		return Revision{}, errLastOwner
+		return Revision{}, ErrLastOwner
 	}
 	if err := checkFormerStayOut(draft); err != nil {
 		return Revision{}, err
 	}
-	guessClasses(withBuiltIns(draft))
+	GuessClasses(WithBuiltIns(draft))
 	revokeKeysOfTheInactive(draft)
 	retire(current, draft)
 	dropStaleSignIns(current, draft)
@@ -180,9 +188,9 @@ func revise(current *domain.Workspace, edit edit) (Revision, error) {
 	return Revision{Workspace: draft, Changes: changes, Departures: departuresOf(current, draft)}, err
 }
 
-// guessClasses brings the guesses up to date. They are stored so that the database can
+// GuessClasses brings the guesses up to date. They are stored so that the database can
 // tell a money call by itself.
-func guessClasses(draft *domain.Workspace) {
+func GuessClasses(draft *domain.Workspace) {
 	for name, tool := range draft.Tools {
 		if _, isFeature := name.Feature(); isFeature && !tool.Confirmed && tool.Pinned != "" {
 			tool.Class, tool.Confirmed = domain.ClassRead, !tool.Gained

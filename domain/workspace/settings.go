@@ -23,10 +23,9 @@ func (s *Service) SaveSettings(ctx context.Context, actor domain.Actor, seen Mar
 		if err := by.May(domain.RightToOpenMoney); err != nil && settings.EditorsSignMoney != draft.Settings.EditorsSignMoney {
 			return err
 		}
-		ownersPart := func(s domain.Settings) domain.Settings {
-			return domain.Settings{MoneyNeedsPasskey: s.MoneyNeedsPasskey, KeepArguments: s.KeepArguments, KeepLog: s.KeepLog}
-		}
-		if err := by.May(domain.RightToEvidence); err != nil && ownersPart(settings) != ownersPart(draft.Settings) {
+		was := draft.Settings
+		changesEvidence := settings.MoneyNeedsPasskey != was.MoneyNeedsPasskey || settings.KeepArguments != was.KeepArguments || settings.KeepLog != was.KeepLog
+		if err := by.May(domain.RightToEvidence); err != nil && changesEvidence {
 			return err
 		}
 		settings.EmergencyStop = draft.Settings.EmergencyStop

@@ -56,14 +56,14 @@ func ParseSCIMToken(text string) (string, error) {
 	return "", errors.New("a SCIM token needs at least 20 characters and no spaces, as “openssl rand -hex 32” prints")
 }
 
-func checkSSO(sso domain.SSO) error {
+func CheckSSO(sso domain.SSO) error {
 	if sso.Role != "" && sso.Domains == "" {
-		return invalidAt("domains", "name the domains whose people get that role, or anyone with an account at the provider would")
+		return InvalidAt("domains", "name the domains whose people get that role, or anyone with an account at the provider would")
 	}
 	return nil
 }
 
-func sameProvider(a, b domain.SSO) bool { return a.Issuer == b.Issuer && a.ClientID == b.ClientID }
+func SameProvider(a, b domain.SSO) bool { return a.Issuer == b.Issuer && a.ClientID == b.ClientID }
 
 // SaveSSO replaces the provider that was seen. A zero one takes it away.
 func (s *Service) SaveSSO(ctx context.Context, actor domain.Actor, seen Mark, sso domain.SSO) error {
@@ -71,10 +71,10 @@ func (s *Service) SaveSSO(ctx context.Context, actor domain.Actor, seen Mark, ss
 		was := draft.Settings.SSO
 		same := was.Issuer == sso.Issuer && was.ClientID == sso.ClientID && was.Secret == sso.Secret
 		if sso.Tested = was.Tested && same; sso.Required && !sso.Tested && (!was.Required || !same) {
-			return invalidAt("required", "a mistake would lock everyone out: save it first without requiring it, test a sign-in, and then require it")
+			return InvalidAt("required", "a mistake would lock everyone out: save it first without requiring it, test a sign-in, and then require it")
 		}
 		draft.Settings.SSO = sso
-		return cmp.Or(checkUnchanged(seen, was, sso), checkSSO(sso))
+		return cmp.Or(checkUnchanged(seen, was, sso), CheckSSO(sso))
 	})
 }
 
@@ -104,8 +104,9 @@ func (s *Service) setSCIMToken(ctx context.Context, actor domain.Actor, token st
 	})
 }
 
-// waysIn is the settings by which someone could come in as someone else. Whoever reads the mail reads the password links.
-func waysIn(s domain.Settings) domain.Settings {
-	s.SSO.Tested = false
-	return domain.Settings{SSO: s.SSO, SCIMToken: s.SCIMToken, Mail: s.Mail}
+// changesWaysIn is about the settings by which someone could come in as someone else.
+// Whoever reads the mail reads the password links.
+func changesWaysIn(was, is domain.Settings) bool {
+	is.SSO.Tested = was.SSO.Tested
+	return was.SSO != is.SSO || was.SCIMToken != is.SCIMToken || was.Mail != is.Mail
 }

@@ -39,12 +39,3 @@ func (s *Service) Resume(ctx context.Context, actor domain.Actor, name domain.Ag
 		return nil
 	})
 }
-
-// readHalt lets a file stop and pause, and never the reverse: it may be older than the trouble.
-func readHalt(e entry, key string, halted *bool, howToLift string) {
-	var wanted bool
-	if read(e, key, &wanted, parseSwitch) && *halted && !wanted {
-		e.warn(e.lineOf(key), "%s stays true, since a file never lifts it. To do that, run “%s”", key, howToLift)
-	}
-	*halted = *halted || wanted
-}

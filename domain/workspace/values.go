@@ -15,8 +15,6 @@ import (
 
 // The parsers of single values, as people type them.
 
-func parseText(text string) (string, error) { return text, nil }
-
 // ParseName reads the name of a person, agent, skill, key or rule.
 func ParseName[Name ~string](text string) (Name, error) {
 	name := strings.TrimSpace(text)
@@ -38,7 +36,7 @@ func ParseModuleName(text string) (domain.ModuleName, error) {
 	return domain.ModuleName(name), nil
 }
 
-func parseSwitch(text string) (bool, error) {
+func ParseSwitch(text string) (bool, error) {
 	switch strings.ToLower(strings.TrimSpace(text)) {
 	case "true", "yes", "on":
 		return true, nil
@@ -46,11 +44,6 @@ func parseSwitch(text string) (bool, error) {
 		return false, nil
 	}
 	return false, fmt.Errorf("%q is neither true nor false", text)
-}
-
-func parseHint(text string) (*bool, error) {
-	hint, err := parseSwitch(text)
-	return &hint, err
 }
 
 // ParseKeep reads how many characters of an answer the archive keeps.
@@ -119,14 +112,11 @@ func durationUpTo(most time.Duration) func(string) (domain.Duration, error) {
 	}
 }
 
-// parseTime takes a time with no zone as UTC, as YAML does.
-func parseTime(text string) (time.Time, error) { return domain.ParseTime(text, time.UTC) }
-
 // ParseURL reads the URL of a connector or a model.
 func ParseURL(text string) (string, error) {
 	link, err := url.Parse(strings.TrimSpace(text))
 	switch {
-	case variable.MatchString(text):
+	case VariablePattern.MatchString(text):
 		return "", errors.New("${…} works only in the workspace file")
 	case err != nil || link.Scheme != "http" && link.Scheme != "https" || link.Hostname() == "":
 		return "", errors.New("this is no URL that starts with http:// or https://")

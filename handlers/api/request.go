@@ -29,7 +29,7 @@ type request struct {
 	Person     domain.Email     `json:"person"`
 	Agent      domain.AgentName `json:"agent,omitempty"`
 	Key        domain.KeyName   `json:"key,omitempty"`
-	Via        domain.Channel   `json:"via"`
+	Via        domain.Via       `json:"via"`
 	Run        string           `json:"run,omitempty"`
 	Note       string           `json:"note,omitempty"`
 	Money      bool             `json:"money"`
@@ -68,12 +68,12 @@ type request struct {
 }
 
 type decision struct {
-	By      domain.Email   `json:"by"`
-	For     domain.Email   `json:"for,omitempty"`
-	Via     domain.Channel `json:"via"`
-	At      time.Time      `json:"at"`
-	Reason  string         `json:"reason,omitempty"`
-	Passkey bool           `json:"passkey,omitempty"`
+	By      domain.Email `json:"by"`
+	For     domain.Email `json:"for,omitempty"`
+	Via     domain.Via   `json:"via"`
+	At      time.Time    `json:"at"`
+	Reason  string       `json:"reason,omitempty"`
+	Passkey bool         `json:"passkey,omitempty"`
 }
 
 func decisionOf(d domain.Decision) decision {

@@ -14,7 +14,7 @@ import (
 func TestTelegramFromTheSettingsPageToASignature(t *testing.T) {
 	s := newSite(t)
 	admin, p := s.visitor("admin"), telegramtest.Phone{BotAPI: s.telegram, ID: 7}
-	admin.open("/settings/notifications").save("secret", telegramtest.BotToken)
+	admin.open("/settings/telegram").save("token", telegramtest.BotToken)
 	p.Write(admin.open(channelsPage).submit("#telegram form").text("#telegram pre"))
 	p.Sees("now linked")
 	admin.open(channelsPage).submit(`#telegram [action$="/test"]`).want(http.StatusOK)

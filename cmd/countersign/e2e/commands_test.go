@@ -123,7 +123,7 @@ func TestLinkPointsAtTheServer(t *testing.T) {
 
 func TestPolicyTest(t *testing.T) {
 	t.Parallel()
-	cases, err := filepath.Glob("../../../domain/workspace/testdata/policy-cases/*.yaml")
+	cases, err := filepath.Glob("../../../domain/workspace/file/testdata/policy-cases/*.yaml")
 	require.NoError(t, err)
 	assert.NotContains(t, countersign(t, append([]string{"policy", "test"}, cases...)...).succeeded(t).out, "FAIL")
 

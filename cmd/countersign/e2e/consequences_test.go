@@ -50,10 +50,10 @@ rules: [{name: careful, effect: ask, for: "agent:clerk", tool: shop.get_order}]`
 	assert.Empty(t, h.current().Rules)
 
 	h.phone("admin")
-	asked = owner.open("/settings/notifications").follow("Remove the bot")
-	assert.NotEmpty(t, h.current().Settings.TelegramToken)
+	asked = owner.open("/settings/telegram").follow("Remove the bot")
+	assert.NotEmpty(t, h.current().Settings.ChatTokens)
 	asked.submit("main form").want(http.StatusOK)
-	assert.Empty(t, h.current().Settings.TelegramToken)
+	assert.Empty(t, h.current().Settings.ChatTokens)
 }
 
 func TestPlacingAToolLeavesItsCardCurrent(t *testing.T) {

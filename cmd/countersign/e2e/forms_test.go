@@ -49,7 +49,7 @@ func TestAFormThatIsSentAgainShowsWhatItDid(t *testing.T) {
 	owner.open("/chat").submitThrice(mainForm, "agent", "clerk", "prompt", "Hello")
 	owner.pipeline("plain", "Hello")
 	owner.open("/pipeline?name=plain").submitThrice(mainForm)
-	started, err := h.Db.Runs(t.Context(), hosted.Filter{Topmost: true, Limit: 9})
+	started, err := h.DB.Runs(t.Context(), hosted.Filter{Topmost: true, Limit: 9})
 	require.NoError(t, err)
 	assert.Len(t, started, 2)
 	owner.open("/schedules/new?name=clerk").submitThrice(mainForm, "prompt", "Daily work")

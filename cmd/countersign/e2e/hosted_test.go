@@ -76,7 +76,7 @@ func (s *site) until(id domain.RunID, status hosted.Status) hosted.Run {
 	changed, stop := s.Watcher.Watch(id.Topic())
 	defer stop()
 	for giveUp := time.After(2 * time.Minute); ; {
-		run, err := s.Db.Run(s.t.Context(), id)
+		run, err := s.DB.Run(s.t.Context(), id)
 		require.NoError(s.t, err)
 		if run.Status == status {
 			return run

@@ -31,7 +31,7 @@ func (s *site) seal() audit.Checkpoint {
 	s.t.Helper()
 	checkpoint, err := s.Log(s.Now).Seal(s.t.Context())
 	require.NoError(s.t, err)
-	_, err = s.Db.Tally(s.t.Context())
+	_, err = s.DB.Tally(s.t.Context())
 	require.NoError(s.t, err)
 	return checkpoint
 }

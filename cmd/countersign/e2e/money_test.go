@@ -209,7 +209,7 @@ func TestErasingTakesPayeesCommentsAndContextAndACapStillCounts(t *testing.T) {
 	s.owner.comment(paid, confidential).want(t, http.StatusOK)
 	s.owner.sign(paid).want(t, http.StatusOK)
 	s.pass(11 * 24 * time.Hour)
-	require.NoError(t, s.Db.Tidy(t.Context(), s.Now()))
+	require.NoError(t, s.DB.Tidy(t.Context(), s.Now()))
 	require.NoError(t, s.Log(s.Now).Retain(t.Context()))
 	var stored string
 	require.NoError(t, s.database.SQL(t).QueryRowContext(t.Context(), `SELECT concat((SELECT json_agg(x) FROM requests x), (SELECT json_agg(x) FROM comments x))`).Scan(&stored))

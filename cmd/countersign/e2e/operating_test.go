@@ -43,7 +43,7 @@ func TestARequestThatWasWaitingIsSignedAfterARestore(t *testing.T) {
 	assert.Contains(t, s.command("restore", writeFile(t, "text")).remarks, "is no backup")
 
 	var dump bytes.Buffer
-	require.NoError(t, s.Db.Dump(t.Context(), &dump))
+	require.NoError(t, s.DB.Dump(t.Context(), &dump))
 	empty := dbtest.Empty(t)
 	require.ErrorContains(t, db.Restore(t.Context(), empty.URL, bytes.NewReader(dump.Bytes()[:dump.Len()-200])), "pg_restore")
 	require.NoError(t, db.Restore(t.Context(), empty.URL, &dump), "a dump that was cut short left nothing behind")

@@ -100,7 +100,7 @@ func TestASweepLogsExpiry(t *testing.T) {
 func TestAJobRunsACallWhoseSignerDiedBeforeStartingIt(t *testing.T) {
 	s := newSite(t)
 	held := s.clerk.hold("shop.send_mail", `{}`)
-	require.NoError(t, s.Db.Transact(t.Context(), func(tx gate.Tx) error {
+	require.NoError(t, s.DB.Transact(t.Context(), func(tx gate.Tx) error {
 		r, err := tx.LockRequest(t.Context(), domain.RequestID(held.ID))
 		require.NoError(t, err)
 		r.Status, r.Decision = domain.StatusSigned, domain.Decision{By: "owner@example.com", At: time.Now()}

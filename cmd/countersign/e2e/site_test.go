@@ -112,11 +112,11 @@ func (s *site) startReplica(hold time.Duration) *server.Server {
 	ready, ended := make(chan *server.Server), make(chan error, 1)
 	go func() {
 		ended <- s.flags.Use(ctx, func(storage *server.Storage) error {
-			replica := &server.Server{
-				Storage: storage, PublicURL: &url.URL{Scheme: "http", Host: listener.Addr().String()}, Hold: hold,
+			replica := &server.Server{Storage: storage, Options: server.Options{
+				PublicURL: &url.URL{Scheme: "http", Host: listener.Addr().String()}, Hold: hold,
 				Clients: outbound.New(outbound.Loopback), TelegramURL: s.telegram.URL, SlackURL: s.slack.URL,
 				Now: func() time.Time { return time.Now().Add(time.Duration(s.ahead.Load())) },
-			}
+			}}
 			if s.configure != nil {
 				s.configure(replica)
 			}

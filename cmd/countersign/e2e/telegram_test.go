@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"syscall"
@@ -28,7 +29,7 @@ func (s *site) phone(person string) telegramtest.Phone {
 	s.t.Helper()
 	s.apply("settings: {telegram_token: '" + telegramtest.BotToken + "'}")
 	p := telegramtest.Phone{BotAPI: s.telegram, ID: 1000 + s.keys.Add(1)}
-	p.Write(s.visitor(person).open("/notifications").submit(`[action$="/link"]`).want(http.StatusOK).text("#telegram pre"))
+	p.Write(s.visitor(person).open("/notifications").submit(`#telegram [action$="/link"]`).want(http.StatusOK).text("#telegram pre"))
 	p.Sees("now linked to " + person)
 	return p
 }
@@ -54,10 +55,12 @@ func (s *site) untilShown(v visitor, path, text string) page {
 func TestLinkingTelegram(t *testing.T) {
 	s := newSite(t)
 	admin, p := s.visitor("admin"), telegramtest.Phone{BotAPI: s.telegram, ID: 7}
-	settings := admin.open("/settings/notifications")
-	assert.Contains(t, settings.submit(mainForm, "secret", "1:wrong").text(".field-error"), "does not know this token")
-	assert.NotContains(t, settings.save("secret", " "+telegramtest.BotToken+"\n").body, "sesame")
-	newCode := func() string { return admin.open("/notifications").submit(`[action$="/link"]`).text("#telegram pre") }
+	settings := admin.open("/settings/telegram")
+	assert.Contains(t, settings.submit(mainForm, "token", "1:wrong").text(".field-error"), "does not know this token")
+	assert.NotContains(t, settings.save("token", " "+telegramtest.BotToken+"\n").body, "sesame")
+	newCode := func() string {
+		return admin.open("/notifications").submit(`#telegram [action$="/link"]`).text("#telegram pre")
+	}
 	old := newCode()
 	s.pass(11 * time.Minute)
 	p.Write(old)
@@ -72,7 +75,7 @@ func TestLinkingTelegram(t *testing.T) {
 	s.clerk.hold("shop.send_mail", `{}`)
 	card := p.Sees("send mail")
 	assert.Contains(t, admin.open("/notifications").text("#telegram"), "Linked to @user7")
-	admin.post("/notifications/unlink")
+	admin.open("/notifications").submit(`#telegram [action$="/remove"]`).want(http.StatusOK)
 	assert.Contains(t, p.Press(card.Buttons[signMail]), "not linked")
 	assert.Empty(t, s.shop.calls())
 	assert.NotContains(t, strings.Join(s.logged("log", "true"), ""), "sesame")
@@ -188,10 +191,10 @@ func TestDeliveryIsRetriedAndShowsOnTheCard(t *testing.T) {
 	changed, stop := s.Watcher.Watch(domain.TopicNotices)
 	defer stop()
 	for {
-		notices, err := s.Db.Notices(t.Context(), "owner@example.com", 1)
+		due, err := s.DB.DueIn(t.Context(), notify.Lane{Channel: domain.ChannelTelegram}, time.Now().Add(time.Hour), 10)
 		require.NoError(t, err)
-		if notices[0].Tries == 2 {
-			assert.Greater(t, time.Until(notices[0].DueAt), 9*time.Minute, "retry_after")
+		if len(due) > 0 && due[0].Tries == 2 {
+			assert.Greater(t, time.Until(due[0].DueAt), 9*time.Minute, "retry_after")
 			break
 		}
 		<-changed
@@ -265,11 +268,15 @@ func TestAlwaysInTelegramKeepsToTheCommand(t *testing.T) {
 
 func TestALinkCodeWorksForOneAccountOnly(t *testing.T) {
 	s := newSite(t)
-	code, err := s.Notices.NewCode(t.Context(), domain.Actor{Person: "owner@example.com"})
+	s.apply("settings: {telegram_token: '" + telegramtest.BotToken + "'}")
+	s.current() // which brings this replica up to date
+	invitation, err := s.Notices.Invite(t.Context(), domain.Actor{Person: "owner@example.com"}, domain.ChannelTelegram)
 	require.NoError(t, err)
 	var all sync.WaitGroup
-	for account := range int64(8) {
-		all.Go(func() { _, _ = s.Notices.UseCode(t.Context(), code, notify.Update{Account: account + 1}) })
+	code := strings.TrimPrefix(invitation.Message, "/start ")
+	for i := range 8 {
+		account := notify.Contact{Channel: domain.ChannelTelegram, Address: strconv.Itoa(i + 1)}
+		all.Go(func() { _, _ = s.Notices.Link(t.Context(), account, code) })
 	}
 	all.Wait()
 	assert.Len(t, s.logged("address", "event = 'telegram_linked'"), 1)

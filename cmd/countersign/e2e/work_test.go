@@ -24,9 +24,9 @@ func handTo(agent, task string) string {
 }
 
 // latest is the newest run that started in this way.
-func (s *site) latest(via domain.Channel) hosted.Run {
+func (s *site) latest(via domain.Via) hosted.Run {
 	s.t.Helper()
-	found, err := s.Db.Runs(s.t.Context(), hosted.Filter{Via: via, Topmost: true, Limit: 1})
+	found, err := s.DB.Runs(s.t.Context(), hosted.Filter{Via: via, Topmost: true, Limit: 1})
 	require.NoError(s.t, err)
 	require.Len(s.t, found, 1)
 	return found[0]

@@ -10,7 +10,7 @@ import (
 	"github.com/countersign/countersign/cmd/internal/server"
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/insight"
-	"github.com/countersign/countersign/domain/workspace"
+	"github.com/countersign/countersign/domain/workspace/file"
 )
 
 type applyCommand struct {
@@ -21,12 +21,12 @@ type applyCommand struct {
 }
 
 func (cmd *applyCommand) Run(ctx context.Context, c Console) error {
-	file, err := readWorkspaceFile(cmd.File)
+	read, err := readWorkspaceFile(cmd.File)
 	if err != nil {
 		return err
 	}
 	return cmd.Use(ctx, func(s *server.Storage) error {
-		applied, err := s.Workspace.Apply(ctx, file, workspace.ApplyOptions{DryRun: cmd.DryRun, Prune: cmd.Prune, LookupEnv: os.LookupEnv})
+		applied, err := read.Apply(ctx, s.Workspace, file.ApplyOptions{DryRun: cmd.DryRun, Prune: cmd.Prune, LookupEnv: os.LookupEnv})
 		if err != nil {
 			return err
 		}
@@ -52,23 +52,20 @@ func (cmd *applyCommand) Run(ctx context.Context, c Console) error {
 	})
 }
 
-func readWorkspaceFile(path string) (*workspace.File, error) {
+func readWorkspaceFile(path string) (*file.File, error) {
 	opened, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
-	file, err := workspace.ReadFile(path, opened)
-	return file, errors.Join(err, opened.Close())
+	read, err := file.Read(path, opened)
+	return read, errors.Join(err, opened.Close())
 }
 
 type exportCommand struct{ server.Location }
 
 func (cmd *exportCommand) Run(ctx context.Context, c Console) error {
 	return cmd.Use(ctx, func(s *server.Storage) error {
-		file, err := s.Workspace.Export(ctx)
-		if err == nil {
-			_, err = io.WriteString(c.Out, file)
-		}
+		_, err := io.WriteString(c.Out, file.Export(s.Workspace.Cached()))
 		return err
 	})
 }

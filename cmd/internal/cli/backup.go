@@ -57,7 +57,7 @@ func writeBackup(ctx context.Context, s *server.Storage, to io.Writer) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(s.Db.Dump(ctx, dump), archive.Close())
+	return errors.Join(s.DB.Dump(ctx, dump), archive.Close())
 }
 
 type restoreCommand struct {

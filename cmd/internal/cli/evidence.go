@@ -52,12 +52,12 @@ type evidenceVerifyCommand struct {
 }
 
 func (cmd *evidenceVerifyCommand) Run(c Console) error {
-	file, err := os.Open(cmd.File)
+	read, err := os.Open(cmd.File)
 	if err != nil {
 		return err
 	}
-	defer func() { _ = file.Close() }() // it was only read
-	found, err := audit.VerifyEvidence(transform.NewReader(file, unicode.BOMOverride(transform.Nop)))
+	defer func() { _ = read.Close() }() // it was only read
+	found, err := audit.VerifyEvidence(transform.NewReader(read, unicode.BOMOverride(transform.Nop)))
 	if err := cmp.Or(err, checkIssuer(cmd.Issuer, found.Key)); err != nil {
 		return fmt.Errorf("the export does not verify: %w", err)
 	}

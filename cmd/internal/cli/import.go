@@ -6,7 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/countersign/countersign/domain/workspace"
+	"github.com/countersign/countersign/domain/workspace/file"
 )
 
 type importCommand struct {
@@ -22,7 +22,7 @@ func (cmd *importCommand) Run(c Console) error {
 	if err != nil {
 		return err
 	}
-	imported, err := workspace.Import(path, opened)
+	imported, err := file.Import(path, opened)
 	for _, note := range imported.Notes {
 		c.remark("%s", note)
 	}

@@ -15,7 +15,7 @@ type linkFlags struct {
 }
 
 func (f linkFlags) servedAt(ctx context.Context, s *server.Storage) (string, error) {
-	last, err := s.Db.LastServedAt(ctx)
+	last, err := s.DB.LastServedAt(ctx)
 	if err != nil {
 		return "", err
 	}

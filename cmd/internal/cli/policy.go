@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/countersign/countersign/domain"
-	"github.com/countersign/countersign/domain/workspace"
+	"github.com/countersign/countersign/domain/workspace/file"
 )
 
 type policyTestCommand struct {
@@ -17,13 +17,13 @@ type policyTestCommand struct {
 }
 
 func (cmd *policyTestCommand) Run(c Console) error {
-	var under []*workspace.File
+	var under []*file.File
 	for _, path := range cmd.Workspace {
-		file, err := readWorkspaceFile(path)
+		read, err := readWorkspaceFile(path)
 		if err != nil {
 			return err
 		}
-		under = append(under, file)
+		under = append(under, read)
 	}
 	var ran, failed int
 	var unreadable error
@@ -50,12 +50,12 @@ func (cmd *policyTestCommand) Run(c Console) error {
 	return unreadable
 }
 
-func testFile(c Console, path string, under []*workspace.File) ([]workspace.TestResult, error) {
-	file, err := readWorkspaceFile(path)
+func testFile(c Console, path string, under []*file.File) ([]file.TestResult, error) {
+	read, err := readWorkspaceFile(path)
 	if err != nil {
 		return nil, err
 	}
-	results, warnings, err := file.Test(time.Now(), under...)
+	results, warnings, err := read.Test(time.Now(), under...)
 	if err == nil && len(results) == 0 {
 		warnings = append(warnings, path+": warning: the file has no tests")
 	}
@@ -65,7 +65,7 @@ func testFile(c Console, path string, under []*workspace.File) ([]workspace.Test
 	return results, err
 }
 
-func (cmd *policyTestCommand) report(c Console, path string, result workspace.TestResult) error {
+func (cmd *policyTestCommand) report(c Console, path string, result file.TestResult) error {
 	switch {
 	case cmd.JSON:
 		return json.NewEncoder(c.Out).Encode(struct {

@@ -100,7 +100,7 @@ func (f serverFlags) configure(listening net.Addr) (s *server.Server, err error)
 	if err != nil {
 		return nil, fmt.Errorf("--allow-private: %w", err)
 	}
-	s = &server.Server{Hold: f.Hold, Drain: f.Drain, Now: time.Now, Clients: outbound.New(allowed), TelegramURL: f.TelegramURL, SlackURL: f.SlackURL}
+	s = &server.Server{Options: server.Options{Hold: f.Hold, Drain: f.Drain, Now: time.Now, Clients: outbound.New(allowed), TelegramURL: f.TelegramURL, SlackURL: f.SlackURL}}
 	if s.Proxies, err = outbound.ParseNetworks(f.TrustedProxy); err != nil {
 		return nil, fmt.Errorf("--trusted-proxy: %w", err)
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/countersign/countersign/domain/gate"
 	"github.com/countersign/countersign/domain/hosted"
 	"github.com/countersign/countersign/domain/workspace"
+	"github.com/countersign/countersign/domain/workspace/file"
 )
 
 // Owner is who signs in the demo.
@@ -60,11 +61,11 @@ func Stage(ctx context.Context, w *workspace.Service, g *gate.Gate, engine *host
 
 // StageWithHistory is Stage after a month of sample calls, if it is given the gate's clock.
 func StageWithHistory(ctx context.Context, w *workspace.Service, g *gate.Gate, engine *hosted.Engine, shopURL string, clock *Clock) (key string, err error) {
-	file, err := workspace.ReadFile("demo", strings.NewReader(strings.ReplaceAll(workspaceFile, "SHOP_URL", shopURL)))
+	parsed, err := file.Read("demo", strings.NewReader(strings.ReplaceAll(workspaceFile, "SHOP_URL", shopURL)))
 	if err != nil {
 		return "", err
 	}
-	if _, err := w.Apply(ctx, file, workspace.ApplyOptions{}); err != nil {
+	if _, err := parsed.Apply(ctx, w, file.ApplyOptions{}); err != nil {
 		return "", err
 	}
 	if key, err = w.CreateKey(ctx, domain.Operator, domain.Key{Name: "demo", Person: Owner, Agent: "clerk", Kind: domain.KeyCalls}); err != nil {

@@ -122,27 +122,27 @@ func (c client) check(ctx context.Context, console Console, wantedURL string) er
 
 func (c client) checkHandler(found installation, wantedURL string) error {
 	var problems []error
-	unless := func(fine bool, format string, args ...any) {
-		if !fine {
+	failIf := func(wrong bool, format string, args ...any) {
+		if wrong {
 			problems = append(problems, fmt.Errorf(format, args...))
 		}
 	}
 	_, missing := exec.LookPath(found.program)
-	unless(missing == nil, "its program cannot be run, so every call is blocked: %v", missing)
-	unless(!found.switchedOff, "%s switches all hooks off", c.settingsPath())
+	failIf(missing != nil, "its program cannot be run, so every call is blocked: %v", missing)
+	failIf(found.switchedOff, "%s switches all hooks off", c.settingsPath())
 	for _, name := range []string{"settings.json", "settings.local.json"} {
 		var project switches
 		path := c.home + "/" + name
-		unless(readSettings(path, &project) != nil || !project.off(), "this project's %s switches all hooks off", path)
+		failIf(readSettings(path, &project) == nil && project.off(), "this project's %s switches all hooks off", path)
 	}
-	unless(found.matcher == "" || found.matcher == "*" || found.matcher == ".*", "it is only for the tools that match %q", found.matcher)
+	failIf(found.matcher != "" && found.matcher != "*" && found.matcher != ".*", "it is only for the tools that match %q", found.matcher)
 	wanted := c.handler("")
-	unless(found.Timeout >= wanted.Timeout && found.TimeoutSec >= wanted.TimeoutSec, "its time-out is under %s, so the client may run a call that is still waiting", timeLimit)
-	unless(found.FailClosed == wanted.FailClosed && (runtime.GOOS == "windows" || strings.HasSuffix(found.line(), "|| exit 2")), "if it fails, the call runs")
+	failIf(found.Timeout < wanted.Timeout || found.TimeoutSec < wanted.TimeoutSec, "its time-out is under %s, so the client may run a call that is still waiting", timeLimit)
+	failIf(found.FailClosed != wanted.FailClosed || runtime.GOOS != "windows" && !strings.HasSuffix(found.line(), "|| exit 2"), "if it fails, the call runs")
 	if wantedURL, err := parseURL(wantedURL); err == nil && found.url != "" {
-		unless(found.url == wantedURL, "it asks %s, and not %s", found.url, wantedURL)
+		failIf(found.url != wantedURL, "it asks %s, and not %s", found.url, wantedURL)
 	}
-	unless(cmp.Or(found.url, os.Getenv("COUNTERSIGN_URL")) != "", "it names no server")
+	failIf(cmp.Or(found.url, os.Getenv("COUNTERSIGN_URL")) == "", "it names no server")
 	return errors.Join(problems...)
 }
 

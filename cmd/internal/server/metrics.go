@@ -22,7 +22,7 @@ func (s *Server) newMetrics(ctx context.Context) *prometheus.Registry {
 		metrics.MustRegister(prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: "countersign_" + name, Help: help}, func() float64 {
 			ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
 			defer cancel()
-			backlog, err := s.Db.Backlog(ctx)
+			backlog, err := s.DB.Backlog(ctx)
 			if err != nil {
 				return math.NaN()
 			}

@@ -23,7 +23,7 @@ const (
 // CheckSecretKey keeps a program with the wrong key from signing the log. The first to ask settles which is right.
 func (s *Storage) CheckSecretKey(ctx context.Context, replace bool) error {
 	own := s.Log(time.Now).PublicKey()
-	standing, err := s.Db.ClaimKey(ctx, own, replace)
+	standing, err := s.DB.ClaimKey(ctx, own, replace)
 	if err == nil && standing != own {
 		return errors.New("this database is used with another secret key. Set " + secretKeyVariable + " to it, or put its secret.key in the data folder. " +
 			ifKeyIsLost)

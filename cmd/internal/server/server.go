@@ -1,3 +1,4 @@
+// Package server wires a replica together, and runs it.
 package server
 
 import (
@@ -8,7 +9,6 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
-	"os"
 	"sync"
 	"time"
 
@@ -20,20 +20,14 @@ import (
 	"github.com/countersign/countersign/domain/gate"
 	"github.com/countersign/countersign/domain/hosted"
 	"github.com/countersign/countersign/domain/notify"
-	"github.com/countersign/countersign/domain/oauth"
 	"github.com/countersign/countersign/domain/policy"
-	"github.com/countersign/countersign/handlers"
-	"github.com/countersign/countersign/handlers/api"
 	"github.com/countersign/countersign/handlers/jobs"
 	"github.com/countersign/countersign/handlers/mcp"
-	"github.com/countersign/countersign/handlers/telegram"
 	"github.com/countersign/countersign/web"
-	"github.com/countersign/countersign/web/channels/webhook"
 	"github.com/countersign/countersign/web/outbound"
 	"github.com/countersign/countersign/web/outbound/connector"
 	"github.com/countersign/countersign/web/outbound/database"
 	"github.com/countersign/countersign/web/outbound/model"
-	botapi "github.com/countersign/countersign/web/outbound/telegram"
 )
 
 // timeToLeave is how long requests get to finish once every call that was out has its outcome.
@@ -42,55 +36,61 @@ const timeToLeave = 3 * time.Second
 // timeToStopWork is how long the background work then gets. All of it is safe to cut off.
 const timeToStopWork = 10 * time.Second
 
-// Server is one replica, wired together.
-type Server struct {
-	*Storage
+// Options say how a replica serves.
+type Options struct {
 	PublicURL       *url.URL
-	Hold, Drain     time.Duration
+	Hold            time.Duration // how long a held MCP call waits in line
+	Drain           time.Duration // how long to go on serving after a signal to stop
 	Now             func() time.Time
 	Clients         outbound.Clients
 	TelegramURL     string
 	SlackURL        string
 	Proxies         []netip.Prefix
-	MetricsListener net.Listener // nil for none
-	StageSample     func() error // fills the demo, before any background work can see its clock; otherwise nil
+	MetricsListener net.Listener        // nil for none
+	StageSample     func(*Server) error // fills the demo, before any background work can see its clock; otherwise nil
+}
 
-	Watcher     *db.Watcher
-	Connectors  *connector.Pool
+// Server is one replica, wired together.
+type Server struct {
+	Options
+	*Storage
+
+	// Run sets the rest.
+	Watcher    *db.Watcher
+	Connectors *connector.Pool
+	Gate       *gate.Gate
+	Runs       *hosted.Engine
+	Notices    *notify.Service
+	Routes     *echo.Echo
+
 	models      *model.Client
 	outsideData database.Client
 	passkeys    *account.Passkeys
-	Gate        *gate.Gate
-	Runs        *hosted.Engine
-	botAPI      botapi.Client
-	bot         *telegram.Bot
-	Notices     *notify.Service
-	channels    handlers.Channels
 	mcp         *mcp.Server
-	Routes      *echo.Echo
 }
 
 func (s *Server) Run(ctx context.Context, listener net.Listener, ready func(*Server) error) (err error) {
-	if err := s.Db.NoteServedAt(ctx, s.PublicURL.String()); err != nil {
+	if err := s.DB.NoteServedAt(ctx, s.PublicURL.String()); err != nil {
 		return err
 	}
-	if s.Watcher, err = s.Db.Listen(); err != nil {
+	if s.Watcher, err = s.DB.Listen(); err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, s.Watcher.Close()) }()
-	s.Connectors = connector.NewPool(connector.Config{Secrets: s.Secrets, Pins: s.Workspace, Grants: s.Db, Clients: s.Clients, Dialects: s.Db})
+	s.Connectors = connector.NewPool(connector.Config{Secrets: s.Secrets, Pins: s.Workspace, Grants: s.DB, Clients: s.Clients, Dialects: s.DB})
 	defer s.Connectors.Close()
 	s.models, s.outsideData = model.New(s.Secrets, s.Clients), database.Client{Secrets: s.Secrets}
 	// The gate runs the built-in tools, and they in turn use the gate and the engine.
 	builtIns := &builtin.Tools{Workspace: s.Workspace, Database: s.outsideData}
 	s.passkeys = s.Accounts.WithPasskeys(*s.PublicURL, s.Secrets)
-	s.Gate = gate.New(gate.Config{Store: s.Db, Passkeys: s.passkeys, Snapshots: s.Workspace, Connectors: s.Connectors, BuiltIns: builtIns, Watcher: s.Watcher, Now: s.Now})
-	s.Runs = hosted.New(hosted.Config{Store: s.Db, Gate: s.Gate, Workspace: s.Workspace, Models: s.models, Now: s.Now})
+	s.Gate = gate.New(gate.Config{Store: s.DB, Passkeys: s.passkeys, Snapshots: s.Workspace, Connectors: s.Connectors, BuiltIns: builtIns, Watcher: s.Watcher, Now: s.Now})
+	s.Runs = hosted.New(hosted.Config{Store: s.DB, Gate: s.Gate, Workspace: s.Workspace, Models: s.models, Now: s.Now})
 	builtIns.Gate, builtIns.Runs = s.Gate, s.Runs
 	s.mcp = mcp.New(mcp.Config{Gate: s.Gate, Queue: s.Gate.Queue(), Snapshots: s.Workspace, PublicURL: s.PublicURL.String(), Hold: s.Hold})
-	s.wireNotices()
+	s.Insight.Now = s.Now
+	s.wireChannels()
 	if s.StageSample != nil {
-		if err := s.StageSample(); err != nil {
+		if err := s.StageSample(s); err != nil {
 			return err
 		}
 	}
@@ -103,29 +103,18 @@ func (s *Server) Run(ctx context.Context, listener net.Listener, ready func(*Ser
 	return s.serveHTTP(ctx, listener, ready)
 }
 
-func (s *Server) wireNotices() {
-	s.Insight.Now = s.Now
-	s.Notices = &notify.Service{
-		Store: s.Db, Workspace: s.Workspace, Gate: s.Gate, Queue: s.Gate.Queue(), Watcher: s.Watcher, PublicURL: s.PublicURL.String(), Now: s.Now, Secrets: s.Secrets,
-		Webhooks: webhook.Client{Secrets: s.Secrets, HTTP: s.Clients.Typed},
-	}
-	s.botAPI = botapi.Client{URL: s.TelegramURL, HTTP: s.Clients.Operator, Secrets: s.Secrets, Workspace: s.Workspace, Monitor: s.Notices}
-	s.bot = &telegram.Bot{API: s.botAPI, Notices: s.Notices, Insight: s.Insight, Gate: s.Gate, Queue: s.Gate.Queue(), Runs: s.Runs, Workspace: s.Workspace, PublicURL: s.PublicURL.String(), Now: s.Now}
-	s.Notices.Telegram, s.channels = s.bot, web.AddChannels(s.Notices, s.Clients, s.SlackURL)
-}
-
 // lead is the work that only one replica does.
 func (s *Server) lead(ctx context.Context) {
 	var working sync.WaitGroup
-	working.Go(func() { s.bot.Listen(ctx, s.Watcher) })
+
 	working.Go(func() { s.Notices.Work(ctx) })
 	working.Go(func() { s.Log(s.Now).Work(ctx) })
 	working.Wait()
 }
 
 func (s *Server) workInTheBackground(ctx context.Context) (stop func(), err error) {
-	warnings := slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))
-	river, err := jobs.New(s.Db.JobDriver(), db.JobCooldown, s.Gate, s.Runs, warnings)
+
+	river, err := jobs.New(s.DB.JobDriver(), db.JobCooldown, s.Gate, s.Runs, slog.New(warningsOnly{slog.Default().Handler()}))
 	if err != nil {
 		return nil, err
 	}
@@ -142,7 +131,7 @@ func (s *Server) workInTheBackground(ctx context.Context) (stop func(), err erro
 			s.mcp.AnnounceChange()
 		})
 	})
-	working.Go(func() { s.Db.Lead(ctx, s.lead) })
+	working.Go(func() { s.DB.Lead(ctx, s.lead) })
 	if s.cluster != nil {
 		working.Go(func() { s.cluster.KeepUp(ctx) })
 	}
@@ -165,21 +154,7 @@ func (s *Server) serveHTTP(ctx context.Context, listener net.Listener, ready fun
 	metrics := s.newMetrics(ctx)
 	defer serveMetrics(s.MetricsListener, metrics)()
 	var err error
-	s.Routes, err = web.New(web.Config{
-		Pages: handlers.Pages{
-			Gate: s.Gate, Queue: s.Gate.Queue(), Workspace: s.Workspace, Accounts: s.Accounts, Runs: s.Runs,
-			Connectors: s.Connectors, Models: s.models, Database: s.outsideData, Notices: s.Notices, Telegram: s.botAPI,
-			Passkeys: s.passkeys, Log: s.Log(s.Now), Insight: s.Insight, Channels: s.channels,
-			SSO: s.Accounts.WithSSO(web.NewProvider(s.Clients, s.Secrets, s.PublicURL.String()), s.Secrets),
-			Apps: &oauth.Service{
-				Store: s.Db, Workspace: s.Workspace, Documents: outbound.Documents{HTTP: s.Clients.Typed}, Secrets: s.Secrets, Issuer: s.PublicURL.String(), Now: s.Now,
-			},
-			Watcher: s.Watcher, Secrets: s.Secrets, PublicURL: s.PublicURL.String(), Sample: s.StageSample != nil, Closing: ctx.Done(),
-		},
-		API:     api.API{Gate: s.Gate, Queue: s.Gate.Queue(), Runs: s.Runs, Insight: s.Insight, PublicURL: s.PublicURL.String()},
-		MCP:     s.mcp,
-		Healthy: s.Db.Ping, Ready: s.Db.Ready, Stopping: stopping, PublicURL: s.PublicURL, Secrets: s.Secrets, Metrics: metrics, Proxies: s.Proxies, Submissions: s.Db,
-	})
+	s.Routes, err = web.New(s.webConfig(metrics, stopping, ctx.Done()))
 	if err != nil {
 		return err
 	}
@@ -216,3 +191,8 @@ func (s *Server) leave(ctx context.Context, server *http.Server) {
 	s.mcp.Close()
 	leaving.Wait()
 }
+
+// warningsOnly leaves out River's word on every job.
+type warningsOnly struct{ slog.Handler }
+
+func (warningsOnly) Enabled(_ context.Context, level slog.Level) bool { return level >= slog.LevelWarn }

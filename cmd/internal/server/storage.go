@@ -28,7 +28,7 @@ type Location struct {
 // Storage is a deployment's data, open.
 type Storage struct {
 	cluster   *embedded.Cluster // nil with an outside database
-	Db        *db.DB
+	DB        *db.DB
 	Secrets   secret.Key
 	Workspace *workspace.Service
 	Accounts  *account.Service
@@ -43,15 +43,15 @@ func (f Location) Use(ctx context.Context, work func(*Storage) error) error {
 	}
 	return f.WithDatabase(ctx, func(url string, cluster *embedded.Cluster) (err error) {
 		s := &Storage{cluster: cluster, Secrets: secrets}
-		if s.Db, err = db.Open(ctx, url); err != nil {
+		if s.DB, err = db.Open(ctx, url); err != nil {
 			return err
 		}
-		defer func() { err = errors.Join(err, s.Db.Close()) }()
-		if s.Workspace, err = workspace.New(ctx, s.Db, s.Secrets); err != nil {
+		defer func() { err = errors.Join(err, s.DB.Close()) }()
+		if s.Workspace, err = workspace.New(ctx, s.DB, s.Secrets); err != nil {
 			return err
 		}
-		s.Accounts = account.New(s.Db, s.Workspace, time.Now)
-		s.Insight = &insight.Service{Store: s.Db, Workspace: s.Workspace, Now: time.Now}
+		s.Accounts = account.New(s.DB, s.Workspace, time.Now)
+		s.Insight = &insight.Service{Store: s.DB, Workspace: s.Workspace, Now: time.Now}
 		return work(s)
 	})
 }
@@ -82,7 +82,7 @@ func (f Location) WithDatabase(ctx context.Context, work func(url string, cluste
 }
 
 func (s *Storage) Log(now func() time.Time) *audit.Service {
-	return audit.New(s.Db, s.Workspace, s.Secrets, now)
+	return audit.New(s.DB, s.Workspace, s.Secrets, now)
 }
 
 func (f Location) dataFolder() (string, error) {

@@ -25,7 +25,7 @@ import (
 
 const timeout = 20 * time.Second
 
-// Channel is a notify.Channel.
+// Channel is a notify.Sender.
 type Channel struct {
 	Dial      func(ctx context.Context, typed bool, address string) (net.Conn, error)
 	Secrets   secret.Key

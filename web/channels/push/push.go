@@ -29,7 +29,7 @@ const (
 
 var base64URL = base64.RawURLEncoding
 
-// Channel is a notify.Channel.
+// Channel is a notify.Sender.
 type Channel struct {
 	HTTP      *http.Client // for typed addresses, since an endpoint comes from a browser
 	Secrets   secret.Key

@@ -14,13 +14,6 @@ import (
 // Slack refuses blocks of about 13,000 characters in all. This leaves room for the buttons, and for what a receipt adds.
 const maxBlockBytes = 10_000
 
-// The actions of buttons. Old messages keep theirs, so never rename one.
-const (
-	sign      = "sign"
-	askReason = "refuse"
-	showNext  = "next"
-)
-
 // The parts of the dialog that asks for a reason.
 const (
 	presetReason = "preset"
@@ -69,21 +62,21 @@ func fits(text views.ChatText) bool {
 
 func messageFor(letter notify.Letter, publicURL string) []slack.MsgOption {
 	text, buttons := views.ChatHeadline(letter, publicURL), []slack.BlockElement(nil)
-	button := func(action, words, mark string) *slack.ButtonBlockElement {
-		return slack.NewButtonBlockElement(action, string(letter.ID)+":"+mark, label(words))
+	button := func(action notify.Action, words, digest string) *slack.ButtonBlockElement {
+		return slack.NewButtonBlockElement(string(action), string(letter.ID)+":"+digest, label(words))
 	}
 	switch _, toGroup := letter.Group(); {
 	case toGroup:
 	case letter.Gathers && len(letter.Waiting()) > 0:
-		buttons = append(buttons, button(showNext, "Show the next", ""))
+		buttons = append(buttons, button(notify.ActionShowNext, "Show the next", ""))
 	case !letter.Gathers && len(letter.Cards) > 0:
 		var whole bool
 		card := letter.Cards[0]
 		if text, whole = views.ChatCard(letter, publicURL, fits); notify.OffersSign(card, whole) {
-			buttons = append(buttons, button(sign, views.SignLabel(card), notify.Mark(card)).WithStyle(slack.StylePrimary))
+			buttons = append(buttons, button(notify.ActionSign, views.SignLabel(card), notify.ShortDigest(card)).WithStyle(slack.StylePrimary))
 		}
 		if card.RefuseOff == nil {
-			buttons = append(buttons, button(askReason, "Refuse…", ""))
+			buttons = append(buttons, button(notify.ActionAskReason, "Refuse…", ""))
 		}
 	}
 	blocks := []slack.Block{richText(text)}

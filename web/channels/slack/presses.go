@@ -1,7 +1,6 @@
 package slack
 
 import (
-	"cmp"
 	"context"
 	"regexp"
 	"strings"
@@ -9,65 +8,47 @@ import (
 	"github.com/slack-go/slack"
 
 	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/gate"
 	"github.com/countersign/countersign/domain/notify"
 	"github.com/countersign/countersign/handlers/problem"
 	"github.com/countersign/countersign/views"
 )
 
-// pressed goes by who pressed, never by where: a press can carry any data.
-func (a App) pressed(ctx context.Context, api *slack.Client, press slack.InteractionCallback) error {
-	var action, value string
-	switch actions := press.ActionCallback.BlockActions; {
-	case press.Type == slack.InteractionTypeViewSubmission:
-		action, value = "reason", press.View.PrivateMetadata
-	case len(actions) > 0:
-		action, value = actions[0].ActionID, actions[0].Value
-	default:
+// pressed says something only if the press is turned down. Otherwise its message changes, which is answer enough.
+func (a App) pressed(ctx context.Context, api *slack.Client, callback slack.InteractionCallback) error {
+	press, isPress := pressIn(callback)
+	if !isPress {
 		return nil
 	}
-	id, mark, _ := strings.Cut(value, ":")
-	contact, unlinked := a.Notices.WhoseInSlack(ctx, press.User.ID)
-	notice, unknown := a.Notices.Pressed(ctx, notify.NoticeID(id))
-	err := cmp.Or(unlinked, unknown)
-	if err == nil {
-		err = a.act(ctx, api, press, action, contact, notice, mark)
-	}
-	if err == nil { // its message changes, which is answer enough
-		return nil
-	}
-	why := problem.Shown(ctx, err).Message
-	if err = nil; unknown == nil { // or a stranger could fill the log
-		err = a.Notices.NoteTurnedDown(ctx, contact.Actor(), notice, action, why)
-	}
-	return cmp.Or(say(ctx, api, press.User.ID, why), err)
-}
-
-func (a App) act(ctx context.Context, api *slack.Client, press slack.InteractionCallback, action string, by notify.Contact, notice notify.Notice, mark string) error {
-	gate := a.Notices.Gate
-	switch {
-	case action == showNext:
-		return a.Notices.ShowNext(ctx, by, notice)
-	case notice.Gathers:
-	case press.Type == slack.InteractionTypeViewSubmission:
-		_, err := gate.Refuse(ctx, by.Actor(), notice.Requests[0], reasonIn(press.View))
-		return err
-	case action == askReason:
-		card, err := a.Notices.Refusable(ctx, by.Actor(), notice)
-		if err != nil {
-			return err
-		}
-		if _, err := api.OpenViewContext(ctx, press.TriggerID, reasonDialog(views.Wish(card), notice.ID)); err != nil {
+	press.AskReason = func(ctx context.Context, _ notify.Contact, card gate.Card) error {
+		if _, err := api.OpenViewContext(ctx, callback.TriggerID, reasonDialog(views.Wish(card), press.Notice)); err != nil {
 			return domain.Errorf(domain.CodeUpstreamFailed, "The dialog did not open: %v. Press again, or refuse on the card.", failure(err))
 		}
 		return nil
-	case action == sign:
-		card, err := a.Notices.Shown(ctx, by.Actor(), notice, mark)
-		if err == nil {
-			_, err = gate.Sign(ctx, by.Actor(), card.ID, card.Digest)
-		}
-		return err
 	}
-	return domain.Errorf(domain.CodeInvalid, "This button does nothing.")
+	if err := a.Notices.Press(ctx, press); err != nil {
+		return say(ctx, api, press.Account, problem.Shown(ctx, err).Message)
+	}
+	return nil
+}
+
+// pressIn reads a button's press, or the dialog that asks for a reason.
+func pressIn(callback slack.InteractionCallback) (press notify.Press, isPress bool) {
+	press = notify.Press{Channel: domain.ChannelSlack, Account: callback.User.ID}
+	switch actions := callback.ActionCallback.BlockActions; {
+	case callback.Type == slack.InteractionTypeViewSubmission:
+		press.Action = notify.ActionRefuse
+		press.Notice = notify.NoticeID(callback.View.PrivateMetadata)
+		press.Reason = reasonIn(callback.View)
+	case len(actions) > 0:
+		notice, digest, _ := strings.Cut(actions[0].Value, ":")
+		press.Action = notify.Action(actions[0].ActionID)
+		press.Notice = notify.NoticeID(notice)
+		press.Digest = digest
+	default:
+		return notify.Press{}, false
+	}
+	return press, true
 }
 
 // linkCode finds a code however it was pasted: Slack keeps the look of copied text as `…` or *…*.
@@ -83,7 +64,7 @@ func (a App) written(ctx context.Context, api *slack.Client, account, text strin
 	if user, err := api.GetUserInfoContext(ctx, account); err == nil {
 		name = "@" + user.Name
 	}
-	contact, err := a.Notices.UseSlackCode(ctx, code[1], account, name)
+	contact, err := a.Notices.Link(ctx, notify.Contact{Channel: domain.ChannelSlack, Address: account, Label: name}, code[1])
 	if err != nil {
 		return say(ctx, api, account, problem.Shown(ctx, err).Message)
 	}

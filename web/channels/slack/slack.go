@@ -19,50 +19,31 @@ import (
 
 const timeout = 15 * time.Second
 
-// App is a notify.Channel and a notify.Listener. It uses whichever tokens the workspace has now.
+// App is a notify.Chat. It uses whichever tokens the workspace has now.
 type App struct {
 	URL     string
 	HTTP    *http.Client
 	Notices *notify.Service
 }
 
-func (a App) withTokens(bot, app string) *slack.Client {
+// The names of the tokens, as domain.Chats has them.
+const (
+	botToken = "bot_token"
+	appToken = "app_token"
+)
+
+func (a App) withTokens(tokens map[string]string) *slack.Client {
 	client := *a.HTTP
 	client.Timeout = timeout
-	return slack.New(bot, slack.OptionAppLevelToken(app), slack.OptionAPIURL(strings.TrimRight(a.URL, "/")+"/"), slack.OptionHTTPClient(&client))
+	return slack.New(tokens[botToken], slack.OptionAppLevelToken(tokens[appToken]), slack.OptionAPIURL(strings.TrimRight(a.URL, "/")+"/"), slack.OptionHTTPClient(&client))
 }
 
 func (a App) api() (*slack.Client, error) {
-	tokens, err := a.Notices.Secrets.Open(a.Notices.Workspace.Cached().Settings.SlackTokens)
-	if err != nil || len(tokens) == 0 {
-		return nil, notify.Failure{Why: "there are no tokens that this server can read"}
-	}
-	return a.withTokens(tokens[domain.SlackBotToken], tokens[domain.SlackAppToken]), nil
-}
-
-// Test says which of two tokens does not work, as an error in that token's field.
-func (a App) Test(ctx context.Context, bot, app string) error {
-	api := a.withTokens(bot, app)
-	if _, err := api.AuthTestContext(ctx); err != nil {
-		return domain.InField(domain.SlackBotToken, domain.Errorf(domain.CodeInvalid, "%v", failure(err)))
-	}
-	if _, _, err := api.StartSocketModeContext(ctx); err != nil {
-		return domain.InField(domain.SlackAppToken, domain.Errorf(domain.CodeInvalid, "%v", failure(err)))
-	}
-	return nil
-}
-
-// Name asks for the user name of the workspace's bot.
-func (a App) Name(ctx context.Context) (string, error) {
-	api, err := a.api()
+	tokens, err := a.Notices.TokensOf(domain.ChannelSlack)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
-	me, err := api.AuthTestContext(ctx)
-	if err != nil {
-		return "", failure(err)
-	}
-	return me.User, nil
+	return a.withTokens(tokens), nil
 }
 
 // Send posts a message, or replaces it. Slack knows one by its conversation and its time.

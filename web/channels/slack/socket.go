@@ -11,22 +11,18 @@ import (
 	"github.com/slack-go/slack/socketmode"
 
 	"github.com/countersign/countersign/domain"
-	"github.com/countersign/countersign/domain/secret"
 )
 
 // Slack renews each connection every few hours, and sends a press over any one that is open. With two, there always is one.
 const connections = 2
 
-// Listen takes presses and messages with whichever tokens the workspace has, until ctx ends.
+// Listen takes presses and messages until ctx ends.
 func (a App) Listen(ctx context.Context) {
-	tokensOf := func(settings domain.Settings) secret.Sealed { return settings.SlackTokens }
-	a.Notices.Workspace.WithSecret(ctx, a.Notices.Watcher, tokensOf, func(ctx context.Context) {
-		var open sync.WaitGroup
-		for range connections {
-			open.Go(func() { a.stayConnected(ctx) })
-		}
-		open.Wait()
-	})
+	var open sync.WaitGroup
+	for range connections {
+		open.Go(func() { a.stayConnected(ctx) })
+	}
+	open.Wait()
 }
 
 // stayConnected outlasts what the library gives up on, such as a token that is refused.
@@ -37,7 +33,7 @@ func (a App) stayConnected(ctx context.Context) {
 			err = failure(a.serve(ctx, socketmode.New(api)))
 		}
 		if ctx.Err() == nil {
-			a.Notices.NoteConnection(ctx, domain.ViaSlack, err)
+			a.Notices.NoteConnection(ctx, domain.ChannelSlack, err)
 		}
 		select {
 		case <-time.After(time.Minute):
@@ -58,9 +54,9 @@ func (a App) serve(ctx context.Context, socket *socketmode.Client) error {
 			return err
 		case event := <-socket.Events:
 			if trouble, failed := event.Data.(*slack.ConnectionErrorEvent); failed && ctx.Err() == nil {
-				a.Notices.NoteConnection(ctx, domain.ViaSlack, failure(trouble.ErrorObj))
+				a.Notices.NoteConnection(ctx, domain.ChannelSlack, failure(trouble.ErrorObj))
 			} else if event.Type == socketmode.EventTypeHello {
-				a.Notices.NoteConnection(ctx, domain.ViaSlack, nil)
+				a.Notices.NoteConnection(ctx, domain.ChannelSlack, nil)
 			} else if event.Request != nil && event.Request.EnvelopeID != "" {
 				handling.Go(func() {
 					if err := a.handle(ctx, socket, event); err != nil && ctx.Err() == nil {

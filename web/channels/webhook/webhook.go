@@ -14,19 +14,26 @@ import (
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/notify"
 	"github.com/countersign/countersign/domain/secret"
+	"github.com/countersign/countersign/domain/workspace"
 	"github.com/countersign/countersign/web/outbound"
 )
 
 const timeout = 15 * time.Second
 
-// Client posts to any webhook.
+// Client is a notify.Sender that posts to any of the workspace's webhooks.
 type Client struct {
-	Secrets secret.Key
-	HTTP    *http.Client
+	Workspace *workspace.Service
+	Secrets   secret.Key
+	HTTP      *http.Client
 }
 
-// Post makes one try. Any 2xx is success.
-func (c Client) Post(ctx context.Context, webhook domain.Webhook, delivery notify.Delivery) error {
+// Send makes one try. Any 2xx is success.
+func (c Client) Send(ctx context.Context, parcel notify.Parcel) (string, error) {
+	webhook := c.Workspace.Cached().Webhooks[domain.WebhookName(parcel.Address)]
+	return "", c.post(ctx, webhook, parcel.Delivery)
+}
+
+func (c Client) post(ctx context.Context, webhook domain.Webhook, delivery notify.Delivery) error {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	request, err := c.signed(ctx, webhook, delivery)

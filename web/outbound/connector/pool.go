@@ -149,12 +149,6 @@ func (p *Pool) Report(workspace *domain.Workspace, module domain.ModuleName) (re
 	return report
 }
 
-// Probe lists the tools of a server at a URL that is not attached yet. It pins nothing.
-func (p *Pool) Probe(ctx context.Context, module domain.Module) (offered map[domain.ToolName]domain.Definition, err error) {
-	offered, _, err = p.Examine(ctx, module)
-	return offered, err
-}
-
 // Examine is Probe, and also says which tools cannot be used.
 func (p *Pool) Examine(ctx context.Context, module domain.Module) (map[domain.ToolName]domain.Definition, []domain.LeftOut, error) {
 	ctx, cancel := context.WithTimeout(ctx, time.Duration(module.Timeout))

@@ -1,0 +1,206 @@
+package file
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io"
+	"maps"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/tailscale/hujson"
+	"mvdan.cc/sh/v3/shell"
+
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/exact"
+	"github.com/countersign/countersign/domain/workspace"
+)
+
+// Imported is a client's list of MCP servers, as a workspace file.
+type Imported struct {
+	File  string
+	Notes []string // the variables to set, and whatever did not carry over
+}
+
+// clientFile has each place where Claude Code, Claude Desktop, Cursor and VS Code keep their servers.
+type clientFile struct {
+	MCPServers, Servers serverList
+	MCP                 struct{ Servers serverList }
+	Dotted              serverList `json:"mcp.servers"`
+	Projects            map[string]struct{ MCPServers serverList }
+}
+
+type serverList map[string]json.RawMessage
+
+type clientServer struct {
+	Type, Command, Cwd      string
+	URL, ServerURL, HTTPURL string
+	Args                    []exact.Value
+	Env, Headers            map[string]exact.Value
+	Disabled                bool
+	Enabled                 *bool
+	EnvFile, HeadersHelper  string
+	OAuth, Auth             exact.Value
+}
+
+// Import reads a client's file, which is at a full path. No secret in it is repeated.
+func Import(path string, from io.Reader) (Imported, error) {
+	text, err := readText(path, from)
+	if err != nil {
+		return Imported{}, err
+	}
+	standard, err := hujson.Standardize([]byte(text))
+	if err != nil {
+		// The rest of its message may quote a secret.
+		return Imported{}, domain.Errorf(domain.CodeInvalid, "%s is no JSON, even with comments allowed: see %s", path, cmp.Or(position.FindString(err.Error()), "its end"))
+	}
+	var parsed clientFile
+	_ = json.Unmarshal(standard, &parsed) // it leaves out only what has the wrong type
+	im := importer{modules: exact.Value{Kind: exact.List}, names: workspace.WithBuiltIns(domain.NewWorkspace()).Modules, seen: map[string]bool{}}
+	project := filepath.Dir(path)
+	if slices.Contains([]string{".vscode", ".cursor"}, filepath.Base(project)) {
+		project = filepath.Dir(project)
+	}
+	for _, list := range []serverList{parsed.MCPServers, parsed.Servers, parsed.MCP.Servers, parsed.Dotted} {
+		im.addAll(list, project)
+	}
+	for _, project := range slices.Sorted(maps.Keys(parsed.Projects)) {
+		im.addAll(parsed.Projects[project].MCPServers, project)
+	}
+	if len(im.modules.Items) == 0 {
+		return Imported{Notes: im.Notes}, domain.Errorf(domain.CodeInvalid, "%s has no MCP server that can be imported, under mcpServers or servers", path)
+	}
+	return Imported{asYAML(exact.Value{}.With("modules", im.modules), ""), im.Notes}, nil
+}
+
+var position = regexp.MustCompile(`line \d+, column \d+`)
+
+type importer struct {
+	workspace.Hider
+	modules exact.Value
+	names   map[domain.ModuleName]domain.Module // those that are taken
+	seen    map[string]bool
+}
+
+func (im *importer) addAll(list serverList, project string) {
+	for _, name := range slices.Sorted(maps.Keys(list)) {
+		var server clientServer
+		if json.Unmarshal(list[name], &server) != nil {
+			im.Note("%.80q is left out: its command, args, env, url or headers are not in the form that its client takes.", name)
+			continue
+		}
+		server.URL = strings.TrimSpace(cmp.Or(server.URL, server.ServerURL, server.HTTPURL))
+		words := server.words()
+		if server.Cwd == "" && slices.ContainsFunc(words, relativePath.MatchString) {
+			server.Cwd = project
+		}
+		same, _ := json.Marshal(server) // it has just been read
+		switch {
+		case im.seen[name+string(same)]:
+		case strings.EqualFold(name, "countersign"):
+			im.Note("%q is left out, since it leads to Countersign itself.", name)
+		case len(words) == 0 && !strings.HasPrefix(strings.ToLower(server.URL), "http") && !strings.HasPrefix(server.URL, "${"):
+			im.Note("%.80q is left out: it has neither a command nor an http or https URL.", name)
+		default:
+			im.seen[name+string(same)], im.Module, im.Project = true, im.freeName(name), project
+			im.add(server, words)
+		}
+	}
+}
+
+// A client starts a server in the project's folder.
+var relativePath = regexp.MustCompile(`^(\.\.?(/|$)|\w[\w./-]*\.(m?js|ts|py|sh|jar)$)`)
+
+// words is the command. Some clients take it as one line, and on Windows people put cmd /c before it.
+func (s clientServer) words() (words []string) {
+	command := strings.TrimSpace(s.Command)
+	if first, _, spaced := strings.Cut(command, " "); spaced && !strings.ContainsAny(first, `/\`) {
+		words, _ = shell.Fields(command, func(name string) string { return "${" + name + "}" }) // what is no line of words is one
+	}
+	if words == nil && command != "" {
+		words = []string{command}
+	}
+	for _, arg := range s.Args {
+		words = append(words, arg.Text)
+	}
+	if len(words) > 2 && strings.TrimSuffix(strings.ToLower(words[0]), ".exe") == "cmd" && strings.EqualFold(words[1], "/c") {
+		return words[2:]
+	}
+	if command == "" {
+		return nil
+	}
+	return words
+}
+
+func (im *importer) freeName(given string) domain.ModuleName {
+	name, err := workspace.ParseModuleName(given)
+	if err != nil {
+		cleaned := strings.Trim(workspace.NotInAName.ReplaceAllString(given, "-"), "-")
+		name = domain.ModuleName(cmp.Or(strings.TrimLeft(cleaned[max(0, len(cleaned)-36):], "-"), "server"))
+	}
+	for stem, n := strings.TrimRight(fmt.Sprintf("%.36s", name), "-_"), 2; im.names[name].Name != ""; n++ {
+		name = domain.ModuleName(fmt.Sprintf("%s-%d", stem, n))
+	}
+	if im.names[name] = domain.NewModule(name); string(name) != given {
+		im.Note("%.80q is named %s, since its own name is taken, or is none that a module can have.", given, name)
+	}
+	return name
+}
+
+func (im *importer) add(server clientServer, words []string) {
+	var mcp exact.Value
+	if len(words) > 0 {
+		env := im.Secrets(server.Env, "")
+		mcp = withFields(mcp.With("command", jsonOf(im.Command(words))), "env", env)
+		if server.Cwd != "" {
+			mcp = mcp.With("cwd", exact.Text(im.folder(server.Cwd)))
+		}
+	} else {
+		mcp = withFields(mcp.With("url", exact.Text(im.URL(im.References(server.URL)))), "headers", im.Secrets(server.Headers, string(im.Module)+"_"))
+		mcp = withFields(mcp, "oauth", im.oauthClient(server))
+	}
+	module := exact.Value{}.With("name", exact.Text(string(im.Module))).With("mcp", mcp)
+	if server.Disabled || server.Enabled != nil && !*server.Enabled {
+		module = module.With("state", exact.Text(string(domain.ModuleDisabled)))
+	}
+	if server.EnvFile != "" {
+		im.Note("%s: its envFile is not read. Add what it holds under env.", im.Module)
+	}
+	if server.HeadersHelper != "" {
+		im.Note("%s: its headersHelper is not run. Add the headers under headers.", im.Module)
+	}
+	im.modules.Items = append(im.modules.Items, module)
+}
+
+func withFields(mapping exact.Value, key string, fields exact.Value) exact.Value {
+	if len(fields.Fields) == 0 {
+		return mapping
+	}
+	return mapping.With(key, fields)
+}
+
+func (im *importer) folder(cwd string) string {
+	if cwd = im.References(cwd); filepath.IsAbs(cwd) || workspace.HasVariables(cwd) {
+		return cwd
+	}
+	return filepath.Join(im.Project, cwd)
+}
+
+// oauthClient reads Claude Code's oauth, and Cursor's auth.
+func (im *importer) oauthClient(server clientServer) (client exact.Value) {
+	if id := cmp.Or(server.OAuth.At("clientId").Text, server.Auth.At("CLIENT_ID").Text); id != "" {
+		client = client.With("client_id", exact.Text(im.References(id)))
+	}
+	if clientSecret := cmp.Or(server.OAuth.At("clientSecret").Text, server.Auth.At("CLIENT_SECRET").Text); clientSecret != "" {
+		client = client.With("client_secret", exact.Text(im.Named(string(im.Module)+"_", "client_secret", clientSecret)))
+	}
+	for _, scopes := range []exact.Value{server.OAuth.At("scopes"), server.Auth.At("scopes")} {
+		if scopes.Kind != exact.Null {
+			client = client.With("scopes", scopes)
+		}
+	}
+	return client
+}

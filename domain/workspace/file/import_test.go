@@ -1,0 +1,77 @@
+package file
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func TestImport(t *testing.T) {
+	const token = "aB3dE5fG7hJ9kL1mN3pQ"
+	for name, c := range map[string]struct{ given, module, note string }{
+		"a command": {
+			`{"mcpServers": {"files": {"command": "npx", "args": ["-y", "@modelcontextprotocol/server-filesystem@2026.8.31", "/srv/a b", 8080]}}}`,
+			`files {command: [npx, "-y", "@modelcontextprotocol/server-filesystem@2026.8.31", "/srv/a b", "8080"]}`, "",
+		},
+		"secrets and settings in env": {
+			`{"mcpServers": {"gh": {"command": "gh-mcp", "env": {"GITHUB_TOKEN": "hunter2", "LEVEL": "debug", "PORT": 80, "ID": "` + token + `", "KEY_FILE": "/etc/gh/key.pem", "NONE": null}}}}`,
+			`gh {command: [gh-mcp], env: {GITHUB_TOKEN: "${GITHUB_TOKEN}", ID: "${ID}", KEY_FILE: "/etc/gh/key.pem", LEVEL: debug, PORT: "80"}}`, `Set GITHUB_TOKEN to the value of "GITHUB_TOKEN" of gh.`,
+		},
+		"one name with two values": {
+			`{"mcpServers": {"a": {"command": "a", "env": {"API_KEY": "hunter2"}}, "b": {"command": "b", "env": {"API_KEY": "hunter2x"}}}}`,
+			`b {command: [b], env: {API_KEY: "${B_API_KEY}"}}`, "Set B_API_KEY",
+		},
+		"secrets in arguments": {
+			`{"mcpServers": {"x": {"command": "x", "args": ["--api-key=hunter2", "--token", "hunter2a", "-e", "DB_PASSWORD=hunter2b", "--header", "Authorization: Bearer hunter2c", "` + token + `", "--port=80"]}}}`,
+			`x {command: [x, "--api-key=${X_API_KEY}", "--token", "${X_TOKEN}", "-e", "DB_PASSWORD=${X_DB_PASSWORD}", "--header", "Authorization: Bearer ${X_AUTHORIZATION}", "${X_SECRET}", "--port=80"]}`, "",
+		},
+		"a database's URL": {
+			`{"mcpServers": {"db": {"command": "pg", "args": ["postgresql://me:hunter2@@db/shop"], "env": {"DATABASE_URL": "mysql://me:hunter2a@db/shop"}}}}`,
+			`db {command: [pg, "postgresql://me:${DB_DB_PASSWORD}@db/shop"], env: {DATABASE_URL: "mysql://me:${DB_PASSWORD}@db/shop"}}`, "",
+		},
+		"a URL with secrets": {
+			`{"mcpServers": {"zap": {"type": "sse", "url": "https://example.com/s/` + token + `/sse?api_key=hunter2&team=red", "headers": {"Authorization": "Bearer hunter2a", "X-Team": "red"}}}}`,
+			`zap {url: "https://example.com/s/${ZAP_URL_SECRET}/sse?api_key=${ZAP_API_KEY}&team=red", headers: {Authorization: "Bearer ${ZAP_AUTHORIZATION}", X-Team: red}}`, "Bearer token",
+		},
+		"Claude Code's variables": {
+			`{"mcpServers": {"api": {"url": "${BASE:-https://example.com}/mcp", "headers": {"Authorization": "Bearer ${API_KEY:-hunter2}"}}}}`,
+			`api {url: "${BASE:-https://example.com}/mcp", headers: {Authorization: "Bearer ${API_KEY}"}}`, "",
+		},
+		"VS Code, with comments": {
+			`{ // mine
+				"inputs": [{"id": "api-key"}], /* and */ "servers": {"My Tools": {"command": "node", "args": ["${workspaceFolder}/s"], "env": {"A": "${input:api-key}", "B": "${env:OTHER}",},},},
+			}`,
+			`My-Tools {command: [node, "/srv/shop/s"], env: {A: "${API_KEY}", B: "${OTHER}"}}`, "input:api-key",
+		},
+		"VS Code's settings":    {`{"mcp": {"servers": {"a": {"url": "http://a/mcp"}}}}`, `a {url: "http://a/mcp"}`, ""},
+		"Claude Code's project": {`{"projects": {"/p": {"mcpServers": {"a": {"command": "node", "args": ["build/index.js"]}}}}}`, `a {command: [node, "build/index.js"], cwd: "/p"}`, ""},
+		"a command in one line": {`{"mcpServers": {"a": {"command": "cmd /c npx -y 'a b'"}}}`, `a {command: [npx, "-y", "a b"]}`, ""},
+		"a built-in's name":     {`{"mcpServers": {"memory": {"command": "m", "disabled": true}}}`, "memory-2 {command: [m]}\n    state: disabled", "is named memory-2"},
+		"Cursor's OAuth client": {
+			`{"mcpServers": {"a": {"url": "https://a/mcp", "auth": {"CLIENT_ID": "me", "CLIENT_SECRET": "hunter2", "scopes": ["read"]}}}}`,
+			`a {url: "https://a/mcp", oauth: {client_id: me, client_secret: "${A_CLIENT_SECRET}", scopes: [read]}}`, "",
+		},
+		"one that is broken": {`{"mcpServers": {"a": {"command": "a"}, "b": {"command": 1}, "c": {"url": "ws://c"}}}`, `a {command: [a]}`, `"b" is left out`},
+	} {
+		t.Run(name, func(t *testing.T) {
+			imported, err := Import("/srv/shop/.vscode/mcp.json", strings.NewReader(c.given))
+			require.NoError(t, err)
+			notes := strings.Join(imported.Notes, "\n")
+			assert.Contains(t, imported.File, "  - name: "+strings.Replace(c.module, " ", "\n    mcp: ", 1)+"\n")
+			assert.Contains(t, notes, c.note)
+			assert.NotRegexp(t, "hunter2|"+token, imported.File+notes)
+		})
+	}
+}
+
+func TestWhatImportRefuses(t *testing.T) {
+	for given, why := range map[string]string{
+		"{\n\"mcpServers\": hunter2}": "see line 2, column 15", `{"theme": "dark"}`: "no MCP server", `[]`: "no MCP server", ``: "is no JSON",
+	} {
+		_, err := Import("/mcp.json", strings.NewReader(given))
+		require.ErrorContains(t, err, why)
+		assert.NotContains(t, err.Error(), "hunter2")
+	}
+}

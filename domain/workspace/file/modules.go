@@ -1,0 +1,151 @@
+package file
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/policy"
+	"github.com/countersign/countersign/domain/workspace"
+)
+
+func (m *merger) mergeModules() {
+	for _, e := range m.root.entries("modules", "a module", "name", "mcp", "preset", "trusted", "sensitivity", "state", "timeout", "start_timeout", "keep", "tools", "database", "trusted_domains") {
+		var name domain.ModuleName
+		if !need(e, "name", &name, workspace.ParseModuleName) || !m.claim(e, domain.NounModule, string(name)) {
+			continue
+		}
+		module, known := m.draft.Modules[name]
+		if module.BuiltIn && m.replacesBuiltIn(e, name) {
+			m.warn(e.line, "this module takes the place of the built-in module %s", name)
+			maps.DeleteFunc(m.draft.Tools, func(tool domain.ToolName, _ domain.Tool) bool { return tool.Module() == name })
+			known = false
+		}
+		if !known {
+			module = domain.NewModule(name)
+		}
+		m.mergeDatabase(e, &module)
+		m.mergeEndpoint(e, &module)
+		read(e, "trusted", &module.Trusted, workspace.ParseSwitch)
+		readList(e, "trusted_domains", &module.TrustedDomains, policy.ParseDomain)
+		readOrClear(e, "sensitivity", &module.Sensitivity, domain.ParseSensitivity)
+		read(e, "state", &module.State, domain.ParseModuleState)
+		read(e, "timeout", &module.Timeout, workspace.ParseTimeout)
+		readOrClear(e, "start_timeout", &module.StartTimeout, workspace.ParseStartTimeout)
+		read(e, "keep", &module.Keep, workspace.ParseKeep)
+		m.draft.Modules[name] = module
+
+		var preset []domain.Tool
+		if read(e, "preset", &preset, workspace.ParsePreset) && module.IsConnector() {
+			m.add(e.lineOf("preset"), "a preset is for tools that the caller runs, so it cannot go with mcp")
+		}
+		workspace.AddPreset(m.draft, name, preset)
+		for _, tool := range e.entries("tools", "a tool", "name", "class", "enabled", "outside", "hints", "self_written", "takes", "context", "sent_as") {
+			m.mergeTool(tool, name)
+		}
+	}
+}
+
+// replacesBuiltIn reports whether an entry describes a module of its own, and does not just set a built-in one.
+func (m *merger) replacesBuiltIn(e entry, module domain.ModuleName) bool {
+	tools, _ := e.child("tools")
+	return e.has("mcp") || e.has("preset") || slices.ContainsFunc(tools.items, func(tool node) bool {
+		return slices.ContainsFunc(tool.items, func(field node) bool {
+			return field.key == "name" && m.draft.Tools[module.Tool(field.text)].Name == ""
+		})
+	})
+}
+
+func (m *merger) mergeDatabase(e entry, module *domain.Module) {
+	var url string
+	if !read(e, "database", &url, m.secretAt(e.lineOf("database"))) {
+		return
+	}
+	if !module.IsData() {
+		m.add(e.lineOf("database"), "only the built-in module data takes a database")
+	}
+	if module.Env == "" {
+		module.State = domain.ModuleEnabled
+	}
+	m.seal(&module.Env, map[string]string{workspace.DatabaseSecret: strings.TrimSpace(url)})
+}
+
+// unpin forgets what a server offered, once its module is no connector any more.
+func unpin(draft *domain.Workspace, module domain.ModuleName) {
+	for name, tool := range draft.Tools {
+		if name.Module() == module {
+			tool.Pinned, tool.Changed, tool.Gone, tool.Gained, tool.DroppedArgs = "", "", false, false, ""
+			draft.Tools[name] = tool
+		}
+	}
+}
+
+func (m *merger) mergeTool(e entry, module domain.ModuleName) {
+	var name domain.ToolName
+	inModule := func(short string) (domain.ToolName, error) {
+		// Taken as written, the entry would class a tool that does not exist, and leave the real one a guess.
+		if rest, doubled := strings.CutPrefix(short, string(module)+"."); doubled && m.draft.Tools[module.Tool(short)].Pinned == "" {
+			m.warn(e.line, "this names the tool %s: to mean %s, write only %s", module.Tool(short), short, rest)
+		}
+		return domain.ParseToolName(string(module.Tool(strings.TrimSpace(short))))
+	}
+	if !need(e, "name", &name, inModule) || !m.claim(e, domain.NounTool, string(name)) {
+		return
+	}
+	tool := workspace.ToolOrNew(m.draft, name)
+	if tool.Pinned == "" && workspace.HasPins(m.draft, module) {
+		m.warn(e.line, "the server of %s offers no tool named %q", module, name.Short())
+	}
+	if e.has("class") {
+		readOrClear(e, "class", &tool.Class, domain.ParseClass)
+		tool.Confirmed = tool.Class != ""
+	}
+	read(e, "enabled", &tool.Enabled, workspace.ParseSwitch)
+	if readOrClear(e, "sent_as", &tool.SentAs, workspace.ParseModuleName); tool.SentAs != "" && !strings.EqualFold(string(tool.SentAs), string(module)) {
+		m.add(e.lineOf("sent_as"), "sent_as must be %s, in another letter case", module)
+	}
+	read(e, "outside", &tool.Outside, workspace.ParseSwitch)
+	read(e, "self_written", &tool.SelfWritten, workspace.ParseSwitch)
+	if e.has("takes") {
+		tool.Takes = readTakes(e.entry("takes", "shell", "path", "patch", "url", "cwd", "amount", "currency", "minor_units", "payee"))
+		m.warnOfUnknownArguments(e, tool)
+	}
+	readLookup(e, module, &tool.Context)
+	hints := e.entry("hints", "read_only", "destructive")
+	readOrClear(hints, "read_only", &tool.Hints.ReadOnly, parseHint)
+	readOrClear(hints, "destructive", &tool.Hints.Destructive, parseHint)
+	m.draft.Tools[name] = tool
+}
+
+func readTakes(e entry) (takes domain.Takes) {
+	read(e, "shell", &takes.Shell, workspace.ParseName)
+	read(e, "patch", &takes.Patch, workspace.ParseName)
+	read(e, "url", &takes.URL, workspace.ParseName)
+	read(e, "cwd", &takes.Cwd, workspace.ParseName)
+	takes.Path = domain.NewArgSet(readOneOrMany(e, "path"))
+	read(e, "amount", &takes.Amount, workspace.ParseName)
+	read(e, "currency", &takes.Currency, workspace.ParseName)
+	read(e, "minor_units", &takes.MinorUnits, workspace.ParseMinorUnits)
+	read(e, "payee", &takes.Payee, workspace.ParseName)
+	if err := workspace.CheckTakes(takes); err != nil {
+		e.add(e.line, "takes: %v", err)
+	}
+	if code, err := domain.ParseCurrency(takes.Currency); err == nil && string(code) != takes.Currency {
+		e.add(e.lineOf("currency"), "currency: %q could be an argument or a code. For the code, write %s", takes.Currency, code)
+	}
+	return takes
+}
+
+func (m *merger) warnOfUnknownArguments(e entry, tool domain.Tool) {
+	names := []string{tool.Takes.Amount, tool.Takes.Payee}
+	if _, fixed := tool.Takes.FixedCurrency(); !fixed {
+		names = append(names, tool.Takes.Currency)
+	}
+	known := policy.Arguments(tool.Pinned)
+	for _, name := range names {
+		if name != "" && len(known) > 0 && !slices.ContainsFunc(known, func(a policy.Argument) bool { return a.Path == name }) {
+			m.warn(e.lineOf("takes"), "the schema of %s names no argument %q", tool.Name, name)
+		}
+	}
+}

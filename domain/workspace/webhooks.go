@@ -1,0 +1,29 @@
+package workspace
+
+import (
+	"context"
+
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/secret"
+)
+
+// AddWebhook saves a webhook, and gives its signing secret, which cannot be had again.
+func (s *Service) AddWebhook(ctx context.Context, actor domain.Actor, hook domain.Webhook, url string) (signingSecret string, err error) {
+	if len(hook.Events) == 0 {
+		return "", domain.InField("events", domain.Errorf(domain.CodeInvalid, "Tick at least one event."))
+	}
+	signingSecret = "whsec_" + secret.GenerateKey()
+	hook.Sealed = s.secrets.Seal(map[string]string{domain.WebhookURL: url, domain.WebhookSecret: signingSecret})
+	return signingSecret, s.changeAs(ctx, actor, domain.RightToSettings, func(draft *domain.Workspace, _ domain.Person) error {
+		return put(domain.NounWebhook, draft.Webhooks, hook.Name, AsNew, hook)
+	})
+}
+
+// WebhookRemoval removes a webhook with its deliveries.
+func WebhookRemoval(name domain.WebhookName) Removal {
+	return Removal{domain.RightToSettings, func(draft *domain.Workspace) error {
+		_, err := Find(domain.NounWebhook, draft.Webhooks, name)
+		delete(draft.Webhooks, name)
+		return err
+	}}
+}

@@ -1,0 +1,20 @@
+// Package people serves the pages for people, their groups and their keys.
+package handlers
+
+import (
+	"github.com/countersign/countersign/domain/account"
+	"github.com/countersign/countersign/domain/gate"
+	"github.com/countersign/countersign/domain/notify"
+	"github.com/countersign/countersign/domain/workspace"
+)
+
+// PeoplePages has a method for each.
+type PeoplePages struct {
+	Gate      *gate.Gate
+	Workspace *workspace.Service
+	Accounts  *account.Service
+	Passkeys  *account.Passkeys
+	Notices   *notify.Service
+	SSO       *account.SSO
+	Removals  Removals
+}
