@@ -55,9 +55,9 @@ func (q queries) Records(ctx context.Context, filter audit.Filter) ([]audit.Reco
 
 const hashOfArgs = `encode(sha256(convert_to(args, 'UTF8')), 'hex')`
 
-// Settled gives a number such that no entry at or below it is still to be committed. Entries are numbered before they
+// CommittedThrough gives a number such that no entry at or below it is still to be committed. Entries are numbered before they
 // commit, by a transaction that holds a lock on the table, so it waits for those that hold one now, and blocks none.
-func (db *DB) Settled(ctx context.Context) (last int64, err error) {
+func (db *DB) CommittedThrough(ctx context.Context) (last int64, err error) {
 	if err := sqlx.GetContext(ctx, db, &last, `SELECT coalesce(max(seq), 0) FROM log`); err != nil {
 		return 0, err
 	}

@@ -105,12 +105,12 @@ func (c *company) compare(person domain.Email) int {
 			continue
 		}
 		require.NoError(c.t, err)
-		if card.SignOff == nil {
+		if card.WhyCannotSign == nil {
 			takesASignature = append(takesASignature, r.ID)
 		}
 		switch all = append(all, r.ID); {
 		case card.Status != domain.StatusPending:
-		case card.SignOff != nil && card.SignOff.Code != domain.CodeNoLongerAllowed: // which is found out on signing
+		case card.WhyCannotSign != nil && card.WhyCannotSign.Code != domain.CodeNoLongerAllowed: // which is found out on signing
 			rest = append(rest, r.ID)
 		case card.Theirs:
 			theirs = append(theirs, r.ID)

@@ -15,7 +15,7 @@ import (
 // SignIn asks for a password, and checks it.
 func (p AccountPages) SignIn(v Visit) error {
 	view := func(f views.Form) templ.Component { return views.SignIn(f, p.Passkeys.NewChallenge()) }
-	return v.edit(editor{values: fields("next", v.QueryParam("next"), "unsaved", v.QueryParam("unsaved")), view: view, save: func(in *typed) (err error) {
+	return v.edit(editor{values: formValues("next", v.QueryParam("next"), "unsaved", v.QueryParam("unsaved")), view: view, save: func(in *Input) (err error) {
 		var session account.SessionToken
 		if in.Has(views.PasskeyField) {
 			session, err = p.Passkeys.SignInAgain(v.ctx(), v.Jar.Session(), in.Get(views.PasskeyField), v.RealIP())
@@ -31,8 +31,8 @@ func (p AccountPages) SignIn(v Visit) error {
 
 // ResetPassword mails someone a link to choose a new password.
 func (p AccountPages) ResetPassword(v Visit) error {
-	return v.edit(editor{view: func(f views.Form) templ.Component { return views.ResetPassword(f, false) }, save: func(in *typed) error {
-		email := read(in, "email", domain.ParseEmail)
+	return v.edit(editor{view: func(f views.Form) templ.Component { return views.ResetPassword(f, false) }, save: func(in *Input) error {
+		email := readField(in, "email", domain.ParseEmail)
 		settings, err := p.Accounts.Settings(v.ctx())
 		if err := cmp.Or(in.err, err); err != nil {
 			return err
@@ -58,7 +58,7 @@ func enter(v Visit, session account.SessionToken, next string) error {
 	if !ownPath.MatchString(next) {
 		next = "/approvals"
 	}
-	return v.goTo(next)
+	return v.redirect(next)
 }
 
 // Welcome is the page behind a one-time link. Opening it changes nothing, since mail scanners open links too.
@@ -87,7 +87,7 @@ func (p AccountPages) Welcome(v Visit) error {
 	return v.edit(editor{
 		values: values,
 		view:   func(f views.Form) templ.Component { return signers.Welcome(link, f) },
-		save: func(in *typed) error {
+		save: func(in *Input) error {
 			session, err := p.Accounts.UseLink(v.ctx(), token, account.Welcome{
 				Email: in.Get("email"), Name: in.Get("name"), Password: in.Get("password"), Address: v.RealIP(),
 			})
@@ -116,7 +116,7 @@ func (p AccountPages) Account(v Visit) error {
 	if err != nil {
 		return err
 	}
-	return v.edit(editor{view: func(f views.Form) templ.Component { return signers.Account(f, keyring) }, save: func(in *typed) error {
+	return v.edit(editor{view: func(f views.Form) templ.Component { return signers.Account(f, keyring) }, save: func(in *Input) error {
 		session, err := p.Accounts.ChangePassword(v.ctx(), v.actor(), in.Get("old"), in.Get("password"))
 		if err != nil {
 			return err
@@ -127,7 +127,7 @@ func (p AccountPages) Account(v Visit) error {
 		if err := p.endSigners(v, v.Person.Email, in); err != nil {
 			return err
 		}
-		return v.done(views.Saved, "/account")
+		return v.goToDone(views.Saved, "/account")
 	}})
 }
 

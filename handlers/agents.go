@@ -29,45 +29,45 @@ func blankAgent(name domain.AgentName) domain.Agent {
 
 // NewAgent makes one.
 func (p AgentsPages) NewAgent(v Visit) error {
-	return v.edit(editor{values: fields("level", string(domain.LevelAssist)), view: views.NewAgent, save: func(in *typed) error {
-		agent := blankAgent(read(in, "name", workspace.ParseName[domain.AgentName]))
-		agent.Description, agent.Level = in.text("description", 500), read(in, "level", domain.ParseLevel)
+	return v.edit(editor{values: formValues("level", string(domain.LevelAssist)), view: views.NewAgent, save: func(in *Input) error {
+		agent := blankAgent(readField(in, "name", workspace.ParseName[domain.AgentName]))
+		agent.Description, agent.Level = in.text("description", 500), readField(in, "level", domain.ParseLevel)
 		return p.saveAgent(v, in, agent, "/agent/skills")
 	}})
 }
 
-func (p AgentsPages) saveAgent(v Visit, in *typed, agent domain.Agent, tab string) error {
+func (p AgentsPages) saveAgent(v Visit, in *Input, agent domain.Agent, tab string) error {
 	if in.err != nil {
 		return in.err
 	}
 	if err := p.Workspace.SaveAgent(v.ctx(), v.actor(), in.seen(), agent); err != nil {
 		return err
 	}
-	return v.done(views.Saved, views.About(tab, agent.Name))
+	return v.goToDone(views.Saved, views.About(tab, agent.Name))
 }
 
-func openedAgent(v Visit) (domain.Agent, workspace.Mark, error) {
+func openedAgent(v Visit) (domain.Agent, workspace.ETag, error) {
 	name := domain.AgentName(v.QueryParam("name"))
 	return opened(v, domain.NounAgent, v.Workspace.Agents, name, blankAgent(name))
 }
 
 // Agent is the Configure tab.
 func (p AgentsPages) Agent(v Visit) error {
-	agent, mark, err := openedAgent(v)
+	agent, etag, err := openedAgent(v)
 	if err != nil {
 		return err
 	}
 	view := func(f views.Form) templ.Component { return views.Agent(agent, f) }
-	return v.edit(editor{values: agentFields(agent), mark: mark, view: view, save: func(in *typed) error {
+	return v.edit(editor{values: agentFields(agent), etag: etag, view: view, save: func(in *Input) error {
 		return p.saveAgent(v, in, readAgent(in, agent), "/agent")
 	}})
 }
 
 func agentFields(a domain.Agent) url.Values {
-	values := fields("description", a.Description, "emoji", a.Emoji, "colour", string(cmp.Or(a.Colour, domain.Colours()[0])), "level", string(a.Level),
-		"paused", switched(a.Paused), "open_to_keys", switched(a.OpenToKeys), "asks_in_terminal", switched(a.AsksInTerminal),
+	values := formValues("description", a.Description, "emoji", a.Emoji, "colour", string(cmp.Or(a.Colour, domain.Colours()[0])), "level", string(a.Level),
+		"paused", checkbox(a.Paused), "open_to_keys", checkbox(a.OpenToKeys), "asks_in_terminal", checkbox(a.AsksInTerminal),
 		"connection", string(a.Connection), "model", a.Model, "instructions", a.Instructions,
-		"chat", switched(a.InChat), "memory", switched(a.Memory), "task_work", switched(a.TaskWork), "carries_on", cmp.Or(switched(a.CarriesOn), "no"),
+		"chat", checkbox(a.InChat), "memory", checkbox(a.Memory), "task_work", checkbox(a.TaskWork), "carries_on", cmp.Or(checkbox(a.CarriesOn), "no"),
 		"max_steps", strconv.Itoa(a.MaxSteps), "max_tokens", strconv.Itoa(a.MaxTokens))
 	if a.MaxOutputTokens > 0 {
 		values.Set("max_output_tokens", strconv.Itoa(a.MaxOutputTokens))
@@ -76,9 +76,9 @@ func agentFields(a domain.Agent) url.Values {
 	return values
 }
 
-func readAgent(in *typed, a domain.Agent) domain.Agent {
-	a.Description, a.Level = in.text("description", 500), read(in, "level", domain.ParseLevel)
-	a.Emoji, a.Colour = readIfGiven(in, "emoji", workspace.ParseEmoji), read(in, "colour", domain.ParseColour)
+func readAgent(in *Input, a domain.Agent) domain.Agent {
+	a.Description, a.Level = in.text("description", 500), readField(in, "level", domain.ParseLevel)
+	a.Emoji, a.Colour = readIfGiven(in, "emoji", workspace.ParseEmoji), readField(in, "colour", domain.ParseColour)
 	a.Modules, a.Forbidden = readAll(in, "modules", workspace.ParseModuleName), readAll(in, "forbidden", domain.ParseToolName)
 	a.Paused, a.OpenToKeys, a.AsksInTerminal = in.on("paused"), in.on("open_to_keys"), in.on("asks_in_terminal")
 	a.Connection, a.Model = domain.ModelName(in.Get("connection")), readIfGiven(in, "model", workspace.ParseName[string])
@@ -87,14 +87,14 @@ func readAgent(in *typed, a domain.Agent) domain.Agent {
 	}
 	a.Instructions, a.HandsTo = in.text("instructions", maxInstructions), readAll(in, "hands_to", workspace.ParseName[domain.AgentName])
 	a.InChat, a.Memory, a.TaskWork, a.CarriesOn = in.on("chat"), in.on("memory"), in.on("task_work"), in.on("carries_on")
-	a.MaxSteps, a.MaxTokens = read(in, "max_steps", workspace.ParseSteps), read(in, "max_tokens", workspace.ParseTokens)
+	a.MaxSteps, a.MaxTokens = readField(in, "max_steps", workspace.ParseSteps), readField(in, "max_tokens", workspace.ParseTokens)
 	a.MaxOutputTokens = readIfGiven(in, "max_output_tokens", workspace.ParseTokens)
 	return a
 }
 
 // AgentSkills is the Skills tab.
 func (p AgentsPages) AgentSkills(v Visit) error {
-	agent, mark, err := openedAgent(v)
+	agent, etag, err := openedAgent(v)
 	if err != nil {
 		return err
 	}
@@ -103,8 +103,8 @@ func (p AgentsPages) AgentSkills(v Visit) error {
 		values.Set("limit", "skills")
 	}
 	return v.edit(editor{
-		values: values, mark: mark, view: func(f views.Form) templ.Component { return views.AgentSkills(agent, f) },
-		save: func(in *typed) error {
+		values: values, etag: etag, view: func(f views.Form) templ.Component { return views.AgentSkills(agent, f) },
+		save: func(in *Input) error {
 			next := agent
 			next.LimitedToSkills, next.Skills = in.Get("limit") != "none", readAll(in, "skills", workspace.ParseName[domain.SkillName])
 			return p.saveAgent(v, in, next, "/agent/tools")

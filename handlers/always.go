@@ -35,16 +35,16 @@ func (p QueuePages) Always(v Visit) error {
 		return p.answered(v, card, off, "")
 	}
 	view := func(f views.Form) templ.Component {
-		return views.Always(views.Card{Card: card, Alone: true}, f, p.propose(v, card, &typed{Values: f.Values}))
+		return views.Always(views.Card{Card: card, Alone: true}, f, p.propose(v, card, &Input{Values: f.Values}))
 	}
-	return v.edit(editor{values: fields("when", v.QueryParam("when"), "scope", string(scope), "back", cameFrom(v)), view: view, save: func(in *typed) error {
+	return v.edit(editor{values: formValues("when", v.QueryParam("when"), "scope", string(scope), "back", cameFrom(v)), view: view, save: func(in *Input) error {
 		terms := readTerms(in)
 		switch {
 		case in.on(views.RedrawField):
 			return v.show(http.StatusOK, view(views.Form{Values: in.Values}))
 		case in.err != nil:
 			return in.err
-		case in.Get("shown") != markOfTerms(in):
+		case in.Get("shown") != etagOfTerms(in):
 			return domain.Errorf(domain.CodeChanged, "Nothing is signed yet. Read the rule that your choices make, and sign again.")
 		}
 		signed, err := p.Gate.Always(v.ctx(), v.actor(), card.ID, in.Get("digest"), terms)
@@ -58,11 +58,11 @@ func (p QueuePages) Always(v Visit) error {
 func whyNoAlways(card gate.Card, scope gate.Scope) *domain.Error {
 	switch {
 	case scope == gate.ForRun:
-		return card.ThisRunOff
-	case card.OnlyWhenOff == nil:
+		return card.WhyNoRunRule
+	case card.WhyNoOnlyWhen == nil:
 		return nil
 	default:
-		return card.AlwaysOff
+		return card.WhyNoAlways
 	}
 }
 
@@ -73,38 +73,38 @@ func (p QueuePages) afterAlways(v Visit, signed gate.Card, scope gate.Scope, bac
 		done = views.RuledForRun
 	}
 	if signed.Status != domain.StatusDone && !signed.CallerRun {
-		return v.done(done, signed.ID.Path())
+		return v.goToDone(done, signed.ID.Path())
 	}
 	switch covered, err := p.Queue.Covered(v.ctx(), v.actor(), signed.Tool); {
 	case err == nil && len(covered) > 0 && scope != gate.ForRun:
-		return v.done(views.Covers, "/batches/new?"+url.Values{"id": texts(covered)}.Encode())
+		return v.goToDone(views.Covers, "/batches/new?"+url.Values{"id": texts(covered)}.Encode())
 	case strings.HasPrefix(back, signed.ID.Path()+"?") && strings.Contains(back, "in=queue"):
-		return v.goTo(strings.Replace(back, "?", "/next?", 1))
+		return v.redirect(strings.Replace(back, "?", "/next?", 1))
 	case ownPath.MatchString(back):
-		return v.done(done, back)
+		return v.goToDone(done, back)
 	default:
-		return v.done(done, signed.ID.Path())
+		return v.goToDone(done, signed.ID.Path())
 	}
 }
 
-func readTerms(in *typed) gate.Terms {
+func readTerms(in *Input) gate.Terms {
 	if in.Has("when") && !in.Has("only") && !in.Has("wider") {
 		in.fail("only", errors.New("tick at least one value that the rule is limited to"))
 	}
-	return gate.Terms{Only: in.Values["only"], Wider: in.Values["wider"], Expires: in.expiry(), Scope: read(in, "scope", gate.ParseScope)}
+	return gate.Terms{Only: in.Values["only"], Wider: in.Values["wider"], Expires: in.expiry(), Scope: readField(in, "scope", gate.ParseScope)}
 }
 
-func markOfTerms(in *typed) string {
-	return string(workspace.MarkOf([][]string{in.Values["only"], in.Values["wider"], {in.Get("expires"), in.Get("expires_at"), in.Get("scope")}}))
+func etagOfTerms(in *Input) string {
+	return string(workspace.ETagOf([][]string{in.Values["only"], in.Values["wider"], {in.Get("expires"), in.Get("expires_at"), in.Get("scope")}}))
 }
 
-func (p QueuePages) propose(v Visit, card gate.Card, in *typed) views.Proposal {
+func (p QueuePages) propose(v Visit, card gate.Card, in *Input) views.Proposal {
 	terms := readTerms(in)
 	rules, err := p.Gate.RulesFor(v.ctx(), v.actor(), card, terms)
 	if err = cmp.Or(in.err, err); err != nil {
 		return views.Proposal{Off: problem.Shown(v.ctx(), err).Message}
 	}
-	proposal := views.Proposal{Rule: rules[0], More: rules[1:], ForRun: terms.Scope == gate.ForRun, Terms: markOfTerms(in)}
+	proposal := views.Proposal{Rule: rules[0], More: rules[1:], ForRun: terms.Scope == gate.ForRun, Terms: etagOfTerms(in)}
 	if proposal.ForRun {
 		return proposal
 	}

@@ -28,9 +28,9 @@ var (
 
 // readFilters reads those in the address into a list's query, and gives them back as a form.
 func readFilters(v Visit, query gate.Query) (gate.Query, views.Form, error) {
-	in := &typed{Values: url.Values{}}
+	in := &Input{Values: url.Values{}}
 	for _, name := range []string{"q", "agent", "module", "tool", "class", "money", "for", "signable", "status", "by", "from", "to"} {
-		maps.Copy(in.Values, fields(name, strings.TrimSpace(v.QueryParam(name))))
+		maps.Copy(in.Values, formValues(name, strings.TrimSpace(v.QueryParam(name))))
 	}
 	query.Match = gate.Match{
 		Words: searchTerms(in.text("q", 500)), Agent: domain.AgentName(in.Get("agent")), Module: domain.ModuleName(in.Get("module")),

@@ -27,11 +27,11 @@ func (p ModulesPages) Attach(v Visit) error {
 	var found views.Found
 	view := func(f views.Form) templ.Component { return found.Attach(f, tested) }
 	// After a sign-in, the address says to which server.
-	values := fields("header", usualHeader, "tested", v.QueryParam("url"))
+	values := formValues("header", usualHeader, "tested", v.QueryParam("url"))
 	for _, name := range []string{"name", "url", "grant", "client_id", "sealed_client", "scopes"} {
-		maps.Copy(values, fields(name, v.QueryParam(name)))
+		maps.Copy(values, formValues(name, v.QueryParam(name)))
 	}
-	return v.edit(editor{values: values, view: view, save: func(in *typed) error {
+	return v.edit(editor{values: values, view: view, save: func(in *Input) error {
 		// The header travels sealed between the steps, so that it is typed once and never shown.
 		before := domain.Endpoint{URL: in.Get("tested"), Headers: secret.Sealed(in.Get("sealed")), Grant: domain.GrantID(domain.Storable(in.Get("grant")))}
 		before.OAuth = domain.OAuthClient{ID: in.text("client_id", 500), Secret: secret.Sealed(domain.Storable(in.Get("sealed_client")))}
@@ -45,7 +45,7 @@ func (p ModulesPages) Attach(v Visit) error {
 				"sealed_client": {string(endpoint.OAuth.Secret)}, "client_secret": nil,
 			})
 		}
-		module := domain.NewModule(read(in, "name", workspace.ParseModuleName))
+		module := domain.NewModule(readField(in, "name", workspace.ParseModuleName))
 		in.fail("name", workspace.CheckFree(domain.NounModule, v.Workspace.Modules, module.Name))
 		endpoint.Typed = true
 		if module.Endpoint = endpoint; in.err != nil {
@@ -80,7 +80,7 @@ func guessed(offered map[domain.ToolName]domain.Definition) (tools []domain.Tool
 	return tools
 }
 
-func readAnswer(in *typed, question string) (yes bool) {
+func readAnswer(in *Input, question string) (yes bool) {
 	if !in.on(question) && in.Get(question) != "no" {
 		in.fail(question, errors.New("this question needs an answer"))
 	}
@@ -88,10 +88,10 @@ func readAnswer(in *typed, question string) (yes bool) {
 }
 
 // readEndpoint keeps the secrets that there were, unless they would go to another server.
-func (p ModulesPages) readEndpoint(v Visit, in *typed, before domain.Endpoint) domain.Endpoint {
+func (p ModulesPages) readEndpoint(v Visit, in *Input, before domain.Endpoint) domain.Endpoint {
 	endpoint := before
 	if !workspace.HasVariables(before.URL) || strings.TrimSpace(in.Get("url")) != before.URL {
-		endpoint.URL = read(in, "url", workspace.ParseURL)
+		endpoint.URL = readField(in, "url", workspace.ParseURL)
 	}
 	if origin := originOf(endpoint.URL); origin == v.Site.PublicURL || origin != "" && origin == v.Site.PasskeyOrigin {
 		in.fail("url", errors.New("that is Countersign's own address, which is for agents to connect to"))
@@ -106,7 +106,7 @@ func (p ModulesPages) readEndpoint(v Visit, in *typed, before domain.Endpoint) d
 }
 
 // readHeaders changes only those that the form names.
-func (p ModulesPages) readHeaders(in *typed, headers secret.Sealed, moved bool) secret.Sealed {
+func (p ModulesPages) readHeaders(in *Input, headers secret.Sealed, moved bool) secret.Sealed {
 	if in.on("no_header") {
 		headers = ""
 	}
@@ -116,7 +116,7 @@ func (p ModulesPages) readHeaders(in *typed, headers secret.Sealed, moved bool) 
 	untouched := headers
 	if value := in.Get("secret"); strings.TrimSpace(value) != "" {
 		untouched, _ = p.Workspace.WithHeader(headers, in.Get("header"), "")
-		headers = read(in, "header", func(name string) (secret.Sealed, error) { return p.Workspace.WithHeader(headers, name, value) })
+		headers = readField(in, "header", func(name string) (secret.Sealed, error) { return p.Workspace.WithHeader(headers, name, value) })
 	}
 	if untouched != "" && moved {
 		in.fail("secret", fmt.Errorf("that URL is another server's, so give the header's value again, or remove it: %s", strings.Join(p.Workspace.HeaderNames(untouched), ", ")))
@@ -124,7 +124,7 @@ func (p ModulesPages) readHeaders(in *typed, headers secret.Sealed, moved bool) 
 	return headers
 }
 
-func (p ModulesPages) readOAuthClient(in *typed, before domain.OAuthClient, moved bool) domain.OAuthClient {
+func (p ModulesPages) readOAuthClient(in *Input, before domain.OAuthClient, moved bool) domain.OAuthClient {
 	client := domain.OAuthClient{ID: in.text("client_id", 500), Scopes: file.ParseScopes(in.text("scopes", 2000))}
 	switch typed := in.text("client_secret", 2000); {
 	case typed != "" && client.ID == "":

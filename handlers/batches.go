@@ -18,7 +18,7 @@ func (p QueuePages) Confirm(v Visit) error {
 	for _, id := range v.QueryParams()["id"] {
 		items = append(items, gate.Item{ID: domain.RequestID(id)})
 	}
-	return p.showSelection(v, http.StatusOK, items, views.Form{Values: fields("to", v.QueryParam("to"))})
+	return p.showSelection(v, http.StatusOK, items, views.Form{Values: formValues("to", v.QueryParam("to"))})
 }
 
 func (p QueuePages) showSelection(v Visit, status int, items []gate.Item, form views.Form) (err error) {
@@ -35,7 +35,7 @@ func (p QueuePages) showSelection(v Visit, status int, items []gate.Item, form v
 	}
 	selection.Cards = slices.DeleteFunc(cards, func(card gate.Card) bool {
 		if selection.Refusing {
-			return card.RefuseOff != nil
+			return card.WhyCannotRefuse != nil
 		}
 		return !card.FitsABatch() || card.IsSomeoneElses()
 	})
@@ -73,7 +73,7 @@ func (p QueuePages) StartBatch(v Visit) (err error) {
 		form.Failed = *domain.Coded(err)
 		return p.showSelection(v, problem.Of(v, err).Status, items, form)
 	}
-	return v.goTo("/batches/" + string(id))
+	return v.redirect("/batches/" + string(id))
 }
 
 // Batch shows how far one has come.

@@ -24,7 +24,7 @@ func (p BriefingPages) Briefing(v Visit) error {
 	}
 	return v.edit(editor{
 		view: func(f views.Form) templ.Component { return views.Briefing(day, f) },
-		save: func(in *typed) error { return p.quickAdd(v, strings.TrimSpace(in.Get("title"))) },
+		save: func(in *Input) error { return p.quickAdd(v, strings.TrimSpace(in.Get("title"))) },
 	})
 }
 
@@ -67,9 +67,9 @@ func (p BriefingPages) quickAdd(v Visit, title string) error {
 	case err != nil:
 		return domain.InField("title", err)
 	case ruled.Effect == domain.Ask:
-		return v.done(views.Asked, ruled.Request.Path())
+		return v.goToDone(views.Asked, ruled.Request.Path())
 	case result.Status == domain.StatusDone:
-		return v.done(views.Saved, "/tasks")
+		return v.goToDone(views.Saved, "/tasks")
 	default:
 		return domain.InField("title", domain.Errorf(domain.CodeForbidden, "%s", result.Text))
 	}

@@ -35,7 +35,7 @@ func (p SettingsPages) channelSaved(v Visit, channel domain.Channel, err error) 
 	if err != nil {
 		return err
 	}
-	return v.done(views.Saved, channelSettingsPath)
+	return v.goToDone(views.Saved, channelSettingsPath)
 }
 
 // RetryChannel has what failed on a channel tried again now.
@@ -47,7 +47,7 @@ func (p SettingsPages) RetryChannel(v Visit) error {
 	if err != nil {
 		return err
 	}
-	return v.goTo(channelSettingsPath)
+	return v.redirect(channelSettingsPath)
 }
 
 // ChatSettings is the page that saves a chat's tokens, once they have been tested.
@@ -55,10 +55,10 @@ func (p SettingsPages) ChatSettings(chat domain.Chat) func(Visit) error {
 	program := p.Notices.Chats[chat.Channel]
 	view := func(f views.Form) templ.Component { return views.ChatSettings(chat, program.Guide(), f) }
 	return func(v Visit) error {
-		return v.edit(editor{view: view, save: func(in *typed) error {
+		return v.edit(editor{view: view, save: func(in *Input) error {
 			tokens := map[string]string{}
 			for _, token := range chat.Tokens {
-				tokens[token.Name] = read(in, token.Name, token.Parse)
+				tokens[token.Name] = readField(in, token.Name, token.Parse)
 			}
 			if in.err != nil {
 				return in.err
@@ -74,13 +74,13 @@ func (p SettingsPages) ChatSettings(chat domain.Chat) func(Visit) error {
 // MailSettings saves the mail server once it has taken a mail to the visitor.
 func (p SettingsPages) MailSettings(v Visit) error {
 	stored := v.Workspace.Settings.Mail
-	values := fields("host", stored.Host, "tls", string(stored.TLS), "from", stored.From, "username", stored.Username)
+	values := formValues("host", stored.Host, "tls", string(stored.TLS), "from", stored.From, "username", stored.Username)
 	if stored.Port != 0 {
 		values.Set("port", strconv.Itoa(stored.Port))
 	}
-	return v.edit(editor{values: values, mark: workspace.MarkOf(stored), view: views.MailSettings, save: func(in *typed) error {
+	return v.edit(editor{values: values, etag: workspace.ETagOf(stored), view: views.MailSettings, save: func(in *Input) error {
 		server := p.typedMailServer(in, stored)
-		if in.err = cmp.Or(in.err, in.unchanged(workspace.MarkOf(stored))); in.err == nil {
+		if in.err = cmp.Or(in.err, in.unchanged(workspace.ETagOf(stored))); in.err == nil {
 			in.fail("host", p.Mail.Test(v.ctx(), server, v.Person.Email))
 		}
 		if in.err != nil {
@@ -90,10 +90,10 @@ func (p SettingsPages) MailSettings(v Visit) error {
 	}})
 }
 
-func (p SettingsPages) typedMailServer(in *typed, stored domain.MailServer) domain.MailServer {
+func (p SettingsPages) typedMailServer(in *Input, stored domain.MailServer) domain.MailServer {
 	server := workspace.WithMailDefaults(domain.MailServer{
-		Host: read(in, "host", workspace.ParseMailHost), Port: readIfGiven(in, "port", workspace.ParsePort), TLS: readIfGiven(in, "tls", domain.ParseMailTLS),
-		From: read(in, "from", workspace.ParseSender), Username: readIfGiven(in, "username", workspace.ParseName[string]),
+		Host: readField(in, "host", workspace.ParseMailHost), Port: readIfGiven(in, "port", workspace.ParsePort), TLS: readIfGiven(in, "tls", domain.ParseMailTLS),
+		From: readField(in, "from", workspace.ParseSender), Username: readIfGiven(in, "username", workspace.ParseName[string]),
 		Password: p.Workspace.SealSecret(in.Get("secret")),
 	})
 	server.Typed = stored.Typed || server.Host != stored.Host || server.Port != stored.Port

@@ -20,13 +20,13 @@ func (p PeoplePages) Connect(v Visit) error {
 		return err
 	}
 	view := func(f views.Form) templ.Component { return views.Connect(connection, f) }
-	return v.edit(editor{values: fields("level", string(domain.LevelSemi)), view: view, save: func(in *typed) error {
+	return v.edit(editor{values: formValues("level", string(domain.LevelSemi)), view: view, save: func(in *Input) error {
 		if connection.Level = readIfGiven(in, "level", domain.ParseLevel); in.err != nil {
 			return in.err
 		}
 		if _, err := p.Workspace.Connect(v.ctx(), v.actor(), connection); err != nil {
 			return err
 		}
-		return v.done(views.Connected, "/keys")
+		return v.goToDone(views.Connected, "/keys")
 	}})
 }

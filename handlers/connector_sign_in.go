@@ -35,7 +35,7 @@ func (p ModulesPages) beginSignIn(v Visit, module domain.Module) error {
 
 // OwnSignIns is where a person gives connectors their own credentials, and takes them back.
 func (p ModulesPages) OwnSignIns(v Visit) error {
-	return v.edit(editor{view: views.OwnSignIns, save: func(in *typed) (err error) {
+	return v.edit(editor{view: views.OwnSignIns, save: func(in *Input) (err error) {
 		module := v.Workspace.Modules[domain.ModuleName(in.Get("module"))]
 		switch err = workspace.MaySignIn(v.Person, module); {
 		case err != nil:
@@ -48,18 +48,18 @@ func (p ModulesPages) OwnSignIns(v Visit) error {
 			if err != nil {
 				return err
 			}
-			keepForCallback(v, ownMark(v)+kept)
+			keepForCallback(v, ownPrefix(v)+kept)
 			return v.show(http.StatusOK, views.LeavingForOwnSignIn(address, originOf(address)))
 		}
 		if err != nil {
 			return err
 		}
-		return v.done(views.Saved, domain.SignInsPath)
+		return v.goToDone(views.Saved, domain.SignInsPath)
 	}})
 }
 
-// ownMark starts the cookie of a sign-in that is the visitor's own, so that nobody else who uses the browser can finish it.
-func ownMark(v Visit) string { return secret.Hash(string(v.Person.Email)) + "." }
+// ownPrefix starts the cookie of a sign-in that is the visitor's own, so that nobody else who uses the browser can finish it.
+func ownPrefix(v Visit) string { return secret.Hash(string(v.Person.Email)) + "." }
 
 func keepForCallback(v Visit, kept string) {
 	v.SetCookie(&http.Cookie{
@@ -73,7 +73,7 @@ func (p ModulesPages) SignedInToModule(v Visit) error {
 	if cookie, err := v.Cookie(signInCookie); err == nil {
 		kept = cookie.Value
 	}
-	kept, own := strings.CutPrefix(kept, ownMark(v))
+	kept, own := strings.CutPrefix(kept, ownPrefix(v))
 	if err := v.Person.May(domain.RightToModules); err != nil && !own {
 		return err
 	}
@@ -86,17 +86,17 @@ func (p ModulesPages) SignedInToModule(v Visit) error {
 		if err := p.Workspace.SignInWithGrant(v.ctx(), v.actor(), signedIn.Name, signedIn.URL, signedIn.Grant); err != nil {
 			return err
 		}
-		return v.done(views.Saved, domain.SignInsPath)
+		return v.goToDone(views.Saved, domain.SignInsPath)
 	}
 	module, client := v.Workspace.Modules[signedIn.Name], signedIn.OAuth
 	if module.URL != signedIn.URL {
-		return v.goTo("/modules/attach?" + fields("name", string(signedIn.Name), "url", signedIn.URL, "grant", string(signedIn.Grant),
+		return v.redirect("/modules/attach?" + formValues("name", string(signedIn.Name), "url", signedIn.URL, "grant", string(signedIn.Grant),
 			"client_id", client.ID, "sealed_client", string(client.Secret), "scopes", client.Scopes).Encode())
 	}
-	seen := workspace.MarkOf(module)
+	seen := workspace.ETagOf(module)
 	module.Grant = signedIn.Grant
 	if err := p.Workspace.SaveModule(v.ctx(), v.actor(), seen, module, nil); err != nil {
 		return err
 	}
-	return v.done(views.Saved, views.About("/module", module.Name))
+	return v.goToDone(views.Saved, views.About("/module", module.Name))
 }

@@ -20,9 +20,9 @@ import (
 // editor is a page with a form, which is sent back to the same address.
 type editor struct {
 	values url.Values     // as stored
-	mark   workspace.Mark // of what they come from
+	etag   workspace.ETag // of what they come from
 	view   func(views.Form) templ.Component
-	save   func(in *typed) error // it answers the browser itself, unless it fails
+	save   func(in *Input) error // it answers the browser itself, unless it fails
 }
 
 // edit shows the form, or saves it. If that fails it shows the form as it was typed, and why.
@@ -30,7 +30,7 @@ func (v Visit) edit(e editor) error {
 	if !v.posted() {
 		return v.showStored(e)
 	}
-	in := &typed{Values: v.Request().PostForm}
+	in := &Input{Values: v.Request().PostForm}
 	if in.on(views.ReopenField) {
 		return v.show(http.StatusOK, e.view(views.Form{Values: in.Values}))
 	}
@@ -54,15 +54,15 @@ func (v Visit) showStored(e editor) error {
 
 // origin is what a form carries of the thing that it was filled in from: a mark of the whole, and of each field's items.
 func (e editor) origin() url.Values {
-	if e.mark == workspace.AsNew {
+	if e.etag == workspace.AsNew {
 		return url.Values{views.SeenField: nil, views.WasField: nil}
 	}
-	return fields(views.SeenField, string(e.mark), views.WasField, merge.Remember(e.values))
+	return formValues(views.SeenField, string(e.etag), views.WasField, merge.Remember(e.values))
 }
 
 // mergeInto brings someone else's changes into a form that could not be saved because of them.
 func (e editor) mergeInto(form *views.Form) {
-	if was := form.Get(views.WasField); was != "" && e.mark != workspace.AsNew {
+	if was := form.Get(views.WasField); was != "" && e.etag != workspace.AsNew {
 		form.Failed.Message += " Their changes are now in the form, with yours."
 		for _, clash := range merge.Forms(was, e.values, form.Values, merge.Lists{Ticks: form.Values[views.TicksField], Lines: form.Values[views.LinesField]}) {
 			shown := views.Clash{Field: strings.ReplaceAll(clash.Field, "_", " "), Theirs: clash.Theirs, Yours: clash.Mine}
@@ -81,8 +81,8 @@ func (e editor) mergeInto(form *views.Form) {
 }
 
 // unchanged is for a thing whose service does not look at marks.
-func (in *typed) unchanged(mark workspace.Mark) error {
-	if in.Has(views.SeenField) && in.seen() != mark {
+func (in *Input) unchanged(etag workspace.ETag) error {
+	if in.Has(views.SeenField) && in.seen() != etag {
 		return workspace.ErrChanged
 	}
 	return nil
@@ -90,11 +90,11 @@ func (in *typed) unchanged(mark workspace.Mark) error {
 
 // opened finds the thing that a form is for. If it was removed while the form was open, it
 // gives the blank instead, so that saving can say so and keep what was typed.
-func opened[Name ~string, T any](v Visit, noun domain.Noun, all map[Name]T, name Name, blank T) (T, workspace.Mark, error) {
+func opened[Name ~string, T any](v Visit, noun domain.Noun, all map[Name]T, name Name, blank T) (T, workspace.ETag, error) {
 	thing, err := workspace.Find(noun, all, name)
 	switch {
 	case err == nil:
-		return thing, workspace.MarkOf(thing), nil
+		return thing, workspace.ETagOf(thing), nil
 	case v.posted():
 		_, err = workspace.ParseName[Name](string(name))
 	}
@@ -103,10 +103,10 @@ func opened[Name ~string, T any](v Visit, noun domain.Noun, all map[Name]T, name
 
 // confirm does something once the question has been answered, and goes back to its section.
 func (v Visit) confirm(question views.Question, do func() error) error {
-	return v.edit(editor{view: func(f views.Form) templ.Component { return views.Confirm(question, f) }, save: func(*typed) error {
+	return v.edit(editor{view: func(f views.Form) templ.Component { return views.Confirm(question, f) }, save: func(*Input) error {
 		if err := do(); err != nil {
 			return err
 		}
-		return v.done(views.Removed, question.Section)
+		return v.goToDone(views.Removed, question.Section)
 	}})
 }

@@ -12,42 +12,42 @@ import (
 	"github.com/countersign/countersign/views"
 )
 
-// typed reads the fields of a form, and keeps the first thing that is wrong with them.
-type typed struct {
+// Input reads the fields of a form, and keeps the first thing that is wrong with them.
+type Input struct {
 	url.Values
 	err error
 }
 
-func (in *typed) fail(field string, err error) {
+func (in *Input) fail(field string, err error) {
 	if err != nil && in.err == nil {
 		in.err = domain.InField(field, domain.Errorf(domain.CodeInvalid, "%v", err))
 	}
 }
 
-func read[T any](in *typed, field string, parse func(string) (T, error)) T {
+func readField[T any](in *Input, field string, parse func(string) (T, error)) T {
 	value, err := parse(in.Get(field))
 	in.fail(field, err)
 	return value
 }
 
 // readIfGiven takes an empty field for the zero value.
-func readIfGiven[T any](in *typed, field string, parse func(string) (T, error)) (value T) {
+func readIfGiven[T any](in *Input, field string, parse func(string) (T, error)) (value T) {
 	if strings.TrimSpace(in.Get(field)) == "" {
 		return value
 	}
-	return read(in, field, parse)
+	return readField(in, field, parse)
 }
 
-func readAll[T any](in *typed, field string, parse func(string) (T, error)) []T {
+func readAll[T any](in *Input, field string, parse func(string) (T, error)) []T {
 	return readEach(in, field, in.Values[field], parse)
 }
 
 // readWords reads a list that was typed with spaces, commas or line breaks between its items.
-func readWords[T any](in *typed, field string, parse func(string) (T, error)) []T {
+func readWords[T any](in *Input, field string, parse func(string) (T, error)) []T {
 	return readEach(in, field, strings.Fields(strings.ReplaceAll(in.Get(field), ",", " ")), parse)
 }
 
-func readEach[T any](in *typed, field string, texts []string, parse func(string) (T, error)) (values []T) {
+func readEach[T any](in *Input, field string, texts []string, parse func(string) (T, error)) (values []T) {
 	for _, text := range texts {
 		value, err := parse(text)
 		in.fail(field, err)
@@ -56,14 +56,14 @@ func readEach[T any](in *typed, field string, texts []string, parse func(string)
 	return values
 }
 
-func (in *typed) text(field string, maxCharacters int) string {
+func (in *Input) text(field string, maxCharacters int) string {
 	text := strings.TrimSpace(strings.ReplaceAll(in.Get(field), "\r\n", "\n"))
 	in.fail(field, domain.CheckText("text", text, maxCharacters))
 	return text
 }
 
 // lines reads a list with one item on each line. Left as it was shown, it is the stored one, whose items may hold anything.
-func (in *typed) lines(field string, stored []string) (items []string) {
+func (in *Input) lines(field string, stored []string) (items []string) {
 	text := in.text(field, 100_000)
 	if text == strings.TrimSpace(strings.Join(stored, "\n")) {
 		return stored
@@ -76,18 +76,18 @@ func (in *typed) lines(field string, stored []string) (items []string) {
 	return items
 }
 
-func (in *typed) on(field string) bool { return in.Get(field) == views.On }
+func (in *Input) on(field string) bool { return in.Get(field) == views.On }
 
-func (in *typed) seen() workspace.Mark { return workspace.Mark(in.Get(views.SeenField)) }
+func (in *Input) seen() workspace.ETag { return workspace.ETag(in.Get(views.SeenField)) }
 
 // time reads a date or a time in the zone that its form was shown in.
-func (in *typed) time(field string) time.Time {
-	zone := read(in, "zone", domain.ParseZone)
+func (in *Input) time(field string) time.Time {
+	zone := readField(in, "zone", domain.ParseZone)
 	return readIfGiven(in, field, func(text string) (time.Time, error) { return domain.ParseTime(text, zone) })
 }
 
 // expiry is zero for never.
-func (in *typed) expiry() time.Time {
+func (in *Input) expiry() time.Time {
 	switch in.Get("expires") {
 	case "":
 		return time.Time{}
@@ -97,12 +97,12 @@ func (in *typed) expiry() time.Time {
 		}
 		return in.time("expires_at")
 	default:
-		return time.Now().Add(time.Duration(read(in, "expires", workspace.ParseTTL))).UTC().Truncate(time.Second)
+		return time.Now().Add(time.Duration(readField(in, "expires", workspace.ParseTTL))).UTC().Truncate(time.Second)
 	}
 }
 
-// fields builds a form's values from pairs of names and values. Empty values are left out.
-func fields(pairs ...string) url.Values {
+// formValues builds a form's values from pairs of names and values. Empty values are left out.
+func formValues(pairs ...string) url.Values {
 	values := url.Values{}
 	for pair := range slices.Chunk(pairs, 2) {
 		if pair[1] != "" {
@@ -119,7 +119,7 @@ func texts[T ~string](list []T) (all []string) {
 	return all
 }
 
-func switched(on bool) string {
+func checkbox(on bool) string {
 	if on {
 		return views.On
 	}
@@ -127,7 +127,7 @@ func switched(on bool) string {
 }
 
 // days reads a span of whole days, the last one included.
-func (in *typed) days(first, last string) (from, before time.Time) {
+func (in *Input) days(first, last string) (from, before time.Time) {
 	from, before = in.time(first), in.time(last)
 	if before.IsZero() {
 		return from, before
@@ -135,7 +135,7 @@ func (in *typed) days(first, last string) (from, before time.Time) {
 	if before.Before(from) {
 		in.fail(last, errors.New("the last day is before the first"))
 	}
-	return from, before.In(read(in, "zone", domain.ParseZone)).AddDate(0, 0, 1)
+	return from, before.In(readField(in, "zone", domain.ParseZone)).AddDate(0, 0, 1)
 }
 
 // inField moves an error to the field that stands for another in a form.
@@ -159,7 +159,7 @@ func ownAsTyped(notOwn, signsOwn bool) string {
 	if signsOwn {
 		return views.Off
 	}
-	return switched(notOwn)
+	return checkbox(notOwn)
 }
 
 func originOf(link string) string {

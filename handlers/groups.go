@@ -20,24 +20,24 @@ func (p PeoplePages) NewGroup(v Visit) error { return p.editGroup(v, domain.Grou
 // Group changes one's members.
 func (p PeoplePages) Group(v Visit) error {
 	name := domain.GroupName(v.QueryParam("name"))
-	group, mark, err := opened(v, domain.NounGroup, v.Workspace.Groups, name, domain.Group{Name: name})
+	group, etag, err := opened(v, domain.NounGroup, v.Workspace.Groups, name, domain.Group{Name: name})
 	if err != nil {
 		return err
 	}
-	return p.editGroup(v, group, mark)
+	return p.editGroup(v, group, etag)
 }
 
-func (p PeoplePages) editGroup(v Visit, stored domain.Group, mark workspace.Mark) error {
+func (p PeoplePages) editGroup(v Visit, stored domain.Group, etag workspace.ETag) error {
 	view := func(f views.Form) templ.Component { return views.Group(stored, f) }
-	values := fields("from_sso", stored.FromSSO, "slack_channel", stored.SlackChannel)
+	values := formValues("from_sso", stored.FromSSO, "slack_channel", stored.SlackChannel)
 	values["members"] = texts(stored.Members)
-	return v.edit(editor{values: values, mark: mark, view: view, save: func(in *typed) error {
+	return v.edit(editor{values: values, etag: etag, view: view, save: func(in *Input) error {
 		group := domain.Group{
 			Name: stored.Name, Members: readAll(in, "members", domain.ParseEmail),
 			FromSSO: readIfGiven(in, "from_sso", workspace.ParseName[string]), SlackChannel: readIfGiven(in, "slack_channel", workspace.ParseSlackChannel),
 		}
 		if group.Name == "" {
-			group.Name = read(in, "name", workspace.ParseName[domain.GroupName])
+			group.Name = readField(in, "name", workspace.ParseName[domain.GroupName])
 		}
 		if in.err != nil {
 			return in.err
@@ -45,7 +45,7 @@ func (p PeoplePages) editGroup(v Visit, stored domain.Group, mark workspace.Mark
 		if err := p.Workspace.SaveGroup(v.ctx(), v.actor(), in.seen(), group); err != nil {
 			return err
 		}
-		return v.done(views.Saved, "/groups")
+		return v.goToDone(views.Saved, "/groups")
 	}})
 }
 
@@ -69,21 +69,21 @@ func (p PeoplePages) Away(v Visit) error {
 		back = views.About("/person", person.Email)
 	}
 	return v.edit(editor{
-		values: fields("from", string(person.Away.From), "to", string(person.Away.To), "cover", string(person.Away.Cover)),
-		mark:   workspace.MarkOf(person.Away),
+		values: formValues("from", string(person.Away.From), "to", string(person.Away.To), "cover", string(person.Away.Cover)),
+		etag:   workspace.ETagOf(person.Away),
 		view:   func(f views.Form) templ.Component { return views.Away(person, back, f) },
-		save: func(in *typed) error {
+		save: func(in *Input) error {
 			var away domain.Absence
 			if !in.on("end") {
-				away = domain.Absence{From: read(in, "from", domain.ParseDate), To: read(in, "to", domain.ParseDate), Cover: readIfGiven(in, "cover", domain.ParseEmail)}
+				away = domain.Absence{From: readField(in, "from", domain.ParseDate), To: readField(in, "to", domain.ParseDate), Cover: readIfGiven(in, "cover", domain.ParseEmail)}
 			}
-			if err := cmp.Or(in.err, in.unchanged(workspace.MarkOf(person.Away))); err != nil {
+			if err := cmp.Or(in.err, in.unchanged(workspace.ETagOf(person.Away))); err != nil {
 				return err
 			}
 			if err := p.Workspace.SetAway(v.ctx(), v.actor(), person.Email, away); err != nil {
 				return err
 			}
-			return v.done(views.Saved, back)
+			return v.goToDone(views.Saved, back)
 		},
 	})
 }
@@ -94,5 +94,5 @@ func (p PeoplePages) Vouch(v Visit) error {
 	if err := p.Workspace.Vouch(v.ctx(), v.actor(), person); err != nil {
 		return err
 	}
-	return v.done(views.Saved, views.About("/person", person))
+	return v.goToDone(views.Saved, views.About("/person", person))
 }

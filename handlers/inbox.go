@@ -68,7 +68,7 @@ func (p QueuePages) Next(v Visit) error {
 	if next, found := gate.NextAfter(done.Cards[0], waiting.Cards); found {
 		path = next.ID.Path()
 	}
-	return v.goTo(path + "?" + inboxOf(v).Query() + "&decided=" + string(done.Cards[0].ID))
+	return v.redirect(path + "?" + inboxOf(v).Query() + "&decided=" + string(done.Cards[0].ID))
 }
 
 // Timeline shows a key's named run.

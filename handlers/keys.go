@@ -30,12 +30,12 @@ func (p PeoplePages) Keys(v Visit) error {
 
 // NewKey makes a key and shows it, once.
 func (p PeoplePages) NewKey(v Visit) error {
-	return v.edit(editor{values: fields("use", views.AsAgent+v.QueryParam("name")), view: views.NewKey, save: func(in *typed) error {
-		key := domain.Key{Name: read(in, "name", workspace.ParseName[domain.KeyName]), Person: v.Person.Email, Kind: domain.KeyCalls}
+	return v.edit(editor{values: formValues("use", views.AsAgent+v.QueryParam("name")), view: views.NewKey, save: func(in *Input) error {
+		key := domain.Key{Name: readField(in, "name", workspace.ParseName[domain.KeyName]), Person: v.Person.Email, Kind: domain.KeyCalls}
 		if agent, bound := strings.CutPrefix(in.Get("use"), views.AsAgent); bound {
 			key.Agent = domain.AgentName(agent)
 		} else {
-			key.Kind = read(in, "use", domain.ParseKeyKind)
+			key.Kind = readField(in, "use", domain.ParseKeyKind)
 		}
 		if in.err != nil {
 			return in.err
@@ -66,12 +66,12 @@ func (p PeoplePages) ClearTaint(v Visit) error {
 	if err := p.Gate.ClearTaint(v.ctx(), v.actor(), domain.KeyName(v.QueryParam("name"))); err != nil {
 		return err
 	}
-	return v.done(views.Saved, "/keys")
+	return v.goToDone(views.Saved, "/keys")
 }
 
 // ConnectClaudeCode makes a key for the visitor's Claude Code, and shows what to paste.
 func (p PeoplePages) ConnectClaudeCode(v Visit) error {
-	return v.edit(editor{view: views.ConnectClaudeCode, save: func(*typed) error {
+	return v.edit(editor{view: views.ConnectClaudeCode, save: func(*Input) error {
 		token, err := p.Workspace.ConnectClaudeCode(v.ctx(), v.actor(), v.Person.Email)
 		if err != nil {
 			return err

@@ -31,32 +31,32 @@ func (p MoneyPages) NewMoneySigner(v Visit) error {
 // MoneySigner changes their limit.
 func (p MoneyPages) MoneySigner(v Visit) error {
 	who := domain.Who(v.QueryParam("name"))
-	signer, mark, err := opened(v, domain.NounMoneySigner, v.Workspace.MoneySigners, who, domain.MoneySigner{Who: who})
+	signer, etag, err := opened(v, domain.NounMoneySigner, v.Workspace.MoneySigners, who, domain.MoneySigner{Who: who})
 	if err != nil {
 		return err
 	}
-	return p.editMoneySigner(v, signer, mark)
+	return p.editMoneySigner(v, signer, etag)
 }
 
-func (p MoneyPages) editMoneySigner(v Visit, stored domain.MoneySigner, mark workspace.Mark) error {
+func (p MoneyPages) editMoneySigner(v Visit, stored domain.MoneySigner, etag workspace.ETag) error {
 	view := func(f views.Form) templ.Component { return views.MoneySigner(stored, f) }
 	upTo := workspace.LimitsAsTyped(stored.UpTo)
-	if upTo == "" && mark != workspace.AsNew {
+	if upTo == "" && etag != workspace.AsNew {
 		upTo = "any"
 	}
-	return v.edit(editor{values: fields("up_to", upTo), mark: mark, view: view, save: func(in *typed) error {
+	return v.edit(editor{values: formValues("up_to", upTo), etag: etag, view: view, save: func(in *Input) error {
 		signer := domain.MoneySigner{Who: stored.Who}
 		if signer.Who == "" {
-			signer.Who = read(in, "who", domain.ParseWho)
+			signer.Who = readField(in, "who", domain.ParseWho)
 		}
-		signer.UpTo = read(in, "up_to", workspace.ParseRight).UpTo
+		signer.UpTo = readField(in, "up_to", workspace.ParseRight).UpTo
 		if in.err != nil {
 			return in.err
 		}
 		if err := p.Workspace.SaveMoneySigner(v.ctx(), v.actor(), in.seen(), signer); err != nil {
 			return err
 		}
-		return v.done(views.Saved, limitsPage)
+		return v.goToDone(views.Saved, limitsPage)
 	}})
 }
 
@@ -75,21 +75,21 @@ func (p MoneyPages) NewCap(v Visit) error {
 // Cap changes one.
 func (p MoneyPages) Cap(v Visit) error {
 	name := domain.CapName(v.QueryParam("name"))
-	stored, mark, err := opened(v, domain.NounCap, v.Workspace.Caps, name, domain.Cap{Name: name})
+	stored, etag, err := opened(v, domain.NounCap, v.Workspace.Caps, name, domain.Cap{Name: name})
 	if err != nil {
 		return err
 	}
-	return p.editCap(v, stored, mark)
+	return p.editCap(v, stored, etag)
 }
 
-func (p MoneyPages) editCap(v Visit, stored domain.Cap, mark workspace.Mark) error {
-	values := fields("max", workspace.LimitsAsTyped(stored.Max), "per", string(stored.Per), "for", stored.For.String(), "each", switched(stored.Each != ""))
+func (p MoneyPages) editCap(v Visit, stored domain.Cap, etag workspace.ETag) error {
+	values := formValues("max", workspace.LimitsAsTyped(stored.Max), "per", string(stored.Per), "for", stored.For.String(), "each", checkbox(stored.Each != ""))
 	if stored.Tool != "" {
 		values.Set("tool", views.AboutTool+string(stored.Tool))
 	} else if stored.Module != "" {
 		values.Set("tool", views.AboutModule+string(stored.Module))
 	}
-	return v.edit(editor{values: values, mark: mark, view: func(f views.Form) templ.Component { return views.Cap(stored, f) }, save: func(in *typed) error {
+	return v.edit(editor{values: values, etag: etag, view: func(f views.Form) templ.Component { return views.Cap(stored, f) }, save: func(in *Input) error {
 		c := readCap(in, stored.Name)
 		if in.err != nil {
 			return in.err
@@ -97,14 +97,14 @@ func (p MoneyPages) editCap(v Visit, stored domain.Cap, mark workspace.Mark) err
 		if err := p.Workspace.SaveCap(v.ctx(), v.actor(), in.seen(), c); err != nil {
 			return inField(err, "module", "tool")
 		}
-		return v.done(views.Saved, limitsPage)
+		return v.goToDone(views.Saved, limitsPage)
 	}})
 }
 
-func readCap(in *typed, name domain.CapName) domain.Cap {
+func readCap(in *Input, name domain.CapName) domain.Cap {
 	c := domain.Cap{Name: name}
 	if name == "" {
-		c.Name = read(in, "name", workspace.ParseName[domain.CapName])
+		c.Name = readField(in, "name", workspace.ParseName[domain.CapName])
 	}
 	if tool, isTool := strings.CutPrefix(in.Get("tool"), views.AboutTool); isTool {
 		c.Tool = domain.ToolName(tool)
@@ -113,7 +113,7 @@ func readCap(in *typed, name domain.CapName) domain.Cap {
 	} else {
 		in.fail("tool", errors.New("choose the tool or the module that the cap is on"))
 	}
-	c.Max, c.Per, c.For = read(in, "max", workspace.ParseLimits), read(in, "per", domain.ParsePeriod), read(in, "for", domain.ParseSubject)
+	c.Max, c.Per, c.For = readField(in, "max", workspace.ParseLimits), readField(in, "per", domain.ParsePeriod), readField(in, "for", domain.ParseSubject)
 	if in.on("each") {
 		c.Each = domain.EachPayee
 	}

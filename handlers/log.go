@@ -22,9 +22,9 @@ import (
 )
 
 func logFilter(v Visit) (audit.Filter, views.Form) {
-	in := &typed{Values: url.Values{}}
+	in := &Input{Values: url.Values{}}
 	for _, name := range []string{"q", "kind", "event", "person", "agent", "tool", "call", "from", "to"} {
-		maps.Copy(in.Values, fields(name, strings.TrimSpace(v.QueryParam(name))))
+		maps.Copy(in.Values, formValues(name, strings.TrimSpace(v.QueryParam(name))))
 	}
 	filter := audit.Filter{
 		Kind: domain.EntryKind(in.Get("kind")), Event: strings.ToLower(in.Get("event")), Person: readIfGiven(in, "person", domain.ParseEmail),
@@ -136,8 +136,8 @@ func (p LogPages) Checkpoint(v Visit) error {
 
 // ExportEvidence streams the signed requests of some days, for an auditor.
 func (p LogPages) ExportEvidence(v Visit) error {
-	in := &typed{Values: v.QueryParams()}
-	from, before, err := domain.Span(read(in, "from", domain.ParseDate), read(in, "to", domain.ParseDate), v.Workspace.Settings.Zone())
+	in := &Input{Values: v.QueryParams()}
+	from, before, err := domain.Span(readField(in, "from", domain.ParseDate), readField(in, "to", domain.ParseDate), v.Workspace.Settings.Zone())
 	if in.err != nil {
 		return in.err
 	}

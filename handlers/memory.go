@@ -19,7 +19,7 @@ func (p HostedPages) Memory(v Visit) error {
 
 // Forget deletes some of it.
 func (p HostedPages) Forget(v Visit) error {
-	in := &typed{Values: v.Request().PostForm}
+	in := &Input{Values: v.Request().PostForm}
 	ids := readAll(in, "id", func(text string) (int64, error) { return strconv.ParseInt(text, 10, 64) })
 	if in.err != nil {
 		return in.err
@@ -27,7 +27,7 @@ func (p HostedPages) Forget(v Visit) error {
 	if err := p.Runs.Forget(v.ctx(), v.actor(), ids); err != nil {
 		return err
 	}
-	return v.done(views.Removed, "/memory")
+	return v.goToDone(views.Removed, "/memory")
 }
 
 // RemoveMemories asks, and then deletes one, or all up to the newest that was listed.

@@ -28,12 +28,12 @@ func (p SettingsPages) Model(v Visit) error {
 	if err != nil {
 		return err
 	}
-	return p.editModel(v, model, workspace.MarkOf(model))
+	return p.editModel(v, model, workspace.ETagOf(model))
 }
 
-func (p SettingsPages) editModel(v Visit, stored domain.Model, mark workspace.Mark) error {
+func (p SettingsPages) editModel(v Visit, stored domain.Model, etag workspace.ETag) error {
 	view := func(f views.Form) templ.Component { return views.Model(stored, f, false, nil) }
-	return v.edit(editor{values: modelFields(stored), mark: mark, view: view, save: func(in *typed) error {
+	return v.edit(editor{values: modelFields(stored), etag: etag, view: view, save: func(in *Input) error {
 		model := p.readModel(in, stored)
 		if in.err != nil {
 			return in.err
@@ -44,21 +44,21 @@ func (p SettingsPages) editModel(v Visit, stored domain.Model, mark workspace.Ma
 		if in.on("test") {
 			return p.testModel(v, model.Name)
 		}
-		return v.done(views.Saved, "/models")
+		return v.goToDone(views.Saved, "/models")
 	}})
 }
 
 func modelFields(model domain.Model) url.Values {
-	return fields("api", string(model.API), "url", model.URL)
+	return formValues("api", string(model.API), "url", model.URL)
 }
 
 // readModel keeps the key that there was, unless it would go to another server.
-func (p SettingsPages) readModel(in *typed, stored domain.Model) domain.Model {
+func (p SettingsPages) readModel(in *Input, stored domain.Model) domain.Model {
 	model := stored
 	if model.Name == "" {
-		model.Name = read(in, "name", workspace.ParseName[domain.ModelName])
+		model.Name = readField(in, "name", workspace.ParseName[domain.ModelName])
 	}
-	model.API, model.URL = read(in, "api", domain.ParseModelAPI), readIfGiven(in, "url", workspace.ParseURL)
+	model.API, model.URL = readField(in, "api", domain.ParseModelAPI), readIfGiven(in, "url", workspace.ParseURL)
 	switch key := strings.TrimSpace(in.Get("secret")); {
 	case model.API == domain.APICompatible && model.URL == "":
 		in.fail("url", errors.New("give the server's URL"))
@@ -78,7 +78,7 @@ func (p SettingsPages) testModel(v Visit, name domain.ModelName) error {
 	}
 	model := saved.Models[name]
 	form := views.Form{Values: modelFields(model)}
-	maps.Copy(form.Values, editor{values: form.Values, mark: workspace.MarkOf(model)}.origin())
+	maps.Copy(form.Values, editor{values: form.Values, etag: workspace.ETagOf(model)}.origin())
 	names, err := p.Models.Models(v.ctx(), model)
 	if err != nil {
 		form.Failed.Message = "It is saved, and the test failed: " + err.Error()

@@ -44,14 +44,14 @@ func (p ModulesPages) moduleOf(v Visit, module domain.Module) views.Module {
 
 // NewModule adds a caller-run module.
 func (p ModulesPages) NewModule(v Visit) error {
-	return v.edit(editor{view: views.NewModule, save: func(in *typed) error {
-		module := domain.NewModule(read(in, "name", workspace.ParseModuleName))
-		module.Sensitivity = read(in, "sensitivity", domain.ParseSensitivity)
+	return v.edit(editor{view: views.NewModule, save: func(in *Input) error {
+		module := domain.NewModule(readField(in, "name", workspace.ParseModuleName))
+		module.Sensitivity = readField(in, "sensitivity", domain.ParseSensitivity)
 		return p.saveModule(v, in, module, nil)
 	}})
 }
 
-func (p ModulesPages) saveModule(v Visit, in *typed, module domain.Module, offered map[domain.ToolName]domain.Definition) error {
+func (p ModulesPages) saveModule(v Visit, in *Input, module domain.Module, offered map[domain.ToolName]domain.Definition) error {
 	if in.err != nil {
 		return in.err
 	}
@@ -59,9 +59,9 @@ func (p ModulesPages) saveModule(v Visit, in *typed, module domain.Module, offer
 		return err
 	}
 	if before := v.Workspace.Modules[module.Name].URL; before != "" && before != module.URL {
-		return v.done(views.Repointed, views.About("/module", module.Name))
+		return v.goToDone(views.Repointed, views.About("/module", module.Name))
 	}
-	return v.done(views.Saved, views.About("/module", module.Name))
+	return v.goToDone(views.Saved, views.About("/module", module.Name))
 }
 
 // ModuleSettings is the Settings tab.
@@ -71,16 +71,16 @@ func (p ModulesPages) ModuleSettings(v Visit) error {
 		return err
 	}
 	return v.edit(editor{
-		values: fields("state", string(module.State), "sensitivity", cmp.Or(string(module.Sensitivity), "none"), "url", module.URL, "header", append(p.Workspace.HeaderNames(module.Headers), usualHeader)[0],
-			"trusted", switched(module.Trusted), "timeout", module.Timeout.String(), "keep", strconv.Itoa(module.Keep),
+		values: formValues("state", string(module.State), "sensitivity", cmp.Or(string(module.Sensitivity), "none"), "url", module.URL, "header", append(p.Workspace.HeaderNames(module.Headers), usualHeader)[0],
+			"trusted", checkbox(module.Trusted), "timeout", module.Timeout.String(), "keep", strconv.Itoa(module.Keep),
 			"trusted_domains", strings.Join(module.TrustedDomains, "\n"), "start_timeout", domain.Duration(module.TimeToStart()).String(),
-			"credentials", switched(module.Credentials != ""), "token_in", module.TokenIn, "sessions", switched(module.Sessions != ""),
+			"credentials", checkbox(module.Credentials != ""), "token_in", module.TokenIn, "sessions", checkbox(module.Sessions != ""),
 			"client_id", module.OAuth.ID, "scopes", module.OAuth.Scopes),
-		mark: workspace.MarkOf(module),
+		etag: workspace.ETagOf(module),
 		view: func(f views.Form) templ.Component { return views.ModuleSettings(p.moduleOf(v, module), f) },
-		save: func(in *typed) error {
+		save: func(in *Input) error {
 			next := module
-			next.State, next.Sensitivity = read(in, "state", domain.ParseModuleState), read(in, "sensitivity", domain.ParseSensitivity)
+			next.State, next.Sensitivity = readField(in, "state", domain.ParseModuleState), readField(in, "sensitivity", domain.ParseSensitivity)
 			if module.URL != "" {
 				next.Endpoint = p.readEndpoint(v, in, module.Endpoint)
 			}
@@ -88,7 +88,7 @@ func (p ModulesPages) ModuleSettings(v Visit) error {
 				readConnectorSettings(in, &next)
 			}
 			if module.Answers() {
-				next.Trusted, next.Timeout, next.Keep = in.on("trusted"), read(in, "timeout", workspace.ParseTimeout), read(in, "keep", workspace.ParseKeep)
+				next.Trusted, next.Timeout, next.Keep = in.on("trusted"), readField(in, "timeout", workspace.ParseTimeout), readField(in, "keep", workspace.ParseKeep)
 			}
 			next.TrustedDomains = readWords(in, "trusted_domains", policy.ParseDomain)
 			return p.saveModule(v, in, next, nil)
@@ -96,7 +96,7 @@ func (p ModulesPages) ModuleSettings(v Visit) error {
 	})
 }
 
-func readConnectorSettings(in *typed, module *domain.Module) {
+func readConnectorSettings(in *Input, module *domain.Module) {
 	personal := func(field string) domain.Sharing {
 		if in.on(field) {
 			return domain.Personal
@@ -130,7 +130,7 @@ func (p ModulesPages) CheckModule(v Visit) error {
 		return err
 	}
 	_ = p.Connectors.Refresh(v.ctx(), v.Workspace.Workspace, module.Name) // a failure becomes its health
-	return v.goTo(views.About("/module", module.Name))
+	return v.redirect(views.About("/module", module.Name))
 }
 
 // RemoveModule says what that affects, and then does it.
@@ -144,7 +144,7 @@ func (p ModulesPages) RemoveModule(v Visit) error {
 func (p ModulesPages) ConnectDatabase(v Visit) error {
 	module := v.Workspace.Modules[domain.ModuleData]
 	view := func(f views.Form) templ.Component { return views.Database(p.moduleOf(v, module), f) }
-	return v.edit(editor{view: view, save: func(in *typed) error {
+	return v.edit(editor{view: view, save: func(in *Input) error {
 		address := strings.TrimSpace(in.Get("secret"))
 		if in.on("remove") {
 			address = ""
@@ -154,6 +154,6 @@ func (p ModulesPages) ConnectDatabase(v Visit) error {
 		if err := p.Workspace.ConnectDatabase(v.ctx(), v.actor(), address); err != nil {
 			return err
 		}
-		return v.done(views.Saved, views.About("/module", module.Name))
+		return v.goToDone(views.Saved, views.About("/module", module.Name))
 	}})
 }

@@ -10,7 +10,7 @@ import (
 )
 
 func (p MoneyPages) moneyReport(v Visit) (insight.MoneyReport, error) {
-	in := &typed{Values: v.QueryParams()}
+	in := &Input{Values: v.QueryParams()}
 	from, to := readIfGiven(in, "from", domain.ParseDate), readIfGiven(in, "to", domain.ParseDate)
 	if in.err != nil {
 		return insight.MoneyReport{}, in.err

@@ -27,24 +27,24 @@ func (p MoneyPages) SetUpMoney(v Visit) error {
 		shown.Takes = policy.ProposeTakes(tool.Pinned)
 	}
 	view := func(f views.Form) templ.Component { return views.MoneySetup(tool, f) }
-	return v.edit(editor{values: setupFields(shown), mark: workspace.MarkOf(stored), view: view, save: func(in *typed) error {
+	return v.edit(editor{values: setupFields(shown), etag: workspace.ETagOf(stored), view: view, save: func(in *Input) error {
 		if in.on(views.RedrawField) {
 			return v.show(http.StatusOK, view(views.Form{Values: in.Values}))
 		}
 		setup := readMoneySetup(in, len(stored.Routes))
-		if err := cmp.Or(in.unchanged(workspace.MarkOf(stored)), in.err); err != nil { // it may have been for other rules
+		if err := cmp.Or(in.unchanged(workspace.ETagOf(stored)), in.err); err != nil { // it may have been for other rules
 			return err
 		}
 		if err := p.Workspace.SetUpMoney(v.ctx(), v.actor(), tool.Name, in.seen(), setup); err != nil {
 			return inField(err, "tool", "amount")
 		}
-		return v.done(views.Saved, limitsPage)
+		return v.goToDone(views.Saved, limitsPage)
 	}})
 }
 
 func setupFields(setup workspace.MoneySetup) url.Values {
 	takes := setup.Takes
-	values := fields("amount", takes.Amount, "currency", takes.Currency, "minor_units", cmp.Or(string(takes.MinorUnits), "no"), "payee", takes.Payee,
+	values := formValues("amount", takes.Amount, "currency", takes.Currency, "minor_units", cmp.Or(string(takes.MinorUnits), "no"), "payee", takes.Payee,
 		"max", workspace.LimitsAsTyped(setup.Max), "per", string(setup.Per), "context", setup.Context.Tool)
 	for i, route := range setup.Routes {
 		values[workspace.RouteField("signers", i)] = texts(route.Signers)
@@ -57,7 +57,7 @@ func setupFields(setup workspace.MoneySetup) url.Values {
 	return values
 }
 
-func readMoneySetup(in *typed, routes int) workspace.MoneySetup {
+func readMoneySetup(in *Input, routes int) workspace.MoneySetup {
 	parseArg := workspace.ParseName[string]
 	setup := workspace.MoneySetup{
 		Takes: domain.Takes{
@@ -65,13 +65,13 @@ func readMoneySetup(in *typed, routes int) workspace.MoneySetup {
 			MinorUnits: readIfGiven(in, "minor_units", workspace.ParseMinorUnits), Payee: readIfGiven(in, "payee", parseArg),
 		},
 		Right: readIfGiven(in, "up_to", workspace.ParseRight),
-		Max:   readIfGiven(in, "max", workspace.ParseLimits), Per: read(in, "per", domain.ParsePeriod),
+		Max:   readIfGiven(in, "max", workspace.ParseLimits), Per: readField(in, "per", domain.ParsePeriod),
 	}
 	for i := range routes {
 		own := in.Get(workspace.RouteField("not_own", i))
 		setup.Routes = append(setup.Routes, workspace.Route{
 			Signers:    readAll(in, workspace.RouteField("signers", i), domain.ParseWho),
-			Signatures: read(in, workspace.RouteField("signatures", i), workspace.ParseSignatures),
+			Signatures: readField(in, workspace.RouteField("signatures", i), workspace.ParseSignatures),
 			NotOwn:     own == views.On,
 			SignsOwn:   own == views.Off,
 		})
@@ -80,7 +80,7 @@ func readMoneySetup(in *typed, routes int) workspace.MoneySetup {
 		filled := map[string]string{}
 		for field := range in.Values {
 			if name, isArg := strings.CutPrefix(field, views.LookupField); isArg && strings.TrimSpace(in.Get(field)) != "" {
-				filled[name] = read(in, field, parseArg)
+				filled[name] = readField(in, field, parseArg)
 			}
 		}
 		setup.Context.Args = domain.NewArgMap(filled)

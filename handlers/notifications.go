@@ -26,7 +26,7 @@ func (p NoticesPages) MarkRead(v Visit) error {
 	if err := p.Notices.MarkSeen(v.ctx(), v.actor()); err != nil {
 		return err
 	}
-	return v.goTo("/notifications")
+	return v.redirect("/notifications")
 }
 
 // LetterUpdates brings the list of notices up to date.

@@ -25,7 +25,7 @@ func (p NoticesPages) ownChannels(v Visit) (own views.OwnChannels, values url.Va
 	}
 
 	chosen, err := p.Notices.PreferencesOf(v.ctx(), v.actor())
-	values = fields("quiet_from", string(chosen.QuietFrom), "quiet_to", string(chosen.QuietTo), "zone", cmp.Or(chosen.Zone, v.zone().String()), "digest", switched(chosen.Digest))
+	values = formValues("quiet_from", string(chosen.QuietFrom), "quiet_to", string(chosen.QuietTo), "zone", cmp.Or(chosen.Zone, v.zone().String()), "digest", checkbox(chosen.Digest))
 	values["channels"] = texts(allChannelsBut(texts(chosen.Muted)))
 	return own, values, err
 }
@@ -40,7 +40,7 @@ func (p NoticesPages) OwnChannels(v Visit) error {
 	if err != nil {
 		return err
 	}
-	return v.edit(editor{values: values, view: own.Page, save: func(in *typed) error {
+	return v.edit(editor{values: values, view: own.Page, save: func(in *Input) error {
 		chosen := notify.Preferences{
 			Muted: allChannelsBut(in.Values["channels"]), Digest: in.on("digest"), Zone: readIfGiven(in, "zone", workspace.ParseZoneName),
 			QuietFrom: readIfGiven(in, "quiet_from", notify.ParseTimeOfDay), QuietTo: readIfGiven(in, "quiet_to", notify.ParseTimeOfDay),
@@ -51,14 +51,14 @@ func (p NoticesPages) OwnChannels(v Visit) error {
 		if err := p.Notices.SavePreferences(v.ctx(), v.actor(), chosen); err != nil {
 			return err
 		}
-		return v.done(views.Saved, ownChannelsPath)
+		return v.goToDone(views.Saved, ownChannelsPath)
 	}})
 }
 
 // afterChannelAction goes back to the visitor's channels, which say what was done or why not.
 func (p NoticesPages) afterChannelAction(v Visit, what views.Done, failed error) error {
 	if failed == nil {
-		return v.done(what, ownChannelsPath)
+		return v.goToDone(what, ownChannelsPath)
 	}
 	own, values, err := p.ownChannels(v)
 	if err != nil {

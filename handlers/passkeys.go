@@ -28,7 +28,7 @@ func (p AccountPages) AddPasskey(v Visit) error {
 	if err := p.Passkeys.Add(v.ctx(), v.actor(), v.Session, name, v.FormValue(views.PasskeyField)); err != nil {
 		return err
 	}
-	return v.done(views.Saved, "/account")
+	return v.goToDone(views.Saved, "/account")
 }
 
 // RemovePasskey asks, and then takes one of the visitor's away.

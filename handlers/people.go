@@ -26,8 +26,8 @@ func (p PeoplePages) People(v Visit) error {
 
 // NewPerson adds someone, and invites them: with a link to choose a password, unless they have single sign-on.
 func (p PeoplePages) NewPerson(v Visit) error {
-	return v.edit(editor{values: fields("role", string(domain.RoleMember)), view: views.NewPerson, save: func(in *typed) error {
-		email := read(in, "email", domain.ParseEmail)
+	return v.edit(editor{values: formValues("role", string(domain.RoleMember)), view: views.NewPerson, save: func(in *Input) error {
+		email := readField(in, "email", domain.ParseEmail)
 		if err := p.savePerson(v, in, email); err != nil {
 			return err
 		}
@@ -37,13 +37,13 @@ func (p PeoplePages) NewPerson(v Visit) error {
 		if err := p.mailLink(v, notify.Invited, email, ""); err != nil {
 			return err
 		}
-		return v.done(views.Invited, views.About("/person", email))
+		return v.goToDone(views.Invited, views.About("/person", email))
 	}})
 }
 
-func (p PeoplePages) savePerson(v Visit, in *typed, email domain.Email) error {
+func (p PeoplePages) savePerson(v Visit, in *Input, email domain.Email) error {
 	person := domain.Person{
-		Email: email, Name: readIfGiven(in, "name", workspace.ParseName[string]), Role: read(in, "role", domain.ParseRole),
+		Email: email, Name: readIfGiven(in, "name", workspace.ParseName[string]), Role: readField(in, "role", domain.ParseRole),
 		Modules: readAll(in, "modules", workspace.ParseModuleName), Active: !in.on("deactivated"),
 	}
 	if in.err != nil {
@@ -66,21 +66,21 @@ func (p PeoplePages) Person(v Visit) error {
 	if err != nil {
 		return err
 	}
-	values := fields("name", person.Name, "role", string(person.Role), "deactivated", switched(!person.Active))
+	values := formValues("name", person.Name, "role", string(person.Role), "deactivated", checkbox(!person.Active))
 	values["modules"] = texts(person.Modules)
 	return v.edit(editor{
-		values: values, mark: workspace.MarkOf(person),
+		values: values, etag: workspace.ETagOf(person),
 		view: func(f views.Form) templ.Component {
 			return views.Person(person, slices.Contains(withIdentity, person.Email), unconfirmed, f)
 		},
-		save: func(in *typed) error {
+		save: func(in *Input) error {
 			if err := p.savePerson(v, in, person.Email); err != nil {
 				return err
 			}
 			if person.Email == v.Person.Email {
-				return v.done(views.Saved, "/account") // they may have just given up this page
+				return v.goToDone(views.Saved, "/account") // they may have just given up this page
 			}
-			return v.done(views.Saved, "/people")
+			return v.goToDone(views.Saved, "/people")
 		},
 	})
 }
@@ -113,7 +113,7 @@ func (p PeoplePages) ConfirmPasskey(v Visit) error {
 	if err := p.Passkeys.Confirm(v.ctx(), v.actor(), v.FormValue("id")); err != nil {
 		return err
 	}
-	return v.done(views.Saved, views.About("/person", v.QueryParam("name")))
+	return v.goToDone(views.Saved, views.About("/person", v.QueryParam("name")))
 }
 
 // ForgetIdentity unties a person from their account at the provider.
@@ -122,7 +122,7 @@ func (p PeoplePages) ForgetIdentity(v Visit) error {
 	if err := p.SSO.Forget(v.ctx(), v.actor(), person); err != nil {
 		return err
 	}
-	return v.done(views.Saved, views.About("/person", person))
+	return v.goToDone(views.Saved, views.About("/person", person))
 }
 
 func (p PeoplePages) withIdentity(v Visit) ([]domain.Email, error) {

@@ -30,18 +30,18 @@ func (p HostedPages) Pipeline(v Visit) error {
 		return err
 	}
 	view := func(f views.Form) templ.Component { return views.Pipeline(pipeline, f) }
-	return v.edit(editor{mark: workspace.MarkOf(pipeline), view: view, save: func(in *typed) error {
+	return v.edit(editor{etag: workspace.ETagOf(pipeline), view: view, save: func(in *Input) error {
 		run, err := p.Runs.StartPipeline(v.ctx(), v.actor(), pipeline.Name, in.seen(), in.text("input", hosted.MaxPrompt))
 		if err != nil {
 			return err
 		}
-		return v.goTo(run.Path())
+		return v.redirect(run.Path())
 	}})
 }
 
 // NewPipeline makes one.
 func (p HostedPages) NewPipeline(v Visit) error {
-	return p.editPipeline(v, "", stepRows{fields("kind", views.AgentStep)}.into(url.Values{}), workspace.AsNew)
+	return p.editPipeline(v, "", stepRows{formValues("kind", views.AgentStep)}.into(url.Values{}), workspace.AsNew)
 }
 
 // EditPipeline changes one.
@@ -52,24 +52,24 @@ func (p HostedPages) EditPipeline(v Visit) error {
 	}
 	var rows stepRows
 	for _, step := range pipeline.Steps {
-		row := fields("kind", views.AgentStep, "agent", string(step.Agent), "prompt", step.Prompt, "plan", switched(step.Plan))
+		row := formValues("kind", views.AgentStep, "agent", string(step.Agent), "prompt", step.Prompt, "plan", checkbox(step.Plan))
 		if step.IsGate() {
 			row = url.Values{"kind": {views.GateStep}, "passers": texts(step.Passers)}
 		}
 		rows = append(rows, row)
 	}
-	return p.editPipeline(v, pipeline.Name, rows.into(fields("description", pipeline.Description)), workspace.MarkOf(pipeline))
+	return p.editPipeline(v, pipeline.Name, rows.into(formValues("description", pipeline.Description)), workspace.ETagOf(pipeline))
 }
 
-func (p HostedPages) editPipeline(v Visit, name domain.PipelineName, values url.Values, mark workspace.Mark) error {
+func (p HostedPages) editPipeline(v Visit, name domain.PipelineName, values url.Values, etag workspace.ETag) error {
 	view := func(f views.Form) templ.Component { return views.EditPipeline(name, f) }
-	return v.edit(editor{values: values, mark: mark, view: view, save: func(in *typed) error {
+	return v.edit(editor{values: values, etag: etag, view: view, save: func(in *Input) error {
 		if in.Has("add") || in.Has("drop") || in.Has("up") {
 			return v.show(http.StatusOK, view(views.Form{Values: takeStepRows(in).rearranged(in).into(in.Values)}))
 		}
 		pipeline := domain.Pipeline{Name: name, Description: in.text("description", 500), Steps: readSteps(in)}
 		if name == "" {
-			pipeline.Name = read(in, "name", workspace.ParseName[domain.PipelineName])
+			pipeline.Name = readField(in, "name", workspace.ParseName[domain.PipelineName])
 		}
 		if in.err != nil {
 			return in.err
@@ -77,16 +77,16 @@ func (p HostedPages) editPipeline(v Visit, name domain.PipelineName, values url.
 		if err := p.Workspace.SavePipeline(v.ctx(), v.actor(), in.seen(), pipeline); err != nil {
 			return err
 		}
-		return v.done(views.Saved, views.About("/pipeline", pipeline.Name))
+		return v.goToDone(views.Saved, views.About("/pipeline", pipeline.Name))
 	}})
 }
 
-func readSteps(in *typed) (steps []domain.PipelineStep) {
+func readSteps(in *Input) (steps []domain.PipelineStep) {
 	for i := 0; in.Has(views.Row("kind", i)); i++ {
 		step := domain.PipelineStep{Passers: readAll(in, views.Row("passers", i), domain.ParseEmail)}
 		if in.Get(views.Row("kind", i)) != views.GateStep {
 			step = domain.PipelineStep{
-				Agent: read(in, views.Row("agent", i), workspace.ParseName[domain.AgentName]), Prompt: readPrompt(in, views.Row("prompt", i)), Plan: in.on(views.Row("plan", i)),
+				Agent: readField(in, views.Row("agent", i), workspace.ParseName[domain.AgentName]), Prompt: readPrompt(in, views.Row("prompt", i)), Plan: in.on(views.Row("plan", i)),
 			}
 		}
 		steps = append(steps, step)
@@ -106,7 +106,7 @@ func (rows stepRows) into(values url.Values) url.Values {
 	return values
 }
 
-func takeStepRows(in *typed) (rows stepRows) {
+func takeStepRows(in *Input) (rows stepRows) {
 	for i := 0; in.Has(views.Row("kind", i)); i++ {
 		row := url.Values{}
 		for _, field := range []string{"kind", "agent", "prompt", "plan", "passers"} {
@@ -118,7 +118,7 @@ func takeStepRows(in *typed) (rows stepRows) {
 	return rows
 }
 
-func (rows stepRows) rearranged(in *typed) stepRows {
+func (rows stepRows) rearranged(in *Input) stepRows {
 	if at, err := strconv.Atoi(in.Get("up")); err == nil && at > 0 && at < len(rows) {
 		rows[at-1], rows[at] = rows[at], rows[at-1]
 	}
@@ -126,7 +126,7 @@ func (rows stepRows) rearranged(in *typed) stepRows {
 		return slices.Delete(rows, at, at+1)
 	}
 	if in.Has("add") {
-		return append(rows, fields("kind", in.Get("add")))
+		return append(rows, formValues("kind", in.Get("add")))
 	}
 	return rows
 }

@@ -35,5 +35,5 @@ func (p QueuePages) Answer(v Visit) error {
 // awaitingAnswers lists the signed calls whose server's question the visitor can answer.
 func (p QueuePages) awaitingAnswers(v Visit) ([]gate.Card, error) {
 	list, err := p.Queue.Cards(v.ctx(), v.actor(), gate.Query{Statuses: []domain.Status{domain.StatusSigned}, Asking: true, Brief: true, Limit: listLength})
-	return slices.DeleteFunc(list.Cards, func(card gate.Card) bool { return card.AnswerOff != nil }), err
+	return slices.DeleteFunc(list.Cards, func(card gate.Card) bool { return card.WhyCannotAnswer != nil }), err
 }

@@ -47,23 +47,23 @@ func (p Removals) remove(v Visit, removal workspace.Removal, asked views.Removal
 		}
 		asked.Waiting, asked.Caps = waiting.All, capsOn(v.Workspace.Workspace, *cancelled)
 	}
-	mark := workspace.MarkOf(asked.Changes)
+	etag := workspace.ETagOf(asked.Changes)
 	return v.edit(editor{
-		mark: mark,
+		etag: etag,
 		view: func(f views.Form) templ.Component {
 			if refused != nil {
 				f.Failed = *domain.Coded(refused)
 			}
 			return views.Remove(asked, f)
 		},
-		save: func(in *typed) error {
-			if refused == nil && in.seen() != mark {
+		save: func(in *Input) error {
+			if refused == nil && in.seen() != etag {
 				return domain.Errorf(domain.CodeChanged, "Someone else has changed what this affects, so nothing was removed. Read it again.")
 			}
 			if err := p.Workspace.Remove(v.ctx(), v.actor(), removal); err != nil {
 				return err
 			}
-			return v.done(views.Removed, asked.Section)
+			return v.goToDone(views.Removed, asked.Section)
 		},
 	})
 }

@@ -12,11 +12,11 @@ import (
 )
 
 // replayIsUnseen reports whether this form has yet to show the replay of the rule that it now holds.
-func replayIsUnseen(in *typed, rule domain.Rule) bool {
+func replayIsUnseen(in *Input, rule domain.Rule) bool {
 	rule.Expires = time.Time{} // "in a day" is another time with each post
-	mark := string(workspace.MarkOf(rule))
-	shown := in.Get(views.ReplayedField) == mark
-	in.Set(views.ReplayedField, mark)
+	etag := string(workspace.ETagOf(rule))
+	shown := in.Get(views.ReplayedField) == etag
+	in.Set(views.ReplayedField, etag)
 	return !shown
 }
 
@@ -48,12 +48,12 @@ func (p RulesPages) Suggestion(v Visit) error {
 		return err
 	}
 	for _, suggestion := range suggestions {
-		if string(workspace.MarkOf(suggestion.Rule)) == v.QueryParam("mark") {
+		if string(workspace.ETagOf(suggestion.Rule)) == v.QueryParam("mark") {
 			return p.editRule(v, suggestion.Rule, workspace.AsNew)
 		}
 	}
 	if v.posted() { // it has moved on since the form was opened, and what was typed still counts
 		return p.NewRule(v)
 	}
-	return v.goTo("/rules/suggestions")
+	return v.redirect("/rules/suggestions")
 }

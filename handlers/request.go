@@ -164,6 +164,6 @@ func (p QueuePages) drawAnswered(v Visit, shown views.Card, turnedDown error) (e
 	case turnedDown != nil:
 		return p.showRequest(v, status, shown)
 	default:
-		return v.goTo(shown.Afterwards())
+		return v.redirect(shown.Afterwards())
 	}
 }

@@ -11,7 +11,7 @@ import (
 
 // routingFields are the part of a rule's form that says who signs.
 func routingFields(rule domain.Rule) url.Values {
-	values := fields("signatures", strconv.Itoa(rule.SignaturesNeeded()), "not_own", ownAsTyped(rule.NotOwn, rule.SignsOwn),
+	values := formValues("signatures", strconv.Itoa(rule.SignaturesNeeded()), "not_own", ownAsTyped(rule.NotOwn, rule.SignsOwn),
 		"escalate_after", unlessZero(rule.Escalate.After), "waits", unlessZero(rule.Waits))
 	for name, named := range map[string][]domain.Who{"approvers": rule.Approvers, "escalate": rule.Escalate.To} {
 		if len(named) > 0 {
@@ -21,7 +21,7 @@ func routingFields(rule domain.Rule) url.Values {
 	return values
 }
 
-func readRouting(in *typed, rule domain.Rule) domain.Rule {
+func readRouting(in *Input, rule domain.Rule) domain.Rule {
 	rule.Routing = domain.Routing{
 		Approvers: readAll(in, "approvers", domain.ParseWho), NotOwn: in.on("not_own"), Waits: readIfGiven(in, "waits", workspace.ParseTTL),
 		Escalate: domain.Escalation{After: readIfGiven(in, "escalate_after", workspace.ParseTTL), To: readAll(in, "escalate", domain.ParseWho)},

@@ -31,11 +31,11 @@ func (p RulesPages) NewRule(v Visit) error {
 // Rule changes or removes one.
 func (p RulesPages) Rule(v Visit) error {
 	id := domain.RuleID(v.QueryParam("id"))
-	rule, mark, err := opened(v, domain.NounRule, v.Workspace.Rules, id, domain.Rule{ID: id})
+	rule, etag, err := opened(v, domain.NounRule, v.Workspace.Rules, id, domain.Rule{ID: id})
 	if err != nil {
 		return err
 	}
-	return p.editRule(v, rule, mark)
+	return p.editRule(v, rule, etag)
 }
 
 // RemoveRule says what that changes, and then does it.
@@ -44,28 +44,28 @@ func (p RulesPages) RemoveRule(v Visit) error {
 	return p.Removals.remove(v, workspace.RuleRemoval(v.actor(), domain.RuleID(id)), views.Removal{What: "this rule", Section: "/rules", Back: "/rule?id=" + url.QueryEscape(id)}, nil)
 }
 
-func (p RulesPages) editRule(v Visit, stored domain.Rule, mark workspace.Mark) error {
+func (p RulesPages) editRule(v Visit, stored domain.Rule, etag workspace.ETag) error {
 	var replayed *insight.Replay
 	view := func(f views.Form) templ.Component {
-		tool, _ := readAbout(&typed{Values: f.Values})
+		tool, _ := readAbout(&Input{Values: f.Values})
 		return views.Rule(v.Workspace.ForceOf(stored, time.Now()), tool, replayed, f)
 	}
 	values := ruleFields(v, stored)
-	if suggested := mark == workspace.AsNew && stored.Tool != ""; suggested && !v.posted() {
+	if suggested := etag == workspace.AsNew && stored.Tool != ""; suggested && !v.posted() {
 		replay, err := p.Insight.ReplayRule(v.ctx(), v.actor(), stored)
 		if err != nil {
 			return err
 		}
 		replayed = &replay
-		values.Set(views.ReplayedField, string(workspace.MarkOf(stored)))
+		values.Set(views.ReplayedField, string(workspace.ETagOf(stored)))
 	}
-	return v.edit(editor{values: values, mark: mark, view: view, save: func(in *typed) error {
+	return v.edit(editor{values: values, etag: etag, view: view, save: func(in *Input) error {
 		switch {
 		case in.on("remove"): // for programs: the page asks first
 			if err := p.Workspace.RemoveRule(v.ctx(), v.actor(), stored.ID, in.seen()); err != nil {
 				return err
 			}
-			return v.done(views.Removed, "/rules")
+			return v.goToDone(views.Removed, "/rules")
 		case in.on(views.RedrawField) || in.Has("add") || in.Has("drop"):
 			addOrDropRow(in)
 			return v.show(http.StatusOK, view(views.Form{Values: in.Values}))
@@ -85,28 +85,28 @@ func (p RulesPages) editRule(v Visit, stored domain.Rule, mark workspace.Mark) e
 		if err := p.Workspace.SaveRule(v.ctx(), v.actor(), in.seen(), rule); err != nil {
 			return err
 		}
-		return v.done(views.Saved, "/rules")
+		return v.goToDone(views.Saved, "/rules")
 	}})
 }
 
 func ruleFields(v Visit, rule domain.Rule) url.Values {
-	values := fields("effect", rule.Effect.String(), "for", rule.For.String(), "name", rule.Name,
+	values := formValues("effect", rule.Effect.String(), "for", rule.For.String(), "name", rule.Name,
 		"command", strings.Join(rule.Commands, "\n"), "path", strings.Join(rule.Paths, "\n"), "up_to", string(rule.UpTo),
-		"exactly", switched(rule.Exactly), "changes_only", switched(rule.ChangesOnly), "yields", switched(rule.Yields))
+		"exactly", checkbox(rule.Exactly), "changes_only", checkbox(rule.ChangesOnly), "yields", checkbox(rule.Yields))
 	maps.Copy(values, routingFields(rule))
 	tool, listed := v.Workspace.Tools[rule.Tool]
 	switch {
 	case listed:
 		values.Set("about", views.AboutTool+string(rule.Tool))
 	case rule.Tool != "":
-		maps.Copy(values, fields("about", views.AboutAnother, "tool", string(rule.Tool)))
+		maps.Copy(values, formValues("about", views.AboutAnother, "tool", string(rule.Tool)))
 	case rule.Class != "":
 		values.Set("about", views.AboutClass+string(rule.Class))
 	case rule.Conditional():
 		values.Set("about", views.AboutParts)
 	}
 	if !rule.Expires.IsZero() {
-		maps.Copy(values, fields("expires", views.AtATime, "expires_at", rule.Expires.In(v.zone()).Format(timeField)))
+		maps.Copy(values, formValues("expires", views.AtATime, "expires_at", rule.Expires.In(v.zone()).Format(timeField)))
 	}
 	for i, condition := range rule.When {
 		setRow(values, i, rowOf(policy.Arguments(tool.Pinned), condition))
@@ -115,14 +115,14 @@ func ruleFields(v Visit, rule domain.Rule) url.Values {
 }
 
 // readRule keeps what was not touched exactly as it is stored, since a form cannot show seconds, or every type of value.
-func readRule(v Visit, in *typed, stored domain.Rule) domain.Rule {
-	rule := domain.Rule{ID: stored.ID, Effect: read(in, "effect", domain.ParseEffect)}
+func readRule(v Visit, in *Input, stored domain.Rule) domain.Rule {
+	rule := domain.Rule{ID: stored.ID, Effect: readField(in, "effect", domain.ParseEffect)}
 	if rule.Effect == domain.Ask {
 		rule = readRouting(in, rule)
 	}
 	rule.Tool, rule.Class = readAbout(in)
 	rule.Tool = v.Workspace.Spelt(rule.Tool)
-	rule.For = read(in, "for", domain.ParseSubject)
+	rule.For = readField(in, "for", domain.ParseSubject)
 	rule.Commands, rule.Paths, rule.UpTo = in.lines("command", stored.Commands), in.lines("path", stored.Paths), readIfGiven(in, "up_to", domain.ParseClass)
 	rule.Exactly, rule.ChangesOnly, rule.Yields = in.on("exactly"), in.on("changes_only"), in.on("yields")
 	if in.Get("about") == views.AboutParts && len(rule.Commands)+len(rule.Paths) == 0 {
@@ -143,7 +143,7 @@ func readRule(v Visit, in *typed, stored domain.Rule) domain.Rule {
 	return rule
 }
 
-func readAbout(in *typed) (tool domain.ToolName, class domain.Class) {
+func readAbout(in *Input) (tool domain.ToolName, class domain.Class) {
 	about := in.Get("about")
 	var err error
 	if name, isTool := strings.CutPrefix(about, views.AboutTool); isTool {
@@ -151,7 +151,7 @@ func readAbout(in *typed) (tool domain.ToolName, class domain.Class) {
 	} else if name, isClass := strings.CutPrefix(about, views.AboutClass); isClass {
 		class, err = domain.ParseClass(name)
 	} else if about == views.AboutAnother {
-		tool = read(in, "tool", domain.ParseToolName)
+		tool = readField(in, "tool", domain.ParseToolName)
 	} else if about != views.AboutParts {
 		err = errors.New("choose the tool or the class that the rule is about")
 	}
@@ -172,14 +172,14 @@ func setRow(values url.Values, i int, r row) {
 	values.Set(views.Row("value", i), r.value)
 }
 
-func readRows(in *typed) (rows []row) {
+func readRows(in *Input) (rows []row) {
 	for i := 0; in.Has(views.Row("arg", i)); i++ {
 		rows = append(rows, row{in.Get(views.Row("arg", i)), in.Get(views.Row("op", i)), in.Get(views.Row("value", i))})
 	}
 	return rows
 }
 
-func addOrDropRow(in *typed) {
+func addOrDropRow(in *Input) {
 	rows := readRows(in)
 	if in.Has("add") {
 		setRow(in.Values, len(rows), row{})
@@ -192,11 +192,11 @@ func addOrDropRow(in *typed) {
 	}
 }
 
-func readCondition(in *typed, arguments []policy.Argument, i int) domain.Condition {
+func readCondition(in *Input, arguments []policy.Argument, i int) domain.Condition {
 	if strings.TrimSpace(in.Get(views.Row("arg", i))) == "" {
 		in.fail(views.Row("arg", i), errors.New("say which argument the condition is about, or remove the condition"))
 	}
-	argument := policy.ArgumentAt(arguments, read(in, views.Row("arg", i), workspace.ParseName[string]))
-	op := read(in, views.Row("op", i), domain.ParseOp)
-	return read(in, views.Row("value", i), func(value string) (domain.Condition, error) { return argument.ReadCondition(op, value) })
+	argument := policy.ArgumentAt(arguments, readField(in, views.Row("arg", i), workspace.ParseName[string]))
+	op := readField(in, views.Row("op", i), domain.ParseOp)
+	return readField(in, views.Row("value", i), func(value string) (domain.Condition, error) { return argument.ReadCondition(op, value) })
 }

@@ -25,7 +25,7 @@ func (p RulesPages) Rules(v Visit) error {
 		return slices.ContainsFunc(strings.Fields(exact.Fold(search)), func(word string) bool { return !strings.Contains(text, word) })
 	})
 	after, _ := strconv.Atoi(v.QueryParam("after"))
-	list := views.RuleList{Skipped: min(max(0, after), len(rules)), Of: len(rules), Search: views.Form{Values: fields("q", search)}}
+	list := views.RuleList{Skipped: min(max(0, after), len(rules)), Of: len(rules), Search: views.Form{Values: formValues("q", search)}}
 	for _, rule := range rules[list.Skipped:min(list.Skipped+perPage, len(rules))] {
 		list.Rules = append(list.Rules, v.Workspace.ForceOf(rule, time.Now()))
 	}
@@ -35,16 +35,16 @@ func (p RulesPages) Rules(v Visit) error {
 // Try shows each step of the verdict that a made-up call would get.
 func (p RulesPages) Try(v Visit) error {
 	return v.edit(editor{
-		values: fields("by", v.QueryParam("by"), "tool", v.QueryParam("tool"), "for", string(v.Person.Email)),
+		values: formValues("by", v.QueryParam("by"), "tool", v.QueryParam("tool"), "for", string(v.Person.Email)),
 		view:   func(f views.Form) templ.Component { return views.Try(f, nil) },
-		save: func(in *typed) error {
-			caller := domain.Caller{Person: read(in, "for", domain.ParseEmail)}
+		save: func(in *Input) error {
+			caller := domain.Caller{Person: readField(in, "for", domain.ParseEmail)}
 			if by := readIfGiven(in, "by", domain.ParseSubject); by.Kind == domain.ForKey {
 				caller.Key = domain.KeyName(by.Name)
 			} else {
 				caller.Agent = domain.AgentName(by.Name)
 			}
-			call := gate.Call{Tool: string(v.Workspace.AsCalled(read(in, "tool", domain.ParseToolName))), Args: json.RawMessage(strings.TrimSpace(in.Get("args"))), Plan: in.on("plan")}
+			call := gate.Call{Tool: string(v.Workspace.AsCalled(readField(in, "tool", domain.ParseToolName))), Args: json.RawMessage(strings.TrimSpace(in.Get("args"))), Plan: in.on("plan")}
 			call.Cwd = strings.TrimSpace(in.Get("cwd"))
 			if in.err != nil {
 				return in.err

@@ -17,7 +17,7 @@ func (p HostedPages) Chat(v Visit) error {
 	if err != nil {
 		return err
 	}
-	values := fields("agent", cmp.Or(v.QueryParam("name"), string(domain.Assistant)), "level", views.Approval)
+	values := formValues("agent", cmp.Or(v.QueryParam("name"), string(domain.Assistant)), "level", views.Approval)
 	if hosted.CanChat(v.Workspace.Workspace, domain.AgentName(values.Get("agent"))) != nil {
 		values.Del("agent")
 	}
@@ -26,7 +26,7 @@ func (p HostedPages) Chat(v Visit) error {
 	} else if auto {
 		values.Set("level", views.Auto)
 	}
-	return v.edit(editor{values: values, view: func(f views.Form) templ.Component { return views.Chat(past, f) }, save: func(in *typed) error {
+	return v.edit(editor{values: values, view: func(f views.Form) templ.Component { return views.Chat(past, f) }, save: func(in *Input) error {
 		message, err := p.message(v, in)
 		if err != nil {
 			return err
@@ -35,12 +35,12 @@ func (p HostedPages) Chat(v Visit) error {
 		if err != nil {
 			return err
 		}
-		return v.goTo(run.ID.Path())
+		return v.redirect(run.ID.Path())
 	}})
 }
 
 // message also keeps the Assistant's switch as the visitor has left it.
-func (p HostedPages) message(v Visit, in *typed) (message hosted.Message, err error) {
+func (p HostedPages) message(v Visit, in *Input) (message hosted.Message, err error) {
 	message = hosted.Message{Text: in.Get("prompt"), Plan: in.on("plan"), Auto: in.Get("level") == views.Auto}
 	if in.Has("level") {
 		err = p.Runs.SetPrefersAuto(v.ctx(), v.actor(), message.Auto)
@@ -71,7 +71,7 @@ func (p HostedPages) Run(v Visit) error {
 	if story.Level == domain.LevelAutonomous {
 		level = views.Auto
 	}
-	return v.edit(editor{values: fields("level", level), view: func(f views.Form) templ.Component { return views.Run(story, f) }, save: func(in *typed) error {
+	return v.edit(editor{values: formValues("level", level), view: func(f views.Form) templ.Component { return views.Run(story, f) }, save: func(in *Input) error {
 		message, err := p.message(v, in)
 		if err == nil {
 			err = p.Runs.Say(v.ctx(), v.actor(), story.ID, message)
@@ -79,7 +79,7 @@ func (p HostedPages) Run(v Visit) error {
 		if err != nil {
 			return err
 		}
-		return v.goTo(story.ID.Path())
+		return v.redirect(story.ID.Path())
 	}})
 }
 
@@ -88,7 +88,7 @@ func (p HostedPages) Stop(v Visit) error {
 	if err := p.Runs.Stop(v.ctx(), v.actor(), runID(v)); err != nil {
 		return err
 	}
-	return v.goTo(runID(v).Path())
+	return v.redirect(runID(v).Path())
 }
 
 // Retry has one go on.
@@ -97,7 +97,7 @@ func (p HostedPages) Retry(v Visit) error {
 	if err != nil {
 		return err
 	}
-	return v.goTo(run.Path())
+	return v.redirect(run.Path())
 }
 
 // RemoveConversation asks, and then deletes one.

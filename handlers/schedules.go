@@ -27,21 +27,21 @@ func (p HostedPages) Schedule(v Visit) error {
 	if err != nil {
 		return err
 	}
-	return p.editSchedule(v, schedule, workspace.MarkOf(schedule))
+	return p.editSchedule(v, schedule, workspace.ETagOf(schedule))
 }
 
-func (p HostedPages) editSchedule(v Visit, stored domain.Schedule, mark workspace.Mark) error {
-	values := fields("prompt", stored.Prompt, "preset", views.OwnCron, "cron", stored.Cron, "in_zone", stored.Zone,
-		"plan", switched(stored.Plan), "paused", switched(stored.Paused))
+func (p HostedPages) editSchedule(v Visit, stored domain.Schedule, etag workspace.ETag) error {
+	values := formValues("prompt", stored.Prompt, "preset", views.OwnCron, "cron", stored.Cron, "in_zone", stored.Zone,
+		"plan", checkbox(stored.Plan), "paused", checkbox(stored.Paused))
 	if views.IsPreset(stored.Cron) {
 		values.Set("preset", stored.Cron)
 	}
 	view := func(f views.Form) templ.Component {
-		in := &typed{Values: f.Values}
+		in := &Input{Values: f.Values}
 		times := readTimes(in, stored)
 		return views.Schedule(stored, times, in.err, f)
 	}
-	return v.edit(editor{values: values, mark: mark, view: view, save: func(in *typed) error {
+	return v.edit(editor{values: values, etag: etag, view: view, save: func(in *Input) error {
 		if in.on(views.RedrawField) {
 			return v.show(http.StatusOK, view(views.Form{Values: in.Values}))
 		}
@@ -53,20 +53,20 @@ func (p HostedPages) editSchedule(v Visit, stored domain.Schedule, mark workspac
 		if err := p.Workspace.SaveSchedule(v.ctx(), v.actor(), in.seen(), schedule); err != nil {
 			return err
 		}
-		return v.done(views.Saved, views.About("/agent/work", schedule.Agent))
+		return v.goToDone(views.Saved, views.About("/agent/work", schedule.Agent))
 	}})
 }
 
-func readTimes(in *typed, schedule domain.Schedule) domain.Schedule {
+func readTimes(in *Input, schedule domain.Schedule) domain.Schedule {
 	field := "preset"
 	if in.Get(field) == views.OwnCron {
 		field = "cron"
 	}
-	schedule.Cron, schedule.Zone = read(in, field, domain.ParseCron), read(in, "in_zone", domain.ParseZone).String()
+	schedule.Cron, schedule.Zone = readField(in, field, domain.ParseCron), readField(in, "in_zone", domain.ParseZone).String()
 	return schedule
 }
 
-func readPrompt(in *typed, field string) string {
+func readPrompt(in *Input, field string) string {
 	text := in.text(field, hosted.MaxPrompt)
 	if text == "" {
 		in.fail(field, errors.New("say what the agent is to do"))

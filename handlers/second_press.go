@@ -44,7 +44,7 @@ func (p SecondPress) Serve(v Visit, serve func(Visit) error) error {
 	request := v.Request()
 	shown := views.SecondPress{
 		Loosenings: loosens.Loosenings,
-		Accepts:    workspace.MarkOfLoosenings(loosens.Loosenings),
+		Accepts:    workspace.ETagOfLoosenings(loosens.Loosenings),
 		Again:      request.PostForm.Has(views.AcceptsField),
 		Editable:   v.Get(editableKey) != nil,
 		Back:       cmp.Or(cameFrom(v), "/"),

@@ -14,14 +14,14 @@ import (
 func (p SettingsPages) Settings(v Visit) error {
 	settings := v.Workspace.Settings
 	return v.edit(editor{
-		values: fields("request_ttl", settings.RequestTTL.String(), "editors_sign_money", switched(settings.EditorsSignMoney),
-			"money_needs_passkey", switched(settings.MoneyNeedsPasskey), "keep_arguments", unlessZero(settings.KeepArguments), "keep_log", unlessZero(settings.KeepLog),
+		values: formValues("request_ttl", settings.RequestTTL.String(), "editors_sign_money", checkbox(settings.EditorsSignMoney),
+			"money_needs_passkey", checkbox(settings.MoneyNeedsPasskey), "keep_arguments", unlessZero(settings.KeepArguments), "keep_log", unlessZero(settings.KeepLog),
 			"time_zone", settings.TimeZone),
-		mark: workspace.SettingsMark(settings),
+		etag: workspace.SettingsETag(settings),
 		view: func(f views.Form) templ.Component { return views.Settings(f, isLocal(v.Site.PublicURL)) },
-		save: func(in *typed) error {
+		save: func(in *Input) error {
 			next := settings
-			next.RequestTTL, next.EditorsSignMoney = read(in, "request_ttl", workspace.ParseTTL), in.on("editors_sign_money")
+			next.RequestTTL, next.EditorsSignMoney = readField(in, "request_ttl", workspace.ParseTTL), in.on("editors_sign_money")
 			next.MoneyNeedsPasskey = in.on("money_needs_passkey")
 			next.KeepArguments, next.KeepLog = readIfGiven(in, "keep_arguments", workspace.ParseRetention), readIfGiven(in, "keep_log", workspace.ParseRetention)
 			if in.Has("time_zone") {
@@ -33,7 +33,7 @@ func (p SettingsPages) Settings(v Visit) error {
 			if err := p.Workspace.SaveSettings(v.ctx(), v.actor(), in.seen(), next); err != nil {
 				return err
 			}
-			return v.done(views.Saved, "/settings")
+			return v.goToDone(views.Saved, "/settings")
 		},
 	})
 }
@@ -48,5 +48,5 @@ func (p SettingsPages) EmergencyStop(v Visit) error {
 	if err := p.Workspace.SetEmergencyStop(v.ctx(), v.actor(), v.FormValue("on") == views.On); err != nil {
 		return err
 	}
-	return v.goTo("/settings")
+	return v.redirect("/settings")
 }

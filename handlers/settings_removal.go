@@ -24,7 +24,7 @@ func (p SettingsPages) RemoveSetting(v Visit) error {
 		"sso": {
 			domain.RightToWaysIn, "single sign-on", "Passwords and passkeys then let everyone in who has one. Those who have neither, perhaps you too, need a password link for their next sign-in. Groups keep the members that they have.",
 			views.SSOSettingsPath, func() error {
-				return service.SaveSSO(ctx, actor, workspace.MarkOf(v.Workspace.Settings.SSO), domain.SSO{})
+				return service.SaveSSO(ctx, actor, workspace.ETagOf(v.Workspace.Settings.SSO), domain.SSO{})
 			},
 		},
 		"scim": {

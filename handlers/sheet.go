@@ -23,13 +23,13 @@ func (p ModulesPages) Sheet(v Visit) error {
 	}
 	stored, values := workspace.SheetOf(v.Workspace.Workspace, module.Name), url.Values{}
 	for tool, line := range stored {
-		maps.Copy(values, fields(views.SheetField("class", tool), string(line.Class), views.SheetField("mode", tool), string(line.Mode),
-			views.SheetField("outside", tool), switched(line.Outside)))
+		maps.Copy(values, formValues(views.SheetField("class", tool), string(line.Class), views.SheetField("mode", tool), string(line.Mode),
+			views.SheetField("outside", tool), checkbox(line.Outside)))
 	}
 	return v.edit(editor{
-		values: values, mark: workspace.MarkOf(stored),
+		values: values, etag: workspace.ETagOf(stored),
 		view: func(f views.Form) templ.Component { return views.Sheet(p.moduleOf(v, module), f) },
-		save: func(in *typed) error {
+		save: func(in *Input) error {
 			lines := workspace.Sheet{}
 			for _, tool := range readAll(in, "tool", domain.ParseToolName) {
 				lines[tool] = readLine(in, tool, stored[tool])
@@ -40,16 +40,16 @@ func (p ModulesPages) Sheet(v Visit) error {
 			if err := p.Workspace.SaveSheet(v.ctx(), v.actor(), module.Name, in.seen(), lines); err != nil {
 				return err
 			}
-			return v.done(views.Saved, views.About("/module", module.Name))
+			return v.goToDone(views.Saved, views.About("/module", module.Name))
 		},
 	})
 }
 
 // readLine counts a class that was changed as confirmed.
-func readLine(in *typed, tool domain.ToolName, stored workspace.Line) workspace.Line {
+func readLine(in *Input, tool domain.ToolName, stored workspace.Line) workspace.Line {
 	line := workspace.Line{
-		Class:   read(in, views.SheetField("class", tool), domain.ParseClass),
-		Mode:    read(in, views.SheetField("mode", tool), workspace.ParseMode),
+		Class:   readField(in, views.SheetField("class", tool), domain.ParseClass),
+		Mode:    readField(in, views.SheetField("mode", tool), workspace.ParseMode),
 		Outside: in.on(views.SheetField("outside", tool)),
 	}
 	line.Confirmed = stored.Confirmed || line.Class != stored.Class || in.on(views.SheetField("confirmed", tool)) || in.Has("confirm")
@@ -62,20 +62,20 @@ func (p ModulesPages) AcceptChange(v Visit) error {
 	if err := p.Workspace.AcceptChange(v.ctx(), v.actor(), tool, v.FormValue("mark")); err != nil {
 		return err
 	}
-	return v.done(views.Saved, views.About("/module", tool.Module()))
+	return v.goToDone(views.Saved, views.About("/module", tool.Module()))
 }
 
 // PlaceTool puts a caller-run tool into its module, from the module's page or from a card.
 func (p ModulesPages) PlaceTool(v Visit) error {
-	return v.edit(editor{view: views.PlaceTool, save: func(in *typed) error {
-		tool := read(in, "tool", domain.ParseToolName)
+	return v.edit(editor{view: views.PlaceTool, save: func(in *Input) error {
+		tool := readField(in, "tool", domain.ParseToolName)
 		if module := domain.ModuleName(in.Get("module")); module != "" && !strings.EqualFold(string(tool.Module()), string(module)) {
 			tool = module.Tool(string(tool))
 		}
 		if in.Get("class") == "" {
 			in.fail("class", errors.New("choose what the tool does"))
 		}
-		class := read(in, "class", domain.ParseClass)
+		class := readField(in, "class", domain.ParseClass)
 		if in.err != nil {
 			return in.err
 		}
@@ -83,9 +83,9 @@ func (p ModulesPages) PlaceTool(v Visit) error {
 			return err
 		}
 		if request := domain.RequestID(url.PathEscape(in.Get("request"))); request != "" {
-			return v.done(views.Placed, request.Path())
+			return v.goToDone(views.Placed, request.Path())
 		}
-		return v.done(views.Placed, views.About("/module", cmp.Or(v.Workspace.ModuleLike(tool.Module()).Name, tool.Module())))
+		return v.goToDone(views.Placed, views.About("/module", cmp.Or(v.Workspace.ModuleLike(tool.Module()).Name, tool.Module())))
 	}})
 }
 

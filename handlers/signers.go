@@ -29,7 +29,7 @@ func (p AccountPages) signersOf(v Visit, person domain.Email) (signers views.Sig
 }
 
 // endSigners follows a new password, and ends all of them that the form did not say to keep.
-func (p AccountPages) endSigners(v Visit, person domain.Email, in *typed) error {
+func (p AccountPages) endSigners(v Visit, person domain.Email, in *Input) error {
 	signers, err := p.signersOf(v, person)
 	if err != nil {
 		return err

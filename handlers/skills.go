@@ -19,20 +19,20 @@ func (p AgentsPages) NewSkill(v Visit) error {
 	agent := v.Workspace.Agents[domain.AgentName(v.QueryParam("name"))]
 	return v.edit(editor{
 		view: func(f views.Form) templ.Component { return views.NewSkill(agent.Name, f) },
-		save: func(in *typed) error {
-			name := read(in, "name", workspace.ParseName[domain.SkillName])
+		save: func(in *Input) error {
+			name := readField(in, "name", workspace.ParseName[domain.SkillName])
 			if err := p.saveSkill(v, in, name, agent.Name); err != nil {
 				return err
 			}
 			if agent.Name != "" {
-				return v.done(views.Saved, views.About("/agent/tools", agent.Name))
+				return v.goToDone(views.Saved, views.About("/agent/tools", agent.Name))
 			}
-			return v.done(views.Saved, "/skills")
+			return v.goToDone(views.Saved, "/skills")
 		},
 	})
 }
 
-func (p AgentsPages) saveSkill(v Visit, in *typed, name domain.SkillName, giveTo domain.AgentName) error {
+func (p AgentsPages) saveSkill(v Visit, in *Input, name domain.SkillName, giveTo domain.AgentName) error {
 	skill := domain.Skill{Name: name, Tools: readAll(in, "tools", domain.ParseToolName), Instructions: in.text("instructions", maxInstructions)}
 	if in.err != nil {
 		return in.err
@@ -43,18 +43,18 @@ func (p AgentsPages) saveSkill(v Visit, in *typed, name domain.SkillName, giveTo
 // Skill shows one, and changes it.
 func (p AgentsPages) Skill(v Visit) error {
 	name := domain.SkillName(v.QueryParam("name"))
-	skill, mark, err := opened(v, domain.NounSkill, v.Workspace.Skills, name, domain.Skill{})
+	skill, etag, err := opened(v, domain.NounSkill, v.Workspace.Skills, name, domain.Skill{})
 	if err != nil {
 		return err
 	}
 	return v.edit(editor{
-		values: url.Values{"tools": texts(skill.Tools), "instructions": {skill.Instructions}}, mark: mark,
+		values: url.Values{"tools": texts(skill.Tools), "instructions": {skill.Instructions}}, etag: etag,
 		view: func(f views.Form) templ.Component { return views.Skill(name, f) },
-		save: func(in *typed) error {
+		save: func(in *Input) error {
 			if err := p.saveSkill(v, in, name, ""); err != nil {
 				return err
 			}
-			return v.done(views.Saved, "/skills")
+			return v.goToDone(views.Saved, "/skills")
 		},
 	})
 }

@@ -27,7 +27,7 @@ func (p AccountPages) BeginSSO(v Visit) error {
 	// The provider sends it back to the public URL, so that is where its cookie must be. A proxy may hide that it is there already.
 	if query := v.QueryParams(); !strings.HasSuffix(v.Site.PublicURL, "//"+v.Request().Host) && !query.Has("moved") {
 		query.Set("moved", views.On)
-		return v.goTo(v.Site.PublicURL + "/sign-in/sso?" + query.Encode())
+		return v.redirect(v.Site.PublicURL + "/sign-in/sso?" + query.Encode())
 	}
 	trip := account.Trip{SetUp: account.LinkToken(domain.Cut(v.QueryParam("set_up"), 100, "")), Trial: v.QueryParam("trial") != ""}
 	if next := v.QueryParam("next"); len(next) < 2000 { // a cookie holds 4 KB
@@ -38,7 +38,7 @@ func (p AccountPages) BeginSSO(v Visit) error {
 		return p.notLetIn(v, err)
 	}
 	keepTrip(v, state, kept, account.TripLifetime)
-	return v.goTo(address)
+	return v.redirect(address)
 }
 
 // FinishSSO is where the provider sends people back to.
@@ -73,7 +73,7 @@ func (p AccountPages) notLetIn(v Visit, err error) error {
 
 func (p AccountPages) showTrial(v Visit, arrival account.Arrival, failed error) (err error) {
 	if v.Person, v.Session, err = p.Accounts.Whose(v.ctx(), v.Jar.Session()); err != nil {
-		return v.goTo("/sign-in?next=" + views.SSOSettingsPath)
+		return v.redirect("/sign-in?next=" + views.SSOSettingsPath)
 	}
 	if v.Workspace, err = p.Workspace.For(v.ctx(), v.actor(), domain.RightToWaysIn); err != nil {
 		return err

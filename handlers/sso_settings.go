@@ -13,11 +13,11 @@ import (
 func (p SettingsPages) ssoEditor(v Visit, scimToken string) editor {
 	stored := v.Workspace.Settings.SSO
 	return editor{
-		values: fields("issuer", stored.Issuer, "client_id", stored.ClientID, "domains", strings.Join(stored.Domains.List(), ", "),
-			"role", string(stored.Role), "groups_claim", stored.GroupsClaim, "required", switched(stored.Required)),
-		mark: workspace.MarkOf(stored),
+		values: formValues("issuer", stored.Issuer, "client_id", stored.ClientID, "domains", strings.Join(stored.Domains.List(), ", "),
+			"role", string(stored.Role), "groups_claim", stored.GroupsClaim, "required", checkbox(stored.Required)),
+		etag: workspace.ETagOf(stored),
 		view: func(f views.Form) templ.Component { return views.SSOSettings(f, scimToken) },
-		save: func(in *typed) error {
+		save: func(in *Input) error {
 			sso := p.typedSSO(in, stored)
 			if in.err == nil && (sso.Issuer != stored.Issuer || sso.Required) { // a provider that is down can still be made optional
 				in.fail("issuer", p.SSO.Provider.Check(v.ctx(), sso))
@@ -28,7 +28,7 @@ func (p SettingsPages) ssoEditor(v Visit, scimToken string) editor {
 			if err := p.Workspace.SaveSSO(v.ctx(), v.actor(), in.seen(), sso); err != nil {
 				return err
 			}
-			return v.done(views.Saved, views.SSOSettingsPath)
+			return v.goToDone(views.Saved, views.SSOSettingsPath)
 		},
 	}
 }
@@ -36,9 +36,9 @@ func (p SettingsPages) ssoEditor(v Visit, scimToken string) editor {
 // SSOSettings saves the provider once it has answered.
 func (p SettingsPages) SSOSettings(v Visit) error { return v.edit(p.ssoEditor(v, "")) }
 
-func (p SettingsPages) typedSSO(in *typed, stored domain.SSO) domain.SSO {
+func (p SettingsPages) typedSSO(in *Input, stored domain.SSO) domain.SSO {
 	sso := domain.SSO{
-		Issuer: read(in, "issuer", workspace.ParseIssuer), ClientID: read(in, "client_id", workspace.ParseName[string]), Secret: p.Workspace.SealSecret(in.Get("secret")),
+		Issuer: readField(in, "issuer", workspace.ParseIssuer), ClientID: readField(in, "client_id", workspace.ParseName[string]), Secret: p.Workspace.SealSecret(in.Get("secret")),
 		Domains: domain.NewMailDomains(readWords(in, "domains", workspace.ParseMailDomain)), Role: readIfGiven(in, "role", workspace.ParseNewcomersRole),
 		GroupsClaim: readIfGiven(in, "groups_claim", workspace.ParseName[string]), Required: in.on("required"),
 	}

@@ -18,10 +18,10 @@ func (p ModulesPages) ToolTakes(v Visit) error {
 	}
 	stored, parseArg := tool.Takes, workspace.ParseName[string]
 	return v.edit(editor{
-		values: fields("shell", stored.Shell, "path", strings.Join(stored.Path.Paths(), ", "), "patch", stored.Patch, "url", stored.URL, "cwd", stored.Cwd),
-		mark:   workspace.MarkOf(stored),
+		values: formValues("shell", stored.Shell, "path", strings.Join(stored.Path.Paths(), ", "), "patch", stored.Patch, "url", stored.URL, "cwd", stored.Cwd),
+		etag:   workspace.ETagOf(stored),
 		view:   func(f views.Form) templ.Component { return views.ToolTakes(tool, f) },
-		save: func(in *typed) error {
+		save: func(in *Input) error {
 			takes := domain.Takes{
 				Shell: readIfGiven(in, "shell", parseArg), Path: domain.NewArgSet(readWords(in, "path", parseArg)),
 				Patch: readIfGiven(in, "patch", parseArg), URL: readIfGiven(in, "url", parseArg), Cwd: readIfGiven(in, "cwd", parseArg),
@@ -32,7 +32,7 @@ func (p ModulesPages) ToolTakes(v Visit) error {
 			if err := p.Workspace.SetTakes(v.ctx(), v.actor(), tool.Name, in.seen(), takes); err != nil {
 				return err
 			}
-			return v.done(views.Saved, views.About("/module", tool.Name.Module()))
+			return v.goToDone(views.Saved, views.About("/module", tool.Name.Module()))
 		},
 	})
 }

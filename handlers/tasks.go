@@ -52,10 +52,10 @@ func (p HostedPages) Task(v Visit) error {
 	if err != nil {
 		return err
 	}
-	return p.editTask(v, task, workspace.MarkOf(task.Brief))
+	return p.editTask(v, task, workspace.ETagOf(task.Brief))
 }
 
-func (p HostedPages) editTask(v Visit, task hosted.Task, mark workspace.Mark) error {
+func (p HostedPages) editTask(v Visit, task hosted.Task, etag workspace.ETag) error {
 	custom, err := p.Runs.Fields(v.ctx())
 	if err != nil {
 		return err
@@ -64,14 +64,14 @@ func (p HostedPages) editTask(v Visit, task hosted.Task, mark workspace.Mark) er
 	if err != nil {
 		return err
 	}
-	values := fields("title", task.Title, "notes", task.Notes, "assignee", task.Assignee(), "done", switched(task.Done))
+	values := formValues("title", task.Title, "notes", task.Notes, "assignee", task.Assignee(), "done", checkbox(task.Done))
 	for _, field := range custom {
 		values.Set(field.FormField(), task.Values[field.Name])
 	}
 	view := func(f views.Form) templ.Component { return state.Page(custom, f) }
-	return v.edit(editor{values: values, mark: mark, view: view, save: func(in *typed) error {
-		saved, err := p.Runs.ChangeTask(v.ctx(), hosted.Hand{Actor: v.actor()}, task.ID, func(brief *hosted.Brief) error {
-			if task.ID != 0 && workspace.MarkOf(*brief) != in.seen() {
+	return v.edit(editor{values: values, etag: etag, view: view, save: func(in *Input) error {
+		saved, err := p.Runs.ChangeTask(v.ctx(), hosted.Author{Actor: v.actor()}, task.ID, func(brief *hosted.Brief) error {
+			if task.ID != 0 && workspace.ETagOf(*brief) != in.seen() {
 				return workspace.ErrChanged
 			}
 			brief.Title, brief.Notes, brief.Done = in.Get("title"), in.text("notes", 10_000), in.on("done")
@@ -83,7 +83,7 @@ func (p HostedPages) editTask(v Visit, task hosted.Task, mark workspace.Mark) er
 		if err != nil {
 			return err
 		}
-		return v.done(views.Saved, saved.ID.Path())
+		return v.goToDone(views.Saved, saved.ID.Path())
 	}})
 }
 
@@ -117,17 +117,17 @@ func (p HostedPages) taskUpdates(v Visit) (templ.Component, error) {
 // RetryTask puts a blocked task's agent to work again.
 func (p HostedPages) RetryTask(v Visit) error {
 	id := taskNumber(v.Param("id"))
-	if err := p.Runs.RetryTask(v.ctx(), v.actor(), id, workspace.Mark(v.FormValue(views.SeenField))); err != nil {
+	if err := p.Runs.RetryTask(v.ctx(), v.actor(), id, workspace.ETag(v.FormValue(views.SeenField))); err != nil {
 		return err
 	}
-	return v.goTo(id.Path())
+	return v.redirect(id.Path())
 }
 
 // RemoveTask asks, and then deletes one.
 func (p HostedPages) RemoveTask(v Visit) error {
 	id := taskNumber(v.Param("id"))
 	question := views.Question{Title: "Remove task " + id.String() + "?", Text: "An agent that is working on it stops.", Button: "Remove it for good", Section: "/tasks", Back: id.Path()}
-	return v.confirm(question, func() error { return p.Runs.DeleteTask(v.ctx(), hosted.Hand{Actor: v.actor()}, id) })
+	return v.confirm(question, func() error { return p.Runs.DeleteTask(v.ctx(), hosted.Author{Actor: v.actor()}, id) })
 }
 
 // Fields lists the custom fields, and adds one.
@@ -136,15 +136,15 @@ func (p HostedPages) Fields(v Visit) error {
 	if err != nil {
 		return err
 	}
-	return v.edit(editor{view: func(f views.Form) templ.Component { return views.Fields(custom, f) }, save: func(in *typed) error {
-		field := hosted.Field{Name: in.Get("name"), Type: read(in, "type", hosted.ParseFieldType)}
+	return v.edit(editor{view: func(f views.Form) templ.Component { return views.Fields(custom, f) }, save: func(in *Input) error {
+		field := hosted.Field{Name: in.Get("name"), Type: readField(in, "type", hosted.ParseFieldType)}
 		if in.err != nil {
 			return in.err
 		}
-		if err := p.Runs.AddField(v.ctx(), hosted.Hand{Actor: v.actor()}, field); err != nil {
+		if err := p.Runs.AddField(v.ctx(), hosted.Author{Actor: v.actor()}, field); err != nil {
 			return err
 		}
-		return v.done(views.Saved, "/tasks/fields")
+		return v.goToDone(views.Saved, "/tasks/fields")
 	}})
 }
 

@@ -43,14 +43,14 @@ func (v Visit) actor() domain.Actor {
 	}
 }
 
-func (v Visit) goTo(path string) error { return v.Redirect(http.StatusSeeOther, path) }
+func (v Visit) redirect(path string) error { return v.Redirect(http.StatusSeeOther, path) }
 
-// done goes to a page, which says what has just been done.
-func (v Visit) done(what views.Done, path string) error {
+// goToDone goes to a page, which says what has just been done.
+func (v Visit) goToDone(what views.Done, path string) error {
 	if strings.Contains(path, "?") {
-		return v.goTo(path + "&done=" + string(what))
+		return v.redirect(path + "&done=" + string(what))
 	}
-	return v.goTo(path + "?done=" + string(what))
+	return v.redirect(path + "?done=" + string(what))
 }
 
 func (v Visit) posted() bool { return v.Request().Method == http.MethodPost }

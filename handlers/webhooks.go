@@ -12,8 +12,8 @@ import (
 // NewWebhook adds one, and shows its secret once.
 func (p SettingsPages) NewWebhook(v Visit) error {
 	all := url.Values{"events": texts([]domain.WebhookEvent{domain.EventAsked, domain.EventDecided, domain.EventExpired, domain.EventFinished})}
-	return v.edit(editor{values: all, view: views.NewWebhook, save: func(in *typed) error {
-		name, address := read(in, "name", workspace.ParseName[domain.WebhookName]), read(in, "url", workspace.ParseURL)
+	return v.edit(editor{values: all, view: views.NewWebhook, save: func(in *Input) error {
+		name, address := readField(in, "name", workspace.ParseName[domain.WebhookName]), readField(in, "url", workspace.ParseURL)
 		hook := domain.Webhook{Name: name, Origin: originOf(address), Events: readAll(in, "events", domain.ParseWebhookEvent)}
 		if in.err == nil {
 			in.fail("url", p.Webhooks.Check(v.ctx(), originOf(address)))
@@ -51,7 +51,7 @@ func (p SettingsPages) RetryWebhook(v Visit) error {
 	if err := p.Notices.Retry(v.ctx(), v.actor(), hook.Name); err != nil {
 		return err
 	}
-	return v.goTo(views.About("/webhook", hook.Name))
+	return v.redirect(views.About("/webhook", hook.Name))
 }
 
 // RemoveWebhook asks, and then does it.

@@ -165,13 +165,13 @@ func Always(c Card, f Form, proposal Proposal) templ.Component {
 						return templ_7745c5c3_Err
 					}
 				}
-				if c.OnlyWhenOff == nil || c.ThisRunOff == nil {
+				if c.WhyNoOnlyWhen == nil || c.WhyNoRunRule == nil {
 					templ_7745c5c3_Err = onlyWhen(c, f).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
 				}
-				if c.AlwaysOff == nil || c.OnlyWhenOff == nil {
+				if c.WhyNoAlways == nil || c.WhyNoOnlyWhen == nil {
 					templ_7745c5c3_Err = f.expiry().Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
@@ -197,7 +197,7 @@ func Always(c Card, f Form, proposal Proposal) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = framed(screen{title: "Always", section: "/approvals"}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = Page(Screen{title: "Always", section: "/approvals"}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -206,10 +206,10 @@ func Always(c Card, f Form, proposal Proposal) templ.Component {
 }
 
 func scopeOptions(c gate.Card) (options []option) {
-	if c.ThisRunOff == nil {
+	if c.WhyNoRunRule == nil {
 		options = append(options, option{value: string(gate.ForRun), label: "This run", hint: "Until it ends, and for a day at most."})
 	}
-	if c.AlwaysOff != nil && c.OnlyWhenOff != nil {
+	if c.WhyNoAlways != nil && c.WhyNoOnlyWhen != nil {
 		return options
 	}
 	if c.Key != "" && c.Agent != "" {

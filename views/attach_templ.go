@@ -218,7 +218,7 @@ func (server Found) Attach(f Form, tested bool) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = framed(screen{title: "Attach a connector", section: "/modules"}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = Page(Screen{title: "Attach a connector", section: "/modules"}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

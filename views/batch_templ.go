@@ -119,7 +119,7 @@ func Batch(batch gate.Batch, cards []gate.Card) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = framed(screen{title: "Batch", section: "/approvals"}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = Page(Screen{title: "Batch", section: "/approvals"}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -263,7 +263,7 @@ func restOf(batch gate.Batch, cards []gate.Card) url.Values {
 		rest.Set("to", "refuse")
 	}
 	for i, c := range cardsAmong(cards, batch.Items[batch.Done:]) {
-		if c.Status == domain.StatusPending && (i > 0 || batch.Refusing || c.SignOff == nil) {
+		if c.Status == domain.StatusPending && (i > 0 || batch.Refusing || c.WhyCannotSign == nil) {
 			rest.Add("id", string(c.ID))
 		}
 	}

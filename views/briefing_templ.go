@@ -117,7 +117,7 @@ func Briefing(day Day, f Form) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = framed(screen{title: "Briefing", section: "/", place: OnTheBriefing}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = Page(Screen{title: "Briefing", section: "/", place: OnTheBriefing}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

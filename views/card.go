@@ -87,9 +87,9 @@ type CardState string
 // StateOf changes whenever the card's foot would.
 func StateOf(c gate.Card) CardState {
 	if c.Large() { // a list does not work these out for it
-		c.AlwaysOff, c.OnlyWhenOff, c.ThisRunOff = nil, nil, nil
+		c.WhyNoAlways, c.WhyNoOnlyWhen, c.WhyNoRunRule = nil, nil, nil
 	}
-	foot := stateOf(c.Status, c.Money, c.SignOff, c.AlwaysOff, c.OnlyWhenOff, c.ThisRunOff, c.ClearTaintOff, c.RefuseOff, c.FindingOff,
+	foot := stateOf(c.Status, c.Money, c.WhyCannotSign, c.WhyNoAlways, c.WhyNoOnlyWhen, c.WhyNoRunRule, c.WhyCannotClearTaint, c.WhyCannotRefuse, c.WhyCannotNoteFinding,
 		c.Difference, c.Down, c.Delivery, c.NeedsPasskey, c.Demands.Signatures(), signersOf(c), c.Awaited,
 		c.Lacks, c.Last, routingInWords(c), c.Escalation.Escalate, len(c.Comments), c.Context.At.IsZero(), c.LookingUp, c.Stuck, spendingInWords(c), earlierPayments(c), c.LowerReading,
 		c.AwaitsAnswer, len(c.Questions), c.LastQuestion().Answers.String(), len(c.LastQuestion().AnsweredBy))

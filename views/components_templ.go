@@ -18,17 +18,17 @@ import (
 	"github.com/countersign/countersign/domain"
 )
 
-// tone is a colour with a meaning. It always comes with words.
-type tone string
+// Tone is a colour with a meaning. It always comes with words.
+type Tone string
 
 const (
-	toneCalm   tone = "calm"
-	toneMoney  tone = "money"
-	toneDanger tone = "danger"
-	toneGood   tone = "good"
+	toneCalm   Tone = "calm"
+	toneMoney  Tone = "money"
+	toneDanger Tone = "danger"
+	toneGood   Tone = "good"
 )
 
-func badge(t tone, symbol glyph, label string) templ.Component {
+func badge(t Tone, symbol glyph, label string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -115,7 +115,7 @@ func badge(t tone, symbol glyph, label string) templ.Component {
 // look is how a status is shown.
 type look struct {
 	label  string
-	tone   tone
+	tone   Tone
 	symbol glyph
 }
 
@@ -144,7 +144,7 @@ func (l look) badge() templ.Component {
 	})
 }
 
-func callout(t tone, symbol glyph) templ.Component {
+func callout(t Tone, symbol glyph) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -1493,7 +1493,7 @@ func leaving(page, origin, from, fromLabel, consequence string) templ.Component 
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = framed(screen{title: "Sign in to the connector", section: from}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var60), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = Page(Screen{title: "Sign in to the connector", section: from}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var60), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -21,10 +21,10 @@ import (
 // AsBefore, with a key's name behind it, gives an app the key that it had.
 const AsBefore = "key:"
 
-func reconnections(ctx context.Context, wish oauth.Wish) (options []option) {
+func reconnections(ctx context.Context, request oauth.AuthorizationRequest) (options []option) {
 	for _, key := range byName(workspaceOf(ctx).Keys) {
 		// Many apps are programs on this device, so the name that they give tells them apart.
-		if workspace.MayReconnect(workspaceOf(ctx).Workspace, reader(ctx), key, wish.App()) && strings.HasPrefix(string(key.Name), wish.Name+"-") {
+		if workspace.MayReconnect(workspaceOf(ctx).Workspace, reader(ctx), key, request.App()) && strings.HasPrefix(string(key.Name), request.Name+"-") {
 			options = append(options, option{
 				value: AsBefore + string(key.Name), label: "Reconnect " + string(key.Name),
 				hint: "As " + string(key.Agent) + ", with the rules that it had." + textIf(!key.Disconnected, " That ends its present connection."),
@@ -35,7 +35,7 @@ func reconnections(ctx context.Context, wish oauth.Wish) (options []option) {
 }
 
 // Consent asks whether an app may act for the reader, and as which agent.
-func Consent(wish oauth.Wish, f Form) templ.Component {
+func Consent(request oauth.AuthorizationRequest, f Form) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -93,7 +93,7 @@ func Consent(wish oauth.Wish, f Form) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = verbatim(wish.Name).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = verbatim(request.Name).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -131,9 +131,9 @@ func Consent(wish oauth.Wish, f Form) templ.Component {
 						return templ_7745c5c3_Err
 					}
 					var templ_7745c5c3_Var7 string
-					templ_7745c5c3_Var7, templ_7745c5c3_Err = templ.JoinStringErrs(domain.Visible(wish.Place()))
+					templ_7745c5c3_Var7, templ_7745c5c3_Err = templ.JoinStringErrs(domain.Visible(request.Place()))
 					if templ_7745c5c3_Err != nil {
-						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/consent.templ`, Line: 40, Col: 82}
+						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/consent.templ`, Line: 40, Col: 85}
 					}
 					_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var7))
 					if templ_7745c5c3_Err != nil {
@@ -149,7 +149,7 @@ func Consent(wish oauth.Wish, f Form) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = f.oneOf(input{name: "use", label: "What it does", hint: "It can never sign. Revoke it at any time, under Keys and apps."}, append(reconnections(ctx, wish), agentUses(ctx)...)).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = f.oneOf(input{name: "use", label: "What it does", hint: "It can never sign. Revoke it at any time, under Keys and apps."}, append(reconnections(ctx, request), agentUses(ctx)...)).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -196,7 +196,7 @@ func Consent(wish oauth.Wish, f Form) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = doorway("Connect an app").Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = SignedOutPage("Connect an app").Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

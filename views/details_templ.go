@@ -436,7 +436,7 @@ func commenting(c Card) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		if c.Alone && c.CommentOff == nil && !c.Erased {
+		if c.Alone && c.WhyCannotComment == nil && !c.Erased {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 30, "<details id=\"")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

@@ -477,7 +477,7 @@ func decision(c Card) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		if c.tooLong() && c.SignOff == nil {
+		if c.tooLong() && c.WhyCannotSign == nil {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 27, "<a class=\"button primary\" href=\"")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -516,7 +516,7 @@ func decision(c Card) templ.Component {
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					if c.SignOff != nil || c.NeedsPasskey && !frameOf(ctx).HasPasskey {
+					if c.WhyCannotSign != nil || c.NeedsPasskey && !frameOf(ctx).HasPasskey {
 						templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 30, " disabled")
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
@@ -584,7 +584,7 @@ func decision(c Card) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		if c.RefuseOff == nil {
+		if c.WhyCannotRefuse == nil {
 			templ_7745c5c3_Err = refusal(c).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -615,12 +615,12 @@ func decision(c Card) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if c.SignOff != nil && c.Unreadable == "" {
+		if c.WhyCannotSign != nil && c.Unreadable == "" {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 39, "<b class=\"why-off\">")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = verbatim(c.SignOff.Message).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = verbatim(c.WhyCannotSign.Message).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -706,7 +706,7 @@ func decision(c Card) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if c.SignOff == nil && c.Money && !c.NeedsPasskey && frameOf(ctx).HasPasskey && !c.tooLong() {
+		if c.WhyCannotSign == nil && c.Money && !c.NeedsPasskey && frameOf(ctx).HasPasskey && !c.tooLong() {
 			templ_7745c5c3_Var27 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 				templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 				templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)
@@ -730,7 +730,7 @@ func decision(c Card) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		if c.ClearTaintOff == nil && IsTainted(c.Card) && !c.NeedsPasskey && !c.tooLong() {
+		if c.WhyCannotClearTaint == nil && IsTainted(c.Card) && !c.NeedsPasskey && !c.tooLong() {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 46, "<div class=\"always\">")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -775,7 +775,7 @@ func decision(c Card) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		if c.SignOff == nil && c.Kind == domain.KindCall && !c.Money && !c.Demands.Narrow() {
+		if c.WhyCannotSign == nil && c.Kind == domain.KindCall && !c.Money && !c.Demands.Narrow() {
 			templ_7745c5c3_Err = alwaysLinks(c).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -893,7 +893,7 @@ func forAllParts(c Card, way string) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		if c.SignOff == nil && c.inParts() {
+		if c.WhyCannotSign == nil && c.inParts() {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 57, "<label class=\"choice\"><input id=\"")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -933,13 +933,13 @@ func alwaysLinks(c Card) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		onlyWhen := c.OnlyWhenOff == nil && (len(c.Parts) == 0 || c.AlwaysOff != nil)
-		if c.AlwaysOff == nil || onlyWhen || c.ThisRunOff == nil {
+		onlyWhen := c.WhyNoOnlyWhen == nil && (len(c.Parts) == 0 || c.WhyNoAlways != nil)
+		if c.WhyNoAlways == nil || onlyWhen || c.WhyNoRunRule == nil {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 59, "<div class=\"always row\">")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if c.ThisRunOff == nil {
+			if c.WhyNoRunRule == nil {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 60, "<a class=\"button quiet\" href=\"")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -958,7 +958,7 @@ func alwaysLinks(c Card) templ.Component {
 					return templ_7745c5c3_Err
 				}
 			}
-			if c.AlwaysOff == nil {
+			if c.WhyNoAlways == nil {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 62, "<a class=\"button quiet\" href=\"")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -1001,12 +1001,12 @@ func alwaysLinks(c Card) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		if c.AlwaysOff != nil && reader(ctx).Has(domain.RightToRules) {
+		if c.WhyNoAlways != nil && reader(ctx).Has(domain.RightToRules) {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 67, "<p class=\"muted small\">")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = verbatim("Always is off. "+asSentence(c.AlwaysOff.Message)).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = verbatim("Always is off. "+asSentence(c.WhyNoAlways.Message)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

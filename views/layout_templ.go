@@ -164,8 +164,8 @@ func document(title string) templ.Component {
 	})
 }
 
-// framed is a page for someone who has signed in.
-func framed(s screen) templ.Component {
+// Page is a page for someone who has signed in.
+func Page(s Screen) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -375,7 +375,7 @@ func sampleNote() templ.Component {
 	})
 }
 
-func banners(s screen) templ.Component {
+func banners(s Screen) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -439,8 +439,8 @@ func banners(s screen) templ.Component {
 	})
 }
 
-// doorway is a page for someone who may not have.
-func doorway(title string) templ.Component {
+// SignedOutPage is a page for someone who may not have.
+func SignedOutPage(title string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -595,7 +595,7 @@ func Trouble(title, detail string) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = doorway(capitalised(strings.ToLower(title))).Render(templ.WithChildren(ctx, templ_7745c5c3_Var26), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = SignedOutPage(capitalised(strings.ToLower(title))).Render(templ.WithChildren(ctx, templ_7745c5c3_Var26), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

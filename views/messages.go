@@ -44,8 +44,8 @@ func (t ChatText) with(style Style, text string) ChatText {
 
 func (t ChatText) and(text string) ChatText { return t.with(Plain, text) }
 
-// Wish is a card's opening sentence, such as "clerk wants to send mail in shop, for Owner". It has no arguments.
-func Wish(c gate.Card) string { return Shortened(wishInWords(c), 400) }
+// Summary is a card's opening sentence, such as "clerk wants to send mail in shop, for Owner". It has no arguments.
+func Summary(c gate.Card) string { return Shortened(summaryOf(c), 400) }
 
 // Headline is a letter on one line. It has no arguments.
 func Headline(letter notify.Letter) string {
@@ -160,8 +160,8 @@ func chatFoot(c gate.Card) (text ChatText) {
 	switch {
 	case c.Status != domain.StatusPending:
 		return text.with(Bold, howItEnded(c)).and(" " + Shortened(cmp.Or(c.Decision.Reason, cameOfIt(c)), 300))
-	case c.SignOff != nil:
-		return text.with(Bold, Shortened(c.SignOff.Message, 300))
+	case c.WhyCannotSign != nil:
+		return text.with(Bold, Shortened(c.WhyCannotSign.Message, 300))
 	case c.Kind == domain.KindDraft:
 		return text.and(setsOff(c))
 	default:
@@ -224,7 +224,7 @@ func Shortened(text string, most int) string {
 	return visible
 }
 
-func wishInWords(c gate.Card) string {
+func summaryOf(c gate.Card) string {
 	c.Status = domain.StatusDone // a message is read later, so it is in the past tense
 	return fmt.Sprintf("%s %s %s, for %s", asker(c), verbOf(c), objectOf(c), c.PersonName)
 }
@@ -243,16 +243,16 @@ func sentenceOfLetter(l notify.Letter) string {
 	case len(l.Cards) == 0:
 		return "A request that you may no longer see."
 	case l.Kind == notify.Stuck:
-		return "Nobody can sign this as things stand: " + wishInWords(l.Cards[0])
+		return "Nobody can sign this as things stand: " + summaryOf(l.Cards[0])
 	case l.Kind == notify.Unknown:
-		return "The outcome is unknown: " + wishInWords(l.Cards[0])
+		return "The outcome is unknown: " + summaryOf(l.Cards[0])
 	case l.Kind == notify.Question:
-		return "A call that you signed has met a question: " + wishInWords(l.Cards[0])
+		return "A call that you signed has met a question: " + summaryOf(l.Cards[0])
 	case l.Gathers:
 		return reminder + fmt.Sprintf("%s from the same run of %s, %s", plural(len(l.Cards), "more request", "more requests"), asker(l.Cards[0]),
 			cmp.Or(textIf(len(l.Waiting()) > 0, fmt.Sprintf("%d still waiting", len(l.Waiting()))), "no longer waiting"))
 	default:
-		return reminder + wishInWords(l.Cards[0])
+		return reminder + summaryOf(l.Cards[0])
 	}
 }
 

@@ -142,7 +142,7 @@ func Notifications(letters []notify.Letter, contacts []notify.Contact) templ.Com
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = framed(screen{title: "Notifications", section: "/notifications", place: InNotifications}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = Page(Screen{title: "Notifications", section: "/notifications", place: InNotifications}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -140,7 +140,7 @@ func Pipelines(latest RunList) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = framed(screen{title: "Pipelines", section: "/pipelines"}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = Page(Screen{title: "Pipelines", section: "/pipelines"}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -247,7 +247,7 @@ func Pipeline(pipeline domain.Pipeline, f Form) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = framed(screen{title: string(pipeline.Name), section: "/pipelines"}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var7), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = Page(Screen{title: string(pipeline.Name), section: "/pipelines"}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var7), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -605,7 +605,7 @@ func EditPipeline(name domain.PipelineName, f Form) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = framed(screen{title: "Pipeline", section: "/pipelines"}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var18), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = Page(Screen{title: "Pipeline", section: "/pipelines"}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var18), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

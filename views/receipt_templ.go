@@ -109,7 +109,7 @@ func receipt(c Card) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		if c.needsFinding() && c.FindingOff == nil {
+		if c.needsFinding() && c.WhyCannotNoteFinding == nil {
 			if c.Alone {
 				templ_7745c5c3_Err = writing(c, "finding", "text", "Check with the tool’s own records. What happened?", "Note what happened").Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {

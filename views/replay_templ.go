@@ -58,7 +58,7 @@ func (f Form) replayed(r *insight.Replay) templ.Component {
 	})
 }
 
-func toneOf(r insight.Replay) tone {
+func toneOf(r insight.Replay) Tone {
 	for _, shift := range r.Shifts {
 		if shift.Alarming() {
 			return toneDanger

@@ -271,7 +271,7 @@ func Rule(force policy.Force, tool domain.ToolName, replayed *insight.Replay, f 
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = framed(screen{title: "Rule", section: "/approvals"}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = Page(Screen{title: "Rule", section: "/approvals"}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

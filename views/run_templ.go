@@ -163,7 +163,7 @@ func Run(story hosted.Story, f Form) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = framed(screen{title: story.Title, section: sectionsOfRuns[story.Via], place: InARun, filters: url.Values{"run": {string(story.ID)}}}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = Page(Screen{title: story.Title, section: sectionsOfRuns[story.Via], place: InARun, filters: url.Values{"run": {string(story.ID)}}}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -160,7 +160,7 @@ func Schedule(stored, typed domain.Schedule, trouble error, f Form) templ.Compon
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = framed(screen{title: "Schedule", section: "/agents"}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = Page(Screen{title: "Schedule", section: "/agents"}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

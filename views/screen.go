@@ -22,14 +22,14 @@ const (
 	InARun            Place = "run"
 )
 
-// screen is where a page stands in the navigation.
-type screen struct {
+// Screen is where a page stands in the navigation.
+type Screen struct {
 	title   string
 	section string // the path of its entry
 	place   Place
 	filters url.Values // which of the newly held requests join it, or which run it follows
 }
 
-func (s screen) updates() string {
+func (s Screen) updates() string {
 	return "/live/updates?place=" + string(s.place) + "&" + s.filters.Encode()
 }

@@ -46,10 +46,10 @@ func signaturesInWords(c gate.Card) string {
 // routingInWords says whom a request waits for, unless why the reader cannot sign has said so.
 func routingInWords(c gate.Card) string {
 	var sentences []string
-	if c.WaitsFor != "" && (c.SignOff == nil || !strings.Contains(c.SignOff.Message, c.WaitsFor)) {
+	if c.WaitsFor != "" && (c.WhyCannotSign == nil || !strings.Contains(c.WhyCannotSign.Message, c.WaitsFor)) {
 		sentences = append(sentences, "It waits for "+c.WaitsFor+".")
 	}
-	if c.Seat.For != "" && c.SignOff == nil {
+	if c.Seat.For != "" && c.WhyCannotSign == nil {
 		sentences = append(sentences, "You sign as cover for "+c.NameOf(c.Seat.For, c.Seat.At)+".")
 	}
 	return strings.Join(sentences, " ")

@@ -116,7 +116,7 @@ func SSOTrial(claims account.Claims, person domain.Person, failed error) templ.C
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = framed(screen{title: "The test of single sign-on", section: "/settings"}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = Page(Screen{title: "The test of single sign-on", section: "/settings"}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -164,7 +164,7 @@ func NotLetIn(why string) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = doorway("You have not been signed in").Render(templ.WithChildren(ctx, templ_7745c5c3_Var5), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = SignedOutPage("You have not been signed in").Render(templ.WithChildren(ctx, templ_7745c5c3_Var5), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -82,7 +82,7 @@ func Suggestions(suggestions []insight.Suggestion, unused []domain.Rule) templ.C
 					return templ_7745c5c3_Err
 				}
 				for _, s := range suggestions {
-					templ_7745c5c3_Err = ruleLine("/rules/suggestion?mark="+string(workspace.MarkOf(s.Rule)), s.Rule, "Would have saved "+plural(s.Signed, "card", "cards")+"."+textIf(len(s.Open) > 0, " It allows any "+oneLine(listed(s.Open, ""))+".")).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = ruleLine("/rules/suggestion?mark="+string(workspace.ETagOf(s.Rule)), s.Rule, "Would have saved "+plural(s.Signed, "card", "cards")+"."+textIf(len(s.Open) > 0, " It allows any "+oneLine(listed(s.Open, ""))+".")).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -114,7 +114,7 @@ func Suggestions(suggestions []insight.Suggestion, unused []domain.Rule) templ.C
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = framed(screen{title: "Suggestions", section: "/approvals"}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = Page(Screen{title: "Suggestions", section: "/approvals"}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

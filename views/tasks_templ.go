@@ -151,7 +151,7 @@ func Tasks(tasks []hosted.Task, list string, next hosted.TaskID) templ.Component
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = framed(screen{title: "Tasks", section: "/tasks"}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = Page(Screen{title: "Tasks", section: "/tasks"}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -387,7 +387,7 @@ func (s TaskState) Page(fields []hosted.Field, f Form) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = framed(screen{title: cmp.Or(task.Title, "Add a task"), section: "/tasks", place: OnATask, filters: url.Values{"task": {task.ID.String()}, "run": {string(task.Run)}}}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var9), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = Page(Screen{title: cmp.Or(task.Title, "Add a task"), section: "/tasks", place: OnATask, filters: url.Values{"task": {task.ID.String()}, "run": {string(task.Run)}}}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var9), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -589,7 +589,7 @@ func taskProgress(task hosted.Task, run hosted.Run, ran []hosted.Effect) templ.C
 					return templ_7745c5c3_Err
 				}
 				var templ_7745c5c3_Var19 string
-				templ_7745c5c3_Var19, templ_7745c5c3_Err = templruntime.NewAttributeExpression(string(workspace.MarkOf(task.Brief))).Resolve(ctx)
+				templ_7745c5c3_Var19, templ_7745c5c3_Err = templruntime.NewAttributeExpression(string(workspace.ETagOf(task.Brief))).Resolve(ctx)
 				if templ_7745c5c3_Err != nil {
 					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/tasks.templ`, Line: 162, Col: 89}
 				}

@@ -169,7 +169,7 @@ func Try(f Form, ruling *policy.Ruling) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = framed(screen{title: "Try a call", section: "/approvals"}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = Page(Screen{title: "Try a call", section: "/approvals"}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -20,8 +20,8 @@ import (
 // Store keeps the log.
 type Store interface {
 	Records(ctx context.Context, filter Filter) ([]Record, error)
-	// Settled gives a number such that no entry at or below it is still to be committed.
-	Settled(ctx context.Context) (int64, error)
+	// CommittedThrough gives a number such that no entry at or below it is still to be committed.
+	CommittedThrough(ctx context.Context) (int64, error)
 
 	LatestCheckpoint(ctx context.Context) (Checkpoint, error)
 	// AddCheckpoint does nothing if its number is taken.

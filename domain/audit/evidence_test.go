@@ -24,7 +24,7 @@ type memoryStore struct {
 	checkpoint Checkpoint
 }
 
-func (memoryStore) Settled(context.Context) (int64, error)                 { return 0, nil }
+func (memoryStore) CommittedThrough(context.Context) (int64, error)        { return 0, nil }
 func (m memoryStore) LatestCheckpoint(context.Context) (Checkpoint, error) { return m.checkpoint, nil }
 
 func (m memoryStore) Requests(context.Context, gate.Filter) ([]domain.Request, error) {

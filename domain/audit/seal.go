@@ -49,7 +49,7 @@ func (c Checkpoint) hash() string {
 
 // Seal puts all that has been committed under checkpoints, and gives the latest. No writer waits for it.
 func (s *Service) Seal(ctx context.Context) (Checkpoint, error) {
-	settled, err := s.store.Settled(ctx)
+	settled, err := s.store.CommittedThrough(ctx)
 	for err == nil {
 		last, err := s.store.LatestCheckpoint(ctx)
 		if err != nil || last.Through >= settled {

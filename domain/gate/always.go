@@ -41,7 +41,7 @@ const runRulesLast = 24 * time.Hour
 
 // Always signs a request, and in the same transaction adds the rules that allow its like from now on.
 func (g *Gate) Always(ctx context.Context, actor domain.Actor, id domain.RequestID, digest string, terms Terms) (Card, error) {
-	return g.signAnd(ctx, actor, id, signature{digest: digest, also: func(t *txn, r domain.Request) error {
+	return g.signWith(ctx, actor, id, signature{digest: digest, also: func(t *txn, r domain.Request) error {
 		rules, err := permissionsOf(t.snapshot, actor).rulesFor(r, terms, t.now)
 		if err != nil {
 			return err
@@ -158,22 +158,22 @@ func (s permissions) whyNoRules(r domain.Request, scope Scope) *domain.Error {
 
 // offerRules says why each kind of Always is not on offer. Any condition that holds ranks the same, so all of them stand for each.
 func (s permissions) offerRules(c *Card, now time.Time) {
-	if c.SignOff != nil {
-		c.AlwaysOff, c.OnlyWhenOff, c.ThisRunOff = c.SignOff, c.SignOff, c.SignOff
+	if c.WhyCannotSign != nil {
+		c.WhyNoAlways, c.WhyNoOnlyWhen, c.WhyNoRunRule = c.WhyCannotSign, c.WhyCannotSign, c.WhyCannotSign
 		return
 	}
 	if c.Args == nil && c.Large() {
 		unread := domain.Errorf(domain.CodeCannotHold, "Open the request to allow its like.")
-		c.AlwaysOff, c.OnlyWhenOff, c.ThisRunOff = unread, unread, unread
+		c.WhyNoAlways, c.WhyNoOnlyWhen, c.WhyNoRunRule = unread, unread, unread
 		return
 	}
 	args, _ := exact.ParseArgs(c.Args)
-	_, c.AlwaysOff = s.propose(c.Request, args, nil, ForAgent, now)
-	_, c.ThisRunOff = s.propose(c.Request, args, nil, ForRun, now)
+	_, c.WhyNoAlways = s.propose(c.Request, args, nil, ForAgent, now)
+	_, c.WhyNoRunRule = s.propose(c.Request, args, nil, ForRun, now)
 	if choices := policy.Choices(args); len(choices) > 0 {
-		_, c.OnlyWhenOff = s.propose(c.Request, args, choices, ForAgent, now)
+		_, c.WhyNoOnlyWhen = s.propose(c.Request, args, choices, ForAgent, now)
 	} else {
-		c.OnlyWhenOff = cmp.Or(c.AlwaysOff, domain.Errorf(domain.CodeCannotHold, "The call has no arguments to limit a rule to."))
+		c.WhyNoOnlyWhen = cmp.Or(c.WhyNoAlways, domain.Errorf(domain.CodeCannotHold, "The call has no arguments to limit a rule to."))
 	}
 }
 

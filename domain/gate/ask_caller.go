@@ -28,7 +28,7 @@ type OpenQuestion struct {
 var errNoQuestion = domain.Errorf(domain.CodeInvalid,
 	"No question is open for this call: it has been answered, is over 10 minutes old, or was for other arguments. Nothing was sent.")
 
-func (g *Gate) passOn(ctx context.Context, a *attempt, verdict recorded, out *callOut, question domain.Question) error {
+func (g *Gate) askCaller(ctx context.Context, a *attempt, verdict recorded, out *callOut, question domain.Question) error {
 	question.AskedAt, question.Until = g.now(), g.now().Add(callerAnswersWithin)
 	open := OpenQuestion{Question: question, Ticket: secret.NewToken(), Fingerprint: a.fingerprintIn(""), Version: verdict.snapshot.Version, Call: a.id, Run: a.Run}
 	err := g.store.Transact(ctx, func(tx Tx) error {
@@ -61,8 +61,8 @@ func (g *Gate) endUnanswered(verdict recorded, out *callOut, question domain.Que
 	g.store.AppendSoon(verdict.outcome(g.now(), string(reply.Status), reply.Message))
 }
 
-// goOn takes a call up again with its caller's answers.
-func (g *Gate) goOn(ctx context.Context, a *attempt) (Answer, error) {
+// resumeWithAnswers takes a call up again with its caller's answers.
+func (g *Gate) resumeWithAnswers(ctx context.Context, a *attempt) (Answer, error) {
 	g.busy.RLock()
 	defer g.busy.RUnlock()
 	open, verdict, err := g.judgeAnswered(ctx, a)
@@ -83,7 +83,7 @@ func (g *Gate) goOn(ctx context.Context, a *attempt) (Answer, error) {
 		return Answer{Verdict: verdict.Verdict}, nil
 	case open.OnTheLine:
 		out.answer(open.Answers)
-		reply = g.hearAllowed(ctx, a, verdict, out)
+		reply = g.awaitAllowed(ctx, a, verdict, out)
 	default:
 		a.answering = &open.Question
 		reply = g.sendAllowed(ctx, a, verdict)

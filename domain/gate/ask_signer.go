@@ -29,10 +29,10 @@ type Response struct {
 func (g *Gate) Answer(ctx context.Context, actor domain.Actor, id domain.RequestID, response Response) (Card, error) {
 	var complete bool
 	err := g.decide(ctx, actor, id, func(t *txn, r domain.Request, card Card) (*domain.Error, error) {
-		question, why, event := r.LastQuestion(), card.AnswerOff, "answered"
+		question, why, event := r.LastQuestion(), card.WhyCannotAnswer, "answered"
 		answers, misfit := question.Accept(response.Values)
 		if response.Decline {
-			answers, misfit, why, event = question.AllAnswered("decline"), nil, card.DeclineOff, "declined"
+			answers, misfit, why, event = question.AllAnswered("decline"), nil, card.WhyCannotDecline, "declined"
 		}
 		switch release := checkRelease(t.snapshot, r, t.now); {
 		case why != nil:
@@ -67,22 +67,22 @@ func (g *Gate) Answer(ctx context.Context, actor domain.Actor, id domain.Request
 // offerAnswer lets only a call's signers add to it. Whoever could have refused it may decline.
 func (s permissions) offerAnswer(card *Card, now time.Time) {
 	card.AwaitsAnswer = card.Asking() && now.Before(card.LastQuestion().Until)
-	if card.DeclineOff = card.CommentOff; !card.AwaitsAnswer {
-		card.DeclineOff = cmp.Or(card.CommentOff, errNoOpenQuestion)
+	if card.WhyCannotDecline = card.WhyCannotComment; !card.AwaitsAnswer {
+		card.WhyCannotDecline = cmp.Or(card.WhyCannotComment, errNoOpenQuestion)
 	}
 	switch {
-	case card.DeclineOff != nil:
-		card.AnswerOff = card.DeclineOff
+	case card.WhyCannotDecline != nil:
+		card.WhyCannotAnswer = card.WhyCannotDecline
 	case !slices.ContainsFunc(card.Signatures(), func(signed domain.Decision) bool { return signed.By == s.person.Email }):
-		card.AnswerOff = domain.Errorf(domain.CodeForbidden, "Only those who signed this call can answer its server.")
+		card.WhyCannotAnswer = domain.Errorf(domain.CodeForbidden, "Only those who signed this call can answer its server.")
 	case card.Money && s.key.Kind == domain.KeyDecides:
-		card.AnswerOff = errNoMoneyKey
+		card.WhyCannotAnswer = errNoMoneyKey
 	case card.NeedsPasskey && s.via != domain.ViaBrowser:
-		card.AnswerOff = domain.Errorf(domain.CodeForbidden, "Answer for this money call on its card, in a browser.")
+		card.WhyCannotAnswer = domain.Errorf(domain.CodeForbidden, "Answer for this money call on its card, in a browser.")
 	case card.Money && card.LastQuestion().TakesValues():
-		card.AnswerOff = s.whyNotAddToMoney(*card)
+		card.WhyCannotAnswer = s.whyNotAddToMoney(*card)
 	case card.Money:
-		card.AnswerOff = s.snapshot.WhyNoMoney(s.person)
+		card.WhyCannotAnswer = s.snapshot.WhyNoMoney(s.person)
 	}
 }
 

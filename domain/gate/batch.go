@@ -71,7 +71,7 @@ func (g *Gate) startBatch(ctx context.Context, actor domain.Actor, items []Item,
 		return "", nil, err
 	}
 	ended := make(chan Batch, 1)
-	g.batches.Go(func() { ended <- g.work(context.WithoutCancel(ctx), actor, batch, refusal) })
+	g.batches.Go(func() { ended <- g.workThrough(context.WithoutCancel(ctx), actor, batch, refusal) })
 	return batch.ID, ended, nil
 }
 
@@ -88,7 +88,7 @@ func CheckSelection(items []Item) error {
 
 var errInterrupted = domain.Errorf(domain.CodeInterrupted, "The server stopped before the batch had ended.")
 
-func (g *Gate) work(ctx context.Context, actor domain.Actor, batch Batch, refusal string) Batch {
+func (g *Gate) workThrough(ctx context.Context, actor domain.Actor, batch Batch, refusal string) Batch {
 	for !batch.Ended() {
 		if err := g.decideItem(ctx, actor, batch.Items[batch.Done], refusal); err != nil {
 			batch.Stop = *domain.Coded(err)

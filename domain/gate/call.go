@@ -38,11 +38,11 @@ type Answer struct {
 	Result   json.RawMessage `json:"result,omitempty"`   // the MCP result, if Countersign ran the tool
 	RanAt    time.Time       `json:"ran_at,omitzero"`    // when a signed call ran
 	Replayed bool            `json:"replayed,omitempty"` // its idempotency key has had this answer before
-	// Settled tells a coding client that it may skip its own permission prompt: a signature or a rule allowed the call, or it stays in its project.
-	Settled bool     `json:"settled,omitempty"`
-	Files   []string `json:"files,omitempty"` // in that last case, the files that it names
-	Stored  bool     `json:"-"`               // it ran before this repeat came
-	Held    *Card    `json:"-"`               // the request, while the verdict is ask
+	// SkipClientPrompt tells a coding client that it may skip its own permission prompt: a signature or a rule allowed the call, or it stays in its project.
+	SkipClientPrompt bool     `json:"settled,omitempty"`
+	Files            []string `json:"files,omitempty"` // in that last case, the files that it names
+	Stored           bool     `json:"-"`               // it ran before this repeat came
+	Held             *Card    `json:"-"`               // the request, while the verdict is ask
 	// Question stands in place of a result, for a caller that has said that it can answer.
 	Question *OpenQuestion `json:"-"`
 }
@@ -54,9 +54,9 @@ func (g *Gate) Call(ctx context.Context, actor domain.Actor, call Call) (answer 
 		return Answer{}, err
 	}
 	if a.Ticket != "" {
-		return g.goOn(ctx, a)
+		return g.resumeWithAnswers(ctx, a)
 	}
-	if err := g.locate(ctx, a, true); err != nil {
+	if err := g.fillInRun(ctx, a, true); err != nil {
 		return Answer{}, err
 	}
 	try := g.try
@@ -239,7 +239,7 @@ func (v recorded) step() step {
 	if v.Effect == domain.Allow && v.Target.Relayed() {
 		return step{send: &v}
 	}
-	return step{answer: Answer{Verdict: v.Verdict, Settled: v.Settled, Files: v.Files}}
+	return step{answer: Answer{Verdict: v.Verdict, SkipClientPrompt: v.SkipClientPrompt, Files: v.Files}}
 }
 
 // deadline is when the outcome of an allowed call is due.
@@ -248,17 +248,17 @@ func (v recorded) deadline() time.Time { return deadline(v.entry.At, v.Target.Mo
 func (g *Gate) sendAllowed(ctx context.Context, a *attempt, verdict recorded) Reply {
 	// A caller who hangs up must not turn a known outcome into an unknown one.
 	ctx = context.WithoutCancel(ctx)
-	return g.hearAllowed(ctx, a, verdict, g.open(ctx, verdict.snapshot, verdict.deadline(), Invocation{
+	return g.awaitAllowed(ctx, a, verdict, g.startCall(ctx, verdict.snapshot, verdict.deadline(), Invocation{
 		ID: a.id, Caller: a.caller(verdict.snapshot), Via: a.actor.Via, Run: a.Run, Tool: a.tool, Args: a.Args, TaintedBy: verdict.taintedBy, Report: a.Report,
 		Trace: a.Trace, CanAnswer: a.CanAnswer, Answering: a.answering,
 	}))
 }
 
-// hearAllowed waits for what an allowed call's server says next, and logs it.
-func (g *Gate) hearAllowed(ctx context.Context, a *attempt, verdict recorded, out *callOut) Reply {
+// awaitAllowed waits for what an allowed call's server says next, and logs it.
+func (g *Gate) awaitAllowed(ctx context.Context, a *attempt, verdict recorded, out *callOut) Reply {
 	reply := out.next()
 	if reply.Question != nil {
-		err := g.passOn(ctx, a, verdict, out, *reply.Question)
+		err := g.askCaller(ctx, a, verdict, out, *reply.Question)
 		if err == nil {
 			return reply
 		}

@@ -16,7 +16,7 @@ type callOut struct {
 	reply           Reply // set before ended closes
 }
 
-func (g *Gate) open(ctx context.Context, snapshot *policy.Snapshot, deadline time.Time, call Invocation) *callOut {
+func (g *Gate) startCall(ctx context.Context, snapshot *policy.Snapshot, deadline time.Time, call Invocation) *callOut {
 	c := &callOut{ended: make(chan struct{})}
 	send := func() {
 		defer close(c.ended)

@@ -44,11 +44,11 @@ type Card struct {
 	LookingUp bool // its context has not come yet
 	Stuck     bool // nobody can release it as things stand
 
-	// Each says why a button is disabled for this actor, and is nil where it works. SignOff is "Sign is off", and no approval.
+	// Each says why a button is disabled for this actor, and is nil where it works.
 	// The actions themselves go by these, so a button and its answer agree.
-	SignOff, AlwaysOff, OnlyWhenOff, RefuseOff, FindingOff *domain.Error
-	ThisRunOff, ClearTaintOff, CommentOff                  *domain.Error
-	AnswerOff, DeclineOff                                  *domain.Error
+	WhyCannotSign, WhyNoAlways, WhyNoOnlyWhen, WhyCannotRefuse, WhyCannotNoteFinding *domain.Error
+	WhyNoRunRule, WhyCannotClearTaint, WhyCannotComment                              *domain.Error
+	WhyCannotAnswer, WhyCannotDecline                                                *domain.Error
 }
 
 // NameOf is what to call someone who signed the request, or commented on it, at a time.
@@ -60,14 +60,14 @@ func (c Card) NameOf(person domain.Email, at time.Time) string {
 }
 
 // FitsABatch reports whether the actor can decide the request from a list.
-func (c Card) FitsABatch() bool { return c.RefuseOff == nil && !c.Large() }
+func (c Card) FitsABatch() bool { return c.WhyCannotRefuse == nil && !c.Large() }
 
 // IsSomeoneElses reports whether a waiting request is not for the actor to sign, or no longer.
 func (c Card) IsSomeoneElses() bool {
-	if c.Status != domain.StatusPending || c.SignOff == nil {
+	if c.Status != domain.StatusPending || c.WhyCannotSign == nil {
 		return false
 	}
-	return c.SignOff.Code == domain.CodeForbidden || c.SignOff.Code == domain.CodeAlreadyDecided
+	return c.WhyCannotSign.Code == domain.CodeForbidden || c.WhyCannotSign.Code == domain.CodeAlreadyDecided
 }
 
 func (s permissions) card(r domain.Request, now time.Time) Card {
@@ -97,7 +97,7 @@ func (s permissions) cardBy(check func(*policy.Snapshot, domain.Request, time.Ti
 	var checked release
 	if r.Status == domain.StatusPending {
 		checked = check(s.snapshot, r, now)
-		r = asPlacedSince(checked.request, target, checked.ruling)
+		r = withCurrentClass(checked.request, target, checked.ruling)
 	}
 	card := Card{
 		Request: r, people: s.snapshot.Workspace, Definition: target.Pinned, Unplaced: r.Kind == domain.KindCall && r.Module == "" && !target.Placed(),
@@ -106,22 +106,22 @@ func (s permissions) cardBy(check func(*policy.Snapshot, domain.Request, time.Ti
 		FinderName:  s.snapshot.LabelAt(r.Finding.By, r.Finding.At),
 	}
 	panel := s.snapshot.Panel(r, now)
-	card.CommentOff = s.whyNotDecideOn(panel)
-	card.FindingOff = cmp.Or(card.CommentOff, whyNoFinding(card))
-	card.RefuseOff = cmp.Or(card.CommentOff, whyNotOpen(card))
-	card.SignOff = card.RefuseOff
+	card.WhyCannotComment = s.whyNotDecideOn(panel)
+	card.WhyCannotNoteFinding = cmp.Or(card.WhyCannotComment, whyNoFinding(card))
+	card.WhyCannotRefuse = cmp.Or(card.WhyCannotComment, whyNotOpen(card))
+	card.WhyCannotSign = card.WhyCannotRefuse
 	if checked.why != nil && checked.why.Code == domain.CodeUnreadable {
 		card.Money, card.Unreadable, card.Difference = true, checked.why.Message, target.Difference()
-		card.SignOff = cmp.Or(card.SignOff, checked.why)
+		card.WhyCannotSign = cmp.Or(card.WhyCannotSign, checked.why)
 	}
 	card.NeedsPasskey = card.Money && s.snapshot.Settings.MoneyNeedsPasskey
 	if r.Status == domain.StatusPending {
 		card.LowerReading = policy.LowerReading(target.Takes, r.Payment)
 		noSeat := s.takeSeat(&card, panel, now)
-		card.SignOff = cmp.Or(card.SignOff, noSeat, checked.why)
+		card.WhyCannotSign = cmp.Or(card.WhyCannotSign, noSeat, checked.why)
 	}
 
-	card.ClearTaintOff = cmp.Or(card.SignOff, s.whyNotClearTaint(r))
+	card.WhyCannotClearTaint = cmp.Or(card.WhyCannotSign, s.whyNotClearTaint(r))
 	s.offerRules(&card, now)
 	s.offerAnswer(&card, now)
 
@@ -129,13 +129,13 @@ func (s permissions) cardBy(check func(*policy.Snapshot, domain.Request, time.Ti
 		card.Context, card.Questions = domain.Context{}, nil // they are for the signer, and would be a way round taint
 	}
 	if !panel.Reads(s.person) {
-		return card.existence()
+		return card.redacted()
 	}
 	return card
 }
 
-// asPlacedSince gives a waiting call the class and the grounds that it has now, if the owner has said what its tool does since it was held.
-func asPlacedSince(r domain.Request, target policy.Target, now policy.Ruling) domain.Request {
+// withCurrentClass gives a waiting call the class and the grounds that it has now, if the owner has said what its tool does since it was held.
+func withCurrentClass(r domain.Request, target policy.Target, now policy.Ruling) domain.Request {
 	guessed := func(g domain.Ground) bool {
 		return g.Reason == domain.ReasonUnplaced || g.Reason == domain.ReasonUnreviewed
 	}
@@ -172,8 +172,8 @@ func (s permissions) takeSeat(card *Card, panel policy.Panel, now time.Time) *do
 	return nil
 }
 
-// existence lists what is kept, so that a field added later is hidden until someone thinks about it.
-func (c Card) existence() Card {
+// redacted lists what is kept, so that a field added later is hidden until someone thinks about it.
+func (c Card) redacted() Card {
 	bare := func(d domain.Decision) domain.Decision {
 		return domain.Decision{By: d.By, For: d.For, Via: d.Via, At: d.At}
 	}
@@ -183,8 +183,8 @@ func (c Card) existence() Card {
 	}
 	return Card{
 		Hidden: true, people: c.people, Lacks: c.Lacks, PersonName: c.PersonName, DeciderName: c.DeciderName,
-		SignOff: c.SignOff, AlwaysOff: c.AlwaysOff, OnlyWhenOff: c.OnlyWhenOff, RefuseOff: c.RefuseOff, FindingOff: c.FindingOff,
-		ThisRunOff: c.ThisRunOff, ClearTaintOff: c.ClearTaintOff, CommentOff: c.CommentOff, AnswerOff: c.AnswerOff, DeclineOff: c.DeclineOff,
+		WhyCannotSign: c.WhyCannotSign, WhyNoAlways: c.WhyNoAlways, WhyNoOnlyWhen: c.WhyNoOnlyWhen, WhyCannotRefuse: c.WhyCannotRefuse, WhyCannotNoteFinding: c.WhyCannotNoteFinding,
+		WhyNoRunRule: c.WhyNoRunRule, WhyCannotClearTaint: c.WhyCannotClearTaint, WhyCannotComment: c.WhyCannotComment, WhyCannotAnswer: c.WhyCannotAnswer, WhyCannotDecline: c.WhyCannotDecline,
 		Request: domain.Request{
 			ID: c.ID, Seq: c.Seq, Kind: c.Kind, Status: c.Status, Caller: c.Caller, Via: c.Via, Tool: c.Tool, Module: c.Module,
 			Class: c.Class, Money: c.Money, CallerRun: c.CallerRun, CreatedAt: c.CreatedAt, ExpiresAt: c.ExpiresAt,

@@ -46,8 +46,8 @@ type ExpectedCall struct {
 // A client may show a prompt of its own between its hook and its call.
 const expectFor = 10 * time.Minute
 
-// locate fills in what a call leaves out: its project, and the run of a coding agent's call to /mcp. With keep it may store something.
-func (g *Gate) locate(ctx context.Context, a *attempt, keep bool) (err error) {
+// fillInRun fills in what a call leaves out: its project, and the run of a coding agent's call to /mcp. With keep it may store something.
+func (g *Gate) fillInRun(ctx context.Context, a *attempt, keep bool) (err error) {
 	switch {
 	case a.Cwd == "" || a.Project != "":
 	case a.Run == "":
@@ -192,7 +192,7 @@ func judgeInRun(ctx context.Context, runs RunStore, snapshot *policy.Snapshot, a
 
 // SignAndClearTaint is Sign, and has the outside content that the call's run had read count no longer. What it has read since still does.
 func (g *Gate) SignAndClearTaint(ctx context.Context, actor domain.Actor, id domain.RequestID, digest string) (Card, error) {
-	return g.signAnd(ctx, actor, id, signature{digest: digest, also: func(t *txn, r domain.Request) error {
+	return g.signWith(ctx, actor, id, signature{digest: digest, also: func(t *txn, r domain.Request) error {
 		if why := permissionsOf(t.snapshot, actor).whyNotClearTaint(r); why != nil {
 			return why
 		}

@@ -13,8 +13,8 @@ func (g *Gate) Comment(ctx context.Context, actor domain.Actor, id domain.Reques
 	err := g.decide(ctx, actor, id, func(t *txn, r domain.Request, card Card) (*domain.Error, error) {
 
 		switch {
-		case card.CommentOff != nil:
-			return card.CommentOff, nil
+		case card.WhyCannotComment != nil:
+			return card.WhyCannotComment, nil
 
 		case r.Erased:
 			return domain.Errorf(domain.CodeAlreadyDecided, "This request has been erased, and takes no more comments."), nil

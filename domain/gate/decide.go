@@ -61,7 +61,7 @@ var ErrAnswerUnshown = domain.Errorf(domain.CodeInDoubt,
 // Sign signs the request whose digest the actor saw, and returns once its call has an outcome.
 // For a caller-run tool the signature is a grant, which the caller uses by repeating the call.
 func (g *Gate) Sign(ctx context.Context, actor domain.Actor, id domain.RequestID, digest string) (Card, error) {
-	return g.signAnd(ctx, actor, id, signature{digest: digest})
+	return g.signWith(ctx, actor, id, signature{digest: digest})
 }
 
 type signature struct {
@@ -70,15 +70,15 @@ type signature struct {
 	also   func(*txn, domain.Request) error // one more thing for its transaction. If that fails, nothing is signed
 }
 
-func (g *Gate) signAnd(ctx context.Context, actor domain.Actor, id domain.RequestID, s signature) (Card, error) {
+func (g *Gate) signWith(ctx context.Context, actor domain.Actor, id domain.RequestID, s signature) (Card, error) {
 	g.refreshTools(ctx, actor, id)
 	var oursToRun bool
 	err := g.decide(ctx, actor, id, func(t *txn, r domain.Request, card Card) (*domain.Error, error) {
 		switch {
-		case card.SignOff != nil && card.SignOff.Code == domain.CodeNoLongerAllowed:
-			return card.SignOff, t.cancel(ctx, r, actor, card.SignOff.Message)
-		case card.SignOff != nil:
-			return card.SignOff, nil
+		case card.WhyCannotSign != nil && card.WhyCannotSign.Code == domain.CodeNoLongerAllowed:
+			return card.WhyCannotSign, t.cancel(ctx, r, actor, card.WhyCannotSign.Message)
+		case card.WhyCannotSign != nil:
+			return card.WhyCannotSign, nil
 		case s.digest != r.Digest:
 			return domain.Errorf(domain.CodeDigestMismatch, "The digest is not this request's. Read the request again, and sign with its digest."), nil
 		case card.NeedsPasskey && s.proof == nil:
@@ -123,7 +123,7 @@ func (g *Gate) refreshTools(ctx context.Context, actor domain.Actor, id domain.R
 	if err != nil || r.CallerRun {
 		return
 	}
-	if s, err := g.permissions(ctx, actor); err != nil || !s.knowsOf(r, g.now()) || s.listedCard(r, g.now()).SignOff != nil {
+	if s, err := g.permissions(ctx, actor); err != nil || !s.knowsOf(r, g.now()) || s.listedCard(r, g.now()).WhyCannotSign != nil {
 		return
 	}
 	ctx, cancel := context.WithTimeout(ctx, refreshBeforeSigning)
@@ -154,9 +154,9 @@ func (t *txn) sign(ctx context.Context, actor domain.Actor, r domain.Request, si
 // Refuse turns a request down. The reason goes to the caller. It also stops a signed call that is paused at its server's question.
 func (g *Gate) Refuse(ctx context.Context, actor domain.Actor, id domain.RequestID, reason string) (Card, error) {
 	err := g.decide(ctx, actor, id, func(t *txn, r domain.Request, card Card) (*domain.Error, error) {
-		stops := r.Paused() && card.DeclineOff == nil
-		if card.RefuseOff != nil && !stops {
-			return card.RefuseOff, nil
+		stops := r.Paused() && card.WhyCannotDecline == nil
+		if card.WhyCannotRefuse != nil && !stops {
+			return card.WhyCannotRefuse, nil
 		}
 		reason, err := refusalReason(reason)
 		if err != nil {
@@ -218,8 +218,8 @@ func (g *Gate) Cancel(ctx context.Context, actor domain.Actor, id domain.Request
 // Until then, every repeat of the call is told that it is unknown.
 func (g *Gate) NoteFinding(ctx context.Context, actor domain.Actor, id domain.RequestID, text string) (Card, error) {
 	err := g.decide(ctx, actor, id, func(t *txn, r domain.Request, card Card) (*domain.Error, error) {
-		if card.FindingOff != nil {
-			return card.FindingOff, nil
+		if card.WhyCannotNoteFinding != nil {
+			return card.WhyCannotNoteFinding, nil
 		}
 		text, err := requiredText(text, "note", "Say what you found: did the call take effect?")
 		if err != nil {

@@ -45,7 +45,7 @@ func (q *Queue) addDetails(ctx context.Context, s permissions, cards []Card) (er
 				return err
 			}
 			if card.Last {
-				card.SignOff = cmp.Or(card.SignOff, card.Spending.OverCap)
+				card.WhyCannotSign = cmp.Or(card.WhyCannotSign, card.Spending.OverCap)
 			}
 		}
 	}

@@ -77,13 +77,13 @@ func (t *txn) answerRepeat(ctx context.Context, a *attempt, e earlier, ruling po
 		return t.replay(ctx, a, e, ruling)
 	case withholdGoAhead:
 		why := "The tool has changed since, so the first go-ahead for this Idempotency-Key no longer holds."
-		return t.tell(ctx, a, r.ID, denyVerdict(ruling.Class, domain.ReasonCancelled, why))
+		return t.logVerdict(ctx, a, r.ID, denyVerdict(ruling.Class, domain.ReasonCancelled, why))
 	case reportEnd:
 		verdict := endVerdict(t.snapshot, r)
 		if e.link == sameRetry && r.Status != domain.StatusRefused {
 			verdict.Message += " To ask again, use a new Idempotency-Key."
 		}
-		return t.tell(ctx, a, r.ID, verdict)
+		return t.logVerdict(ctx, a, r.ID, verdict)
 	case reportUnknown:
 		why := r.Outcome.Message
 		if r.Finding.At.IsZero() {
@@ -97,7 +97,7 @@ func (t *txn) answerRepeat(ctx context.Context, a *attempt, e earlier, ruling po
 
 // useGrant uses up the signature on a caller-run call.
 func (t *txn) useGrant(ctx context.Context, a *attempt, r domain.Request, ruling policy.Ruling) (step, error) {
-	next, err := t.tell(ctx, a, r.ID, signedVerdict(t.snapshot, r, "Go ahead, once."))
+	next, err := t.logVerdict(ctx, a, r.ID, signedVerdict(t.snapshot, r, "Go ahead, once."))
 	if err != nil {
 		return next, err
 	}
@@ -106,7 +106,7 @@ func (t *txn) useGrant(ctx context.Context, a *attempt, r domain.Request, ruling
 	if err := t.end(ctx, r, a.actor); err != nil {
 		return next, err
 	}
-	next.answer.Settled = true
+	next.answer.SkipClientPrompt = true
 	return next, t.taintBy(ctx, a, ruling)
 }
 
@@ -142,8 +142,8 @@ func answerTaints(snapshot *policy.Snapshot, r domain.Request) bool {
 	return answered && (r.Outcome.Taint != "" || target.Takes.Shell != "" || target.Taints() || !target.Relayed() || retired)
 }
 
-// tell logs a verdict that comes from a request, and answers with it. The request's arguments are in the log already.
-func (t *txn) tell(ctx context.Context, a *attempt, from domain.RequestID, verdict domain.Verdict) (step, error) {
+// logVerdict logs a verdict that comes from a request, and answers with it. The request's arguments are in the log already.
+func (t *txn) logVerdict(ctx context.Context, a *attempt, from domain.RequestID, verdict domain.Verdict) (step, error) {
 	entry := a.entry(t.snapshot, policy.Ruling{Verdict: verdict}, t.now)
 	if from != "" {
 		entry.Call, entry.Args, entry.Folders = from, nil, domain.Folders{}

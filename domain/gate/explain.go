@@ -22,7 +22,7 @@ func (g *Gate) Explain(ctx context.Context, actor domain.Actor, call Call) (poli
 	if err != nil {
 		return policy.Ruling{}, err
 	}
-	if err := g.locate(ctx, a, false); err != nil {
+	if err := g.fillInRun(ctx, a, false); err != nil {
 		return policy.Ruling{}, err
 	}
 	now := g.now()
@@ -80,7 +80,7 @@ func (g *Gate) OfferedTo(ctx context.Context, caller domain.Caller, profile poli
 	if err != nil {
 		return nil, err
 	}
-	return served(snapshot.Offered(caller, profile)), nil
+	return onlyCallable(snapshot.Offered(caller, profile)), nil
 }
 
 // snapshotWithTools waits for connectors that have not listed their tools yet.
@@ -93,7 +93,7 @@ func (g *Gate) snapshotWithTools(ctx context.Context) (*policy.Snapshot, error) 
 	return g.snapshots.Fresh(ctx)
 }
 
-func served(tools []policy.Target) []policy.Target {
+func onlyCallable(tools []policy.Target) []policy.Target {
 	return slices.DeleteFunc(tools, func(tool policy.Target) bool { return !tool.Callable() })
 }
 
@@ -102,5 +102,5 @@ func OfferedIn(snapshot *policy.Snapshot, actor domain.Actor) []policy.Target {
 	if mayCall(snapshot, actor) != nil {
 		return nil
 	}
-	return served(snapshot.Offered(callerOf(snapshot.Keys[actor.Key]), policy.Run{}))
+	return onlyCallable(snapshot.Offered(callerOf(snapshot.Keys[actor.Key]), policy.Run{}))
 }

@@ -64,7 +64,7 @@ func (g *Gate) Submit(ctx context.Context, call Hosted) (ruled Ruled, result Res
 		if err := t.holdRun(ctx, call.Run); err != nil {
 			return err
 		}
-		if ruled, next, err = t.ruleOn(ctx, a); err != nil || call.Run == "" {
+		if ruled, next, err = t.judgeHosted(ctx, a); err != nil || call.Run == "" {
 			return err
 		}
 		if first, err := t.NoteRuling(ctx, call.ID, ruled); err != nil || !first {
@@ -124,8 +124,8 @@ func (t *txn) holdRun(ctx context.Context, run domain.RunID) error {
 	return nil
 }
 
-// ruleOn lets an earlier request for the same call answer it, or else gives it a new verdict.
-func (t *txn) ruleOn(ctx context.Context, a *attempt) (ruled Ruled, next step, err error) {
+// judgeHosted lets an earlier request for the same call answer it, or else gives it a new verdict.
+func (t *txn) judgeHosted(ctx context.Context, a *attempt) (ruled Ruled, next step, err error) {
 	earlier, err := t.lockLatest(ctx, a, sameRun)
 	if err != nil {
 		return ruled, next, err
@@ -149,7 +149,7 @@ func (t *txn) ruleOn(ctx context.Context, a *attempt) (ruled Ruled, next step, e
 		if action == reportEnd {
 			verdict = endVerdict(t.snapshot, r)
 		}
-		next, err = t.tell(ctx, a, r.ID, verdict)
+		next, err = t.logVerdict(ctx, a, r.ID, verdict)
 		return Ruled{Verdict: verdict, At: t.now, Request: r.ID}, next, err
 	}
 	ruled = Ruled{Verdict: ruling.Verdict, At: t.now}

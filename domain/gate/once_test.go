@@ -116,7 +116,7 @@ func (w *world) offer(t *rapid.T) {
 	}
 	require.NoError(t, w.workspace.Pin(t.Context(), snapshot.Modules[w.relayed], map[domain.ToolName]domain.Definition{tool: definition}))
 	if snapshot, err = w.workspace.Fresh(t.Context()); snapshot.Tools[tool].Changed != "" {
-		err = w.workspace.AcceptChange(t.Context(), domain.Operator, tool, workspace.ChangeMark(snapshot.Tools[tool]))
+		err = w.workspace.AcceptChange(t.Context(), domain.Operator, tool, workspace.ChangeETag(snapshot.Tools[tool]))
 	}
 	require.NoError(t, err)
 }

@@ -54,7 +54,7 @@ func (q *Queue) Cards(ctx context.Context, actor domain.Actor, query Query) (Pag
 			r.Outcome.Excerpt, r.Outcome.Cut = "", false // a list must not be a way round taint
 		}
 		card := q.withHealth(s, s.listedCard(r, filter.Now))
-		if query.Signable && card.SignOff != nil { // the store knows who may sign, and not all that turns a signature down
+		if query.Signable && card.WhyCannotSign != nil { // the store knows who may sign, and not all that turns a signature down
 			continue
 		}
 		page.Cards = append(page.Cards, card)
@@ -72,13 +72,13 @@ func (q *Queue) BareCards(ctx context.Context, ids []domain.RequestID) (cards []
 	s := permissions{snapshot: q.snapshots.Cached()}
 	requests, err := q.store.Requests(ctx, Filter{Query: Query{IDs: ids, Brief: true, Limit: len(ids)}, Now: q.now()})
 	for _, r := range slices.Backward(requests) {
-		cards = append(cards, s.listedCard(r, q.now()).existence())
+		cards = append(cards, s.listedCard(r, q.now()).redacted())
 	}
 	return cards, err
 }
 
 func (q *Queue) withHealth(s permissions, card Card) Card {
-	if card.SignOff == nil && !card.CallerRun {
+	if card.WhyCannotSign == nil && !card.CallerRun {
 		health := q.healthOf(s.snapshot.Workspace, card.Module)
 		card.Down = health.WhyDown != "" || health.Starting
 	}
@@ -159,7 +159,7 @@ func (q *Queue) Covered(ctx context.Context, actor domain.Actor, tool domain.Too
 	})
 	for _, card := range page.Cards {
 		ruling := checkRelease(q.snapshots.Cached(), card.Request, q.now()).ruling
-		if card.SignOff == nil && card.TaintedBy == "" && !card.Demands.Narrow() && ruling.Effect == domain.Allow && len(covered) < MaxBatch {
+		if card.WhyCannotSign == nil && card.TaintedBy == "" && !card.Demands.Narrow() && ruling.Effect == domain.Allow && len(covered) < MaxBatch {
 			covered = append(covered, card.ID)
 		}
 	}

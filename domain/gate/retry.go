@@ -139,7 +139,7 @@ func (t *txn) replay(ctx context.Context, a *attempt, e earlier, ruling policy.R
 	if e.stored.isGoAhead() {
 		logged := answer.Verdict
 		logged.Message = "Replayed for the same Idempotency-Key: " + logged.Message
-		if _, err := t.tell(ctx, a, e.request.ID, logged); err != nil {
+		if _, err := t.logVerdict(ctx, a, e.request.ID, logged); err != nil {
 			return step{}, err
 		}
 	}

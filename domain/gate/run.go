@@ -49,11 +49,11 @@ func (g *Gate) RunSigned(ctx context.Context, id domain.RequestID) error {
 	if len(claimed.Questions) > 0 {
 		call.Answering = new(claimed.LastQuestion())
 	}
-	return g.hearSigned(ctx, id, snapshot.Modules[claimed.Module], g.open(ctx, snapshot, claimed.Deadline, call), len(claimed.Questions))
+	return g.awaitSigned(ctx, id, snapshot.Modules[claimed.Module], g.startCall(ctx, snapshot, claimed.Deadline, call), len(claimed.Questions))
 }
 
-// hearSigned waits for what a signed call's server says next, and stores it.
-func (g *Gate) hearSigned(ctx context.Context, id domain.RequestID, module domain.Module, out *callOut, asked int) error {
+// awaitSigned waits for what a signed call's server says next, and stores it.
+func (g *Gate) awaitSigned(ctx context.Context, id domain.RequestID, module domain.Module, out *callOut, asked int) error {
 	reply := out.next()
 	if reply.Question != nil && asked >= maxQuestions {
 		reply = out.cancel(*reply.Question)
@@ -69,7 +69,7 @@ func (g *Gate) hearSigned(ctx context.Context, id domain.RequestID, module domai
 		g.asking.Go(func() {
 			if answers, given := g.awaitAnswers(ctx, id, out); given {
 				out.answer(answers)
-				_ = g.hearSigned(ctx, id, module, out, asked+1)
+				_ = g.awaitSigned(ctx, id, module, out, asked+1)
 			} else {
 				_ = g.storeOutcome(ctx, id, module, out.cancel(question))
 			}

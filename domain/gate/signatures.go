@@ -21,7 +21,7 @@ func (g *Gate) SignWithPasskey(ctx context.Context, actor domain.Actor, id domai
 	if err != nil {
 		return Card{}, err
 	}
-	return g.signAnd(ctx, actor, id, signature{digest: digest, proof: proof})
+	return g.signWith(ctx, actor, id, signature{digest: digest, proof: proof})
 }
 
 var errNeedsPasskey = domain.Errorf(domain.CodeForbidden, "Money needs a passkey. Sign this call on its own card, in a browser.")

@@ -78,7 +78,7 @@ func (e *Engine) Retry(ctx context.Context, actor domain.Actor, id domain.RunID)
 	return next, err
 }
 
-// goOn is what a model is told on a retry, unless what it was last told is still unanswered.
+// resumeWithAnswers is what a model is told on a retry, unless what it was last told is still unanswered.
 func goOn(turns []Turn) string {
 	if len(turns) == 0 || !turns[len(turns)-1].ByModel {
 		return ""

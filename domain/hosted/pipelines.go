@@ -16,7 +16,7 @@ import (
 )
 
 // StartPipeline starts one for the actor, with a copy of its steps as they are now.
-func (e *Engine) StartPipeline(ctx context.Context, actor domain.Actor, name domain.PipelineName, seen workspace.Mark, input string) (domain.RunID, error) {
+func (e *Engine) StartPipeline(ctx context.Context, actor domain.Actor, name domain.PipelineName, seen workspace.ETag, input string) (domain.RunID, error) {
 	snapshot, err := e.workspace.For(ctx, actor, domain.RightToWork)
 	if err != nil {
 		return "", err
@@ -25,7 +25,7 @@ func (e *Engine) StartPipeline(ctx context.Context, actor domain.Actor, name dom
 	if err := cmp.Or(err, workspace.CheckSteps(snapshot.Workspace, pipeline.Steps), domain.CheckText("input", input, MaxPrompt)); err != nil {
 		return "", err
 	}
-	if seen != workspace.MarkOf(pipeline) {
+	if seen != workspace.ETagOf(pipeline) {
 		return "", domain.Errorf(domain.CodeChanged, "Someone has changed this pipeline since you opened it, so it was not started. Read its steps again: they run as you.")
 	}
 	run := Run{Person: actor.Person, Title: string(name), Origin: Origin{Via: domain.ViaPipeline, Source: string(name)}, Steps: pipeline.Steps, Input: input}

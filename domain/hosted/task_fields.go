@@ -18,15 +18,15 @@ const maxFields = 30
 func (e *Engine) Fields(ctx context.Context) ([]Field, error) { return e.store.Fields(ctx) }
 
 // AddField gives every task a custom field.
-func (e *Engine) AddField(ctx context.Context, hand Hand, field Field) error {
-	_, err := e.admit(ctx, hand, domain.RightToFields)
+func (e *Engine) AddField(ctx context.Context, author Author, field Field) error {
+	_, err := e.admit(ctx, author, domain.RightToFields)
 	if err != nil {
 		return err
 	}
 	if field.Name, err = workspace.ParseName[string](field.Name); err != nil || len(field.Name) > 40 {
 		return domain.InField("name", domain.Errorf(domain.CodeInvalid, "A field's name has 1 to 40 visible characters."))
 	}
-	field.TaintedBy = hand.TaintedBy
+	field.TaintedBy = author.TaintedBy
 	return e.store.ChangeRuns(ctx, func(tx Tx) error {
 		switch fields, err := tx.LockFields(ctx); {
 		case err != nil:
@@ -39,7 +39,7 @@ func (e *Engine) AddField(ctx context.Context, hand Hand, field Field) error {
 		if err := tx.AddField(ctx, field); err != nil {
 			return err
 		}
-		return tx.Append(ctx, e.change(hand, "added the task field "+field.Name, Brief{}, Brief{}))
+		return tx.Append(ctx, e.change(author, "added the task field "+field.Name, Brief{}, Brief{}))
 	})
 }
 
@@ -56,7 +56,7 @@ func (e *Engine) RemoveField(ctx context.Context, actor domain.Actor, name strin
 		if err := tx.DeleteField(ctx, name); err != nil {
 			return err
 		}
-		return tx.Append(ctx, e.change(Hand{Actor: actor}, "removed the task field "+name, Brief{}, Brief{}))
+		return tx.Append(ctx, e.change(Author{Actor: actor}, "removed the task field "+name, Brief{}, Brief{}))
 	})
 }
 

@@ -12,8 +12,8 @@ import (
 	"github.com/countersign/countersign/domain/workspace"
 )
 
-// Hand is the author of a change to a task: a person in the console, or an agent through one of the task tools.
-type Hand struct {
+// Author is the author of a change to a task: a person in the console, or an agent through one of the task tools.
+type Author struct {
 	domain.Actor
 	Agent     domain.AgentName
 	Run       domain.RunID // if that agent is hosted
@@ -22,19 +22,19 @@ type Hand struct {
 }
 
 // HandOf is the hand behind a call.
-func HandOf(call gate.Invocation) Hand {
-	hand := Hand{Actor: domain.Actor{Person: call.Person, Key: call.Key, Via: call.Via}, Agent: call.Agent, TaintedBy: call.TaintedBy, vetted: true}
+func HandOf(call gate.Invocation) Author {
+	author := Author{Actor: domain.Actor{Person: call.Person, Key: call.Key, Via: call.Via}, Agent: call.Agent, TaintedBy: call.TaintedBy, vetted: true}
 	if call.Key == "" {
-		hand.Run = domain.RunID(call.Run)
+		author.Run = domain.RunID(call.Run)
 	}
-	return hand
+	return author
 }
 
-func (e *Engine) admit(ctx context.Context, hand Hand, right domain.Right) (*policy.Snapshot, error) {
-	if hand.vetted {
+func (e *Engine) admit(ctx context.Context, author Author, right domain.Right) (*policy.Snapshot, error) {
+	if author.vetted {
 		right = domain.RightToLook
 	}
-	return e.workspace.For(ctx, hand.Actor, right)
+	return e.workspace.For(ctx, author.Actor, right)
 }
 
 var errNoTask = domain.Errorf(domain.CodeNotFound, "There is no such task.")
@@ -55,12 +55,12 @@ func (e *Engine) Task(ctx context.Context, id TaskID) (Task, error) {
 
 // ChangeTask edits a task, or adds one if the number is 0. An agent whose task is new to it, or now says
 // something else, starts afresh for whoever made that change: nobody's words run with another's rights.
-func (e *Engine) ChangeTask(ctx context.Context, hand Hand, id TaskID, edit func(*Brief) error) (task Task, err error) {
-	snapshot, err := e.admit(ctx, hand, domain.RightToWork)
+func (e *Engine) ChangeTask(ctx context.Context, author Author, id TaskID, edit func(*Brief) error) (task Task, err error) {
+	snapshot, err := e.admit(ctx, author, domain.RightToWork)
 	if err != nil {
 		return task, err
 	}
-	from, err := e.store.Run(ctx, hand.Run)
+	from, err := e.store.Run(ctx, author.Run)
 	if err != nil {
 		return task, err
 	}
@@ -73,11 +73,11 @@ func (e *Engine) ChangeTask(ctx context.Context, hand Hand, id TaskID, edit func
 		if err != nil {
 			return err
 		}
-		if task, err = before.edited(hand, fields, edit); err != nil {
+		if task, err = before.edited(author, fields, edit); err != nil {
 			return err
 		}
 		task.UpdatedAt = e.now()
-		if err := e.followChange(ctx, tx, snapshot, hand, from, before, &task); err != nil {
+		if err := e.followChange(ctx, tx, snapshot, author, from, before, &task); err != nil {
 			return err
 		}
 		did := "saved"
@@ -87,7 +87,7 @@ func (e *Engine) ChangeTask(ctx context.Context, hand Hand, id TaskID, edit func
 		if err := tx.SaveTask(ctx, task); err != nil {
 			return err
 		}
-		return tx.Append(ctx, e.change(hand, did+" task "+task.ID.String(), before.Brief, task.Brief))
+		return tx.Append(ctx, e.change(author, did+" task "+task.ID.String(), before.Brief, task.Brief))
 	})
 	return task, err
 }
@@ -100,7 +100,7 @@ func lockTask(ctx context.Context, tx Tx, id TaskID) (Task, error) {
 	return task, err
 }
 
-func (t Task) edited(hand Hand, fields []Field, edit func(*Brief) error) (task Task, err error) {
+func (t Task) edited(author Author, fields []Field, edit func(*Brief) error) (task Task, err error) {
 	task, task.Values = t, map[string]string{}
 	maps.Copy(task.Values, t.Values)
 	if err := edit(&task.Brief); err != nil {
@@ -113,7 +113,7 @@ func (t Task) edited(hand Hand, fields []Field, edit func(*Brief) error) (task T
 		task.Done = false
 	}
 	if task.says() != t.says() || task.Assignee() != t.Assignee() || t.Done && !task.Done {
-		task.ActsFor, task.TaintedBy = hand.Person, cmp.Or(t.TaintedBy, hand.TaintedBy)
+		task.ActsFor, task.TaintedBy = author.Person, cmp.Or(t.TaintedBy, author.TaintedBy)
 	}
 	for _, field := range fields {
 		if task.Values[field.Name] != "" {
@@ -124,12 +124,12 @@ func (t Task) edited(hand Hand, fields []Field, edit func(*Brief) error) (task T
 }
 
 // followChange stops and starts the task's agent as the change requires. A task's own run may write to it and carry on.
-func (e *Engine) followChange(ctx context.Context, tx Tx, snapshot *policy.Snapshot, hand Hand, from Run, before Task, task *Task) error {
+func (e *Engine) followChange(ctx context.Context, tx Tx, snapshot *policy.Snapshot, author Author, from Run, before Task, task *Task) error {
 	ownRun := from.Via == domain.ViaTask && from.Source == task.ID.String()
 	reassigned, reopened := task.Agent != before.Agent, before.Done && !task.Done
 	reworded := task.says() != before.says() && before.Status != TaskDone && !ownRun
 	if !ownRun && (reassigned || reworded || task.Done) {
-		if err := e.halt(ctx, tx, before.Run, snapshot.Label(hand.Person)+" changed its task."); err != nil {
+		if err := e.halt(ctx, tx, before.Run, snapshot.Label(author.Person)+" changed its task."); err != nil {
 			return err
 		}
 	}
@@ -139,13 +139,13 @@ func (e *Engine) followChange(ctx context.Context, tx Tx, snapshot *policy.Snaps
 	if task.Agent == "" || task.Done || !reassigned && !reworded && !reopened {
 		return nil
 	}
-	origin := Origin{HandedBy: hand.Agent}
-	if hand.Agent != "" {
+	origin := Origin{HandedBy: author.Agent}
+	if author.Agent != "" {
 		// Otherwise a task would be a way round the list of those that an agent may hand work to, and round the limit.
 		if origin.Depth = from.Depth + 1; origin.Depth > maxDepth {
 			return errTooDeep
 		}
-		if err := mayHandTo(snapshot.Agents[hand.Agent], task.Agent); err != nil {
+		if err := mayHandTo(snapshot.Agents[author.Agent], task.Agent); err != nil {
 			return err
 		}
 	}
@@ -180,7 +180,7 @@ func canDoTasks(snapshot *policy.Snapshot, agent domain.AgentName) error {
 
 // RetryTask puts the agent of a blocked or finished task to work again, for the actor, who has read the task as it is. A blocked run of theirs
 // goes on from where it was, so that nothing is done twice.
-func (e *Engine) RetryTask(ctx context.Context, actor domain.Actor, id TaskID, seen workspace.Mark) error {
+func (e *Engine) RetryTask(ctx context.Context, actor domain.Actor, id TaskID, seen workspace.ETag) error {
 	snapshot, err := e.workspace.For(ctx, actor, domain.RightToWork)
 	if err != nil {
 		return err
@@ -201,7 +201,7 @@ func (e *Engine) RetryTask(ctx context.Context, actor domain.Actor, id TaskID, s
 		switch last, err := tx.LockRun(ctx, task.Run); {
 		case err != nil:
 			return err
-		case !task.Status.NeedsAPerson() && !task.Done || last.Status.Open() || last.ID != read.Run || workspace.MarkOf(task.Brief) != seen:
+		case !task.Status.NeedsAPerson() && !task.Done || last.Status.Open() || last.ID != read.Run || workspace.ETagOf(task.Brief) != seen:
 			return domain.Errorf(domain.CodeChanged, "The task has changed since you opened it, so nothing was retried. Look at it again.")
 		case !task.Done && !last.Full && last.Person == actor.Person:
 			if err := canDoTasks(snapshot, task.Agent); err != nil {
@@ -218,8 +218,8 @@ func (e *Engine) RetryTask(ctx context.Context, actor domain.Actor, id TaskID, s
 }
 
 // DeleteTask also stops its agent.
-func (e *Engine) DeleteTask(ctx context.Context, hand Hand, id TaskID) error {
-	snapshot, err := e.admit(ctx, hand, domain.RightToWork)
+func (e *Engine) DeleteTask(ctx context.Context, author Author, id TaskID) error {
+	snapshot, err := e.admit(ctx, author, domain.RightToWork)
 	if err != nil || id == 0 {
 		return cmp.Or[error](err, errNoTask)
 	}
@@ -228,17 +228,17 @@ func (e *Engine) DeleteTask(ctx context.Context, hand Hand, id TaskID) error {
 		if err != nil {
 			return err
 		}
-		if err := e.halt(ctx, tx, task.Run, snapshot.Label(hand.Person)+" deleted its task."); err != nil {
+		if err := e.halt(ctx, tx, task.Run, snapshot.Label(author.Person)+" deleted its task."); err != nil {
 			return err
 		}
 		if err := tx.DeleteTask(ctx, id); err != nil {
 			return err
 		}
-		return tx.Append(ctx, e.change(hand, "deleted task "+id.String(), task.Brief, Brief{}))
+		return tx.Append(ctx, e.change(author, "deleted task "+id.String(), task.Brief, Brief{}))
 	})
 }
 
-func (e *Engine) change(hand Hand, message string, before, after Brief) domain.Entry {
+func (e *Engine) change(author Author, message string, before, after Brief) domain.Entry {
 	encode := func(brief Brief) (text json.RawMessage) {
 		if brief.Title != "" {
 			text, _ = json.Marshal(brief) // it is plain data
@@ -246,7 +246,7 @@ func (e *Engine) change(hand Hand, message string, before, after Brief) domain.E
 		return text
 	}
 	return domain.Entry{
-		At: e.now(), Kind: domain.EntryChange, Event: "updated", Actor: hand.Actor, Agent: hand.Agent, Run: string(hand.Run),
+		At: e.now(), Kind: domain.EntryChange, Event: "updated", Actor: author.Actor, Agent: author.Agent, Run: string(author.Run),
 		Message: message, Before: encode(before), After: encode(after),
 	}
 }

@@ -115,7 +115,7 @@ func (s *Service) shownWhole(ctx context.Context, by Contact, notice Notice, sho
 	case err != nil:
 		return card, err
 	case card.Hidden:
-		return card, card.SignOff
+		return card, card.WhyCannotSign
 	case shortDigest != ShortDigest(card):
 		return card, domain.Errorf(domain.CodeDigestMismatch, "This message does not show the whole call. Open its link to sign.")
 	}
@@ -125,8 +125,8 @@ func (s *Service) shownWhole(ctx context.Context, by Contact, notice Notice, sho
 // refusable gives the card that a button was under, if the contact's person may refuse it.
 func (s *Service) refusable(ctx context.Context, by Contact, notice Notice) (gate.Card, error) {
 	card, err := s.cardOf(ctx, by.Actor(), notice)
-	if err == nil && card.RefuseOff != nil {
-		err = card.RefuseOff
+	if err == nil && card.WhyCannotRefuse != nil {
+		err = card.WhyCannotRefuse
 	}
 	return card, err
 }
@@ -134,7 +134,7 @@ func (s *Service) refusable(ctx context.Context, by Contact, notice Notice) (gat
 // OffersSign reports whether a message has a Sign button.
 func OffersSign(card gate.Card, showsWholeCall bool) bool {
 	// A pause ends without the message being sent again, so its button stays, and says why when it is pressed.
-	return showsWholeCall && card.RefuseOff == nil && (card.SignOff == nil || card.SignOff.Code == domain.CodePaused)
+	return showsWholeCall && card.WhyCannotRefuse == nil && (card.WhyCannotSign == nil || card.WhyCannotSign.Code == domain.CodePaused)
 }
 
 func (s *Service) cardOf(ctx context.Context, actor domain.Actor, notice Notice) (gate.Card, error) {

@@ -83,14 +83,14 @@ func (s *Service) checkResource(asked url.Values) error {
 	return nil
 }
 
-// Wish is an OAuth authorization request that has passed its checks, and waits for a person's consent.
-type Wish struct {
+// AuthorizationRequest is an OAuth authorization request that has passed its checks, and waits for a person's consent.
+type AuthorizationRequest struct {
 	Name                               string
 	client, redirect, challenge, state string
 }
 
 // Place describes the redirect URI for the consent page, such as "claude.ai" or "a program on this device".
-func (w Wish) Place() string {
+func (w AuthorizationRequest) Place() string {
 	switch to, _ := url.Parse(w.redirect); to.Scheme { // it has been checked
 	case "https":
 		return to.Host
@@ -102,70 +102,72 @@ func (w Wish) Place() string {
 }
 
 // App is the place as a key keeps it.
-func (w Wish) App() string {
+func (w AuthorizationRequest) App() string {
 	return strings.Replace(w.Place(), "this device", "its person's device", 1)
 }
 
-// ReadWish checks an OAuth authorization request. An error is shown to the person and never redirected, since anyone can register a redirect URI.
-func (s *Service) ReadWish(ctx context.Context, asked url.Values) (Wish, error) {
+// ReadAuthorizationRequest checks an OAuth authorization request. An error is shown to the person and never redirected, since anyone can register a redirect URI.
+func (s *Service) ReadAuthorizationRequest(ctx context.Context, asked url.Values) (AuthorizationRequest, error) {
 	client, err := s.client(ctx, asked.Get("client_id"))
-	wish := Wish{client: asked.Get("client_id"), redirect: asked.Get("redirect_uri"), challenge: asked.Get("code_challenge"), state: asked.Get("state")}
-	if wish.redirect == "" && len(client.Redirects) == 1 {
-		wish.redirect = client.Redirects[0]
+	request := AuthorizationRequest{client: asked.Get("client_id"), redirect: asked.Get("redirect_uri"), challenge: asked.Get("code_challenge"), state: asked.Get("state")}
+	if request.redirect == "" && len(client.Redirects) == 1 {
+		request.redirect = client.Redirects[0]
 	}
 	switch {
 	case err != nil:
-	case !client.takes(wish.redirect):
+	case !client.takes(request.redirect):
 		err = errors.New("its redirect_uri is not one that it registered")
-	case asked.Get("response_type") != "code" || asked.Get("code_challenge_method") != "S256" || len(wish.challenge) != 43:
+	case asked.Get("response_type") != "code" || asked.Get("code_challenge_method") != "S256" || len(request.challenge) != 43:
 		err = errors.New("it must ask for a code, with PKCE by S256")
 	default:
 		err = s.checkResource(asked)
 	}
 	if err != nil {
-		return Wish{}, domain.Errorf(domain.CodeInvalid, "This app cannot be connected: %v.", err)
+		return AuthorizationRequest{}, domain.Errorf(domain.CodeInvalid, "This app cannot be connected: %v.", err)
 	}
-	wish.Name = cmp.Or(strings.Join(strings.Fields(domain.Cut(domain.Visible(client.Name), 60, "…")), " "), "app")
-	return wish, nil
+	request.Name = cmp.Or(strings.Join(strings.Fields(domain.Cut(domain.Visible(client.Name), 60, "…")), " "), "app")
+	return request, nil
 }
 
 // Consent makes the app's key, and gives the address that takes its code back to it.
-func (s *Service) Consent(ctx context.Context, actor domain.Actor, wish Wish, agent domain.AgentName) (string, error) {
+func (s *Service) Consent(ctx context.Context, actor domain.Actor, request AuthorizationRequest, agent domain.AgentName) (string, error) {
 	if agent == "" {
 		return "", domain.InField("use", domain.Errorf(domain.CodeInvalid, "Pick the agent that it will act as."))
 	}
-	key := domain.Key{Name: workspace.WithSuffix(wish.Name), Person: actor.Person, Kind: domain.KeyCalls, Agent: agent, App: wish.App()}
+	key := domain.Key{Name: workspace.WithSuffix(request.Name), Person: actor.Person, Kind: domain.KeyCalls, Agent: agent, App: request.App()}
 	if _, err := s.Workspace.CreateKey(ctx, actor, key); err != nil {
 		return "", err
 	}
-	return s.backWithCode(wish, key), nil
+	return s.backWithCode(request, key), nil
 }
 
 // Reconnect is Consent for an app that has had a key, which it gets again.
-func (s *Service) Reconnect(ctx context.Context, actor domain.Actor, wish Wish, name domain.KeyName) (string, error) {
-	key, err := s.Workspace.ReconnectApp(ctx, actor, name, wish.App())
+func (s *Service) Reconnect(ctx context.Context, actor domain.Actor, request AuthorizationRequest, name domain.KeyName) (string, error) {
+	key, err := s.Workspace.ReconnectApp(ctx, actor, name, request.App())
 	if err != nil {
 		return "", err
 	}
-	return s.backWithCode(wish, key), nil
+	return s.backWithCode(request, key), nil
 }
 
-func (s *Service) backWithCode(wish Wish, key domain.Key) string {
-	return s.back(wish, "code", secret.Wrap(s.Secrets, grant{
-		Key: key.Name, Connection: key.Reconnected, Client: secret.Hash(wish.client), Redirect: wish.redirect, Challenge: wish.challenge, Until: s.Now().Add(codeLifetime),
+func (s *Service) backWithCode(request AuthorizationRequest, key domain.Key) string {
+	return s.back(request, "code", secret.Wrap(s.Secrets, grant{
+		Key: key.Name, Connection: key.Reconnected, Client: secret.Hash(request.client), Redirect: request.redirect, Challenge: request.challenge, Until: s.Now().Add(codeLifetime),
 	}))
 }
 
 // Refuse gives the address that tells the app so.
-func (s *Service) Refuse(wish Wish) string { return s.back(wish, "error", "access_denied") }
+func (s *Service) Refuse(request AuthorizationRequest) string {
+	return s.back(request, "error", "access_denied")
+}
 
-func (s *Service) back(wish Wish, name, value string) string {
-	to, _ := url.Parse(wish.redirect) // it has been checked
+func (s *Service) back(request AuthorizationRequest, name, value string) string {
+	to, _ := url.Parse(request.redirect) // it has been checked
 	query := to.Query()
 	query.Set(name, value)
 	query.Set("iss", s.Issuer)
-	if wish.state != "" {
-		query.Set("state", wish.state)
+	if request.state != "" {
+		query.Set("state", request.state)
 	}
 	to.RawQuery = query.Encode()
 	return to.String()

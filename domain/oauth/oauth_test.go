@@ -48,7 +48,7 @@ func TestWhichAuthorizationRequestsAreSound(t *testing.T) {
 	} {
 		asked := url.Values{"client_id": {id}, "response_type": {"code"}, "code_challenge_method": {"S256"}, "code_challenge": {challengeFor("a")}}
 		asked.Set(c.field, c.value)
-		if _, err := s.ReadWish(t.Context(), asked); c.fault == "" {
+		if _, err := s.ReadAuthorizationRequest(t.Context(), asked); c.fault == "" {
 			require.NoError(t, err, c)
 		} else {
 			require.ErrorContains(t, err, c.fault, c)

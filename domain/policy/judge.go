@@ -62,11 +62,11 @@ type Ruling struct {
 	Demands domain.Demands // what the rules ask of its signers
 	Payment domain.Payment // of a money call
 
-	Parts   []domain.Part // of a call that is judged by its parts, those that ask
-	Taints  bool          // the call brings outside content,
-	Source  string        // from these addresses, if they are known
-	Settled bool          // it is allowed by a rule, or stays in its project, so a client need not ask as well
-	Files   []string      // where that is because it stays in the project, those that it names
+	Parts            []domain.Part // of a call that is judged by its parts, those that ask
+	Taints           bool          // the call brings outside content,
+	Source           string        // from these addresses, if they are known
+	SkipClientPrompt bool          // it is allowed by a rule, or stays in its project, so a client need not ask as well
+	Files            []string      // where that is because it stays in the project, those that it names
 
 	byCommand bool // the rule that won names a command
 }
@@ -154,7 +154,7 @@ func (t *trial) judgeWhole() Ruling {
 		ruling.Grounds = nil
 		ruling.step(stageRemembered, domain.Allow, ground(domain.ReasonRemembered, "The same call was signed earlier in this run."))
 	}
-	ruling.Settled = ruling.Effect == domain.Allow && ruling.Reason != domain.ReasonLevel && ruling.Reason != domain.ReasonDefault
+	ruling.SkipClientPrompt = ruling.Effect == domain.Allow && ruling.Reason != domain.ReasonLevel && ruling.Reason != domain.ReasonDefault
 	return ruling
 }
 

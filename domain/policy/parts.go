@@ -182,11 +182,11 @@ func (t *trial) strictest(each []judged) Ruling {
 		return cmp.Or(cmp.Compare(a.Effect, b.Effect), cmp.Compare(gravity(b.class), gravity(a.class)), cmp.Compare(b.Rule, a.Rule))
 	})
 	ruling := decisive.Ruling
-	ruling.Grounds, ruling.Demands, ruling.Settled = slices.Clone(ruling.Grounds), nil, ruling.Effect == domain.Allow
+	ruling.Grounds, ruling.Demands, ruling.SkipClientPrompt = slices.Clone(ruling.Grounds), nil, ruling.Effect == domain.Allow
 	for _, j := range each {
 		ruling.Class = graver(ruling.Class, j.class)
-		ruling.Settled = ruling.Settled && (j.Settled || j.InProject && gravity(j.class) <= gravity(domain.ClassWrite))
-		if ruling.Settled && !j.Settled {
+		ruling.SkipClientPrompt = ruling.SkipClientPrompt && (j.SkipClientPrompt || j.InProject && gravity(j.class) <= gravity(domain.ClassWrite))
+		if ruling.SkipClientPrompt && !j.SkipClientPrompt {
 			ruling.Files = append(ruling.Files, literalFiles(j.part.Files)...)
 		}
 		if j.Effect == domain.Ask && ruling.Effect == domain.Ask {
@@ -197,8 +197,8 @@ func (t *trial) strictest(each []judged) Ruling {
 	if len(each) > 1 && decisive.ofLine && ruling.Effect == domain.Deny {
 		ruling.Message = decisive.Name + " is denied. " + ruling.Message
 	}
-	if !ruling.Settled || t.tool.Takes.Coding() == (domain.Takes{}) {
-		ruling.Settled, ruling.Files = ruling.Settled && decisive.Settled, nil
+	if !ruling.SkipClientPrompt || t.tool.Takes.Coding() == (domain.Takes{}) {
+		ruling.SkipClientPrompt, ruling.Files = ruling.SkipClientPrompt && decisive.SkipClientPrompt, nil
 	}
 	return ruling
 }

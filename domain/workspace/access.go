@@ -31,22 +31,22 @@ func (s *Service) changeAs(ctx context.Context, actor domain.Actor, right domain
 	return err
 }
 
-// Mark is a hash of a thing as it is stored, used like an ETag. A form is sent back with the mark that the thing had when
+// ETag is a hash of a thing as it is stored, used like an ETag. A form is sent back with the mark that the thing had when
 // the form was opened. If the two differ, someone else has saved in between, and the save fails with ErrChanged.
-type Mark string
+type ETag string
 
 // AsNew is the mark of a thing that does not exist yet.
-const AsNew Mark = ""
+const AsNew ETag = ""
 
-// MarkOf gives the mark of a thing as it is.
-func MarkOf[T any](thing T) Mark {
+// ETagOf gives the mark of a thing as it is.
+func ETagOf[T any](thing T) ETag {
 	text, _ := json.Marshal(thing) // the nouns are plain data
-	return Mark(secret.Hash(string(text))[:16])
+	return ETag(secret.Hash(string(text))[:16])
 }
 
 // checkUnchanged refuses an edit of a thing that is no longer as its editor saw it.
-func checkUnchanged[T any](seen Mark, current, next T) error {
-	if now := MarkOf(current); now == seen || now == MarkOf(next) {
+func checkUnchanged[T any](seen ETag, current, next T) error {
+	if now := ETagOf(current); now == seen || now == ETagOf(next) {
 		return nil
 	}
 	return ErrChanged
@@ -66,7 +66,7 @@ func CheckFree[ID ~string, T any](noun domain.Noun, all map[ID]T, id ID) error {
 }
 
 // put adds a thing, or replaces the one that was seen.
-func put[ID ~string, T any](noun domain.Noun, all map[ID]T, id ID, seen Mark, next T) error {
+func put[ID ~string, T any](noun domain.Noun, all map[ID]T, id ID, seen ETag, next T) error {
 	current, exists := all[id]
 	var err error
 	switch {

@@ -9,7 +9,7 @@ import (
 )
 
 // SaveAgent adds an agent, or replaces the one that was seen.
-func (s *Service) SaveAgent(ctx context.Context, actor domain.Actor, seen Mark, agent domain.Agent) error {
+func (s *Service) SaveAgent(ctx context.Context, actor domain.Actor, seen ETag, agent domain.Agent) error {
 	return s.changeAs(ctx, actor, domain.RightToAgents, func(draft *domain.Workspace, _ domain.Person) error {
 		if err := checkAllExist("modules", domain.NounModule, draft.Modules, agent.Modules); err != nil {
 			return err
@@ -51,7 +51,7 @@ func checkModulesOf(field string, draft *domain.Workspace, tools []domain.ToolNa
 }
 
 // SaveSkill adds a skill, or replaces the one that was seen. It also gives it to an agent, if one is named.
-func (s *Service) SaveSkill(ctx context.Context, actor domain.Actor, seen Mark, skill domain.Skill, giveTo domain.AgentName) error {
+func (s *Service) SaveSkill(ctx context.Context, actor domain.Actor, seen ETag, skill domain.Skill, giveTo domain.AgentName) error {
 	return s.changeAs(ctx, actor, domain.RightToAgents, func(draft *domain.Workspace, _ domain.Person) error {
 		if agent, found := draft.Agents[giveTo]; found {
 			agent.Skills = append(without(agent.Skills, skill.Name), skill.Name)

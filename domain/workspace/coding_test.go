@@ -116,7 +116,7 @@ func TestFilesAndFolders(t *testing.T) {
 		{"Write", `C:\Users\dev\notes\..\a.md`, "ask", domain.ClassIrreversible, false},
 	} {
 		got := w.Judge(codingCall(c.tool, "file_path", c.file))
-		assert.Equal(t, fmt.Sprint(c.want, c.class, c.settled), fmt.Sprint(got.Effect.String(), got.Class, got.Settled), "%s %s", c.tool, c.file)
+		assert.Equal(t, fmt.Sprint(c.want, c.class, c.settled), fmt.Sprint(got.Effect.String(), got.Class, got.SkipClientPrompt), "%s %s", c.tool, c.file)
 	}
 }
 

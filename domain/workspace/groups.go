@@ -11,7 +11,7 @@ import (
 )
 
 // SaveGroup adds a group, or replaces the one that was seen.
-func (s *Service) SaveGroup(ctx context.Context, actor domain.Actor, seen Mark, group domain.Group) error {
+func (s *Service) SaveGroup(ctx context.Context, actor domain.Actor, seen ETag, group domain.Group) error {
 	group.Members = domain.NewMembers(group.Members)
 	return s.changeAs(ctx, actor, domain.RightToPeople, func(draft *domain.Workspace, _ domain.Person) error {
 		group.Listing = draft.Groups[group.Name].Listing

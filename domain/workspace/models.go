@@ -16,7 +16,7 @@ func (s *Service) SealModelKey(key string) secret.Sealed {
 }
 
 // SaveModel adds a model connection, or replaces the one that was seen.
-func (s *Service) SaveModel(ctx context.Context, actor domain.Actor, seen Mark, model domain.Model) error {
+func (s *Service) SaveModel(ctx context.Context, actor domain.Actor, seen ETag, model domain.Model) error {
 	return s.changeAs(ctx, actor, domain.RightToSettings, func(draft *domain.Workspace, _ domain.Person) error {
 		before := draft.Models[model.Name]
 		model.Typed = model.URL != "" && (before.Typed || model.URL != before.URL)

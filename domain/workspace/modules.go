@@ -14,7 +14,7 @@ import (
 
 // SaveModule adds a module, or replaces the one that was seen. For a new connector, offered
 // is what its server listed when it was tested.
-func (s *Service) SaveModule(ctx context.Context, actor domain.Actor, seen Mark, module domain.Module, offered map[domain.ToolName]domain.Definition) error {
+func (s *Service) SaveModule(ctx context.Context, actor domain.Actor, seen ETag, module domain.Module, offered map[domain.ToolName]domain.Definition) error {
 	return s.changeAs(ctx, actor, domain.RightToModules, func(draft *domain.Workspace, _ domain.Person) error {
 		// A command starts a program on the server, so it comes only from the workspace file.
 		before := draft.Modules[module.Name]

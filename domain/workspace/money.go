@@ -9,7 +9,7 @@ import (
 )
 
 // SaveMoneySigner adds a money signer, or replaces the one that was seen.
-func (s *Service) SaveMoneySigner(ctx context.Context, actor domain.Actor, seen Mark, signer domain.MoneySigner) error {
+func (s *Service) SaveMoneySigner(ctx context.Context, actor domain.Actor, seen ETag, signer domain.MoneySigner) error {
 	return s.changeAs(ctx, actor, domain.RightToOpenMoney, func(draft *domain.Workspace, _ domain.Person) error {
 		if seen == AsNew && draft.MoneySigners[signer.Who].Who != "" {
 			return InvalidAt("who", "%s is on the list already", signer.Who.Label())
@@ -31,7 +31,7 @@ func MoneySignerRemoval(who domain.Who) Removal {
 }
 
 // SaveCap adds a cap, or replaces the one that was seen.
-func (s *Service) SaveCap(ctx context.Context, actor domain.Actor, seen Mark, c domain.Cap) error {
+func (s *Service) SaveCap(ctx context.Context, actor domain.Actor, seen ETag, c domain.Cap) error {
 	return s.changeAs(ctx, actor, domain.RightToOpenMoney, func(draft *domain.Workspace, _ domain.Person) error {
 		if err := WhyIdle(draft, c); err != nil {
 			return err
@@ -152,7 +152,7 @@ func regainsMoney(by domain.Person, before *domain.Workspace, changed domain.Per
 // loosensLimits reports whether a cap, or what it is counted from, is no longer as it was.
 func loosensLimits(before, after *domain.Workspace) bool {
 	for name, c := range before.Caps {
-		if MarkOf(after.Caps[name]) != MarkOf(c) || before.Settings.TimeZone != after.Settings.TimeZone {
+		if ETagOf(after.Caps[name]) != ETagOf(c) || before.Settings.TimeZone != after.Settings.TimeZone {
 			return true
 		}
 	}

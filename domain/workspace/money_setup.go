@@ -73,13 +73,13 @@ func mainCapOf(w *domain.Workspace, tool domain.ToolName) domain.Cap {
 }
 
 // SetUpMoney saves the answers, all or nothing.
-func (s *Service) SetUpMoney(ctx context.Context, actor domain.Actor, name domain.ToolName, seen Mark, setup MoneySetup) error {
+func (s *Service) SetUpMoney(ctx context.Context, actor domain.Actor, name domain.ToolName, seen ETag, setup MoneySetup) error {
 	return s.changeAs(ctx, actor, domain.RightToOpenMoney, func(draft *domain.Workspace, _ domain.Person) error {
 		return setup.applyTo(draft, name, seen)
 	})
 }
 
-func (setup MoneySetup) applyTo(draft *domain.Workspace, name domain.ToolName, seen Mark) error {
+func (setup MoneySetup) applyTo(draft *domain.Workspace, name domain.ToolName, seen ETag) error {
 	tool, err := Find(domain.NounTool, draft.Tools, name)
 	if err != nil {
 		return err

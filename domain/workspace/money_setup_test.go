@@ -32,7 +32,7 @@ func TestTheMoneyFormWidensNothingUntyped(t *testing.T) {
 		setup := MoneySetupOf(before, refund.Name)
 		c.edit(&setup)
 		after := before.Clone()
-		err := setup.applyTo(after, refund.Name, MarkOf(seen))
+		err := setup.applyTo(after, refund.Name, ETagOf(seen))
 		if c.refusal != "" {
 			require.ErrorContains(t, err, c.refusal, name)
 			continue

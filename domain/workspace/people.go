@@ -19,7 +19,7 @@ func (s *Service) AddFirstOwner(ctx context.Context, actor domain.Actor, name st
 }
 
 // SavePerson adds a person, or replaces the one that was seen.
-func (s *Service) SavePerson(ctx context.Context, actor domain.Actor, seen Mark, person domain.Person) error {
+func (s *Service) SavePerson(ctx context.Context, actor domain.Actor, seen ETag, person domain.Person) error {
 	return s.changeAs(ctx, actor, domain.RightToPeople, func(draft *domain.Workspace, by domain.Person) error {
 		before, exists := draft.People[person.Email]
 		if exists && seen == AsNew {

@@ -131,17 +131,17 @@ func ToolOrNew(draft *domain.Workspace, name domain.ToolName) domain.Tool {
 	return domain.Tool{Name: name, Enabled: !had.Off, Outside: had.Outside, Takes: had.Takes}
 }
 
-// ChangeMark identifies one difference, so that what is accepted is what was seen.
-func ChangeMark(tool domain.Tool) string { return secret.Hash(string(tool.Changed))[:12] }
+// ChangeETag identifies one difference, so that what is accepted is what was seen.
+func ChangeETag(tool domain.Tool) string { return secret.Hash(string(tool.Changed))[:12] }
 
 // AcceptChange pins a tool's changed definition, if it is still the one with this mark.
-func (s *Service) AcceptChange(ctx context.Context, actor domain.Actor, name domain.ToolName, mark string) error {
+func (s *Service) AcceptChange(ctx context.Context, actor domain.Actor, name domain.ToolName, etag string) error {
 	return s.changeAs(ctx, actor, domain.RightToModules, func(draft *domain.Workspace, _ domain.Person) error {
 		tool := draft.Tools[name]
 		switch {
 		case tool.Changed == "":
 			return domain.Errorf(domain.CodeNotFound, "%s has no changed definition to accept", name)
-		case ChangeMark(tool) != mark:
+		case ChangeETag(tool) != etag:
 			return domain.Errorf(domain.CodeDigestMismatch, "that is not the mark of the definition that %s has now: read the difference again", name)
 		}
 		draft.Tools[name] = policy.WithChangeAccepted(draft, tool)

@@ -14,7 +14,7 @@ import (
 )
 
 // SaveRule adds a rule that has no ID, or replaces the one that was seen.
-func (s *Service) SaveRule(ctx context.Context, actor domain.Actor, seen Mark, rule domain.Rule) error {
+func (s *Service) SaveRule(ctx context.Context, actor domain.Actor, seen ETag, rule domain.Rule) error {
 	rule.ID = cmp.Or(rule.ID, domain.RuleID(secret.NewToken()))
 	return s.changeAs(ctx, actor, domain.RightToRules, func(draft *domain.Workspace, by domain.Person) error {
 		before := draft.Rules[rule.ID]
@@ -94,13 +94,13 @@ func CheckParts(rule domain.Rule) error {
 }
 
 // RemoveRule removes the rule that was seen.
-func (s *Service) RemoveRule(ctx context.Context, actor domain.Actor, id domain.RuleID, seen Mark) error {
+func (s *Service) RemoveRule(ctx context.Context, actor domain.Actor, id domain.RuleID, seen ETag) error {
 	return s.changeAs(ctx, actor, domain.RightToRules, func(draft *domain.Workspace, by domain.Person) error {
 		rule, err := Find(domain.NounRule, draft.Rules, id)
 		if err := cmp.Or(err, policy.MayRemove(draft, by, rule)); err != nil {
 			return err
 		}
-		if MarkOf(rule) != seen {
+		if ETagOf(rule) != seen {
 			return domain.Errorf(domain.CodeChanged, "Someone else has changed this rule since you opened it, so it was not removed. It now says to %s.", rule.Sentence())
 		}
 		delete(draft.Rules, id)

@@ -66,7 +66,7 @@ func (s scope) allowsAgent(name domain.AgentName) bool {
 	}
 	paused := s.before.Agents[name]
 	paused.Paused = true
-	return MarkOf(is) == MarkOf(paused) || s.coversAgent(s.after, name)
+	return ETagOf(is) == ETagOf(paused) || s.coversAgent(s.after, name)
 }
 
 // allowsRule lets a deny rule be added for anything. Any other rule can outrank a stricter one.

@@ -21,13 +21,13 @@ func (l *Loosens) Unwrap() error { return errLoosens }
 
 var errLoosens = domain.Errorf(domain.CodeChanged, "This change loosens something that you have not been shown, so nothing was saved.")
 
-// MarkOfLoosenings is what an actor accepts. It leaves out expiries, since "in a day" is another time with each press.
-func MarkOfLoosenings(loosenings []policy.Loosening) string {
+// ETagOfLoosenings is what an actor accepts. It leaves out expiries, since "in a day" is another time with each press.
+func ETagOfLoosenings(loosenings []policy.Loosening) string {
 	lasting := slices.Clone(loosenings)
 	for i := range lasting {
 		lasting[i].Until = time.Time{}
 	}
-	return string(MarkOf(lasting))
+	return string(ETagOf(lasting))
 }
 
 // checkAccepted looks at the whole of a change, so it holds for every page.
@@ -37,7 +37,7 @@ func checkAccepted(actor domain.Actor, before *domain.Workspace, revision Revisi
 		return nil
 	}
 	loosenings := policy.Loosenings(before, revision.Workspace, time.Now())
-	if len(loosenings) == 0 || actor.Accepts == MarkOfLoosenings(loosenings) {
+	if len(loosenings) == 0 || actor.Accepts == ETagOfLoosenings(loosenings) {
 		return nil
 	}
 	return &Loosens{loosenings, revision}

@@ -109,7 +109,7 @@ func TestASecondPressAcceptsOnlyTheListThatWasShown(t *testing.T) {
 	held, isHeld := errors.AsType[*Loosens](checkAccepted(actor, before, raised))
 	require.True(t, isHeld)
 
-	actor.Accepts = MarkOfLoosenings(held.Loosenings)
+	actor.Accepts = ETagOfLoosenings(held.Loosenings)
 	require.NoError(t, checkAccepted(actor, before, raised))
 	require.Error(t, checkAccepted(actor, before, applied(t, before, "agents: [{name: clerk, level: autonomous, forbidden: []}]")))
 	require.NoError(t, checkAccepted(domain.Operator, before, raised), "apply prints the list")

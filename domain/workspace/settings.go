@@ -6,8 +6,8 @@ import (
 	"github.com/countersign/countersign/domain"
 )
 
-// SettingsMark leaves the emergency stop out, as SaveSettings does.
-func SettingsMark(settings domain.Settings) Mark { return MarkOf(withoutStop(settings)) }
+// SettingsETag leaves the emergency stop out, as SaveSettings does.
+func SettingsETag(settings domain.Settings) ETag { return ETagOf(withoutStop(settings)) }
 
 func withoutStop(settings domain.Settings) domain.Settings {
 	settings.EmergencyStop = false
@@ -15,7 +15,7 @@ func withoutStop(settings domain.Settings) domain.Settings {
 }
 
 // SaveSettings replaces the settings that were seen. It never touches the emergency stop, so that an old form cannot lift it.
-func (s *Service) SaveSettings(ctx context.Context, actor domain.Actor, seen Mark, settings domain.Settings) error {
+func (s *Service) SaveSettings(ctx context.Context, actor domain.Actor, seen ETag, settings domain.Settings) error {
 	return s.changeAs(ctx, actor, domain.RightToSettings, func(draft *domain.Workspace, by domain.Person) error {
 		if err := checkUnchanged(seen, withoutStop(draft.Settings), withoutStop(settings)); err != nil {
 			return err

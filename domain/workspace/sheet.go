@@ -74,7 +74,7 @@ func (l Line) Rule(tool domain.ToolName) (rule domain.Rule, isRule bool) {
 }
 
 // SaveSheet replaces the sheet that was seen. Tools that it leaves out stay as they are.
-func (s *Service) SaveSheet(ctx context.Context, actor domain.Actor, module domain.ModuleName, seen Mark, lines Sheet) error {
+func (s *Service) SaveSheet(ctx context.Context, actor domain.Actor, module domain.ModuleName, seen ETag, lines Sheet) error {
 	return s.changeAs(ctx, actor, domain.RightToModules, func(draft *domain.Workspace, _ domain.Person) error {
 		current, next := SheetOf(draft, module), SheetOf(draft, module)
 		for name, line := range lines {

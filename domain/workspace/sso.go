@@ -66,7 +66,7 @@ func CheckSSO(sso domain.SSO) error {
 func SameProvider(a, b domain.SSO) bool { return a.Issuer == b.Issuer && a.ClientID == b.ClientID }
 
 // SaveSSO replaces the provider that was seen. A zero one takes it away.
-func (s *Service) SaveSSO(ctx context.Context, actor domain.Actor, seen Mark, sso domain.SSO) error {
+func (s *Service) SaveSSO(ctx context.Context, actor domain.Actor, seen ETag, sso domain.SSO) error {
 	return s.changeAs(ctx, actor, domain.RightToWaysIn, func(draft *domain.Workspace, _ domain.Person) error {
 		was := draft.Settings.SSO
 		same := was.Issuer == sso.Issuer && was.ClientID == sso.ClientID && was.Secret == sso.Secret

@@ -11,7 +11,7 @@ import (
 )
 
 // SaveSchedule adds a schedule that has no ID, or replaces the one that was seen. From then on it acts for the actor.
-func (s *Service) SaveSchedule(ctx context.Context, actor domain.Actor, seen Mark, schedule domain.Schedule) error {
+func (s *Service) SaveSchedule(ctx context.Context, actor domain.Actor, seen ETag, schedule domain.Schedule) error {
 	schedule.ID = cmp.Or(schedule.ID, domain.ScheduleID(secret.NewToken()))
 	schedule.Person, schedule.SetAt = actor.Person, time.Now().UTC().Truncate(time.Second)
 	return s.changeAs(ctx, actor, domain.RightToAgents, func(draft *domain.Workspace, _ domain.Person) error {
@@ -33,7 +33,7 @@ func ScheduleRemoval(id domain.ScheduleID) Removal {
 }
 
 // SavePipeline adds a pipeline, or replaces the one that was seen. Those that have been started keep their steps.
-func (s *Service) SavePipeline(ctx context.Context, actor domain.Actor, seen Mark, pipeline domain.Pipeline) error {
+func (s *Service) SavePipeline(ctx context.Context, actor domain.Actor, seen ETag, pipeline domain.Pipeline) error {
 	return s.changeAs(ctx, actor, domain.RightToAgents, func(draft *domain.Workspace, _ domain.Person) error {
 		if err := CheckSteps(draft, pipeline.Steps); err != nil {
 			return err

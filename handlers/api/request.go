@@ -110,8 +110,8 @@ func (a API) requestOf(c gate.Card) request {
 	for _, signature := range c.Signatures() {
 		r.Signatures = append(r.Signatures, decisionOf(signature))
 	}
-	if c.Status == domain.StatusPending && c.SignOff != nil && c.RefuseOff == nil {
-		r.WhyNot = c.SignOff.Message
+	if c.Status == domain.StatusPending && c.WhyCannotSign != nil && c.WhyCannotRefuse == nil {
+		r.WhyNot = c.WhyCannotSign.Message
 	}
 	return r
 }

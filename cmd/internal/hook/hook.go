@@ -190,7 +190,7 @@ func untilAbandoned(ctx context.Context) (context.Context, context.CancelFunc) {
 // maySkipPrompt reports whether a go-ahead may take the place of the client's own check.
 func (h hook) maySkipPrompt(got answer) bool {
 	files, project := got.Files, cmp.Or(h.event.project, h.event.cwd)
-	if !got.Settled { // unless its tool takes no path, so that the server did not look at its file
+	if !got.SkipClientPrompt { // unless its tool takes no path, so that the server did not look at its file
 		var args struct {
 			File string `json:"file_path"`
 		}

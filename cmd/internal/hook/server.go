@@ -41,7 +41,8 @@ type answer struct {
 
 	Verdict                        effect
 	Reason, Message, Class, Detail string
-	Settled, Served                bool
+	SkipClientPrompt               bool `json:"settled"`
+	Served                         bool
 	Files                          []string
 	Request                        struct{ ID, URL string }
 	Name, Person, Kind, Agent      string // of a key

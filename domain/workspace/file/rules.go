@@ -36,7 +36,7 @@ func (m *merger) mergeRules() {
 		} else if rule.Name != "" {
 			m.add(e.line, "a rule named %q is already on line %d", rule.Name, first.line)
 		}
-		m.unchanged[rule.ID] = workspace.MarkOf(m.draft.Rules[rule.ID]) == workspace.MarkOf(rule)
+		m.unchanged[rule.ID] = workspace.ETagOf(m.draft.Rules[rule.ID]) == workspace.ETagOf(rule)
 		m.draft.Rules[rule.ID] = rule
 	}
 }

@@ -80,7 +80,7 @@ func (m *merger) mergeCaps() {
 		if c.Max = readLimits(e, "max"); !e.has("max") {
 			m.add(e.line, "max is missing")
 		}
-		m.repeated[named{domain.NounCap, string(c.Name)}] = len(m.errors) > problemsBefore || workspace.MarkOf(m.draft.Caps[c.Name]) == workspace.MarkOf(c)
+		m.repeated[named{domain.NounCap, string(c.Name)}] = len(m.errors) > problemsBefore || workspace.ETagOf(m.draft.Caps[c.Name]) == workspace.ETagOf(c)
 		m.draft.Caps[c.Name] = c
 	}
 }

@@ -75,7 +75,7 @@ func messageFor(letter notify.Letter, publicURL string) []slack.MsgOption {
 		if text, whole = views.ChatCard(letter, publicURL, fits); notify.OffersSign(card, whole) {
 			buttons = append(buttons, button(notify.ActionSign, views.SignLabel(card), notify.ShortDigest(card)).WithStyle(slack.StylePrimary))
 		}
-		if card.RefuseOff == nil {
+		if card.WhyCannotRefuse == nil {
 			buttons = append(buttons, button(notify.ActionAskReason, "Refuse…", ""))
 		}
 	}

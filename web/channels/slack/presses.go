@@ -21,7 +21,7 @@ func (a App) pressed(ctx context.Context, api *slack.Client, callback slack.Inte
 		return nil
 	}
 	press.AskReason = func(ctx context.Context, _ notify.Contact, card gate.Card) error {
-		if _, err := api.OpenViewContext(ctx, callback.TriggerID, reasonDialog(views.Wish(card), press.Notice)); err != nil {
+		if _, err := api.OpenViewContext(ctx, callback.TriggerID, reasonDialog(views.Summary(card), press.Notice)); err != nil {
 			return domain.Errorf(domain.CodeUpstreamFailed, "The dialog did not open: %v. Press again, or refuse on the card.", failure(err))
 		}
 		return nil

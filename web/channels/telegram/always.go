@@ -31,8 +31,8 @@ func termsFor(card gate.Card) (terms gate.Terms, err error) {
 }
 
 func (b Bot) offerAlways(ctx context.Context, by notify.Contact, card gate.Card, notice notify.NoticeID) error {
-	if card.AlwaysOff != nil {
-		return card.AlwaysOff
+	if card.WhyNoAlways != nil {
+		return card.WhyNoAlways
 	}
 	terms, err := termsFor(card)
 	if err != nil {

@@ -29,11 +29,11 @@ func buttonFor(label string, does notify.Action, notice notify.NoticeID, choice 
 
 // buttonsOf offers a signature only under a message that shows the whole call.
 func buttonsOf(card gate.Card, notice notify.NoticeID, whole bool) (rows [][]button) {
-	if card.RefuseOff != nil {
+	if card.WhyCannotRefuse != nil {
 		return nil
 	}
 	others := []button{buttonFor("Refuse…", notify.ActionAskReason, notice, "")}
-	if whole && card.AlwaysOff == nil {
+	if whole && card.WhyNoAlways == nil {
 		others = append(others, buttonFor("Always…", actionOfferAlways, notice, notify.ShortDigest(card)))
 	}
 	if notify.OffersSign(card, whole) {

@@ -58,7 +58,7 @@ func headlineText(letter notify.Letter, publicURL string) string {
 
 // whyRefuseText asks for a reason.
 func whyRefuseText(c gate.Card) string {
-	return "<b>Why do you refuse?</b>\n" + plain(views.Wish(c)) + "\n\nPick a reason, or reply to this message with your own. The agent reads it."
+	return "<b>Why do you refuse?</b>\n" + plain(views.Summary(c)) + "\n\nPick a reason, or reply to this message with your own. The agent reads it."
 }
 
 // rulesText shows the rules of an Always before they are added.
