@@ -17,7 +17,7 @@ import (
 
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/secret"
-	"github.com/countersign/countersign/views"
+	"github.com/countersign/countersign/views/ui"
 )
 
 // Submissions remembers the forms that have been sent.
@@ -66,7 +66,7 @@ func (r *router) submissionOf(request *http.Request) (submission, error) {
 // It comes before the session is looked at, since the first sending may have replaced that.
 func (r *router) once(cookie cookie, handle func() error) error {
 	c := cookie.c
-	if form := c.Request().PostForm; !form.Has(views.OnceField) || form.Has(views.RedrawField) {
+	if form := c.Request().PostForm; !form.Has(ui.OnceField) || form.Has(ui.RedrawField) {
 		return handle()
 	}
 	s, err := r.submissionOf(c.Request())

@@ -4,24 +4,36 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/countersign/countersign/domain"
-	"github.com/countersign/countersign/handlers"
+	"github.com/countersign/countersign/handlers/account"
+	"github.com/countersign/countersign/handlers/agents"
+	"github.com/countersign/countersign/handlers/briefing"
+	"github.com/countersign/countersign/handlers/hosted"
+	"github.com/countersign/countersign/handlers/live"
+	"github.com/countersign/countersign/handlers/log"
+	"github.com/countersign/countersign/handlers/modules"
+	"github.com/countersign/countersign/handlers/money"
+	"github.com/countersign/countersign/handlers/notices"
+	"github.com/countersign/countersign/handlers/people"
+	"github.com/countersign/countersign/handlers/queue"
+	"github.com/countersign/countersign/handlers/rules"
+	"github.com/countersign/countersign/handlers/settings"
 )
 
 // Pages are the handlers for people, by job.
 type Pages struct {
-	Briefing handlers.BriefingPages
-	Live     handlers.LivePages
-	Account  handlers.AccountPages
-	Notices  handlers.NoticesPages
-	Queue    handlers.QueuePages
-	Rules    handlers.RulesPages
-	Money    handlers.MoneyPages
-	Agents   handlers.AgentsPages
-	Hosted   handlers.HostedPages
-	Modules  handlers.ModulesPages
-	Log      handlers.LogPages
-	People   handlers.PeoplePages
-	Settings handlers.SettingsPages
+	Briefing briefing.Pages
+	Live     live.Pages
+	Account  account.Pages
+	Notices  notices.Pages
+	Queue    queue.Pages
+	Rules    rules.Pages
+	Money    money.Pages
+	Agents   agents.Pages
+	Hosted   hosted.Pages
+	Modules  modules.Pages
+	Log      log.Pages
+	People   people.Pages
+	Settings settings.Pages
 }
 
 // pageTable keeps each page from those who lack its right. The domain checks every change again, under its lock.
@@ -60,23 +72,23 @@ func (t pageTable) addAll(p Pages) {
 	t.addSettings(p.Settings)
 }
 
-func (t pageTable) addBriefing(p handlers.BriefingPages) {
+func (t pageTable) addBriefing(p briefing.Pages) {
 	t.form("/", everyone, p.Briefing)
 }
 
-func (t pageTable) addLive(p handlers.LivePages) {
+func (t pageTable) addLive(p live.Pages) {
 	t.get("/live", everyone, p.Live)
 	t.get("/live/updates", everyone, p.Updates)
 }
 
-func (t pageTable) addAccount(p handlers.AccountPages) {
+func (t pageTable) addAccount(p account.Pages) {
 	t.form("/account", everyone, p.Account)
 	t.post("/account/passkeys", everyone, p.AddPasskey)
 	t.form("/account/passkeys/remove", everyone, p.RemovePasskey)
 	t.post("/sign-out", everyone, p.SignOut)
 }
 
-func (t pageTable) addNotices(p handlers.NoticesPages) {
+func (t pageTable) addNotices(p notices.Pages) {
 	t.get("/notifications", everyone, p.Notifications)
 	t.post("/notifications/read", everyone, p.MarkRead)
 	t.post("/notifications/link", everyone, p.LinkChat)
@@ -86,7 +98,7 @@ func (t pageTable) addNotices(p handlers.NoticesPages) {
 	t.post("/notifications/test", everyone, p.SendTest)
 }
 
-func (t pageTable) addQueue(p handlers.QueuePages) {
+func (t pageTable) addQueue(p queue.Pages) {
 	// Who may see and decide a request depends on the request, and is for the gate to say.
 	t.get("/approvals", everyone, p.Pending)
 	t.get("/approvals/archive", everyone, p.Archive)
@@ -107,7 +119,7 @@ func (t pageTable) addQueue(p handlers.QueuePages) {
 	t.get("/batches/:id", everyone, p.Batch)
 }
 
-func (t pageTable) addRules(p handlers.RulesPages) {
+func (t pageTable) addRules(p rules.Pages) {
 	t.get("/rules", domain.RightToSeeRules, p.Rules)
 	t.form("/rules/new", domain.RightToRules, p.NewRule)
 	t.form("/rules/try", domain.RightToRules, p.Try)
@@ -118,7 +130,7 @@ func (t pageTable) addRules(p handlers.RulesPages) {
 	t.form("/rule/remove", domain.RightToRules, p.RemoveRule)
 }
 
-func (t pageTable) addMoney(p handlers.MoneyPages) {
+func (t pageTable) addMoney(p money.Pages) {
 	// Who sees totals depends on who signs for money.
 	t.get("/money", everyone, p.Money)
 	t.get("/money.csv", everyone, p.ExportMoney)
@@ -132,7 +144,7 @@ func (t pageTable) addMoney(p handlers.MoneyPages) {
 	t.form("/tool/money", domain.RightToOpenMoney, p.SetUpMoney)
 }
 
-func (t pageTable) addAgents(p handlers.AgentsPages) {
+func (t pageTable) addAgents(p agents.Pages) {
 	t.get("/agents", everyone, p.Agents)
 	t.form("/agents/new", domain.RightToAgents, p.NewAgent)
 	t.get("/agent", everyone, p.Agent)
@@ -148,7 +160,7 @@ func (t pageTable) addAgents(p handlers.AgentsPages) {
 	t.form("/skill/remove", domain.RightToAgents, p.RemoveSkill)
 }
 
-func (t pageTable) addHosted(p handlers.HostedPages) {
+func (t pageTable) addHosted(p hosted.Pages) {
 	t.get("/agent/work", everyone, p.AgentWork)
 	t.form("/schedules/new", domain.RightToAgents, p.NewSchedule)
 	t.get("/schedule", everyone, p.Schedule)
@@ -179,7 +191,7 @@ func (t pageTable) addHosted(p handlers.HostedPages) {
 	t.form("/pipeline/remove", domain.RightToAgents, p.RemovePipeline)
 }
 
-func (t pageTable) addModules(p handlers.ModulesPages) {
+func (t pageTable) addModules(p modules.Pages) {
 	t.form(domain.SignInsPath, everyone, p.OwnSignIns)
 	t.get("/modules", domain.RightToModules, p.Modules)
 	t.form("/modules/new", domain.RightToModules, p.NewModule)
@@ -198,14 +210,14 @@ func (t pageTable) addModules(p handlers.ModulesPages) {
 	t.form("/tool/remove", domain.RightToModules, p.RemoveTool)
 }
 
-func (t pageTable) addLog(p handlers.LogPages) {
+func (t pageTable) addLog(p log.Pages) {
 	t.get("/log", domain.RightToLog, p.ShowLog)
 	t.get("/log.jsonl", domain.RightToLog, p.ExportLog)
 	t.get("/log/checkpoint", domain.RightToLog, p.Checkpoint)
 	t.get("/log/evidence", domain.RightToLog, p.ExportEvidence)
 }
 
-func (t pageTable) addPeople(p handlers.PeoplePages) {
+func (t pageTable) addPeople(p people.Pages) {
 	t.get("/people", domain.RightToSeePeople, p.People)
 	t.form("/people/new", domain.RightToPeople, p.NewPerson)
 	t.get("/person", domain.RightToSeePeople, p.Person)
@@ -228,7 +240,7 @@ func (t pageTable) addPeople(p handlers.PeoplePages) {
 	t.post("/key/clear-taint", everyone, p.ClearTaint)
 }
 
-func (t pageTable) addSettings(p handlers.SettingsPages) {
+func (t pageTable) addSettings(p settings.Pages) {
 	t.form("/settings", domain.RightToSettings, p.Settings)
 	t.post("/settings/stop", domain.RightToSettings, p.EmergencyStop)
 	t.form("/settings/remove", domain.RightToSettings, p.RemoveSetting)

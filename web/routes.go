@@ -9,7 +9,7 @@ import (
 	"github.com/countersign/countersign/handlers/oauth"
 	"github.com/countersign/countersign/handlers/scim"
 	"github.com/countersign/countersign/static"
-	"github.com/countersign/countersign/views"
+	"github.com/countersign/countersign/views/ui"
 )
 
 var getAndPost = []string{http.MethodGet, http.MethodPost}
@@ -21,7 +21,7 @@ func (r *router) addRoutes(e *echo.Echo) {
 	e.FileFS("/service-worker.js", "service-worker.js", static.Files) // its address must never change
 	e.Match(getAndPost, "/sign-in", r.anyone(r.Pages.Account.SignIn))
 	e.GET("/sign-in/sso", r.anyone(r.Pages.Account.BeginSSO))
-	e.GET(views.SSOCallbackPath, r.anyone(r.Pages.Account.FinishSSO))
+	e.GET(ui.SSOCallbackPath, r.anyone(r.Pages.Account.FinishSSO))
 	e.Match(getAndPost, "/sign-in/reset", r.anyone(r.Pages.Account.ResetPassword))
 	e.Match(getAndPost, "/welcome/:token", r.anyone(r.Pages.Account.Welcome))
 	pageTable{r, e}.addAll(r.Pages)

@@ -13,8 +13,8 @@ import (
 	"github.com/countersign/countersign/domain/account"
 	"github.com/countersign/countersign/domain/oauth"
 	"github.com/countersign/countersign/domain/secret"
-	"github.com/countersign/countersign/handlers"
-	"github.com/countersign/countersign/views"
+	"github.com/countersign/countersign/handlers/page"
+	"github.com/countersign/countersign/views/ui"
 )
 
 // The largest forms that are read: from anyone, from someone who is signed in, and from an owner, whose sheet may have thousands of tools.
@@ -98,7 +98,7 @@ func (k cookie) checkCSRF() error {
 		return nil
 	}
 	is := func(token string) bool {
-		return token != "" && subtle.ConstantTimeCompare([]byte(request.PostForm.Get(views.CSRFField)), []byte(token)) == 1
+		return token != "" && subtle.ConstantTimeCompare([]byte(request.PostForm.Get(ui.CSRFField)), []byte(token)) == 1
 	}
 	// Several tabs may have been waiting at the sign-in page.
 	if !is(k.CSRF()) && (k.c.Path() != "/sign-in" || !is(k.text("signed_out_csrf"))) {
@@ -107,7 +107,7 @@ func (k cookie) checkCSRF() error {
 	return nil
 }
 
-type pageHandler func(handlers.Visit) error
+type pageHandler func(page.Visit) error
 
 // browser reads the cookie and the form for a handler, which a form that is sent twice reaches once.
 func (r *router) browser(handle func(echo.Context, cookie) error) echo.HandlerFunc {
@@ -143,7 +143,7 @@ func (r *router) anyone(serve pageHandler) echo.HandlerFunc {
 				return err
 			}
 		}
-		return serve(handlers.Visit{Context: c, Site: r.Site, Jar: cookie})
+		return serve(page.Visit{Context: c, Site: r.Site, Jar: cookie})
 	})
 }
 
@@ -158,7 +158,7 @@ func (r *router) signedIn(right domain.Right, serve pageHandler) echo.HandlerFun
 			return err
 		}
 		// Whose has just brought the snapshot up to date.
-		visit := handlers.Visit{Context: c, Site: r.Site, Jar: cookie, Person: person, Session: session, Workspace: r.Workspace.Cached()}
+		visit := page.Visit{Context: c, Site: r.Site, Jar: cookie, Person: person, Session: session, Workspace: r.Workspace.Cached()}
 		return r.SecondPress.Serve(visit, serve)
 	})
 }

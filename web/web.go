@@ -20,9 +20,9 @@ import (
 	"github.com/countersign/countersign/domain/oauth"
 	"github.com/countersign/countersign/domain/secret"
 	"github.com/countersign/countersign/domain/workspace"
-	"github.com/countersign/countersign/handlers"
 	"github.com/countersign/countersign/handlers/api"
 	"github.com/countersign/countersign/handlers/mcp"
+	"github.com/countersign/countersign/handlers/page"
 	"github.com/countersign/countersign/handlers/problem"
 	"github.com/countersign/countersign/handlers/scim"
 )
@@ -30,8 +30,8 @@ import (
 // Config is what the routes lead to.
 type Config struct {
 	Pages       Pages
-	Site        *handlers.Site
-	SecondPress handlers.SecondPress
+	Site        *page.Site
+	SecondPress page.SecondPress
 	API         api.API
 	MCP         *mcp.Server
 
@@ -96,7 +96,7 @@ func answerError(err error, c echo.Context) {
 	if c.Response().Committed {
 		return
 	}
-	answer := handlers.ShowError
+	answer := page.ShowError
 	if path := c.Request().URL.Path; strings.HasPrefix(path, "/api/") || slices.Contains(mcpPaths, path) || path == "/healthz" || path == "/readyz" {
 		answer = problem.Write
 	}

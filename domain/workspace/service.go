@@ -1,5 +1,5 @@
 // Package workspace changes the configuration (people, keys, modules, agents, rules),
-// reads the workspace file, and keeps the snapshot that verdicts are made from.
+// and keeps the snapshot that verdicts are made from.
 package workspace
 
 import (

@@ -7,7 +7,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/countersign/countersign/views"
+	"github.com/countersign/countersign/views/ui"
 	"github.com/countersign/countersign/web/channels/webhook/webhooktest"
 	"github.com/countersign/countersign/web/outbound/model/modeltest"
 )
@@ -73,7 +73,7 @@ func TestPlacingAToolLeavesItsCardCurrent(t *testing.T) {
 func TestAFailureSaysWhatToTry(t *testing.T) {
 	s := newSite(t)
 	owner := s.visitor("owner")
-	late := owner.open("/rules/new").submit(mainForm, "effect", "deny", "about", "tool:shop.send_mail", "expires", views.AtATime, "expires_at", "9999-12-31T23:59:00-08:00")
+	late := owner.open("/rules/new").submit(mainForm, "effect", "deny", "about", "tool:shop.send_mail", "expires", ui.AtATime, "expires_at", "9999-12-31T23:59:00-08:00")
 	assert.Contains(t, late.want(http.StatusBadRequest).text(".field-error"), "too far away")
 
 	gone := webhooktest.NewReceiver(t)

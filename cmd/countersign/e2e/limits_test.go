@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/countersign/countersign/domain"
-	"github.com/countersign/countersign/views"
+	"github.com/countersign/countersign/views/modules"
 )
 
 func TestAStrangersLargePostIsRefusedUnread(t *testing.T) {
@@ -38,7 +38,7 @@ func TestASheetOfFiveThousandToolsIsSaved(t *testing.T) {
 	}
 	s.apply("modules: [{name: big, tools: [" + strings.Join(tools, ", ") + "]}]")
 	const last = "big.get_one_of_a_great_many_things_4999"
-	s.visitor("owner").open("/module?name=big").save(views.SheetField("class", last), "write")
+	s.visitor("owner").open("/module?name=big").save(modules.SheetField("class", last), "write")
 	assert.Equal(t, domain.ClassWrite, s.current().Tools[last].Class)
 }
 

@@ -15,7 +15,7 @@ import (
 	"github.com/countersign/countersign/cmd/internal/server"
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/hosted"
-	"github.com/countersign/countersign/views"
+	"github.com/countersign/countersign/views/ui"
 	"github.com/countersign/countersign/web/outbound/model/modeltest"
 )
 
@@ -38,9 +38,9 @@ func (v visitor) pipeline(name string, steps ...string) {
 	typed := []string{"name", name}
 	for i, step := range steps {
 		if strings.Contains(step, "@") {
-			typed = append(typed, views.Row("kind", i), "gate", views.Row("passers", i), step)
+			typed = append(typed, ui.Row("kind", i), "gate", ui.Row("passers", i), step)
 		} else {
-			typed = append(typed, views.Row("kind", i), "agent", views.Row("agent", i), "clerk", views.Row("prompt", i), step)
+			typed = append(typed, ui.Row("kind", i), "agent", ui.Row("agent", i), "clerk", ui.Row("prompt", i), step)
 		}
 	}
 	v.open("/pipelines/new").save(typed...)

@@ -4,9 +4,22 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/countersign/countersign/domain/oauth"
-	"github.com/countersign/countersign/handlers"
+	"github.com/countersign/countersign/handlers/account"
+	"github.com/countersign/countersign/handlers/agents"
 	"github.com/countersign/countersign/handlers/api"
-	"github.com/countersign/countersign/views"
+	"github.com/countersign/countersign/handlers/briefing"
+	"github.com/countersign/countersign/handlers/hosted"
+	"github.com/countersign/countersign/handlers/live"
+	"github.com/countersign/countersign/handlers/log"
+	"github.com/countersign/countersign/handlers/modules"
+	"github.com/countersign/countersign/handlers/money"
+	"github.com/countersign/countersign/handlers/notices"
+	"github.com/countersign/countersign/handlers/page"
+	"github.com/countersign/countersign/handlers/people"
+	"github.com/countersign/countersign/handlers/queue"
+	"github.com/countersign/countersign/handlers/rules"
+	"github.com/countersign/countersign/handlers/settings"
+	"github.com/countersign/countersign/views/ui"
 	"github.com/countersign/countersign/web"
 	"github.com/countersign/countersign/web/outbound"
 	"github.com/countersign/countersign/web/outbound/oidc"
@@ -19,10 +32,10 @@ func (s *Server) webConfig(metrics prometheus.Registerer, stopping, closing <-ch
 	}
 	return web.Config{
 		Pages: s.pages(apps, closing),
-		Site: &handlers.Site{
+		Site: &page.Site{
 			Accounts: s.Accounts, Queue: s.Gate.Queue(), Notices: s.Notices, PublicURL: s.PublicURL.String(), PasskeyOrigin: s.passkeys.Origin(), Sample: s.StageSample != nil,
 		},
-		SecondPress: handlers.SecondPress{Secrets: s.Secrets, Insight: s.Insight},
+		SecondPress: page.SecondPress{Secrets: s.Secrets, Insight: s.Insight},
 		API:         api.API{Gate: s.Gate, Queue: s.Gate.Queue(), Runs: s.Runs, Insight: s.Insight, PublicURL: s.PublicURL.String()},
 		MCP:         s.mcp,
 		Workspace:   s.Workspace, Apps: apps, Submissions: s.DB, Watcher: s.Watcher, Secrets: s.Secrets,
@@ -31,23 +44,23 @@ func (s *Server) webConfig(metrics prometheus.Registerer, stopping, closing <-ch
 }
 
 func (s *Server) pages(apps *oauth.Service, closing <-chan struct{}) web.Pages {
-	provider := &oidc.Client{HTTP: s.Clients.For, Secrets: s.Secrets, Callback: s.PublicURL.String() + views.SSOCallbackPath}
+	provider := &oidc.Client{HTTP: s.Clients.For, Secrets: s.Secrets, Callback: s.PublicURL.String() + ui.SSOCallbackPath}
 	sso := s.Accounts.WithSSO(provider, s.Secrets)
-	removals := handlers.Removals{Workspace: s.Workspace, Queue: s.Gate.Queue(), Runs: s.Runs, Insight: s.Insight}
+	removals := page.Removals{Workspace: s.Workspace, Queue: s.Gate.Queue(), Runs: s.Runs, Insight: s.Insight}
 
 	var p web.Pages
-	p.Account = handlers.AccountPages{Workspace: s.Workspace, Accounts: s.Accounts, Passkeys: s.passkeys, Apps: apps, Notices: s.Notices, SSO: sso}
-	p.Notices = handlers.NoticesPages{Notices: s.Notices, Push: s.push()}
-	p.Queue = handlers.QueuePages{Gate: s.Gate, Queue: s.Gate.Queue(), Log: s.Log(s.Now), Insight: s.Insight}
-	p.Rules = handlers.RulesPages{Gate: s.Gate, Workspace: s.Workspace, Insight: s.Insight, Removals: removals}
-	p.Money = handlers.MoneyPages{Workspace: s.Workspace, Insight: s.Insight, Removals: removals}
-	p.Agents = handlers.AgentsPages{Gate: s.Gate, Workspace: s.Workspace, HealthOf: s.Connectors.Health, Removals: removals}
-	p.Hosted = handlers.HostedPages{Workspace: s.Workspace, Runs: s.Runs, Insight: s.Insight, Removals: removals}
-	p.Modules = handlers.ModulesPages{Workspace: s.Workspace, Connectors: s.Connectors, Database: s.outsideData, Removals: removals}
-	p.Log = handlers.LogPages{Log: s.Log(s.Now)}
-	p.People = handlers.PeoplePages{Gate: s.Gate, Workspace: s.Workspace, Accounts: s.Accounts, Passkeys: s.passkeys, Notices: s.Notices, SSO: sso, Removals: removals}
-	p.Settings = handlers.SettingsPages{Workspace: s.Workspace, Notices: s.Notices, Models: s.models, Mail: s.mail(), Webhooks: s.webhooks(), SSO: sso, Removals: removals}
-	p.Briefing = handlers.BriefingPages{Gate: s.Gate, Queue: s.Gate.Queue(), Insight: s.Insight, Notices: s.Notices, QueuePages: p.Queue, ModulesPages: p.Modules}
-	p.Live = handlers.LivePages{Watcher: s.Watcher, Closing: closing, QueuePages: p.Queue, BriefingPages: p.Briefing, NoticesPages: p.Notices, HostedPages: p.Hosted}
+	p.Account = account.Pages{Workspace: s.Workspace, Accounts: s.Accounts, Passkeys: s.passkeys, Apps: apps, Notices: s.Notices, SSO: sso}
+	p.Notices = notices.Pages{Notices: s.Notices, Push: s.push()}
+	p.Queue = queue.Pages{Gate: s.Gate, Queue: s.Gate.Queue(), Log: s.Log(s.Now), Insight: s.Insight}
+	p.Rules = rules.Pages{Gate: s.Gate, Workspace: s.Workspace, Insight: s.Insight, Removals: removals}
+	p.Money = money.Pages{Workspace: s.Workspace, Insight: s.Insight, Removals: removals}
+	p.Agents = agents.Pages{Gate: s.Gate, Workspace: s.Workspace, HealthOf: s.Connectors.Health, Removals: removals}
+	p.Hosted = hosted.Pages{Workspace: s.Workspace, Runs: s.Runs, Insight: s.Insight, Removals: removals}
+	p.Modules = modules.Pages{Workspace: s.Workspace, Connectors: s.Connectors, Database: s.outsideData, Removals: removals}
+	p.Log = log.Pages{Log: s.Log(s.Now)}
+	p.People = people.Pages{Gate: s.Gate, Workspace: s.Workspace, Accounts: s.Accounts, Passkeys: s.passkeys, Notices: s.Notices, SSO: sso, Removals: removals}
+	p.Settings = settings.Pages{Workspace: s.Workspace, Notices: s.Notices, Models: s.models, Mail: s.mail(), Webhooks: s.webhooks(), SSO: sso, Removals: removals}
+	p.Briefing = briefing.Pages{Gate: s.Gate, Queue: s.Gate.Queue(), Insight: s.Insight, Notices: s.Notices, QueuePages: p.Queue, ModulesPages: p.Modules}
+	p.Live = live.Pages{Watcher: s.Watcher, Closing: closing, QueuePages: p.Queue, BriefingPages: p.Briefing, NoticesPages: p.Notices, HostedPages: p.Hosted}
 	return p
 }

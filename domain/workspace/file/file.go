@@ -1,3 +1,4 @@
+// Package file reads, applies, tests and writes the workspace file.
 package file
 
 import (

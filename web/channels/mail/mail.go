@@ -19,7 +19,7 @@ import (
 	"github.com/countersign/countersign/domain/notify"
 	"github.com/countersign/countersign/domain/secret"
 	"github.com/countersign/countersign/domain/workspace"
-	"github.com/countersign/countersign/views"
+	"github.com/countersign/countersign/views/messages"
 	"github.com/countersign/countersign/web/outbound"
 )
 
@@ -50,7 +50,7 @@ func (c Channel) send(ctx context.Context, server domain.MailServer, parcel noti
 	if message.From(server.From) != nil || message.To(parcel.Address) != nil {
 		return notify.Failure{Why: "the address cannot be written in a mail", Final: true}
 	}
-	subject, body := views.Mail(parcel.Letter, c.PublicURL)
+	subject, body := messages.Mail(parcel.Letter, c.PublicURL)
 	message.Subject(subject)
 	message.SetBodyString(mail.TypeTextPlain, body) // with no HTML, nobody's text can become markup
 	// A mail that is sent twice, after a crash, is then shown once.

@@ -17,7 +17,7 @@ import (
 	"github.com/countersign/countersign/domain/notify"
 	"github.com/countersign/countersign/domain/secret"
 	"github.com/countersign/countersign/domain/workspace"
-	"github.com/countersign/countersign/views"
+	"github.com/countersign/countersign/views/messages"
 	"github.com/countersign/countersign/web/channels/webhook"
 	"github.com/countersign/countersign/web/outbound"
 )
@@ -81,7 +81,7 @@ func (c Channel) Send(ctx context.Context, parcel notify.Parcel) (string, error)
 	if opened, err := c.Secrets.OpenOne(parcel.To.Sealed); err != nil || json.Unmarshal([]byte(opened), &subscription) != nil {
 		return "", notify.Failure{Why: "it subscribed under another secret key, so it must do that again", Gone: true}
 	}
-	title, body, path := views.PushNotice(parcel.Letter)
+	title, body, path := messages.PushNotice(parcel.Letter)
 	message, _ := json.Marshal(notice{title, body, path}) // they are only strings
 	response, err := webpush.SendNotificationWithContext(ctx, message, &subscription, &webpush.Options{
 		HTTPClient: c.HTTP, Subscriber: c.sender(), TTL: int(keepUntilDecided(parcel.Letter).Seconds()), Urgency: webpush.UrgencyHigh,

@@ -8,7 +8,8 @@ import (
 	"github.com/slack-go/slack"
 
 	"github.com/countersign/countersign/domain/notify"
-	"github.com/countersign/countersign/views"
+	"github.com/countersign/countersign/views/messages"
+	"github.com/countersign/countersign/views/queue"
 )
 
 // Slack refuses blocks of about 13,000 characters in all. This leaves room for the buttons, and for what a receipt adds.
@@ -25,7 +26,7 @@ func label(text string) *slack.TextBlockObject {
 }
 
 // richText is the one kind of block in which Slack reads nothing as markup, a mention or an emoji.
-func richText(text views.ChatText) *slack.RichTextBlock {
+func richText(text messages.ChatText) *slack.RichTextBlock {
 	block, section := slack.NewRichTextBlock(""), []slack.RichTextSectionElement(nil)
 	endSection := func() {
 		if len(section) > 0 {
@@ -33,35 +34,35 @@ func richText(text views.ChatText) *slack.RichTextBlock {
 		}
 	}
 	for _, span := range text {
-		if len(section) == 0 && span.Style == views.Plain { // a block ends its line by itself
+		if len(section) == 0 && span.Style == messages.Plain { // a block ends its line by itself
 			span.Text = strings.TrimPrefix(span.Text, "\n")
 		}
 		switch {
 		case span.Text == "": // which Slack refuses
-		case span.Style == views.Block:
+		case span.Style == messages.Block:
 			endSection()
 			block.Elements = append(block.Elements, &slack.RichTextPreformatted{
 				Type: slack.RTEPreformatted, Elements: []slack.RichTextSectionElement{slack.NewRichTextSectionTextElement(span.Text, nil)},
 			})
-		case span.Style == views.Link:
+		case span.Style == messages.Link:
 			section = append(section, slack.NewRichTextSectionLinkElement(span.Text, span.Text, nil))
-		case span.Style == views.Plain:
+		case span.Style == messages.Plain:
 			section = append(section, slack.NewRichTextSectionTextElement(span.Text, nil))
 		default:
-			section = append(section, slack.NewRichTextSectionTextElement(span.Text, &slack.RichTextSectionTextStyle{Bold: span.Style == views.Bold, Code: span.Style == views.Code}))
+			section = append(section, slack.NewRichTextSectionTextElement(span.Text, &slack.RichTextSectionTextStyle{Bold: span.Style == messages.Bold, Code: span.Style == messages.Code}))
 		}
 	}
 	endSection()
 	return block
 }
 
-func fits(text views.ChatText) bool {
+func fits(text messages.ChatText) bool {
 	encoded, err := json.Marshal(richText(text))
 	return err == nil && len(encoded) <= maxBlockBytes
 }
 
 func messageFor(letter notify.Letter, publicURL string) []slack.MsgOption {
-	text, buttons := views.ChatHeadline(letter, publicURL), []slack.BlockElement(nil)
+	text, buttons := messages.ChatHeadline(letter, publicURL), []slack.BlockElement(nil)
 	button := func(action notify.Action, words, digest string) *slack.ButtonBlockElement {
 		return slack.NewButtonBlockElement(string(action), string(letter.ID)+":"+digest, label(words))
 	}
@@ -72,8 +73,8 @@ func messageFor(letter notify.Letter, publicURL string) []slack.MsgOption {
 	case !letter.Gathers && len(letter.Cards) > 0:
 		var whole bool
 		card := letter.Cards[0]
-		if text, whole = views.ChatCard(letter, publicURL, fits); notify.OffersSign(card, whole) {
-			buttons = append(buttons, button(notify.ActionSign, views.SignLabel(card), notify.ShortDigest(card)).WithStyle(slack.StylePrimary))
+		if text, whole = messages.ChatCard(letter, publicURL, fits); notify.OffersSign(card, whole) {
+			buttons = append(buttons, button(notify.ActionSign, queue.SignLabel(card), notify.ShortDigest(card)).WithStyle(slack.StylePrimary))
 		}
 		if card.WhyCannotRefuse == nil {
 			buttons = append(buttons, button(notify.ActionAskReason, "Refuse…", ""))
@@ -83,7 +84,7 @@ func messageFor(letter notify.Letter, publicURL string) []slack.MsgOption {
 	if len(buttons) > 0 {
 		blocks = append(blocks, slack.NewActionBlock("", buttons...))
 	}
-	return append(saying(views.Headline(letter)), slack.MsgOptionBlocks(blocks...))
+	return append(saying(messages.Headline(letter)), slack.MsgOptionBlocks(blocks...))
 }
 
 // saying is a message of plain words. Beside blocks, they are what a phone's notification shows. Unfurling would have Slack fetch whatever URL an agent wrote.
@@ -96,13 +97,13 @@ func saying(words string) []slack.MsgOption {
 
 func reasonDialog(about string, notice notify.NoticeID) slack.ModalViewRequest {
 	var presets []*slack.OptionBlockObject
-	for i, reason := range views.PresetReasons {
+	for i, reason := range queue.PresetReasons {
 		presets = append(presets, slack.NewOptionBlockObject(strconv.Itoa(i), label(reason), nil))
 	}
 	return slack.ModalViewRequest{
 		Type: slack.VTModal, Title: label("Why do you refuse?"), Submit: label("Refuse"), Close: label("Cancel"), PrivateMetadata: string(notice),
 		Blocks: slack.Blocks{BlockSet: []slack.Block{
-			richText(views.ChatText{{Text: about}}),
+			richText(messages.ChatText{{Text: about}}),
 			slack.NewInputBlock(presetReason, label("Pick a reason"), nil, slack.NewRadioButtonsBlockElement(presetReason, presets...)).WithOptional(true),
 			slack.NewInputBlock(ownReason, label("Or write your own"), label("The agent reads it."),
 				slack.NewPlainTextInputBlockElement(nil, ownReason).WithMultiline(true).WithMaxLength(1000)).WithOptional(true),
@@ -119,7 +120,7 @@ func reasonIn(view slack.View) string {
 		return own
 	}
 	if picked, err := strconv.ParseUint(view.State.Values[presetReason][presetReason].SelectedOption.Value, 10, 8); err == nil {
-		return views.PresetReasons[int(picked)%len(views.PresetReasons)]
+		return queue.PresetReasons[int(picked)%len(queue.PresetReasons)]
 	}
 	return ""
 }

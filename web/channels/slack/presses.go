@@ -11,7 +11,7 @@ import (
 	"github.com/countersign/countersign/domain/gate"
 	"github.com/countersign/countersign/domain/notify"
 	"github.com/countersign/countersign/handlers/problem"
-	"github.com/countersign/countersign/views"
+	"github.com/countersign/countersign/views/messages"
 )
 
 // pressed says something only if the press is turned down. Otherwise its message changes, which is answer enough.
@@ -21,7 +21,7 @@ func (a App) pressed(ctx context.Context, api *slack.Client, callback slack.Inte
 		return nil
 	}
 	press.AskReason = func(ctx context.Context, _ notify.Contact, card gate.Card) error {
-		if _, err := api.OpenViewContext(ctx, callback.TriggerID, reasonDialog(views.Summary(card), press.Notice)); err != nil {
+		if _, err := api.OpenViewContext(ctx, callback.TriggerID, reasonDialog(messages.Summary(card), press.Notice)); err != nil {
 			return domain.Errorf(domain.CodeUpstreamFailed, "The dialog did not open: %v. Press again, or refuse on the card.", failure(err))
 		}
 		return nil

@@ -10,7 +10,7 @@ import (
 	"github.com/countersign/countersign/domain/gate"
 	"github.com/countersign/countersign/domain/notify"
 	"github.com/countersign/countersign/handlers/problem"
-	"github.com/countersign/countersign/views"
+	"github.com/countersign/countersign/views/queue"
 )
 
 // The actions that only Telegram has. Old messages keep theirs, so never rename one.
@@ -37,7 +37,7 @@ func buttonsOf(card gate.Card, notice notify.NoticeID, whole bool) (rows [][]but
 		others = append(others, buttonFor("Always…", actionOfferAlways, notice, notify.ShortDigest(card)))
 	}
 	if notify.OffersSign(card, whole) {
-		rows = append(rows, []button{buttonFor(views.SignLabel(card), notify.ActionSign, notice, notify.ShortDigest(card))})
+		rows = append(rows, []button{buttonFor(queue.SignLabel(card), notify.ActionSign, notice, notify.ShortDigest(card))})
 	}
 	return append(rows, others)
 }
@@ -52,7 +52,7 @@ func pressIn(u update) (press notify.Press, lasting string) {
 		Action:  notify.Action(parts[0]),
 		Notice:  notify.NoticeID(parts[1]),
 		Digest:  parts[2],
-		Reason:  views.PresetReasons[int(preset)%len(views.PresetReasons)],
+		Reason:  queue.PresetReasons[int(preset)%len(queue.PresetReasons)],
 	}, parts[3]
 }
 
@@ -80,7 +80,7 @@ func (b Bot) pressed(ctx context.Context, u update) error {
 // askReason writes to the presser's own chat.
 func (b Bot) askReason(ctx context.Context, by notify.Contact, card gate.Card, notice notify.NoticeID) error {
 	question := message{Chat: by.Address, HTML: whyRefuseText(card)}
-	for i, reason := range views.PresetReasons {
+	for i, reason := range queue.PresetReasons {
 		question.Buttons = append(question.Buttons, []button{buttonFor(reason, notify.ActionRefuse, notice, strconv.Itoa(i))})
 	}
 	prompt, err := b.api().Send(ctx, question)

@@ -1,0 +1,51 @@
+package account
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/workspace"
+	"github.com/countersign/countersign/handlers/page"
+	views "github.com/countersign/countersign/views/account"
+	"github.com/countersign/countersign/views/confirm"
+	"github.com/countersign/countersign/views/ui"
+)
+
+func (p Pages) keyring(v page.Visit) (k views.Keyring, err error) {
+	if k.Passkeys, err = p.Passkeys.Of(v.Ctx(), v.Person.Email); err != nil {
+		return k, err
+	}
+	if k.Challenge, k.Off = p.Passkeys.NewChallenge(), p.Passkeys.MayChange(v.Session); k.Off == nil {
+		k.Options, err = p.Passkeys.CreationOptions(v.Person.Email, k.Passkeys)
+	}
+	return k, err
+}
+
+// AddPasskey stores the one that the browser has just made.
+func (p Pages) AddPasskey(v page.Visit) error {
+	name, err := workspace.ParseName[string](cmp.Or(strings.TrimSpace(v.FormValue("name")), "Passkey"))
+	if err != nil {
+		return domain.Errorf(domain.CodeInvalid, "%v", err)
+	}
+	if err := p.Passkeys.Add(v.Ctx(), v.Actor(), v.Session, name, v.FormValue(ui.PasskeyField)); err != nil {
+		return err
+	}
+	return v.GoToDone(ui.Saved, "/account")
+}
+
+// RemovePasskey asks, and then takes one of the visitor's away.
+func (p Pages) RemovePasskey(v page.Visit) error {
+	passkeys, err := p.Passkeys.Of(v.Ctx(), v.Person.Email)
+	if err != nil {
+		return err
+	}
+	question := confirm.Question{Title: "Remove this passkey?", Text: "It will no longer sign you in, or sign for you. Its receipts stay good.", Button: "Remove it for good", Section: "/account", Back: "/account"}
+	if len(passkeys) == 1 {
+		question.Text += " It is your last one, so your password or single sign-on alone will then be enough to add another."
+		if v.Workspace.Settings.MoneyNeedsPasskey && v.Workspace.SignsMoney(v.Person.Email) {
+			question.Text += " You cannot sign for money until you have, and the owner has confirmed it."
+		}
+	}
+	return v.Confirm(question, func() error { return p.Passkeys.Remove(v.Ctx(), v.Actor(), v.Session, v.FormValue("id")) })
+}

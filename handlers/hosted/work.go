@@ -1,0 +1,32 @@
+package hosted
+
+import (
+	"net/http"
+
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/hosted"
+	"github.com/countersign/countersign/handlers/page"
+	views "github.com/countersign/countersign/views/hosted"
+)
+
+// AgentWork is the Work tab.
+func (p Pages) AgentWork(v page.Visit) error {
+	agent, err := page.Named(v, domain.NounAgent, v.Workspace.Agents)
+	if err != nil {
+		return err
+	}
+	var work views.Work
+	if work.Tasks, err = p.Runs.Tasks(v.Ctx(), hosted.TaskFilter{Agent: agent.Name, Statuses: hosted.Unfinished(), Limit: page.ListLength}); err != nil {
+		return err
+	}
+	if work.Ticks, err = p.Runs.Ticks(v.Ctx()); err != nil {
+		return err
+	}
+	if work.Runs, err = p.runList(v, hosted.Filter{Agent: agent.Name, SinceVersion: v.Workspace.Retired[domain.RefTo(domain.NounAgent, agent.Name)].Version}); err != nil {
+		return err
+	}
+	if work.Activity, err = p.Insight.Activity(v.Ctx(), v.Person, agent.Name); err != nil {
+		return err
+	}
+	return v.Show(http.StatusOK, views.AgentWork(agent, work))
+}

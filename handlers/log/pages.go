@@ -1,0 +1,9 @@
+// Package log serves the pages for the log, and its exports.
+package log
+
+import "github.com/countersign/countersign/domain/audit"
+
+// Pages has a method for each.
+type Pages struct {
+	Log *audit.Service
+}

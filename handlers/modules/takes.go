@@ -1,0 +1,40 @@
+package modules
+
+import (
+	"strings"
+
+	"github.com/a-h/templ"
+
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/workspace"
+	"github.com/countersign/countersign/handlers/page"
+	views "github.com/countersign/countersign/views/modules"
+	"github.com/countersign/countersign/views/ui"
+)
+
+// ToolTakes says which of a tool's arguments Countersign can read.
+func (p Pages) ToolTakes(v page.Visit) error {
+	tool, err := page.Named(v, domain.NounTool, v.Workspace.Tools)
+	if err != nil {
+		return err
+	}
+	stored, parseArg := tool.Takes, workspace.ParseName[string]
+	return v.Edit(page.Editor{
+		Values: page.FormValues("shell", stored.Shell, "path", strings.Join(stored.Path.Paths(), ", "), "patch", stored.Patch, "url", stored.URL, "cwd", stored.Cwd),
+		Etag:   workspace.ETagOf(stored),
+		View:   func(f ui.Form) templ.Component { return views.ToolTakes(tool, f) },
+		Save: func(in *page.Input) error {
+			takes := domain.Takes{
+				Shell: page.ReadIfGiven(in, "shell", parseArg), Path: domain.NewArgSet(page.ReadWords(in, "path", parseArg)),
+				Patch: page.ReadIfGiven(in, "patch", parseArg), URL: page.ReadIfGiven(in, "url", parseArg), Cwd: page.ReadIfGiven(in, "cwd", parseArg),
+			}
+			if in.Err != nil {
+				return in.Err
+			}
+			if err := p.Workspace.SetTakes(v.Ctx(), v.Actor(), tool.Name, in.Seen(), takes); err != nil {
+				return err
+			}
+			return v.GoToDone(ui.Saved, ui.About("/module", tool.Name.Module()))
+		},
+	})
+}

@@ -1,0 +1,171 @@
+package page
+
+import (
+	"errors"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/workspace"
+	"github.com/countersign/countersign/views/ui"
+)
+
+// Input reads the fields of a form, and keeps the first thing that is wrong with them.
+type Input struct {
+	url.Values
+	Err error
+}
+
+func (in *Input) Fail(field string, err error) {
+	if err != nil && in.Err == nil {
+		in.Err = domain.InField(field, domain.Errorf(domain.CodeInvalid, "%v", err))
+	}
+}
+
+func ReadField[T any](in *Input, field string, parse func(string) (T, error)) T {
+	value, err := parse(in.Get(field))
+	in.Fail(field, err)
+	return value
+}
+
+// ReadIfGiven takes an empty field for the zero value.
+func ReadIfGiven[T any](in *Input, field string, parse func(string) (T, error)) (value T) {
+	if strings.TrimSpace(in.Get(field)) == "" {
+		return value
+	}
+	return ReadField(in, field, parse)
+}
+
+func ReadAll[T any](in *Input, field string, parse func(string) (T, error)) []T {
+	return readEach(in, field, in.Values[field], parse)
+}
+
+// ReadWords reads a list that was typed with spaces, commas or line breaks between its items.
+func ReadWords[T any](in *Input, field string, parse func(string) (T, error)) []T {
+	return readEach(in, field, strings.Fields(strings.ReplaceAll(in.Get(field), ",", " ")), parse)
+}
+
+func readEach[T any](in *Input, field string, texts []string, parse func(string) (T, error)) (values []T) {
+	for _, text := range texts {
+		value, err := parse(text)
+		in.Fail(field, err)
+		values = append(values, value)
+	}
+	return values
+}
+
+func (in *Input) Text(field string, maxCharacters int) string {
+	text := strings.TrimSpace(strings.ReplaceAll(in.Get(field), "\r\n", "\n"))
+	in.Fail(field, domain.CheckText("text", text, maxCharacters))
+	return text
+}
+
+// Lines reads a list with one item on each line. Left as it was shown, it is the stored one, whose items may hold anything.
+func (in *Input) Lines(field string, stored []string) (items []string) {
+	text := in.Text(field, 100_000)
+	if text == strings.TrimSpace(strings.Join(stored, "\n")) {
+		return stored
+	}
+	for line := range strings.Lines(text) {
+		if item := strings.TrimSpace(line); item != "" {
+			items = append(items, item)
+		}
+	}
+	return items
+}
+
+func (in *Input) On(field string) bool { return in.Get(field) == ui.On }
+
+func (in *Input) Seen() workspace.ETag { return workspace.ETag(in.Get(ui.SeenField)) }
+
+// time reads a date or a time in the zone that its form was shown in.
+func (in *Input) time(field string) time.Time {
+	zone := ReadField(in, "zone", domain.ParseZone)
+	return ReadIfGiven(in, field, func(text string) (time.Time, error) { return domain.ParseTime(text, zone) })
+}
+
+// Expiry is zero for never.
+func (in *Input) Expiry() time.Time {
+	switch in.Get("expires") {
+	case "":
+		return time.Time{}
+	case ui.AtATime:
+		if in.Get("expires_at") == "" {
+			in.Fail("expires_at", errors.New("give the date and the time"))
+		}
+		return in.time("expires_at")
+	default:
+		return time.Now().Add(time.Duration(ReadField(in, "expires", workspace.ParseTTL))).UTC().Truncate(time.Second)
+	}
+}
+
+// FormValues builds a form's values from pairs of names and values. Empty values are left out.
+func FormValues(pairs ...string) url.Values {
+	values := url.Values{}
+	for pair := range slices.Chunk(pairs, 2) {
+		if pair[1] != "" {
+			values.Add(pair[0], pair[1])
+		}
+	}
+	return values
+}
+
+func Texts[T ~string](list []T) (all []string) {
+	for _, item := range list {
+		all = append(all, string(item))
+	}
+	return all
+}
+
+func Checkbox(on bool) string {
+	if on {
+		return ui.On
+	}
+	return ""
+}
+
+// Days reads a span of whole days, the last one included.
+func (in *Input) Days(first, last string) (from, before time.Time) {
+	from, before = in.time(first), in.time(last)
+	if before.IsZero() {
+		return from, before
+	}
+	if before.Before(from) {
+		in.Fail(last, errors.New("the last day is before the first"))
+	}
+	return from, before.In(ReadField(in, "zone", domain.ParseZone)).AddDate(0, 0, 1)
+}
+
+// InField moves an error to the field that stands for another in a form.
+func InField(err error, from, to string) error {
+	if failed := *domain.Coded(err); failed.Field == from {
+		failed.Field = to
+		return &failed
+	}
+	return err
+}
+
+func UnlessZero(keep domain.Duration) string {
+	if keep == 0 {
+		return ""
+	}
+	return keep.String()
+}
+
+// OwnAsTyped is the value of the field not_own, which is blank where a rule says nothing of it.
+func OwnAsTyped(notOwn, signsOwn bool) string {
+	if signsOwn {
+		return ui.Off
+	}
+	return Checkbox(notOwn)
+}
+
+func OriginOf(link string) string {
+	parsed, err := url.Parse(link)
+	if err != nil {
+		return ""
+	}
+	return strings.ToLower(parsed.Scheme + "://" + parsed.Host)
+}

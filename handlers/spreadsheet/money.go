@@ -1,0 +1,45 @@
+package spreadsheet
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/countersign/countersign/domain/insight"
+)
+
+// TotalsAsRows is the Money page as a spreadsheet.
+func TotalsAsRows(report insight.MoneyReport) [][]string {
+	rows := [][]string{{"by", "name", "amount", "currency", "payments", "cap", "cap_per", "cap_payee"}}
+	for _, book := range report.Books {
+		for _, by := range insight.Breakdowns() {
+			for _, sum := range book.By[by] {
+				name := sum.Name
+				if by != insight.ByDay {
+					name = asCell(name)
+				}
+				rows = append(rows, []string{string(by), name, book.Money(sum).Plain(), string(book.Total.Currency), strconv.Itoa(sum.Count), "", "", ""})
+			}
+		}
+	}
+	for _, use := range report.Caps {
+		rows = append(rows, []string{"cap", asCell(string(use.Name)), use.Spent().Plain(), string(use.Currency), "", use.Most().Plain(), string(use.Per), asCell(use.Payee)})
+	}
+	return rows
+}
+
+// PaymentsAsRows has a row for each payment that was sent, with its status.
+func PaymentsAsRows(report insight.MoneyReport) [][]string {
+	rows := [][]string{{"id", "signed_at", "status", "amount", "currency", "payee", "tool", "agent", "person", "signed_by"}}
+	for _, paid := range report.Payments {
+		var signers []string
+		for _, signer := range paid.Signers {
+			signers = append(signers, string(signer))
+		}
+		row := []string{string(paid.Request), stamp(paid.At), string(paid.Status), paid.Plain(), string(paid.Currency)}
+		for _, text := range []string{paid.Payee, string(paid.Tool), string(paid.Agent), string(paid.Person), strings.Join(signers, ", ")} {
+			row = append(row, asCell(text))
+		}
+		rows = append(rows, row)
+	}
+	return rows
+}

@@ -1,0 +1,2 @@
+// Package account draws the pages for signing in, and each person's own account.
+package account

@@ -1,0 +1,2 @@
+// Package agents draws the pages for agents and their skills.
+package agents

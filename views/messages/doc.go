@@ -1,0 +1,2 @@
+// Package messages words a notice for the channels outside the console.
+package messages

@@ -1,0 +1,2 @@
+// Package rules draws the pages for rules, suggestions for more, and trying a call.
+package rules

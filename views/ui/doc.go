@@ -1,0 +1,2 @@
+// Package ui has what every page is made of: the frame, forms, and small components.
+package ui

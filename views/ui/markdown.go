@@ -1,0 +1,88 @@
+package ui
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"net/url"
+	"reflect"
+	"slices"
+
+	"github.com/a-h/templ"
+	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/extension"
+	extast "github.com/yuin/goldmark/extension/ast"
+	"github.com/yuin/goldmark/parser"
+	"github.com/yuin/goldmark/renderer"
+	"github.com/yuin/goldmark/renderer/html"
+	"github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/util"
+
+	"github.com/countersign/countersign/domain"
+)
+
+// The parser knows no HTML, so a tag stays text.
+var markdown = goldmark.New(
+	goldmark.WithParser(parser.NewParser(
+		parser.WithBlockParsers(except(parser.DefaultBlockParsers(), parser.NewHTMLBlockParser())...),
+		parser.WithInlineParsers(except(parser.DefaultInlineParsers(), parser.NewRawHTMLParser())...),
+		parser.WithParagraphTransformers(parser.DefaultParagraphTransformers()...),
+		parser.WithASTTransformers(util.Prioritized(tables{}, 1000)),
+	)),
+	goldmark.WithExtensions(extension.Strikethrough, extension.NewTable(extension.WithTableCellAlignMethod(extension.TableCellAlignNone))),
+	goldmark.WithRendererOptions(html.WithHardWraps(), renderer.WithNodeRenderers(util.Prioritized(links{}, 0))),
+)
+
+func except[Parser any](all []util.PrioritizedValue, unwanted Parser) []util.PrioritizedValue {
+	return slices.DeleteFunc(all, func(p util.PrioritizedValue) bool { return reflect.TypeOf(p.Value) == reflect.TypeOf(unwanted) })
+}
+
+// AsMarkdown shows what a model wrote.
+func AsMarkdown(written string) templ.Component {
+	return templ.ComponentFunc(func(_ context.Context, w io.Writer) error { return markdown.Convert([]byte(written), w) })
+}
+
+// tables lets a keyboard reach each table, which scrolls where it is too wide.
+type tables struct{}
+
+func (tables) Transform(document *ast.Document, _ text.Reader, _ parser.Context) {
+	_ = ast.Walk(document, func(node ast.Node, _ bool) (ast.WalkStatus, error) { // it fails only if this does
+		if node.Kind() == extast.KindTable {
+			node.SetAttributeString("tabindex", []byte("0"))
+		}
+		return ast.WalkContinue, nil
+	})
+}
+
+// links shows an image as a link, since fetching one would tell its server whatever a steered model put in the address.
+// A link says where it leads.
+type links struct{}
+
+func (links) RegisterFuncs(r renderer.NodeRendererFuncRegisterer) {
+	for _, kind := range []ast.NodeKind{ast.KindLink, ast.KindImage, ast.KindAutoLink} {
+		r.Register(kind, renderLink)
+	}
+}
+
+func renderLink(w util.BufWriter, source []byte, node ast.Node, entering bool) (ast.WalkStatus, error) {
+	var address, label []byte
+	switch link := node.(type) {
+	case *ast.Link:
+		address = link.Destination
+	case *ast.Image:
+		address, label = link.Destination, []byte("Image: ")
+	case *ast.AutoLink:
+		address, label = link.URL(source), link.Label(source)
+	}
+	var open, end string
+	if target, err := url.Parse(string(address)); err == nil && (target.Scheme == "https" || target.Scheme == "http") {
+		open = fmt.Sprintf(`<a href="%s" rel="noopener noreferrer nofollow" target="_blank">`, templ.EscapeString(target.String()))
+		end = fmt.Sprintf(`</a> <small class="muted">(%s)</small>`, templ.EscapeString(domain.Visible(target.Hostname())))
+	}
+	if entering {
+		end = open + templ.EscapeString(string(label))
+	}
+	_, err := w.WriteString(end)
+	return ast.WalkContinue, err
+}
