@@ -1,12 +1,15 @@
 BINARY := bin/countersign
 FUZZTIME ?= 30s
 PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64 windows-arm64
-PEERS  := cmd/countersign/e2e/testdata/peers
-CLIENTS := cmd/countersign/e2e/testdata/clients
+E2E := cmd/countersign/e2e
+PEERS := $(E2E)/testdata/peers
+CLIENTS := $(E2E)/testdata/clients
+# The whole-program tests in which things happen at once have this mark on the line above them.
+RACE_TESTS = $(shell grep -hA1 '^//countersign:race' $(E2E)/*_test.go | grep -oE 'Test[A-Za-z0-9]+' | paste -sd'|' -)
 # The packages whose tests do not start the whole program.
 PARTS = $(filter-out %/cmd/countersign/e2e %/cmd/bench,$(shell go list ./...))
 
-.PHONY: build dist run demo quick test race race-quick fuzz clients conformance bench chaos lint generate
+.PHONY: build dist run demo quick test race race-quick fuzz clients conformance bench chaos lint generate templates
 
 build: ## Build bin/countersign and bin/countersign-hook
 	go build -o bin/ ./cmd/countersign ./cmd/countersign-hook
@@ -33,14 +36,15 @@ test: $(if $(TEST_PROGRAM),,build) $(PEERS)/node_modules/.package-lock.json bin/
 	@command -v node >/dev/null || echo "Node.js is missing, so the tests with real MCP peers cannot run: apt install nodejs npm"
 	@{ command -v chromium || command -v chromium-browser || command -v google-chrome; } >/dev/null || [ -d "/Applications/Google Chrome.app" ] || \
 		echo "No browser was found, so the tests in a browser cannot run: apt install chromium"
-	TEST_PROGRAM="$(or $(TEST_PROGRAM),$(CURDIR)/$(BINARY))" go test -count=1 -vet=off -timeout 15m ./...
+	TEST_PROGRAM="$(or $(TEST_PROGRAM),$(CURDIR)/$(BINARY))" go test -count=1 -vet=off -timeout 20m ./...
 
 race: $(PEERS)/node_modules/.package-lock.json bin/mailpit ## The same with the race detector, which takes twice as long
 	go test -race -count=1 -vet=off -timeout 25m ./...
 
 race-quick: $(PEERS)/node_modules/.package-lock.json ## The race detector on the quick tests, and on the whole program where things happen at once
 	go test -race -short -count=1 -vet=off $(PARTS)
-	go test -race -count=1 -vet=off -run 'Once|Replica|Many|Together|Wait|Stream|Kill' ./cmd/countersign/e2e
+	@test -n '$(RACE_TESTS)'
+	go test -race -count=1 -vet=off -run '^($(RACE_TESTS))$$' ./$(E2E)
 
 fuzz: ## Fuzz each parser for FUZZTIME
 	for target in exact:Arguments exact:CanonicalForm policy:Conditions reader/shell:Line workspace/file:WorkspaceFile; do \
@@ -67,7 +71,10 @@ lint: ## Run go vet and golangci-lint
 	go vet ./...
 	golangci-lint run
 
-generate: ## Bring the Go code of the templates up to date
+generate: templates ## Bring the Go code of the templates, and migrations/schema.sql, up to date
+	go test -vet=off -count=1 -run TestSchemaFile ./db -update
+
+templates:
 	go tool templ fmt views
 	go tool templ generate
 

@@ -4,8 +4,6 @@ import (
 	"context"
 	"time"
 
-	"github.com/jmoiron/sqlx"
-
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/account"
 )
@@ -17,7 +15,7 @@ func (db *DB) PasswordHash(ctx context.Context, person domain.Email) (string, er
 
 // WithPassword lists the people who have chosen one.
 func (db *DB) WithPassword(ctx context.Context) (people []domain.Email, err error) {
-	err = sqlx.SelectContext(ctx, db, &people, `SELECT person FROM passwords`)
+	err = db.list(ctx, &people, `SELECT person FROM passwords`)
 	return people, err
 }
 

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/jmoiron/sqlx"
 	"github.com/lib/pq"
 
 	"github.com/countersign/countersign/domain/audit"
@@ -58,11 +57,11 @@ const hashOfArgs = `encode(sha256(convert_to(args, 'UTF8')), 'hex')`
 // CommittedThrough gives a number such that no entry at or below it is still to be committed. Entries are numbered before they
 // commit, by a transaction that holds a lock on the table, so it waits for those that hold one now, and blocks none.
 func (db *DB) CommittedThrough(ctx context.Context) (last int64, err error) {
-	if err := sqlx.GetContext(ctx, db, &last, `SELECT coalesce(max(seq), 0) FROM log`); err != nil {
+	if err := db.get(ctx, &last, `SELECT coalesce(max(seq), 0) FROM log`); err != nil {
 		return 0, err
 	}
 	for writers := pq.StringArray(nil); ; time.Sleep(5 * time.Millisecond) {
-		err := sqlx.GetContext(ctx, db, &writers, `
+		err := db.get(ctx, &writers, `
 			SELECT array_agg(virtualtransaction) FROM pg_locks
 			WHERE relation = 'log'::regclass AND database = (SELECT oid FROM pg_database WHERE datname = current_database())
 				AND mode = 'RowExclusiveLock' AND ($1::text[] IS NULL OR virtualtransaction = ANY($1))`, writers)
@@ -124,6 +123,6 @@ func (db *DB) ReadChain(ctx context.Context, read func(audit.Chain) error) error
 
 // ClaimKey notes the public key that goes with the servers' secret key, unless another is noted, and gives the one that stands.
 func (db *DB) ClaimKey(ctx context.Context, key string, replace bool) (standing string, err error) {
-	err = sqlx.GetContext(ctx, db, &standing, `UPDATE workspace SET public_key = CASE WHEN public_key = '' OR $2 THEN $1 ELSE public_key END RETURNING public_key`, key, replace)
+	err = db.get(ctx, &standing, `UPDATE workspace SET public_key = CASE WHEN public_key = '' OR $2 THEN $1 ELSE public_key END RETURNING public_key`, key, replace)
 	return standing, err
 }

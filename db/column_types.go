@@ -127,3 +127,16 @@ type byName struct {
 func (b byName) Value() (driver.Value, error) { return b.enum.String(), nil }
 
 func (b byName) Scan(stored any) error { return b.enum.UnmarshalText(fmt.Appendf(nil, "%s", stored)) }
+
+// chatTokens stores each chat's sealed tokens in one JSON object. Their own JSON would have only masks.
+type chatTokens struct{ sealed *domain.ChatTokens }
+
+func (c chatTokens) Value() (driver.Value, error) {
+	plain := map[domain.Channel]string{}
+	for chat, tokens := range *c.sealed {
+		plain[chat] = string(tokens)
+	}
+	return recordOf(&plain).Value()
+}
+
+func (c chatTokens) Scan(stored any) error { return recordOf(c.sealed).Scan(stored) }

@@ -61,9 +61,14 @@ func selectAll[T any](ctx context.Context, q queries, columnsOf func(*T) columns
 }
 
 // selectOnto is selectAll that appends to a list, which may have room already.
-func selectOnto[T any](ctx context.Context, q queries, all []T, columnsOf func(*T) columns, rest string, args ...any) ([]T, error) {
+func selectOnto[T any](ctx context.Context, q queries, all []T, columnsOf func(*T) columns, rest string, args ...any) (_ []T, err error) {
 	var one, zero T
 	row := columnsOf(&one)
+	defer func() {
+		if err != nil {
+			err = failed("SELECT … "+rest, err)
+		}
+	}()
 	rows, err := q.QueryContext(ctx, "SELECT "+row.names()+" "+rest, args...)
 	if err != nil {
 		return nil, err

@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/jmoiron/sqlx"
-
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/notify"
 )
@@ -65,7 +63,7 @@ func (db *DB) SaveLinkCode(ctx context.Context, code notify.LinkCode) error {
 
 // SpendLinkCode says whose a code is, to one caller only.
 func (db *DB) SpendLinkCode(ctx context.Context, chat domain.Channel, hash string, now time.Time) (person domain.Email, err error) {
-	err = sqlx.GetContext(ctx, db, &person, `
+	err = db.get(ctx, &person, `
 		WITH spent AS (DELETE FROM link_codes WHERE channel = $1 AND hash = $2 AND until > $3 RETURNING person)
 		SELECT coalesce(max(person), '') FROM spent`, chat, hash, now)
 	return person, err

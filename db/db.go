@@ -40,9 +40,6 @@ type DB struct {
 	changing    chan struct{} // full while this replica changes the workspace
 }
 
-// queries are the statements that can run inside a transaction or outside one.
-type queries struct{ sqlx.ExtContext }
-
 // Open connects to PostgreSQL and brings its schema up to date.
 func Open(ctx context.Context, databaseURL string) (*DB, error) {
 	l, err := link.New(databaseURL, maxConnections)
@@ -106,7 +103,7 @@ func (db *DB) transact(ctx context.Context, options *sql.TxOptions, work func(tx
 	defer func() { db.writes.note(err) }()
 	begun, err := db.pool.BeginTxx(ctx, options)
 	if err != nil {
-		return err
+		return failed("BEGIN", err)
 	}
 	defer func() { _ = begun.Rollback() }() // does nothing after a commit
 	t := tx{queries{often{begun}}, begun.Tx, db.jobs}
@@ -122,7 +119,7 @@ func (db *DB) transact(ctx context.Context, options *sql.TxOptions, work func(tx
 	}
 	err = begun.Commit()
 	if options != nil && options.ReadOnly || !leavesDoubt(err) {
-		return err
+		return failed("COMMIT", err)
 	}
 	return fmt.Errorf("%w: %w", domain.ErrCommitInDoubt, err)
 }
@@ -138,43 +135,6 @@ func leavesDoubt(err error) bool {
 // mayPauseFor lets a transaction wait for this program for longer than usual, or with zero for ever, before PostgreSQL takes it for abandoned.
 func (t tx) mayPauseFor(ctx context.Context, length time.Duration) error {
 	return t.exec(ctx, `SELECT set_config('idle_in_transaction_session_timeout', $1, true)`, length.Milliseconds())
-}
-
-// often marks every statement as one to keep prepared.
-type often struct{ sqlx.ExtContext }
-
-func (o often) ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error) {
-	return o.ExtContext.ExecContext(ctx, link.Often+query, args...)
-}
-
-func (o often) QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
-	return o.ExtContext.QueryContext(ctx, link.Often+query, args...)
-}
-
-func (o often) QueryxContext(ctx context.Context, query string, args ...any) (*sqlx.Rows, error) {
-	return o.ExtContext.QueryxContext(ctx, link.Often+query, args...)
-}
-
-func (o often) QueryRowxContext(ctx context.Context, query string, args ...any) *sqlx.Row {
-	return o.ExtContext.QueryRowxContext(ctx, link.Often+query, args...)
-}
-
-func (q queries) exec(ctx context.Context, query string, args ...any) error {
-	_, err := q.ExecContext(ctx, query, args...)
-	return err
-}
-
-// changed runs a statement, and reports whether it touched a row.
-func (q queries) changed(ctx context.Context, query string, args ...any) (bool, error) {
-	return touchedARow(q.ExecContext(ctx, query, args...))
-}
-
-func touchedARow(result sql.Result, err error) (bool, error) {
-	if err != nil {
-		return false, err
-	}
-	rows, err := result.RowsAffected()
-	return rows > 0, err
 }
 
 // takeTurn waits for every other transaction that has named the same thing.

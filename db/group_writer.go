@@ -103,7 +103,7 @@ func (w *groupWriter) write(ctx context.Context, g *group) {
 	defer cancel()
 	stands, err := w.checker.log(ctx, g.rows)
 	w.health.note(err)
-	g.finish(stands, err)
+	g.finish(stands, failed("log a group of verdicts", err))
 	switch {
 	// It was cancelled, or never got to PostgreSQL. If it was committed in that very instant, an outcome is logged twice, which beats never.
 	case pq.As(err, pqerror.QueryCanceled) != nil, errors.Is(err, context.DeadlineExceeded):

@@ -58,8 +58,8 @@ func (db *DB) PastCalls(ctx context.Context, scope insight.Scope, since time.Tim
 func (db *DB) Tally(ctx context.Context) (entries int64, err error) {
 	err = db.transact(ctx, nil, func(t tx) error {
 		var after, through int64
-		err := t.QueryRowxContext(ctx, `
-			SELECT through, coalesce((SELECT through FROM checkpoints ORDER BY number DESC LIMIT 1), 0) FROM tallied FOR NO KEY UPDATE`).Scan(&after, &through)
+		err := t.getRow(ctx, []any{&after, &through}, `
+			SELECT through, coalesce((SELECT through FROM checkpoints ORDER BY number DESC LIMIT 1), 0) FROM tallied FOR NO KEY UPDATE`)
 		if entries = max(0, through-after); err != nil || entries == 0 {
 			return err
 		}

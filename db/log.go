@@ -6,8 +6,6 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/jmoiron/sqlx"
-
 	"github.com/countersign/countersign/domain"
 )
 
@@ -45,12 +43,12 @@ func (t tx) LockDecisions(ctx context.Context, person domain.Email, limit int) (
 	if err := t.takeTurn(ctx, "decisions of "+string(person)); err != nil {
 		return nil, err
 	}
-	err = sqlx.SelectContext(ctx, t, &times, `SELECT at FROM log WHERE kind = 'decision' AND person = $1 ORDER BY at DESC LIMIT $2`, person, limit)
+	err = t.list(ctx, &times, `SELECT at FROM log WHERE kind = 'decision' AND person = $1 ORDER BY at DESC LIMIT $2`, person, limit)
 	return times, err
 }
 
 // CountDecisions counts a person's decisions after a time.
 func (db *DB) CountDecisions(ctx context.Context, person domain.Email, after time.Time) (count int, err error) {
-	err = sqlx.GetContext(ctx, db, &count, `SELECT count(*) FROM log WHERE kind = 'decision' AND person = $1 AND at > $2`, person, after)
+	err = db.get(ctx, &count, `SELECT count(*) FROM log WHERE kind = 'decision' AND person = $1 AND at > $2`, person, after)
 	return count, err
 }

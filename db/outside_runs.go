@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/jmoiron/sqlx"
-
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/gate"
 )
@@ -20,7 +18,7 @@ func (q queries) FirstCwd(ctx context.Context, run gate.RunKey, cwd string, keep
 	if !keep {
 		return cwd, nil
 	}
-	err = sqlx.GetContext(ctx, q, &first, `
+	err = q.get(ctx, &first, `
 		INSERT INTO outside_runs AS r (key, run, first_cwd) VALUES ($1, $2, $3)
 		ON CONFLICT (key, run) DO UPDATE SET first_cwd = coalesce(nullif(r.first_cwd, ''), $3) RETURNING first_cwd`, run.Key, run.Name, cwd)
 	return first, err
@@ -68,6 +66,7 @@ func (q queries) Expect(ctx context.Context, call gate.ExpectedCall) error {
 
 // TakeExpected removes and gives the key's expected calls that are like this one: with its fingerprint, or with none, in its run.
 func (q queries) TakeExpected(ctx context.Context, like gate.ExpectedCall) (taken []gate.ExpectedCall, err error) {
+	defer func() { err = failed("DELETE FROM expected_calls", err) }()
 	var call gate.ExpectedCall
 	row := expectedColumns(&call)
 	rows, err := q.QueryContext(ctx, fmt.Sprintf(`

@@ -1,10 +1,6 @@
 package db
 
-import (
-	"context"
-
-	"github.com/jmoiron/sqlx"
-)
+import "context"
 
 // NoteServedAt remembers the server's public URL, for commands that print links.
 func (db *DB) NoteServedAt(ctx context.Context, url string) error {
@@ -13,6 +9,6 @@ func (db *DB) NoteServedAt(ctx context.Context, url string) error {
 
 // LastServedAt is empty if no server has run yet.
 func (db *DB) LastServedAt(ctx context.Context) (url string, err error) {
-	err = sqlx.GetContext(ctx, db, &url, `SELECT served_at FROM workspace`)
+	err = db.get(ctx, &url, `SELECT served_at FROM workspace`)
 	return url, err
 }

@@ -30,7 +30,7 @@ func (q queries) CountWaiting(ctx context.Context, filter gate.Filter) (waiting 
 	filter.Statuses = []domain.Status{domain.StatusPending}
 	query := fmt.Sprintf(`SELECT count(*), count(*) FILTER (WHERE %s) FROM requests WHERE %s AND (kind = 'draft') = %t`,
 		signable(filter.Signer, &p), conditionsOf(filter, &p), filter.Drafts)
-	err = q.QueryRowxContext(ctx, query, p...).Scan(&waiting.All, &waiting.Signable)
+	err = q.getRow(ctx, []any{&waiting.All, &waiting.Signable}, query, p...)
 	return waiting, err
 }
 
@@ -58,7 +58,7 @@ func (db *DB) CountQueue(ctx context.Context, filter gate.Filter) (waiting gate.
 		) counts WHERE %[4]s AND kind <> 'draft'`,
 		countedBy, signableByRole(filter.Signer, &p), unswept(p.add(filter.Now)), strings.Join(conditions, " AND "))
 	var rest gate.Waiting
-	err = db.QueryRowxContext(ctx, query, p...).Scan(&rest.All, &rest.Signable)
+	err = db.getRow(ctx, []any{&rest.All, &rest.Signable}, query, p...)
 	return gate.Waiting{All: waiting.All + rest.All, Signable: waiting.Signable + rest.Signable}, err
 }
 

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/jmoiron/sqlx"
 	"github.com/riverqueue/river"
 
 	"github.com/countersign/countersign/domain"
@@ -117,7 +116,7 @@ func (t tx) EnqueueRun(ctx context.Context, id domain.RequestID) error {
 
 // Overdue lists open requests whose time is up.
 func (db *DB) Overdue(ctx context.Context, now time.Time, limit int) (ids []domain.RequestID, err error) {
-	err = sqlx.SelectContext(ctx, db, &ids,
+	err = db.list(ctx, &ids,
 		`SELECT id FROM requests WHERE status IN ('pending', 'signed') AND due_at <= $1 ORDER BY due_at LIMIT $2`, now, limit)
 	return ids, err
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"log/slog"
 
-	"github.com/jmoiron/sqlx"
 	"github.com/lib/pq"
 
 	"github.com/countersign/countersign/domain"
@@ -74,14 +73,14 @@ func (db *DB) WorkspaceStamp(ctx context.Context) (domain.Stamp, error) {
 
 // WorkspaceStamp within a transaction leaves a failover to be dealt with outside it.
 func (q queries) WorkspaceStamp(ctx context.Context) (stamp domain.Stamp, err error) {
-	err = sqlx.GetContext(ctx, q, &stamp, stampUnlessFailedOver)
+	err = q.get(ctx, &stamp, stampUnlessFailedOver)
 	return stamp, err
 }
 
 func (db *DB) recoverFromFailover(ctx context.Context) error {
 	return db.transact(ctx, nil, func(t tx) error {
 		var stamp domain.Stamp
-		if err := sqlx.GetContext(ctx, t, &stamp, stampUnlessFailedOver+` FOR UPDATE`); err != nil || stamp != 0 {
+		if err := t.get(ctx, &stamp, stampUnlessFailedOver+` FOR UPDATE`); err != nil || stamp != 0 {
 			return err // another replica got there first
 		}
 		slog.WarnContext(ctx, "the database has failed over: what was under way is ended, and waiting cards carry a warning")

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/jmoiron/sqlx"
 	"github.com/riverqueue/river"
 
 	"github.com/countersign/countersign/domain"
@@ -82,7 +81,7 @@ func (q queries) Runs(ctx context.Context, filter hosted.Filter) ([]hosted.Run, 
 
 // CountOpenRuns counts those that are going or waiting for a person.
 func (t tx) CountOpenRuns(ctx context.Context, person domain.Email) (count int, err error) {
-	err = sqlx.GetContext(ctx, t, &count, `SELECT count(*) FROM runs WHERE person = $1 AND status IN ('running', 'waiting')`, person)
+	err = t.get(ctx, &count, `SELECT count(*) FROM runs WHERE person = $1 AND status IN ('running', 'waiting')`, person)
 	return count, err
 }
 
@@ -111,7 +110,7 @@ func (db *DB) Renew(ctx context.Context, id domain.RunID, lease, draft string, u
 func (db *DB) WakeOverdue(ctx context.Context, now, dueAgain time.Time) error {
 	return db.transact(ctx, nil, func(t tx) error {
 		var due []domain.RunID
-		err := sqlx.SelectContext(ctx, t, &due, `
+		err := t.list(ctx, &due, `
 			UPDATE runs SET lease = '', draft = '', due_at = $2
 			WHERE id IN (SELECT id FROM runs WHERE due_at <= $1 LIMIT 500 FOR NO KEY UPDATE SKIP LOCKED) RETURNING id`, now, dueAgain)
 		if err != nil {

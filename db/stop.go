@@ -25,5 +25,5 @@ func (t tx) SwitchStop(ctx context.Context, on bool) (switched bool, err error) 
 }
 
 func (t tx) loadStop(ctx context.Context, into *domain.Workspace) error {
-	return t.QueryRowxContext(ctx, `SELECT engaged, switches FROM emergency_stop`).Scan(&into.Settings.EmergencyStop, &into.Switches)
+	return t.getRow(ctx, []any{&into.Settings.EmergencyStop, &into.Switches}, `SELECT engaged, switches FROM emergency_stop`)
 }

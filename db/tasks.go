@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/jmoiron/sqlx"
-
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/hosted"
 )
@@ -66,7 +64,7 @@ func (db *DB) Tasks(ctx context.Context, filter hosted.TaskFilter) ([]hosted.Tas
 // LockTask gives a task that no other transaction can change. For number 0 it gives a blank one with the next number.
 func (t tx) LockTask(ctx context.Context, id hosted.TaskID) (task hosted.Task, err error) {
 	if id == 0 {
-		err = sqlx.GetContext(ctx, t, &task.ID, `SELECT nextval(pg_get_serial_sequence('tasks', 'id'))`)
+		err = t.get(ctx, &task.ID, `SELECT nextval(pg_get_serial_sequence('tasks', 'id'))`)
 		return task, err
 	}
 	return selectOne(ctx, t.queries, listedTaskColumns, `FROM tasks WHERE id = $1 FOR UPDATE`, id)

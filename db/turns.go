@@ -6,8 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/jmoiron/sqlx"
-
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/gate"
 	"github.com/countersign/countersign/domain/hosted"
@@ -55,7 +53,7 @@ func (db *DB) Turns(ctx context.Context, id domain.RunID) ([]hosted.Turn, error)
 
 // AddTurn adds a turn, with its calls, to a run that has been locked.
 func (t tx) AddTurn(ctx context.Context, run domain.RunID, turn hosted.Turn) error {
-	if err := sqlx.GetContext(ctx, t, &turn.Seq, `SELECT count(*) FROM turns WHERE run = $1`, run); err != nil {
+	if err := t.get(ctx, &turn.Seq, `SELECT count(*) FROM turns WHERE run = $1`, run); err != nil {
 		return err
 	}
 	if err := t.insert(ctx, "turns", append(turnColumns(&turn), column{"run", run})); err != nil {

@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/jmoiron/sqlx"
-
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/workspace"
 )
@@ -23,7 +21,7 @@ func (db *DB) Workspace(ctx context.Context) (loaded *domain.Workspace, err erro
 
 func (t tx) Workspace(ctx context.Context) (w *domain.Workspace, err error) {
 	w = domain.NewWorkspace()
-	if err := sqlx.GetContext(ctx, t, &w.Version, `SELECT version FROM workspace`); err != nil {
+	if err := t.get(ctx, &w.Version, `SELECT version FROM workspace`); err != nil {
 		return nil, err
 	}
 	for _, part := range partsOf(w) {

@@ -33,7 +33,7 @@ func settingsColumns(s *domain.Settings) columns {
 		{"editors_sign_money", &s.EditorsSignMoney}, {"request_ttl_ns", &s.RequestTTL},
 		{"money_needs_passkey", &s.MoneyNeedsPasskey},
 		{"keep_arguments_ns", &s.KeepArguments}, {"keep_log_ns", &s.KeepLog}, {"time_zone", &s.TimeZone},
-		{"sealed_chat_tokens", recordOf(&s.ChatTokens)}, {"sealed_scim_token", &s.SCIMToken},
+		{"sealed_chat_tokens", chatTokens{&s.ChatTokens}}, {"sealed_scim_token", &s.SCIMToken},
 		{"mail_host", &s.Mail.Host}, {"mail_port", &s.Mail.Port}, {"mail_tls", &s.Mail.TLS}, {"mail_from", &s.Mail.From},
 		{"mail_username", &s.Mail.Username}, {"sealed_mail_password", &s.Mail.Password}, {"mail_typed", &s.Mail.Typed},
 		{"sso_issuer", &s.SSO.Issuer}, {"sso_client", &s.SSO.ClientID}, {"sealed_sso_secret", &s.SSO.Secret},

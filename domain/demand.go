@@ -37,11 +37,20 @@ func (r Routing) Routes() bool {
 	return r.Narrows() || r.SignsOwn || r.Waits != 0 || !r.Escalate.IsZero()
 }
 
+// Equal reports whether two say the same.
+func (r Routing) Equal(other Routing) bool {
+	return slices.Equal(r.Approvers, other.Approvers) &&
+		r.Signatures == other.Signatures &&
+		r.NotOwn == other.NotOwn &&
+		r.SignsOwn == other.SignsOwn &&
+		r.Escalate.After == other.Escalate.After &&
+		slices.Equal(r.Escalate.To, other.Escalate.To) &&
+		r.Waits == other.Waits
+}
+
 // OnlyWantsTwo reports whether all that it says is that any two people sign.
 func (r Routing) OnlyWantsTwo() bool {
-	rest := r
-	rest.Signatures = 0
-	return r.Signatures == 2 && !rest.Routes()
+	return r.Equal(Routing{Signatures: 2})
 }
 
 // Named lists everyone whom it names.

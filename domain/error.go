@@ -71,6 +71,14 @@ func Coded(err error) *Error {
 	return Errorf(CodeCannotRecord, "Countersign cannot use its database, and lets nothing through without a record. Try again shortly.")
 }
 
+// While says in an error for the operator's log what was being done. An Error is for its caller, and passes through.
+func While(operation string, err error) error {
+	if _, coded := errors.AsType[*Error](err); coded || err == nil {
+		return err
+	}
+	return fmt.Errorf("%s: %w", operation, err)
+}
+
 // InField marks an Error as being about one field of a form. Other errors pass through.
 func InField(field string, err error) error {
 	coded, ok := errors.AsType[*Error](err)

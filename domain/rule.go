@@ -2,6 +2,7 @@ package domain
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 )
@@ -34,6 +35,32 @@ type Rule struct {
 // Conditional reports whether the rule is for only some calls of its tool.
 func (r Rule) Conditional() bool {
 	return len(r.When) > 0 || len(r.Commands) > 0 || len(r.Paths) > 0 || r.UpTo != ""
+}
+
+// SaysTheSame reports whether two rules decide the same calls in the same way.
+// Their names may differ, and so may whether they give way to others.
+func (r Rule) SaysTheSame(other Rule) bool {
+	sameCondition := func(a, b Condition) bool {
+		return a.Arg == b.Arg && a.Op == b.Op && a.Value.Canonical() == b.Value.Canonical()
+	}
+	return r.Effect == other.Effect &&
+		r.For == other.For &&
+		r.Tool == other.Tool &&
+		r.Class == other.Class &&
+		slices.EqualFunc(r.When, other.When, sameCondition) &&
+		slices.Equal(r.Commands, other.Commands) &&
+		slices.Equal(r.Paths, other.Paths) &&
+		r.Exactly == other.Exactly &&
+		r.ChangesOnly == other.ChangesOnly &&
+		r.UpTo == other.UpTo &&
+		r.Expires.Equal(other.Expires) &&
+		r.Routing.Equal(other.Routing)
+}
+
+// ForGood is the rule without its expiry.
+func (r Rule) ForGood() Rule {
+	r.Expires = time.Time{}
+	return r
 }
 
 // PartPhrase words what the rule says of commands and paths: "running “git push”". It is empty if that is nothing.

@@ -62,8 +62,8 @@ func (s Settings) MarshalJSON() ([]byte, error) {
 	}
 	settings, err := exact.Parse(text)
 	for _, chat := range Chats() {
-		if s.Offers(chat.Channel) {
-			settings = settings.With(chat.FileKey, exact.Text(string(s.ChatTokens[chat.Channel])))
+		if tokens := s.ChatTokens[chat.Channel]; tokens != "" {
+			settings = settings.With(chat.FileKey, exact.Text(tokens.Mask()))
 		}
 	}
 	return []byte(settings.String()), err

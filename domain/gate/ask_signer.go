@@ -58,8 +58,11 @@ func (g *Gate) Answer(ctx context.Context, actor domain.Actor, id domain.Request
 		}
 		return nil, t.EnqueueRun(ctx, id)
 	})
-	if err != nil || !complete {
-		return g.cardUnless(ctx, err, actor, id)
+	if err != nil {
+		return Card{}, err
+	}
+	if !complete {
+		return g.cardAfterAnswer(ctx, actor, id, 0)
 	}
 	return g.runAndShow(ctx, actor, id)
 }

@@ -203,7 +203,7 @@ func (g *Gate) judgeUnderLock(ctx context.Context, a *attempt) (next step, err e
 		}
 		return t.noteRetry(ctx, a, earlier, action, next)
 	})
-	return next, err
+	return next, domain.While("judge a call", err)
 }
 
 // record logs a new verdict, and holds the call if that is ask.

@@ -31,5 +31,8 @@ func (g *Gate) Comment(ctx context.Context, actor domain.Actor, id domain.Reques
 		// The log is never erased, so it has only that there was one.
 		return nil, t.Append(ctx, entryAbout(r, actor, t.now, domain.EntryComment, "commented", ""))
 	})
-	return g.cardUnless(ctx, err, actor, id)
+	if err != nil {
+		return Card{}, err
+	}
+	return g.cardAfterAnswer(ctx, actor, id, 0)
 }

@@ -48,7 +48,7 @@ func (g *Gate) decide(ctx context.Context, actor domain.Actor, id domain.Request
 	case err == nil && rejection != nil:
 		return rejection
 	}
-	return err
+	return domain.While("answer request "+string(id), err)
 }
 
 var errAnswerInDoubt = domain.Errorf(domain.CodeInDoubt,
@@ -101,8 +101,11 @@ func (g *Gate) signWith(ctx context.Context, actor domain.Actor, id domain.Reque
 		oursToRun = !r.CallerRun
 		return nil, t.sign(ctx, actor, r, signed)
 	})
-	if err != nil || !oursToRun {
-		return g.cardUnless(ctx, err, actor, id)
+	if err != nil {
+		return Card{}, err
+	}
+	if !oursToRun {
+		return g.cardAfterAnswer(ctx, actor, id, 0)
 	}
 	return g.runAndShow(ctx, actor, id)
 }
@@ -168,7 +171,10 @@ func (g *Gate) Refuse(ctx context.Context, actor domain.Actor, id domain.Request
 		r.Status, r.Decision.Reason = domain.StatusRefused, reason
 		return nil, t.recordDecision(ctx, actor, &r, reason)
 	})
-	return g.cardUnless(ctx, err, actor, id)
+	if err != nil {
+		return Card{}, err
+	}
+	return g.cardAfterAnswer(ctx, actor, id, 0)
 }
 
 // countDecision makes a person's decisions take turns, and refuses one past their limit.
@@ -211,7 +217,10 @@ func (g *Gate) Cancel(ctx context.Context, actor domain.Actor, id domain.Request
 		}
 		return nil, t.cancel(ctx, r, actor, "The caller withdrew it. Nothing ran.")
 	})
-	return g.cardUnless(ctx, err, actor, id)
+	if err != nil {
+		return Card{}, err
+	}
+	return g.cardAfterAnswer(ctx, actor, id, 0)
 }
 
 // NoteFinding records what really happened to a call whose outcome is unknown.
@@ -231,7 +240,10 @@ func (g *Gate) NoteFinding(ctx context.Context, actor domain.Actor, id domain.Re
 		}
 		return nil, t.Append(ctx, entryAbout(r, actor, t.now, domain.EntryOutcome, "noted", text))
 	})
-	return g.cardUnless(ctx, err, actor, id)
+	if err != nil {
+		return Card{}, err
+	}
+	return g.cardAfterAnswer(ctx, actor, id, 0)
 }
 
 func refusalReason(typed string) (string, error) {
@@ -248,14 +260,7 @@ func requiredText(typed, what, ifEmpty string) (string, error) {
 	return text, domain.CheckText(what, text, maxReason)
 }
 
-func (g *Gate) cardUnless(ctx context.Context, err error, actor domain.Actor, id domain.RequestID) (Card, error) {
-	if err != nil {
-		return Card{}, err
-	}
-	return g.cardAfterAnswer(ctx, actor, id, 0)
-}
-
-// cardAfterAnswer never fails with the word that nothing was done.
+// cardAfterAnswer reads a request whose answer has been committed. If that fails, the error must not say that nothing was done.
 func (g *Gate) cardAfterAnswer(ctx context.Context, actor domain.Actor, id domain.RequestID, wait time.Duration) (Card, error) {
 	card, err := g.queue.Card(ctx, actor, id, wait)
 	if domain.HasCode(err, domain.CodeCannotRecord) && ctx.Err() == nil {

@@ -125,7 +125,7 @@ func (g *Gate) claim(ctx context.Context, id domain.RequestID, onTheLine bool) (
 		return t.UpdateRequest(ctx, r)
 	})
 	if err != nil {
-		return r, nil, err // even if the commit did go through: better unknown than twice
+		return r, nil, domain.While("claim request "+string(id), err) // even if the commit did go through: better unknown than twice
 	}
 	return r, runIn, nil
 }

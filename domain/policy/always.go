@@ -25,7 +25,7 @@ func (s *Snapshot) JudgeWithAll(rules []domain.Rule, call Call) Ruling {
 // Has reports whether the workspace has a rule that says the same.
 func (s *Snapshot) Has(rule domain.Rule) bool {
 	return slices.ContainsFunc(s.rulesLike(rule), func(other *domain.Rule) bool {
-		return other.Sentence() == rule.Sentence()
+		return other.SaysTheSame(rule)
 	})
 }
 

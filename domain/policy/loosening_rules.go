@@ -4,7 +4,6 @@ import (
 	"maps"
 	"reflect"
 	"slices"
-	"time"
 
 	"github.com/countersign/countersign/domain"
 )
@@ -62,7 +61,7 @@ func (r *ruleComparison) compareRule(was, is domain.Rule) {
 		r.noteUntil(is.Expires, kind, "More people may see and sign the calls of a new rule, which says to %s", lasting(is))
 	case !existed:
 		r.noteUntil(is.Expires, kind, "A new rule says to %s", lasting(is))
-	case lasting(was) != lasting(is):
+	case !was.ForGood().SaysTheSame(is.ForGood()):
 		r.noteUntil(is.Expires, kind, "A rule says to %s, where it said to %s", lasting(is), lasting(was))
 	case was.Yields != is.Yields:
 		r.noteUntil(is.Expires, kind, "The rule to %s no longer gives way as it did", lasting(is))
@@ -74,10 +73,7 @@ func (r *ruleComparison) compareRule(was, is domain.Rule) {
 }
 
 // lasting words a rule without its expiry.
-func lasting(rule domain.Rule) string {
-	rule.Expires = time.Time{}
-	return rule.Sentence()
-}
+func lasting(rule domain.Rule) string { return rule.ForGood().Sentence() }
 
 // search looks among the rules that could be about some of the same calls as one. If it gives up, the answer is ifUnsure.
 func (r *ruleComparison) search(among map[topic][]domain.Rule, rule domain.Rule, ifUnsure bool, fits func(domain.Rule) bool) bool {

@@ -40,7 +40,7 @@ func (s *Snapshot) RulesLike(call Call, when []domain.Condition) ([]domain.Rule,
 		case !limitTo(&rule, j.part):
 			return nil, domain.Errorf(domain.CodeCannotHold, "%s %s, and its words alone do not say what it will do, so no rule can be made from them.", j.Name, j.Why)
 		}
-		if !slices.ContainsFunc(rules, func(other domain.Rule) bool { return other.Sentence() == rule.Sentence() }) {
+		if !slices.ContainsFunc(rules, rule.SaysTheSame) {
 			rules = append(rules, rule)
 		}
 	}

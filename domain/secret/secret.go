@@ -46,8 +46,11 @@ func (k Key) Derive(purpose string) []byte {
 // Sealed is a set of named secrets, encrypted. The zero Sealed is the empty set.
 type Sealed string
 
-// MarshalJSON writes a mark by which the log can tell that the secrets changed, and no more.
-func (s Sealed) MarshalJSON() ([]byte, error) { return json.Marshal("secret " + Hash(string(s))[:8]) }
+// Mask lets the log tell that the secrets changed, and no more.
+func (s Sealed) Mask() string { return "secret " + Hash(string(s))[:8] }
+
+// MarshalJSON writes the mask.
+func (s Sealed) MarshalJSON() ([]byte, error) { return json.Marshal(s.Mask()) }
 
 // Seal encrypts a set of secrets.
 func (k Key) Seal(secrets map[string]string) Sealed {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"fmt"
 	"slices"
 	"time"
 
@@ -83,7 +82,7 @@ func CheckRouting(snapshot *policy.Snapshot, rule domain.Rule) error {
 // CheckParts refuses what a rule says of commands and paths, unless it makes sense.
 func CheckParts(rule domain.Rule) error {
 	switch {
-	case rule.Class != "" && rule.PartPhrase() != "":
+	case rule.Class != "" && (len(rule.Commands)+len(rule.Paths) > 0 || rule.Exactly || rule.UpTo != ""):
 		return InvalidAt("class", "a rule about a class cannot also name commands, paths or another class")
 	case rule.ChangesOnly && len(rule.Paths) == 0:
 		return InvalidAt("changes_only", "changes_only goes with a path")
@@ -113,14 +112,7 @@ func RuleIdentity(rule domain.Rule) string {
 	if rule.Name != "" {
 		return "named " + rule.Name
 	}
-	return fmt.Sprintf("%s %q %q %q %q %d %t %q %t",
-		rule.Effect, rule.For, rule.Tool, rule.Class, rule.When, rule.Expires.UnixMicro(), rule.Signatures > 1, rule.PartPhrase(), rule.Yields) + routingIdentity(rule)
-}
-
-func routingIdentity(rule domain.Rule) string {
-	if !rule.Routes() {
-		return ""
-	}
-	text, _ := json.Marshal(rule.Routing) // it is plain data
+	rule.Expires = rule.Expires.UTC().Truncate(time.Microsecond) // as it is stored
+	text, _ := json.Marshal(rule)                                // it is plain data
 	return string(text)
 }

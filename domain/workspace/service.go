@@ -5,6 +5,7 @@ package workspace
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -76,7 +77,7 @@ func (s *Service) Fresh(ctx context.Context) (*policy.Snapshot, error) {
 	}
 	loaded, err := s.store.Workspace(ctx)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("load the workspace: %w", err)
 	}
 	s.snapshot.Store(policy.NewSnapshot(WithBuiltIns(loaded)))
 	return s.Cached(), nil

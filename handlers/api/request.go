@@ -107,6 +107,9 @@ func (a API) requestOf(c gate.Card) request {
 		FailedBefore:   c.Spending.AlikeFailed.Latest,
 		OwnCredentials: c.OwnCredentials, AwaitsAnswer: c.AwaitsAnswer, Questions: questionsOf(c.Questions),
 	}
+	if c.Kind == domain.KindGate { // its demand comes from no rule
+		r.Demands = nil
+	}
 	for _, signature := range c.Signatures() {
 		r.Signatures = append(r.Signatures, decisionOf(signature))
 	}

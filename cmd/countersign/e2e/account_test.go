@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
+//countersign:race
 func TestALinkWorksOnceAndLookingDoesNotUseIt(t *testing.T) {
 	s := newSite(t)
 	link := s.passwordLink("admin")

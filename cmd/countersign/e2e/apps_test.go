@@ -145,6 +145,7 @@ func TestWhatConsentRefuses(t *testing.T) {
 	}
 }
 
+//countersign:race
 func TestAnAppsTokensWorkOnceAndOnlyForMCP(t *testing.T) {
 	s := newSite(t)
 	app, owner := s.registerApp("Desk"), s.visitor("owner")

@@ -21,6 +21,7 @@ func TestAVerdictIsOnRecordBeforeItsCallRuns(t *testing.T) {
 	assert.Equal(t, "level", answer().want(t, http.StatusOK).Reason)
 }
 
+//countersign:race
 func TestCallsMadeTogetherAreEachRecorded(t *testing.T) {
 	s := newSite(t)
 	s.apply("rules: [{effect: deny, tool: local.fetch, when: [{arg: n, op: gte, value: 32}]}]")
@@ -165,6 +166,7 @@ func TestCollectingOutsideContentTaints(t *testing.T) {
 	}
 }
 
+//countersign:race
 func TestAGrantIsUsedOnce(t *testing.T) {
 	s := newSite(t)
 	const args = `{"command":"make deploy"}`

@@ -55,6 +55,7 @@ func TestAFailingChannelIsSaidWhereAdminsLook(t *testing.T) {
 	warned("it answered HTTP 502")
 }
 
+//countersign:race
 func TestASlowChannelDelaysNoOther(t *testing.T) {
 	s := newSite(t)
 	p, slack := s.phone("owner"), s.inSlack("owner")

@@ -28,6 +28,7 @@ func TestAModelConnectionIsTestedAndItsKeyNeverShown(t *testing.T) {
 	assert.NotContains(t, stored, modeltest.ModelKey)
 }
 
+//countersign:race
 func TestAChatStreamsPausesOnItsCardAndCarriesOn(t *testing.T) {
 	h := newHosting(t)
 	b := h.browser("member")

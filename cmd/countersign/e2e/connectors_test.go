@@ -186,11 +186,13 @@ func TestAnAllowedCallThatTimesOutSaysThatARepeatRunsAgain(t *testing.T) {
 
 func TestAFailureWithNoAnswerTaintsNothing(t *testing.T) {
 	s := newSite(t)
-	s.apply("modules: [{name: shop, trusted: false}]")
+	s.apply("modules: [{name: shop, trusted: false}, {name: local, tools: [{name: edit, class: write}]}]")
 	held := s.clerk.hold("shop.send_mail", `{}`)
 	s.shop.CloseClientConnections()
 	s.shop.Close()
 	assert.Equal(t, "failed", s.owner.sign(held).request(t).Status)
 	s.clerk.call("shop.send_mail", `{}`).want(t, http.StatusBadGateway)
-	assert.NotContains(t, s.clerk.call("local.shell", `{}`).body, "tainted")
+	s.clerk.call("local.edit", `{}`).want(t, http.StatusOK)
+	s.clerk.call("local.fetch", `{}`).want(t, http.StatusOK)
+	assert.Equal(t, "tainted", s.clerk.hold("local.edit", `{}`).Reason, "outside content does")
 }

@@ -211,6 +211,7 @@ func firstLink(t *testing.T, remarks io.Reader) (link string) {
 	return link
 }
 
+//countersign:race
 func TestAWaitingHookShowsItsLinkAndCancelsWhenInterrupted(t *testing.T) {
 	s := newSite(t)
 	ctx, interrupt := context.WithCancel(t.Context())

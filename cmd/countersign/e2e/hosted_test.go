@@ -232,6 +232,7 @@ func TestARunStopsAtItsLimitsAndSaysWhatItUsed(t *testing.T) {
 	}
 }
 
+//countersign:race
 func TestStopCancelsWaitingCardsAllTheWayDown(t *testing.T) {
 	h := newHosting(t)
 	h.apply("agents: [{name: clerk, hands_to: [helper]}]")
@@ -254,6 +255,7 @@ func TestStopCancelsWaitingCardsAllTheWayDown(t *testing.T) {
 	assert.Empty(t, h.shop.calls())
 }
 
+//countersign:race
 func TestAKilledServersRunRepeatsNoCall(t *testing.T) {
 	t.Parallel()
 	const hang = ` {"act":"hang"}`
@@ -302,6 +304,7 @@ func (h hosting) heldOnce() request {
 	return (&site{t: h.t, owner: h.owner, Server: &server.Server{Watcher: watcher}}).cards(1)[0]
 }
 
+//countersign:race
 func TestManyWorkersTakeEachStepOnce(t *testing.T) {
 	h := newHosting(t)
 	other := h.startReplica(time.Minute)

@@ -231,6 +231,7 @@ func TestWhatLedToACallIsShownToThoseWhoMaySeeIt(t *testing.T) {
 	s.visitor("viewer").open(timeline.path).want(http.StatusNotFound)
 }
 
+//countersign:race
 func TestACardSaysWhetherItsCallerWaits(t *testing.T) {
 	s := newSite(t)
 	held, owner := s.clerk.hold("local.shell", `{}`), s.visitor("owner")
@@ -249,7 +250,7 @@ func TestACardSaysWhetherItsCallerWaits(t *testing.T) {
 	})
 	until("The caller is waiting")
 	hangUp()
-	require.Error(t, left())
+	require.ErrorIs(t, left(), context.Canceled)
 	until("is not waiting")
 }
 

@@ -14,6 +14,8 @@ import (
 )
 
 // TestHoldARealCallSignItAndRunItOnce is the product's main job, from a first start, with nothing stood in for.
+//
+//countersign:race
 func TestHoldARealCallSignItAndRunItOnce(t *testing.T) {
 	t.Parallel()
 	filesystemServer := peer(t, "@modelcontextprotocol/server-filesystem/dist/index.js")

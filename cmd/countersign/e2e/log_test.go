@@ -11,6 +11,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/lib/pq"
+	"github.com/lib/pq/pqerror"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -179,6 +181,6 @@ func TestRetentionErasesAndRemovesWithoutBreakingTheChain(t *testing.T) {
 	assert.Empty(t, h.logged("seq", "message LIKE 'added person%'"))
 	for _, statement := range []string{"DELETE FROM log", "UPDATE log SET args = '{}'", "UPDATE log SET args = NULL", "DELETE FROM checkpoints", "UPDATE requests SET erased = false"} {
 		_, err := h.database.SQL(t).ExecContext(t.Context(), statement)
-		assert.Error(t, err, statement)
+		assert.NotNil(t, pq.As(err, pqerror.CheckViolation, pqerror.RaiseException), "%s: %v", statement, err)
 	}
 }

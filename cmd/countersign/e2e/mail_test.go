@@ -36,7 +36,7 @@ func freeAddress(t *testing.T) string {
 }
 
 func (s *site) startMailpit(flags ...string) mailpit {
-	program := filepath.Join("..", "..", "bin", "mailpit")
+	program := filepath.Join("..", "..", "..", "bin", "mailpit")
 	if _, err := os.Stat(program); err != nil {
 		lacking(s.t, "This test needs Mailpit, which `make test` builds.")
 	}

@@ -115,6 +115,7 @@ func TestMCPListsOnlyWhatTheKeyCanReach(t *testing.T) {
 	})
 }
 
+//countersign:race
 func TestMCPWaitsInLineForADecision(t *testing.T) {
 	inBothRevisions(t, func(t *testing.T, s *site, revision string) {
 		clerk := s.clerk.overMCP(revision)

@@ -35,6 +35,7 @@ func (s *site) refunds() []string {
 // atNoon keeps a test's payments on one day.
 func (s *site) atNoon() { s.pass(time.Until(time.Now().Truncate(24 * time.Hour).Add(36 * time.Hour))) }
 
+//countersign:race
 func TestSignersOnTwoReplicasCannotPassACapTogether(t *testing.T) {
 	s := newSite(t)
 	s.atNoon()

@@ -81,6 +81,7 @@ func TestMetricsRequestIDsAndForwardedAddresses(t *testing.T) {
 	s.clerk.send(http.MethodGet, "/readyz", "").want(t, http.StatusOK)
 }
 
+//countersign:race
 func TestANoisyKeyWaitsBehindItself(t *testing.T) {
 	s := newSite(t)
 	other, card := s.key("admin"), s.clerk.hold("shop.send_mail", `{}`)

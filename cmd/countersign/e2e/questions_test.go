@@ -110,6 +110,7 @@ func TestAnAllowedCallsQuestionGoesToACallerThatCanAnswer(t *testing.T) {
 	})
 }
 
+//countersign:race
 func TestATicketWorksOnceAndOnlyForItsCall(t *testing.T) {
 	withEachShop(t, func(t *testing.T, s *site) {
 		const can = `{"elicitation":{}}`

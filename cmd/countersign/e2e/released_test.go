@@ -83,6 +83,11 @@ func TestWhatAReleaseStoredOpensAndWhatItAnsweredHolds(t *testing.T) {
 				}
 			}
 			for _, command := range recorded.Commands {
+				for i, arg := range command.Args { // its paths start in the folder above
+					if strings.HasPrefix(arg, "testdata/") {
+						command.Args[i] = filepath.Join("..", arg)
+					}
+				}
 				got := s.command(command.Args...)
 				assert.Equal(t, command.Exit, got.exitCode, "%v: %s", command.Args, got.remarks)
 				for _, line := range command.Lines {

@@ -68,6 +68,7 @@ func TestOnlyTheKeyThatAskedCancels(t *testing.T) {
 	s.owner.sign(held).wantProblem(t, http.StatusConflict, "already_decided", "cancelled")
 }
 
+//countersign:race
 func TestAWaiterOnAnotherReplicaWakes(t *testing.T) {
 	s := newSite(t)
 	elsewhere := s.clerk.at(s.startReplica(0))
@@ -79,6 +80,7 @@ func TestAWaiterOnAnotherReplicaWakes(t *testing.T) {
 	assert.Equal(t, "done", watching().request(t).Status)
 }
 
+//countersign:race
 func TestAWaiterIsToldOfExpiry(t *testing.T) {
 	s := newSite(t)
 	s.apply("settings: {request_ttl: 1s}")
@@ -171,6 +173,7 @@ func TestARequestThatNoLongerMatchesItsDigestCannotBeSigned(t *testing.T) {
 	assert.Empty(t, s.shop.calls())
 }
 
+//countersign:race
 func TestThirtyDecisionsAMinuteAcrossReplicas(t *testing.T) {
 	s := newSite(t)
 	signers := []client{s.owner, s.owner.at(s.startReplica(0))}

@@ -19,6 +19,7 @@ func TestACommitInDoubtIsSaidToBeSo(t *testing.T) {
 	assert.Contains(t, owner.open(held.path()).text(".receipt"), "Signed by Owner")
 }
 
+//countersign:race
 func TestTheEmergencyStopWaitsForNoOtherChange(t *testing.T) {
 	s := newSite(t)
 	owner := s.visitor("owner")

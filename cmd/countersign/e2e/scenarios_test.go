@@ -16,6 +16,7 @@ import (
 
 // These are ways in which approval systems have failed their users.
 
+//countersign:race
 func TestManySignersAtOnceRunTheCallOnce(t *testing.T) {
 	s := newSite(t)
 	replica := s.startReplica(0)
@@ -44,6 +45,7 @@ func TestManySignersAtOnceRunTheCallOnce(t *testing.T) {
 	assert.Equal(t, 3, strings.Count(strings.Join(told, "\n"), "("+s.owner.get(held).Decision.By+") was first"), told)
 }
 
+//countersign:race
 func TestAServerKilledWhileACallIsOutNeverSendsItAgain(t *testing.T) {
 	s := newDeployment(t)
 	doomed := startCountersign(t, append([]string{"serve", "--addr", "127.0.0.1:0"}, s.storageArgs()...)...)

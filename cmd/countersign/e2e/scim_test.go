@@ -106,6 +106,7 @@ func TestSCIMAsEntraAndOktaSpeakIt(t *testing.T) {
 	assert.Empty(t, s.apply(s.command("export").succeeded(t).out))
 }
 
+//countersign:race
 func TestDeactivatingEndsEveryWayInOnEveryReplica(t *testing.T) {
 	s := newSite(t)
 	d, phone, slack := s.directory(), s.phone("admin"), s.inSlack("admin")

@@ -44,7 +44,7 @@ func TestTwoSignatures(t *testing.T) {
 func TestBothSignersOfMoneyNeedTheRightToIt(t *testing.T) {
 	s := newSite(t)
 	owner := s.visitor("owner")
-	owner.open("/rules/new").save("about", "class:spend", "two", "yes")
+	owner.open("/rules/new").save("about", "class:spend", "signatures", "2")
 	refund, editor := s.key("member").hold("shop.create_refund", `{"amount":1}`), s.key("editor", "--decide", "--money")
 	assert.Contains(t, owner.open(refund.path()).submit(signForm).text(".card-foot"), "Owner has signed")
 	s.command("passkey", "reset", "--person", "owner@example.com").succeeded(t)

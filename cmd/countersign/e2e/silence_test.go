@@ -44,6 +44,7 @@ func TestASilentDatabaseIsRefusedAndAllHeals(t *testing.T) {
 	proxy.Silence() // and it still stops when it is told to
 }
 
+//countersign:race
 func TestAWaitersAnswerIsNeverStale(t *testing.T) {
 	s, proxy := behindAProxy(t)
 	held := s.clerk.hold("shop.send_mail", `{}`)

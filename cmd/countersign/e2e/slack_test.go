@@ -68,6 +68,7 @@ func TestSlackFromTheSettingsPageToASignature(t *testing.T) {
 	assert.NotContains(t, strings.Join(s.logged("log", "true"), "")+s.command("export").succeeded(t).out, "sesame")
 }
 
+//countersign:race
 func TestSlackKeepsTheRulesOfEveryChannel(t *testing.T) {
 	s := newSite(t)
 	owner, editor, finance := s.inSlack("owner"), s.inSlack("editor"), slacktest.Account{WebAPI: s.slack, ID: "#finance"}

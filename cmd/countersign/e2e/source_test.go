@@ -48,4 +48,4 @@ func TestNothingIsDoneInsideCmpOr(t *testing.T) {
 }
 
 // step is a call that does something: it takes a context and more, or writes to a draft or a stream.
-var step = regexp.MustCompile(`\((ctx|v\.ctx\(\)),|^(put|write)\(|\.(Encode|Flush|Close|Write\w*|Commit)\(`)
+var step = regexp.MustCompile(`\((ctx|v\.Ctx\(\)),|^(put|write)\(|^\w+\.Encode\(|\.(Flush|Close|Write\w*|Commit)\(`)

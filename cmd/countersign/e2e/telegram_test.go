@@ -104,6 +104,7 @@ func TestOnlyThoseConcernedAreNotified(t *testing.T) {
 	assert.Equal(t, "2", s.untilShown(owner, "/notifications", "shop.get_order has changed").text("#unseen"), "what has been decided needs no reading")
 }
 
+//countersign:race
 func TestDecidingInTelegram(t *testing.T) {
 	s := newSite(t)
 	p, other := s.phone("owner"), s.phone("admin")
@@ -163,6 +164,7 @@ func TestABurstIsGroupedAndTheLimitOnDecisionsIsShared(t *testing.T) {
 	assert.Empty(t, p.Sees(", no longer waiting").Buttons)
 }
 
+//countersign:race
 func TestAnOldButtonWorksAfterAKillAndOnlyOneReplicaPolls(t *testing.T) {
 	s := newDeployment(t)
 	doomed := startCountersign(t, append([]string{"serve", "--addr", "127.0.0.1:0", "--telegram-url", s.telegram.URL}, s.storageArgs()...)...)
@@ -266,6 +268,7 @@ func TestAlwaysInTelegramKeepsToTheCommand(t *testing.T) {
 	s.clerk.hold("local.shell", `{"command":"rm -rf ."}`)
 }
 
+//countersign:race
 func TestALinkCodeWorksForOneAccountOnly(t *testing.T) {
 	s := newSite(t)
 	s.apply("settings: {telegram_token: '" + telegramtest.BotToken + "'}")

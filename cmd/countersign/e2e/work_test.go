@@ -216,6 +216,7 @@ func TestQuickAddIsAToolCall(t *testing.T) {
 	assert.Contains(t, admin.open("/").submit(mainForm, "title", "Buy jam").want(http.StatusForbidden).text(".field-error"), "emergency stop")
 }
 
+//countersign:race
 func TestAScheduleStartsOncePerTickAndNeverPilesUp(t *testing.T) {
 	h := newHosting(t)
 	other, editor := h.startReplica(time.Minute), h.visitor("editor")
