@@ -69,7 +69,8 @@ type assumptionChecker struct {
 func newAssumptionChecker(ctx context.Context, pool *sqlx.DB) (_ *assumptionChecker, err error) {
 	c := new(assumptionChecker)
 	c.lastUpset.Store(new(time.Time))
-	if c.allOrNone, err = pool.PreparexContext(ctx, logAllOrNone); err != nil {
+	c.allOrNone, err = pool.PreparexContext(ctx, logAllOrNone)
+	if err != nil {
 		return nil, err
 	}
 	c.eachThatStands, err = pool.PreparexContext(ctx, logEachThatStands)
@@ -90,11 +91,15 @@ func (c *assumptionChecker) log(ctx context.Context, group []*groupRow) (stands 
 
 func (c *assumptionChecker) logAll(ctx context.Context, group []*groupRow) (logged bool, err error) {
 	rows := make([][]string, len(group))
-	stamps, fingerprints, keys := pq.Int64Array{}, pq.StringArray{}, pq.StringArray{} // nil would be NULL
+	stamps := pq.Int64Array{}
+	fingerprints := pq.StringArray{}
+	keys := pq.StringArray{} // nil would be NULL
 	for i, row := range group {
 		rows[i] = logRow(row.Entry)
 		if row.isVerdict() {
-			stamps, fingerprints, keys = append(stamps, int64(row.Stamp)), append(fingerprints, row.Fingerprint), append(keys, string(row.Entry.Actor.Key))
+			stamps = append(stamps, int64(row.Stamp))
+			fingerprints = append(fingerprints, row.Fingerprint)
+			keys = append(keys, string(row.Entry.Actor.Key))
 		}
 	}
 	return touchedARow(c.allOrNone.ExecContext(ctx, append(packed(rows), slices.Compact(stamps), fingerprints, keys)...))

@@ -66,7 +66,9 @@ func runClient(ctx context.Context, l *link.Link, in io.Reader, out io.Writer, p
 	var complaints strings.Builder
 	client := exec.CommandContext(ctx, path, args...)
 	client.Env = append(os.Environ(), environment...)
-	client.Stdin, client.Stdout, client.Stderr = in, out, &complaints
+	client.Stdin = in
+	client.Stdout = out
+	client.Stderr = &complaints
 	if err := client.Run(); err != nil {
 		return fmt.Errorf("%s: %w\n%s", program, err, complaints.String())
 	}

@@ -15,7 +15,8 @@ import (
 
 // Records lists the log's entries.
 func (q queries) Records(ctx context.Context, filter audit.Filter) ([]audit.Record, error) {
-	args, hash := "args", "args_hash"
+	args := "args"
+	hash := "args_hash"
 	if filter.HashesOnly {
 		// PostgreSQL sends short arguments faster than it hashes them.
 		args = "CASE WHEN octet_length(args) <= 500 THEN args END"

@@ -69,7 +69,8 @@ func (db *DB) prepare(ctx context.Context) (err error) {
 	if err := db.migrate(ctx); err != nil {
 		return fmt.Errorf("cannot migrate the database: %w", err)
 	}
-	if db.jobs, err = river.NewClient(db.JobDriver(), &river.Config{FetchCooldown: JobCooldown}); err != nil {
+	db.jobs, err = river.NewClient(db.JobDriver(), &river.Config{FetchCooldown: JobCooldown})
+	if err != nil {
 		return err
 	}
 	db.groups, err = startGroupWriter(ctx, db.pool, &db.writes)

@@ -43,7 +43,8 @@ func (t tx) MoveBelongings(ctx context.Context, from, to domain.Email) error {
 		{"preferences", "person"}, {"prefer_auto", "person"}, {"channel_health", "person"},
 	}
 	for _, place := range moved {
-		table, column := place[0], place[1]
+		table := place[0]
+		column := place[1]
 		if err := t.exec(ctx, fmt.Sprintf(`UPDATE %s SET %s = $2 WHERE %[2]s = $1`, table, column), from, to); err != nil {
 			return fmt.Errorf("move %s.%s: %w", table, column, err)
 		}

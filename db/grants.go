@@ -24,7 +24,8 @@ func (db *DB) ChangeGrant(ctx context.Context, id domain.GrantID, change func(wr
 		if err := t.mayPauseFor(ctx, 2*time.Minute); err != nil { // for the other server's answer
 			return err
 		}
-		if wrapped, err = change(wrapped); err != nil {
+		wrapped, err = change(wrapped)
+		if err != nil {
 			return err
 		}
 		return t.exec(ctx, `UPDATE connector_grants SET wrapped = $2 WHERE id = $1`, id, wrapped)

@@ -66,7 +66,8 @@ func (g *group) isRipe() bool { return len(g.rows) >= fullEnough || g.isFull() }
 
 func (g *group) add(row *groupRow) (place int) {
 	wasRipe := g.isRipe()
-	g.rows, g.bytes = append(g.rows, row), g.bytes+len(row.Entry.Args)
+	g.rows = append(g.rows, row)
+	g.bytes += len(row.Entry.Args)
 	if g.isRipe() && !wasRipe {
 		close(g.ripe)
 	}
@@ -90,7 +91,8 @@ func (g *group) finish(stands []bool, err error) {
 
 func (g *group) end(stands []bool, err error) {
 	g.ending.Do(func() {
-		g.stands, g.err = stands, err
+		g.stands = stands
+		g.err = err
 		close(g.ended)
 	})
 }

@@ -59,7 +59,8 @@ func (db *DB) Ready(ctx context.Context) error {
 		h.probedAt = time.Now()
 	}
 	h.mu.Unlock()
-	before, err := h.refused.Load(), db.Ping(ctx)
+	before := h.refused.Load()
+	err := db.Ping(ctx)
 	if err == nil && due {
 		tokens := 0
 		if before != nil { // only 64 KB that cannot be compressed show that there is room again
@@ -72,7 +73,8 @@ func (db *DB) Ready(ctx context.Context) error {
 				SELECT -pg_backend_pid(), now(), 'outcome', '', false, string_agg(md5(random()::text), '') FROM generate_series(1, $1)`, tokens), errOnlyTried)
 		})
 		if errors.Is(err, errOnlyTried) {
-			if err = nil; before != nil && time.Since(before.at) > rememberRefusal {
+			err = nil
+			if before != nil && time.Since(before.at) > rememberRefusal {
 				h.refused.CompareAndSwap(before, nil)
 			}
 		}

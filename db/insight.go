@@ -26,7 +26,8 @@ func (db *DB) PastCalls(ctx context.Context, scope insight.Scope, since time.Tim
 	conditions := strings.Join(p.allOf([]equality{
 		{"tool", string(scope.Tool)}, {"class", string(scope.Class)}, {"person", string(scope.Person)}, {"agent", string(scope.Agent)}, {"key", string(scope.Key)},
 	}...), " AND ")
-	from, most := p.add(since), p.add(limit)
+	from := p.add(since)
+	most := p.add(limit)
 	held := func(which string) string {
 		return fmt.Sprintf(`
 			SELECT id AS call, created_at AS at, person, agent, key, tool, args, cwd, project, tainted_by <> '' AS tainted,
@@ -49,7 +50,8 @@ func (db *DB) PastCalls(ctx context.Context, scope insight.Scope, since time.Tim
 			return nil, false, err
 		}
 		small := slices.DeleteFunc(found, func(call insight.PastCall) bool { return call.Args == nil })
-		calls, all = append(calls, small...), all && len(found) < limit && len(small) == len(found)
+		calls = append(calls, small...)
+		all = all && len(found) < limit && len(small) == len(found)
 	}
 	return calls, all, nil
 }
@@ -60,7 +62,8 @@ func (db *DB) Tally(ctx context.Context) (entries int64, err error) {
 		var after, through int64
 		err := t.getRow(ctx, []any{&after, &through}, `
 			SELECT through, coalesce((SELECT through FROM checkpoints ORDER BY number DESC LIMIT 1), 0) FROM tallied FOR NO KEY UPDATE`)
-		if entries = max(0, through-after); err != nil || entries == 0 {
+		entries = max(0, through-after)
+		if err != nil || entries == 0 {
 			return err
 		}
 		if err := t.tally(ctx, after, through); err != nil {

@@ -23,10 +23,12 @@ func orderOf(filter gate.Filter, p *parameters) order {
 	switch filter.Order {
 	case gate.SignableFirst:
 		signs := signable(filter.Signer, p)
-		o, standings := order{key: []string{"kind = 'draft'", "NOT " + signs, "seq"}, withinPart: []string{"seq"}, inTurn: true}, []string{signs, "NOT " + signs}
+		o := order{key: []string{"kind = 'draft'", "NOT " + signs, "seq"}, withinPart: []string{"seq"}, inTurn: true}
+		standings := []string{signs, "NOT " + signs}
 		if filter.Signer.OwnFirst {
 			theirs := "(" + signs + " AND " + isTheirs(filter.Signer, p) + ")"
-			o.key, standings = slices.Insert(o.key, 1, "NOT "+theirs), []string{theirs, signs + " AND NOT " + theirs, "NOT " + signs}
+			o.key = slices.Insert(o.key, 1, "NOT "+theirs)
+			standings = []string{theirs, signs + " AND NOT " + theirs, "NOT " + signs}
 		}
 		for _, kind := range []string{"kind <> 'draft'", "kind = 'draft'"} {
 			for _, standing := range standings {
@@ -35,7 +37,8 @@ func orderOf(filter gate.Filter, p *parameters) order {
 		}
 		return o
 	case gate.LastDecidedFirst:
-		key, unended := []string{"left_queue_at", "seq"}, "status = 'pending'"
+		key := []string{"left_queue_at", "seq"}
+		unended := "status = 'pending'"
 		if len(filter.Statuses) > 0 && !slices.Contains(filter.Statuses, domain.StatusPending) {
 			unended = unswept(p.add(filter.Now))
 		}

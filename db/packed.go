@@ -14,10 +14,12 @@ const usualRowBytes = 400
 // packed gives the parameters that carry rows as one text, however many there are. PostgreSQL splits that
 // faster than it reads JSON or an array for each column. Nothing is escaped: no field holds the separators.
 func packed(rows [][]string) []any {
-	betweenRows, betweenFields := "\x1e", "\x1f"
+	betweenRows := "\x1e"
+	betweenFields := "\x1f"
 	text := joined(rows, betweenRows, betweenFields)
 	if bytes.Count(text, []byte(betweenRows)) != len(rows)-1 || bytes.Count(text, []byte(betweenFields)) != len(rows)*(len(rows[0])-1) {
-		betweenRows, betweenFields = secret.NewToken(), secret.NewToken() // which whoever wrote the field cannot know
+		betweenRows = secret.NewToken()
+		betweenFields = secret.NewToken() // which whoever wrote the field cannot know
 		text = joined(rows, betweenRows, betweenFields)
 	}
 	return []any{text, betweenRows, betweenFields}

@@ -13,7 +13,9 @@ import (
 // Requests lists one page of requests, without their whole results.
 func (db *DB) Requests(ctx context.Context, filter gate.Filter) ([]domain.Request, error) {
 	var p parameters
-	conditions, limit, order := conditionsOf(filter, &p), p.add(filter.Limit), orderOf(filter, &p)
+	conditions := conditionsOf(filter, &p)
+	limit := p.add(filter.Limit)
+	order := orderOf(filter, &p)
 	if filter.After != 0 {
 		conditions += " AND " + order.beyond(p.add(filter.After))
 	}
@@ -47,7 +49,8 @@ func (db *DB) CountQueue(ctx context.Context, filter gate.Filter) (waiting gate.
 	}
 	if len(routed.Known) > 0 {
 		filter.IDs = routed.Known
-		if waiting, err = db.CountWaiting(ctx, filter); err != nil {
+		waiting, err = db.CountWaiting(ctx, filter)
+		if err != nil {
 			return waiting, err
 		}
 	}

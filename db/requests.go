@@ -129,7 +129,8 @@ func (db *DB) Tidy(ctx context.Context, now time.Time) error {
 		UPDATE requests SET result = NULL
 		WHERE result IS NOT NULL AND outcome_at + (expires_at - created_at) < $1
 			AND NOT EXISTS (SELECT FROM retries WHERE request = requests.id AND request <> '' AND answer IS NULL)`, now.Add(-time.Hour))
-	if err = errors.Join(err, db.sumQueueCounts(ctx), db.tidySubmissions(ctx, now), db.tidyOutsideRuns(ctx, now)); err != nil {
+	err = errors.Join(err, db.sumQueueCounts(ctx), db.tidySubmissions(ctx, now), db.tidyOutsideRuns(ctx, now))
+	if err != nil {
 		return err
 	}
 	return db.exec(ctx, `

@@ -43,14 +43,15 @@ func (db *DB) EraseArguments(ctx context.Context, through int64, before time.Tim
 		return true, db.exec(ctx, `UPDATE workspace SET erased_through = $1`, next)
 	}
 	// An unknown outcome keeps its arguments until someone has found out what happened, and an answer while it can be collected.
-	if more, err = db.changed(ctx, `
+	more, err = db.changed(ctx, `
 		WITH old AS (
 			SELECT id FROM requests WHERE NOT erased AND left_queue_at < $1 AND status NOT IN ('pending', 'signed')
 				AND (status <> 'unknown' OR found_at IS NOT NULL) AND result IS NULL LIMIT $2
 		), comments AS (DELETE FROM comments WHERE request IN (SELECT id FROM old))
 		UPDATE requests SET erased = true, args = '{}', lead = NULL, note = '', excerpt = '', payee = '', amount_trouble = '', context = NULL,
 			questions = '[]', asked_words = '', outcome_words = ''
-		WHERE id IN (SELECT id FROM old)`, before, atOnce); more || err != nil {
+		WHERE id IN (SELECT id FROM old)`, before, atOnce)
+	if more || err != nil {
 		return more, err
 	}
 	return db.changed(ctx, `

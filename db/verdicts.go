@@ -11,13 +11,15 @@ import (
 
 // Record commits a verdict together with others, unless one of its assumptions is wrong.
 func (db *DB) Record(ctx context.Context, verdict gate.Assumed) (stands bool, err error) {
-	key, at := verdict.Entry.Actor.Key, verdict.Entry.At
+	key := verdict.Entry.Actor.Key
+	at := verdict.Entry.At
 	row := &groupRow{Assumed: verdict, notesKey: key != "" && (verdict.Taints || db.activity.isDue(key, at))}
 	group, place, err := db.groups.join(row)
 	if err != nil {
 		return false, err
 	}
-	if stands, err = group.await(ctx, place); stands && row.notesKey {
+	stands, err = group.await(ctx, place)
+	if stands && row.notesKey {
 		db.activity.noted(key, at)
 	}
 	return stands, err

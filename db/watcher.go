@@ -97,7 +97,8 @@ func (w *Watcher) Watch(topic domain.Topic) (changed <-chan struct{}, stop func(
 	return signal, func() {
 		w.mu.Lock()
 		defer w.mu.Unlock()
-		if delete(w.waiters[topic], signal); len(w.waiters[topic]) == 0 {
+		delete(w.waiters[topic], signal)
+		if len(w.waiters[topic]) == 0 {
 			delete(w.waiters, topic)
 		}
 	}

@@ -47,7 +47,8 @@ func (c Cap) Sentence() string {
 	if c.Each == EachPayee {
 		sentence += " to each payee"
 	}
-	if sentence += " for " + c.About(); c.For.Kind != ForEveryone {
+	sentence += " for " + c.About()
+	if c.For.Kind != ForEveryone {
 		sentence += ", called by " + c.For.Label()
 	}
 	return sentence
@@ -93,7 +94,8 @@ func (p Period) Current() string {
 
 // startOfDay also holds where the clocks change at midnight, so that a day has none, or two. time.Date may then give either side.
 func startOfDay(year int, month time.Month, day int, zone *time.Location) time.Time {
-	start, wanted := time.Date(year, month, day, 0, 0, 0, 0, zone), time.Date(year, month, day, 12, 0, 0, 0, zone).Day()
+	start := time.Date(year, month, day, 0, 0, 0, 0, zone)
+	wanted := time.Date(year, month, day, 12, 0, 0, 0, zone).Day()
 	if start.Day() != wanted {
 		_, start = start.ZoneBounds()
 	} else if earlier := start.Add(-time.Hour); earlier.Day() == wanted {

@@ -22,7 +22,10 @@ type Takes struct {
 
 // WithMoney gives these takes with what others say of money.
 func (t Takes) WithMoney(from Takes) Takes {
-	t.Amount, t.Currency, t.MinorUnits, t.Payee = from.Amount, from.Currency, from.MinorUnits, from.Payee
+	t.Amount = from.Amount
+	t.Currency = from.Currency
+	t.MinorUnits = from.MinorUnits
+	t.Payee = from.Payee
 	return t
 }
 

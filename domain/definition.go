@@ -105,9 +105,11 @@ func (d Definition) ForClients(older bool) exact.Value {
 		tool = tool.With("annotations", hints)
 	}
 	// A wish to have arguments repeated as HTTP headers is for the hop to the tool's own server.
-	input, output := schema.WithoutKeyword(d.InputSchema(), "x-mcp-header"), schema.ForValidators(schema.Repair(listed.At("outputSchema")))
+	input := schema.WithoutKeyword(d.InputSchema(), "x-mcp-header")
+	output := schema.ForValidators(schema.Repair(listed.At("outputSchema")))
 	if older {
-		input, output = schema.WithoutBooleans(input), schema.WithoutBooleans(output)
+		input = schema.WithoutBooleans(input)
+		output = schema.WithoutBooleans(output)
 	}
 	if output.Kind == exact.Object && (!older || output.At("type").Text == "object") {
 		tool = tool.With("outputSchema", output)

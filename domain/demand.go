@@ -38,7 +38,7 @@ func (r Routing) Routes() bool {
 }
 
 // Equal reports whether two say the same.
-func (r Routing) Equal(other Routing) bool {
+func (r Routing) equals(other Routing) bool {
 	return slices.Equal(r.Approvers, other.Approvers) &&
 		r.Signatures == other.Signatures &&
 		r.NotOwn == other.NotOwn &&
@@ -50,7 +50,7 @@ func (r Routing) Equal(other Routing) bool {
 
 // OnlyWantsTwo reports whether all that it says is that any two people sign.
 func (r Routing) OnlyWantsTwo() bool {
-	return r.Equal(Routing{Signatures: 2})
+	return r.equals(Routing{Signatures: 2})
 }
 
 // Named lists everyone whom it names.

@@ -27,7 +27,8 @@ func (u MinorUnits) Digits(currency Currency) (fewest, most int) {
 	if u == "" {
 		return 0, 0
 	}
-	fewest, most = currency.Digits(), currency.Digits()
+	fewest = currency.Digits()
+	most = currency.Digits()
 	for service, table := range departures {
 		switch digits, departs := table[currency]; {
 		case departs && u == service:

@@ -36,7 +36,8 @@ func (q Question) AnsweredWith(answers exact.Value, by Decision) Question {
 		q.AnsweredBy = nil
 	}
 	q.AnsweredBy = slices.DeleteFunc(slices.Clone(q.AnsweredBy), func(earlier Decision) bool { return earlier.By == by.By })
-	q.Answers, q.AnsweredBy = answers, append(q.AnsweredBy, by)
+	q.Answers = answers
+	q.AnsweredBy = append(q.AnsweredBy, by)
 	return q
 }
 
@@ -90,8 +91,11 @@ func AbilitiesIn(capabilities exact.Value) Abilities {
 func (a Abilities) Cover(asks exact.Value) bool {
 	can, _ := exact.Parse(a) // with none, it is null
 	return !slices.ContainsFunc(asks.Fields, func(ask exact.Field) bool {
-		modes, needed := can.At("elicitation"), exact.Value{}
-		switch method, mode := ask.Value.At("method").Text, ask.Value.At("params", "mode").Text; {
+		modes := can.At("elicitation")
+		needed := exact.Value{}
+		method := ask.Value.At("method").Text
+		mode := ask.Value.At("params", "mode").Text
+		switch {
 		case method == "sampling/createMessage":
 			needed = can.At("sampling")
 		case method == "roots/list":

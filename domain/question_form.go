@@ -87,7 +87,8 @@ func (p QuestionPart) FieldID(field AskedField) string { return p.Key + "." + fi
 func (q Question) Accept(values map[string][]string) (exact.Value, error) {
 	answers := exact.Value{Kind: exact.Object}
 	for _, part := range q.Parts() {
-		answer, content := exact.Value{}.With("action", exact.Text("accept")), exact.Value{Kind: exact.Object}
+		answer := exact.Value{}.With("action", exact.Text("accept"))
+		content := exact.Value{Kind: exact.Object}
 		for _, field := range part.Fields {
 			value, err := field.read(slices.DeleteFunc(slices.Clone(values[part.FieldID(field)]), func(text string) bool { return strings.TrimSpace(text) == "" }))
 			if err != nil {

@@ -213,13 +213,17 @@ func (r Request) AsOf(now time.Time) Request {
 	r.Outcome.At = r.DueAt()
 	switch {
 	case r.Paused():
-		r.Status, r.Outcome.Message = StatusFailed, "Its server asked a question, which was not answered in time. The call did not finish."
+		r.Status = StatusFailed
+		r.Outcome.Message = "Its server asked a question, which was not answered in time. The call did not finish."
 	case !r.Deadline.IsZero():
-		r.Status, r.Outcome.Message = StatusUnknown, "The call was started, and no answer was stored."
+		r.Status = StatusUnknown
+		r.Outcome.Message = "The call was started, and no answer was stored."
 	case r.Status == StatusSigned:
-		r.Status, r.Outcome.Message = StatusExpired, "The signature was not used in time. Nothing ran."
+		r.Status = StatusExpired
+		r.Outcome.Message = "The signature was not used in time. Nothing ran."
 	default:
-		r.Status, r.Outcome.Message = StatusExpired, "Nobody decided in time. Nothing ran."
+		r.Status = StatusExpired
+		r.Outcome.Message = "Nobody decided in time. Nothing ran."
 	}
 	return r
 }

@@ -54,7 +54,7 @@ func (r Rule) SaysTheSame(other Rule) bool {
 		r.ChangesOnly == other.ChangesOnly &&
 		r.UpTo == other.UpTo &&
 		r.Expires.Equal(other.Expires) &&
-		r.Routing.Equal(other.Routing)
+		r.Routing.equals(other.Routing)
 }
 
 // ForGood is the rule without its expiry.

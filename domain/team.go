@@ -46,7 +46,9 @@ func (r Role) AndAbove() Who { return Who("role:" + r) }
 // ParseWho reads group:NAME or person:EMAIL. A bare mail address can only be a person.
 func ParseWho(text string) (Who, error) {
 	kind, name, prefixed := strings.Cut(text, ":")
-	switch kind, name = strings.ToLower(strings.TrimSpace(kind)), strings.TrimSpace(name); {
+	kind = strings.ToLower(strings.TrimSpace(kind))
+	name = strings.TrimSpace(name)
+	switch {
 	case kind == "group" && name != "":
 		return GroupName(name).Who(), nil
 	case kind == "person":
@@ -145,7 +147,8 @@ func (d Date) Around(zone *time.Location) (from, before time.Time) {
 // Span gives the start of one day, and the end of another.
 func Span(first, last Date, zone *time.Location) (from, before time.Time, err error) {
 	from, _ = first.Around(zone)
-	if _, before = last.Around(zone); last < first {
+	_, before = last.Around(zone)
+	if last < first {
 		err = InField("to", Errorf(CodeInvalid, "The last day is before the first."))
 	}
 	return from, before, err

@@ -23,7 +23,8 @@ func ReadTrace(value func(name string) string) (trace Trace) {
 		return ""
 	}
 	if parent := value("traceparent"); traceParent.MatchString(parent) {
-		trace.Parent, trace.State = parent, list("tracestate", 512)
+		trace.Parent = parent
+		trace.State = list("tracestate", 512)
 	}
 	trace.Baggage = list("baggage", 8192)
 	return trace

@@ -26,7 +26,9 @@ func (a *admission) admit(key domain.KeyName, serve func() error) error {
 	own := stored.(*atomic.Int64)
 	defer own.Add(-1)
 	defer a.all.Add(-1)
-	switch ofKey, ofAll := own.Add(1), a.all.Add(1); {
+	ofKey := own.Add(1)
+	ofAll := a.all.Add(1)
+	switch {
 	case ofKey > maxInFlightPerKey:
 		return domain.RateLimited(time.Second, "This key has reached the limit of %d requests in flight.", maxInFlightPerKey)
 	case ofAll > maxInFlight:

@@ -26,7 +26,8 @@ func observe(metrics prometheus.Registerer) echo.MiddlewareFunc {
 	metrics.MustRegister(seconds)
 	return func(next echo.HandlerFunc) echo.HandlerFunc {
 		return func(c echo.Context) error {
-			started, id := time.Now(), c.Request().Header.Get(echo.HeaderXRequestID)
+			started := time.Now()
+			id := c.Request().Header.Get(echo.HeaderXRequestID)
 			if id == "" || !fitRequestID.MatchString(id) {
 				id = strconv.FormatUint(rand.Uint64(), 36)
 			}

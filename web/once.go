@@ -109,7 +109,8 @@ func (r *router) carryOut(s submission, cookie cookie, handle func() error) erro
 	// A double click hangs up on the first sending, which must finish all the same.
 	ctx := context.WithoutCancel(cookie.c.Request().Context())
 	cookie.c.SetRequest(cookie.c.Request().WithContext(ctx))
-	response, before := cookie.c.Response(), cookie.CSRF()
+	response := cookie.c.Response()
+	before := cookie.CSRF()
 	held := &heldResponse{header: response.Header()}
 	browser := response.Writer
 	response.Writer = held

@@ -60,12 +60,14 @@ func (k cookie) CSRF() string { return k.text("csrf") }
 func (k cookie) Keep(session account.SessionToken) error {
 	person, _, _ := k.accounts.Whose(k.c.Request().Context(), session) // with none, it is nobody
 	if before := k.text("person"); person.Email == "" || string(person.Email) != before {
-		if k.stored.Values["signed_out_csrf"] = ""; k.Session() == "" {
+		k.stored.Values["signed_out_csrf"] = ""
+		if k.Session() == "" {
 			k.stored.Values["signed_out_csrf"] = k.CSRF()
 		}
 		k.stored.Values["csrf"] = secret.NewToken()
 	}
-	k.stored.Values["session"], k.stored.Values["person"] = string(session), string(person.Email)
+	k.stored.Values["session"] = string(session)
+	k.stored.Values["person"] = string(person.Email)
 	return k.stored.Save(k.c.Request(), k.c.Response())
 }
 

@@ -96,7 +96,8 @@ func (cmd *cardsCommand) replay(r *rig, calls []recordedCall, answerTo func(held
 		}
 		var answer struct{ Request heldCall }
 		check(json.Unmarshal(got.body, &answer))
-		held, signer := answer.Request, len(causes)%signers
+		held := answer.Request
+		signer := len(causes) % signers
 		causes = append(causes, held.cause(call.Tool))
 		action, fields := answerTo(held)
 		if d.send(http.MethodPost, url+"/api/v1/requests/"+held.ID+"/"+action, decidingKey(signer), fmt.Sprintf(`{"digest":%q%s}`, held.Digest, fields)).status != http.StatusOK {

@@ -57,8 +57,12 @@ func (s *storm) find(format string, args ...any) {
 
 func (cmd *chaosCommand) Run(r *rig) error {
 	s := &storm{upstream: r.newUpstream(), addrs: [2]string{r.freeAddr(), r.freeAddr()}}
-	s.sent, s.acked, s.decided, s.answered = map[string]bool{}, map[string]bool{}, map[string]bool{}, map[string]bool{}
-	s.heldFor, s.slowest = map[string][2]int64{}, map[string]time.Duration{}
+	s.sent = map[string]bool{}
+	s.acked = map[string]bool{}
+	s.decided = map[string]bool{}
+	s.answered = map[string]bool{}
+	s.heldFor = map[string][2]int64{}
+	s.slowest = map[string]time.Duration{}
 	r.http.Timeout = time.Minute // so that a hang becomes a finding
 	defer s.upstream.close()
 	defer r.stopAll()
@@ -94,7 +98,8 @@ func (cmd *chaosCommand) Run(r *rig) error {
 // insist tries a replica at random until one gives an answer that is final, as a careful program would.
 func (s *storm) insist(dice *rand.Rand, try func(url string) answer) (got answer) {
 	for range 100 {
-		if got = try("http://" + s.addrs[dice.IntN(2)]); got.status != 0 && got.status != http.StatusServiceUnavailable {
+		got = try("http://" + s.addrs[dice.IntN(2)])
+		if got.status != 0 && got.status != http.StatusServiceUnavailable {
 			break
 		}
 		time.Sleep(100 * time.Millisecond)
@@ -107,15 +112,18 @@ func (s *storm) insist(dice *rand.Rand, try func(url string) answer) (got answer
 
 // work takes one call through its life, as its caller and its signer.
 func (s *storm) work(dice *rand.Rand, args string) {
-	person, tool := 1+dice.IntN(chaosPeople-1), "up.send"
+	person := 1 + dice.IntN(chaosPeople-1)
+	tool := "up.send"
 	signer := person
 	switch share := dice.IntN(100); {
 	case share < 15:
 		tool = "up.look"
 	case share < 22: // far more than the owner may sign
-		tool, signer = "up.pay", 0
+		tool = "up.pay"
+		signer = 0
 	case share < 34:
-		tool, args = "up.refund", s.refundArgs(dice, args)
+		tool = "up.refund"
+		args = s.refundArgs(dice, args)
 	}
 	s.note(s.sent, tool+" "+args)
 	call := func(url string) answer {

@@ -54,7 +54,8 @@ func (s *storm) signRefund(dice *rand.Rand, person int, c card) {
 // judgeRefunds goes by what the upstream ran, and takes only the signers' names from the log.
 func (s *storm) judgeRefunds(ran map[string]int) {
 	s.exec(`CREATE INDEX ON requests USING hash (args); CREATE INDEX ON log (call); ANALYZE requests (args, deadline, id), log (call, kind)`) // for the query below
-	paid, count := map[int64]int{}, 0
+	paid := map[int64]int{}
+	count := 0
 	for call, times := range ran {
 		args, isRefund := strings.CutPrefix(call, "up.refund ")
 		if !isRefund {
@@ -62,7 +63,9 @@ func (s *storm) judgeRefunds(ran map[string]int) {
 		}
 		var r refund
 		check(json.Unmarshal([]byte(args), &r))
-		if paid[r.Payee], count = paid[r.Payee]+times*r.Amount, count+1; paid[r.Payee] > capPerPayee || r.Amount > upTo {
+		paid[r.Payee] += times * r.Amount
+		count++
+		if paid[r.Payee] > capPerPayee || r.Amount > upTo {
 			s.find("a cap or a limit was passed: %s", call)
 		}
 		var person int64

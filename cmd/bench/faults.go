@@ -110,10 +110,12 @@ const pauseClaims = `
 func (s *storm) stall(i int) {
 	var pause *sql.Tx
 	s.eventually(func() (err error) {
-		if pause, err = s.sql.BeginTx(s.ctx, nil); err != nil {
+		pause, err = s.sql.BeginTx(s.ctx, nil)
+		if err != nil {
 			return err
 		}
-		if _, err = pause.ExecContext(s.ctx, `SELECT pg_advisory_xact_lock(1)`); err != nil {
+		_, err = pause.ExecContext(s.ctx, `SELECT pg_advisory_xact_lock(1)`)
+		if err != nil {
 			return errors.Join(err, pause.Rollback())
 		}
 		return nil
@@ -168,7 +170,8 @@ func (s *storm) probe(n int) {
 		s.eventually(func() (err error) { out, err = s.command(args...); return err })
 		return out
 	}
-	name, body := fmt.Sprintf("probe-%d", n), func(arg int) string { return fmt.Sprintf(`{"tool":"own.get_thing","args":{"n":%d}}`, arg) }
+	name := fmt.Sprintf("probe-%d", n)
+	body := func(arg int) string { return fmt.Sprintf(`{"tool":"own.get_thing","args":{"n":%d}}`, arg) }
 	key := run("key", "create", "--person", "0@example.com", "--name", name)
 	// The first answer that is a verdict counts.
 	expect := func(what string, arg, want int) {

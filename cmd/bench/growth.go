@@ -59,12 +59,15 @@ func (d *deployment) signer(url string) func() time.Duration {
 
 func signingWithRules(r *rig) {
 	up := r.startUpstream()
-	small, large := r.deploy(takingTurns, side, up.workspace()), r.deploy(takingTurns, side, up.workspace())
+	small := r.deploy(takingTurns, side, up.workspace())
+	large := r.deploy(takingTurns, side, up.workspace())
 	large.apply(hundredTools(func(int) string { return "write" }) + tenThousandRules())
-	signSmall, signLarge := small.signer(small.serve().url), large.signer(large.serve().url)
+	signSmall := small.signer(small.serve().url)
+	signLarge := large.signer(large.serve().url)
 	var few, many []time.Duration
 	for range 100 {
-		few, many = append(few, signSmall()), append(many, signLarge())
+		few = append(few, signSmall())
+		many = append(many, signLarge())
 	}
 	fmt.Printf("no rules: %s; 10,000: %s: %.2f×\n", spread(few), spread(many), ratio(many, few))
 }
@@ -73,7 +76,8 @@ func signingWithRules(r *rig) {
 func signingWithPages(r *rig) {
 	d := r.deploy(takingTurns, 1, r.startUpstream().workspace())
 	url := d.serve().url
-	sign, browser := d.signer(url), d.signedIn()
+	sign := d.signer(url)
+	browser := d.signedIn()
 	var none []time.Duration
 	for _, pages := range []int{0, 100, 1000} {
 		ctx, closePages := context.WithCancel(r.ctx)
@@ -102,7 +106,8 @@ func signingWithPages(r *rig) {
 			took = append(took, sign())
 		}
 		closePages()
-		if open.Wait(); pages == 0 {
+		open.Wait()
+		if pages == 0 {
 			none = took
 		}
 		fmt.Printf("%4d pages: %s: %.2f×\n", pages, spread(took), ratio(took, none))

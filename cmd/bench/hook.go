@@ -28,7 +28,8 @@ func (cmd *hookCommand) Run(r *rig) error {
 	for range max(cmd.Runs, 1) {
 		for i, words := range commands {
 			command := exec.CommandContext(r.ctx, words[0], words[1:]...)
-			command.Env, command.Stdin = append(os.Environ(), "COUNTERSIGN_URL="+url, "COUNTERSIGN_KEY="+key), strings.NewReader(event)
+			command.Env = append(os.Environ(), "COUNTERSIGN_URL="+url, "COUNTERSIGN_KEY="+key)
+			command.Stdin = strings.NewReader(event)
 			var out []byte
 			times[i] = append(times[i], timed(func() { out = must(command.Output()) }))
 			if !strings.Contains(string(out), `:"allow"`) {

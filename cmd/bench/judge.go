@@ -20,7 +20,8 @@ func (s *storm) judge() error {
 		return nil
 	})
 	s.upstream.mu.Lock()
-	ran, arrivals := maps.Clone(s.upstream.ran), maps.Clone(s.upstream.arrivals)
+	ran := maps.Clone(s.upstream.ran)
+	arrivals := maps.Clone(s.upstream.arrivals)
 	s.upstream.mu.Unlock()
 	for call, times := range ran {
 		if times > 1 {
@@ -48,7 +49,8 @@ func (s *storm) judge() error {
 		EXCEPT SELECT tool || ' ' || args FROM log WHERE event = 'allow' AND tool = 'up.look'`, calls)
 	var ids, times pq.StringArray
 	for id, arrival := range arrivals {
-		ids, times = append(ids, id), append(times, arrival.at.Format(time.RFC3339Nano))
+		ids = append(ids, id)
+		times = append(times, arrival.at.Format(time.RFC3339Nano))
 		if paths, held := s.heldFor[id]; held && (arrival.path < paths[0] || arrival.path > paths[1]) {
 			s.find("request %s was held for path %d, and ran at %d", id, paths[0], arrival.path)
 		}

@@ -22,10 +22,12 @@ func signing(r *rig) {
 	const signatures = 200
 	up := r.startUpstream()
 	d := r.deploy(10, 1, up.workspace())
-	callers, signers := d.serve().url, d.serve().url
+	callers := d.serve().url
+	signers := d.serve().url
 	var took []time.Duration
 	for n := range signatures {
-		person, args := n%10, fmt.Sprintf(`{"n":%d}`, n)
+		person := n % 10
+		args := fmt.Sprintf(`{"n":%d}`, n)
 		c := d.call(callers, person, "up.send", args, 0).want(http.StatusAccepted).card()
 		var signed, answered time.Time
 		together(2, func(i int) {

@@ -36,7 +36,8 @@ func (s *storm) connectThroughProxies() (closeAll func()) {
 
 func (s *storm) keepUp() {
 	ctx, stop := context.WithCancel(s.ctx)
-	cluster, stopped := s.cluster, make(chan struct{})
+	cluster := s.cluster
+	stopped := make(chan struct{})
 	go func() { cluster.KeepUp(ctx); close(stopped) }()
 	s.stopKeepingUp = func() { stop(); <-stopped }
 }
@@ -149,7 +150,8 @@ func (s *storm) failOver() {
 	prompt := must(sql.Open("postgres", standby.URL("postgres")))
 	must(prompt.ExecContext(s.ctx, `SELECT pg_promote()`))
 	check(errors.Join(prompt.Close(), s.cluster.Stop(), os.RemoveAll(filepath.Join(s.clusterDir, "postgres"))))
-	s.cluster, s.clusterDir = standby, dir
+	s.cluster = standby
+	s.clusterDir = dir
 	for _, proxy := range s.proxies {
 		proxy.PointAt(standby.URL("postgres"))
 	}

@@ -19,11 +19,16 @@ func policySpeed(*rig) {
 	}{{"ten to a tool", func(rules int) int { return rules / 10 }}, {"all on one tool", func(int) int { return 1 }}} {
 		var judges [2]func()
 		for size, rules := range []int{100, 100_000} {
-			w, tools := domain.NewWorkspace(), layout.tools(rules)
-			w.People["a"], w.Agents["a"], w.Modules["own"] = domain.Person{Role: domain.RoleOwner, Active: true}, domain.NewAgent("a"), domain.NewModule("own")
+			w := domain.NewWorkspace()
+			tools := layout.tools(rules)
+			w.People["a"] = domain.Person{Role: domain.RoleOwner, Active: true}
+			w.Agents["a"] = domain.NewAgent("a")
+			w.Modules["own"] = domain.NewModule("own")
 			calls := make([]policy.Call, 100)
 			for i := range rules {
-				id, tool, value := domain.RuleID(strconv.Itoa(i)), domain.ToolName(fmt.Sprintf("own.t%d", i%tools)), exact.Text(fmt.Sprintf("%06d", i))
+				id := domain.RuleID(strconv.Itoa(i))
+				tool := domain.ToolName(fmt.Sprintf("own.t%d", i%tools))
+				value := exact.Text(fmt.Sprintf("%06d", i))
 				w.Tools[tool] = domain.Tool{Name: tool, Class: domain.ClassWrite, Confirmed: true, Enabled: true}
 				w.Rules[id] = domain.Rule{ID: id, Effect: domain.Allow, For: domain.Subject{Kind: domain.ForAgent, Name: "a"}, Tool: tool, When: []domain.Condition{{Arg: "id", Op: domain.OpEq, Value: value}}}
 				calls[i%len(calls)] = policy.Call{Caller: domain.Caller{Person: "a", Agent: "a"}, Tool: tool, Args: exact.Value{}.With("id", value)}

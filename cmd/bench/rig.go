@@ -39,7 +39,8 @@ func withRig(ctx context.Context, program string, run func(*rig) error) (err err
 	defer stop()
 	r := &rig{ctx: ctx, program: program, dir: must(os.MkdirTemp("", "countersign-bench-"))}
 	defer func() { err = errors.Join(err, os.RemoveAll(r.dir)) }()
-	r.cluster, r.clusterDir = must(embedded.Start(ctx, r.dir)), r.dir
+	r.cluster = must(embedded.Start(ctx, r.dir))
+	r.clusterDir = r.dir
 	defer func() { err = errors.Join(err, r.cluster.Stop()) }()
 	r.http = &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 1000}, Jar: must(cookiejar.New(nil))}
 	defer r.stopAll()
@@ -63,7 +64,9 @@ func (r *rig) freeAddr() string {
 func (r *rig) start(addr, healthPath, program string, args ...string) (*process, error) {
 	p := &process{exec.CommandContext(r.ctx, program, args...), "http://" + addr, make(chan struct{})}
 	output := must(os.CreateTemp(r.dir, "output"))
-	p.Stdout, p.Stderr, p.Env = output, output, append(os.Environ(), "XDG_CONFIG_HOME="+r.dir, "XDG_STATE_HOME="+r.dir, "TOOLHIVE_SKIP_UPDATE_CHECK=true", "TOOLHIVE_USAGE_METRICS_ENABLED=false")
+	p.Stdout = output
+	p.Stderr = output
+	p.Env = append(os.Environ(), "XDG_CONFIG_HOME="+r.dir, "XDG_STATE_HOME="+r.dir, "TOOLHIVE_SKIP_UPDATE_CHECK=true", "TOOLHIVE_USAGE_METRICS_ENABLED=false")
 	check(errors.Join(p.Start(), output.Close()))
 	go func() { _ = p.Wait(); close(p.gone) }()
 	r.mu.Lock()

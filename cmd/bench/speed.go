@@ -52,7 +52,8 @@ type contender struct {
 
 // race prints each contender's calls a second, and how the first compares.
 func (cmd *speedCommand) race(callers int, contenders ...contender) {
-	calls, rates := make([][]func(), len(contenders)), make([][]float64, len(contenders))
+	calls := make([][]func(), len(contenders))
+	rates := make([][]float64, len(contenders))
 	for c := range contenders {
 		for i := range callers {
 			calls[c] = append(calls[c], contenders[c].caller(i))
@@ -103,7 +104,8 @@ func (r *rig) connection(url string) (post func(path, key, body, mustSay string)
 		response, err := http.ReadResponse(reader, nil)
 		check(err)
 		got := must(io.ReadAll(response.Body))
-		if check(response.Body.Close()); !bytes.Contains(got, []byte(mustSay)) {
+		check(response.Body.Close())
+		if !bytes.Contains(got, []byte(mustSay)) {
 			check(fmt.Errorf("the answer is %s", got))
 		}
 		return answer{response.StatusCode, got}
@@ -114,13 +116,15 @@ const callsPath = "/api/v1/calls"
 
 // poster posts one body after another.
 func (r *rig) poster(url, path, key, mustSay string, body func(n int) string) func() {
-	post, n := r.connection(url), 0
+	post := r.connection(url)
+	n := 0
 	return func() { n++; post(path, key, body(n), mustSay) }
 }
 
 func alternate(times int, a, b func()) (tookA, tookB []time.Duration) {
 	for range times {
-		tookA, tookB = append(tookA, timed(a)), append(tookB, timed(b))
+		tookA = append(tookA, timed(a))
+		tookB = append(tookB, timed(b))
 	}
 	return tookA, tookB
 }

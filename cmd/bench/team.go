@@ -33,9 +33,11 @@ func team(r *rig) {
 			}
 		}
 	}
-	small, large := companyOf(10), companyOf(1000)
+	small := companyOf(10)
+	large := companyOf(1000)
 	few, many := alternate(calls, hold(small), hold(large))
 	fmt.Printf("until the notice: 10 editors %s; 1,000 editors %s: %.2f×\n", spread(few), spread(many), ratio(many, few))
-	less, more := (stored(small.deployment)-small.before)/calls, (stored(large.deployment)-large.before)/calls
+	less := (stored(small.deployment) - small.before) / calls
+	more := (stored(large.deployment) - large.before) / calls
 	fmt.Printf("stored for each call: 10 editors %d bytes; 1,000 editors %d bytes: %.2f×\n", less, more, float64(more)/float64(less))
 }

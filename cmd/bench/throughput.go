@@ -34,7 +34,8 @@ func (d *deployment) opa() []contender {
 		return nil
 	}
 	tools := repeat(side, ",", func(i int) string { return fmt.Sprintf(`"own.t%d":{"store":7}`, i) })
-	data, policy := d.file(`{"rules":{`+repeat(side, ",", func(i int) string { return fmt.Sprintf(`"agent-%d":{%s}`, i, tools) })+"}}"), filepath.Join(d.dir, "gate.rego")
+	data := d.file(`{"rules":{` + repeat(side, ",", func(i int) string { return fmt.Sprintf(`"agent-%d":{%s}`, i, tools) }) + "}}")
+	policy := filepath.Join(d.dir, "gate.rego")
 	check(os.WriteFile(policy, []byte("package gate\ndefault allow := false\nallow if data.rules[input.agent][input.tool].store == input.args.store\n"), 0o600))
 	addr := d.freeAddr()
 	opa := must(d.start(addr, "/health", "opa", "run", "--server", "--addr", addr, "--skip-version-check", "--log-level", "error", policy, data))
@@ -59,7 +60,8 @@ func (cmd *speedCommand) verdicts(r *rig) {
 	fmt.Printf("%d verdicts were answered, and %d are in the log\n", answered.Load(), d.count(`SELECT count(*) FROM log WHERE kind = 'verdict'`))
 
 	dryRun := d.file("rules: [{effect: deny, tool: own.t1}]")
-	with, without := timed(func() { must(d.command("apply", "--dry-run", dryRun)) }), timed(func() { must(d.command("apply", "--dry-run", d.file("rules: []"))) })
+	with := timed(func() { must(d.command("apply", "--dry-run", dryRun)) })
+	without := timed(func() { must(d.command("apply", "--dry-run", d.file("rules: []"))) })
 	fmt.Printf("their replay adds %v to apply --dry-run\n", (with - without).Round(time.Millisecond))
 }
 

@@ -21,13 +21,17 @@ func (cmd *speedCommand) mix(r *rig) {
 	})
 	holding := func(oneIn int) func(i int) func() {
 		return func(i int) func() {
-			post, n := r.connection(url), i
+			post := r.connection(url)
+			n := i
 			return func() {
 				n++
 				run := n / 3 % runs
-				key, tool, verdict := callingKey(i+n/24%(keys/manyCallers)*manyCallers), fmt.Sprintf("t%d", n*2%side+run%2), `"allow"`
+				key := callingKey(i + n/24%(keys/manyCallers)*manyCallers)
+				tool := fmt.Sprintf("t%d", n*2%side+run%2)
+				verdict := `"allow"`
 				if oneIn > 0 && n%oneIn == 0 {
-					tool, verdict = "send", `"ask"`
+					tool = "send"
+					verdict = `"ask"`
 				}
 				post(callsPath, key, fmt.Sprintf(`{"tool":"own.%s","run":"run-%d","args":{"store":7,"n":%d}}`, tool, run, r.names.Add(1)), verdict)
 			}

@@ -62,7 +62,8 @@ func upstreamAt(addr string) *upstream {
 // newUpstream serves from this process, which can then read its counts and change its mood.
 func (r *rig) newUpstream() *upstream {
 	u := upstreamAt(r.freeAddr())
-	u.ran, u.arrivals = map[string]int{}, map[string]arrival{}
+	u.ran = map[string]int{}
+	u.arrivals = map[string]arrival{}
 	check(u.listen(r.ctx))
 	return u
 }

@@ -24,7 +24,8 @@ type commands struct {
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	console, args := hook.Console{In: os.Stdin, Out: os.Stdout, Remarks: os.Stderr}, os.Args[1:]
+	console := hook.Console{In: os.Stdin, Out: os.Stdout, Remarks: os.Stderr}
+	args := os.Args[1:]
 	if len(args) == 0 {
 		args = []string{"--help"}
 	}

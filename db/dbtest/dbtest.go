@@ -40,7 +40,8 @@ func withCluster(ctx context.Context, run func() int) (code int, err error) {
 		return 0, err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
-	if cluster, err = embedded.Start(ctx, dir); err != nil {
+	cluster, err = embedded.Start(ctx, dir)
+	if err != nil {
 		return 0, err
 	}
 	defer func() { err = errors.Join(err, cluster.Stop()) }()
@@ -53,7 +54,8 @@ func withCluster(ctx context.Context, run func() int) (code int, err error) {
 	if err := template.Close(); err != nil {
 		return 0, err
 	}
-	if admin, err = sql.Open("postgres", cluster.URL("postgres")); err != nil {
+	admin, err = sql.Open("postgres", cluster.URL("postgres"))
+	if err != nil {
 		return 0, err
 	}
 	admin.SetMaxOpenConns(1)

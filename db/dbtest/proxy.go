@@ -80,7 +80,8 @@ func (p *Proxy) forward(both *pipe, from, to net.Conn) {
 	var err error
 	for buffer := make([]byte, 32<<10); err == nil; {
 		var n int
-		if n, err = from.Read(buffer); both.silent.Load() {
+		n, err = from.Read(buffer)
+		if both.silent.Load() {
 			return
 		}
 		if bytes.Contains(buffer[:min(n, 32)], []byte(`LISTEN "countersign"`)) {
@@ -113,7 +114,8 @@ func (p *Proxy) watchForCommit(both *pipe, sent []byte) {
 }
 
 func (p *Proxy) drop(both *pipe) {
-	_, _ = both.client.Close(), both.server.Close() // either may be closed already
+	_ = both.client.Close()
+	_ = both.server.Close() // either may be closed already
 	delete(p.pipes, both)
 }
 

@@ -48,7 +48,8 @@ func Start(ctx context.Context, dir string) (*Cluster, error) {
 		return nil, fmt.Errorf("cannot use the data folder: %w", err)
 	}
 	err = c.inTurn(ctx, func(ctx context.Context) (err error) {
-		if c.share, err = c.lock(ctx, "users.lock", syscall.LOCK_SH); err != nil {
+		c.share, err = c.lock(ctx, "users.lock", syscall.LOCK_SH)
+		if err != nil {
 			return err
 		}
 		return c.bringUp(ctx)
@@ -111,7 +112,8 @@ func (c *Cluster) bringUp(ctx context.Context) error {
 			if launched {
 				err = fmt.Errorf("PostgreSQL stopped as it started. Its log ends:\n%s", c.endOfLog())
 			} else {
-				launched, err = true, c.launch(ctx, running)
+				launched = true
+				err = c.launch(ctx, running)
 			}
 			err = errors.Join(err, running.Close())
 		}

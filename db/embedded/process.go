@@ -52,7 +52,9 @@ func (c *Cluster) launch(ctx context.Context, running *os.File) error {
 	}
 	command := func(program string, args ...string) *exec.Cmd {
 		cmd := exec.CommandContext(context.WithoutCancel(ctx), filepath.Join(programs, program), args...)
-		cmd.Dir, cmd.Env, cmd.ExtraFiles = "/", []string{"LC_ALL=C", "PATH=/usr/bin:/bin"}, []*os.File{c.home, running}
+		cmd.Dir = "/"
+		cmd.Env = []string{"LC_ALL=C", "PATH=/usr/bin:/bin"}
+		cmd.ExtraFiles = []*os.File{c.home, running}
 		// In a session of its own it outlives a Ctrl-C for as long as calls need to finish.
 		cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Credential: account}
 		return cmd
@@ -92,8 +94,10 @@ func (c *Cluster) serve(postgres *exec.Cmd) error {
 	if err != nil {
 		return err
 	}
-	postgres.Stdout, postgres.Stderr = log, log
-	if err = postgres.Start(); err == nil {
+	postgres.Stdout = log
+	postgres.Stderr = log
+	err = postgres.Start()
+	if err == nil {
 		go func() { _ = postgres.Wait() }() // its log says why it ended
 	}
 	return errors.Join(err, log.Close())
@@ -113,7 +117,8 @@ func (c *Cluster) account() (*syscall.Credential, error) {
 	}
 	account, err := user.Lookup("postgres")
 	if err != nil {
-		if account, err = user.Lookup("nobody"); err != nil {
+		account, err = user.Lookup("nobody")
+		if err != nil {
 			return nil, errors.New("PostgreSQL refuses to run as root, and there is no account named postgres or nobody: run Countersign as another user")
 		}
 	}

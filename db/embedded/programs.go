@@ -48,13 +48,15 @@ func findPrograms(ctx context.Context, major string) (string, error) {
 
 // Client finds the oldest installed copy of a program such as pg_dump that will do for a server of this major version.
 func Client(ctx context.Context, program string, major int) (path string, err error) {
-	folders, oldest := likelyFolders(ctx), math.MaxInt
+	folders := likelyFolders(ctx)
+	oldest := math.MaxInt
 	if onPath, err := exec.LookPath(program); err == nil {
 		folders = append(folders, filepath.Dir(onPath))
 	}
 	for _, dir := range folders {
 		if found := majorOf(ctx, dir, program); found >= major && found < oldest {
-			path, oldest = filepath.Join(dir, program), found
+			path = filepath.Join(dir, program)
+			oldest = found
 		}
 	}
 	if path == "" {

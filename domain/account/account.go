@@ -121,7 +121,10 @@ func (s *Service) startSession(ctx context.Context, actor domain.Actor) (Session
 // startSessionLike keeps how a session came about, and its end if it has one.
 func (s *Service) startSessionLike(ctx context.Context, actor domain.Actor, session Session) (SessionToken, error) {
 	token := secret.NewToken()
-	session.Hash, session.Person, session.StartedAt, session.ByPasskey = secret.Hash(token), actor.Person, s.now(), actor.Passkey
+	session.Hash = secret.Hash(token)
+	session.Person = actor.Person
+	session.StartedAt = s.now()
+	session.ByPasskey = actor.Passkey
 	session.ExpiresAt = cmp.Or(session.ExpiresAt, s.now().Add(SessionLifetime))
 	entry := s.entry(actor, "signed_in")
 	if actor.Passkey {
@@ -140,7 +143,8 @@ func (s *Service) Whose(ctx context.Context, token SessionToken) (person domain.
 	if token == "" {
 		return person, session, errSignedOut
 	}
-	if session, err = s.store.Session(ctx, secret.Hash(string(token))); err != nil {
+	session, err = s.store.Session(ctx, secret.Hash(string(token)))
+	if err != nil {
 		return person, session, err
 	}
 	person, err = s.person(ctx, session.Person)

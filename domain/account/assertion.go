@@ -25,7 +25,8 @@ func (p *Passkeys) check(ctx context.Context, response string) (assertion, error
 		return assertion{}, errPasskey
 	}
 	passkey, err := p.store.Passkey(ctx, base64.RawURLEncoding.EncodeToString(parsed.RawID))
-	h, answered := holder{passkey.Person, make([]webauthn.Credential, 1)}, parsed.Response.CollectedClientData.Challenge
+	h := holder{passkey.Person, make([]webauthn.Credential, 1)}
+	answered := parsed.Response.CollectedClientData.Challenge
 	if err != nil || json.Unmarshal(passkey.Credential, &h.credentials[0]) != nil {
 		return assertion{}, cmp.Or[error](err, errPasskey)
 	}
@@ -36,20 +37,16 @@ func (p *Passkeys) check(ctx context.Context, response string) (assertion, error
 	if passkey.Unconfirmed {
 		return assertion{}, errUnconfirmed
 	}
-	if passkey.Credential, err = json.Marshal(credential); err != nil {
+	passkey.Credential, err = json.Marshal(credential)
+	if err != nil {
 		return assertion{}, err
 	}
 	raw := parsed.Raw.AssertionResponse
 	return assertion{passkey.Person, answered, Proof{credential.PublicKey, raw.AuthenticatorData, raw.ClientDataJSON, raw.Signature}}, p.store.UpdatePasskey(ctx, passkey)
 }
 
-// SignIn starts a session for whoever's passkey has answered a challenge.
-func (p *Passkeys) SignIn(ctx context.Context, response, address string) (SessionToken, error) {
-	return p.SignInAgain(ctx, "", response, address)
-}
-
-// SignInAgain is SignIn in a browser that may have a session. Where single sign-on is required, a passkey only confirms a session that came of that.
-func (p *Passkeys) SignInAgain(ctx context.Context, current SessionToken, response, address string) (SessionToken, error) {
+// SignIn starts a session by a passkey, in a browser that may have one. Where single sign-on is required, a passkey only confirms a session that came of that.
+func (p *Passkeys) SignIn(ctx context.Context, current SessionToken, response, address string) (SessionToken, error) {
 	a, err := p.check(ctx, response)
 	if err != nil {
 		return "", err

@@ -63,7 +63,8 @@ func whoEnters(w *domain.Workspace, c Claims, known []Identity) (domain.Person, 
 		return domain.Person{}, refusal("Another account at your provider has signed in as %s before, so this one cannot. "+
 			"If your account was made anew, ask an admin to forget the old one, under People.", email)
 	}
-	sso, follows := w.Settings.SSO, func(g domain.Group) bool { return g.FromSSO != "" }
+	sso := w.Settings.SSO
+	follows := func(g domain.Group) bool { return g.FromSSO != "" }
 	switch person, invited := w.People[email]; {
 	case len(w.Owners()) == 0:
 		return domain.Person{}, refusal("This deployment has no owner yet. Nobody enters until someone has used the set-up link that the server prints.")

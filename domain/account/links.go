@@ -120,7 +120,8 @@ func (s *Service) NewSetUpLink(ctx context.Context) (LinkToken, error) {
 
 func (s *Service) addLink(ctx context.Context, actor domain.Actor, link Link) (LinkToken, error) {
 	token := secret.NewToken()
-	link.Hash, link.ExpiresAt = secret.Hash(token), s.now().Add(linkLifetime)
+	link.Hash = secret.Hash(token)
+	link.ExpiresAt = s.now().Add(linkLifetime)
 	entry := s.entry(actor, string(link.Purpose)+"_link_made")
 	entry.Message = string(link.Person)
 	if err := s.store.AddLink(ctx, link, entry); err != nil {
@@ -142,7 +143,8 @@ func (s *Service) owners(ctx context.Context) (owners []domain.Email, setUp bool
 	withIdentity, err := s.store.WithIdentity(ctx, issuerOf(snapshot.Settings.SSO))
 	withWayIn = append(withWayIn, withIdentity...)
 	for _, owner := range snapshot.Owners() {
-		owners, setUp = append(owners, owner.Email), setUp || slices.Contains(withWayIn, owner.Email)
+		owners = append(owners, owner.Email)
+		setUp = setUp || slices.Contains(withWayIn, owner.Email)
 	}
 	slices.Sort(owners)
 	return owners, setUp, err
@@ -160,7 +162,8 @@ func (s *Service) Link(ctx context.Context, token LinkToken) (Link, error) {
 		if err != nil {
 			return Link{}, err
 		}
-		if usable = usable && !setUp; len(owners) > 0 {
+		usable = usable && !setUp
+		if len(owners) > 0 {
 			link.Person = owners[0]
 		}
 	} else if snapshot, err := s.workspace.Fresh(ctx); err != nil {
@@ -200,9 +203,11 @@ func (s *Service) UseLink(ctx context.Context, token LinkToken, form Welcome) (S
 	if err != nil {
 		return "", err
 	}
-	actor, name := inBrowser(link.Person, form.Address), strings.TrimSpace(form.Name)
+	actor := inBrowser(link.Person, form.Address)
+	name := strings.TrimSpace(form.Name)
 	if link.Purpose == ForSetUp {
-		if actor.Person, err = s.checkOwner(ctx, form.Email, name); err != nil {
+		actor.Person, err = s.checkOwner(ctx, form.Email, name)
+		if err != nil {
 			return "", err
 		}
 	}

@@ -156,7 +156,8 @@ func (p *Passkeys) Add(ctx context.Context, actor domain.Actor, session Session,
 	if err != nil {
 		return domain.Errorf(domain.CodeInvalid, "The browser sent no passkey. Passkeys need JavaScript.")
 	}
-	h, answered := holder{email: actor.Person}, parsed.Response.CollectedClientData.Challenge
+	h := holder{email: actor.Person}
+	answered := parsed.Response.CollectedClientData.Challenge
 	credential, err := p.party.CreateCredential(h, p.ceremony(h, answered), parsed)
 	if err != nil {
 		return errPasskey

@@ -69,7 +69,9 @@ func (s *SSO) Begin(ctx context.Context, trip Trip) (page, state, kept string, e
 	if err != nil || !snapshot.Settings.SSO.On() {
 		return "", "", "", cmp.Or[error](err, errNoSSO)
 	}
-	trip.State, trip.Nonce, trip.Verifier = secret.NewToken(), secret.NewToken(), secret.NewToken()+secret.NewToken()
+	trip.State = secret.NewToken()
+	trip.Nonce = secret.NewToken()
+	trip.Verifier = secret.NewToken() + secret.NewToken()
 	trip.Until = s.now().Add(TripLifetime)
 	page, err = s.Provider.SignInPage(ctx, snapshot.Settings.SSO, trip)
 	return page, trip.State, secret.Wrap(s.secrets, trip), err
@@ -129,7 +131,8 @@ func (s *SSO) welcome(ctx context.Context, a Arrival, address string) (person do
 			return person, err
 		}
 	}
-	if person, err = s.admit(ctx, a); err != nil {
+	person, err = s.admit(ctx, a)
+	if err != nil {
 		return person, err
 	}
 	if err := s.workspace.Welcome(ctx, address, person, a.Claims.Groups); err != nil {

@@ -116,7 +116,11 @@ func (s *Service) Records(ctx context.Context, actor domain.Actor, filter Filter
 	records, err := s.store.Records(ctx, filter)
 	for i, r := range records {
 		if r.Tool != "" && !snapshot.Acting(actor).Uses(r.Tool.Module()) {
-			records[i].Args, records[i].ArgsHash, records[i].Message, records[i].Run, records[i].Folders = nil, "", "", "", domain.Folders{}
+			records[i].Args = nil
+			records[i].ArgsHash = ""
+			records[i].Message = ""
+			records[i].Run = ""
+			records[i].Folders = domain.Folders{}
 		}
 	}
 	return records, err

@@ -102,7 +102,8 @@ func (s *Service) ExportEvidence(ctx context.Context, actor domain.Actor, from, 
 }
 
 func writeLine(out io.Writer, value any) (line []byte, err error) {
-	if line, err = json.Marshal(value); err == nil {
+	line, err = json.Marshal(value)
+	if err == nil {
 		_, err = out.Write(append(line, '\n'))
 	}
 	return line, err
@@ -113,7 +114,8 @@ func (s *Service) eachSigned(ctx context.Context, period manifest, do func(domai
 	for {
 		page, err := s.store.Requests(ctx, filter)
 		for _, r := range page {
-			if filter.After = r.Seq; err == nil && r.Decision.By != "" && r.Status != domain.StatusRefused {
+			filter.After = r.Seq
+			if err == nil && r.Decision.By != "" && r.Status != domain.StatusRefused {
 				err = do(r.AsOf(period.MadeAt))
 			}
 		}
@@ -128,7 +130,8 @@ func (s Signer) evidenceOf(r domain.Request) (line signedRequest, err error) {
 		Request: r.ID, Tool: r.Tool, Status: r.Status, Amount: r.Payment.Amount, Currency: r.Payment.Currency, Payee: r.Payment.Payee,
 		Reasons: r.Grounds, Rules: r.Demands, HeldUnder: r.WorkspaceVersion, SignedUnder: r.SignedUnder, Digest: r.Digest,
 	}
-	if line.Signatures, err = signaturesOf(r); err != nil || r.Erased {
+	line.Signatures, err = signaturesOf(r)
+	if err != nil || r.Erased {
 		return line, err
 	}
 	receipt, err := s.Receipt(gate.Card{Request: r})

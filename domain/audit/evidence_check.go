@@ -42,7 +42,8 @@ func VerifyEvidence(export io.Reader) (found Evidence, err error) {
 		if list != nil {
 			lines = append(lines, checkLine(list))
 		}
-		list, signature = signature, slices.Clone(scanner.Bytes())
+		list = signature
+		signature = slices.Clone(scanner.Bytes())
 	}
 	if err := scanner.Err(); err != nil {
 		return found, err
@@ -115,7 +116,8 @@ func checkLine(text []byte) readLine {
 	line := readLine{hash: secret.Hash(string(text))}
 	var request signedRequest
 	var checkpoint Checkpoint
-	switch line.fault = errors.Join(json.Unmarshal(text, &request), json.Unmarshal(text, &checkpoint)); {
+	line.fault = errors.Join(json.Unmarshal(text, &request), json.Unmarshal(text, &checkpoint))
+	switch {
 	case line.fault != nil:
 	case request.Receipt != nil:
 		_, line.fault = request.Receipt.Verify()

@@ -63,14 +63,16 @@ func (s Signer) Receipt(card gate.Card) (Receipt, error) {
 		Version: 1, Request: card.ID, Person: card.Person, Agent: card.Agent, KeyName: card.Key, Run: card.Run,
 		Tool: card.Tool, Args: string(card.Args), Digest: card.Digest, AskedAt: card.CreatedAt, Status: card.Status,
 	}
-	if facts.Folders = card.Folders; card.Folders != (domain.Folders{}) {
+	facts.Folders = card.Folders
+	if card.Folders != (domain.Folders{}) {
 		facts.Version = 2
 	}
 	if slices.ContainsFunc(card.Signatures(), func(d domain.Decision) bool { return d.For != "" }) {
 		facts.Version = 3
 	}
 	var err error
-	if facts.Signatures, err = signaturesOf(card.Request); err != nil {
+	facts.Signatures, err = signaturesOf(card.Request)
+	if err != nil {
 		return Receipt{}, err
 	}
 	return Receipt{facts, s.sign(facts.statement())}, nil

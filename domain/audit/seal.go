@@ -71,7 +71,8 @@ func (s *Service) checkpointAfter(last Checkpoint, records []Record) Checkpoint 
 	next.Leaves = make([]byte, 0, len(records)*leafSize)
 	for _, record := range records {
 		hash := record.hash()
-		next.Leaves, next.Through = append(binary.BigEndian.AppendUint64(next.Leaves, uint64(record.Seq)), hash[:]...), record.Seq
+		next.Leaves = append(binary.BigEndian.AppendUint64(next.Leaves, uint64(record.Seq)), hash[:]...)
+		next.Through = record.Seq
 	}
 	next.Entries = secret.Hash(string(next.Leaves))
 	next.Signed = s.sign(next.statement())

@@ -29,7 +29,8 @@ type verifier struct {
 func (s *Service) Verify(ctx context.Context, kept []Checkpoint) (Report, error) {
 	v := verifier{trusted: []string{s.PublicKey()}, kept: kept}
 	for _, checkpoint := range kept {
-		if v.trusted = append(v.trusted, checkpoint.Key); !checkpoint.covers(checkpoint.statement()) {
+		v.trusted = append(v.trusted, checkpoint.Key)
+		if !checkpoint.covers(checkpoint.statement()) {
 			return Report{}, fmt.Errorf("the kept checkpoint %d has been changed: its signature is not valid", checkpoint.Number)
 		}
 	}
@@ -38,10 +39,12 @@ func (s *Service) Verify(ctx context.Context, kept []Checkpoint) (Report, error)
 }
 
 func (v *verifier) walk(ctx context.Context) (err error) {
-	if v.last, err = v.Start(ctx); err != nil {
+	v.last, err = v.Start(ctx)
+	if err != nil {
 		return err
 	}
-	if v.RemovedThrough = v.last.Through; v.last != (Start{}) && (!v.last.covers(v.last.statement()) || !slices.Contains(v.trusted, v.last.Key)) {
+	v.RemovedThrough = v.last.Through
+	if v.last != (Start{}) && (!v.last.covers(v.last.statement()) || !slices.Contains(v.trusted, v.last.Key)) {
 		return fmt.Errorf("the entries up to %d were removed, and not by retention with this secret key", v.last.Through)
 	}
 	for {
@@ -86,7 +89,8 @@ func (v *verifier) checkEntries(ctx context.Context, c Checkpoint) error {
 		return err
 	}
 	for leaf := range slices.Chunk(c.Leaves, leafSize) {
-		seq, sealed := int64(binary.BigEndian.Uint64(leaf)), func(r Record) bool { hash := r.hash(); return bytes.Equal(hash[:], leaf[8:]) }
+		seq := int64(binary.BigEndian.Uint64(leaf))
+		sealed := func(r Record) bool { hash := r.hash(); return bytes.Equal(hash[:], leaf[8:]) }
 		switch {
 		case len(records) > 0 && records[0].Seq < seq:
 			return fmt.Errorf("entry %d was put in later", records[0].Seq)
@@ -98,7 +102,8 @@ func (v *verifier) checkEntries(ctx context.Context, c Checkpoint) error {
 		default:
 			return fmt.Errorf("entry %d was changed", seq)
 		}
-		if v.Entries++; records[0].ArgsHash != "" {
+		v.Entries++
+		if records[0].ArgsHash != "" {
 			v.Erased++
 		}
 		records = records[1:]

@@ -116,9 +116,11 @@ func recall(ctx context.Context, c call, args struct{ Query string }) (answer, e
 	if err != nil {
 		return answer{}, err
 	}
-	facts, taint := []string{}, domain.ToolName("")
+	facts := []string{}
+	taint := domain.ToolName("")
 	for _, memory := range memories[:min(most, len(memories))] {
-		facts, taint = append(facts, memory.Fact), cmp.Or(taint, memory.TaintedBy)
+		facts = append(facts, memory.Fact)
+		taint = cmp.Or(taint, memory.TaintedBy)
 	}
 	return asJSON(facts, taint)
 }

@@ -18,7 +18,8 @@ func define(ctx context.Context, c call, args struct {
 	Name, Description, Tool string
 	Args                    exact.Value
 }) (answer, error) {
-	name, offered := c.snapshot.Unpublished(args.Tool), c.snapshot.Offered(c.Caller, policy.Run{})
+	name := c.snapshot.Unpublished(args.Tool)
+	offered := c.snapshot.Offered(c.Caller, policy.Run{})
 	base := policy.Resolve(c.snapshot.Workspace, name)
 	switch {
 	case !base.Served() || !slices.ContainsFunc(offered, func(tool policy.Target) bool { return tool.Called().Name == name }):

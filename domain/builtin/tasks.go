@@ -37,7 +37,8 @@ func listTasks(ctx context.Context, c call, args struct {
 		Fields []hosted.Field `json:"fields,omitempty"`
 		Tasks  []listedTask   `json:"tasks"`
 	}{More: len(tasks) > tasksInAPage, Tasks: []listedTask{}}
-	if list.Fields, err = c.Runs.Fields(ctx); err != nil {
+	list.Fields, err = c.Runs.Fields(ctx)
+	if err != nil {
 		return answer{}, err
 	}
 	var taint domain.ToolName
@@ -45,7 +46,8 @@ func listTasks(ctx context.Context, c call, args struct {
 		taint = cmp.Or(taint, field.TaintedBy)
 	}
 	for _, task := range tasks[:min(tasksInAPage, len(tasks))] {
-		list.Tasks, taint = append(list.Tasks, listedTask{task.ID, task.Status, task.Brief}), cmp.Or(taint, task.TaintedBy)
+		list.Tasks = append(list.Tasks, listedTask{task.ID, task.Status, task.Brief})
+		taint = cmp.Or(taint, task.TaintedBy)
 	}
 	return asJSON(list, taint)
 }
@@ -58,7 +60,9 @@ func saveTask(ctx context.Context, c call, args struct {
 	Fields                 exact.Value
 }) (answer, error) {
 	task, err := c.Runs.ChangeTask(ctx, hosted.HandOf(c.Invocation), args.ID, func(brief *hosted.Brief) error {
-		brief.Title, brief.Notes, brief.Done = *cmp.Or(args.Title, &brief.Title), *cmp.Or(args.Notes, &brief.Notes), *cmp.Or(args.Done, &brief.Done)
+		brief.Title = *cmp.Or(args.Title, &brief.Title)
+		brief.Notes = *cmp.Or(args.Notes, &brief.Notes)
+		brief.Done = *cmp.Or(args.Done, &brief.Done)
 		for _, field := range args.Fields.Fields {
 			maps.DeleteFunc(brief.Values, func(name, _ string) bool { return strings.EqualFold(name, field.Name) })
 			brief.Values[field.Name] = field.Value.Text

@@ -115,7 +115,8 @@ func (s permissions) propose(r domain.Request, args exact.Value, when []domain.C
 		return nil, why
 	}
 	for i := range rules {
-		if rules[i].For = r.Subject(); scope == ForKey {
+		rules[i].For = r.Subject()
+		if scope == ForKey {
 			rules[i].For = domain.Subject{Kind: domain.ForKey, Name: string(r.Key)}
 		}
 		if err := policy.MaySave(s.snapshot.Workspace, s.person, rules[i]); err != nil && scope != ForRun {
@@ -124,9 +125,10 @@ func (s permissions) propose(r domain.Request, args exact.Value, when []domain.C
 	}
 	saved := rules
 	if scope == ForRun {
-		call.Run.Allowed, saved = &policy.RunRules{Rules: rules}, nil
+		call.Run.Allowed = &policy.RunRules{Rules: rules}
+		saved = nil
 	}
-	if ruling := s.snapshot.JudgeWithAll(saved, call); ruling.Effect != domain.Allow {
+	if ruling := s.snapshot.JudgeWith(saved, call); ruling.Effect != domain.Allow {
 		return nil, domain.Errorf(domain.CodeCannotHold, "With that rule the call would still ask. %s", ruling.Message)
 	}
 	return rules, nil
@@ -159,12 +161,16 @@ func (s permissions) whyNoRules(r domain.Request, scope Scope) *domain.Error {
 // offerRules says why each kind of Always is not on offer. Any condition that holds ranks the same, so all of them stand for each.
 func (s permissions) offerRules(c *Card, now time.Time) {
 	if c.WhyCannotSign != nil {
-		c.WhyNoAlways, c.WhyNoOnlyWhen, c.WhyNoRunRule = c.WhyCannotSign, c.WhyCannotSign, c.WhyCannotSign
+		c.WhyNoAlways = c.WhyCannotSign
+		c.WhyNoOnlyWhen = c.WhyCannotSign
+		c.WhyNoRunRule = c.WhyCannotSign
 		return
 	}
 	if c.Args == nil && c.Large() {
 		unread := domain.Errorf(domain.CodeCannotHold, "Open the request to allow its like.")
-		c.WhyNoAlways, c.WhyNoOnlyWhen, c.WhyNoRunRule = unread, unread, unread
+		c.WhyNoAlways = unread
+		c.WhyNoOnlyWhen = unread
+		c.WhyNoRunRule = unread
 		return
 	}
 	args, _ := exact.ParseArgs(c.Args)
@@ -197,8 +203,11 @@ func (t *txn) addRunRule(ctx context.Context, actor domain.Actor, r domain.Reque
 }
 
 func (t *txn) logRule(ctx context.Context, entry domain.Entry, rule domain.Rule) (err error) {
-	entry.At, entry.Kind, entry.Event = t.now, domain.EntryChange, "added"
-	if entry.After, err = json.Marshal(rule); err != nil {
+	entry.At = t.now
+	entry.Kind = domain.EntryChange
+	entry.Event = "added"
+	entry.After, err = json.Marshal(rule)
+	if err != nil {
 		return err
 	}
 	return t.Append(ctx, entry)

@@ -29,7 +29,8 @@ var errNoQuestion = domain.Errorf(domain.CodeInvalid,
 	"No question is open for this call: it has been answered, is over 10 minutes old, or was for other arguments. Nothing was sent.")
 
 func (g *Gate) askCaller(ctx context.Context, a *attempt, verdict recorded, out *callOut, question domain.Question) error {
-	question.AskedAt, question.Until = g.now(), g.now().Add(callerAnswersWithin)
+	question.AskedAt = g.now()
+	question.Until = g.now().Add(callerAnswersWithin)
 	open := OpenQuestion{Question: question, Ticket: secret.NewToken(), Fingerprint: a.fingerprintIn(""), Version: verdict.snapshot.Version, Call: a.id, Run: a.Run}
 	err := g.store.Transact(ctx, func(tx Tx) error {
 		if err := tx.AddQuestion(ctx, open); err != nil {
@@ -37,7 +38,8 @@ func (g *Gate) askCaller(ctx context.Context, a *attempt, verdict recorded, out 
 		}
 		return tx.Append(ctx, verdict.outcome(g.now(), "asked", "Its server asked the caller a question."))
 	})
-	if a.asked = &open; err != nil || !question.OnTheLine {
+	a.asked = &open
+	if err != nil || !question.OnTheLine {
 		return err
 	}
 	taken := make(chan *callOut)
@@ -97,13 +99,15 @@ func (g *Gate) judgeAnswered(ctx context.Context, a *attempt) (open OpenQuestion
 		if err := mayCall(t.snapshot, a.actor); err != nil {
 			return err
 		}
-		if open, err = t.TakeQuestion(ctx, domain.Storable(a.Ticket), a.fingerprintIn("")); err != nil {
+		open, err = t.TakeQuestion(ctx, domain.Storable(a.Ticket), a.fingerprintIn(""))
+		if err != nil {
 			return err
 		}
 		if _, err := t.refresh(ctx, domain.Request{}); err != nil || !t.now.Before(open.Until) {
 			return cmp.Or(err, error(errNoQuestion))
 		}
-		a.id, a.Run = open.Call, open.Run
+		a.id = open.Call
+		a.Run = open.Run
 		ruling, err := judgeInRun(ctx, t, t.snapshot, a, nil, t.now)
 		if err != nil {
 			return err

@@ -29,10 +29,15 @@ type Response struct {
 func (g *Gate) Answer(ctx context.Context, actor domain.Actor, id domain.RequestID, response Response) (Card, error) {
 	var complete bool
 	err := g.decide(ctx, actor, id, func(t *txn, r domain.Request, card Card) (*domain.Error, error) {
-		question, why, event := r.LastQuestion(), card.WhyCannotAnswer, "answered"
+		question := r.LastQuestion()
+		why := card.WhyCannotAnswer
+		event := "answered"
 		answers, misfit := question.Accept(response.Values)
 		if response.Decline {
-			answers, misfit, why, event = question.AllAnswered("decline"), nil, card.WhyCannotDecline, "declined"
+			answers = question.AllAnswered("decline")
+			misfit = nil
+			why = card.WhyCannotDecline
+			event = "declined"
 		}
 		switch release := checkRelease(t.snapshot, r, t.now); {
 		case why != nil:
@@ -47,8 +52,10 @@ func (g *Gate) Answer(ctx context.Context, actor domain.Actor, id domain.Request
 			return nil, misfit
 		}
 		question = question.AnsweredWith(answers, domain.Decision{By: actor.Person, Via: actor.Via, At: t.now})
-		question.Declined, r.Questions = response.Decline, slices.Clone(r.Questions)
-		r.Questions[len(r.Questions)-1], complete = question, !question.Open()
+		question.Declined = response.Decline
+		r.Questions = slices.Clone(r.Questions)
+		r.Questions[len(r.Questions)-1] = question
+		complete = !question.Open()
 		// The log is never erased, so it has only that there was one.
 		if err := t.UpdateRequest(ctx, r); err != nil {
 			return nil, err
@@ -70,7 +77,8 @@ func (g *Gate) Answer(ctx context.Context, actor domain.Actor, id domain.Request
 // offerAnswer lets only a call's signers add to it. Whoever could have refused it may decline.
 func (s permissions) offerAnswer(card *Card, now time.Time) {
 	card.AwaitsAnswer = card.Asking() && now.Before(card.LastQuestion().Until)
-	if card.WhyCannotDecline = card.WhyCannotComment; !card.AwaitsAnswer {
+	card.WhyCannotDecline = card.WhyCannotComment
+	if !card.AwaitsAnswer {
 		card.WhyCannotDecline = cmp.Or(card.WhyCannotComment, errNoOpenQuestion)
 	}
 	switch {
@@ -112,8 +120,11 @@ func (g *Gate) putToSigners(ctx context.Context, id domain.RequestID, module dom
 		if err != nil || !r.AsOf(g.now()).Running() || r.LastQuestion().AskedAt.Equal(question.AskedAt) { // or an earlier try did commit
 			return err
 		}
-		question.Needs, question.Until = len(r.Signatures()), question.AskedAt.Add(max(signerAnswersWithin, r.ExpiresAt.Sub(question.AskedAt)))
-		if r.Questions, r.Deadline = append(r.Questions, question), question.Until; question.OnTheLine {
+		question.Needs = len(r.Signatures())
+		question.Until = question.AskedAt.Add(max(signerAnswersWithin, r.ExpiresAt.Sub(question.AskedAt)))
+		r.Questions = append(r.Questions, question)
+		r.Deadline = question.Until
+		if question.OnTheLine {
 			r.Deadline = deadline(question.Until, module) // the server still has to be told that nobody answered
 		}
 		if err := update(ctx, tx, r, domain.ServerAsked); err != nil {

@@ -81,7 +81,8 @@ func (a *attempt) runKey() RunKey { return RunKey{a.actor.Key, a.Run} }
 func (a *attempt) judge(snapshot *policy.Snapshot, taint *domain.Taint, now time.Time) policy.Ruling {
 	call := policy.Call{Caller: a.caller(snapshot), Tool: a.tool, Args: a.args, Folders: a.Folders, Run: policy.Run{Plan: a.Plan, Taint: taint}, At: now}
 	if a.hosted != nil {
-		call.Tool, call.Run = a.hosted.Tool, a.hosted.Profile
+		call.Tool = a.hosted.Tool
+		call.Run = a.hosted.Profile
 	}
 	if a.runRules != nil {
 		call.Run.Allowed = &policy.RunRules{Rules: a.runRules}

@@ -38,7 +38,8 @@ func AudienceOf(snapshot *policy.Snapshot, r domain.Request, now time.Time) (a A
 		case panel.RoutedTo(person) && person.Away.Includes(today):
 			others = append(others, person)
 		case panel.Theirs(person):
-			a.Now, theirs = append(a.Now, person.Email), theirs+1
+			a.Now = append(a.Now, person.Email)
+			theirs++
 		default:
 			others = append(others, person)
 		}
@@ -54,7 +55,8 @@ func AudienceOf(snapshot *policy.Snapshot, r domain.Request, now time.Time) (a A
 	case !snapshot.IsTeam(), r.Kind != domain.KindDraft && !now.Before(waited):
 		hear = manySigners
 	case theirs < panel.Lacks():
-		hear, a.Next = fewSigners, waited
+		hear = fewSigners
+		a.Next = waited
 	case r.Kind != domain.KindDraft:
 		a.Next = waited
 	}
@@ -88,7 +90,8 @@ func GroupsFor(snapshot *policy.Snapshot, r domain.Request, now time.Time) (grou
 	panel := snapshot.Panel(r, now)
 	var named []domain.Who
 	for _, demand := range panel.Demands {
-		if named = append(named, demand.Approvers...); !now.Before(panel.EscalatesAt(demand)) {
+		named = append(named, demand.Approvers...)
+		if !now.Before(panel.EscalatesAt(demand)) {
 			named = append(named, demand.Escalate.To...)
 		}
 	}

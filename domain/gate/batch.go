@@ -53,7 +53,8 @@ func (g *Gate) StartSigning(ctx context.Context, actor domain.Actor, items []Ite
 
 // StartRefusing refuses the items for one reason.
 func (g *Gate) StartRefusing(ctx context.Context, actor domain.Actor, items []Item, reason string) (id BatchID, err error) {
-	if reason, err = refusalReason(reason); err == nil {
+	reason, err = refusalReason(reason)
+	if err == nil {
 		id, _, err = g.startBatch(ctx, actor, items, reason)
 	}
 	return id, err

@@ -93,10 +93,12 @@ func (g *Gate) Collect(ctx context.Context, actor domain.Actor, id domain.Reques
 		return domain.Request{}, Answer{}, err
 	}
 	a, err := newAttempt(actor, Call{Tool: string(r.Tool), Args: r.Args, Run: r.Run})
-	if r = r.AsOf(g.now()); err != nil || inProgress(r) {
+	r = r.AsOf(g.now())
+	if err != nil || inProgress(r) {
 		return r, g.heldAnswer(&attempt{actor: actor}, r), err
 	}
-	a.awaited, a.fingerprint = id, r.Fingerprint
+	a.awaited = id
+	a.fingerprint = r.Fingerprint
 	answer, err := g.try(ctx, a)
 	return r, answer, err
 }
@@ -148,13 +150,15 @@ func (g *Gate) judgeFromMemory(ctx context.Context, a *attempt) (next step, done
 	if a.awaited != "" || a.retryID != "" {
 		return step{}, false, nil
 	}
-	snapshot, now := g.snapshots.Cached(), g.now()
+	snapshot := g.snapshots.Cached()
+	now := g.now()
 	ruling := a.judge(snapshot, nil, now)
 	// A built-in tool must be told of the run's taint, and the shared write keeps no source for a new one.
 	if ruling.Effect == domain.Ask || ruling.Target.Module.BuiltIn || ruling.Source != "" || mayCall(snapshot, a.actor) != nil || a.validate(snapshot, ruling) != nil {
 		return step{}, false, nil //nolint:nilerr // judgeUnderLock finds the error again, in the latest workspace
 	}
-	entry, allowed := a.entry(snapshot, ruling, now), ruling.Effect == domain.Allow
+	entry := a.entry(snapshot, ruling, now)
+	allowed := ruling.Effect == domain.Allow
 	done, err = g.store.Record(ctx, Assumed{
 		Entry: entry, Stamp: snapshot.Stamp(), Fingerprint: a.fingerprint,
 		IfUntainted: allowed && entry.Agent != "" && ruling.Class != domain.ClassRead,
@@ -213,11 +217,13 @@ func (t *txn) record(ctx context.Context, a *attempt, ruling policy.Ruling, tain
 	}
 	verdict := recorded{Ruling: ruling, snapshot: t.snapshot, entry: a.entry(t.snapshot, ruling, t.now)}
 	if taint != nil {
-		verdict.entry.Tainted, verdict.taintedBy = true, taint.Tool
+		verdict.entry.Tainted = true
+		verdict.taintedBy = taint.Tool
 	}
 	var request domain.Request
 	if ruling.Effect == domain.Ask {
-		if request = a.request(verdict, earlier); t.goesToTerminal(a, request) {
+		request = a.request(verdict, earlier)
+		if t.goesToTerminal(a, request) {
 			return t.leaveToTerminal(ctx, a, verdict)
 		}
 	}
@@ -276,8 +282,12 @@ func (g *Gate) awaitAllowed(ctx context.Context, a *attempt, verdict recorded, o
 
 func (v recorded) outcome(at time.Time, event, message string) domain.Entry {
 	outcome := v.entry
-	outcome.At, outcome.Kind, outcome.Event = at, domain.EntryOutcome, event
-	outcome.Message, outcome.Rule, outcome.Args = domain.Storable(message), "", nil
+	outcome.At = at
+	outcome.Kind = domain.EntryOutcome
+	outcome.Event = event
+	outcome.Message = domain.Storable(message)
+	outcome.Rule = ""
+	outcome.Args = nil
 	return outcome
 }
 

@@ -26,7 +26,9 @@ func (g *Gate) startCall(ctx context.Context, snapshot *policy.Snapshot, deadlin
 		send()
 		return c
 	}
-	c.asked, c.answered, call.Ask = make(chan exact.Value), make(chan exact.Value), c.ask
+	call.Ask = c.ask
+	c.asked = make(chan exact.Value)
+	c.answered = make(chan exact.Value)
 	go send()
 	return c
 }

@@ -80,10 +80,12 @@ func capUses(ctx context.Context, ledger Ledger, snapshot *policy.Snapshot, r do
 			continue
 		}
 		filter := FilterOf(c, at, snapshot.Settings.Zone())
-		if filter.Currency = r.Payment.Currency; c.Each == domain.EachPayee {
+		filter.Currency = r.Payment.Currency
+		if c.Each == domain.EachPayee {
 			filter.Payee = r.Payment.Payee // with none, all payees count against it
 		}
-		filters, uses = append(filters, filter), append(uses, CapUse{Cap: c, Currency: filter.Currency, Payee: filter.Payee, Resets: filter.Before})
+		filters = append(filters, filter)
+		uses = append(uses, CapUse{Cap: c, Currency: filter.Currency, Payee: filter.Payee, Resets: filter.Before})
 	}
 	totals, err := ledger.Totals(ctx, filters...)
 	for i, total := range totals {

@@ -80,7 +80,8 @@ func (s permissions) listedCard(r domain.Request, now time.Time) Card {
 		return s.card(r, now)
 	}
 	args := r.Args
-	r.Size, r.Args = max(r.Size, len(args)), nil
+	r.Size = max(r.Size, len(args))
+	r.Args = nil
 	card := s.cardBy(checkReleaseUnread, r, now)
 	if !card.Hidden {
 		card.Args = args
@@ -111,7 +112,9 @@ func (s permissions) cardBy(check func(*policy.Snapshot, domain.Request, time.Ti
 	card.WhyCannotRefuse = cmp.Or(card.WhyCannotComment, whyNotOpen(card))
 	card.WhyCannotSign = card.WhyCannotRefuse
 	if checked.why != nil && checked.why.Code == domain.CodeUnreadable {
-		card.Money, card.Unreadable, card.Difference = true, checked.why.Message, target.Difference()
+		card.Money = true
+		card.Unreadable = checked.why.Message
+		card.Difference = target.Difference()
 		card.WhyCannotSign = cmp.Or(card.WhyCannotSign, checked.why)
 	}
 	card.NeedsPasskey = card.Money && s.snapshot.Settings.MoneyNeedsPasskey
@@ -126,7 +129,8 @@ func (s permissions) cardBy(check func(*policy.Snapshot, domain.Request, time.Ti
 	s.offerAnswer(&card, now)
 
 	if s.calls() {
-		card.Context, card.Questions = domain.Context{}, nil // they are for the signer, and would be a way round taint
+		card.Context = domain.Context{}
+		card.Questions = nil // they are for the signer, and would be a way round taint
 	}
 	if !panel.Reads(s.person) {
 		return card.redacted()
@@ -144,7 +148,8 @@ func withCurrentClass(r domain.Request, target policy.Target, now policy.Ruling)
 	}
 	since := domain.Ground{Reason: r.Grounds[0].Reason, Message: fmt.Sprintf("This call was held before the owner said that %s is of class %s, so it still needs an answer.", target.Name, target.Class)}
 	tainted := slices.DeleteFunc(slices.Clone(r.Grounds), func(g domain.Ground) bool { return g.Reason != domain.ReasonTainted })
-	r.Class, r.Grounds = target.Class, slices.Concat([]domain.Ground{since}, now.Grounds, tainted)
+	r.Class = target.Class
+	r.Grounds = slices.Concat([]domain.Ground{since}, now.Grounds, tainted)
 	return r
 }
 
@@ -152,7 +157,8 @@ func withCurrentClass(r domain.Request, target policy.Target, now policy.Ruling)
 func (s permissions) takeSeat(card *Card, panel policy.Panel, now time.Time) *domain.Error {
 	card.Earlier = panel.Given
 	card.Demands = panel.Demands
-	card.Lacks, card.WaitsFor = panel.Lacks(), panel.WaitsFor()
+	card.Lacks = panel.Lacks()
+	card.WaitsFor = panel.WaitsFor()
 	for _, demand := range panel.Demands {
 		if next := card.Escalation.Escalate; !demand.Escalate.IsZero() && panel.EscalatesAt(demand).After(now) && (next.IsZero() || demand.Escalate.After < next.After) {
 			card.Escalation = demand

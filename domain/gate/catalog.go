@@ -51,7 +51,8 @@ func (g *Gate) Offering(ctx context.Context, actor domain.Actor, feature domain.
 	if _, err := g.snapshotFor(ctx, actor); err != nil {
 		return nil, nil, err
 	}
-	if snapshot, err = g.snapshotWithTools(ctx); err != nil {
+	snapshot, err = g.snapshotWithTools(ctx)
+	if err != nil {
 		return nil, nil, err
 	}
 	caller := callerOf(snapshot.Keys[actor.Key])

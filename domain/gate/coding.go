@@ -102,7 +102,8 @@ func (t *txn) goesToTerminal(a *attempt, r domain.Request) bool {
 // leaveToTerminal makes no request, and is no signature. Nobody will tell us in time what the call reads, so it taints now.
 func (t *txn) leaveToTerminal(ctx context.Context, a *attempt, verdict recorded) (step, error) {
 	verdict.Ground = domain.Ground{Reason: domain.ReasonTerminal, Message: "Left to the terminal. " + verdict.Message}
-	verdict.entry.Reason, verdict.entry.Message = verdict.Reason, verdict.Message
+	verdict.entry.Reason = verdict.Reason
+	verdict.entry.Message = verdict.Message
 	if err := t.Append(ctx, verdict.entry); err != nil {
 		return step{}, err
 	}
@@ -154,7 +155,8 @@ func (g *Gate) closeTerminalCalls(ctx context.Context, actor domain.Actor, like 
 				Event: "not_run", Message: "It was left to the terminal, and the client never said that it ran.",
 			}
 			if lastRan && i == len(calls)-1 {
-				entry.Event, entry.Message = "ran", "It was left to the terminal, and the client says that it ran."
+				entry.Event = "ran"
+				entry.Message = "It was left to the terminal, and the client says that it ran."
 			}
 			if err := t.Append(ctx, entry); err != nil {
 				return err

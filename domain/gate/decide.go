@@ -90,7 +90,8 @@ func (g *Gate) signWith(ctx context.Context, actor domain.Actor, id domain.Reque
 			}
 		}
 		signed := card.Seat
-		signed.Via, signed.Proof = actor.Via, s.proof
+		signed.Via = actor.Via
+		signed.Proof = s.proof
 		r.Earlier = card.reseated
 		r.Demands = card.Demands
 		r.Payment = card.Payment
@@ -135,12 +136,15 @@ func (g *Gate) refreshTools(ctx context.Context, actor domain.Actor, id domain.R
 }
 
 func (t *txn) sign(ctx context.Context, actor domain.Actor, r domain.Request, signed domain.Decision) error {
-	r.Status, r.Decision, r.SignedUnder = domain.StatusSigned, signed, t.snapshot.Version
+	r.Status = domain.StatusSigned
+	r.Decision = signed
+	r.SignedUnder = t.snapshot.Version
 	if err := t.recordDecision(ctx, actor, &r, signedWith(r, signed)); err != nil {
 		return err
 	}
 	if message, holdsNoCall := signedWords[r.Kind]; holdsNoCall {
-		r.Status, r.Outcome = domain.StatusDone, domain.Outcome{At: r.Decision.At, Message: message}
+		r.Status = domain.StatusDone
+		r.Outcome = domain.Outcome{At: r.Decision.At, Message: message}
 		return t.end(ctx, r, actor)
 	}
 	if tool := t.snapshot.Tools[cmp.Or(r.DefinedAs, r.Tool)]; tool.SelfWritten && !tool.SignedOnce {
@@ -168,7 +172,8 @@ func (g *Gate) Refuse(ctx context.Context, actor domain.Actor, id domain.Request
 		if stops {
 			return nil, t.cancel(ctx, r, actor, t.snapshot.Label(actor.Person)+" stopped it: "+strings.TrimSuffix(reason, ".")+".")
 		}
-		r.Status, r.Decision.Reason = domain.StatusRefused, reason
+		r.Status = domain.StatusRefused
+		r.Decision.Reason = reason
 		return nil, t.recordDecision(ctx, actor, &r, reason)
 	})
 	if err != nil {
@@ -180,7 +185,8 @@ func (g *Gate) Refuse(ctx context.Context, actor domain.Actor, id domain.Request
 // countDecision makes a person's decisions take turns, and refuses one past their limit.
 func (t *txn) countDecision(ctx context.Context, actor domain.Actor) (now time.Time, err error) {
 	latest, err := t.LockDecisions(ctx, actor.Person, maxDecisions)
-	if now = t.clock(); err == nil && len(latest) == maxDecisions {
+	now = t.clock()
+	if err == nil && len(latest) == maxDecisions {
 		if wait := latest[maxDecisions-1].Add(decisionWindow).Sub(now); wait > 0 {
 			return now, domain.RateLimited(wait, "You have made %d decisions in the last minute, which is the limit.", maxDecisions)
 		}
@@ -194,7 +200,9 @@ func (t *txn) recordDecision(ctx context.Context, actor domain.Actor, r *domain.
 	if err != nil {
 		return err
 	}
-	r.Decision.By, r.Decision.Via, r.Decision.At = actor.Person, actor.Via, now
+	r.Decision.By = actor.Person
+	r.Decision.Via = actor.Via
+	r.Decision.At = now
 	if r.Status == domain.StatusSigned && r.Money {
 		if err := t.claimRoomUnderCaps(ctx, *r); err != nil {
 			return err

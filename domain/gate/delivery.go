@@ -30,13 +30,16 @@ type Sending struct {
 func (d Delivery) With(s Sending, now time.Time) Delivery {
 	switch {
 	case s.Sent:
-		d.Reached, s.Failing = domain.NewMembers(append(d.Reached, s.To)), false
+		d.Reached = domain.NewMembers(append(d.Reached, s.To))
+		s.Failing = false
 	case s.Failing:
 		d.Failing = domain.NewMembers(append(d.Failing, s.To))
 	case !s.DueAt.IsZero():
-		d.onItsWay, d.Quiet = true, d.Quiet || s.DueAt.After(now)
+		d.onItsWay = true
+		d.Quiet = d.Quiet || s.DueAt.After(now)
 	}
-	if s.DueAt = (time.Time{}); (s.Sent || s.Failing) && !slices.Contains(d.Sendings, s) { // a person can have several devices
+	s.DueAt = (time.Time{})
+	if (s.Sent || s.Failing) && !slices.Contains(d.Sendings, s) { // a person can have several devices
 		d.Sendings = append(d.Sendings, s)
 	}
 	d.Unreached = len(d.Reached) == 0 && !d.onItsWay

@@ -52,7 +52,8 @@ func (g *Gate) AskToPass(ctx context.Context, p Passage) (r domain.Request, resu
 		if err := t.holdRun(ctx, p.Run); err != nil {
 			return err
 		}
-		if r, err = t.lock(ctx, p.ID); !errors.Is(err, domain.ErrNoRequest) {
+		r, err = t.lock(ctx, p.ID)
+		if !errors.Is(err, domain.ErrNoRequest) {
 			result = t.resultOfRequest(r)
 			return err
 		}
@@ -75,8 +76,10 @@ func (t *txn) holdCard(ctx context.Context, r domain.Request) error {
 		why := fmt.Sprintf("Its run has read outside content from %s, which may have steered what it says.", r.TaintedBy)
 		r.Grounds = append(r.Grounds, domain.Ground{Reason: domain.ReasonTainted, Message: why})
 	}
-	r.Status, r.CreatedAt = domain.StatusPending, t.clock()
-	r.Digest, r.WorkspaceVersion = digestWith(r, args), t.snapshot.Version
+	r.Status = domain.StatusPending
+	r.CreatedAt = t.clock()
+	r.Digest = digestWith(r, args)
+	r.WorkspaceVersion = t.snapshot.Version
 	r.Fingerprint = r.Digest // no call is a repeat of it
 	return t.hold(ctx, r)
 }

@@ -27,16 +27,19 @@ func (t *txn) lockEarlier(ctx context.Context, a *attempt) (e earlier, err error
 		e.link = sameRetry
 		_, err = t.refresh(ctx, domain.Request{})
 	case owned != "":
-		e.link, e.stored = sameRetry, stored
+		e.link = sameRetry
+		e.stored = stored
 		e.request, err = t.lock(ctx, owned)
 	case stored != nil:
-		e.link, e.stored = sameRetry, stored
+		e.link = sameRetry
+		e.stored = stored
 		_, err = t.refresh(ctx, domain.Request{})
 	case a.awaited != "":
 		e.link = awaited
 		e.request, err = t.lock(ctx, a.awaited)
 		if usedByAnother := e.request.CallerRun && e.request.Status == domain.StatusDone; err == nil && usedByAnother {
-			a.awaited, a.id = "", domain.RequestID(secret.NewToken())
+			a.awaited = ""
+			a.id = domain.RequestID(secret.NewToken())
 			return t.lockLatest(ctx, a, sameCall)
 		}
 	default:
@@ -101,7 +104,8 @@ func (t *txn) useGrant(ctx context.Context, a *attempt, r domain.Request, ruling
 	if err != nil {
 		return next, err
 	}
-	r.Status, r.CollectedAt = domain.StatusDone, t.now
+	r.Status = domain.StatusDone
+	r.CollectedAt = t.now
 	r.Outcome = domain.Outcome{At: t.now, Message: "The caller was told to go ahead."}
 	if err := t.end(ctx, r, a.actor); err != nil {
 		return next, err
@@ -146,7 +150,9 @@ func answerTaints(snapshot *policy.Snapshot, r domain.Request) bool {
 func (t *txn) logVerdict(ctx context.Context, a *attempt, from domain.RequestID, verdict domain.Verdict) (step, error) {
 	entry := a.entry(t.snapshot, policy.Ruling{Verdict: verdict}, t.now)
 	if from != "" {
-		entry.Call, entry.Args, entry.Folders = from, nil, domain.Folders{}
+		entry.Call = from
+		entry.Args = nil
+		entry.Folders = domain.Folders{}
 	}
 	return step{answer: Answer{Verdict: verdict}}, t.Append(ctx, entry)
 }

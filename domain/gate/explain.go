@@ -71,7 +71,10 @@ func (g *Gate) Offered(ctx context.Context, actor domain.Actor) ([]policy.Target
 	if err != nil {
 		return nil, err
 	}
-	return OfferedIn(snapshot, actor), nil
+	if err := mayCall(snapshot, actor); err != nil { // it may have been revoked during the wait
+		return nil, err
+	}
+	return onlyCallable(snapshot.Offered(callerOf(snapshot.Keys[actor.Key]), policy.Run{})), nil
 }
 
 // OfferedTo lists the tools that a caller can reach, and that Countersign runs.
@@ -95,12 +98,4 @@ func (g *Gate) snapshotWithTools(ctx context.Context) (*policy.Snapshot, error) 
 
 func onlyCallable(tools []policy.Target) []policy.Target {
 	return slices.DeleteFunc(tools, func(tool policy.Target) bool { return !tool.Callable() })
-}
-
-// OfferedIn is Offered for a snapshot at hand.
-func OfferedIn(snapshot *policy.Snapshot, actor domain.Actor) []policy.Target {
-	if mayCall(snapshot, actor) != nil {
-		return nil
-	}
-	return onlyCallable(snapshot.Offered(callerOf(snapshot.Keys[actor.Key]), policy.Run{}))
 }

@@ -29,7 +29,8 @@ func (q *Queue) filterFor(ctx context.Context, s permissions, query Query) (Filt
 		if _, why := s.seat(panel, r.Money); why != nil {
 			continue
 		}
-		if routed.Signable = append(routed.Signable, r.ID); panel.Theirs(s.person) {
+		routed.Signable = append(routed.Signable, r.ID)
+		if panel.Theirs(s.person) {
 			routed.Theirs = append(routed.Theirs, r.ID)
 		}
 	}

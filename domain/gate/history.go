@@ -53,7 +53,8 @@ func (q *Queue) Timeline(ctx context.Context, actor domain.Actor, filter RunFilt
 }
 
 func (q *Queue) timeline(ctx context.Context, actor domain.Actor, filter RunFilter) (Timeline, error) {
-	timeline, limit := Timeline{Run: filter.Run}, filter.Limit
+	timeline := Timeline{Run: filter.Run}
+	limit := filter.Limit
 	s, err := q.permissions(ctx, actor)
 	if err != nil || filter.Run.Name == "" {
 		return timeline, err
@@ -64,7 +65,8 @@ func (q *Queue) timeline(ctx context.Context, actor domain.Actor, filter RunFilt
 		return timeline, err
 	}
 	if len(calls) > limit {
-		calls, timeline.Older = calls[:limit], calls[limit-1].Seq
+		timeline.Older = calls[limit-1].Seq
+		calls = calls[:limit]
 	}
 	asked := []domain.RequestID{}
 	for _, call := range slices.Backward(calls) {
@@ -90,7 +92,9 @@ func (s permissions) runCall(call RunCall) (seen RunCall, known bool) {
 	asRequest := domain.Request{Caller: call.Caller, Tool: call.Tool, CreatedAt: call.At}
 	private := call.Via == domain.ViaChat && !s.person.Is(call.Person, call.At) && !s.person.Has(domain.RightToLog)
 	if !s.snapshot.Panel(asRequest, call.At).Reads(s.person) || private {
-		call.Hidden, call.Args, call.Message = true, nil, ""
+		call.Hidden = true
+		call.Args = nil
+		call.Message = ""
 	}
 	return call, s.knowsOf(asRequest, call.At)
 }
@@ -107,7 +111,8 @@ func (q *Queue) Background(ctx context.Context, actor domain.Actor, card Card) (
 	if card.Hidden || card.Kind != domain.KindCall {
 		return b, nil
 	}
-	if b.Timeline, err = q.timeline(ctx, actor, RunFilter{Run: RunKey{card.Key, card.Run}, Before: card.CreatedAt, Limit: few}); err != nil {
+	b.Timeline, err = q.timeline(ctx, actor, RunFilter{Run: RunKey{card.Key, card.Run}, Before: card.CreatedAt, Limit: few})
+	if err != nil {
 		return b, err
 	}
 	alike, err := q.Cards(ctx, actor, Query{

@@ -15,7 +15,9 @@ const maxWaitingPerKey = 1000
 
 // request is what an attempt is held as, once its verdict is ask.
 func (a *attempt) request(verdict recorded, earlier domain.Request) domain.Request {
-	caller, tool, now := a.caller(verdict.snapshot), verdict.Target, verdict.entry.At
+	caller := a.caller(verdict.snapshot)
+	tool := verdict.Target
+	now := verdict.entry.At
 	request := domain.Request{
 		ID: a.id, Kind: domain.KindCall, Status: domain.StatusPending,
 		Caller: caller, Via: a.actor.Via, Run: a.Run, TaintedBy: verdict.taintedBy,

@@ -58,13 +58,15 @@ func (g *Gate) Submit(ctx context.Context, call Hosted) (ruled Ruled, result Res
 	var a *attempt
 	var next step
 	err = g.transact(ctx, func(t *txn) (err error) {
-		if a, err = hostedAttempt(t.snapshot, call); err != nil {
+		a, err = hostedAttempt(t.snapshot, call)
+		if err != nil {
 			return err
 		}
 		if err := t.holdRun(ctx, call.Run); err != nil {
 			return err
 		}
-		if ruled, next, err = t.judgeHosted(ctx, a); err != nil || call.Run == "" {
+		ruled, next, err = t.judgeHosted(ctx, a)
+		if err != nil || call.Run == "" {
 			return err
 		}
 		if first, err := t.NoteRuling(ctx, call.ID, ruled); err != nil || !first {
@@ -82,7 +84,8 @@ func (g *Gate) Submit(ctx context.Context, call Hosted) (ruled Ruled, result Res
 		result, err = g.ResultOf(ctx, ruled)
 		return ruled, result, err
 	}
-	reply, tool := g.sendAllowed(ctx, a, *next.send), next.send.Target
+	reply := g.sendAllowed(ctx, a, *next.send)
+	tool := next.send.Target
 	tool.Outside = tool.Outside || next.send.Taints
 	outcome := outcomeOf(reply, tool.Module.Keep, g.now())
 	if call.Run == "" { // it is for a person to read
@@ -93,7 +96,8 @@ func (g *Gate) Submit(ctx context.Context, call Hosted) (ruled Ruled, result Res
 
 // hostedAttempt turns a call of a tool that an agent defined into a call of the tool that it stands for.
 func hostedAttempt(snapshot *policy.Snapshot, call Hosted) (*attempt, error) {
-	actor, target := domain.Actor{Person: call.Person, Via: call.Via}, policy.Resolve(snapshot.Workspace, call.Tool)
+	actor := domain.Actor{Person: call.Person, Via: call.Via}
+	target := policy.Resolve(snapshot.Workspace, call.Tool)
 	if !target.Relayed() {
 		return nil, domain.Errorf(domain.CodeInvalid, "There is no tool named %.200q that can be run here.", call.Tool)
 	}
@@ -109,7 +113,8 @@ func hostedAttempt(snapshot *policy.Snapshot, call Hosted) (*attempt, error) {
 	if err != nil {
 		return nil, err
 	}
-	a.id, a.hosted = cmp.Or(call.ID, a.id), &call
+	a.id = cmp.Or(call.ID, a.id)
+	a.hosted = &call
 	a.identify()
 	return a, nil
 }
@@ -138,7 +143,8 @@ func (t *txn) judgeHosted(ctx context.Context, a *attempt) (ruled Ruled, next st
 		return ruled, next, err
 	}
 	if a.hosted.Unasked && ruling.Effect == domain.Ask {
-		ruling.Effect, ruling.Message = domain.Deny, "It would need a signature of its own. "+ruling.Message
+		ruling.Effect = domain.Deny
+		ruling.Message = "It would need a signature of its own. " + ruling.Message
 	}
 	action, err := t.actionOnRepeat(ctx, a, &earlier, ruling)
 	if err != nil {
@@ -213,7 +219,8 @@ func resultOf(status domain.Status, outcome domain.Outcome, tool policy.Target) 
 	result := Result{Status: status, Text: strings.TrimSpace(outcome.Message + "\n" + outcome.Excerpt), Taint: outcome.Taint}
 	if outcome.Result != nil {
 		text, images := readResult(outcome.Result).forModel()
-		result.Text, result.Images = strings.TrimSpace(outcome.Message+"\n"+text), images
+		result.Text = strings.TrimSpace(outcome.Message + "\n" + text)
+		result.Images = images
 	} else if outcome.Cut {
 		result.Text += "\n[The answer is cut here.]"
 	}

@@ -53,7 +53,8 @@ func (g *Gate) Keys(ctx context.Context, actor domain.Actor) (keys []KeyUse, err
 	uses, err := g.store.KeyUses(ctx, g.now())
 	for _, name := range slices.Sorted(maps.Keys(s.snapshot.Keys)) {
 		use := uses[name]
-		if use.Key = s.snapshot.Keys[name]; use.Person == actor.Person || s.person.Has(domain.RightToPeople) {
+		use.Key = s.snapshot.Keys[name]
+		if use.Person == actor.Person || s.person.Has(domain.RightToPeople) {
 			keys = append(keys, use)
 		}
 	}

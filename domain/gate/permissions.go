@@ -56,7 +56,8 @@ func (s permissions) scope(filter Filter) Filter {
 		filter.Key = s.key.Name
 	}
 	if s.person.Role == domain.RoleMember {
-		filter.Person, filter.Names = s.person.Email, s.snapshot.NamesFor(s.person, filter.Now)
+		filter.Person = s.person.Email
+		filter.Names = s.snapshot.NamesFor(s.person, filter.Now)
 	}
 	filter.Signer = Signer{
 		Person: s.person.Email, Decides: s.whyNotDecide() == nil, Money: s.snapshot.WhyNoMoney(s.person) == nil && s.key.Kind != domain.KeyDecides, Modules: s.person.Modules,
@@ -95,7 +96,8 @@ func (s permissions) whyNotDecideOn(panel policy.Panel) *domain.Error {
 // seat is the panel's answer, narrowed to what the actor's key was made for.
 func (s permissions) seat(panel policy.Panel, money bool) (domain.Decision, *domain.Error) {
 	seat, why := panel.Seat(s.person)
-	if why = cmp.Or(s.whyNotDecide(), why); why == nil && money && s.key.Kind == domain.KeyDecides {
+	why = cmp.Or(s.whyNotDecide(), why)
+	if why == nil && money && s.key.Kind == domain.KeyDecides {
 		why = errNoMoneyKey
 	}
 	return seat, why

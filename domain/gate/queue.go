@@ -51,7 +51,8 @@ func (q *Queue) Cards(ctx context.Context, actor domain.Actor, query Query) (Pag
 			continue
 		}
 		if s.calls() {
-			r.Outcome.Excerpt, r.Outcome.Cut = "", false // a list must not be a way round taint
+			r.Outcome.Excerpt = ""
+			r.Outcome.Cut = false // a list must not be a way round taint
 		}
 		card := q.withHealth(s, s.listedCard(r, filter.Now))
 		if query.Signable && card.WhyCannotSign != nil { // the store knows who may sign, and not all that turns a signature down

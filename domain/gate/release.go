@@ -32,7 +32,8 @@ type release struct {
 func checkRelease(snapshot *policy.Snapshot, r domain.Request, now time.Time) release {
 	args, unreadable := readArgs(snapshot, r)
 	checked := checkReleaseOf(snapshot, r, args, unreadable, now)
-	if checked.request = asMoneyNow(snapshot, r); r.Status == domain.StatusPending && checked.ruling.Effect != domain.Deny {
+	checked.request = asMoneyNow(snapshot, r)
+	if r.Status == domain.StatusPending && checked.ruling.Effect != domain.Deny {
 		checked.request.Demands = checked.ruling.Demands.Keeping(r.Demands)
 	}
 	if r.Status == domain.StatusPending && checked.ruling.Target.Name != "" {
@@ -114,7 +115,8 @@ func whyRetired(workspace *domain.Workspace, r domain.Request) (why string, reti
 // readArgs checks that a request still means what it meant when it was held.
 func readArgs(snapshot *policy.Snapshot, r domain.Request) (args exact.Value, whyNot string) {
 	args, err := exact.ParseArgs(r.Args)
-	switch whyNot = whyToolDiffers(snapshot, r); {
+	whyNot = whyToolDiffers(snapshot, r)
+	switch {
 	case err != nil || digestWith(r, args) != r.Digest:
 		return args, "what is stored no longer matches its digest"
 	case whyNot == "" && r.Kind == domain.KindCall && snapshot.CheckArgs(r.Tool, args) != nil:

@@ -51,7 +51,8 @@ const (
 // onRepeat decides what an earlier request or answer means for a call, given the ruling that the call would get now.
 // It is the only place that does, for keys, idempotent retries and hosted runs alike.
 func onRepeat(e earlier, ruling policy.Ruling, now time.Time) repeatAction {
-	r, denied := e.request, ruling.Effect == domain.Deny
+	r := e.request
+	denied := ruling.Effect == domain.Deny
 	switch {
 	case ruling.Reason == domain.ReasonNotPermitted && !r.Status.Open(), e.link == sameRun && denied:
 		return judgeAnew

@@ -37,7 +37,8 @@ type resource struct{ URI, MimeType, Text, Blob string }
 // decoded gives a blob that holds text as text.
 func (r resource) decoded() resource {
 	if data, err := base64.StdEncoding.DecodeString(r.Blob); err == nil && len(data) > 0 && utf8.Valid(data) && !bytes.ContainsRune(data, 0) {
-		r.Text, r.Blob = string(data), ""
+		r.Text = string(data)
+		r.Blob = ""
 	}
 	return r
 }
@@ -63,7 +64,8 @@ func (r mcpResult) excerpt() string {
 	}
 	lines := make([]string, len(r.Content))
 	for i, block := range r.Content {
-		if lines[i] = cmp.Or(block.Text, block.Resource.Text); lines[i] == "" && block.Type != "text" {
+		lines[i] = cmp.Or(block.Text, block.Resource.Text)
+		if lines[i] == "" && block.Type != "text" {
 			lines[i] = "[" + block.Type + "]"
 		}
 	}
@@ -113,7 +115,8 @@ func (r mcpResult) repeats(structured exact.Value) bool {
 
 func cutAt(text string, characters int) (start string, cut bool) {
 	for at := range text {
-		if characters--; characters < 0 {
+		characters--
+		if characters < 0 {
 			return text[:at], true
 		}
 	}

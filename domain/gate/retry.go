@@ -29,7 +29,8 @@ func (s storedAnswer) isGoAhead() bool {
 func storeAnswer(ctx context.Context, in Retries, id domain.Topic, answer Answer, failure error) error {
 	stored := storedAnswer{Answer: answer}
 	if failure != nil {
-		stored.Code, stored.Detail = domain.Coded(failure).Code, failure.Error()
+		stored.Code = domain.Coded(failure).Code
+		stored.Detail = failure.Error()
 	}
 	encoded, err := json.Marshal(stored)
 	if err != nil {
@@ -74,7 +75,8 @@ func (t *txn) openRetry(ctx context.Context, a *attempt) (owned domain.RequestID
 	if a.retryID == "" {
 		return "", nil, nil
 	}
-	body, now := secret.Hash(fmt.Sprintf("%s\n%t\n%s", a.fingerprint, a.Plan, a.Note)), t.clock()
+	body := secret.Hash(fmt.Sprintf("%s\n%t\n%s", a.fingerprint, a.Plan, a.Note))
+	now := t.clock()
 	retry, err := t.OpenRetry(ctx, a.retryID, body, now)
 	switch {
 	case err != nil:

@@ -121,7 +121,8 @@ func (g *Gate) claim(ctx context.Context, id domain.RequestID, onTheLine bool) (
 		case answered:
 			r.Questions[len(r.Questions)-1].Sent = true
 		}
-		r.Deadline, runIn = deadline(t.now, release.ruling.Target.Module), t.snapshot
+		r.Deadline = deadline(t.now, release.ruling.Target.Module)
+		runIn = t.snapshot
 		return t.UpdateRequest(ctx, r)
 	})
 	if err != nil {
@@ -140,7 +141,8 @@ func (g *Gate) finish(ctx context.Context, id domain.RequestID, status domain.St
 			late := strings.TrimSpace("A late answer says that it is " + string(status) + ". " + outcome.Message)
 			return tx.Append(ctx, entryAbout(r, system, outcome.At, domain.EntryOutcome, "late", late))
 		}
-		r.Status, r.Outcome = status, outcome
+		r.Status = status
+		r.Outcome = outcome
 		return (&txn{Tx: tx}).end(ctx, r, system)
 	})
 }

@@ -28,7 +28,8 @@ var errNeedsPasskey = domain.Errorf(domain.CodeForbidden, "Money needs a passkey
 
 // signAndWait adds a signature that is not the last.
 func (t *txn) signAndWait(ctx context.Context, actor domain.Actor, r domain.Request, signed domain.Decision) (err error) {
-	if signed.At, err = t.countDecision(ctx, actor); err != nil {
+	signed.At, err = t.countDecision(ctx, actor)
+	if err != nil {
 		return err
 	}
 	r.Earlier = append(r.Earlier, signed)

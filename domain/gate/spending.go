@@ -31,7 +31,8 @@ func MaySeeTotals(w *domain.Workspace, person domain.Person) error {
 }
 
 func (q *Queue) spendingOn(ctx context.Context, snapshot *policy.Snapshot, reader domain.Person, r domain.Request) (s Spending, err error) {
-	now, payment := q.now(), r.Payment
+	now := q.now()
+	payment := r.Payment
 	var within []domain.ModuleName
 	if len(reader.Modules) > 0 {
 		within = append(slices.Clone(reader.Modules), r.Tool.Module())
@@ -41,7 +42,8 @@ func (q *Queue) spendingOn(ctx context.Context, snapshot *policy.Snapshot, reade
 		filter.From, filter.Before = period.Around(now, snapshot.Settings.Zone())
 		return filter
 	}
-	filters, into := []PaymentFilter{in(domain.PerDay, r.Tool, ""), in(domain.PerMonth, r.Tool, "")}, []*Total{&s.ToolToday, &s.ToolMonth}
+	filters := []PaymentFilter{in(domain.PerDay, r.Tool, ""), in(domain.PerMonth, r.Tool, "")}
+	into := []*Total{&s.ToolToday, &s.ToolMonth}
 	if payment.Payee != "" {
 		alike := func(statuses ...domain.Status) PaymentFilter {
 			return PaymentFilter{
@@ -61,6 +63,7 @@ func (q *Queue) spendingOn(ctx context.Context, snapshot *policy.Snapshot, reade
 		*into[i] = total
 	}
 	s.Caps, err = capUses(ctx, q.store, snapshot, r, now)
-	s.Known, s.OverCap = true, whyOverCap(s.Caps, payment)
+	s.Known = true
+	s.OverCap = whyOverCap(s.Caps, payment)
 	return s, err
 }

@@ -100,9 +100,11 @@ func (t *txn) cancel(ctx context.Context, r domain.Request, by domain.Actor, why
 func cancelled(r domain.Request, why string, now time.Time) domain.Request {
 	status := domain.StatusCancelled
 	if r.Paused() { // its server has had the call once, so nobody can say that nothing ran
-		status, why = domain.StatusFailed, strings.TrimSuffix(why, " Nothing ran.")+" Its server's question got no answer, so the call did not finish."
+		status = domain.StatusFailed
+		why = strings.TrimSuffix(why, " Nothing ran.") + " Its server's question got no answer, so the call did not finish."
 	}
-	r.Status, r.Outcome = status, domain.Outcome{At: now, Message: why}
+	r.Status = status
+	r.Outcome = domain.Outcome{At: now, Message: why}
 	return r
 }
 

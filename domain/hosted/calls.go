@@ -23,7 +23,8 @@ func (w *worker) resolveCalls(ctx context.Context, turns []Turn) (open []Call, e
 			if call.Result.Status != "" {
 				continue
 			}
-			if call.Result, err = w.pursue(ctx, turns, turn.Text, call); err != nil {
+			call.Result, err = w.pursue(ctx, turns, turn.Text, call)
+			if err != nil {
 				return nil, err
 			}
 			if call.Result.Status == "" {
@@ -65,7 +66,8 @@ func (w *worker) resultOfHandOver(ctx context.Context, child Run) (gate.Result, 
 	}
 	effects, err := w.effectsOf(ctx, child.ID)
 	alreadyRan, taint := tellEffects(effects)
-	result.Text, result.Taint = strings.TrimSpace(result.Text+"\n\n"+alreadyRan), cmp.Or(result.Taint, taint)
+	result.Text = strings.TrimSpace(result.Text + "\n\n" + alreadyRan)
+	result.Taint = cmp.Or(result.Taint, taint)
 	return result, err
 }
 

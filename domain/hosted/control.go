@@ -119,7 +119,11 @@ func (e *Engine) resume(ctx context.Context, tx Tx, snapshot *policy.Snapshot, r
 	if run.worksOnATask() { // or its task would show these words as those of the next attempt
 		run.Answer = ""
 	}
-	run.Status, run.Why, run.Awaiting, run.UpdatedAt, run.DueAt = Running, "", "", e.now(), e.now().Add(wakeAgainAfter)
+	run.Status = Running
+	run.Why = ""
+	run.Awaiting = ""
+	run.UpdatedAt = e.now()
+	run.DueAt = e.now().Add(wakeAgainAfter)
 	run.allow(snapshot.Agents[run.Agent])
 	if err := tx.UpdateRun(ctx, run); err != nil {
 		return err

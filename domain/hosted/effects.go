@@ -75,7 +75,8 @@ func (e *Engine) ownEffects(ctx context.Context, run Run) (effects []Effect, err
 		for _, call := range turn.Calls {
 			// A run that was stopped may not have heard yet what came of a call that was signed.
 			if call.Result.Status == "" && call.Ruled.Request != "" {
-				if call.Result.Status, call.AnsweredAt, err = e.gate.OutcomeSoFar(ctx, call.Ruled.Request); err != nil {
+				call.Result.Status, call.AnsweredAt, err = e.gate.OutcomeSoFar(ctx, call.Ruled.Request)
+				if err != nil {
 					return nil, err
 				}
 			}
@@ -130,7 +131,8 @@ func tellEffects(effects []Effect) (text string, taint domain.ToolName) {
 	}
 	lines := []string{effectsOpening}
 	if left := len(effects) - maxEffectsTold; left > 0 {
-		lines, effects = append(lines, fmt.Sprintf("- %d earlier calls, which are not listed", left)), effects[left:]
+		lines = append(lines, fmt.Sprintf("- %d earlier calls, which are not listed", left))
+		effects = effects[left:]
 	}
 	for _, effect := range effects {
 		outcome := "ran"

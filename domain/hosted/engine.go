@@ -80,11 +80,15 @@ func (e *Engine) Advance(ctx context.Context, id domain.RunID) error {
 // take gets the lease, or else tells the worker that has it to look again before it pauses.
 func (w *worker) take(ctx context.Context, id domain.RunID) error {
 	return w.store.ChangeRuns(ctx, func(tx Tx) (err error) {
-		if w.Run, err = tx.LockRun(ctx, id); err != nil || !w.Status.Open() {
+		w.Run, err = tx.LockRun(ctx, id)
+		if err != nil || !w.Status.Open() {
 			return err
 		}
-		if w.Poked = w.Lease != "" && w.now().Before(w.DueAt); !w.Poked {
-			w.Status, w.Lease, w.DueAt = Running, w.lease, w.now().Add(leaseTime)
+		w.Poked = w.Lease != "" && w.now().Before(w.DueAt)
+		if !w.Poked {
+			w.DueAt = w.now().Add(leaseTime)
+			w.Status = Running
+			w.Lease = w.lease
 		}
 		return tx.UpdateRun(ctx, w.Run)
 	})
@@ -93,7 +97,8 @@ func (w *worker) take(ctx context.Context, id domain.RunID) error {
 // update changes the run, if it is still this worker's.
 func (w *worker) update(ctx context.Context, change func(tx Tx, run *Run) error) error {
 	return w.store.ChangeRuns(ctx, func(tx Tx) (err error) {
-		if w.Run, err = tx.LockRun(ctx, w.ID); err != nil || w.Lease != w.lease {
+		w.Run, err = tx.LockRun(ctx, w.ID)
+		if err != nil || w.Lease != w.lease {
 			return cmp.Or(err, gate.ErrRunOver)
 		}
 		w.DueAt, w.UpdatedAt = w.now().Add(leaseTime), w.now()
@@ -108,7 +113,9 @@ func (w *worker) update(ctx context.Context, change func(tx Tx, run *Run) error)
 func (w *worker) pause(ctx context.Context, until time.Time) error {
 	return w.update(ctx, func(_ Tx, run *Run) error {
 		if !run.Poked {
-			run.Status, run.Lease, run.DueAt = Waiting, "", until
+			run.Status = Waiting
+			run.Lease = ""
+			run.DueAt = until
 		}
 		run.Poked = false
 		return nil
@@ -121,7 +128,12 @@ func (w *worker) end(ctx context.Context, status Status, why string) error {
 
 // finish ends a locked run, and stops the runs that it waits for. Its caller stores it.
 func (e *Engine) finish(ctx context.Context, tx Tx, run *Run, status Status, why string) error {
-	run.Status, run.Why, run.Draft, run.Lease, run.DueAt, run.UpdatedAt = status, domain.Storable(why), "", "", time.Time{}, e.now()
+	run.Status = status
+	run.Why = domain.Storable(why)
+	run.Draft = ""
+	run.Lease = ""
+	run.DueAt = time.Time{}
+	run.UpdatedAt = e.now()
 	if err := tx.Append(ctx, e.entry(*run, string(status))); err != nil {
 		return err
 	}
@@ -184,7 +196,8 @@ func (w *worker) whileLeased(ctx context.Context, work func(ctx context.Context,
 	defer lost()
 	var written draft
 	var keeping sync.WaitGroup
-	id, finished := w.ID, make(chan struct{})
+	id := w.ID
+	finished := make(chan struct{})
 	keeping.Go(func() {
 		var stored string
 		for renewed := time.Now(); ; {
@@ -200,7 +213,8 @@ func (w *worker) whileLeased(ctx context.Context, work func(ctx context.Context,
 			if held, err := w.store.Renew(ctx, id, w.lease, domain.Storable(text), w.now().Add(leaseTime)); err == nil && !held {
 				lost()
 			}
-			stored, renewed = text, time.Now()
+			stored = text
+			renewed = time.Now()
 		}
 	})
 	work(ctx, &written)

@@ -57,11 +57,13 @@ func (w *worker) startStep(ctx context.Context) error {
 	}
 	return w.update(ctx, func(tx Tx, run *Run) error {
 		step := run.Steps[run.Position]
-		if run.Awaiting = secret.NewToken(); step.IsGate() {
+		run.Awaiting = secret.NewToken()
+		if step.IsGate() {
 			return nil
 		}
 		child := run.child(domain.RunID(run.Awaiting), step.Agent)
-		child.Plan, child.Title = step.Plan, fmt.Sprintf("%s, step %d", run.Title, run.Position+1)
+		child.Plan = step.Plan
+		child.Title = fmt.Sprintf("%s, step %d", run.Title, run.Position+1)
 		prompt := step.Prompt
 		if run.Input != "" {
 			prompt += "\n\nThe pipeline was started with:\n" + run.Input
@@ -70,7 +72,8 @@ func (w *worker) startStep(ctx context.Context) error {
 			prompt += "\n\nThe step before gave:\n" + run.Answer
 		}
 		var err error
-		if child.Redoes, err = earlierAttempts(ctx, tx, *run, child); err != nil {
+		child.Redoes, err = earlierAttempts(ctx, tx, *run, child)
+		if err != nil {
 			return err
 		}
 		err = w.begin(ctx, tx, snapshot, &child, prompt)
@@ -121,7 +124,8 @@ func (w *worker) afterStep(ctx context.Context, result gate.Result, succeeded fu
 			return w.finish(ctx, tx, run, endsOfSteps[result.Status], result.Text)
 		}
 		succeeded(run)
-		run.Position, run.Awaiting = run.Position+1, ""
+		run.Position++
+		run.Awaiting = ""
 		return nil
 	})
 }

@@ -58,7 +58,8 @@ func (e *Engine) tick(ctx context.Context, tx Tx, snapshot *policy.Snapshot, sch
 		return err
 	}
 	run := Run{Agent: schedule.Agent, Person: schedule.Person, Plan: schedule.Plan, Origin: Origin{Via: domain.ViaSchedule, Source: string(schedule.ID)}}
-	switch err = CanWork(snapshot.Workspace, schedule.Agent); {
+	err = CanWork(snapshot.Workspace, schedule.Agent)
+	switch {
 	case last.Status.Open():
 		err = domain.Errorf(domain.CodeTooManyWaiting, "The last run had not ended.")
 	case !snapshot.People[schedule.Person].Active:
@@ -66,7 +67,9 @@ func (e *Engine) tick(ctx context.Context, tx Tx, snapshot *policy.Snapshot, sch
 	case err == nil:
 		err = e.begin(ctx, tx, snapshot, &run, schedule.Prompt)
 	}
-	tick.At, tick.Run, tick.Skipped = e.now(), cmp.Or(run.ID, tick.Run), ""
+	tick.At = e.now()
+	tick.Run = cmp.Or(run.ID, tick.Run)
+	tick.Skipped = ""
 	if why, skipped := errors.AsType[*domain.Error](err); skipped {
 		tick.Skipped = why.Message
 	} else if err != nil {

@@ -114,9 +114,13 @@ func (e *Engine) begin(ctx context.Context, tx Tx, snapshot *policy.Snapshot, ru
 	} else if open >= maxOpenRuns {
 		return domain.Errorf(domain.CodeTooManyWaiting, "%s has reached the limit of %d runs that are going or waiting.", run.Person, maxOpenRuns)
 	}
-	run.ID, run.Starter = cmp.Or(run.ID, domain.RunID(secret.NewToken())), run.Person
+	run.ID = cmp.Or(run.ID, domain.RunID(secret.NewToken()))
+	run.Starter = run.Person
 	run.Title = cmp.Or(run.Title, fmt.Sprintf("%.100s", strings.Join(strings.Fields(prompt), " ")))
-	run.Status, run.StartedAt, run.UpdatedAt, run.DueAt = Running, e.now(), e.now(), e.now().Add(wakeAgainAfter)
+	run.Status = Running
+	run.StartedAt = e.now()
+	run.UpdatedAt = e.now()
+	run.DueAt = e.now().Add(wakeAgainAfter)
 	run.WorkspaceVersion = snapshot.Version
 	run.allow(snapshot.Agents[run.Agent])
 	if err := tx.InsertRun(ctx, *run); err != nil {
@@ -153,11 +157,14 @@ func (e *Engine) HandOver(ctx context.Context, snapshot *policy.Snapshot, call g
 			return domain.Errorf(domain.CodeAlreadyDecided, "The run has been stopped.")
 		}
 		child := parent.child(domain.RunID(call.ID), to)
-		child.HandedBy, child.Depth, child.Level = from.Name, parent.Depth+1, from.Level.OrHigher(parent.Level)
+		child.HandedBy = from.Name
+		child.Depth = parent.Depth + 1
+		child.Level = from.Level.OrHigher(parent.Level)
 		if child.Depth > maxDepth {
 			return errTooDeep
 		}
-		if child.Redoes, err = earlierAttempts(ctx, tx, parent, child); err != nil {
+		child.Redoes, err = earlierAttempts(ctx, tx, parent, child)
+		if err != nil {
 			return err
 		}
 		return e.begin(ctx, tx, snapshot, &child, prompt)

@@ -25,7 +25,8 @@ func (r Run) as(person domain.Person) (seen Run, known bool) {
 	if r.ReadableBy(person) {
 		return r, true
 	}
-	r.Answer, r.Why = "", ""
+	r.Answer = ""
+	r.Why = ""
 	return r, r.ID != "" && r.Starter == person.Email
 }
 
@@ -53,7 +54,8 @@ func (e *Engine) Runs(ctx context.Context, actor domain.Actor, filter Filter) ([
 		return nil, err
 	}
 	person := snapshot.People[actor.Person]
-	filter.KnownTo, filter.Shared = person.Email, oversees(person)
+	filter.KnownTo = person.Email
+	filter.Shared = oversees(person)
 	runs, err := e.store.Runs(ctx, filter)
 	for i, run := range runs {
 		runs[i], _ = run.as(person)
@@ -74,20 +76,25 @@ type Story struct {
 // Story gives one.
 func (e *Engine) Story(ctx context.Context, actor domain.Actor, id domain.RunID) (story Story, err error) {
 	const most = 500
-	if story.Run, err = e.Run(ctx, actor, id); err != nil {
+	story.Run, err = e.Run(ctx, actor, id)
+	if err != nil {
 		return story, err
 	}
-	if story.Turns, err = e.store.Turns(ctx, id); err != nil {
+	story.Turns, err = e.store.Turns(ctx, id)
+	if err != nil {
 		return story, err
 	}
-	if story.Children, err = e.Runs(ctx, actor, Filter{Parent: id, Limit: most}); err != nil {
+	story.Children, err = e.Runs(ctx, actor, Filter{Parent: id, Limit: most})
+	if err != nil {
 		return story, err
 	}
-	if story.Below, err = e.cardsBelow(ctx, actor, story.Children); err != nil {
+	story.Below, err = e.cardsBelow(ctx, actor, story.Children)
+	if err != nil {
 		return story, err
 	}
 	if story.MayRetry(actor.Person) {
-		if story.Ran, err = e.AlreadyRan(ctx, actor, id); err != nil {
+		story.Ran, err = e.AlreadyRan(ctx, actor, id)
+		if err != nil {
 			return story, err
 		}
 	}
@@ -119,7 +126,9 @@ func (s Story) hideWhatCardsHide() {
 	for _, turn := range s.Turns {
 		for i, call := range turn.Calls {
 			if slices.ContainsFunc(s.Cards, func(card gate.Card) bool { return card.Hidden && card.ID == call.Ruled.Request }) {
-				turn.Calls[i].Args, turn.Calls[i].Result.Text, turn.Calls[i].Result.Images = "", "", ""
+				turn.Calls[i].Args = ""
+				turn.Calls[i].Result.Text = ""
+				turn.Calls[i].Result.Images = ""
 			}
 		}
 	}

@@ -34,8 +34,8 @@ const (
 	TaskDone       TaskStatus = "done"
 )
 
-// TaskStatuses lists them.
-func TaskStatuses() []TaskStatus {
+// taskStatuses lists them.
+func taskStatuses() []TaskStatus {
 	return []TaskStatus{TaskOpen, TaskWorking, TaskWaiting, TaskBlocked, TaskUnreported, TaskDone}
 }
 
@@ -67,7 +67,8 @@ type Brief struct {
 func (b *Brief) Assign(w *domain.Workspace, typed string) error {
 	typed = strings.TrimSpace(typed)
 	email, _ := domain.ParseEmail(typed)
-	b.Agent, b.Person = w.Agents[domain.AgentName(typed)].Name, ""
+	b.Agent = w.Agents[domain.AgentName(typed)].Name
+	b.Person = ""
 	if b.Agent == "" {
 		b.Person = w.People[email].Email
 	}
@@ -112,9 +113,11 @@ func (b Brief) tidied(fields []Field) (Brief, error) {
 		if at < 0 {
 			return b, domain.Errorf(domain.CodeInvalid, "Tasks have no field %.80q.", name)
 		}
-		if value = strings.TrimSpace(value); value != "" {
+		value = strings.TrimSpace(value)
+		if value != "" {
 			var err error
-			if b.Values[fields[at].Name], err = fields[at].read(value); err != nil {
+			b.Values[fields[at].Name], err = fields[at].read(value)
+			if err != nil {
 				return b, domain.InField(fields[at].FormField(), domain.Errorf(domain.CodeInvalid, "%v", err))
 			}
 		}
@@ -124,5 +127,5 @@ func (b Brief) tidied(fields []Field) (Brief, error) {
 
 // Unfinished lists the statuses of the tasks that are not done.
 func Unfinished() []TaskStatus {
-	return slices.DeleteFunc(TaskStatuses(), func(status TaskStatus) bool { return status == TaskDone })
+	return slices.DeleteFunc(taskStatuses(), func(status TaskStatus) bool { return status == TaskDone })
 }

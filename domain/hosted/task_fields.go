@@ -23,7 +23,8 @@ func (e *Engine) AddField(ctx context.Context, author Author, field Field) error
 	if err != nil {
 		return err
 	}
-	if field.Name, err = workspace.ParseName[string](field.Name); err != nil || len(field.Name) > 40 {
+	field.Name, err = workspace.ParseName[string](field.Name)
+	if err != nil || len(field.Name) > 40 {
 		return domain.InField("name", domain.Errorf(domain.CodeInvalid, "A field's name has 1 to 40 visible characters."))
 	}
 	field.TaintedBy = author.TaintedBy

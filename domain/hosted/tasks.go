@@ -73,7 +73,8 @@ func (e *Engine) ChangeTask(ctx context.Context, author Author, id TaskID, edit 
 		if err != nil {
 			return err
 		}
-		if task, err = before.edited(author, fields, edit); err != nil {
+		task, err = before.edited(author, fields, edit)
+		if err != nil {
 			return err
 		}
 		task.UpdatedAt = e.now()
@@ -101,19 +102,22 @@ func lockTask(ctx context.Context, tx Tx, id TaskID) (Task, error) {
 }
 
 func (t Task) edited(author Author, fields []Field, edit func(*Brief) error) (task Task, err error) {
-	task, task.Values = t, map[string]string{}
+	task = t
+	task.Values = map[string]string{}
 	maps.Copy(task.Values, t.Values)
 	if err := edit(&task.Brief); err != nil {
 		return task, err
 	}
-	if task.Brief, err = task.tidied(fields); err != nil {
+	task.Brief, err = task.tidied(fields)
+	if err != nil {
 		return task, err
 	}
 	if t.Done && task.Agent != "" && task.Agent != t.Agent { // giving it to an agent can only mean that there is more to do
 		task.Done = false
 	}
 	if task.says() != t.says() || task.Assignee() != t.Assignee() || t.Done && !task.Done {
-		task.ActsFor, task.TaintedBy = author.Person, cmp.Or(t.TaintedBy, author.TaintedBy)
+		task.ActsFor = author.Person
+		task.TaintedBy = cmp.Or(t.TaintedBy, author.TaintedBy)
 	}
 	for _, field := range fields {
 		if task.Values[field.Name] != "" {
@@ -126,7 +130,8 @@ func (t Task) edited(author Author, fields []Field, edit func(*Brief) error) (ta
 // followChange stops and starts the task's agent as the change requires. A task's own run may write to it and carry on.
 func (e *Engine) followChange(ctx context.Context, tx Tx, snapshot *policy.Snapshot, author Author, from Run, before Task, task *Task) error {
 	ownRun := from.Via == domain.ViaTask && from.Source == task.ID.String()
-	reassigned, reopened := task.Agent != before.Agent, before.Done && !task.Done
+	reassigned := task.Agent != before.Agent
+	reopened := before.Done && !task.Done
 	reworded := task.says() != before.says() && before.Status != TaskDone && !ownRun
 	if !ownRun && (reassigned || reworded || task.Done) {
 		if err := e.halt(ctx, tx, before.Run, snapshot.Label(author.Person)+" changed its task."); err != nil {
@@ -142,7 +147,8 @@ func (e *Engine) followChange(ctx context.Context, tx Tx, snapshot *policy.Snaps
 	origin := Origin{HandedBy: author.Agent}
 	if author.Agent != "" {
 		// Otherwise a task would be a way round the list of those that an agent may hand work to, and round the limit.
-		if origin.Depth = from.Depth + 1; origin.Depth > maxDepth {
+		origin.Depth = from.Depth + 1
+		if origin.Depth > maxDepth {
 			return errTooDeep
 		}
 		if err := mayHandTo(snapshot.Agents[author.Agent], task.Agent); err != nil {
@@ -156,7 +162,8 @@ func (e *Engine) startTask(ctx context.Context, tx Tx, snapshot *policy.Snapshot
 	if err := canDoTasks(snapshot, task.Agent); err != nil {
 		return err
 	}
-	origin.Via, origin.Source = domain.ViaTask, task.ID.String()
+	origin.Via = domain.ViaTask
+	origin.Source = task.ID.String()
 	run := Run{Agent: task.Agent, Person: task.ActsFor, Title: task.Title, Origin: origin}
 	run.taint(task.TaintedBy, e.now())
 	attempts, err := tx.Runs(ctx, Filter{Via: origin.Via, Source: origin.Source, Topmost: true, Limit: maxOpenRuns})
@@ -209,7 +216,9 @@ func (e *Engine) RetryTask(ctx context.Context, actor domain.Actor, id TaskID, s
 			}
 			return e.resume(ctx, tx, snapshot, last, goOn(turns))
 		}
-		task.Done, task.ActsFor, task.UpdatedAt = false, actor.Person, e.now()
+		task.Done = false
+		task.ActsFor = actor.Person
+		task.UpdatedAt = e.now()
 		if err := e.startTask(ctx, tx, snapshot, &task, Origin{}); err != nil {
 			return err
 		}

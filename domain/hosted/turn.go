@@ -40,7 +40,8 @@ func (w *worker) takeTurn(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if snapshot, err = w.workspace.Fresh(ctx); err != nil {
+	snapshot, err = w.workspace.Fresh(ctx)
+	if err != nil {
 		return err
 	}
 	last := turns[len(turns)-1]
@@ -107,7 +108,8 @@ func (w *worker) ask(ctx context.Context, snapshot *policy.Snapshot, turns []Tur
 	var failure error
 	w.whileLeased(ctx, func(ctx context.Context, written *draft) {
 		if !slices.ContainsFunc(turns, func(turn Turn) bool { return turn.ByModel }) {
-			if setup, taint, err = w.setUp(ctx, snapshot); err != nil {
+			setup, taint, err = w.setUp(ctx, snapshot)
+			if err != nil {
 				return
 			}
 		}
@@ -118,7 +120,9 @@ func (w *worker) ask(ctx context.Context, snapshot *policy.Snapshot, turns []Tur
 		return err // the next worker asks again
 	}
 	return w.update(ctx, func(tx Tx, run *Run) error {
-		run.Setup, run.Draft, run.Used.Tokens = setup, "", run.Used.Tokens+reply.Tokens
+		run.Setup = setup
+		run.Draft = ""
+		run.Used.Tokens += reply.Tokens
 		run.taint(taint, w.now())
 		if failure != nil {
 			run.Full = errors.Is(failure, ErrContextFull)
@@ -149,7 +153,8 @@ func (w *worker) turnOf(snapshot *policy.Snapshot, setup Setup, reply Reply) Tur
 		}
 		call.Args = setup.withTrueNames(call)
 		if i >= maxCallsInATurn {
-			call.Result, call.AnsweredAt = failed(fmt.Sprintf("A turn has a limit of %d calls. This one has not run.", maxCallsInATurn)), turn.At
+			call.Result = failed(fmt.Sprintf("A turn has a limit of %d calls. This one has not run.", maxCallsInATurn))
+			call.AnsweredAt = turn.At
 		}
 		turn.Calls = append(turn.Calls, call)
 	}

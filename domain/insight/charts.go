@@ -52,7 +52,8 @@ func (s *Service) Activity(ctx context.Context, reader domain.Person, agent doma
 	if err != nil || len(tallies) == 0 {
 		return Activity{}, err
 	}
-	a, asks := Activity{Days: make([]Day, Days), Decisions: make([]int, len(Waits)+1)}, map[domain.ToolName]int{}
+	a := Activity{Days: make([]Day, Days), Decisions: make([]int, len(Waits)+1)}
+	asks := map[domain.ToolName]int{}
 	for i := range a.Days {
 		a.Days[i].Date = first.Add(time.Duration(i) * day)
 	}

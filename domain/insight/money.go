@@ -90,7 +90,8 @@ func (s *Service) Money(ctx context.Context, actor domain.Actor, from, to domain
 		return report, err
 	}
 
-	reader, zone := snapshot.Acting(actor), snapshot.Settings.Zone()
+	reader := snapshot.Acting(actor)
+	zone := snapshot.Settings.Zone()
 	if err := gate.MaySeeTotals(snapshot.Workspace, reader); err != nil {
 		return report, err
 	}
@@ -101,13 +102,15 @@ func (s *Service) Money(ctx context.Context, actor domain.Actor, from, to domain
 	last, _ := report.To.Around(time.UTC)
 	report.From = cmp.Or(from, domain.DateOf(last.AddDate(0, 0, 1-Days), time.UTC))
 	var filter gate.PaymentFilter
-	if filter.From, filter.Before, err = domain.Span(report.From, report.To, zone); err != nil {
+	filter.From, filter.Before, err = domain.Span(report.From, report.To, zone)
+	if err != nil {
 		return report, err
 	}
 	if filter.Before.Sub(filter.From) > longestReport+time.Hour {
 		return report, domain.InField("from", domain.Errorf(domain.CodeTooLarge, "A report has a limit of 366 days."))
 	}
-	if report.Payments, err = s.Store.Payments(ctx, filter); err != nil {
+	report.Payments, err = s.Store.Payments(ctx, filter)
+	if err != nil {
 		return report, err
 	}
 	report.Payments = slices.DeleteFunc(report.Payments, func(paid Paid) bool { return !paid.readBy(snapshot, reader) })
@@ -218,10 +221,12 @@ func (p Paid) countsFor(by Breakdown, zone *time.Location) map[string]string {
 func usesOf(c domain.Cap, counted []Paid, resets time.Time) (uses []gate.CapUse) {
 	apart := byCurrency(counted)
 	for _, most := range c.Max.List() {
-		use, payees := gate.CapUse{Cap: c, Currency: most.Currency, Resets: resets}, sumsOf(apart[most.Currency], ByPayee, nil)
+		use := gate.CapUse{Cap: c, Currency: most.Currency, Resets: resets}
+		payees := sumsOf(apart[most.Currency], ByPayee, nil)
 		if c.Each == domain.EachPayee && len(payees) > 0 {
 			for _, payee := range payees {
-				use.Payee, use.Used = payee.Name, payee.Amount
+				use.Payee = payee.Name
+				use.Used = payee.Amount
 				uses = append(uses, use)
 			}
 			continue

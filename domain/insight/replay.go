@@ -30,18 +30,14 @@ type Shift struct {
 	Examples []PastCall
 }
 
-// ReplayRule is Replay for a rule that is new, or takes the place of the one with its ID.
-func (s *Service) ReplayRule(ctx context.Context, actor domain.Actor, rule domain.Rule) (Replay, error) {
-	return s.ReplayRules(ctx, actor, rule)
-}
-
-// ReplayRules is ReplayRule for several.
+// ReplayRules is Replay for rules that are new, or take the place of those with their IDs.
 func (s *Service) ReplayRules(ctx context.Context, actor domain.Actor, rules ...domain.Rule) (Replay, error) {
 	snapshot, err := s.Workspace.For(ctx, actor, domain.RightToRules)
 	if err != nil || len(rules) == 0 {
 		return Replay{}, err
 	}
-	after, scope := snapshot.Clone(), scopeOf(rules[0])
+	after := snapshot.Clone()
+	scope := scopeOf(rules[0])
 	for i, rule := range rules {
 		if before, replaced := after.Rules[rule.ID]; replaced && scopeOf(before) != scope || scopeOf(rule) != scope {
 			scope = Scope{}
@@ -83,7 +79,8 @@ func (s *Service) ReplayRevision(ctx context.Context, actor domain.Actor, revisi
 			scopes = append(scopes, Scope{})
 		}
 	}
-	if scopes = slices.Compact(scopes); len(scopes) != 1 {
+	scopes = slices.Compact(scopes)
+	if len(scopes) != 1 {
 		scopes = []Scope{{}}
 	}
 	return s.Replay(ctx, actor, revision.Workspace, scopes[0])
@@ -96,9 +93,11 @@ func (s *Service) Replay(ctx context.Context, actor domain.Actor, after *domain.
 		return Replay{}, err
 	}
 	calls, all, err := s.Store.PastCalls(ctx, scope, s.since(), maxSample, maxArgsBytes)
-	replay, reader := Replay{Calls: len(calls), Sampled: !all}, before.Acting(actor)
+	replay := Replay{Calls: len(calls), Sampled: !all}
+	reader := before.Acting(actor)
 	// A pause would deny everything either way, and hide what happens once it ends.
-	was, would := before.WithoutPauses(), policy.NewSnapshot(after).WithoutPauses()
+	was := before.WithoutPauses()
+	would := policy.NewSnapshot(after).WithoutPauses()
 	for _, past := range calls {
 		call := past.again(s.Now())
 		if to := would.Judge(call).Effect; to != was.Judge(call).Effect {
@@ -114,10 +113,12 @@ func (s *Service) Replay(ctx context.Context, actor domain.Actor, after *domain.
 func (r *Replay) add(call PastCall, to domain.Effect, readable bool) {
 	at := slices.IndexFunc(r.Shifts, func(s Shift) bool { return s.To == to && s.Fate == call.Fate })
 	if at < 0 {
-		at, r.Shifts = len(r.Shifts), append(r.Shifts, Shift{To: to, Fate: call.Fate})
+		at = len(r.Shifts)
+		r.Shifts = append(r.Shifts, Shift{To: to, Fate: call.Fate})
 	}
 	shift := &r.Shifts[at]
-	if shift.Count++; readable && len(shift.Examples) < maxExamples {
+	shift.Count++
+	if readable && len(shift.Examples) < maxExamples {
 		shift.Examples = append(shift.Examples, call)
 	}
 }
@@ -137,9 +138,11 @@ func (s Shift) Alarming() bool { return s.To == domain.Allow && s.Fate == Refuse
 func (r Replay) Sentence() string {
 	var parts []string
 	for i, shift := range r.Shifts {
-		noun, verb := " calls", "were"
+		noun := " calls"
+		verb := "were"
 		if shift.Count == 1 {
-			noun, verb = " call", "was"
+			noun = " call"
+			verb = "was"
 		}
 		part := fmt.Sprintf("%s %d%s", shiftVerbs[shift.To], shift.Count, noun)
 		if i > 0 && r.Shifts[i-1].To == shift.To {

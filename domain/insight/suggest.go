@@ -61,9 +61,11 @@ type habit struct {
 }
 
 func suggest(snapshot *policy.Snapshot, calls []PastCall, now time.Time) (suggestions []Suggestion) {
-	signed, refused := map[habit][]policy.Call{}, map[habit][]policy.Call{}
+	signed := map[habit][]policy.Call{}
+	refused := map[habit][]policy.Call{}
 	for _, past := range calls {
-		call, h := past.again(now), habit{subject: past.Subject(), tool: past.Tool}
+		call := past.again(now)
+		h := habit{subject: past.Subject(), tool: past.Tool}
 		if past.Fate == Refused {
 			call.Run.Taint = nil // a rule must not cover it, whatever held it
 			refused[h] = append(refused[h], call)
@@ -111,7 +113,8 @@ func ruleFor(snapshot *policy.Snapshot, signed, refused []policy.Call) (suggesti
 	rule := domain.Rule{Effect: domain.Allow, For: signed[0].Subject(), Tool: signed[0].Tool}
 	for _, choice := range policy.Choices(signed[0].Args) {
 		conditions, bounded := narrowest(choice, splitBy(choice.Arg, signed), signed)
-		if rule.When = append(rule.When, conditions...); !bounded {
+		rule.When = append(rule.When, conditions...)
+		if !bounded {
 			return suggestion, false
 		}
 	}
@@ -119,7 +122,9 @@ func ruleFor(snapshot *policy.Snapshot, signed, refused []policy.Call) (suggesti
 	if takes := snapshot.Tools[rule.Tool].Takes; takes.Shell != "" || takes.NamesFiles() {
 		rule.UpTo = snapshot.Judge(signed[0]).Class
 	}
-	allows := func(call policy.Call) bool { return snapshot.JudgeWith(rule, call).Effect == domain.Allow }
+	allows := func(call policy.Call) bool {
+		return snapshot.JudgeWith([]domain.Rule{rule}, call).Effect == domain.Allow
+	}
 	open := openIn(signed, rule)
 	if blanket := len(rule.When) == 0 && len(open) > 0; blanket || slices.ContainsFunc(refused, allows) || slices.ContainsFunc(open, isExecutable) {
 		return suggestion, false

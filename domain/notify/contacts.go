@@ -39,10 +39,12 @@ func reach(ctx context.Context, book AddressBook, w *domain.Workspace, notice No
 	if name, isGroup := notice.Group(); isGroup {
 		contacts = []Contact{{Channel: domain.ChannelSlack, Address: w.Groups[name].SlackChannel, Person: notice.Person}}
 	} else if w.People[notice.Person].Active {
-		if contacts, err = book.Contacts(ctx, notice.Person); len(contacts) > 0 || w.Settings.Offers(domain.ChannelMail) {
+		contacts, err = book.Contacts(ctx, notice.Person)
+		if len(contacts) > 0 || w.Settings.Offers(domain.ChannelMail) {
 			var failed error
 			preferences, failed = book.Preferences(ctx, notice.Person)
-			contacts, err = append(contacts, mailbox(notice.Person)), cmp.Or(err, failed)
+			contacts = append(contacts, mailbox(notice.Person))
+			err = cmp.Or(err, failed)
 		}
 	}
 	return slices.DeleteFunc(contacts, func(c Contact) bool { return c.Address == "" || !w.Settings.Offers(c.Channel) }), preferences, err
@@ -56,7 +58,9 @@ func (s *Service) ContactsOf(ctx context.Context, actor domain.Actor) ([]Contact
 
 // AddDevice has push notices sent to one of the actor's browsers.
 func (s *Service) AddDevice(ctx context.Context, actor domain.Actor, device Contact) error {
-	device.Channel, device.Person, device.Since = domain.ChannelPush, actor.Person, s.Now()
+	device.Channel = domain.ChannelPush
+	device.Person = actor.Person
+	device.Since = s.Now()
 	return s.Store.SaveContact(ctx, device, maxDevices)
 }
 
@@ -78,7 +82,8 @@ func (s *Service) RemoveContact(ctx context.Context, actor domain.Actor, channel
 func (s *Service) SendTest(ctx context.Context, actor domain.Actor, channel domain.Channel) error {
 	notice := s.newNotice(actor.Person, Test)
 	contacts, _, err := reach(ctx, s.Store, s.Workspace.Cached().Workspace, notice)
-	if contacts = slices.DeleteFunc(contacts, func(c Contact) bool { return c.Channel != channel }); err != nil || len(contacts) == 0 {
+	contacts = slices.DeleteFunc(contacts, func(c Contact) bool { return c.Channel != channel })
+	if err != nil || len(contacts) == 0 {
 		return cmp.Or[error](err, domain.Errorf(domain.CodeInvalid, "Countersign has no way to reach you there yet."))
 	}
 	for _, to := range contacts {

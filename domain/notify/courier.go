@@ -46,7 +46,8 @@ func (c *courier) dispatch(ctx context.Context) (more bool, err error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for _, lane := range due {
-		if lane = lane.shared(); c.busy[lane] || c.Now().Before(c.resting[lane]) {
+		lane = lane.shared()
+		if c.busy[lane] || c.Now().Before(c.resting[lane]) {
 			continue
 		}
 		c.busy[lane] = true
@@ -57,7 +58,8 @@ func (c *courier) dispatch(ctx context.Context) (more bool, err error) {
 			}
 			c.mu.Lock()
 			defer c.mu.Unlock()
-			if delete(c.busy, lane); lane.Address == "" {
+			delete(c.busy, lane)
+			if lane.Address == "" {
 				c.resting[lane] = restUntil
 			}
 		})
@@ -90,8 +92,10 @@ func (c *courier) deliver(ctx context.Context, d Delivery) (Failure, time.Time, 
 	}
 	if failed == nil {
 		var message string
-		if message, failed = c.Senders[parcel.Channel].Send(ctx, parcel); failed == nil {
-			d.Sent, d.Message = true, message
+		message, failed = c.Senders[parcel.Channel].Send(ctx, parcel)
+		if failed == nil {
+			d.Sent = true
+			d.Message = message
 		}
 		err = c.noteTry(ctx, parcel.To, failed)
 	}
@@ -119,7 +123,8 @@ func (c *courier) prepare(ctx context.Context, d Delivery) (parcel Parcel, at ti
 		return parcel, at, err
 	}
 	parcel.To = contacts[stillTheirs]
-	if parcel.Letter, err = c.letter(ctx, notice); err != nil {
+	parcel.Letter, err = c.letter(ctx, notice)
+	if err != nil {
 		return parcel, at, err
 	}
 	return parcel, preferences.schedule(parcel, c.Now()), nil

@@ -98,7 +98,8 @@ func (s *Service) Letters(ctx context.Context, actor domain.Actor) (letters []Le
 	notices, err := s.Store.Notices(ctx, actor.Person, latest)
 	for _, notice := range notices {
 		letter, failed := s.letterWith(ctx, notice, gate.Query{Brief: true})
-		letters, err = append(letters, letter), cmp.Or(err, failed)
+		letters = append(letters, letter)
+		err = cmp.Or(err, failed)
 	}
 	return letters, err
 }
@@ -130,7 +131,8 @@ func (s *Service) letterWith(ctx context.Context, notice Notice, query gate.Quer
 	if len(notice.Requests) == 0 {
 		return Letter{Notice: notice}, nil
 	}
-	query.IDs, query.Limit = notice.Requests, len(notice.Requests)
+	query.IDs = notice.Requests
+	query.Limit = len(notice.Requests)
 	page, err := s.Queue.Cards(ctx, domain.Actor{Person: notice.Person}, query)
 	slices.Reverse(page.Cards)
 	return Letter{Notice: notice, Cards: page.Cards}, err

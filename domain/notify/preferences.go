@@ -83,7 +83,8 @@ func (s *Service) PreferencesOf(ctx context.Context, actor domain.Actor) (Prefer
 
 // SavePreferences replaces the actor's own.
 func (s *Service) SavePreferences(ctx context.Context, actor domain.Actor, p Preferences) error {
-	switch p.Person = actor.Person; {
+	p.Person = actor.Person
+	switch {
 	case p.QuietFrom == "" && p.QuietTo != "":
 		return domain.InField("quiet_from", domain.Errorf(domain.CodeInvalid, "Say when the quiet hours start, too."))
 	case p.QuietFrom != "" && (p.QuietTo == "" || p.QuietTo == p.QuietFrom):

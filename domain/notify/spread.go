@@ -157,7 +157,8 @@ func (t teller) tell(ctx context.Context, kind Kind, r domain.Request, people []
 		if err != nil {
 			return err
 		}
-		if notice.Gathers = latest.ID != ""; latest.Gathers && len(latest.Requests) < maxGathered {
+		notice.Gathers = latest.ID != ""
+		if latest.Gathers && len(latest.Requests) < maxGathered {
 			err = t.Gather(ctx, latest.ID, r.ID, t.now)
 		} else {
 			err = t.add(ctx, notice)
@@ -220,7 +221,8 @@ func (t teller) add(ctx context.Context, notice Notice) error {
 
 // addIn stores a notice, with a delivery to each of its person's contacts in some channels.
 func (t teller) addIn(ctx context.Context, notice Notice, channels ...domain.Channel) error {
-	notice.ID, notice.At = NoticeID(secret.NewToken()), t.now
+	notice.ID = NoticeID(secret.NewToken())
+	notice.At = t.now
 	contacts, preferences, err := reach(ctx, t, t.snapshot.Workspace, notice)
 	if err != nil {
 		return err

@@ -29,10 +29,18 @@ type payload struct {
 func (t teller) queueDeliveries(ctx context.Context, r domain.Request, status domain.Status) error {
 	p := payload{Type: "request." + string(status.Event()), Timestamp: r.Outcome.At}
 	d := &p.Data
-	d.ID, d.Status, d.Tool, d.Class, d.Money, d.Person, d.Agent = r.ID, status, r.Tool, r.Class, r.Money, r.Person, r.Agent
-	d.DecidedBy, d.URL = r.Decision.By, t.publicURL+r.ID.Path()
+	d.ID = r.ID
+	d.Status = status
+	d.Tool = r.Tool
+	d.Class = r.Class
+	d.Money = r.Money
+	d.Person = r.Person
+	d.Agent = r.Agent
+	d.DecidedBy = r.Decision.By
+	d.URL = t.publicURL + r.ID.Path()
 	if status == domain.StatusPending {
-		p.Timestamp, d.DecidedBy = r.CreatedAt, ""
+		p.Timestamp = r.CreatedAt
+		d.DecidedBy = ""
 	} else if status.Event() == domain.EventDecided {
 		p.Timestamp = r.Decision.At
 	}

@@ -57,7 +57,8 @@ func (s *Service) Exchange(ctx context.Context, asked url.Values, address string
 	if err != nil {
 		return Tokens{}, err
 	}
-	key, now := snapshot.Keys[g.Key], s.Now()
+	key := snapshot.Keys[g.Key]
+	now := s.Now()
 	if key.Revoked || g.Connection != key.Reconnected || !snapshot.People[key.Person].Active {
 		return Tokens{}, errGrant
 	}

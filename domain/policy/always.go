@@ -10,13 +10,8 @@ import (
 	"github.com/countersign/countersign/domain/exact"
 )
 
-// JudgeWith gives the verdict that a call would get if the workspace had one more rule, which is about its tool and its caller.
-func (s *Snapshot) JudgeWith(rule domain.Rule, call Call) Ruling {
-	return s.JudgeWithAll([]domain.Rule{rule}, call)
-}
-
-// JudgeWithAll is JudgeWith for any number of rules.
-func (s *Snapshot) JudgeWithAll(rules []domain.Rule, call Call) Ruling {
+// JudgeWith gives the verdict that a call would get if the workspace had further rules about its tool and its caller.
+func (s *Snapshot) JudgeWith(rules []domain.Rule, call Call) Ruling {
 	t := s.try(call)
 	t.proposed = rules
 	return t.judge()
@@ -33,7 +28,8 @@ func (s *Snapshot) Has(rule domain.Rule) bool {
 func Exactly(args exact.Value, arg string) (condition domain.Condition, found bool) {
 	value := args
 	for step := range strings.SplitSeq(arg, ".") {
-		if value, found = value.Field(step); !found {
+		value, found = value.Field(step)
+		if !found {
 			return condition, false
 		}
 	}
@@ -80,17 +76,21 @@ func Wider(args exact.Value, arg string) (wider domain.Condition, found bool) {
 	if !found || first.Kind != exact.String {
 		return wider, false
 	}
-	words, wider := Words(arg), domain.Condition{Arg: arg}
+	words := Words(arg)
+	wider = domain.Condition{Arg: arg}
 	switch hosts, _ := hostsIn(strings.TrimSpace(first.Text)); {
 	case slices.ContainsFunc(words, commandArgs.has):
 		wider.Op = domain.OpCommand
 		wider.Value, _ = commandsIn(first.Text)
 	case len(hosts) > 0:
-		wider.Op, wider.Value = domain.OpDomain, exact.Text(strings.ToLower(hosts[0]))
+		wider.Op = domain.OpDomain
+		wider.Value = exact.Text(strings.ToLower(hosts[0]))
 	case slices.ContainsFunc(words, folderArgs.has):
-		wider.Op, wider.Value = domain.OpUnder, exact.Text(path.Clean(first.Text))
+		wider.Op = domain.OpUnder
+		wider.Value = exact.Text(path.Clean(first.Text))
 	case slices.ContainsFunc(words, fileArgs.has) || path.IsAbs(first.Text):
-		wider.Op, wider.Value = domain.OpUnder, exact.Text(path.Dir(first.Text))
+		wider.Op = domain.OpUnder
+		wider.Value = exact.Text(path.Dir(first.Text))
 	default:
 		return wider, false
 	}

@@ -45,7 +45,8 @@ func unanimous[T any](items []T, test func(T) truth) truth {
 func (s scene) allHold(conditions []domain.Condition, args exact.Value) truth {
 	all := yes
 	for _, condition := range conditions {
-		if all = min(all, s.holdsAt(condition, args, condition.Arg)); all == no {
+		all = min(all, s.holdsAt(condition, args, condition.Arg))
+		if all == no {
 			break
 		}
 	}
@@ -73,7 +74,8 @@ func (s scene) holdsAt(condition domain.Condition, value exact.Value, path strin
 // passesFor finds a key that some servers would take for the path's next step though it
 // is not: it is in another letter case, or it is the whole dotted path.
 func passesFor(step, path string) func(exact.Field) bool {
-	foldedStep, foldedPath := exact.Fold(step), exact.Fold(path)
+	foldedStep := exact.Fold(step)
+	foldedPath := exact.Fold(path)
 	return func(field exact.Field) bool {
 		folded := exact.Fold(field.Name)
 		return field.Name != step && (folded == foldedStep || folded == foldedPath)

@@ -9,7 +9,8 @@ func (t *trial) guards(named bool) []domain.Ground {
 	add := func(reason domain.Reason, format string, args ...any) {
 		guards = append(guards, ground(reason, format, args...))
 	}
-	tool, sensitivity := t.tool, t.tool.Module.Sensitivity
+	tool := t.tool
+	sensitivity := t.tool.Module.Sensitivity
 
 	if tool.Money() {
 		add(domain.ReasonMoney, "This is a money call, and money never moves without a person.")

@@ -77,7 +77,8 @@ func onlyReads(words []string, claimsReadOnly, sensitive bool) bool {
 	if verb < 0 {
 		return claimsReadOnly && namesAReport(words) && !speaksOfMoney(words)
 	}
-	before, after := words[:verb], words[verb+1:]
+	before := words[:verb]
+	after := words[verb+1:]
 	switch spoken := words[verb]; {
 	case spoken == "check" && len(after) > 0 && checkParticles.has(after[0]):
 		return false

@@ -64,7 +64,8 @@ func (s *ruleSet) indexBy(condition domain.Condition, rule *domain.Rule) (indexe
 		index = &argIndex{map[literal][]*domain.Rule{}, map[exact.Kind][]*domain.Rule{}}
 		s.indexes[condition.Arg] = index
 	}
-	index.byValue[value], index.byKind[value.kind] = append(index.byValue[value], rule), append(index.byKind[value.kind], rule)
+	index.byValue[value] = append(index.byValue[value], rule)
+	index.byKind[value.kind] = append(index.byKind[value.kind], rule)
 	return true
 }
 
@@ -98,7 +99,8 @@ func plainlyAt(value exact.Value, path string) (found exact.Value, isPlain bool)
 		if value.Kind == exact.List || slices.ContainsFunc(value.Fields, passesFor(step, path)) {
 			return value, false
 		}
-		value, path = value.At(step), rest
+		value = value.At(step)
+		path = rest
 	}
 	return value, true
 }

@@ -130,7 +130,8 @@ func (t *trial) judgeWhole() Ruling {
 	ruling.step(stageRule, answer.effect, answer.Ground)
 	ruling.Demands = answer.demands
 	if answer.rule != nil {
-		ruling.Rule, ruling.byCommand = answer.rule.ID, t.part != nil && len(commandsOf(*answer.rule)) > 0
+		ruling.Rule = answer.rule.ID
+		ruling.byCommand = t.part != nil && len(commandsOf(*answer.rule)) > 0
 	}
 	if answer.effect == domain.Deny {
 		return ruling
@@ -166,7 +167,8 @@ func (t *trial) allowedForRun() bool {
 
 // step notes what a stage made of the call, which is its verdict so far.
 func (r *Ruling) step(stage Stage, effect domain.Effect, why domain.Ground) {
-	r.Effect, r.Ground = effect, why
+	r.Effect = effect
+	r.Ground = why
 	r.Steps = append(r.Steps, Step{stage, effect, why})
 }
 
@@ -178,7 +180,8 @@ func (r *Ruling) applyGuards() {
 	for _, guard := range r.Grounds {
 		r.Steps = append(r.Steps, Step{stageGuard, domain.Ask, guard})
 	}
-	r.Effect, r.Ground = domain.Ask, r.Grounds[0]
+	r.Effect = domain.Ask
+	r.Ground = r.Grounds[0]
 }
 
 func ground(reason domain.Reason, format string, args ...any) domain.Ground {

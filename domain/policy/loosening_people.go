@@ -9,7 +9,8 @@ import (
 // This file finds what is looser about who signs, and how much.
 
 func (c comparison) compareSettings() {
-	was, is := c.was.Settings, c.is.Settings
+	was := c.was.Settings
+	is := c.is.Settings
 	if was.EmergencyStop && !is.EmergencyStop {
 		c.note(LiftsAHalt, "The emergency stop is lifted")
 	}
@@ -91,7 +92,8 @@ func (s *Snapshot) approvers() map[domain.Who]bool {
 }
 
 func (c comparison) compareMoneyRight(was, is domain.Person) {
-	had, has := c.was.MoneyRightOf(was), c.is.MoneyRightOf(is)
+	had := c.was.MoneyRightOf(was)
+	has := c.is.MoneyRightOf(is)
 	switch {
 	case had.Includes(has):
 	case had.Any():
@@ -111,7 +113,8 @@ func rightInWords(right domain.MoneyRight) string {
 func (c comparison) compareGroups() {
 	approvers := c.is.approvers()
 	for name, is := range c.is.Groups {
-		was, signer := c.was.Groups[name], c.is.MoneySigners[name.Who()]
+		was := c.was.Groups[name]
+		signer := c.is.MoneySigners[name.Who()]
 		if approvers[name.Who()] {
 			for _, member := range is.Members {
 				if !was.Has(member) {

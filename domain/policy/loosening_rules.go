@@ -44,7 +44,8 @@ func (c comparison) inForce(s *Snapshot) map[topic][]domain.Rule {
 }
 
 func (r *ruleComparison) compareRule(was, is domain.Rule) {
-	existed, exists := r.counts(r.was, was) && r.is.Knows(was.For), r.counts(r.is, is)
+	existed := r.counts(r.was, was) && r.is.Knows(was.For)
+	exists := r.counts(r.is, is)
 	var kind LooseningKind
 	switch {
 	case existed && was.Demand().Narrows() && !r.stillDemanded(was), exists && r.opensSigning(is):
@@ -156,7 +157,8 @@ func (r *ruleComparison) stillDemanded(was domain.Rule) bool {
 		if is.Effect == domain.Deny {
 			return true // whether that wins is a matter of verdicts
 		}
-		had, has := domain.Demands{was.Demand()}, domain.Demands{is.Demand()}
+		had := domain.Demands{was.Demand()}
+		has := domain.Demands{is.Demand()}
 		noOthers := len(was.Approvers) == 0 || len(is.Approvers) > 0 && namesNoOthers(is, was) && !r.joinsTeams(is, was)
 		return noOthers && has.Signatures() >= had.Signatures() && (has.NotOwn() || !had.NotOwn())
 	})

@@ -43,7 +43,8 @@ func (c comparison) compareTools() {
 	names := maps.Clone(c.was.Tools)
 	maps.Copy(names, c.is.Tools)
 	for name := range names {
-		was, is := Resolve(c.was.Workspace, name), Resolve(c.is.Workspace, name)
+		was := Resolve(c.was.Workspace, name)
+		is := Resolve(c.is.Workspace, name)
 		switch {
 		case is.removed != "" || is.Alias.Name != "" && was.Alias.Name == "": // a tool that an agent defines is judged as its base
 		case !was.Placed() && is.Placed(): // its module is new, and has a line

@@ -28,7 +28,8 @@ func (s *Snapshot) Panel(r domain.Request, now time.Time) Panel {
 		p.today = domain.DateOf(now, s.Settings.Zone())
 	}
 	if r.Status != domain.StatusPending {
-		p.at, p.Given = cmp.Or(r.Decision.At, r.Outcome.At, now), r.Signatures()
+		p.at = cmp.Or(r.Decision.At, r.Outcome.At, now)
+		p.Given = r.Signatures()
 		return p
 	}
 	expired := func(d domain.Demand) bool { return !d.Expires.IsZero() && !d.Expires.After(now) }
@@ -209,7 +210,8 @@ func (p Panel) whyNotBeside(person domain.Person, given domain.Decision) *domain
 }
 
 func (p Panel) whyNotThisMoney(person domain.Person) *domain.Error {
-	right, payment := p.snapshot.MoneyRightOf(person), p.request.Payment
+	right := p.snapshot.MoneyRightOf(person)
+	payment := p.request.Payment
 	if why := p.snapshot.WhyNoMoney(person); why != nil || person.Role == domain.RoleOwner {
 		return why
 	}

@@ -131,15 +131,18 @@ func (t *trial) filesInPatch() (files []paths.Path) {
 // partForFile makes a tool that writes a file a write inside the project, and irreversible outside it. Other classes stay.
 func (t *trial) partForFile(file paths.Path) part {
 	p := part{class: t.tool.Class}
-	p.Name, p.InProject = "The file", t.place.InProject(file)
+	p.Name = "The file"
+	p.InProject = t.place.InProject(file)
 	p.Files = []paths.File{{Path: file, Access: paths.Changed}}
 	switch writes := p.class == domain.ClassWrite || p.class == domain.ClassIrreversible; {
 	case p.class == domain.ClassRead:
-		p.Files[0].Access, p.Files[0].Recursive = paths.Read, true
+		p.Files[0].Access = paths.Read
+		p.Files[0].Recursive = true
 	case p.InProject && writes:
 		p.class = domain.ClassWrite
 	case !p.InProject:
-		p.class, p.Why = graver(p.class, domain.ClassIrreversible), "is not known to be in the project"
+		p.class = graver(p.class, domain.ClassIrreversible)
+		p.Why = "is not known to be in the project"
 	}
 	return p
 }
@@ -163,7 +166,8 @@ func (t *trial) judgeEach(parts []part) []judged {
 	each := make([]judged, len(parts))
 	for i := range parts {
 		own := *t
-		own.part, own.tool.Class = &parts[i], parts[i].class
+		own.part = &parts[i]
+		own.tool.Class = parts[i].class
 		each[i] = judged{&parts[i], own.judgeWhole()}
 	}
 	if t.tool.Takes.Shell != "" {
@@ -182,7 +186,9 @@ func (t *trial) strictest(each []judged) Ruling {
 		return cmp.Or(cmp.Compare(a.Effect, b.Effect), cmp.Compare(gravity(b.class), gravity(a.class)), cmp.Compare(b.Rule, a.Rule))
 	})
 	ruling := decisive.Ruling
-	ruling.Grounds, ruling.Demands, ruling.SkipClientPrompt = slices.Clone(ruling.Grounds), nil, ruling.Effect == domain.Allow
+	ruling.Grounds = slices.Clone(ruling.Grounds)
+	ruling.Demands = nil
+	ruling.SkipClientPrompt = ruling.Effect == domain.Allow
 	for _, j := range each {
 		ruling.Class = graver(ruling.Class, j.class)
 		ruling.SkipClientPrompt = ruling.SkipClientPrompt && (j.SkipClientPrompt || j.InProject && gravity(j.class) <= gravity(domain.ClassWrite))
@@ -198,7 +204,8 @@ func (t *trial) strictest(each []judged) Ruling {
 		ruling.Message = decisive.Name + " is denied. " + ruling.Message
 	}
 	if !ruling.SkipClientPrompt || t.tool.Takes.Coding() == (domain.Takes{}) {
-		ruling.SkipClientPrompt, ruling.Files = ruling.SkipClientPrompt && decisive.SkipClientPrompt, nil
+		ruling.SkipClientPrompt = ruling.SkipClientPrompt && decisive.SkipClientPrompt
+		ruling.Files = nil
 	}
 	return ruling
 }
@@ -240,7 +247,8 @@ func (t *trial) outsideContent(parts []part) (taints bool, source string) {
 	var sources []string
 	note := func(address string) {
 		if !slices.ContainsFunc(t.tool.Module.TrustedDomains, func(trusted string) bool { return isWebPage(address) && inDomain(address, trusted) == yes }) {
-			taints, sources = true, append(sources, domain.Cut(address, 200, "…"))
+			taints = true
+			sources = append(sources, domain.Cut(address, 200, "…"))
 		}
 	}
 	if address, _ := plainlyAt(t.Args, t.tool.Takes.URL); t.tool.Takes.URL != "" && t.tool.Taints() {

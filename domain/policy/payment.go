@@ -24,7 +24,8 @@ func PaymentOf(takes domain.Takes, args exact.Value) (payment domain.Payment) {
 		return payment
 	}
 	code, trouble := currencyOf(takes, args)
-	if payment.Trouble = trouble; trouble == "" {
+	payment.Trouble = trouble
+	if trouble == "" {
 		fewest, _ := takes.MinorUnits.Digits(code) // the highest reading, so that no limit is passed
 		payment.Money = domain.Money{Amount: amount.Shift(-fewest), Currency: code}
 	}
@@ -89,7 +90,8 @@ func (s *Snapshot) CapsOn(caller domain.Caller, tool domain.ToolName) []domain.C
 
 // applyCaps reads a money call's payment, and denies one that no wait could make room for.
 func (t *trial) applyCaps(ruling *Ruling) {
-	if ruling.Payment = PaymentOf(t.tool.Takes, t.Args); ruling.Effect == domain.Deny {
+	ruling.Payment = PaymentOf(t.tool.Takes, t.Args)
+	if ruling.Effect == domain.Deny {
 		return
 	}
 	for _, c := range t.CapsOn(t.Caller, t.Tool) {
@@ -131,7 +133,8 @@ func ProposeTakes(definition domain.Definition) (takes domain.Takes) {
 		return Argument{}
 	}
 	amount := find("amount", "cents", "total", "price", "value", "sum")
-	takes.Amount, takes.Currency = amount.Path, find("currency", "ccy").Path
+	takes.Amount = amount.Path
+	takes.Currency = find("currency", "ccy").Path
 	takes.Payee = find("payee", "recipient", "beneficiary", "destination", "to", "customer", "vendor", "supplier", "iban", "account", "email").Path
 	if slices.ContainsFunc(Words(amount.Path+" "+negated.ReplaceAllString(amount.Description, "")), minorUnitWords.has) {
 		takes.MinorUnits = domain.AnyMinorUnits

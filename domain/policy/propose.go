@@ -20,7 +20,8 @@ func (s *Snapshot) RulesLike(call Call, when []domain.Condition) ([]domain.Rule,
 	if takes.Shell == "" && !takes.NamesFiles() {
 		return []domain.Rule{base}, nil
 	}
-	base.Exactly, base.When = false, slices.DeleteFunc(slices.Clone(when), func(c domain.Condition) bool { return c.Op == domain.OpCommand && c.Arg == takes.Shell })
+	base.Exactly = false
+	base.When = slices.DeleteFunc(slices.Clone(when), func(c domain.Condition) bool { return c.Op == domain.OpCommand && c.Arg == takes.Shell })
 	isLimited := slices.ContainsFunc(base.When, func(c domain.Condition) bool { return c.Arg == takes.Shell || takes.Path.Has(c.Arg) })
 
 	each := t.judgeEach(t.split())
@@ -50,7 +51,8 @@ func (s *Snapshot) RulesLike(call Call, when []domain.Condition) ([]domain.Rule,
 // limitTo limits a rule to a part's command, to the file of a redirect, or to the folder of a tool's file.
 func limitTo(rule *domain.Rule, p *part) bool {
 	if command, exactly, found := p.Narrowest(); found {
-		rule.Commands, rule.Exactly = domain.Patterns{command}, exactly
+		rule.Commands = domain.Patterns{command}
+		rule.Exactly = exactly
 		return true
 	}
 	if len(p.Files) != 1 || p.ofLine && !p.IsRedirect() {
@@ -89,7 +91,8 @@ func commandsIn(line string) (commands exact.Value, exactly bool) {
 	commands.Kind = exact.List
 	for _, p := range parts {
 		command, whole, found := p.Narrowest()
-		if exactly = exactly || whole; !found || exactly && len(parts) > 1 {
+		exactly = exactly || whole
+		if !found || exactly && len(parts) > 1 {
 			return exact.Value{}, false
 		}
 		if !slices.Contains(textsOf(commands), command) {

@@ -50,7 +50,8 @@ func (s *Snapshot) ProspectsNow(agent domain.Agent, taints map[domain.KeyName]*d
 func (s *Snapshot) prospects(agent domain.Agent, others []Call, now time.Time) (prospects []Prospect) {
 	for _, name := range slices.Sorted(maps.Keys(s.Tools)) {
 		t := s.try(Call{Caller: domain.Caller{Agent: agent.Name}, Tool: name, At: now})
-		t.agent, t.person = agent, domain.Person{Role: domain.RoleOwner, Active: true}
+		t.agent = agent
+		t.person = domain.Person{Role: domain.RoleOwner, Active: true}
 		p := t.prospect()
 		for _, skill := range agent.Skills {
 			if slices.Contains(s.Skills[skill].Tools, t.Tool) {
@@ -58,7 +59,8 @@ func (s *Snapshot) prospects(agent domain.Agent, others []Call, now time.Time) (
 			}
 		}
 		for _, call := range others {
-			call.Tool, call.At = name, now
+			call.Tool = name
+			call.At = now
 			t := s.try(call)
 			if theirs := t.prospect(); theirs.Effect != p.Effect || theirs.Depends && !p.Depends && theirs.Reachable {
 				p.Exceptions = append(p.Exceptions, Exception{call.Caller, theirs.Verdict, theirs.Depends && theirs.Reachable})
@@ -77,7 +79,8 @@ func (t *trial) prospect() (p Prospect) {
 		return rule.Conditional() && rule.Effect != plain.effect && (plain.rule == nil || beats(rule, plain.rule))
 	})
 	_, barred := t.reach()
-	p.Ruling, p.Reachable = t.judgeWhole(), !barred
+	p.Ruling = t.judgeWhole()
+	p.Reachable = !barred
 	return p
 }
 
@@ -90,8 +93,11 @@ func (s *Snapshot) IsOff(caller domain.Caller, tool domain.ToolName, now time.Ti
 
 // WithoutPauses is the workspace as it will be once the emergency stop is lifted, and no agent is paused.
 func (s *Snapshot) WithoutPauses() *Snapshot {
-	workspace, lifted := *s.Workspace, *s
-	workspace.Settings.EmergencyStop, workspace.Agents, lifted.Workspace = false, maps.Clone(s.Agents), &workspace
+	workspace := *s.Workspace
+	lifted := *s
+	lifted.Workspace = &workspace
+	workspace.Settings.EmergencyStop = false
+	workspace.Agents = maps.Clone(s.Agents)
 	for name, agent := range workspace.Agents {
 		agent.Paused = false
 		workspace.Agents[name] = agent
@@ -101,7 +107,8 @@ func (s *Snapshot) WithoutPauses() *Snapshot {
 
 // SentUnasked lists the tools beyond reads and writes that would run if the agent were autonomous.
 func (s *Snapshot) SentUnasked(agent domain.Agent, now time.Time) (tools []domain.ToolName) {
-	agent.Level, agent.Paused = domain.LevelAutonomous, false
+	agent.Level = domain.LevelAutonomous
+	agent.Paused = false
 	for _, prospect := range s.WithoutPauses().Prospects(agent, now) {
 		if prospect.Effect == domain.Allow && !domain.LevelSemi.Runs(prospect.Class) {
 			tools = append(tools, prospect.Target.Name)

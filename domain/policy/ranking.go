@@ -169,15 +169,15 @@ func (s *Snapshot) includesTool(wide, narrow domain.Rule) bool {
 	return wide.Class == narrow.Class || narrow.Tool != "" && wide.Class == Resolve(s.Workspace, narrow.Tool).Class
 }
 
-// IsSheetRule reports whether the rule is the Allow or Ask on a line of a connector's sheet.
-func IsSheetRule(workspace *domain.Workspace, rule domain.Rule) bool {
+// isSheetRule reports whether the rule is the Allow or Ask on a line of a connector's sheet.
+func isSheetRule(workspace *domain.Workspace, rule domain.Rule) bool {
 	return rule.Effect != domain.Deny && rule.For.Kind == domain.ForEveryone && !rule.Conditional() &&
 		workspace.Modules[rule.Tool.Module()].IsConnector()
 }
 
 // MayRemove says why not, if the person may not take the rule away.
 func MayRemove(workspace *domain.Workspace, person domain.Person, rule domain.Rule) error {
-	if err := person.May(domain.RightToRules); err != nil || !IsSheetRule(workspace, rule) {
+	if err := person.May(domain.RightToRules); err != nil || !isSheetRule(workspace, rule) {
 		return err
 	}
 	return person.May(domain.RightToSheets)
@@ -196,7 +196,8 @@ func MaySave(workspace *domain.Workspace, person domain.Person, rule domain.Rule
 
 // mayDestroy reports whether the rule names destructive calls, or destructive parts of a line.
 func mayDestroy(workspace *domain.Workspace, rule domain.Rule) bool {
-	tool, commands := Resolve(workspace, rule.Tool), commandsOf(rule)
+	tool := Resolve(workspace, rule.Tool)
+	commands := commandsOf(rule)
 	switch {
 	case rule.Class != "":
 		return rule.Class == domain.ClassDestructive

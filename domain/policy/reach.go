@@ -10,7 +10,8 @@ import (
 
 // reach finds the first thing that keeps the caller from the tool. No rule overrides it.
 func (t *trial) reach() (bar domain.Ground, barred bool) {
-	name, module := t.Tool, t.tool.Module.Name
+	name := t.Tool
+	module := t.tool.Module.Name
 	switch {
 	case slices.Contains(t.agent.Forbidden, name), slices.Contains(t.agent.Forbidden, t.tool.Called().Name):
 		bar = ground(domain.ReasonForbidden, "%s is on the forbidden list of agent %s.", name, t.Agent)
@@ -51,7 +52,8 @@ func (t Target) BySwitch() bool {
 
 // whyNotTheirs keeps the tools that belong to a hosted agent from every other caller.
 func (t *trial) whyNotTheirs() string {
-	alias, builtIn := t.tool.Alias, t.tool.Module.BuiltIn
+	alias := t.tool.Alias
+	builtIn := t.tool.Module.BuiltIn
 	switch {
 	case alias.Name != "" && (!t.hosted() || alias.DefinedBy != t.Agent):
 		return fmt.Sprintf("%s is only for agent %s, which defined it.", alias.Name, alias.DefinedBy)

@@ -14,14 +14,16 @@ func (s *Snapshot) SampleCall(key domain.Key, now time.Time) Call {
 	tools := slices.DeleteFunc(s.Offered(call.Caller, Run{}), func(tool Target) bool { return tool.Module.BuiltIn })
 	for _, class := range []domain.Class{domain.ClassWrite, domain.ClassExternal, domain.ClassRead} {
 		for _, tool := range tools {
-			call.Tool, call.Args = tool.Name, sampleOf(tool.Pinned.InputSchema())
+			call.Tool = tool.Name
+			call.Args = sampleOf(tool.Pinned.InputSchema())
 			fits := tool.Class == class && tool.Relayed() == tool.Served() && s.CheckArgs(call.Tool, call.Args) == nil
 			if fits && (class == domain.ClassRead || s.Judge(call).Effect == domain.Ask) {
 				return call
 			}
 		}
 	}
-	call.Tool, call.Args = "example.send_greeting", exact.Value{Kind: exact.Object}
+	call.Tool = "example.send_greeting"
+	call.Args = exact.Value{Kind: exact.Object}
 	return call
 }
 

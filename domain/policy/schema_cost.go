@@ -27,7 +27,8 @@ func (b *budget) covers(s *jsonschema.Schema, value any, depth int) bool {
 		return true
 	}
 	// A step copies its path, and an error quotes it.
-	if *b -= budget(1 + depth/16 + ownCost(s, value)); *b < 0 {
+	*b -= budget(1 + depth/16 + ownCost(s, value))
+	if *b < 0 {
 		return false
 	}
 	all := func(value any, schemas ...*jsonschema.Schema) bool {

@@ -168,7 +168,8 @@ func (p Panel) CompletedBy(signature domain.Decision) bool {
 
 // Lacks is the fewest signatures that the request still needs, which takes an owner's where several teams are named.
 func (p Panel) Lacks() int {
-	fewest, empty := max(1, p.shortOfTheCount()), p.seating().empty
+	fewest := max(1, p.shortOfTheCount())
+	empty := p.seating().empty
 	for _, one := range empty {
 		var ofItsTeam int
 		for _, other := range empty {

@@ -19,7 +19,8 @@ type Shift struct {
 // ShiftsTo says how the agents that stay would fare under another workspace.
 func (s *Snapshot) ShiftsTo(after *Snapshot, now time.Time) (shifts []Shift) {
 	for _, name := range slices.Sorted(maps.Keys(after.Agents)) {
-		will, own := map[domain.ToolName]Prospect{}, len(shifts)
+		will := map[domain.ToolName]Prospect{}
+		own := len(shifts)
 		for _, p := range after.Prospects(after.Agents[name], now) {
 			will[p.Target.Called().Name] = p
 		}
@@ -36,7 +37,8 @@ func (s *Snapshot) ShiftsTo(after *Snapshot, now time.Time) (shifts []Shift) {
 				return s.Lost == !is.Reachable && s.To == is.Effect && (s.Lost || s.From == was.Effect)
 			})
 			if at < 0 {
-				at, shifts = len(shifts)-own, append(shifts, Shift{Agent: name, From: was.Effect, To: is.Effect, Lost: !is.Reachable})
+				at = len(shifts) - own
+				shifts = append(shifts, Shift{Agent: name, From: was.Effect, To: is.Effect, Lost: !is.Reachable})
 			}
 			shifts[own+at].Tools = append(shifts[own+at].Tools, tool)
 		}

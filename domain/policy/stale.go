@@ -16,7 +16,8 @@ import (
 
 // WithChangeAccepted is the tool once its changed definition is pinned, with the arguments that rules name and it has dropped.
 func WithChangeAccepted(workspace *domain.Workspace, tool domain.Tool) domain.Tool {
-	unnamedBefore, dropped := UnnamedArgs(workspace, tool.Name, tool.Pinned), []string(nil)
+	unnamedBefore := UnnamedArgs(workspace, tool.Name, tool.Pinned)
+	var dropped []string
 	for _, arg := range UnnamedArgs(workspace, tool.Name, tool.Changed).Paths() {
 		if tool.DroppedArgs.Has(arg) || !unnamedBefore.Has(arg) {
 			dropped = append(dropped, arg)
@@ -26,14 +27,17 @@ func WithChangeAccepted(workspace *domain.Workspace, tool domain.Tool) domain.To
 		tool.Confirmed = false
 		tool.Gained = true
 	}
-	tool.Pinned, tool.Changed, tool.DroppedArgs = tool.Changed, "", domain.NewArgSet(dropped)
+	tool.Pinned = tool.Changed
+	tool.Changed = ""
+	tool.DroppedArgs = domain.NewArgSet(dropped)
 	return tool
 }
 
 // WarnsOfMore reports whether a definition's hints newly say that a tool does more than its class allows for.
 // That counts even where, to MCP, it is only a default spelled out.
 func WarnsOfMore(tool domain.Tool, offered domain.Definition) bool {
-	was, is := tool.Pinned.Hints(), offered.Hints()
+	was := tool.Pinned.Hints()
+	is := offered.Hints()
 	says := func(hint *bool, value bool) bool { return hint != nil && *hint == value }
 	destroys := says(is.Destructive, true) && !says(was.Destructive, true)
 	acts := says(was.ReadOnly, true) && !says(is.ReadOnly, true) || says(is.ReadOnly, false) && !says(was.ReadOnly, false)
@@ -45,7 +49,8 @@ func WarnsOfMore(tool domain.Tool, offered domain.Definition) bool {
 
 // UnnamedArgs gives the arguments that a tool's rules name, and a definition does not.
 func UnnamedArgs(workspace *domain.Workspace, tool domain.ToolName, definition domain.Definition) domain.ArgSet {
-	schema, unnamed := definition.Value().At("inputSchema"), []string(nil)
+	schema := definition.Value().At("inputSchema")
+	var unnamed []string
 	for _, rule := range workspace.Rules {
 		for _, condition := range rule.When {
 			if rule.Tool == tool && !namesArg(schema, condition.Arg) {

@@ -118,7 +118,8 @@ func (s *Snapshot) OutlookOf(rule domain.Rule) Outlook {
 		request.Person = s.Keys[domain.KeyName(rule.For.Name)].Person
 	case domain.ForAgent, domain.ForEveryone:
 	}
-	first, later := s.Panel(request, request.CreatedAt), s.Panel(request, request.CreatedAt.Add(time.Duration(rule.Escalate.After)))
+	first := s.Panel(request, request.CreatedAt)
+	later := s.Panel(request, request.CreatedAt.Add(time.Duration(rule.Escalate.After)))
 	var callers int
 	for _, email := range slices.Sorted(maps.Keys(s.People)) {
 		person := s.People[email]

@@ -83,7 +83,8 @@ var (
 
 // ReadCondition makes a condition from a value as a person types it into a form.
 func (a Argument) ReadCondition(op domain.Op, typed string) (condition domain.Condition, err error) {
-	condition, typed = domain.Condition{Arg: a.Path, Op: op}, strings.TrimSpace(typed)
+	condition = domain.Condition{Arg: a.Path, Op: op}
+	typed = strings.TrimSpace(typed)
 	asJSON, notJSON := exact.Parse([]byte(typed))
 	switch {
 	case typed == "":
@@ -135,7 +136,8 @@ func readList(kind exact.Kind, typed string) (exact.Value, error) {
 		return list, fmt.Errorf("%.80q could be one number or several: put a space after each comma, and write decimals with a point", typed)
 	}
 	for item := range strings.SplitSeq(typed, ",") {
-		if item = strings.TrimSpace(item); item != "" {
+		item = strings.TrimSpace(item)
+		if item != "" {
 			value, err := readValue(kind, item)
 			if err != nil {
 				return list, err

@@ -47,11 +47,13 @@ func isUnder(file, folder string) truth {
 	if foreignPath.MatchString(file) || anchorOf(file) != anchorOf(folder) {
 		return unclear
 	}
-	file, folder = path.Clean(file), path.Clean(folder)
+	file = path.Clean(file)
+	folder = path.Clean(folder)
 	if file == folder {
 		return yes
 	}
-	rest, inside := file, true
+	rest := file
+	inside := true
 	if folder != "." {
 		rest, inside = strings.CutPrefix(file, strings.TrimSuffix(folder, "/")+"/")
 	}

@@ -91,7 +91,8 @@ func DropWhatAgentsLeft(draft *domain.Workspace) {
 	maps.DeleteFunc(draft.Tools, func(_ domain.ToolName, tool domain.Tool) bool { return gone(tool.DefinedBy) })
 	for name, key := range draft.Keys {
 		if gone(key.Agent) {
-			key.Revoked, key.Disconnected = true, false
+			key.Revoked = true
+			key.Disconnected = false
 			draft.Keys[name] = key
 		}
 	}

@@ -21,8 +21,8 @@ var (
 	NotDigits = regexp.MustCompile(`\D`)
 )
 
-// ParseAmount reads a limit in a currency's main unit, as people type it: 1000, 1 000, 1,000.50 or 12,50.
-func ParseAmount(text string, currency domain.Currency) (domain.Decimal, error) {
+// parseAmount reads a limit in a currency's main unit, as people type it: 1000, 1 000, 1,000.50 or 12,50.
+func parseAmount(text string, currency domain.Currency) (domain.Decimal, error) {
 	typed := strings.TrimSpace(text)
 	switch {
 	case eitherWay.MatchString(typed) && (currency.Digits() < 3 || strings.Contains(typed, ",")):
@@ -54,7 +54,8 @@ var (
 func ParseLimits(text string) (domain.Limits, error) {
 	limits := domain.Limits{}
 	for _, item := range betweenLimits.Split(text, -1) {
-		if item = strings.TrimSpace(item); item == "" {
+		item = strings.TrimSpace(item)
+		if item == "" {
 			continue
 		}
 		parts := oneLimit.FindStringSubmatch(item)
@@ -91,7 +92,7 @@ func AddLimit(limits domain.Limits, code, amount string) error {
 	if limits[currency] != "" {
 		return fmt.Errorf("%s is given twice", currency)
 	}
-	limits[currency], err = ParseAmount(amount, currency)
+	limits[currency], err = parseAmount(amount, currency)
 	return err
 }
 

@@ -42,7 +42,8 @@ func WithBuiltIns(w *domain.Workspace) *domain.Workspace {
 	assistant, stored := w.Agents[domain.Assistant]
 	if !stored {
 		assistant = domain.NewAgent(domain.Assistant)
-		assistant.Description, assistant.Emoji = "Helps with anything, using every tool that you may use.", "✨"
+		assistant.Description = "Helps with anything, using every tool that you may use."
+		assistant.Emoji = "✨"
 	}
 	assistant.Level = domain.LevelAssist
 	w.Agents[domain.Assistant] = assistant
@@ -51,7 +52,9 @@ func WithBuiltIns(w *domain.Workspace) *domain.Workspace {
 
 func builtInModule(name domain.ModuleName) domain.Module {
 	module := domain.NewModule(name)
-	module.BuiltIn, module.Trusted, module.Keep = true, name != domain.ModuleData, 20_000
+	module.BuiltIn = true
+	module.Trusted = name != domain.ModuleData
+	module.Keep = 20_000
 	if name == domain.ModuleData {
 		module.State = domain.ModuleNotInstalled
 	}
@@ -68,9 +71,11 @@ func (s *Service) ConnectDatabase(ctx context.Context, actor domain.Actor, url s
 		if !module.BuiltIn {
 			return domain.Errorf(domain.CodeNotFound, "A module of your own has taken the place of the built-in data module.")
 		}
-		module.Env, module.State = "", domain.ModuleNotInstalled
+		module.Env = ""
+		module.State = domain.ModuleNotInstalled
 		if url != "" {
-			module.Env, module.State = s.secrets.Seal(map[string]string{DatabaseSecret: url}), domain.ModuleEnabled
+			module.Env = s.secrets.Seal(map[string]string{DatabaseSecret: url})
+			module.State = domain.ModuleEnabled
 		}
 		draft.Modules[module.Name] = module
 		return nil

@@ -18,7 +18,8 @@ import (
 
 func changedFields(change domain.Change) string {
 	fields, updated := eachChangedField(change.Before, change.After, func(name string, before, after json.RawMessage) []string {
-		was, is := cmp.Or(string(before), "none"), cmp.Or(string(after), "none")
+		was := cmp.Or(string(before), "none")
+		is := cmp.Or(string(after), "none")
 		if len(was)+len(is) > 120 {
 			return []string{name + " changed"}
 		}
@@ -62,7 +63,8 @@ func eachChangedField(was, is json.RawMessage, plainly func(name string, before,
 
 func changedItems(before, after json.RawMessage, added, removed string) (changes []string) {
 	var was, is []string
-	_, _ = json.Unmarshal(before, &was), json.Unmarshal(after, &is) // one that is missing is empty
+	_ = json.Unmarshal(before, &was)
+	_ = json.Unmarshal(after, &is) // one that is missing is empty
 	for _, item := range slices.Concat(was, is) {
 		if !slices.Contains(was, item) {
 			changes = append(changes, fmt.Sprintf(added, item))

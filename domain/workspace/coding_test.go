@@ -156,10 +156,10 @@ func TestTheRulesOfAlwaysCoverLittleMoreThanTheirLine(t *testing.T) {
 		rules, why := w.RulesLike(bash(seen), nil)
 		require.Nil(t, why, seen)
 		for _, line := range append(c.runs, seen) {
-			assert.Equal(t, domain.Allow, w.JudgeWithAll(rules, bash(line)).Effect, "%s, after %s", line, seen)
+			assert.Equal(t, domain.Allow, w.JudgeWith(rules, bash(line)).Effect, "%s, after %s", line, seen)
 		}
 		for _, line := range c.stillStops {
-			assert.NotEqual(t, domain.Allow, w.JudgeWithAll(rules, bash(line)).Effect, "%s, after %s", line, seen)
+			assert.NotEqual(t, domain.Allow, w.JudgeWith(rules, bash(line)).Effect, "%s, after %s", line, seen)
 		}
 	}
 	for _, line := range []string{"python -c 'print(1)'", "node <<EOF\n1\nEOF", "uv run python -c 1", "echo 1 | sqlite3 a.db", "$X"} {

@@ -37,11 +37,6 @@ func (c Connection) check(byLink bool) error {
 	return nil
 }
 
-// ConnectClaudeCode is Connect for Claude Code.
-func (s *Service) ConnectClaudeCode(ctx context.Context, actor domain.Actor, person domain.Email) (token string, err error) {
-	return s.Connect(ctx, actor, Connection{Client: ClaudeCode, Person: person})
-}
-
 // Connect makes a key for a person's coding client, and sets up its module, agent and rules if they are not there yet.
 func (s *Service) Connect(ctx context.Context, actor domain.Actor, c Connection) (token string, err error) {
 	if err := c.check(c.KeyHash != ""); err != nil {
@@ -95,7 +90,9 @@ func setUp(draft *domain.Workspace, client string, level domain.Level) {
 	agent, exists := draft.Agents[domain.AgentName(client)]
 	if !exists {
 		agent = domain.NewAgent(domain.AgentName(client))
-		agent.Description, agent.InChat, agent.Level = ClientTitle(client)+", on its people's own machines.", false, cmp.Or(level, agent.Level)
+		agent.Description = ClientTitle(client) + ", on its people's own machines."
+		agent.InChat = false
+		agent.Level = cmp.Or(level, agent.Level)
 	}
 	agent.OpenToKeys = true
 	draft.Agents[agent.Name] = agent
@@ -108,8 +105,11 @@ func addGuards(draft *domain.Workspace, client string) {
 		taken[rule.Name] = true
 	}
 	for _, rule := range guardRules {
-		rule.Name, rule.Effect, rule.Yields = client+": "+rule.Name, domain.Ask, true
-		rule.ID, rule.For = domain.RuleID(secret.NewToken()), domain.Subject{Kind: domain.ForAgent, Name: client}
+		rule.Name = client + ": " + rule.Name
+		rule.Effect = domain.Ask
+		rule.Yields = true
+		rule.ID = domain.RuleID(secret.NewToken())
+		rule.For = domain.Subject{Kind: domain.ForAgent, Name: client}
 		if !taken[rule.Name] {
 			draft.Rules[rule.ID] = rule
 		}

@@ -71,7 +71,8 @@ func compare[ID ~string, T any](d *differ, noun domain.Noun, before, after map[I
 		label := change.ID
 		switch thing := any(all[id]).(type) {
 		case domain.Module:
-			change.Before, change.After = withoutSecrets(change.Before, any(before[id]).(domain.Module)), withoutSecrets(change.After, thing)
+			change.Before = withoutSecrets(change.Before, any(before[id]).(domain.Module))
+			change.After = withoutSecrets(change.After, thing)
 		case domain.Person:
 			if !thing.Since.Equal(any(before[id]).(domain.Person).Since) { // a newcomer, at an address that was someone else's
 				change.Before = nil

@@ -43,7 +43,8 @@ func UsesOf(w *domain.Workspace, who domain.Who) (uses []string) {
 			uses = append(uses, "the rule "+RuleLabel(rule))
 		}
 	}
-	if slices.Sort(uses); w.MoneySigners[who].Who != "" {
+	slices.Sort(uses)
+	if w.MoneySigners[who].Who != "" {
 		uses = append(uses, "the list of money signers")
 	}
 	return uses

@@ -45,7 +45,9 @@ func looksRandom(text string) bool {
 			return [3]bool{unicode.IsDigit(rune(r)), unicode.IsUpper(rune(r)), unicode.IsLower(rune(r))}
 		}
 		for i := 1; i < len(word); i++ {
-			if was, is := kind(word[i-1]), kind(word[i]); was != is && was != [3]bool{} && is != [3]bool{} && (!was[1] || !is[2]) {
+			was := kind(word[i-1])
+			is := kind(word[i])
+			if was != is && was != [3]bool{} && is != [3]bool{} && (!was[1] || !is[2]) {
 				changes++
 			}
 		}
@@ -158,9 +160,11 @@ func replaceParts(pattern *regexp.Regexp, text string, replace func(parts []stri
 }
 
 func (h *Hider) Command(words []string) []string {
-	hidden, prefix := slices.Clone(words), string(h.Module)+"_"
+	hidden := slices.Clone(words)
+	prefix := string(h.Module) + "_"
 	for i, word := range words {
-		parts, option := assignment.FindStringSubmatch(word), words[max(0, i-1)]
+		parts := assignment.FindStringSubmatch(word)
+		option := words[max(0, i-1)]
 		switch followsOption := strings.HasPrefix(option, "-") && !strings.Contains(option, "=") && !strings.HasPrefix(word, "-"); {
 		case followsOption && secretName.MatchString(option):
 			hidden[i] = h.Named(prefix, strings.TrimLeft(option, "-"), word)
@@ -180,7 +184,8 @@ func (h *Hider) Command(words []string) []string {
 // WithoutSecrets has variables in the place of whatever looks like a secret in a module's URL or command.
 func WithoutSecrets(module domain.Module) domain.Module {
 	h := Hider{Module: module.Name}
-	if module.URL = h.URL(module.URL); len(module.Command) > 0 {
+	module.URL = h.URL(module.URL)
+	if len(module.Command) > 0 {
 		module.Command = h.Command(module.Command)
 	}
 	return module

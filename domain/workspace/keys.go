@@ -21,7 +21,8 @@ func WithSuffix(name string) domain.KeyName {
 }
 
 func (s *Service) createKey(ctx context.Context, actor domain.Actor, key domain.Key, prepare func(*domain.Workspace, domain.Person) error) (token string, err error) {
-	if key.Name, err = ParseName[domain.KeyName](string(key.Name)); err != nil {
+	key.Name, err = ParseName[domain.KeyName](string(key.Name))
+	if err != nil {
 		return "", domain.InField("name", err)
 	}
 	if key.Hash == "" {
@@ -57,7 +58,8 @@ func checkRoomForKey(workspace *domain.Workspace, actor domain.Actor, person dom
 	var working, ever int
 	for _, key := range workspace.Keys {
 		if key.Person == person {
-			if ever++; !key.Revoked {
+			ever++
+			if !key.Revoked {
 				working++
 			}
 		}
@@ -113,7 +115,8 @@ func (s *Service) RevokeKey(ctx context.Context, actor domain.Actor, name domain
 		if err != nil {
 			return err
 		}
-		key.Revoked, key.Disconnected = true, false
+		key.Revoked = true
+		key.Disconnected = false
 		draft.Keys[name] = key
 		return MayRevoke(draft, by, key)
 	})
@@ -131,7 +134,8 @@ func MayRevoke(workspace *domain.Workspace, by domain.Person, key domain.Key) er
 func (s *Service) DisconnectApp(ctx context.Context, actor domain.Actor, name domain.KeyName) error {
 	_, err := s.change(ctx, actor, func(draft *domain.Workspace) error {
 		if key := draft.Keys[name]; key.App != "" && !key.Revoked {
-			key.Revoked, key.Disconnected = true, true
+			key.Revoked = true
+			key.Disconnected = true
 			draft.Keys[name] = key
 		}
 		return nil
@@ -148,10 +152,13 @@ func MayReconnect(workspace *domain.Workspace, by domain.Person, key domain.Key,
 // ReconnectApp starts a new connection of an app's key. The tokens of earlier ones stop working.
 func (s *Service) ReconnectApp(ctx context.Context, actor domain.Actor, name domain.KeyName, place string) (key domain.Key, err error) {
 	err = s.changeAs(ctx, actor, domain.RightToLook, func(draft *domain.Workspace, by domain.Person) error {
-		if key = draft.Keys[name]; !MayReconnect(draft, by, key, place) {
+		key = draft.Keys[name]
+		if !MayReconnect(draft, by, key, place) {
 			return domain.InField("use", domain.Errorf(domain.CodeForbidden, "That app cannot be connected again. Pick an agent, to connect it anew."))
 		}
-		key.Revoked, key.Disconnected, key.Reconnected = false, false, key.Reconnected+1
+		key.Revoked = false
+		key.Disconnected = false
+		key.Reconnected++
 		draft.Keys[name] = key
 		return nil
 	})

@@ -18,13 +18,19 @@ func (s *Service) SaveModule(ctx context.Context, actor domain.Actor, seen ETag,
 	return s.changeAs(ctx, actor, domain.RightToModules, func(draft *domain.Workspace, _ domain.Person) error {
 		// A command starts a program on the server, so it comes only from the workspace file.
 		before := draft.Modules[module.Name]
-		module.Command, module.Env, module.BuiltIn, module.ListedNone = before.Command, before.Env, before.BuiltIn, before.ListedNone
-		module.Cwd, module.Variables, module.Typed = before.Cwd, before.Variables, before.Typed || module.URL != before.URL
+		module.Command = before.Command
+		module.Env = before.Env
+		module.BuiltIn = before.BuiltIn
+		module.ListedNone = before.ListedNone
+		module.Cwd = before.Cwd
+		module.Variables = before.Variables
+		module.Typed = before.Typed || module.URL != before.URL
 		if module.URL != before.URL {
 			module.Variables = ""
 		}
 		if len(module.Command) > 0 { // and so does the choice of what goes into its environment
-			module.Credentials, module.TokenIn = before.Credentials, before.TokenIn
+			module.Credentials = before.Credentials
+			module.TokenIn = before.TokenIn
 		}
 		if err := CheckSharing(module.Endpoint); err != nil {
 			return domain.InField("token_in", domain.Errorf(domain.CodeInvalid, "%v", err))
@@ -37,17 +43,13 @@ func (s *Service) SaveModule(ctx context.Context, actor domain.Actor, seen ETag,
 	})
 }
 
-// SealHeader encrypts the one header that a connector is to be sent.
-func (s *Service) SealHeader(name, value string) (secret.Sealed, error) {
-	return s.WithHeader("", name, value)
-}
-
 // WithHeader adds or replaces one of a connector's headers. With no value, it removes it.
 func (s *Service) WithHeader(sealed secret.Sealed, name, value string) (secret.Sealed, error) {
 	headers := map[string]string{}
 	opened, _ := s.secrets.Open(sealed) // what was sealed under another key is lost anyway
 	maps.Copy(headers, opened)
-	name, value = strings.TrimSuffix(strings.TrimSpace(name), ":"), strings.TrimSpace(value)
+	name = strings.TrimSuffix(strings.TrimSpace(name), ":")
+	value = strings.TrimSpace(value)
 	maps.DeleteFunc(headers, func(other, _ string) bool { return strings.EqualFold(other, name) })
 	if value != "" {
 		headers[name] = withScheme(name, value)
@@ -79,8 +81,10 @@ func (s *Service) PlaceTool(ctx context.Context, actor domain.Actor, name domain
 	return s.changeAs(ctx, actor, domain.RightToModules, func(draft *domain.Workspace, _ domain.Person) error {
 		sent, err := ParseModuleName(string(name.Module()))
 		module := draft.ModuleLike(sent)
-		moduleName, sentName := cmp.Or(module.Name, sent), name
-		switch name = moduleName.Tool(name.Short()); {
+		moduleName := cmp.Or(module.Name, sent)
+		sentName := name
+		name = moduleName.Tool(name.Short())
+		switch {
 		case err != nil || sent != sentName.Module():
 			return domain.InField("tool", domain.Errorf(domain.CodeInvalid,
 				"A tool's module is its name up to the first dot, and %q names none. Have the caller send it as module.name.", sentName))
@@ -94,7 +98,10 @@ func (s *Service) PlaceTool(ctx context.Context, actor domain.Actor, name domain
 			draft.Modules[moduleName] = domain.NewModule(moduleName)
 		}
 		tool := ToolOrNew(draft, name)
-		if tool.Class, tool.Confirmed, tool.Outside = class, true, outside || tool.Confirmed && tool.Outside; name != sentName {
+		tool.Class = class
+		tool.Outside = outside || tool.Confirmed && tool.Outside
+		tool.Confirmed = true
+		if name != sentName {
 			tool.SentAs = sent
 		}
 		draft.Tools[name] = tool
@@ -142,7 +149,8 @@ func ModuleRemoval(name domain.ModuleName) Removal {
 			person.Modules = narrow(string(person.Email), person.Modules)
 			draft.People[person.Email] = person
 		}
-		if slices.Sort(widened); len(widened) > 0 {
+		slices.Sort(widened)
+		if len(widened) > 0 {
 			return domain.Errorf(domain.CodeCannotHold, "These are limited to this module alone, and with an empty list they could use every other: %s. "+
 				"Change them first, or disable the module instead.", strings.Join(widened, ", "))
 		}

@@ -41,7 +41,8 @@ func RouteField(field string, index int) string {
 
 // MoneySetupOf reads the answers off the workspace.
 func MoneySetupOf(w *domain.Workspace, name domain.ToolName) MoneySetup {
-	tool, c := w.Tools[name], mainCapOf(w, name)
+	tool := w.Tools[name]
+	c := mainCapOf(w, name)
 	setup := MoneySetup{Takes: tool.Takes.Money(), Context: tool.Context, Max: c.Max, Per: c.Per}
 	for _, rule := range MainRulesOf(w, name) {
 		setup.Routes = append(setup.Routes, Route{rule.Approvers, rule.SignaturesNeeded(), rule.NotOwn, rule.SignsOwn})
@@ -103,7 +104,8 @@ func (setup MoneySetup) applyTo(draft *domain.Workspace, name domain.ToolName, s
 func checkArgumentsExist(tool domain.Tool) error {
 	fields := [][2]string{{"amount", tool.Takes.Amount}, {"currency", tool.Takes.Currency}, {"payee", tool.Takes.Payee}}
 	for _, pair := range fields {
-		field, arg := pair[0], pair[1]
+		field := pair[0]
+		arg := pair[1]
 		if _, fixed := tool.Takes.FixedCurrency(); arg != "" && (field != "currency" || !fixed) && !policy.MayHave(tool, arg) {
 			return InvalidAt(field, "the tool %s has no argument %q", tool.Name, arg)
 		}
@@ -207,7 +209,8 @@ func (setup MoneySetup) capIn(draft *domain.Workspace, tool domain.ToolName) err
 	if len(setup.Max) == 0 {
 		return nil
 	}
-	c.Max, c.Per = setup.Max, setup.Per
+	c.Max = setup.Max
+	c.Per = setup.Per
 	draft.Caps[c.Name] = c
 	return domain.InField("max", CheckCap(draft, c))
 }

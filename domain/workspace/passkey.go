@@ -12,7 +12,8 @@ var ErrNeedsPasskey = domain.Errorf(domain.CodeForbidden,
 // checkPasskey keeps a stolen cookie from changing its way to money. Turning the setting on
 // takes a passkey too, which shows that the owner has one that works.
 func checkPasskey(actor domain.Actor, before, after *domain.Workspace) error {
-	was, is := before.Settings.MoneyNeedsPasskey, after.Settings.MoneyNeedsPasskey
+	was := before.Settings.MoneyNeedsPasskey
+	is := after.Settings.MoneyNeedsPasskey
 	if actor.Via == domain.ViaBrowser && !actor.Passkey && (was != is || was && opensMoney(before, after)) {
 		return ErrNeedsPasskey
 	}

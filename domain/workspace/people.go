@@ -28,7 +28,9 @@ func (s *Service) SavePerson(ctx context.Context, actor domain.Actor, seen ETag,
 		typed := person
 		if exists { // the rest has its own ways of changing
 			person = before
-			person.Name, person.Role, person.Modules = typed.Name, typed.Role, typed.Modules
+			person.Name = typed.Name
+			person.Role = typed.Role
+			person.Modules = typed.Modules
 		}
 		person = person.SetByHand(typed.Active)
 		if err := by.MayManage(before); err != nil {

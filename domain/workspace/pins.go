@@ -50,8 +50,10 @@ type listing struct {
 
 // pinnedIn gives the workspace with only the listing's own module and tools, as they should be now.
 func (l *listing) pinnedIn(s *policy.Snapshot) *domain.Workspace {
-	part, name := *s.Workspace, l.module.Name
-	part.Modules, part.Tools = map[domain.ModuleName]domain.Module{}, map[domain.ToolName]domain.Tool{}
+	part := *s.Workspace
+	name := l.module.Name
+	part.Modules = map[domain.ModuleName]domain.Module{}
+	part.Tools = map[domain.ToolName]domain.Tool{}
 	// A listing from before the module was removed or pointed elsewhere says nothing of it now.
 	if stored, there := s.Modules[name]; there && stored.Same(l.module.Endpoint) {
 		part.Modules[name] = stored
@@ -63,7 +65,8 @@ func (l *listing) pinnedIn(s *policy.Snapshot) *domain.Workspace {
 }
 
 func (l *listing) changes(s *policy.Snapshot) bool {
-	part, name := l.pinnedIn(s), l.module.Name
+	part := l.pinnedIn(s)
+	name := l.module.Name
 	same := func(a, b domain.Tool) bool { return reflect.DeepEqual(a, b) }
 	return len(part.Modules) > 0 && (part.Modules[name].ListedNone != s.Modules[name].ListedNone || !maps.EqualFunc(part.Tools, s.ToolsOf(name), same))
 }
@@ -84,7 +87,8 @@ func (q *listings) add(l *listing) {
 func (q *listings) take() (waiting []*listing) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	waiting, q.waiting = q.waiting, nil
+	waiting = q.waiting
+	q.waiting = nil
 	return waiting
 }
 
@@ -113,7 +117,8 @@ func pinTools(draft *domain.Workspace, module domain.ModuleName, offered map[dom
 		}
 		switch {
 		case tool.Pinned == "":
-			tool.Pinned, tool.Changed = definition, ""
+			tool.Pinned = definition
+			tool.Changed = ""
 		case tool.Pinned.Means(definition) && !policy.WarnsOfMore(tool, definition):
 			tool.Changed = "" // the pin stays as it was written, and is what agents go on reading
 		case !tool.Changed.Means(definition):

@@ -47,7 +47,8 @@ func checkProvidersPart(before *domain.Workspace, revision Revision) error {
 		})
 		return listed
 	}
-	was, is := ownersList(before), ownersList(after)
+	was := ownersList(before)
+	is := ownersList(after)
 	for email, person := range after.People {
 		switch earlier := before.People[email]; {
 		case person.Role == domain.RoleOwner && person.Active && (earlier.Role != domain.RoleOwner || !earlier.Active):

@@ -13,12 +13,6 @@ type Removal struct {
 	edit  Edit
 }
 
-// Affected lists what a removal would change.
-func (s *Service) Affected(ctx context.Context, actor domain.Actor, removal Removal) ([]domain.Change, error) {
-	revision, err := s.Rehearse(ctx, actor, removal)
-	return revision.Changes, err
-}
-
 // Rehearse gives the workspace as a removal would leave it. It is the removal itself, tried on a copy, so the two cannot differ.
 func (s *Service) Rehearse(ctx context.Context, actor domain.Actor, removal Removal) (Revision, error) {
 	snapshot, err := s.For(ctx, actor, removal.right)

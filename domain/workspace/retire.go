@@ -61,7 +61,8 @@ func (r retirer) retireModules() {
 
 func (r retirer) retireTools() {
 	for name, was := range r.current.Tools {
-		ref, restrictions := domain.RefTo(domain.NounTool, name), r.restrictionsOf(was)
+		ref := domain.RefTo(domain.NounTool, name)
+		restrictions := r.restrictionsOf(was)
 		switch is, kept := r.draft.Tools[name]; {
 		case r.removesModule(name.Module()) && restrictions == domain.Restrictions{}:
 			delete(r.draft.Retired, ref) // the module's retirement covers it

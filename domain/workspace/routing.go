@@ -14,7 +14,8 @@ func (r *Revision) noteRouting(before *domain.Workspace) {
 	for _, change := range r.Changes {
 		switch change.Noun {
 		case domain.NounPerson, domain.NounGroup, domain.NounMoneySigner, domain.NounSettings, domain.NounCap:
-			r.ChangesSigners, r.ChangesRouting = true, true
+			r.ChangesSigners = true
+			r.ChangesRouting = true
 		case domain.NounRule, domain.NounTool, domain.NounModule, domain.NounAgent, domain.NounSkill:
 			r.ChangesRouting = true // if only by lifting a denial, under which a request had kept its old demands
 		default:
@@ -24,7 +25,8 @@ func (r *Revision) noteRouting(before *domain.Workspace) {
 	if !r.ChangesRouting {
 		return
 	}
-	was, is := policy.NewSnapshot(before), policy.NewSnapshot(after)
+	was := policy.NewSnapshot(before)
+	is := policy.NewSnapshot(after)
 	for _, id := range slices.Sorted(maps.Keys(after.Rules)) {
 		if rule := after.Rules[id]; rule.Routes() && !is.OutlookOf(rule).Satisfied && was.OutlookOf(rule).Satisfied {
 			r.Unsatisfiable = append(r.Unsatisfiable, id)

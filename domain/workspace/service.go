@@ -194,7 +194,8 @@ func revise(current *domain.Workspace, edit Edit) (Revision, error) {
 func GuessClasses(draft *domain.Workspace) {
 	for name, tool := range draft.Tools {
 		if _, isFeature := name.Feature(); isFeature && !tool.Confirmed && tool.Pinned != "" {
-			tool.Class, tool.Confirmed = domain.ClassRead, !tool.Gained
+			tool.Class = domain.ClassRead
+			tool.Confirmed = !tool.Gained
 		} else if !tool.Confirmed {
 			guess := policy.Guess(name.Short(), tool.Hints.Or(tool.Pinned.Hints()), draft.Modules[name.Module()].Sensitivity)
 			tool.Class = guess.OrGraver(draft.RestrictionsOf(name).Class)

@@ -76,7 +76,8 @@ func (l Line) Rule(tool domain.ToolName) (rule domain.Rule, isRule bool) {
 // SaveSheet replaces the sheet that was seen. Tools that it leaves out stay as they are.
 func (s *Service) SaveSheet(ctx context.Context, actor domain.Actor, module domain.ModuleName, seen ETag, lines Sheet) error {
 	return s.changeAs(ctx, actor, domain.RightToModules, func(draft *domain.Workspace, _ domain.Person) error {
-		current, next := SheetOf(draft, module), SheetOf(draft, module)
+		current := SheetOf(draft, module)
+		next := SheetOf(draft, module)
 		for name, line := range lines {
 			if _, listed := current[name]; listed {
 				next[name] = line
@@ -96,7 +97,10 @@ func (s *Service) SaveSheet(ctx context.Context, actor domain.Actor, module doma
 
 func setLine(draft *domain.Workspace, name domain.ToolName, was Mode, line Line) error {
 	tool := draft.Tools[name]
-	tool.Class, tool.Confirmed, tool.Outside, tool.Enabled = line.Class, line.Confirmed, line.Outside, line.Mode != ModeOff
+	tool.Class = line.Class
+	tool.Confirmed = line.Confirmed
+	tool.Outside = line.Outside
+	tool.Enabled = line.Mode != ModeOff
 	draft.Tools[name] = tool
 	if line.Mode == was || line.Mode == ModeOff { // Off hides the tool's rules, and leaves them as they are
 		return nil

@@ -30,7 +30,8 @@ func (s *Service) SignInWithGrant(ctx context.Context, actor domain.Actor, modul
 // SignInWithToken keeps a token that the actor has pasted.
 func (s *Service) SignInWithToken(ctx context.Context, actor domain.Actor, module domain.ModuleName, token string) error {
 	return s.signIn(ctx, actor, module, func(connector domain.Module) (domain.SignIn, error) {
-		switch token = strings.TrimSpace(token); {
+		token = strings.TrimSpace(token)
+		switch {
 		case connector.TokenIn == "":
 			return domain.SignIn{}, domain.Errorf(domain.CodeInvalid, "This connector takes no pasted token. Sign in to it instead.")
 		case token == "" || strings.ContainsAny(token, "\r\n") || domain.CheckText("token", token, 8000) != nil:
@@ -46,7 +47,10 @@ func (s *Service) signIn(ctx context.Context, actor domain.Actor, module domain.
 			return err
 		}
 		signIn, err := credentials(draft.Modules[module])
-		signIn.ID, signIn.Person, signIn.Module, signIn.Since = domain.SignInOf(by.Email, module), by.Email, module, time.Now().UTC().Truncate(time.Second)
+		signIn.ID = domain.SignInOf(by.Email, module)
+		signIn.Person = by.Email
+		signIn.Module = module
+		signIn.Since = time.Now().UTC().Truncate(time.Second)
 		draft.SignIns[signIn.ID] = signIn
 		return err
 	})
@@ -63,7 +67,8 @@ func (s *Service) SignOutOf(ctx context.Context, actor domain.Actor, module doma
 // dropStaleSignIns keeps a person's credentials from going to any other server than they were given for, and from outliving their person.
 func dropStaleSignIns(current, draft *domain.Workspace) {
 	maps.DeleteFunc(draft.SignIns, func(_ domain.SignInID, signIn domain.SignIn) bool {
-		was, is := current.Modules[signIn.Module], draft.Modules[signIn.Module]
+		was := current.Modules[signIn.Module]
+		is := draft.Modules[signIn.Module]
 		return !draft.People[signIn.Person].Active || !was.SameServer(is.Endpoint) || signIn.Token != "" && was.TokenIn != is.TokenIn
 	})
 }

@@ -70,7 +70,8 @@ func (s *Service) SaveSSO(ctx context.Context, actor domain.Actor, seen ETag, ss
 	return s.changeAs(ctx, actor, domain.RightToWaysIn, func(draft *domain.Workspace, _ domain.Person) error {
 		was := draft.Settings.SSO
 		same := was.Issuer == sso.Issuer && was.ClientID == sso.ClientID && was.Secret == sso.Secret
-		if sso.Tested = was.Tested && same; sso.Required && !sso.Tested && (!was.Required || !same) {
+		sso.Tested = was.Tested && same
+		if sso.Required && !sso.Tested && (!was.Required || !same) {
 			return InvalidAt("required", "a mistake would lock everyone out: save it first without requiring it, test a sign-in, and then require it")
 		}
 		draft.Settings.SSO = sso

@@ -12,7 +12,8 @@ func (s *Service) SetEmergencyStop(ctx context.Context, actor domain.Actor, on b
 	if err != nil {
 		return err
 	}
-	before, after := *snapshot.Workspace, *snapshot.Workspace
+	before := *snapshot.Workspace
+	after := *snapshot.Workspace
 	before.Settings.EmergencyStop = !on
 	after.Settings.EmergencyStop = on
 	changes, err := diffSettings(before.Settings, after.Settings)

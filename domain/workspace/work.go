@@ -13,7 +13,8 @@ import (
 // SaveSchedule adds a schedule that has no ID, or replaces the one that was seen. From then on it acts for the actor.
 func (s *Service) SaveSchedule(ctx context.Context, actor domain.Actor, seen ETag, schedule domain.Schedule) error {
 	schedule.ID = cmp.Or(schedule.ID, domain.ScheduleID(secret.NewToken()))
-	schedule.Person, schedule.SetAt = actor.Person, time.Now().UTC().Truncate(time.Second)
+	schedule.Person = actor.Person
+	schedule.SetAt = time.Now().UTC().Truncate(time.Second)
 	return s.changeAs(ctx, actor, domain.RightToAgents, func(draft *domain.Workspace, _ domain.Person) error {
 		_, err := Find(domain.NounAgent, draft.Agents, schedule.Agent)
 		if err != nil {

@@ -20,7 +20,7 @@ func (p Pages) SignIn(v page.Visit) error {
 	return v.Edit(page.Editor{Values: page.FormValues("next", v.QueryParam("next"), "unsaved", v.QueryParam("unsaved")), View: view, Save: func(in *page.Input) (err error) {
 		var session account.SessionToken
 		if in.Has(ui.PasskeyField) {
-			session, err = p.Passkeys.SignInAgain(v.Ctx(), v.Jar.Session(), in.Get(ui.PasskeyField), v.RealIP())
+			session, err = p.Passkeys.SignIn(v.Ctx(), v.Jar.Session(), in.Get(ui.PasskeyField), v.RealIP())
 		} else {
 			session, err = p.Accounts.SignIn(v.Ctx(), in.Get("email"), in.Get("password"), v.RealIP())
 		}
@@ -79,7 +79,8 @@ func (p Pages) Welcome(v page.Visit) error {
 		return err
 	}
 	if replaces {
-		if signers, err = p.signersOf(v, link.Person); err != nil {
+		signers, err = p.signersOf(v, link.Person)
+		if err != nil {
 			return err
 		}
 	}

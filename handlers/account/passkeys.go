@@ -13,10 +13,13 @@ import (
 )
 
 func (p Pages) keyring(v page.Visit) (k views.Keyring, err error) {
-	if k.Passkeys, err = p.Passkeys.Of(v.Ctx(), v.Person.Email); err != nil {
+	k.Passkeys, err = p.Passkeys.Of(v.Ctx(), v.Person.Email)
+	if err != nil {
 		return k, err
 	}
-	if k.Challenge, k.Off = p.Passkeys.NewChallenge(), p.Passkeys.MayChange(v.Session); k.Off == nil {
+	k.Challenge = p.Passkeys.NewChallenge()
+	k.Off = p.Passkeys.MayChange(v.Session)
+	if k.Off == nil {
 		k.Options, err = p.Passkeys.CreationOptions(v.Person.Email, k.Passkeys)
 	}
 	return k, err

@@ -74,10 +74,12 @@ func (p Pages) notLetIn(v page.Visit, err error) error {
 }
 
 func (p Pages) showTrial(v page.Visit, arrival account.Arrival, failed error) (err error) {
-	if v.Person, v.Session, err = p.Accounts.Whose(v.Ctx(), v.Jar.Session()); err != nil {
+	v.Person, v.Session, err = p.Accounts.Whose(v.Ctx(), v.Jar.Session())
+	if err != nil {
 		return v.GoTo("/sign-in?next=" + ui.SSOSettingsPath)
 	}
-	if v.Workspace, err = p.Workspace.For(v.Ctx(), v.Actor(), domain.RightToWaysIn); err != nil {
+	v.Workspace, err = p.Workspace.For(v.Ctx(), v.Actor(), domain.RightToWaysIn)
+	if err != nil {
 		return err
 	}
 	var person domain.Person

@@ -34,7 +34,8 @@ func blankAgent(name domain.AgentName) domain.Agent {
 func (p Pages) NewAgent(v page.Visit) error {
 	return v.Edit(page.Editor{Values: page.FormValues("level", string(domain.LevelAssist)), View: views.NewAgent, Save: func(in *page.Input) error {
 		agent := blankAgent(page.ReadField(in, "name", workspace.ParseName[domain.AgentName]))
-		agent.Description, agent.Level = in.Text("description", 500), page.ReadField(in, "level", domain.ParseLevel)
+		agent.Description = in.Text("description", 500)
+		agent.Level = page.ReadField(in, "level", domain.ParseLevel)
 		return p.saveAgent(v, in, agent, "/agent/skills")
 	}})
 }
@@ -75,22 +76,35 @@ func agentFields(a domain.Agent) url.Values {
 	if a.MaxOutputTokens > 0 {
 		values.Set("max_output_tokens", strconv.Itoa(a.MaxOutputTokens))
 	}
-	values["modules"], values["forbidden"], values["hands_to"] = page.Texts(a.Modules), page.Texts(a.Forbidden), page.Texts(a.HandsTo)
+	values["modules"] = page.Texts(a.Modules)
+	values["forbidden"] = page.Texts(a.Forbidden)
+	values["hands_to"] = page.Texts(a.HandsTo)
 	return values
 }
 
 func readAgent(in *page.Input, a domain.Agent) domain.Agent {
-	a.Description, a.Level = in.Text("description", 500), page.ReadField(in, "level", domain.ParseLevel)
-	a.Emoji, a.Colour = page.ReadIfGiven(in, "emoji", workspace.ParseEmoji), page.ReadField(in, "colour", domain.ParseColour)
-	a.Modules, a.Forbidden = page.ReadAll(in, "modules", workspace.ParseModuleName), page.ReadAll(in, "forbidden", domain.ParseToolName)
-	a.Paused, a.OpenToKeys, a.AsksInTerminal = in.On("paused"), in.On("open_to_keys"), in.On("asks_in_terminal")
-	a.Connection, a.Model = domain.ModelName(in.Get("connection")), page.ReadIfGiven(in, "model", workspace.ParseName[string])
+	a.Description = in.Text("description", 500)
+	a.Level = page.ReadField(in, "level", domain.ParseLevel)
+	a.Emoji = page.ReadIfGiven(in, "emoji", workspace.ParseEmoji)
+	a.Colour = page.ReadField(in, "colour", domain.ParseColour)
+	a.Modules = page.ReadAll(in, "modules", workspace.ParseModuleName)
+	a.Forbidden = page.ReadAll(in, "forbidden", domain.ParseToolName)
+	a.Paused = in.On("paused")
+	a.OpenToKeys = in.On("open_to_keys")
+	a.AsksInTerminal = in.On("asks_in_terminal")
+	a.Connection = domain.ModelName(in.Get("connection"))
+	a.Model = page.ReadIfGiven(in, "model", workspace.ParseName[string])
 	if a.Connection != "" && a.Model == "" {
 		in.Fail("model", errors.New("say which of the connection's models it uses"))
 	}
-	a.Instructions, a.HandsTo = in.Text("instructions", maxInstructions), page.ReadAll(in, "hands_to", workspace.ParseName[domain.AgentName])
-	a.InChat, a.Memory, a.TaskWork, a.CarriesOn = in.On("chat"), in.On("memory"), in.On("task_work"), in.On("carries_on")
-	a.MaxSteps, a.MaxTokens = page.ReadField(in, "max_steps", workspace.ParseSteps), page.ReadField(in, "max_tokens", workspace.ParseTokens)
+	a.Instructions = in.Text("instructions", maxInstructions)
+	a.HandsTo = page.ReadAll(in, "hands_to", workspace.ParseName[domain.AgentName])
+	a.InChat = in.On("chat")
+	a.Memory = in.On("memory")
+	a.TaskWork = in.On("task_work")
+	a.CarriesOn = in.On("carries_on")
+	a.MaxSteps = page.ReadField(in, "max_steps", workspace.ParseSteps)
+	a.MaxTokens = page.ReadField(in, "max_tokens", workspace.ParseTokens)
 	a.MaxOutputTokens = page.ReadIfGiven(in, "max_output_tokens", workspace.ParseTokens)
 	return a
 }
@@ -109,7 +123,8 @@ func (p Pages) AgentSkills(v page.Visit) error {
 		Values: values, Etag: etag, View: func(f ui.Form) templ.Component { return views.AgentSkills(agent, f) },
 		Save: func(in *page.Input) error {
 			next := agent
-			next.LimitedToSkills, next.Skills = in.Get("limit") != "none", page.ReadAll(in, "skills", workspace.ParseName[domain.SkillName])
+			next.LimitedToSkills = in.Get("limit") != "none"
+			next.Skills = page.ReadAll(in, "skills", workspace.ParseName[domain.SkillName])
 			return p.saveAgent(v, in, next, "/agent/tools")
 		},
 	})

@@ -42,7 +42,8 @@ func readBody[T any](c echo.Context) (body T, err error) {
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
 		return body, domain.Errorf(domain.CodeTooLarge, "The body is too large: arguments have a limit of 1 MiB.")
 	}
-	if text = bytes.TrimPrefix(text, []byte("\uFEFF")); err == nil && len(bytes.TrimSpace(text)) > 0 {
+	text = bytes.TrimPrefix(text, []byte("\uFEFF"))
+	if err == nil && len(bytes.TrimSpace(text)) > 0 {
 		err = json.Unmarshal(text, &body, json.RejectUnknownMembers(true))
 	}
 	if err != nil {

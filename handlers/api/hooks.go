@@ -40,7 +40,8 @@ func (a API) Event(c echo.Context, actor domain.Actor) error {
 	var answer struct {
 		Served bool `json:"served,omitempty"`
 	}
-	ctx, call := c.Request().Context(), gate.Call{Tool: body.Tool, Args: json.RawMessage(body.Args), Run: body.Run}
+	ctx := c.Request().Context()
+	call := gate.Call{Tool: body.Tool, Args: json.RawMessage(body.Args), Run: body.Run}
 	switch kind {
 	case eventStarted:
 		err = a.Gate.StartRun(ctx, actor, body.Run, body.Cwd)

@@ -55,7 +55,8 @@ func readQuery(c echo.Context) (query gate.Query, err error) {
 	}
 	switch c.QueryParam("signable") {
 	case "true":
-		query.Signable, query.Statuses = true, []domain.Status{domain.StatusPending}
+		query.Signable = true
+		query.Statuses = []domain.Status{domain.StatusPending}
 	case "", "false":
 	default:
 		return query, domain.Errorf(domain.CodeInvalid, "signable must be true or false.")
@@ -65,7 +66,8 @@ func readQuery(c echo.Context) (query gate.Query, err error) {
 		return query, domain.Errorf(domain.CodeInvalid, "limit must be a whole number from 1 up. A page holds at most %d.", maxLimit)
 	}
 	query.Limit = min(query.Limit, maxLimit)
-	if query.After, err = strconv.ParseInt(cmp.Or(c.QueryParam("cursor"), "0"), 10, 64); err != nil || query.After < 0 {
+	query.After, err = strconv.ParseInt(cmp.Or(c.QueryParam("cursor"), "0"), 10, 64)
+	if err != nil || query.After < 0 {
 		return query, domain.Errorf(domain.CodeInvalid, "cursor must be the next of an earlier page.")
 	}
 	return query, nil
@@ -113,11 +115,13 @@ func (a API) Always(c echo.Context, actor domain.Actor) error {
 		return err
 	}
 	terms := gate.Terms{Only: body.Only, Wider: body.Wider}
-	if terms.Scope, err = gate.ParseScope(body.Scope); err != nil {
+	terms.Scope, err = gate.ParseScope(body.Scope)
+	if err != nil {
 		return err
 	}
 	if body.Expires != "" {
-		if terms.Expires, err = domain.ParseTime(body.Expires, time.UTC); err != nil {
+		terms.Expires, err = domain.ParseTime(body.Expires, time.UTC)
+		if err != nil {
 			return err
 		}
 	}

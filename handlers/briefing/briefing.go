@@ -23,7 +23,8 @@ func (p Pages) Briefing(v page.Visit) error {
 	if err != nil {
 		return err
 	}
-	if day.Activity, err = p.Insight.Activity(v.Ctx(), v.Person, ""); err != nil {
+	day.Activity, err = p.Insight.Activity(v.Ctx(), v.Person, "")
+	if err != nil {
 		return err
 	}
 	return v.Edit(page.Editor{
@@ -45,7 +46,8 @@ func (p Pages) day(v page.Visit) (day views.Day, err error) {
 		return day, err
 	}
 	day = views.Day{Unknown: unknown.Cards, Recent: recent.Cards}
-	if day.Asking, err = p.QueuePages.AwaitingAnswers(v); err != nil {
+	day.Asking, err = p.QueuePages.AwaitingAnswers(v)
+	if err != nil {
 		return day, err
 	}
 	if v.Person.Has(domain.RightToModules) {
@@ -53,7 +55,8 @@ func (p Pages) day(v page.Visit) (day views.Day, err error) {
 	}
 	if v.Person.Has(domain.RightToSettings) {
 		health, err := p.Notices.Health(v.Ctx(), v.Actor())
-		if day.Failing = settings.ChannelHealth(health).Failing(); err != nil {
+		day.Failing = settings.ChannelHealth(health).Failing()
+		if err != nil {
 			return day, err
 		}
 	}

@@ -44,11 +44,13 @@ func (p Pages) RemoveMemories(v page.Visit) error {
 	var ids []int64
 	for _, memory := range memories {
 		if memory.ID <= through || strconv.FormatInt(memory.ID, 10) == v.QueryParam("id") {
-			ids, question.Text = append(ids, memory.ID), fmt.Sprintf("%s will no longer know this in its later runs: %s", memory.Agent, memory.Fact)
+			ids = append(ids, memory.ID)
+			question.Text = fmt.Sprintf("%s will no longer know this in its later runs: %s", memory.Agent, memory.Fact)
 		}
 	}
 	if len(ids) > 1 {
-		question.Title, question.Text = fmt.Sprintf("Remove these %d memories?", len(ids)), "Your agents will know none of them in their later runs."
+		question.Title = fmt.Sprintf("Remove these %d memories?", len(ids))
+		question.Text = "Your agents will know none of them in their later runs."
 	}
 	return v.Confirm(question, func() error { return p.Runs.Forget(v.Ctx(), v.Actor(), ids) })
 }

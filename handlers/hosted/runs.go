@@ -56,8 +56,10 @@ func (p Pages) runList(v page.Visit, filter hosted.Filter) (list views.RunList, 
 	filter.Limit = perPage + 1
 	filter.Before, _ = strconv.ParseInt(v.QueryParam("before"), 10, 64) // with no place to go on from, it starts at the top
 	list.Path = ui.About(v.Request().URL.Path, v.QueryParam("name"))
-	if list.Runs, err = p.Runs.Runs(v.Ctx(), v.Actor(), filter); len(list.Runs) > perPage {
-		list.Runs, list.Next = list.Runs[:perPage], list.Runs[perPage-1].Seq
+	list.Runs, err = p.Runs.Runs(v.Ctx(), v.Actor(), filter)
+	if len(list.Runs) > perPage {
+		list.Next = list.Runs[perPage-1].Seq
+		list.Runs = list.Runs[:perPage]
 	}
 	return list, err
 }

@@ -49,7 +49,9 @@ func (p Pages) editSchedule(v page.Visit, stored domain.Schedule, etag workspace
 			return v.Show(http.StatusOK, view(ui.Form{Values: in.Values}))
 		}
 		schedule := readTimes(in, stored)
-		schedule.Prompt, schedule.Plan, schedule.Paused = readPrompt(in, "prompt"), in.On("plan"), in.On("paused")
+		schedule.Prompt = readPrompt(in, "prompt")
+		schedule.Plan = in.On("plan")
+		schedule.Paused = in.On("paused")
 		if in.Err != nil {
 			return in.Err
 		}
@@ -65,7 +67,8 @@ func readTimes(in *page.Input, schedule domain.Schedule) domain.Schedule {
 	if in.Get(field) == views.OwnCron {
 		field = "cron"
 	}
-	schedule.Cron, schedule.Zone = page.ReadField(in, field, domain.ParseCron), page.ReadField(in, "in_zone", domain.ParseZone).String()
+	schedule.Cron = page.ReadField(in, field, domain.ParseCron)
+	schedule.Zone = page.ReadField(in, "in_zone", domain.ParseZone).String()
 	return schedule
 }
 

@@ -24,7 +24,8 @@ func taskNumber(text string) hosted.TaskID {
 
 // Tasks shows one list of them.
 func (p Pages) Tasks(v page.Visit) error {
-	list, filter := v.QueryParam("list"), hosted.TaskFilter{Statuses: hosted.Unfinished(), Before: taskNumber(v.QueryParam("before")), Limit: page.ListLength + 1}
+	list := v.QueryParam("list")
+	filter := hosted.TaskFilter{Statuses: hosted.Unfinished(), Before: taskNumber(v.QueryParam("before")), Limit: page.ListLength + 1}
 	switch list {
 	case "mine":
 		filter.Person = v.Person.Email
@@ -39,7 +40,8 @@ func (p Pages) Tasks(v page.Visit) error {
 	}
 	var next hosted.TaskID
 	if len(tasks) > page.ListLength {
-		tasks, next = tasks[:page.ListLength], tasks[page.ListLength-1].ID
+		next = tasks[page.ListLength-1].ID
+		tasks = tasks[:page.ListLength]
 	}
 	return v.Show(http.StatusOK, views.Tasks(tasks, list, next))
 }
@@ -77,7 +79,9 @@ func (p Pages) editTask(v page.Visit, task hosted.Task, etag workspace.ETag) err
 			if task.ID != 0 && workspace.ETagOf(*brief) != in.Seen() {
 				return workspace.ErrChanged
 			}
-			brief.Title, brief.Notes, brief.Done = in.Get("title"), in.Text("notes", 10_000), in.On("done")
+			brief.Title = in.Get("title")
+			brief.Notes = in.Text("notes", 10_000)
+			brief.Done = in.On("done")
 			for _, field := range custom {
 				brief.Values[field.Name] = in.Get(field.FormField())
 			}
@@ -92,11 +96,13 @@ func (p Pages) editTask(v page.Visit, task hosted.Task, etag workspace.ETag) err
 
 func (p Pages) stateOf(v page.Visit, task hosted.Task) (state views.TaskState, err error) {
 	state.Task = task
-	if state.Run, err = p.Runs.Run(v.Ctx(), v.Actor(), task.Run); err != nil && !domain.HasCode(err, domain.CodeNotFound) {
+	state.Run, err = p.Runs.Run(v.Ctx(), v.Actor(), task.Run)
+	if err != nil && !domain.HasCode(err, domain.CodeNotFound) {
 		return state, err
 	}
 	if task.ID != 0 {
-		if state.Runs, err = p.Runs.Runs(v.Ctx(), v.Actor(), hosted.Filter{Via: domain.ViaTask, Source: task.ID.String(), Topmost: true, Limit: page.ListLength}); err != nil {
+		state.Runs, err = p.Runs.Runs(v.Ctx(), v.Actor(), hosted.Filter{Via: domain.ViaTask, Source: task.ID.String(), Topmost: true, Limit: page.ListLength})
+		if err != nil {
 			return state, err
 		}
 	}

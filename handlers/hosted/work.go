@@ -16,16 +16,20 @@ func (p Pages) AgentWork(v page.Visit) error {
 		return err
 	}
 	var work views.Work
-	if work.Tasks, err = p.Runs.Tasks(v.Ctx(), hosted.TaskFilter{Agent: agent.Name, Statuses: hosted.Unfinished(), Limit: page.ListLength}); err != nil {
+	work.Tasks, err = p.Runs.Tasks(v.Ctx(), hosted.TaskFilter{Agent: agent.Name, Statuses: hosted.Unfinished(), Limit: page.ListLength})
+	if err != nil {
 		return err
 	}
-	if work.Ticks, err = p.Runs.Ticks(v.Ctx()); err != nil {
+	work.Ticks, err = p.Runs.Ticks(v.Ctx())
+	if err != nil {
 		return err
 	}
-	if work.Runs, err = p.runList(v, hosted.Filter{Agent: agent.Name, SinceVersion: v.Workspace.Retired[domain.RefTo(domain.NounAgent, agent.Name)].Version}); err != nil {
+	work.Runs, err = p.runList(v, hosted.Filter{Agent: agent.Name, SinceVersion: v.Workspace.Retired[domain.RefTo(domain.NounAgent, agent.Name)].Version})
+	if err != nil {
 		return err
 	}
-	if work.Activity, err = p.Insight.Activity(v.Ctx(), v.Person, agent.Name); err != nil {
+	work.Activity, err = p.Insight.Activity(v.Ctx(), v.Person, agent.Name)
+	if err != nil {
 		return err
 	}
 	return v.Show(http.StatusOK, views.AgentWork(agent, work))

@@ -52,10 +52,12 @@ func (p Pages) ShowLog(v page.Visit) error {
 	}
 	filter.Through, _ = strconv.ParseInt(v.QueryParam("through"), 10, 64) // with no place to go on from, it starts at the top
 	var err error
-	if shown.Records, shown.Next, err = p.searchLog(v, filter, form.Get("q")); err != nil {
+	shown.Records, shown.Next, err = p.searchLog(v, filter, form.Get("q"))
+	if err != nil {
 		return err
 	}
-	if shown.Latest, err = p.Log.Checkpoint(v.Ctx(), v.Actor()); err != nil {
+	shown.Latest, err = p.Log.Checkpoint(v.Ctx(), v.Actor())
+	if err != nil {
 		return err
 	}
 	return v.Show(http.StatusOK, views.Log(shown, form))
@@ -77,7 +79,8 @@ func logLineHas(v page.Visit, search string) func(audit.Record) bool {
 // searchLog gives a page of entries, and where the next starts. No index knows sentences, so it reads for a while, and then says how far it came.
 func (p Pages) searchLog(v page.Visit, filter audit.Filter, search string) (found []audit.Record, next int64, err error) {
 	const readFor = 2 * time.Second
-	matches, started := logLineHas(v, search), time.Now()
+	matches := logLineHas(v, search)
+	started := time.Now()
 	for filter.NewestFirst, filter.Limit = true, page.ListLength+1; ; filter.Limit = 500 {
 		records, err := p.Log.Records(v.Ctx(), v.Actor(), filter)
 		for _, record := range records {
@@ -92,7 +95,8 @@ func (p Pages) searchLog(v page.Visit, filter audit.Filter, search string) (foun
 		if err != nil || len(records) < filter.Limit {
 			return found, 0, err
 		}
-		if filter.Through = records[len(records)-1].Seq - 1; filter.Through == 0 || time.Since(started) > readFor {
+		filter.Through = records[len(records)-1].Seq - 1
+		if filter.Through == 0 || time.Since(started) > readFor {
 			return found, filter.Through, nil
 		}
 	}
@@ -101,7 +105,8 @@ func (p Pages) searchLog(v page.Visit, filter audit.Filter, search string) (foun
 // ExportLog streams every entry that the filters let through, oldest first, as JSON Lines.
 func (p Pages) ExportLog(v page.Visit) error {
 	filter, form := logFilter(v)
-	if filter.Limit = 200; form.Failed.Code != "" {
+	filter.Limit = 200
+	if form.Failed.Code != "" {
 		return &form.Failed
 	}
 	v.Response().Header().Set("Content-Type", "application/jsonl")

@@ -53,7 +53,8 @@ func (s *Server) ask(ctx context.Context, request sdk.Request, call gate.Call) (
 	defer context.AfterFunc(visitOf(request).ctx, cancel)()
 
 	header := request.GetExtra().Header
-	call.Run, call.CanAnswer = header.Get(runHeader), abilitiesOf(request)
+	call.Run = header.Get(runHeader)
+	call.CanAnswer = abilitiesOf(request)
 	call.Trace = cmp.Or(domain.ReadTrace(func(name string) string {
 		text, _ := request.GetParams().GetMeta()[name].(string)
 		return text
@@ -63,7 +64,8 @@ func (s *Server) ask(ctx context.Context, request sdk.Request, call gate.Call) (
 		if round == maxRounds {
 			return gate.Answer{}, domain.Errorf(domain.CodeUpstreamFailed, "Its server has asked %d questions, which is the limit. The call did not finish.", maxRounds)
 		}
-		call.Ticket, call.Answers = answer.Question.Ticket, askOverSession(ctx, request, answer.Question.Question)
+		call.Ticket = answer.Question.Ticket
+		call.Answers = askOverSession(ctx, request, answer.Question.Question)
 		if ctx.Err() != nil {
 			return gate.Answer{}, ctx.Err()
 		}

@@ -19,7 +19,8 @@ const (
 // reportProgress passes the server's progress on, and fills silences so that the client does not time out.
 // None is sent once stop has returned.
 func reportProgress(ctx context.Context, request *sdk.CallToolRequest) (report func(gate.Progress), stop func()) {
-	heard, done := make(chan gate.Progress, 64), make(chan struct{})
+	heard := make(chan gate.Progress, 64)
+	done := make(chan struct{})
 	last := gate.Progress{Done: -signOfLifeStep, Message: "With Countersign"}
 	send := func(next gate.Progress) {
 		if next.Done > last.Done {

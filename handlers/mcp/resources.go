@@ -38,14 +38,16 @@ func (s *Server) list(ctx context.Context, request sdk.Request, which domain.Cat
 }
 
 func published(which domain.Catalog, listed []gate.Listed) []exact.Value {
-	items, owners := []exact.Value{}, map[string][]domain.ModuleName{}
+	items := []exact.Value{}
+	owners := map[string][]domain.ModuleName{}
 	for _, one := range listed {
 		key := one.Item.At(which.Key).Text
 		owners[key] = slices.Compact(append(owners[key], one.Module))
 	}
 	for _, one := range listed {
 		// Strict clients refuse a whole list over one null, or one missing name.
-		item, key := one.Item, one.Item.At(which.Key).Text
+		item := one.Item
+		key := one.Item.At(which.Key).Text
 		item.Fields = slices.DeleteFunc(slices.Clone(item.Fields), func(field exact.Field) bool { return field.Value.Kind == exact.Null })
 		if item.At("name").Kind != exact.String {
 			item = item.With("name", exact.Text(key))
@@ -68,7 +70,8 @@ func (s *Server) readResource(ctx context.Context, request *sdk.ReadResourceRequ
 		read, err = s.use(ctx, request, domain.ReadResource.Of(module), exact.Value{}.With("uri", exact.Text(uri)), params.RequestState, params.InputResponses)
 	}
 	if fault, failed := errors.AsType[*jsonrpc.Error](err); failed && fault.Code == jsonrpc.CodeInvalidParams {
-		if fault.Data = json.RawMessage(exact.Value{}.With("uri", exact.Text(params.URI)).String()); revisionOf(request) < newRevision {
+		fault.Data = json.RawMessage(exact.Value{}.With("uri", exact.Text(params.URI)).String())
+		if revisionOf(request) < newRevision {
 			fault.Code = oldCodeNotFound
 		}
 	}
@@ -93,7 +96,8 @@ func (s *Server) getPrompt(ctx context.Context, request *sdk.GetPromptRequest) (
 
 func (s *Server) complete(ctx context.Context, request *sdk.CompleteRequest) (_ sdk.Result, err error) {
 	params := *request.Params
-	if params.Meta = nil; params.Ref == nil {
+	params.Meta = nil
+	if params.Ref == nil {
 		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: "Say in ref which prompt or resource is meant."}
 	}
 	var module domain.ModuleName
@@ -188,7 +192,8 @@ func ownersOf(uri string, resources, templates []gate.Listed) []domain.ModuleNam
 				owners = append(owners, one.Module)
 			}
 		}
-		if slices.Sort(owners); len(owners) > 0 {
+		slices.Sort(owners)
+		if len(owners) > 0 {
 			return slices.Compact(owners)
 		}
 	}

@@ -78,7 +78,8 @@ func toolResult(request sdk.Request, answer gate.Answer) (*result, error) {
 	if err != nil {
 		return nil, err
 	}
-	blocks, revision := []json.RawMessage{}, revisionOf(request)
+	blocks := []json.RawMessage{}
+	revision := revisionOf(request)
 	if content, given := r.fields["content"].(json.RawMessage); given {
 		err = json.Unmarshal(content, &blocks)
 	}
@@ -87,7 +88,8 @@ func toolResult(request sdk.Request, answer gate.Answer) (*result, error) {
 	}
 	// Any value may be structured content now. Once it had to be an object, and before that there was none.
 	if structured, given := r.fields["structuredContent"].(json.RawMessage); given && (revision < "2025-06-18" || revision < newRevision && structured[0] != '{') {
-		if delete(r.fields, "structuredContent"); len(blocks) == 0 {
+		delete(r.fields, "structuredContent")
+		if len(blocks) == 0 {
 			blocks = append(blocks, textBlock(string(structured)))
 		}
 	}
@@ -100,7 +102,8 @@ func toolResult(request sdk.Request, answer gate.Answer) (*result, error) {
 // blockFor mends, or puts into words, a block over which the client would refuse the whole result.
 func blockFor(revision string, block json.RawMessage) json.RawMessage {
 	var content struct{ Type, Name, URI, MimeType string }
-	switch _ = json.Unmarshal(block, &content); { // it leaves out only what has the wrong type
+	_ = json.Unmarshal(block, &content)
+	switch { // it leaves out only what has the wrong type
 	case !slices.Contains([]string{"text", "image", "audio", "resource", "resource_link"}, content.Type):
 		return textBlock(fmt.Sprintf("[Left out: content of the type %.40q, which MCP does not have]", content.Type))
 	case content.Type == "resource_link" && revision < "2025-06-18":

@@ -104,7 +104,8 @@ func (s *Server) Serve(c echo.Context, actor domain.Actor) error {
 		return err
 	}
 	request := c.Request().WithContext(context.WithValue(c.Request().Context(), visitKey{}, actor))
-	handler, session := s.withSession, request.Header.Get(sessionHeader)
+	handler := s.withSession
+	session := request.Header.Get(sessionHeader)
 	ours, deleted := s.sessions.find(actor.Key, session, request.Method == http.MethodDelete)
 	if deleted {
 		return c.NoContent(http.StatusNotFound)

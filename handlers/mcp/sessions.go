@@ -49,14 +49,17 @@ type heldSession struct {
 func (s *sessions) add(key domain.KeyName, opened session) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	id, held := opened.ID(), &heldSession{session: opened, key: key}
+	id := opened.ID()
+	held := &heldSession{session: opened, key: key}
 	if id == "" || s.byID[id] != nil {
 		return
 	}
 	if s.byID == nil {
-		s.byID, s.byKey = map[string]*heldSession{}, map[domain.KeyName][]string{}
+		s.byID = map[string]*heldSession{}
+		s.byKey = map[domain.KeyName][]string{}
 	}
-	s.byID[id], s.byKey[key] = held, append(s.byKey[key], id)
+	s.byID[id] = held
+	s.byKey[key] = append(s.byKey[key], id)
 	if own := s.byKey[key]; len(own) > maxSessionsPerKey {
 		oldest := own[max(0, slices.IndexFunc(own, func(id string) bool { return s.byID[id].deleted }))]
 		if open := s.byID[oldest].session; open != nil {
@@ -68,7 +71,8 @@ func (s *sessions) add(key domain.KeyName, opened session) {
 		_ = opened.Wait() // however it ends, it is over
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		if held.session = nil; !held.deleted {
+		held.session = nil
+		if !held.deleted {
 			s.forget(key, id)
 		}
 	}()
@@ -87,6 +91,7 @@ func (s *sessions) find(key domain.KeyName, id string, deleting bool) (ours, del
 	if held == nil {
 		return false, false
 	}
-	deleted, held.deleted = held.deleted, held.deleted || deleting && held.key == key
+	deleted = held.deleted
+	held.deleted = held.deleted || deleting && held.key == key
 	return true, deleted
 }

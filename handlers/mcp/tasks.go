@@ -48,7 +48,8 @@ func (s *Server) answerForTask(ctx context.Context, method string, request *sdk.
 			Data: json.RawMessage(`{"requiredCapabilities":{"extensions":{"` + tasksExtension + `":{}}}}`),
 		}
 	}
-	actor, id := visitOf(request).actor, request.Params.TaskID
+	actor := visitOf(request).actor
+	id := request.Params.TaskID
 	if method != "tasks/get" {
 		// It is only a wish to cancel. And no task asks for input: its questions go to its signer.
 		_, err := s.Queue.Card(ctx, actor, id, 0)

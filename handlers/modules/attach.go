@@ -50,7 +50,8 @@ func (p Pages) Attach(v page.Visit) error {
 		module := domain.NewModule(page.ReadField(in, "name", workspace.ParseModuleName))
 		in.Fail("name", workspace.CheckFree(domain.NounModule, v.Workspace.Modules, module.Name))
 		endpoint.Typed = true
-		if module.Endpoint = endpoint; in.Err != nil {
+		module.Endpoint = endpoint
+		if in.Err != nil {
 			return in.Err
 		}
 		if in.On("sign_in") {
@@ -60,7 +61,9 @@ func (p Pages) Attach(v page.Visit) error {
 		if err != nil {
 			return domain.InField("url", err)
 		}
-		if tested, found = true, (views.Found{Tools: guessed(offered), LeftOut: leftOut}); before.URL != module.URL || !in.Has("asked") {
+		tested = true
+		found = (views.Found{Tools: guessed(offered), LeftOut: leftOut})
+		if before.URL != module.URL || !in.Has("asked") {
 			in.Del("money")
 			in.Del("strangers")
 			return v.Show(http.StatusOK, view(ui.Form{Values: in.Values}))

@@ -39,7 +39,8 @@ func (p Pages) beginSignIn(v page.Visit, module domain.Module) error {
 func (p Pages) OwnSignIns(v page.Visit) error {
 	return v.Edit(page.Editor{View: views.OwnSignIns, Save: func(in *page.Input) (err error) {
 		module := v.Workspace.Modules[domain.ModuleName(in.Get("module"))]
-		switch err = workspace.MaySignIn(v.Person, module); {
+		err = workspace.MaySignIn(v.Person, module)
+		switch {
 		case err != nil:
 		case in.On("sign_out"):
 			err = p.Workspace.SignOutOf(v.Ctx(), v.Actor(), module.Name)
@@ -90,7 +91,8 @@ func (p Pages) SignedInToModule(v page.Visit) error {
 		}
 		return v.GoToDone(ui.Saved, domain.SignInsPath)
 	}
-	module, client := v.Workspace.Modules[signedIn.Name], signedIn.OAuth
+	module := v.Workspace.Modules[signedIn.Name]
+	client := signedIn.OAuth
 	if module.URL != signedIn.URL {
 		return v.GoTo("/modules/attach?" + page.FormValues("name", string(signedIn.Name), "url", signedIn.URL, "grant", string(signedIn.Grant),
 			"client_id", client.ID, "sealed_client", string(client.Secret), "scopes", client.Scopes).Encode())

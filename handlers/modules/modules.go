@@ -84,7 +84,8 @@ func (p Pages) ModuleSettings(v page.Visit) error {
 		View: func(f ui.Form) templ.Component { return views.ModuleSettings(p.moduleOf(v, module), f) },
 		Save: func(in *page.Input) error {
 			next := module
-			next.State, next.Sensitivity = page.ReadField(in, "state", domain.ParseModuleState), page.ReadField(in, "sensitivity", domain.ParseSensitivity)
+			next.State = page.ReadField(in, "state", domain.ParseModuleState)
+			next.Sensitivity = page.ReadField(in, "sensitivity", domain.ParseSensitivity)
 			if module.URL != "" {
 				next.Endpoint = p.readEndpoint(v, in, module.Endpoint)
 			}
@@ -92,7 +93,9 @@ func (p Pages) ModuleSettings(v page.Visit) error {
 				readConnectorSettings(in, &next)
 			}
 			if module.Answers() {
-				next.Trusted, next.Timeout, next.Keep = in.On("trusted"), page.ReadField(in, "timeout", workspace.ParseTimeout), page.ReadField(in, "keep", workspace.ParseKeep)
+				next.Trusted = in.On("trusted")
+				next.Timeout = page.ReadField(in, "timeout", workspace.ParseTimeout)
+				next.Keep = page.ReadField(in, "keep", workspace.ParseKeep)
 			}
 			next.TrustedDomains = page.ReadWords(in, "trusted_domains", policy.ParseDomain)
 			return p.saveModule(v, in, next, nil)
@@ -110,8 +113,10 @@ func readConnectorSettings(in *page.Input, module *domain.Module) {
 	if limit := page.ReadIfGiven(in, "start_timeout", workspace.ParseStartTimeout); time.Duration(limit) != module.TimeToStart() {
 		module.StartTimeout = limit
 	}
-	if module.Sessions = personal("sessions"); module.URL != "" {
-		module.Credentials, module.TokenIn = personal("credentials"), strings.TrimSuffix(in.Text("token_in", 100), ":")
+	module.Sessions = personal("sessions")
+	if module.URL != "" {
+		module.Credentials = personal("credentials")
+		module.TokenIn = strings.TrimSuffix(in.Text("token_in", 100), ":")
 	}
 	if module.Credentials == "" {
 		module.TokenIn = ""
@@ -152,7 +157,10 @@ func (p Pages) ConnectDatabase(v page.Visit) error {
 		address := strings.TrimSpace(in.Get("secret"))
 		if in.On("remove") {
 			address = ""
-		} else if in.Fail("secret", p.Database.Test(v.Ctx(), address)); in.Err != nil {
+		} else {
+			in.Fail("secret", p.Database.Test(v.Ctx(), address))
+		}
+		if in.Err != nil {
 			return in.Err
 		}
 		if err := p.Workspace.ConnectDatabase(v.Ctx(), v.Actor(), address); err != nil {

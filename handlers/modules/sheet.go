@@ -24,7 +24,8 @@ func (p Pages) Sheet(v page.Visit) error {
 	if err != nil {
 		return err
 	}
-	stored, values := workspace.SheetOf(v.Workspace.Workspace, module.Name), url.Values{}
+	stored := workspace.SheetOf(v.Workspace.Workspace, module.Name)
+	values := url.Values{}
 	for tool, line := range stored {
 		maps.Copy(values, page.FormValues(views.SheetField("class", tool), string(line.Class), views.SheetField("mode", tool), string(line.Mode),
 			views.SheetField("outside", tool), page.Checkbox(line.Outside)))

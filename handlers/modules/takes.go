@@ -18,7 +18,8 @@ func (p Pages) ToolTakes(v page.Visit) error {
 	if err != nil {
 		return err
 	}
-	stored, parseArg := tool.Takes, workspace.ParseName[string]
+	stored := tool.Takes
+	parseArg := workspace.ParseName[string]
 	return v.Edit(page.Editor{
 		Values: page.FormValues("shell", stored.Shell, "path", strings.Join(stored.Path.Paths(), ", "), "patch", stored.Patch, "url", stored.URL, "cwd", stored.Cwd),
 		Etag:   workspace.ETagOf(stored),

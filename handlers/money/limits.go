@@ -116,7 +116,9 @@ func readCap(in *page.Input, name domain.CapName) domain.Cap {
 	} else {
 		in.Fail("tool", errors.New("choose the tool or the module that the cap is on"))
 	}
-	c.Max, c.Per, c.For = page.ReadField(in, "max", workspace.ParseLimits), page.ReadField(in, "per", domain.ParsePeriod), page.ReadField(in, "for", domain.ParseSubject)
+	c.Max = page.ReadField(in, "max", workspace.ParseLimits)
+	c.Per = page.ReadField(in, "per", domain.ParsePeriod)
+	c.For = page.ReadField(in, "for", domain.ParseSubject)
 	if in.On("each") {
 		c.Each = domain.EachPayee
 	}

@@ -14,7 +14,8 @@ import (
 
 func (p Pages) moneyReport(v page.Visit) (insight.MoneyReport, error) {
 	in := &page.Input{Values: v.QueryParams()}
-	from, to := page.ReadIfGiven(in, "from", domain.ParseDate), page.ReadIfGiven(in, "to", domain.ParseDate)
+	from := page.ReadIfGiven(in, "from", domain.ParseDate)
+	to := page.ReadIfGiven(in, "to", domain.ParseDate)
 	if in.Err != nil {
 		return insight.MoneyReport{}, in.Err
 	}
@@ -39,9 +40,11 @@ func (p Pages) ExportMoney(v page.Visit) error {
 	if err != nil {
 		return err
 	}
-	name, rows := "money.csv", spreadsheet.TotalsAsRows(report)
+	name := "money.csv"
+	rows := spreadsheet.TotalsAsRows(report)
 	if v.QueryParam("each") == ui.On {
-		name, rows = "payments.csv", spreadsheet.PaymentsAsRows(report)
+		name = "payments.csv"
+		rows = spreadsheet.PaymentsAsRows(report)
 	}
 	out := v.DownloadCSV(name)
 	for _, row := range rows {

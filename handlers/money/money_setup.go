@@ -78,7 +78,8 @@ func readMoneySetup(in *page.Input, routes int) workspace.MoneySetup {
 			SignsOwn:   own == ui.Off,
 		})
 	}
-	if setup.Context.Tool = page.ReadIfGiven(in, "context", parseArg); setup.Context.Tool != "" {
+	setup.Context.Tool = page.ReadIfGiven(in, "context", parseArg)
+	if setup.Context.Tool != "" {
 		filled := map[string]string{}
 		for field := range in.Values {
 			if name, isArg := strings.CutPrefix(field, views.LookupField); isArg && strings.TrimSpace(in.Get(field)) != "" {

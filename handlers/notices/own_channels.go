@@ -19,10 +19,12 @@ const ownChannelsPath = "/notifications/channels"
 
 func (p Pages) ownChannels(v page.Visit) (own views.OwnChannels, values url.Values, err error) {
 	own.PushKey = p.Push.PublicKey()
-	if own.Contacts, err = p.Notices.ContactsOf(v.Ctx(), v.Actor()); err != nil {
+	own.Contacts, err = p.Notices.ContactsOf(v.Ctx(), v.Actor())
+	if err != nil {
 		return own, nil, err
 	}
-	if own.Health, err = p.Notices.Health(v.Ctx(), v.Actor()); err != nil {
+	own.Health, err = p.Notices.Health(v.Ctx(), v.Actor())
+	if err != nil {
 		return own, nil, err
 	}
 

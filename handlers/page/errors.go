@@ -14,7 +14,8 @@ import (
 
 // ShowError answers a browser with an error that no screen has explained in place.
 func ShowError(c echo.Context, err error) error {
-	trouble, header := problem.Of(c, err), c.Response().Header()
+	trouble := problem.Of(c, err)
+	header := c.Response().Header()
 	switch {
 	case trouble.Code == domain.CodeUnauthorized:
 		return askToSignIn(c)

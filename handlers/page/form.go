@@ -128,7 +128,8 @@ func Checkbox(on bool) string {
 
 // Days reads a span of whole days, the last one included.
 func (in *Input) Days(first, last string) (from, before time.Time) {
-	from, before = in.time(first), in.time(last)
+	from = in.time(first)
+	before = in.time(last)
 	if before.IsZero() {
 		return from, before
 	}

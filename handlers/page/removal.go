@@ -32,12 +32,15 @@ func (p Removals) Remove(v Visit, removal workspace.Removal, asked confirm.Remov
 	if refused != nil && !domain.HasCode(refused, domain.CodeCannotHold) {
 		return refused
 	}
-	if asked.Changes = revision.Changes; refused == nil {
-		if asked.Beyond, err = p.beyond(v, policy.NewSnapshot(revision.Workspace)); err != nil {
+	asked.Changes = revision.Changes
+	if refused == nil {
+		asked.Beyond, err = p.beyond(v, policy.NewSnapshot(revision.Workspace))
+		if err != nil {
 			return err
 		}
 		asked.Loosenings = policy.Loosenings(v.Workspace.Workspace, revision.Workspace, time.Now())
-		if asked.Replay, err = replayOf(v, p.Insight, asked.Loosenings, revision); err != nil {
+		asked.Replay, err = replayOf(v, p.Insight, asked.Loosenings, revision)
+		if err != nil {
 			return err
 		}
 	}
@@ -46,7 +49,8 @@ func (p Removals) Remove(v Visit, removal workspace.Removal, asked confirm.Remov
 		if err != nil {
 			return err
 		}
-		asked.Waiting, asked.Caps = waiting.All, capsOn(v.Workspace.Workspace, *cancelled)
+		asked.Waiting = waiting.All
+		asked.Caps = capsOn(v.Workspace.Workspace, *cancelled)
 	}
 	etag := workspace.ETagOf(asked.Changes)
 	return v.Edit(Editor{
@@ -86,13 +90,16 @@ func (p Removals) beyond(v Visit, after *policy.Snapshot) (b confirm.Beyond, err
 		})) // those are cancelled
 	}
 	for _, name := range slices.Sorted(maps.Keys(v.Workspace.Agents)) {
-		if was, is := v.Workspace.Agents[name], after.Agents[name]; is.Name != "" && was.HasModel() == is.HasModel() {
+		was := v.Workspace.Agents[name]
+		is := after.Agents[name]
+		if is.Name != "" && was.HasModel() == is.HasModel() {
 			continue
 		} else if is.Name != "" {
 			b.Modelless = append(b.Modelless, name)
 		}
 		tasks, err := p.Runs.Tasks(v.Ctx(), hosted.TaskFilter{Agent: name, Statuses: hosted.Unfinished(), Limit: enough})
-		if b.Tasks = append(b.Tasks, tasks...); err != nil {
+		b.Tasks = append(b.Tasks, tasks...)
+		if err != nil {
 			return b, err
 		}
 		for _, pipeline := range after.Pipelines {

@@ -51,7 +51,8 @@ func (p SecondPress) Serve(v Visit, serve func(Visit) error) error {
 	}
 	request.PostForm.Del(confirm.AcceptsField)
 	shown.Held = secret.Wrap(p.Secrets, heldForm{v.Person.Email, request.URL.RequestURI(), request.PostForm})
-	if shown.Replay, err = replayOf(v, p.Insight, loosens.Loosenings, loosens.Revision); err != nil {
+	shown.Replay, err = replayOf(v, p.Insight, loosens.Loosenings, loosens.Revision)
+	if err != nil {
 		return err
 	}
 	return v.Show(http.StatusOK, confirm.Loosening(shown))

@@ -25,17 +25,12 @@ type Site struct {
 }
 
 // Show renders a page or a fragment for the visitor.
-func (v Visit) Show(status int, view templ.Component) (err error) {
+func (v Visit) Show(status int, view templ.Component) error {
 	frame := ui.Frame{
 		Person: v.Person, Workspace: v.Workspace, CSRF: v.Jar.CSRF(), Once: secret.NewToken(), Zone: v.Zone(), PublicURL: v.Site.PublicURL, Done: ui.Done(v.QueryParam("done")),
 		PasskeyOrigin: v.Site.PasskeyOrigin, HasPasskey: v.Session.HasPasskey, NoPassword: v.Session.NoPassword, Sample: v.Site.Sample,
 	}
-	if v.Person.Email == "" {
-		frame.Settings, err = v.Site.Accounts.Settings(v.Ctx())
-	} else if frame.Waiting, err = v.Site.Queue.Count(v.Ctx(), v.Actor()); err == nil {
-		frame.Unseen, err = v.Site.Notices.Unseen(v.Ctx(), v.Actor())
-	}
-	if err != nil {
+	if err := v.Site.complete(v, &frame); err != nil {
 		return err
 	}
 	return render(frame.Around(v.Ctx()), v, status, view)
@@ -54,3 +49,17 @@ func WantsFragment(c echo.Context) bool { return c.Request().Header.Get("HX-Requ
 
 // ListLength is how many items one page of a list has.
 const ListLength = 50
+
+// complete adds what a frame needs from the database.
+func (s *Site) complete(v Visit, frame *ui.Frame) (err error) {
+	if v.Person.Email == "" {
+		frame.Settings, err = s.Accounts.Settings(v.Ctx())
+		return err
+	}
+	frame.Waiting, err = s.Queue.Count(v.Ctx(), v.Actor())
+	if err != nil {
+		return err
+	}
+	frame.Unseen, err = s.Notices.Unseen(v.Ctx(), v.Actor())
+	return err
+}

@@ -23,7 +23,8 @@ func (p Pages) Connect(v page.Visit) error {
 	}
 	view := func(f ui.Form) templ.Component { return views.Connect(connection, f) }
 	return v.Edit(page.Editor{Values: page.FormValues("level", string(domain.LevelSemi)), View: view, Save: func(in *page.Input) error {
-		if connection.Level = page.ReadIfGiven(in, "level", domain.ParseLevel); in.Err != nil {
+		connection.Level = page.ReadIfGiven(in, "level", domain.ParseLevel)
+		if in.Err != nil {
 			return in.Err
 		}
 		if _, err := p.Workspace.Connect(v.Ctx(), v.Actor(), connection); err != nil {

@@ -75,7 +75,7 @@ func (p Pages) ClearTaint(v page.Visit) error {
 // ConnectClaudeCode makes a key for the visitor's Claude Code, and shows what to paste.
 func (p Pages) ConnectClaudeCode(v page.Visit) error {
 	return v.Edit(page.Editor{View: views.ConnectClaudeCode, Save: func(*page.Input) error {
-		token, err := p.Workspace.ConnectClaudeCode(v.Ctx(), v.Actor(), v.Person.Email)
+		token, err := p.Workspace.Connect(v.Ctx(), v.Actor(), workspace.Connection{Client: workspace.ClaudeCode, Person: v.Person.Email})
 		if err != nil {
 			return err
 		}

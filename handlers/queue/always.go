@@ -103,14 +103,16 @@ func etagOfTerms(in *page.Input) string {
 func (p Pages) propose(v page.Visit, card gate.Card, in *page.Input) views.Proposal {
 	terms := readTerms(in)
 	rules, err := p.Gate.RulesFor(v.Ctx(), v.Actor(), card, terms)
-	if err = cmp.Or(in.Err, err); err != nil {
+	err = cmp.Or(in.Err, err)
+	if err != nil {
 		return views.Proposal{Off: problem.Shown(v.Ctx(), err).Message}
 	}
 	proposal := views.Proposal{Rule: rules[0], More: rules[1:], ForRun: terms.Scope == gate.ForRun, Terms: etagOfTerms(in)}
 	if proposal.ForRun {
 		return proposal
 	}
-	if proposal.Replay, err = p.Insight.ReplayRules(v.Ctx(), v.Actor(), rules...); err != nil {
+	proposal.Replay, err = p.Insight.ReplayRules(v.Ctx(), v.Actor(), rules...)
+	if err != nil {
 		return views.Proposal{Off: problem.Shown(v.Ctx(), err).Message}
 	}
 	return proposal

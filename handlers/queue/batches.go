@@ -25,7 +25,8 @@ func (p Pages) Confirm(v page.Visit) error {
 
 func (p Pages) showSelection(v page.Visit, status int, items []gate.Item, form ui.Form) (err error) {
 	selection := views.Selection{Refusing: form.Get("to") == "refuse"}
-	if selection.Decisions, err = p.Gate.DecisionsLeft(v.Ctx(), v.Actor()); err != nil {
+	selection.Decisions, err = p.Gate.DecisionsLeft(v.Ctx(), v.Actor())
+	if err != nil {
 		return err
 	}
 	if err := gate.CheckSelection(items); domain.HasCode(err, domain.CodeTooLarge) {
@@ -51,7 +52,9 @@ func (p Pages) cardsOf(v page.Visit, items []gate.Item, query gate.Query) ([]gat
 	for _, item := range items {
 		ids = append(ids, domain.RequestID(domain.Storable(string(item.ID))))
 	}
-	query.IDs, query.Brief, query.Limit = ids, true, gate.MaxBatch
+	query.IDs = ids
+	query.Brief = true
+	query.Limit = gate.MaxBatch
 	list, err := p.Queue.Cards(v.Ctx(), v.Actor(), query)
 	slices.SortFunc(list.Cards, func(a, b gate.Card) int { return slices.Index(ids, a.ID) - slices.Index(ids, b.ID) })
 	return list.Cards, err

@@ -27,7 +27,9 @@ func (p Pages) cardsShown(v page.Visit, field string, query gate.Query) (shownCa
 	if len(shown.ids) == 0 {
 		return shown, nil
 	}
-	query.IDs, query.Brief, query.Limit = shown.ids, true, 4*page.ListLength
+	query.IDs = shown.ids
+	query.Brief = true
+	query.Limit = 4 * page.ListLength
 	list, err := p.Queue.Cards(v.Ctx(), v.Actor(), query)
 	shown.cards = list.Cards
 	return shown, err
@@ -42,7 +44,8 @@ func (p Pages) RowUpdates(v page.Visit) (templ.Component, error) {
 	if err != nil {
 		return nil, err
 	}
-	arrived, room := inboxOf(v), page.ListLength
+	arrived := inboxOf(v)
+	room := page.ListLength
 	for _, card := range rows.cards {
 		if card.Status == domain.StatusPending {
 			room--
@@ -53,8 +56,10 @@ func (p Pages) RowUpdates(v page.Visit) (templ.Component, error) {
 		if err != nil {
 			return nil, err
 		}
-		others.Except, others.Limit = rows.ids, room
-		if arrived.Page, err = p.Queue.Cards(v.Ctx(), v.Actor(), others); err != nil {
+		others.Except = rows.ids
+		others.Limit = room
+		arrived.Page, err = p.Queue.Cards(v.Ctx(), v.Actor(), others)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -72,7 +77,8 @@ func (p Pages) CardUpdates(v page.Visit) (updates templ.Component, ids []domain.
 		shown := placed(v, card)
 		shown.Alone = v.Place() == ui.OnItsOwnPage || inQueue(v)
 		if shown.Alone && card.Large() {
-			if shown.Card, err = p.Queue.Card(v.Ctx(), v.Actor(), card.ID, 0); err != nil {
+			shown.Card, err = p.Queue.Card(v.Ctx(), v.Actor(), card.ID, 0)
+			if err != nil {
 				return nil, nil, err
 			}
 		}

@@ -33,7 +33,8 @@ func (p Pages) export(v page.Visit, query gate.Query, list gate.Page) (err error
 			return err
 		}
 		query.After = list.Next
-		if list, err = p.Queue.Cards(v.Ctx(), v.Actor(), query); err != nil {
+		list, err = p.Queue.Cards(v.Ctx(), v.Actor(), query)
+		if err != nil {
 			return err
 		}
 	}

@@ -42,8 +42,10 @@ func (p Pages) showInbox(v page.Visit, status int, open *views.Card) error {
 	if err != nil {
 		return err
 	}
-	inbox.Page, inbox.Filters = list, form
-	if inbox.Asking, err = p.AwaitingAnswers(v); err != nil {
+	inbox.Page = list
+	inbox.Filters = form
+	inbox.Asking, err = p.AwaitingAnswers(v)
+	if err != nil {
 		return err
 	}
 	place := ui.FurtherInTheQueue

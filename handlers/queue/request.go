@@ -69,7 +69,9 @@ func (p Pages) Sign(v page.Visit) error {
 }
 
 func (p Pages) sign(v page.Visit) (gate.Card, error) {
-	switch digest, assertion := v.FormValue("digest"), v.FormValue(ui.PasskeyField); {
+	digest := v.FormValue("digest")
+	assertion := v.FormValue(ui.PasskeyField)
+	switch {
 	case assertion != "":
 		return p.Gate.SignWithPasskey(v.Ctx(), v.Actor(), requestID(v), digest, assertion)
 	case v.FormValue("clear_taint") == ui.On:
@@ -111,7 +113,8 @@ func (p Pages) NoteFinding(v page.Visit) error {
 func (p Pages) Comment(v page.Visit) error {
 	card, err := p.Gate.Comment(v.Ctx(), v.Actor(), requestID(v), v.FormValue("comment"))
 	shown := placed(v, card)
-	if shown.Commented = true; err != nil {
+	shown.Commented = true
+	if err != nil {
 		shown.Comment = v.FormValue("comment")
 	}
 	return p.showAnswered(v, shown, err)
@@ -155,8 +158,10 @@ func (p Pages) drawAnswered(v page.Visit, shown views.Card, turnedDown error) (e
 	status := http.StatusOK
 	if turnedDown != nil {
 		failed := problem.Of(v, turnedDown)
-		status, shown.Failure = failed.Status, failed.Detail
-		if shown.Card, err = p.Queue.Card(v.Ctx(), v.Actor(), requestID(v), 0); err != nil {
+		status = failed.Status
+		shown.Failure = failed.Detail
+		shown.Card, err = p.Queue.Card(v.Ctx(), v.Actor(), requestID(v), 0)
+		if err != nil {
 			return err
 		}
 	}

@@ -55,7 +55,7 @@ func (p Pages) editRule(v page.Visit, stored domain.Rule, etag workspace.ETag) e
 	}
 	values := ruleFields(v, stored)
 	if suggested := etag == workspace.AsNew && stored.Tool != ""; suggested && !v.Posted() {
-		replay, err := p.Insight.ReplayRule(v.Ctx(), v.Actor(), stored)
+		replay, err := p.Insight.ReplayRules(v.Ctx(), v.Actor(), stored)
 		if err != nil {
 			return err
 		}
@@ -77,7 +77,7 @@ func (p Pages) editRule(v page.Visit, stored domain.Rule, etag workspace.ETag) e
 		if in.Err != nil {
 			return in.Err
 		}
-		replay, err := p.Insight.ReplayRule(v.Ctx(), v.Actor(), rule)
+		replay, err := p.Insight.ReplayRules(v.Ctx(), v.Actor(), rule)
 		if err := cmp.Or(err, policy.MaySave(v.Workspace.Workspace, v.Person, rule)); err != nil {
 			return err
 		}
@@ -126,8 +126,12 @@ func readRule(v page.Visit, in *page.Input, stored domain.Rule) domain.Rule {
 	rule.Tool, rule.Class = readAbout(in)
 	rule.Tool = v.Workspace.Spelt(rule.Tool)
 	rule.For = page.ReadField(in, "for", domain.ParseSubject)
-	rule.Commands, rule.Paths, rule.UpTo = in.Lines("command", stored.Commands), in.Lines("path", stored.Paths), page.ReadIfGiven(in, "up_to", domain.ParseClass)
-	rule.Exactly, rule.ChangesOnly, rule.Yields = in.On("exactly"), in.On("changes_only"), in.On("yields")
+	rule.Commands = in.Lines("command", stored.Commands)
+	rule.Paths = in.Lines("path", stored.Paths)
+	rule.UpTo = page.ReadIfGiven(in, "up_to", domain.ParseClass)
+	rule.Exactly = in.On("exactly")
+	rule.ChangesOnly = in.On("changes_only")
+	rule.Yields = in.On("yields")
 	if in.Get("about") == ui.AboutParts && len(rule.Commands)+len(rule.Paths) == 0 {
 		in.Fail("command", errors.New("give a command or a path"))
 	}
@@ -139,7 +143,8 @@ func readRule(v page.Visit, in *page.Input, stored domain.Rule) domain.Rule {
 			rule.When = append(rule.When, readCondition(in, arguments, i))
 		}
 	}
-	if rule.Expires = in.Expiry(); in.Get("expires") == ui.AtATime && rule.Expires.Equal(stored.Expires.Truncate(time.Minute)) {
+	rule.Expires = in.Expiry()
+	if in.Get("expires") == ui.AtATime && rule.Expires.Equal(stored.Expires.Truncate(time.Minute)) {
 		rule.Expires = stored.Expires
 	}
 	rule.Name = page.ReadIfGiven(in, "name", workspace.ParseName[string])

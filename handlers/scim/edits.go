@@ -30,7 +30,8 @@ func editsOfPatch(operations []scim.PatchOperation) (edits []edit) {
 	for _, operation := range operations {
 		e := edit{op: operation.Op, value: valueOf(operation.Value)}
 		if path := operation.Path; path != nil {
-			e.attribute, e.where = attributeOf(path.AttributePath.String()), path.ValueExpression
+			e.attribute = attributeOf(path.AttributePath.String())
+			e.where = path.ValueExpression
 		}
 		edits = append(edits, flatten(e)...)
 	}

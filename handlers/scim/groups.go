@@ -23,7 +23,8 @@ func (groups) names(w *domain.Workspace) []string {
 func displayNameOf(g domain.Group) string { return cmp.Or(g.Listing.Name, string(g.Name)) }
 
 func (groups) resource(w *domain.Workspace, name string) scim.Resource {
-	g, members := w.Groups[domain.GroupName(name)], []any{}
+	g := w.Groups[domain.GroupName(name)]
+	members := []any{}
 	for _, member := range g.Members {
 		members = append(members, map[string]any{"value": idOfPerson(w.People[member]), "display": userNameOf(w.People[member])})
 	}
@@ -51,13 +52,15 @@ func (groups) add(w *domain.Workspace, edits []edit) (string, error) {
 
 func (groups) change(w *domain.Workspace, name string, edits []edit) (err error) {
 	g := w.Groups[domain.GroupName(name)]
-	g.Listing.Name, g.Members = displayNameOf(g), slices.Clone(g.Members)
+	g.Listing.Name = displayNameOf(g)
+	g.Members = slices.Clone(g.Members)
 	for _, e := range edits {
 		switch e.attribute {
 		case "displayname":
 			g.Listing.Name, err = workspace.ParseName[string](e.text())
 		case "externalid":
-			g.Listing.ExternalID, err = e.text(), domain.CheckText("externalId", e.text(), 256)
+			g.Listing.ExternalID = e.text()
+			err = domain.CheckText("externalId", e.text(), 256)
 		case "members":
 			g.Members, err = membersAfter(w, g.Members, e)
 		}
@@ -109,7 +112,8 @@ func (groups) remove(w *domain.Workspace, name string) error {
 		delete(w.Groups, g.Name)
 		return nil
 	}
-	g.Members, g.Listing.Deleted = nil, true
+	g.Members = nil
+	g.Listing.Deleted = true
 	w.Groups[g.Name] = g
 	return nil
 }

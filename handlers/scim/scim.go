@@ -159,11 +159,13 @@ func (h handler) GetAll(_ *http.Request, params scim.ListRequestParams) (page sc
 	for _, name := range h.names(w) {
 		resource := h.resource(w, name)
 		attributes := maps.Clone(resource.Attributes)
-		attributes["id"], attributes["externalId"] = resource.ID, resource.ExternalID.Value()
+		attributes["id"] = resource.ID
+		attributes["externalId"] = resource.ExternalID.Value()
 		if params.FilterValidator != nil && params.FilterValidator.PassesFilter(attributes) != nil {
 			continue
 		}
-		if page.TotalResults++; page.TotalResults >= params.StartIndex && len(page.Resources) < params.Count {
+		page.TotalResults++
+		if page.TotalResults >= params.StartIndex && len(page.Resources) < params.Count {
 			page.Resources = append(page.Resources, resource)
 		}
 	}

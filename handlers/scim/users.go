@@ -56,7 +56,8 @@ func addressIn(edits []edit) (domain.Email, error) {
 	var primary, work, first string
 	for _, email := range valueIn(edits, "emails").Items {
 		address := email.At("value").Text
-		if first = cmp.Or(first, address); email.At("primary").Text == "true" {
+		first = cmp.Or(first, address)
+		if email.At("primary").Text == "true" {
 			primary = address
 		} else if email.At("type").Text == "work" {
 			work = address
@@ -106,7 +107,8 @@ func newAddressIn(edits []edit, p domain.Person) (address domain.Email) {
 func (u users) change(w *domain.Workspace, name string, edits []edit) (err error) {
 	p := w.People[domain.Email(name)]
 	was := p.Listing
-	if p.Listing.Address = cmp.Or(newAddressIn(edits, p), was.Address); p.Listing.Address == p.Email {
+	p.Listing.Address = cmp.Or(newAddressIn(edits, p), was.Address)
+	if p.Listing.Address == p.Email {
 		p.Listing.Address = ""
 	}
 	var display, formatted string
@@ -116,7 +118,8 @@ func (u users) change(w *domain.Workspace, name string, edits []edit) (err error
 	}
 	for _, e := range edits {
 		if target := texts[e.attribute]; target != nil {
-			*target, err = e.text(), cmp.Or(err, domain.CheckText(e.attribute, e.text(), 256))
+			*target = e.text()
+			err = cmp.Or(err, domain.CheckText(e.attribute, e.text(), 256))
 		} else if e.attribute == "active" && e.text() != "" {
 			p.Active = e.text() == "true" && !p.DeactivatedByHand // the rest of the update still counts
 		}
@@ -149,7 +152,8 @@ func put(w *domain.Workspace, p domain.Person) {
 // remove deactivates them, as what they decided stays in the archive.
 func (users) remove(w *domain.Workspace, name string) error {
 	p := w.People[domain.Email(name)]
-	p.Active, p.Listing.Deleted = false, true
+	p.Active = false
+	p.Listing.Deleted = true
 	put(w, p)
 	for _, group := range w.Groups {
 		group.Members = slices.DeleteFunc(slices.Clone(group.Members), func(member domain.Email) bool { return member == p.Email })

@@ -82,7 +82,8 @@ func (p Pages) MailSettings(v page.Visit) error {
 	}
 	return v.Edit(page.Editor{Values: values, Etag: workspace.ETagOf(stored), View: views.MailSettings, Save: func(in *page.Input) error {
 		server := p.typedMailServer(in, stored)
-		if in.Err = cmp.Or(in.Err, in.Unchanged(workspace.ETagOf(stored))); in.Err == nil {
+		in.Err = cmp.Or(in.Err, in.Unchanged(workspace.ETagOf(stored)))
+		if in.Err == nil {
 			in.Fail("host", p.Mail.Test(v.Ctx(), server, v.Person.Email))
 		}
 		if in.Err != nil {

@@ -61,7 +61,8 @@ func (p Pages) readModel(in *page.Input, stored domain.Model) domain.Model {
 	if model.Name == "" {
 		model.Name = page.ReadField(in, "name", workspace.ParseName[domain.ModelName])
 	}
-	model.API, model.URL = page.ReadField(in, "api", domain.ParseModelAPI), page.ReadIfGiven(in, "url", workspace.ParseURL)
+	model.API = page.ReadField(in, "api", domain.ParseModelAPI)
+	model.URL = page.ReadIfGiven(in, "url", workspace.ParseURL)
 	switch key := strings.TrimSpace(in.Get("secret")); {
 	case model.API == domain.APICompatible && model.URL == "":
 		in.Fail("url", errors.New("give the server's URL"))

@@ -23,9 +23,11 @@ func (p Pages) Settings(v page.Visit) error {
 		View: func(f ui.Form) templ.Component { return views.Settings(f, isLocal(v.Site.PublicURL)) },
 		Save: func(in *page.Input) error {
 			next := settings
-			next.RequestTTL, next.EditorsSignMoney = page.ReadField(in, "request_ttl", workspace.ParseTTL), in.On("editors_sign_money")
+			next.RequestTTL = page.ReadField(in, "request_ttl", workspace.ParseTTL)
+			next.EditorsSignMoney = in.On("editors_sign_money")
 			next.MoneyNeedsPasskey = in.On("money_needs_passkey")
-			next.KeepArguments, next.KeepLog = page.ReadIfGiven(in, "keep_arguments", workspace.ParseRetention), page.ReadIfGiven(in, "keep_log", workspace.ParseRetention)
+			next.KeepArguments = page.ReadIfGiven(in, "keep_arguments", workspace.ParseRetention)
+			next.KeepLog = page.ReadIfGiven(in, "keep_log", workspace.ParseRetention)
 			if in.Has("time_zone") {
 				next.TimeZone = page.ReadIfGiven(in, "time_zone", workspace.ParseZoneName)
 			}

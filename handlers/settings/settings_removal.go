@@ -17,7 +17,9 @@ type removable struct {
 
 // RemoveSetting says what will change without a bot, a server or a provider, and then takes it away.
 func (p Pages) RemoveSetting(v page.Visit) error {
-	ctx, actor, service := v.Ctx(), v.Actor(), p.Workspace
+	ctx := v.Ctx()
+	actor := v.Actor()
+	service := p.Workspace
 	settings := map[string]removable{
 		"mail": {
 			domain.RightToWaysIn, "the mail server", "No notices, digests, invitations or password resets are mailed any more.",

@@ -16,7 +16,8 @@ import (
 func (p Pages) NewWebhook(v page.Visit) error {
 	all := url.Values{"events": page.Texts([]domain.WebhookEvent{domain.EventAsked, domain.EventDecided, domain.EventExpired, domain.EventFinished})}
 	return v.Edit(page.Editor{Values: all, View: views.NewWebhook, Save: func(in *page.Input) error {
-		name, address := page.ReadField(in, "name", workspace.ParseName[domain.WebhookName]), page.ReadField(in, "url", workspace.ParseURL)
+		name := page.ReadField(in, "name", workspace.ParseName[domain.WebhookName])
+		address := page.ReadField(in, "url", workspace.ParseURL)
 		hook := domain.Webhook{Name: name, Origin: page.OriginOf(address), Events: page.ReadAll(in, "events", domain.ParseWebhookEvent)}
 		if in.Err == nil {
 			in.Fail("url", p.Webhooks.Check(v.Ctx(), page.OriginOf(address)))

@@ -57,7 +57,10 @@ func cardPiece(story hosted.Story, call hosted.Call, id domain.RequestID) ui.Pie
 
 func pipelinePieces(story hosted.Story) (pieces []ui.Piece) {
 	times := map[string]time.Time{}
-	add := func(at time.Time, p ui.Piece) { times[p.ID], pieces = at, append(pieces, p) }
+	add := func(at time.Time, p ui.Piece) {
+		times[p.ID] = at
+		pieces = append(pieces, p)
+	}
 	for _, child := range story.Children {
 		add(child.StartedAt, ui.Piece{ID: "step-" + string(child.ID), State: ui.TextIf(child.Status.Open(), string(child.Status)), View: stepTaken(child)})
 	}

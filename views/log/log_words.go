@@ -77,22 +77,26 @@ func sentenceOf(w *domain.Workspace, e domain.Entry) logSentence {
 	s := logSentence{who: person, did: cmp.Or(deeds[e.Event], strings.ReplaceAll(e.Event, "_", " ")), gist: ui.OneLine(domain.Cut(ui.TroubleAlone(e.Message), 400, ""))}
 	byAgent := func() {
 		if e.Agent != "" {
-			s.who, s.forWhom = string(e.Agent), w.LabelAt(e.Actor.Person, e.At)
+			s.who = string(e.Agent)
+			s.forWhom = w.LabelAt(e.Actor.Person, e.At)
 		}
 	}
 	switch e.Kind {
 	case domain.EntryVerdict:
 		var effect domain.Effect
 		_ = effect.UnmarshalText([]byte(e.Event)) // what is neither allow nor ask is deny
-		s.look, s.did = ui.VerdictLooks[effect], "called"
+		s.look = ui.VerdictLooks[effect]
+		s.did = "called"
 		if effect != domain.Allow {
 			s.did = "wanted to call"
 		}
 		if len(e.Args) <= domain.LargeArgsBytes {
 			s.gist = cmp.Or(queue.ArgumentsInALine(e.Args), s.gist)
 		}
-		if byAgent(); e.Actor.Via == domain.ViaSystem { // a card's lookup
-			s.who, s.forWhom = nobodyWords[domain.ViaSystem], person
+		byAgent()
+		if e.Actor.Via == domain.ViaSystem { // a card's lookup
+			s.who = nobodyWords[domain.ViaSystem]
+			s.forWhom = person
 		}
 	case domain.EntryDecision:
 		s.look = cmp.Or(ui.StatusLooks[domain.Status(e.Event)], ui.Look{Label: "Co-signed", Tone: ui.ToneGood, Symbol: ui.IconPeople})
@@ -102,31 +106,43 @@ func sentenceOf(w *domain.Workspace, e domain.Entry) logSentence {
 	case domain.EntryOutcome:
 		s.look = cmp.Or(ui.StatusLooks[domain.Status(e.Event)], ui.Look{Label: ui.Capitalised(strings.ReplaceAll(e.Event, "_", " ")), Tone: ui.ToneCalm, Symbol: ui.IconInfo})
 		if deeds[e.Event] == "" {
-			s.who, s.did, s.end = cmp.Or(ui.TextIf(e.Agent != "", string(e.Agent)+"’s call"), "The call"), "of", cmp.Or(endings[e.Event], e.Event)
+			s.who = cmp.Or(ui.TextIf(e.Agent != "", string(e.Agent)+"’s call"), "The call")
+			s.did = "of"
+			s.end = cmp.Or(endings[e.Event], e.Event)
 		}
 	case domain.EntrySignIn:
 		s.look = ui.Look{Label: "Account", Tone: ui.ToneCalm, Symbol: ui.IconPerson}
 		if strings.HasPrefix(e.Message, "with ") {
-			s.end, s.gist = e.Message, ""
+			s.end = e.Message
+			s.gist = ""
 		}
 		if e.Event == "failed" {
-			s.look, s.did = ui.StatusLooks[domain.StatusFailed], "could not sign in"
+			s.look = ui.StatusLooks[domain.StatusFailed]
+			s.did = "could not sign in"
 		}
 	case domain.EntryChange:
-		s.look, s.did, s.gist = ui.Look{Label: "Change", Tone: ui.ToneCalm, Symbol: ui.IconSliders}, domain.Cut(strings.Join(strings.Fields(workspace.InWords(e)), " "), 600, "…"), ""
-		if byAgent(); e.Actor.Person == "" && e.Actor.Key != "" {
+		s.look = ui.Look{Label: "Change", Tone: ui.ToneCalm, Symbol: ui.IconSliders}
+		s.did = domain.Cut(strings.Join(strings.Fields(workspace.InWords(e)), " "), 600, "…")
+		s.gist = ""
+		byAgent()
+		if e.Actor.Person == "" && e.Actor.Key != "" {
 			s.who, s.did = disconnection(e.Actor)
 		}
 	case domain.EntryRun:
-		s.look, s.did = cmp.Or(ui.RunLooks[hosted.Status(e.Event)], ui.Look{Label: ui.Capitalised(e.Event), Tone: ui.ToneCalm, Symbol: ui.IconAgent}), ui.ViaInWords(e.Actor.Via)
-		s.who, s.forWhom, s.end = "A run of "+string(e.Agent), person, cmp.Or(runEndings[e.Event], e.Event)
+		s.look = cmp.Or(ui.RunLooks[hosted.Status(e.Event)], ui.Look{Label: ui.Capitalised(e.Event), Tone: ui.ToneCalm, Symbol: ui.IconAgent})
+		s.did = ui.ViaInWords(e.Actor.Via)
+		s.who = "A run of " + string(e.Agent)
+		s.forWhom = person
+		s.end = cmp.Or(runEndings[e.Event], e.Event)
 		if e.Agent == "" {
-			s.who, s.did = "A pipeline", ""
+			s.who = "A pipeline"
+			s.did = ""
 		}
 	case domain.EntryComment:
 		s.look = ui.Look{Label: "Comment", Tone: ui.ToneCalm, Symbol: ui.IconChat}
 	case domain.EntryTurnedDown:
-		s.look, s.did = ui.Look{Label: "No effect", Tone: ui.ToneDanger, Symbol: ui.IconBan}, "pressed a button "+ui.ViaInWords(e.Actor.Via)
+		s.look = ui.Look{Label: "No effect", Tone: ui.ToneDanger, Symbol: ui.IconBan}
+		s.did = "pressed a button " + ui.ViaInWords(e.Actor.Via)
 	}
 	return s
 }

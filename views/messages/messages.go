@@ -94,7 +94,8 @@ func ChatCard(letter notify.Letter, publicURL string, fits func(ChatText) bool) 
 	if c.Payment.Trouble != "" {
 		body = body.and("⚠️ ").with(Block, c.Payment.Trouble).and("\n")
 	}
-	if body = body.with(Block, call); queue.FoldersInWords(c.Folders) != "" {
+	body = body.with(Block, call)
+	if queue.FoldersInWords(c.Folders) != "" {
 		body = body.and("\n").with(Block, queue.FoldersInWords(c.Folders))
 	}
 	for _, change := range queue.TextChanges(args) {
@@ -172,7 +173,8 @@ func chatFoot(c gate.Card) (text ChatText) {
 }
 
 func howItEnded(c gate.Card) string {
-	label, who := ui.LookOf(c).Label, queue.DecidedBy(c)
+	label := ui.LookOf(c).Label
+	who := queue.DecidedBy(c)
 	if who == "" || strings.HasPrefix(who, label) {
 		return cmp.Or(who, label) + "."
 	}
@@ -260,7 +262,8 @@ func SentenceOfLetter(l notify.Letter) string {
 
 func RiskOf(l notify.Letter) (money bool, class domain.Class) {
 	for _, c := range l.Cards {
-		if money = money || c.Money && c.Unreadable == ""; class != domain.ClassDestructive {
+		money = money || c.Money && c.Unreadable == ""
+		if class != domain.ClassDestructive {
 			class = c.Class
 		}
 	}

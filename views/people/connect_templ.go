@@ -411,7 +411,7 @@ func ConnectedClaudeCode(token string) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = ui.Snippet(ClaudeCodeMCP(ui.FrameOf(ctx).PublicURL, token)).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Snippet(claudeCodeMCP(ui.FrameOf(ctx).PublicURL, token)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -419,7 +419,7 @@ func ConnectedClaudeCode(token string) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = ui.Snippet(ClaudeCodeHook("countersign", ui.FrameOf(ctx).PublicURL, token)).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Snippet(claudeCodeHook("countersign", ui.FrameOf(ctx).PublicURL, token)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

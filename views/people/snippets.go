@@ -25,7 +25,8 @@ func mcpSettings(publicURL, token string) string {
 }
 
 func curlLine(ctx context.Context, key domain.Key, token string) string {
-	api, header := ui.FrameOf(ctx).PublicURL+"/api/v1", shellWord("Authorization: Bearer "+token)
+	api := ui.FrameOf(ctx).PublicURL + "/api/v1"
+	header := shellWord("Authorization: Bearer " + token)
 	if key.Kind != domain.KeyCalls {
 		return fmt.Sprintf("curl %s \\\n  -H %s", shellWord(api+"/requests?status=pending"), header)
 	}
@@ -42,13 +43,13 @@ func shellWord(text string) string { return "'" + strings.ReplaceAll(text, "'", 
 // HookTimeout is what Claude Code is told to give the hook.
 const HookTimeout = 10 * time.Minute
 
-// ClaudeCodeMCP is the command that gives Claude Code the tools behind Countersign.
-func ClaudeCodeMCP(publicURL, token string) string {
+// claudeCodeMCP is the command that gives Claude Code the tools behind Countersign.
+func claudeCodeMCP(publicURL, token string) string {
 	return fmt.Sprintf("claude mcp add --scope user --transport http countersign %s --header %s", shellWord(publicURL+"/mcp"), shellWord("Authorization: Bearer "+token))
 }
 
-// ClaudeCodeHook is the settings that have Claude Code ask before its own tools. Exit code 2 blocks a call, even if the program is missing.
-func ClaudeCodeHook(program, publicURL, token string) string {
+// claudeCodeHook is the settings that have Claude Code ask before its own tools. Exit code 2 blocks a call, even if the program is missing.
+func claudeCodeHook(program, publicURL, token string) string {
 	command := fmt.Sprintf("COUNTERSIGN_URL=%s COUNTERSIGN_KEY=%s %s hook claude-code", shellWord(publicURL), shellWord(token), shellWord(program))
 	return fmt.Sprintf(`{
   "hooks": {

@@ -78,7 +78,8 @@ func rowsOfCall(c gate.Card, args exact.Value, lineArg string) []argument {
 	}
 	for i, row := range rows {
 		if lineArg != "" && row.Name == lineArg && isPlainText(row.Value) && row.newText == nil {
-			rows[i].isLine, rows[i].parts = true, c.Parts
+			rows[i].isLine = true
+			rows[i].parts = c.Parts
 		}
 	}
 	return rows
@@ -97,7 +98,8 @@ func (a argument) serversWords() string {
 
 // wholeDiff has every line of both texts.
 func (a argument) wholeDiff() string {
-	before, after := a.Value.Text+"\n", a.newText.Value.Text+"\n"
+	before := a.Value.Text + "\n"
+	after := a.newText.Value.Text + "\n"
 	unified, _ := udiff.ToUnified("old", "new", before, udiff.Lines(before, after), len(before)) // the edits are its own, so they fit
 	return unified
 }

@@ -21,7 +21,8 @@ const (
 func weightOf(field exact.Field) int {
 	weight := valueWeight + len(field.Name) + len(field.Value.Text)
 	for _, member := range members(field.Value) {
-		if weight += weightOf(member); weight > pageWeight {
+		weight += weightOf(member)
+		if weight > pageWeight {
 			break
 		}
 	}
@@ -37,13 +38,16 @@ func (c Card) pagesOf(rows []argument) [][]argument {
 
 // paged spreads rows over pages. A row that is too large for one is taken apart.
 func paged(rows []argument) [][]argument {
-	pages, room := [][]argument{nil}, pageWeight
+	pages := [][]argument{nil}
+	room := pageWeight
 	var add func(row argument, depth int)
 	place := func(row argument, weight int) {
 		if last := len(pages) - 1; weight > room && len(pages[last]) > 0 {
-			pages, room = append(pages, nil), pageWeight
+			pages = append(pages, nil)
+			room = pageWeight
 		}
-		pages[len(pages)-1], room = append(pages[len(pages)-1], row), room-weight
+		pages[len(pages)-1] = append(pages[len(pages)-1], row)
+		room = room - weight
 	}
 	add = func(row argument, depth int) {
 		weight := weightOf(row.Field)
@@ -79,9 +83,13 @@ func paged(rows []argument) [][]argument {
 }
 
 func piecesOfText(field exact.Field) (pieces []argument) {
-	name, text, isJSON := field.Name, field.Value.Text, !isPlainText(field.Value)
+	name := field.Name
+	text := field.Value.Text
+	isJSON := !isPlainText(field.Value)
 	if len(name) > longestName*maxIndent {
-		name, text, isJSON = "An argument with a long name", exact.Value{Kind: exact.Object, Fields: []exact.Field{field}}.String(), true
+		name = "An argument with a long name"
+		text = exact.Value{Kind: exact.Object, Fields: []exact.Field{field}}.String()
+		isJSON = true
 	} else if isJSON {
 		text = field.Value.String()
 	}
@@ -90,7 +98,8 @@ func piecesOfText(field exact.Field) (pieces []argument) {
 		for end < len(text) && !utf8.RuneStart(text[end]) {
 			end--
 		}
-		pieces, text = append(pieces, argument{Field: exact.Field{Value: exact.Text(text[:end])}, isPiece: true, isJSON: isJSON}), text[end:]
+		pieces = append(pieces, argument{Field: exact.Field{Value: exact.Text(text[:end])}, isPiece: true, isJSON: isJSON})
+		text = text[end:]
 	}
 	for i := range pieces {
 		pieces[i].Name = fmt.Sprintf("%s (piece %d of %d)", name, i+1, len(pieces))

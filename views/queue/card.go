@@ -88,7 +88,9 @@ type CardState string
 // StateOf changes whenever the card's foot would.
 func StateOf(c gate.Card) CardState {
 	if c.Large() { // a list does not work these out for it
-		c.WhyNoAlways, c.WhyNoOnlyWhen, c.WhyNoRunRule = nil, nil, nil
+		c.WhyNoAlways = nil
+		c.WhyNoOnlyWhen = nil
+		c.WhyNoRunRule = nil
 	}
 	foot := ui.StateOf(c.Status, c.Money, c.WhyCannotSign, c.WhyNoAlways, c.WhyNoOnlyWhen, c.WhyNoRunRule, c.WhyCannotClearTaint, c.WhyCannotRefuse, c.WhyCannotNoteFinding,
 		c.Difference, c.Down, c.Delivery, c.NeedsPasskey, c.Demands.Signatures(), signersOf(c), c.Awaited,

@@ -96,7 +96,7 @@ func Answered(c Card) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = Foot(c).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = foot(c, false).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

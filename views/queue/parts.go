@@ -26,7 +26,8 @@ func stretchesOf(line string, parts []domain.Part) (stretches []stretch) {
 	start := 0
 	for i := 1; i <= len(line); i++ {
 		if i == len(line) || asked[i] != asked[start] && utf8.RuneStart(line[i]) {
-			stretches, start = append(stretches, stretch{line[start:i], asked[start]}), i
+			stretches = append(stretches, stretch{line[start:i], asked[start]})
+			start = i
 		}
 	}
 	return stretches

@@ -178,11 +178,14 @@ func LeadOf(c gate.Card) string {
 
 func leadInALine(text json.RawMessage) string {
 	args, _ := exact.Parse(text) // those that cannot be read are left to the request's page
-	lead, start := policy.Lead(args), ""
+	lead := policy.Lead(args)
+	start := ""
 	if amount, currency, found := amountIn(lead); found {
-		lead, start = lead.Without(amount.Name, currency.Name), amount.Value.Text+" "+currency.Value.Text
+		lead = lead.Without(amount.Name, currency.Name)
+		start = amount.Value.Text + " " + currency.Value.Text
 	} else if line := named(lead, "command", "cmd"); len(line) == 1 {
-		lead, start = lead.Without(line[0].Name), ui.OneLine(apart(inALine(line[0].Value)))
+		lead = lead.Without(line[0].Name)
+		start = ui.OneLine(apart(inALine(line[0].Value)))
 	}
 	return strings.Trim(start+" · "+ArgumentsInALine(json.RawMessage(lead.String())), " ·")
 }
@@ -214,7 +217,8 @@ func eventsOf(c gate.Card) []event {
 	var events []event
 	signed := "First signed by "
 	for _, signature := range c.Earlier {
-		events, signed = append(events, event{signature.At, signed + signerOf(c, signature) + " " + howDecided(signature)}), "Also signed by "
+		events = append(events, event{signature.At, signed + signerOf(c, signature) + " " + howDecided(signature)})
+		signed = "Also signed by "
 	}
 	last := c
 	last.Earlier = nil // each has a line of its own

@@ -49,7 +49,9 @@ func LookOf(c gate.Card) Look {
 }
 
 func LookOfCall(call hosted.Call, handed hosted.Run) Look {
-	switch ruled, status := !call.Ruled.At.IsZero(), call.Result.Status; {
+	ruled := !call.Ruled.At.IsZero()
+	status := call.Result.Status
+	switch {
 	case handed.Status == hosted.Stopped: // its model is told that as a refusal
 		return RunLooks[hosted.Stopped]
 	case status == domain.StatusFailed && !ruled:

@@ -71,9 +71,11 @@ func renderLink(w util.BufWriter, source []byte, node ast.Node, entering bool) (
 	case *ast.Link:
 		address = link.Destination
 	case *ast.Image:
-		address, label = link.Destination, []byte("Image: ")
+		address = link.Destination
+		label = []byte("Image: ")
 	case *ast.AutoLink:
-		address, label = link.URL(source), link.Label(source)
+		address = link.URL(source)
+		label = link.Label(source)
 	}
 	var open, end string
 	if target, err := url.Parse(string(address)); err == nil && (target.Scheme == "https" || target.Scheme == "http") {

@@ -103,7 +103,8 @@ const AsAgent = "agent:"
 func UseOption(ctx context.Context, key domain.Key, value, hint string) Option {
 	o := Option{Value: value, Label: KeyUse(key), Hint: hint}
 	if err := workspace.MayMakeKey(WorkspaceOf(ctx).Workspace, Reader(ctx), key); err != nil {
-		o.Hint, o.Off = err.Error(), true
+		o.Hint = err.Error()
+		o.Off = true
 	}
 	return o
 }

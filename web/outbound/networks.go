@@ -88,6 +88,8 @@ func (n Networks) client(proxy func(*http.Request) (*url.URL, error)) *http.Clie
 		return cmp.Or(err, n.check(to.Addr()))
 	}}
 	transport := http.DefaultTransport.(*http.Transport).Clone()
-	transport.Proxy, transport.DialContext, transport.MaxIdleConnsPerHost = proxy, dialer.DialContext, 64
+	transport.Proxy = proxy
+	transport.DialContext = dialer.DialContext
+	transport.MaxIdleConnsPerHost = 64
 	return &http.Client{Transport: transport, CheckRedirect: onlyToTheSameServer}
 }

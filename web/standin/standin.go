@@ -46,7 +46,8 @@ func (w *Watched) Change(do func()) {
 func (w *Watched) Await(ctx context.Context, holds func() bool) bool {
 	for {
 		w.mu.Lock()
-		met, changed := holds(), w.Changed
+		met := holds()
+		changed := w.Changed
 		w.mu.Unlock()
 		if met {
 			return true

@@ -27,11 +27,13 @@ func (cmd *connectCommand) Run(ctx context.Context, c Console) (err error) {
 		return errors.New("give --url on your own machine, or --person where the database is")
 	}
 	connection := workspace.Connection{Client: string(cmd.Client)}
-	if connection.Person, err = domain.ParseEmail(cmd.Person); err != nil {
+	connection.Person, err = domain.ParseEmail(cmd.Person)
+	if err != nil {
 		return err
 	}
 	if cmd.Level != "" {
-		if connection.Level, err = domain.ParseLevel(cmd.Level); err != nil {
+		connection.Level, err = domain.ParseLevel(cmd.Level)
+		if err != nil {
 			return err
 		}
 	}

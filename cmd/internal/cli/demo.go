@@ -37,7 +37,7 @@ func (cmd *demoCommand) Run(ctx context.Context, c Console) (err error) {
 	return cmd.serve(ctx, server.Location{Data: dir}, func(s *server.Server) error { return printWayIn(ctx, c, s, key) }, func(s *server.Server) {
 		s.Now = clock.Now
 		s.StageSample = func(s *server.Server) (err error) {
-			key, err = demo.StageWithHistory(ctx, s.Workspace, s.Gate, s.Runs, "http://"+listener.Addr().String(), clock)
+			key, err = demo.Stage(ctx, s.Workspace, s.Gate, s.Runs, "http://"+listener.Addr().String(), clock)
 			return err
 		}
 	})

@@ -75,7 +75,8 @@ func (cmd *evidenceVerifyCommand) Run(c Console) error {
 const anyoneCanMakeAKey = "Anyone can make a key. Compare this one with the deployment's, or pass that as --issuer."
 
 func checkIssuer(wanted, key string) error {
-	if wanted = strings.TrimSpace(wanted); wanted != "" && !strings.EqualFold(wanted, key) {
+	wanted = strings.TrimSpace(wanted)
+	if wanted != "" && !strings.EqualFold(wanted, key) {
 		return errors.New("it was issued with another key")
 	}
 	return nil

@@ -27,7 +27,8 @@ func (cmd *keyCreateCommand) Run(ctx context.Context, c Console) (err error) {
 	case cmd.Decide:
 		key.Kind = domain.KeyDecides
 	}
-	if key.Person, err = domain.ParseEmail(cmd.Person); err != nil {
+	key.Person, err = domain.ParseEmail(cmd.Person)
+	if err != nil {
 		return err
 	}
 	return cmd.UseExisting(ctx, func(s *server.Storage) error {

@@ -34,7 +34,8 @@ func (cmd *policyTestCommand) Run(c Console) error {
 			if err := cmd.report(c, path, result); err != nil {
 				return err
 			}
-			if ran++; result.Failure != "" {
+			ran++
+			if result.Failure != "" {
 				failed++
 			}
 		}

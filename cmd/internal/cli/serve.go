@@ -77,7 +77,8 @@ func (f serverFlags) serve(ctx context.Context, data server.Location, ready func
 		option(s)
 	}
 	if f.MetricsAddr != "" {
-		if s.MetricsListener, err = new(net.ListenConfig).Listen(ctx, "tcp", f.MetricsAddr); err != nil {
+		s.MetricsListener, err = new(net.ListenConfig).Listen(ctx, "tcp", f.MetricsAddr)
+		if err != nil {
 			return fmt.Errorf("--metrics-addr: %w", err)
 		}
 		defer func() { _ = s.MetricsListener.Close() }()
@@ -101,7 +102,8 @@ func (f serverFlags) configure(listening net.Addr) (s *server.Server, err error)
 		return nil, fmt.Errorf("--allow-private: %w", err)
 	}
 	s = &server.Server{Options: server.Options{Hold: f.Hold, Drain: f.Drain, Now: time.Now, Clients: outbound.New(allowed), TelegramURL: f.TelegramURL, SlackURL: f.SlackURL}}
-	if s.Proxies, err = outbound.ParseNetworks(f.TrustedProxy); err != nil {
+	s.Proxies, err = outbound.ParseNetworks(f.TrustedProxy)
+	if err != nil {
 		return nil, fmt.Errorf("--trusted-proxy: %w", err)
 	}
 	s.PublicURL, err = f.publicURL(listening.String())

@@ -52,7 +52,8 @@ func pastDay(dice *rand.Rand, day int) (calls []pastCall) {
 // makeHistory has the gate judge a month of made-up calls, and the owner and finance answer them. Nothing else may be using the clock.
 func makeHistory(ctx context.Context, g *gate.Gate, clock *Clock, clerk domain.Actor) error {
 	defer clock.behind.Store(0)
-	dice, owner := rand.New(rand.NewPCG(1, 2)), domain.Actor{Person: Owner, Via: domain.ViaBrowser}
+	dice := rand.New(rand.NewPCG(1, 2))
+	owner := domain.Actor{Person: Owner, Via: domain.ViaBrowser}
 	for day := range pastDays {
 		clock.behind.Store(int64((pastDays - time.Duration(day)) * 24 * time.Hour))
 		for _, past := range pastDay(dice, day) {

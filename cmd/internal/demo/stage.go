@@ -54,13 +54,8 @@ var morning = []gate.Call{
 	},
 }
 
-// Stage attaches the shop at the URL, makes its agent's calls, starts a conversation, and returns the agent's key.
-func Stage(ctx context.Context, w *workspace.Service, g *gate.Gate, engine *hosted.Engine, shopURL string) (key string, err error) {
-	return StageWithHistory(ctx, w, g, engine, shopURL, nil)
-}
-
-// StageWithHistory is Stage after a month of sample calls, if it is given the gate's clock.
-func StageWithHistory(ctx context.Context, w *workspace.Service, g *gate.Gate, engine *hosted.Engine, shopURL string, clock *Clock) (key string, err error) {
+// Stage fills a workspace with the sample shop, a month of its calls, and some that wait. The clock is the gate's.
+func Stage(ctx context.Context, w *workspace.Service, g *gate.Gate, engine *hosted.Engine, shopURL string, clock *Clock) (key string, err error) {
 	parsed, err := file.Read("demo", strings.NewReader(strings.ReplaceAll(workspaceFile, "SHOP_URL", shopURL)))
 	if err != nil {
 		return "", err
@@ -68,7 +63,8 @@ func StageWithHistory(ctx context.Context, w *workspace.Service, g *gate.Gate, e
 	if _, err := parsed.Apply(ctx, w, file.ApplyOptions{}); err != nil {
 		return "", err
 	}
-	if key, err = w.CreateKey(ctx, domain.Operator, domain.Key{Name: "demo", Person: Owner, Agent: "clerk", Kind: domain.KeyCalls}); err != nil {
+	key, err = w.CreateKey(ctx, domain.Operator, domain.Key{Name: "demo", Person: Owner, Agent: "clerk", Kind: domain.KeyCalls})
+	if err != nil {
 		return "", err
 	}
 	clerk, err := g.Authenticate(ctx, key, domain.ViaAPI, "")
@@ -106,7 +102,8 @@ func stageCodingRun(ctx context.Context, w *workspace.Service, g *gate.Gate) err
 		return err
 	}
 	for _, call := range codingRun {
-		call.Run, call.Cwd = "free-shipping", "/home/dev/shop"
+		call.Run = "free-shipping"
+		call.Cwd = "/home/dev/shop"
 		if _, err := g.Call(ctx, coder, call); err != nil {
 			return err
 		}

@@ -101,7 +101,8 @@ func (c client) check(ctx context.Context, console Console, wantedURL string) er
 		s.key, err = c.storedKey()
 		report("Only you can read "+c.keyPath()+".", cmp.Or(err, checkPrivate(c.keyPath())))
 	}
-	if s.url, err = parseURL(s.url); err == nil && s.key != "" {
+	s.url, err = parseURL(s.url)
+	if err == nil && s.key != "" {
 		key, err := s.send(ctx, "/key", nil)
 		if err == nil && key.Agent != c.name {
 			err = fmt.Errorf("the key %s does not act as the agent %s", key.Name, c.name)

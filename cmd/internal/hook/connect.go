@@ -36,7 +36,8 @@ func (cmd *ConnectCommand) Run(ctx context.Context, console Console) (err error)
 		return errors.New("say where the server is, as in --url https://countersign.example.com")
 	}
 	var s server
-	if s.url, err = parseURL(cmd.URL); err != nil {
+	s.url, err = parseURL(cmd.URL)
+	if err != nil {
 		return err
 	}
 	if cmd.Write { // find a broken file before anyone is asked to approve anything
@@ -46,7 +47,8 @@ func (cmd *ConnectCommand) Run(ctx context.Context, console Console) (err error)
 	}
 	key, err := c.connectedKey(ctx, &s)
 	if err != nil {
-		if key, err = c.awaitApproval(ctx, console, &s); err != nil {
+		key, err = c.awaitApproval(ctx, console, &s)
+		if err != nil {
 			return err
 		}
 	}
@@ -77,7 +79,8 @@ func (c client) connectedKey(ctx context.Context, s *server) (key answer, err er
 	if installed, err := c.installed(); err != nil || installed.url != s.url {
 		return key, errors.New("not connected")
 	}
-	if s.key, err = c.storedKey(); err != nil {
+	s.key, err = c.storedKey()
+	if err != nil {
 		return key, err
 	}
 	return s.send(ctx, "/key", nil)

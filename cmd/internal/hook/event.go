@@ -98,7 +98,9 @@ func (in input) sender() Client {
 
 // fromCopilot moves its fields to where the others have them. It does not name its events.
 func (in input) fromCopilot() input {
-	in.Session, in.Tool, in.ToolInput = in.SessionID, in.ToolName, in.ToolArgs
+	in.Session = in.SessionID
+	in.Tool = in.ToolName
+	in.ToolInput = in.ToolArgs
 	switch {
 	case in.ToolResult != nil:
 		in.Event = "postToolUse"
@@ -109,7 +111,8 @@ func (in input) fromCopilot() input {
 	}
 	var text string
 	if json.Unmarshal(in.ToolArgs, &text) == nil {
-		if in.ToolInput = json.RawMessage(text); !json.Valid(in.ToolInput) { // a patch comes as it is
+		in.ToolInput = json.RawMessage(text)
+		if !json.Valid(in.ToolInput) { // a patch comes as it is
 			in.ToolInput = json.RawMessage(`{"input":` + string(in.ToolArgs) + `}`)
 		}
 	}

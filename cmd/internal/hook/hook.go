@@ -65,7 +65,8 @@ func (cmd *Command) Run(ctx context.Context, console Console) error {
 }
 
 func (cmd *Command) server() (s server, err error) {
-	if s.key = strings.TrimSpace(cmd.Key); s.key == "" {
+	s.key = strings.TrimSpace(cmd.Key)
+	if s.key == "" {
 		s.key, _ = cmd.Client.client().storedKey() // the error below says what to do
 	}
 	if cmd.URL == "" || s.key == "" {
@@ -135,7 +136,8 @@ func (h hook) awaitDecision(ctx context.Context, c call, held answer) answer {
 	h.tell("Countersign is holding this call. Sign or refuse it at " + held.Request.URL)
 	c.Terminal = false
 	for giveUp := time.Now().Add(h.wait); ctx.Err() == nil; {
-		if c.Wait = min(time.Until(giveUp), 50*time.Second).Seconds(); c.Wait <= 0 {
+		c.Wait = min(time.Until(giveUp), 50*time.Second).Seconds()
+		if c.Wait <= 0 {
 			return answer{Message: "This call has not run. It is waiting for a person to sign it: " + held.Request.URL +
 				"\nTell the user. Once it is signed, repeat it with exactly the same input, description and all."}
 		}
@@ -189,7 +191,8 @@ func untilAbandoned(ctx context.Context) (context.Context, context.CancelFunc) {
 
 // maySkipPrompt reports whether a go-ahead may take the place of the client's own check.
 func (h hook) maySkipPrompt(got answer) bool {
-	files, project := got.Files, cmp.Or(h.event.project, h.event.cwd)
+	files := got.Files
+	project := cmp.Or(h.event.project, h.event.cwd)
 	if !got.SkipClientPrompt { // unless its tool takes no path, so that the server did not look at its file
 		var args struct {
 			File string `json:"file_path"`
@@ -197,7 +200,8 @@ func (h hook) maySkipPrompt(got answer) bool {
 		if json.Unmarshal(h.event.args, &args) != nil || args.File == "" || !slices.Contains([]string{"Read", "Edit", "MultiEdit", "Write"}, h.event.tool) {
 			return false
 		}
-		if files = []string{args.File}; !isIn(project, args.File) {
+		files = []string{args.File}
+		if !isIn(project, args.File) {
 			return false
 		}
 	}

@@ -55,9 +55,12 @@ var httpClient = http.Client{CheckRedirect: func(*http.Request, []*http.Request)
 
 // send posts a body, or with none, gets. It fails unless the answer is a verdict or a success.
 func (s server) send(ctx context.Context, path string, body *call) (got answer, err error) {
-	method, limit, text := http.MethodGet, timeToAnswer, new(bytes.Buffer)
+	method := http.MethodGet
+	limit := timeToAnswer
+	text := new(bytes.Buffer)
 	if body != nil {
-		method, limit = http.MethodPost, limit+time.Duration(body.Wait*float64(time.Second))
+		method = http.MethodPost
+		limit += time.Duration(body.Wait * float64(time.Second))
 		encoder := json.NewEncoder(text)
 		encoder.SetEscapeHTML(false) // the signer reads && and >, as they were written
 		if err := encoder.Encode(body); err != nil {
@@ -76,7 +79,8 @@ func (s server) send(ctx context.Context, path string, body *call) (got answer, 
 		return got, err
 	}
 	defer func() { _ = response.Body.Close() }()
-	err, got.status = json.NewDecoder(response.Body).Decode(&got), response.StatusCode
+	err = json.NewDecoder(response.Body).Decode(&got)
+	got.status = response.StatusCode
 	if err != nil || got.status != http.StatusOK && got.Verdict == "" {
 		return got, errors.New(strings.TrimSpace("the server answered " + response.Status + ". " + got.Detail))
 	}

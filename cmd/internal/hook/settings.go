@@ -69,7 +69,8 @@ func (s setup) handler(at moment) handler {
 	}
 	h := c.handler(line)
 	if inPowerShell {
-		h.Bash, h.PowerShell = "", h.Bash
+		h.PowerShell = h.Bash
+		h.Bash = ""
 	}
 	if at != beforeTool {
 		return handler{Type: h.Type, Name: h.Name, Command: h.Command, Bash: h.Bash, PowerShell: h.PowerShell}
@@ -87,7 +88,8 @@ func (c client) isOurs(h handler) bool {
 
 // parseSettings reads JSON as editors save it: perhaps with comments, and perhaps empty.
 func parseSettings(text []byte) (hujson.Value, error) {
-	if text = bytes.TrimPrefix(text, []byte("\uFEFF")); len(bytes.TrimSpace(text)) == 0 {
+	text = bytes.TrimPrefix(text, []byte("\uFEFF"))
+	if len(bytes.TrimSpace(text)) == 0 {
 		text = []byte("{\n}\n")
 	}
 	return hujson.Parse(text)

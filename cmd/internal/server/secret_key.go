@@ -32,14 +32,16 @@ func (s *Storage) CheckSecretKey(ctx context.Context, replace bool) error {
 }
 
 func (f Location) secretKey() (secret.Key, error) {
-	source, text := secretKeyVariable, os.Getenv(secretKeyVariable)
+	source := secretKeyVariable
+	text := os.Getenv(secretKeyVariable)
 	if text == "" {
 		dir, err := f.dataFolder()
 		if err != nil {
 			return secret.Key{}, err
 		}
 		source = filepath.Join(dir, "secret.key")
-		if text, err = readOrMakeKey(source, f.NewKey); err != nil {
+		text, err = readOrMakeKey(source, f.NewKey)
+		if err != nil {
 			return secret.Key{}, fmt.Errorf("the secret key: %w", err)
 		}
 	}
@@ -66,12 +68,15 @@ func readOrMakeKey(path, newKey string) (string, error) {
 		return "", err
 	}
 	_, err = fmt.Fprintln(draft, cmp.Or(newKey, secret.GenerateKey()))
-	if err = errors.Join(err, draft.Sync(), draft.Close()); err == nil {
-		if err = os.Link(draft.Name(), path); errors.Is(err, fs.ErrExist) {
+	err = errors.Join(err, draft.Sync(), draft.Close())
+	if err == nil {
+		err = os.Link(draft.Name(), path)
+		if errors.Is(err, fs.ErrExist) {
 			err = nil
 		}
 	}
-	if err = errors.Join(err, os.Remove(draft.Name())); err != nil {
+	err = errors.Join(err, os.Remove(draft.Name()))
+	if err != nil {
 		return "", err
 	}
 	if embedded.Exists(filepath.Dir(path)) {

@@ -73,19 +73,22 @@ func (s *Server) Run(ctx context.Context, listener net.Listener, ready func(*Ser
 	if err := s.DB.NoteServedAt(ctx, s.PublicURL.String()); err != nil {
 		return err
 	}
-	if s.Watcher, err = s.DB.Listen(); err != nil {
+	s.Watcher, err = s.DB.Listen()
+	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, s.Watcher.Close()) }()
 	s.Connectors = connector.NewPool(connector.Config{Secrets: s.Secrets, Pins: s.Workspace, Grants: s.DB, Clients: s.Clients, Dialects: s.DB})
 	defer s.Connectors.Close()
-	s.models, s.outsideData = model.New(s.Secrets, s.Clients), database.Client{Secrets: s.Secrets}
+	s.models = model.New(s.Secrets, s.Clients)
+	s.outsideData = database.Client{Secrets: s.Secrets}
 	// The gate runs the built-in tools, and they in turn use the gate and the engine.
 	builtIns := &builtin.Tools{Workspace: s.Workspace, Database: s.outsideData}
 	s.passkeys = s.Accounts.WithPasskeys(*s.PublicURL, s.Secrets)
 	s.Gate = gate.New(gate.Config{Store: s.DB, Passkeys: s.passkeys, Snapshots: s.Workspace, Connectors: s.Connectors, BuiltIns: builtIns, Watcher: s.Watcher, Now: s.Now})
 	s.Runs = hosted.New(hosted.Config{Store: s.DB, Gate: s.Gate, Workspace: s.Workspace, Models: s.models, Now: s.Now})
-	builtIns.Gate, builtIns.Runs = s.Gate, s.Runs
+	builtIns.Gate = s.Gate
+	builtIns.Runs = s.Runs
 	s.mcp = mcp.New(mcp.Config{Gate: s.Gate, Queue: s.Gate.Queue(), Snapshots: s.Workspace, PublicURL: s.PublicURL.String(), Hold: s.Hold})
 	s.Insight.Now = s.Now
 	s.wireChannels()
@@ -163,7 +166,8 @@ func (s *Server) serveHTTP(ctx context.Context, listener net.Listener, ready fun
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()
 
-	if err = ready(s); err == nil {
+	err = ready(s)
+	if err == nil {
 		select {
 		case err = <-failed:
 		case <-stopping:

@@ -43,11 +43,13 @@ func (f Location) Use(ctx context.Context, work func(*Storage) error) error {
 	}
 	return f.WithDatabase(ctx, func(url string, cluster *embedded.Cluster) (err error) {
 		s := &Storage{cluster: cluster, Secrets: secrets}
-		if s.DB, err = db.Open(ctx, url); err != nil {
+		s.DB, err = db.Open(ctx, url)
+		if err != nil {
 			return err
 		}
 		defer func() { err = errors.Join(err, s.DB.Close()) }()
-		if s.Workspace, err = workspace.New(ctx, s.DB, s.Secrets); err != nil {
+		s.Workspace, err = workspace.New(ctx, s.DB, s.Secrets)
+		if err != nil {
 			return err
 		}
 		s.Accounts = account.New(s.DB, s.Workspace, time.Now)

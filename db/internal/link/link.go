@@ -40,7 +40,8 @@ type Link struct {
 // New makes no connection until one is needed.
 func New(databaseURL string, connections int) (l *Link, err error) {
 	l = &Link{size: connections}
-	if l.URL, l.config, err = tidy(databaseURL); err != nil {
+	l.URL, l.config, err = tidy(databaseURL)
+	if err != nil {
 		return nil, err
 	}
 	l.config.ConnectTimeout = cmp.Or(l.config.ConnectTimeout, 5*time.Second)
@@ -110,7 +111,9 @@ func (l *Link) dial(ctx context.Context) (conn pqConn, s *socket, backend int64,
 	opened, err := connector.Connect(ctx)
 	d.inUse.Store(true)
 	if err == nil {
-		if conn, s = opened.(pqConn), d.latest.Load(); s != nil {
+		conn = opened.(pqConn)
+		s = d.latest.Load()
+		if s != nil {
 			backend, err = backendOf(ctx, conn)
 			s.patience = patience
 		}

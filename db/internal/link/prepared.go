@@ -45,7 +45,8 @@ func (c *preparing) statementFor(ctx context.Context, query string, args []drive
 		return nil, nil
 	}
 	if c.kept == nil {
-		c.kept, c.until = map[string]statement{}, time.Now().Add(keepPlans)
+		c.kept = map[string]statement{}
+		c.until = time.Now().Add(keepPlans)
 	}
 	kept, metBefore := c.kept[query]
 	if metBefore && kept == nil {

@@ -40,7 +40,8 @@ func (s *socket) Write(bytes []byte) (written int, err error) {
 	for {
 		_ = s.SetWriteDeadline(time.Now().Add(2 * s.patience)) // likewise
 		n, err := s.Conn.Write(bytes[written:])
-		if written += n; !os.IsTimeout(err) {
+		written += n
+		if !os.IsTimeout(err) {
 			return written, err
 		} else if n == 0 {
 			return written, s.giveUp()

@@ -105,11 +105,13 @@ func orString(s exact.Value) exact.Value {
 		}
 	}
 	s = withChoices(s, spelt...)
-	isNumber, isBoolean := slices.Contains(types, "number") || slices.Contains(types, "integer"), slices.Contains(types, "boolean")
+	isNumber := slices.Contains(types, "number") || slices.Contains(types, "integer")
+	isBoolean := slices.Contains(types, "boolean")
 	if !isNumber && !isBoolean || slices.Contains(types, "string") {
 		return s
 	}
-	switch s = set(s, "type", textList(append(types, "string"))); {
+	s = set(s, "type", textList(append(types, "string")))
+	switch {
 	case !isBoolean:
 		return s.With("format", exact.Text(FormatNumber))
 	case !isNumber:

@@ -44,7 +44,8 @@ func (m meaning) of(schema exact.Value) exact.Value {
 	slices.SortFunc(s.Fields, func(a, b exact.Field) int { return strings.Compare(a.Name, b.Name) })
 	var same []exact.Value // schemas that only stand for more of this one's keywords
 	if target, found := m.follow(s.At("$ref").Text); found {
-		s, same = s.Without("$ref"), append(same, target)
+		s = s.Without("$ref")
+		same = append(same, target)
 	}
 	branches := map[string][]exact.Value{}
 	s = eachChild(s, func(keyword string, child exact.Value) exact.Value {
@@ -54,7 +55,8 @@ func (m meaning) of(schema exact.Value) exact.Value {
 	})
 	for _, keyword := range combinators {
 		if one, found := asOne(keyword, branches[keyword]); found {
-			s, same = s.Without(keyword), append(same, one)
+			s = s.Without(keyword)
+			same = append(same, one)
 		}
 	}
 	s = normalKeywords(s)
@@ -86,7 +88,8 @@ func asOne(keyword string, branches []exact.Value) (one exact.Value, found bool)
 		if !has(branch, "type") || has(rest, "enum", "not", "if") || has(rest, combinators...) || isDetailed && len(one.Fields) > 0 {
 			return one, false
 		}
-		if types = append(types, typesOf(branch)...); isDetailed {
+		types = append(types, typesOf(branch)...)
+		if isDetailed {
 			one = rest
 		}
 	}
@@ -148,7 +151,8 @@ func normalNumbers(value exact.Value) exact.Value {
 		number, _ := new(big.Rat).SetString(value.Text) // it has been parsed
 		value.Text = number.RatString()
 	}
-	value.Items, value.Fields = slices.Clone(value.Items), slices.Clone(value.Fields)
+	value.Items = slices.Clone(value.Items)
+	value.Fields = slices.Clone(value.Fields)
 	for i, item := range value.Items {
 		value.Items[i] = normalNumbers(item)
 	}

@@ -42,7 +42,8 @@ func Repair(schema exact.Value) exact.Value {
 }
 
 func isBroken(field exact.Field) bool {
-	keyword, value := field.Name, field.Value
+	keyword := field.Name
+	value := field.Value
 	if kind, known := keywordKinds[keyword]; known && value.Kind != kind {
 		return true
 	}

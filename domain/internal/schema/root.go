@@ -39,7 +39,8 @@ func Flat(root exact.Value) exact.Value {
 			ways = append(ways, "("+strings.Join(required, ", ")+")")
 		}
 	}
-	if ways = slices.Compact(ways); len(ways) > 1 {
+	ways = slices.Compact(ways)
+	if len(ways) > 1 {
 		s = set(s, "description", exact.Text(strings.TrimSpace(s.At("description").Text+" Give one of these sets: "+strings.Join(ways, " or ")+".")))
 	}
 	s = over(s.Without("allOf", "anyOf", "oneOf", "not", "enum", "const"), anything.With("properties", anything))
@@ -105,8 +106,10 @@ type gatherer struct {
 const maxVisits = 2000
 
 func (g *gatherer) gather(s exact.Value) arguments {
-	found, reference := arguments{forms: map[string][]exact.Value{}}, s.At("$ref").Text
-	if g.visits++; g.visits > maxVisits || g.onPath[reference] {
+	found := arguments{forms: map[string][]exact.Value{}}
+	reference := s.At("$ref").Text
+	g.visits++
+	if g.visits > maxVisits || g.onPath[reference] {
 		return found
 	}
 	if reference != "" {

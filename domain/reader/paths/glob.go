@@ -18,19 +18,25 @@ func isRun(r rune) bool { return strings.ContainsRune(Star+Any+Deep+Unknown, r) 
 
 // wildMatch is glob matching over any items. It only ever goes back to the last star, so no input makes it slow.
 func wildMatch[T any](pattern, items []T, isStar func(T) bool, same func(p, item T) bool) bool {
-	p, i, star, resume := 0, 0, -1, 0
+	p := 0
+	i := 0
+	star := -1
+	resume := 0
 	for i < len(items) {
 		switch {
 		case p < len(pattern) && isStar(pattern[p]):
-			star, resume = p, i
+			star = p
+			resume = i
 			p++
 		case p < len(pattern) && same(pattern[p], items[i]):
-			p, i = p+1, i+1
+			p++
+			i++
 		case star < 0:
 			return false
 		default:
 			resume++
-			p, i = star+1, resume
+			p = star + 1
+			i = resume
 		}
 	}
 	for p < len(pattern) && isStar(pattern[p]) {
@@ -70,10 +76,12 @@ func segmentOverlap(pattern, name string) int {
 
 // align gives the best score of any way in which two globs match the same items, or -1. So does score, for one item of each.
 func align[T any](a, b []T, isStar func(T) bool, score func(a, b T) int) int {
-	row, next := make([]int, len(b)+1), make([]int, len(b)+1) // the best for a[i:] and a[i+1:], by where b starts
+	row := make([]int, len(b)+1)
+	next := make([]int, len(b)+1) // the best for a[i:] and a[i+1:], by where b starts
 	for i := len(a); i >= 0; i-- {
 		for j := len(b); j >= 0; j-- {
-			hasA, hasB := i < len(a), j < len(b)
+			hasA := i < len(a)
+			hasB := j < len(b)
 			row[j] = -1
 			switch {
 			case !hasA && !hasB:

@@ -52,7 +52,8 @@ func Globs(glob string) (globs []string) {
 			return []string{Unknown}
 		}
 		for choice := range strings.SplitSeq(glob[at[2]:at[3]], ",") {
-			if globs = append(globs, Globs(glob[:at[0]]+choice+glob[at[1]:])...); len(globs) > most {
+			globs = append(globs, Globs(glob[:at[0]]+choice+glob[at[1]:])...)
+			if len(globs) > most {
 				return []string{Unknown}
 			}
 		}
@@ -60,7 +61,8 @@ func Globs(glob string) (globs []string) {
 	}
 	segments := strings.Split(bracketed.ReplaceAllString(glob, "?"), "/")
 	for i, segment := range segments {
-		if segments[i] = globSigns.Replace(segment); segment == "**" {
+		segments[i] = globSigns.Replace(segment)
+		if segment == "**" {
 			segments[i] = Deep
 		}
 	}
@@ -82,13 +84,15 @@ func ParsePattern(text string) (p Pattern, err error) {
 		return p, errors.New("a path takes *, ** and ?, and neither braces nor two dots")
 	case first == "":
 	case first == "~", first == "$HOME", strings.EqualFold(first, "%USERPROFILE%"):
-		p.start, segments = atHome, segments[1:]
+		p.start = atHome
+		segments = segments[1:]
 	case strings.HasPrefix(first, "~"):
 		return p, errors.New("write a home folder as ~/ or in full")
 	case first == "**":
 		p.start = atAnyFolder
 	case len(segments) == 1 && first != ".":
-		p.start, segments = atAnyFolder, []string{"**", first}
+		p.start = atAnyFolder
+		segments = []string{"**", first}
 	default:
 		p.start = atProject
 	}
@@ -115,7 +119,8 @@ func (p Pattern) Covers(place Place, file Path) bool {
 	var root Path
 	switch p.start {
 	case atHome:
-		if root = place.home; root == unnamedHome {
+		root = place.home
+		if root == unnamedHome {
 			root = Path(homeFolder.FindString(string(file) + "/"))
 		}
 	case atProject:
@@ -135,7 +140,8 @@ var homes = [][]string{{"home", Any}, {"users", Any}, {"root"}, {"var", "root"},
 
 // Finds reports whether the pattern names the file, or may. It is for rules that ask or deny, so it ignores letter case, as some systems do.
 func (p Pattern) Finds(place Place, file File) (best Match) {
-	roots, anchored := [][]string{nil}, p.start != atAnyFolder
+	roots := [][]string{nil}
+	anchored := p.start != atAnyFolder
 	switch {
 	case p.start == atHome && !file.Recursive && file.Path.Within(unnamedCwd):
 		roots = [][]string{segmentsOf(unnamedCwd)}
@@ -144,7 +150,8 @@ func (p Pattern) Finds(place Place, file File) (best Match) {
 	case p.start == atProject && place.project != "":
 		roots = [][]string{segmentsOf(place.project)}
 	case p.start == atProject:
-		roots, anchored = [][]string{{Deep}}, false
+		roots = [][]string{{Deep}}
+		anchored = false
 	}
 	name := folded(segmentsOf(file.Path))
 	for _, root := range roots {
@@ -171,7 +178,8 @@ func mayName(pattern, name []string, file File, anchored bool) bool {
 	} else if !HasWildcard(string(file.Path)) {
 		return false
 	}
-	shared, last := overlap(pattern, name), path.Base(string(file.Path))
+	shared := overlap(pattern, name)
+	last := path.Base(string(file.Path))
 	if kindOfFile.MatchString(last) && len(pattern) > 0 && !StartsWithWildcard(pattern[len(pattern)-1]) && !strings.HasPrefix(pattern[len(pattern)-1], ".") {
 		shared = min(shared, 0) // *.json says nothing of credentials.json
 	}

@@ -37,7 +37,10 @@ func operandsMatch(pattern, otherwise string) check {
 	}
 }
 
-func checkEval(_ *reader, part *Part, _ call, _ *invocation) { part.Opaque, part.Inline = true, true }
+func checkEval(_ *reader, part *Part, _ call, _ *invocation) {
+	part.Opaque = true
+	part.Inline = true
+}
 
 // checkInterpreter finds a script that comes on standard input.
 func checkInterpreter(_ *reader, part *Part, _ call, in *invocation) {

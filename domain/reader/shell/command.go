@@ -91,7 +91,8 @@ func (p *Part) Narrowest() (command string, exactly, found bool) {
 		texts := make([]string, len(words))
 		for i, w := range words {
 			quoted, err := syntax.Quote(w.text, syntax.LangPOSIX)
-			if texts[i] = quoted; err != nil || !w.exact() {
+			texts[i] = quoted
+			if err != nil || !w.exact() {
 				return false
 			}
 		}

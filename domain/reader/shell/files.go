@@ -70,7 +70,8 @@ var fileInWord = regexp.MustCompile(`^([\w-]+=)?[@<]?`)
 // pass notes words that a program may take for files: a, if=a, @a, or name=@a.
 func (r *reader) pass(part *Part, dirs []paths.Path, words ...word) {
 	for _, w := range words {
-		if w.text = r.place.ExpandHome(fileInWord.ReplaceAllString(w.text, "")); w.text != "" && !strings.Contains(w.text, "://") {
+		w.text = r.place.ExpandHome(fileInWord.ReplaceAllString(w.text, ""))
+		if w.text != "" && !strings.Contains(w.text, "://") {
 			r.name(part, dirs, w, paths.Passed, true)
 		}
 	}
@@ -78,7 +79,8 @@ func (r *reader) pass(part *Part, dirs []paths.Path, words ...word) {
 
 // nameFiles notes the files in a command's options and operands.
 func (r *reader) nameFiles(part *Part, dirs []paths.Path, in invocation) {
-	entry, operands := in.entry, in.operands
+	entry := in.entry
+	operands := in.operands
 	recursive := entry.Recursive == "always" || in.has(strings.Fields(entry.Recursive)...) || in.wild && entry.Recursive != ""
 	all := func(names []word, access paths.Access) {
 		for _, name := range names {
@@ -156,7 +158,8 @@ func (r *reader) nameOptionFiles(part *Part, dirs []paths.Path, o option, operan
 
 // nameCopies notes the destination, and what each source would be called if that is a folder.
 func (r *reader) nameCopies(part *Part, dirs []paths.Path, in invocation, recursive bool) {
-	sources, destinations := in.operands, in.args("-t")
+	sources := in.operands
+	destinations := in.args("-t")
 	if len(destinations) == 0 && len(sources) > 0 {
 		destinations = sources[len(sources)-1:]
 		if last := destinations[0]; len(sources) > 1 && !last.many && !last.splits {

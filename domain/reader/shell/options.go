@@ -53,7 +53,8 @@ func (in *invocation) args(name string) (args []word) {
 func parse(words []word, throughAll bool) invocation {
 	in := invocation{entry: unlisted, path: []string{programName(words[0].text)}, afterPath: 1, afterDashes: -1}
 	if entry := table()[in.path[0]]; entry != nil {
-		in.entry, in.listed = entry, true
+		in.entry = entry
+		in.listed = true
 	}
 	var optionsOver, mayBeValue bool
 	for i := 1; i < len(words); i++ {
@@ -61,7 +62,8 @@ func parse(words []word, throughAll bool) invocation {
 		if !optionsOver && in.entry.Style != styleNone {
 			in.wild = in.wild || w.mayBeFlag()
 			if w.text == "--" {
-				optionsOver, in.afterDashes = true, len(in.operands)
+				optionsOver = true
+				in.afterDashes = len(in.operands)
 				continue
 			}
 			if len(w.text) > 1 && w.text[0] == '-' {
@@ -71,13 +73,16 @@ func parse(words []word, throughAll bool) invocation {
 				continue
 			}
 			if in.descend(w) {
-				in.afterPath, mayBeValue = i+1, false
+				in.afterPath = i + 1
+				mayBeValue = false
 				continue
 			}
 		}
-		in.operands, in.values = append(in.operands, w), append(in.values, mayBeValue)
+		in.operands = append(in.operands, w)
+		in.values = append(in.values, mayBeValue)
 		stops := (in.entry.Stops || in.entry.Wraps != "") && len(in.operands) > in.entry.Skip
-		mayBeValue, optionsOver = false, optionsOver || stops && !throughAll
+		mayBeValue = false
+		optionsOver = optionsOver || stops && !throughAll
 	}
 	return in
 }
@@ -99,7 +104,10 @@ func (in *invocation) descend(w word) bool {
 		in.globals = append(in.globals, in.entry)
 	}
 	in.broad = in.broad || len(in.unknown) > 0 || in.wild || slices.ContainsFunc(in.options, func(o option) bool { return o.effect >= own })
-	in.entry, in.path, in.operands, in.values = child, append(in.path, strings.Fields(name)...), nil, nil
+	in.entry = child
+	in.path = append(in.path, strings.Fields(name)...)
+	in.operands = nil
+	in.values = nil
 	return true
 }
 
@@ -122,7 +130,8 @@ func (in *invocation) option(w word, following []word) (taken int) {
 	if strings.HasPrefix(w.text, "--") || in.entry.Style == styleWords {
 		spelling, joined, isJoined := strings.Cut(w.text, "=")
 		f, known := in.lookUp(spelling)
-		if w.text = joined; !known || isJoined && f.value == noValue {
+		w.text = joined
+		if !known || isJoined && f.value == noValue {
 			in.unknownOption(spelling, w)
 			return 0
 		}
@@ -165,13 +174,15 @@ func (in *invocation) take(f flag, joined word, isJoined bool, following []word)
 	case f.value == twoValues:
 		taken = min(2, len(following))
 	case f.value != noValue && f.value != optionalValue && len(following) > 0:
-		o.arg, taken = following[0], 1
+		o.arg = following[0]
+		taken = 1
 	}
 	// A value that is several words spills over into the next places.
 	for _, value := range following[:taken] {
 		in.wild = in.wild || value.splits || value.many && value.mayBeFlag()
 		if value.many || value.splits {
-			in.operands, in.values = append(in.operands, value), append(in.values, true)
+			in.operands = append(in.operands, value)
+			in.values = append(in.values, true)
 		}
 	}
 	in.options = append(in.options, o)
@@ -247,7 +258,8 @@ func findInOrder(wanted, given []positional) paths.Match {
 		case p.literal() && sameOperand(p.text, wanted[0].text):
 			wanted = wanted[1:]
 		case !p.literal() && (p.splits || paths.MayBe(p.text, wanted[0].text)):
-			if match = paths.Maybe; p.splits || p.many {
+			match = paths.Maybe
+			if p.splits || p.many {
 				return match
 			}
 			wanted = wanted[1:]

@@ -37,7 +37,8 @@ func (r *reader) script(text string, st state, at span, nested bool) {
 		return
 	}
 	file, err := syntax.NewParser(syntax.KeepComments(true)).Parse(strings.NewReader(text), "")
-	if r.budget -= len(text) / 64; err != nil || readsDifferently(file, text) {
+	r.budget -= len(text) / 64
+	if err != nil || readsDifferently(file, text) {
 		r.parts = append(r.parts, opaque(at, "The line", "cannot be read with certainty"))
 		return
 	}
@@ -94,13 +95,15 @@ func (r *reader) list(statements []*syntax.Stmt, st state, input word) outcome {
 }
 
 func (r *reader) statement(s *syntax.Stmt, st state, input word) outcome {
-	if r.budget -= 1 + len(st.vars)/8; r.budget < 0 {
+	r.budget -= 1 + len(st.vars)/8
+	if r.budget < 0 {
 		return unchanged(st)
 	}
 	var redirected bool
 	for _, redirect := range s.Redirs {
 		if r.redirect(redirect, st) {
-			input, redirected = unknownWord, true
+			input = unknownWord
+			redirected = true
 		}
 	}
 	before := len(r.parts)
@@ -178,10 +181,12 @@ func (r *reader) binary(c *syntax.BinaryCmd, st state, input word) outcome {
 	switch c.Op {
 	case syntax.AndStmt:
 		second := r.statement(c.Y, first.ok, input)
-		o.ok, o.failed = second.ok, second.failed.or(first.failed)
+		o.ok = second.ok
+		o.failed = second.failed.or(first.failed)
 	case syntax.OrStmt:
 		second := r.statement(c.Y, first.failed, input)
-		o.ok, o.failed = second.ok.or(first.ok), second.failed
+		o.ok = second.ok.or(first.ok)
+		o.failed = second.failed
 	default: // bash runs the end of a pipe in a subshell, and zsh does not
 		if c.Op == syntax.PipeAll {
 			first.output = unknownWord
@@ -218,12 +223,15 @@ func (r *reader) cases(c *syntax.CaseClause, st state, input word) state {
 
 // loop reads a body as it is on any round: it goes round until nothing new is learnt, and keeps the parts of the last.
 func (r *reader) loop(st state, round func(state) state) state {
-	outer, before := r.jumps, len(r.parts)
+	outer := r.jumps
+	before := len(r.parts)
 	st = st.or(st)
 	for r.budget >= 0 {
-		r.parts, r.jumps = r.parts[:before], new(st)
+		r.parts = r.parts[:before]
+		r.jumps = new(st)
 		after := round(st)
-		if after = st.or(after).or(*r.jumps); after.same(st) {
+		after = st.or(after).or(*r.jumps)
+		if after.same(st) {
 			break
 		}
 		st = after
@@ -251,7 +259,8 @@ func (r *reader) forLoop(c *syntax.ForClause, st state, input word) state {
 			if item.splits && strings.Contains(item.text, paths.Unknown) {
 				item.text = paths.Unknown
 			}
-			item.many, item.splits = false, false
+			item.many = false
+			item.splits = false
 			after = after.or(r.list(c.Do, st.with(iteration.Name.Value, item), input).either())
 		}
 		return after

@@ -34,7 +34,8 @@ var (
 // run reads one command by the table.
 func (r *reader) run(c call) outcome {
 	first := c.words[0]
-	if r.budget -= len(c.words) / 8; !first.exact() || first.filled && !strings.HasPrefix(first.text, "/") || r.functions[first.text] || r.budget < 0 {
+	r.budget -= len(c.words) / 8
+	if !first.exact() || first.filled && !strings.HasPrefix(first.text, "/") || r.functions[first.text] || r.budget < 0 {
 		part := opaque(c.at, "A command whose name is not known", "could be any command")
 		part.forms = c.forms
 		if first.exact() { // all the same, it is most likely what it says
@@ -63,7 +64,8 @@ func (r *reader) run(c call) outcome {
 	}
 	for _, o := range in.options {
 		if o.value == workingDir {
-			c.state.dirs, c.inShell = r.resolve(c.state.dirs, o.arg), false
+			c.state.dirs = r.resolve(c.state.dirs, o.arg)
+			c.inShell = false
 			r.name(&part, c.state.dirs, word{text: "."}, paths.Listed, false)
 		}
 	}
@@ -83,7 +85,8 @@ func (r *reader) run(c call) outcome {
 	r.add(part, &in, c.state.dirs...)
 	if c.inShell && first.text == in.path[0] {
 		changed := r.changeShell(c, in, &r.parts[len(r.parts)-1])
-		o.ok, o.failed = changed.ok, changed.failed
+		o.ok = changed.ok
+		o.failed = changed.failed
 	}
 	return o
 }
@@ -203,7 +206,8 @@ func (r *reader) add(part Part, in *invocation, dirs ...paths.Path) {
 		}
 		part.raise(write, usualWhy[write])
 		part.Strays = part.Strays || !r.place.Near(file.Path)
-		if part.outside = part.outside || !r.place.Writable(file.Path); part.outside && part.effect == write {
+		part.outside = part.outside || !r.place.Writable(file.Path)
+		if part.outside && part.effect == write {
 			part.Why = "changes a file that is not known to be in the project"
 		}
 	}

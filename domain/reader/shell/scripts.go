@@ -13,11 +13,14 @@ import (
 func checkSed(r *reader, part *Part, c call, in *invocation) {
 	inPlace := in.args("-i")
 	if len(inPlace) > 0 && len(in.operands) > 0 && in.operands[0].text == "" { // BSD's way to say that no copy is kept
-		in.operands, in.values = in.operands[1:], in.values[1:]
+		in.operands = in.operands[1:]
+		in.values = in.values[1:]
 	}
-	scripts, files := in.args("-e"), in.operands
+	scripts := in.args("-e")
+	files := in.operands
 	if len(scripts) == 0 && len(files) > 0 {
-		scripts, files = files[:1], files[1:]
+		scripts = files[:1]
+		files = files[1:]
 	}
 	if slices.ContainsFunc(scripts, func(script word) bool { return !script.literal() || !onlyEdits(script.text) }) {
 		part.raise(own, "has a script that may write a file or run a program")
@@ -44,10 +47,12 @@ var (
 // onlyEdits reports whether a sed script does nothing but change and print its text. It leaves out e, r, R, w and W.
 func onlyEdits(script string) bool {
 	for rest, ok := script, true; ok; {
-		if rest = strings.TrimLeft(rest, " \t\n;"); rest == "" {
+		rest = strings.TrimLeft(rest, " \t\n;")
+		if rest == "" {
 			return true
 		}
-		if rest, ok = sedAddress(rest); ok && strings.HasPrefix(rest, ",") {
+		rest, ok = sedAddress(rest)
+		if ok && strings.HasPrefix(rest, ",") {
 			rest, ok = sedAddress(rest[1:])
 		}
 		rest = strings.TrimLeft(rest, " !")
@@ -58,7 +63,8 @@ func onlyEdits(script string) bool {
 			rest = rest[len(command):]
 		case len(rest) > 2 && (rest[0] == 's' || rest[0] == 'y') && strings.IndexByte(`/|#@,:!%~;`, rest[1]) >= 0:
 			delimiter := rest[1]
-			if rest, ok = sedText(rest[2:], delimiter, rest[0] == 's'); ok {
+			rest, ok = sedText(rest[2:], delimiter, rest[0] == 's')
+			if ok {
 				rest, ok = sedText(rest, delimiter, false)
 				rest = rest[len(sedFlags.FindString(rest)):]
 			}
@@ -71,7 +77,8 @@ func onlyEdits(script string) bool {
 }
 
 func sedAddress(text string) (rest string, ok bool) {
-	if rest = text[len(sedLine.FindString(text)):]; !strings.HasPrefix(rest, "/") {
+	rest = text[len(sedLine.FindString(text)):]
+	if !strings.HasPrefix(rest, "/") {
 		return rest, true
 	}
 	rest, ok = sedText(rest[1:], '/', true)
@@ -134,7 +141,9 @@ func checkFind(r *reader, part *Part, c call, in *invocation) {
 		name := found(*in)
 		name.many = command.batched
 		inner := c
-		inner.words, inner.inShell, inner.input = replacing(command.words, word{text: "{}"}, name), false, unknownWord
+		inner.words = replacing(command.words, word{text: "{}"}, name)
+		inner.inShell = false
+		inner.input = unknownWord
 		if command.inEachFolder {
 			inner.state.dirs = []paths.Path{paths.Anywhere}
 		}
@@ -171,7 +180,8 @@ func found(in invocation) word {
 			names = append(names, o.arg)
 		}
 	}
-	root, name := ".", paths.Any
+	root := "."
+	name := paths.Any
 	if len(roots) == 1 {
 		root = roots[0].text
 	}

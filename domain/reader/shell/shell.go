@@ -68,17 +68,23 @@ func (p *Part) IsRedirect() bool { return p.written == nil && p.effect <= write 
 // raise makes the part at least so grave. The first reason for its gravest effect is the one that it keeps.
 func (p *Part) raise(to effect, why string) {
 	if to > p.effect {
-		p.effect, p.Why = to, why
+		p.effect = to
+		p.Why = why
 	}
 }
 
 // absorb makes a part answer for another: one that it runs, or itself on another round of a loop.
 func (p *Part) absorb(other Part) {
 	p.raise(other.effect, other.Why)
-	p.forms, p.Fetches = append(p.forms, other.forms...), append(p.Fetches, other.Fetches...)
+	p.forms = append(p.forms, other.forms...)
+	p.Fetches = append(p.Fetches, other.Fetches...)
 	p.Files = append(p.Files, other.Files...)
-	p.Opaque, p.Inline, p.altered = p.Opaque || other.Opaque, p.Inline || other.Inline, p.altered || other.altered
-	p.Strays, p.outside, p.diverted = p.Strays || other.Strays, p.outside || other.outside, p.diverted || other.diverted
+	p.Opaque = p.Opaque || other.Opaque
+	p.Inline = p.Inline || other.Inline
+	p.altered = p.altered || other.altered
+	p.Strays = p.Strays || other.Strays
+	p.outside = p.outside || other.outside
+	p.diverted = p.diverted || other.diverted
 }
 
 const (

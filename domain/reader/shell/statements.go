@@ -36,7 +36,8 @@ func (r *reader) redirect(redirect *syntax.Redirect, st state) bool {
 		}
 		return true
 	}
-	duplicates, access := redirect.Op == syntax.DplIn || redirect.Op == syntax.DplOut, paths.Changed
+	duplicates := redirect.Op == syntax.DplIn || redirect.Op == syntax.DplOut
+	access := paths.Changed
 	if redirect.Op == syntax.RdrIn || redirect.Op == syntax.DplIn {
 		access = paths.Read
 	}
@@ -104,7 +105,8 @@ func (r *reader) assignedValue(assignment *syntax.Assign, st state) word {
 
 // assign sets a variable for the rest of the line. One that is not exported matters only if the shell or the environment has it already.
 func (r *reader) assign(assignment *syntax.Assign, st state, exported bool) state {
-	name, value := assignment.Name.Value, r.assignedValue(assignment, st)
+	name := assignment.Name.Value
+	value := r.assignedValue(assignment, st)
 	if assignment.Naked {
 		value = r.value(name, st)
 	}

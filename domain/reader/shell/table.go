@@ -76,7 +76,8 @@ var effectsByName = map[string]effect{"read": read, "write": write, "external": 
 // UnmarshalText reads an effect's name.
 func (e *effect) UnmarshalText(text []byte) error {
 	named, known := effectsByName[string(text)]
-	if *e = named; !known {
+	*e = named
+	if !known {
 		return fmt.Errorf("%q is no class of the table", text)
 	}
 	return nil
@@ -176,7 +177,8 @@ func (p *program) indexFlag(token string, effect effect) {
 	}
 	var value valueKind
 	if at := strings.IndexByte(token, '='); at >= 0 {
-		token, value = token[:at], valueKind(token[at:])
+		value = valueKind(token[at:])
+		token = token[:at]
 	}
 	spellings := strings.Split(token, "|")
 	for _, spelling := range spellings {

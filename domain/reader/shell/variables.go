@@ -25,7 +25,8 @@ func (s state) sets(name string) bool { _, set := s.vars[name]; return set }
 func (s state) with(name string, value word) state {
 	vars := map[string]word{}
 	maps.Copy(vars, s.vars)
-	vars[name], s.vars = value, vars
+	s.vars = vars
+	vars[name] = value
 	return s
 }
 

@@ -39,7 +39,10 @@ func (w word) mayBeFlag() bool {
 
 func (w *word) add(more word) {
 	w.text += more.text
-	w.many, w.splits, w.vague, w.filled = w.many || more.many, w.splits || more.splits, w.vague || more.vague, w.filled || more.filled
+	w.many = w.many || more.many
+	w.splits = w.splits || more.splits
+	w.vague = w.vague || more.vague
+	w.filled = w.filled || more.filled
 	if more.secret != "" {
 		w.secret = more.secret
 	}
@@ -62,7 +65,8 @@ func (r *reader) braces(written *syntax.Word) []*syntax.Word {
 	var unfold func(parts []syntax.WordPart) []*syntax.Word
 	unfold = func(parts []syntax.WordPart) (words []*syntax.Word) {
 		at := slices.IndexFunc(parts, func(part syntax.WordPart) bool { _, is := part.(*syntax.BraceExp); return is })
-		if r.budget -= 1 + len(parts)/16; at < 0 || r.budget < 0 {
+		r.budget -= 1 + len(parts)/16
+		if at < 0 || r.budget < 0 {
 			return []*syntax.Word{{Parts: parts}}
 		}
 		braces := parts[at].(*syntax.BraceExp)
@@ -155,11 +159,14 @@ func filledIn(value word, how quoting) word {
 	value.filled = true
 	switch {
 	case how != bare && value.many: // one text of many lines
-		value.text, value.many, value.splits = paths.Unknown, false, false
+		value.text = paths.Unknown
+		value.many = false
+		value.splits = false
 	case how != bare:
 		value.splits = false
 	case value.text == "" || strings.ContainsAny(value.text, " \t\n*?["):
-		value.text, value.splits = paths.Unknown, true
+		value.text = paths.Unknown
+		value.splits = true
 	case paths.HasWildcard(value.text):
 		value.splits = true
 	}

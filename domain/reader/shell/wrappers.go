@@ -21,7 +21,8 @@ const (
 // unwrap reads what a wrapper runs. A harmless wrapper is looked through, and leaves no part of its own. Any other answers for what it runs.
 func (r *reader) unwrap(part *Part, c call, in invocation, o *outcome) (lookedThrough bool) {
 	inner := c
-	inner.words, inner.inShell = in.operands[min(in.entry.Skip, len(in.operands)):], c.inShell && in.entry.Wraps == wrapsBuiltIn
+	inner.words = in.operands[min(in.entry.Skip, len(in.operands)):]
+	inner.inShell = c.inShell && in.entry.Wraps == wrapsBuiltIn
 	unsure := in.entry.Wraps == wrapsGuessed || len(in.unknown) > 0 || in.wild || slices.ContainsFunc(in.operands[:len(in.operands)-len(inner.words)], func(w word) bool { return !w.literal() })
 	switch in.entry.Wraps {
 	case wrapsEnv:
@@ -34,14 +35,16 @@ func (r *reader) unwrap(part *Part, c call, in invocation, o *outcome) (lookedTh
 			part.raise(own, "shows the environment, which may hold secrets")
 		}
 	case wrapsXargs:
-		inner.words, inner.input = withInput(inner.words, c.input, in), unknownWord
+		inner.words = withInput(inner.words, c.input, in)
+		inner.input = unknownWord
 	case wrapsBuiltIn:
 		if in.has("-v") {
 			return false
 		}
 	}
 
-	before, files := len(r.parts), len(part.Files)
+	before := len(r.parts)
+	files := len(part.Files)
 	for _, option := range in.options {
 		r.nameOptionFiles(part, c.state.dirs, option, nil)
 	}
@@ -80,7 +83,8 @@ func (r *reader) unwrap(part *Part, c call, in invocation, o *outcome) (lookedTh
 // answerFor folds into a wrapper's part those of what it runs.
 func (r *reader) answerFor(part *Part, inner []Part, innerWords int) {
 	for _, other := range inner {
-		if part.absorb(other); other.Inline && part.effect == own {
+		part.absorb(other)
+		if other.Inline && part.effect == own {
 			part.Why = other.Why
 		}
 	}
@@ -107,7 +111,8 @@ func (r *reader) guess(part *Part, inner call, operands []word) {
 		if words := strings.Fields(operand.text); len(words) > 1 { // it may be a script, as behind npx -c
 			part.forms = append(part.forms, formOf(wordsOf(words)))
 		}
-		if inner.words = operands[i:]; !found && operand.text != "." && table()[programName(operand.text)] != nil {
+		inner.words = operands[i:]
+		if !found && operand.text != "." && table()[programName(operand.text)] != nil {
 			found = true
 			r.run(inner)
 		}
@@ -124,7 +129,8 @@ func (r *reader) shell(part *Part, c call, in invocation) bool {
 		return false
 	case !in.has("-c") || len(c.words) == 0 || !c.words[0].exact():
 		part.raise(own, "runs a script that cannot be read here")
-		part.Opaque, part.Inline = true, true
+		part.Opaque = true
+		part.Inline = true
 		return false
 	}
 	st := state{dirs: c.state.dirs}
@@ -149,7 +155,8 @@ func (r *reader) shell(part *Part, c call, in invocation) bool {
 func (r *reader) joinedScript(part *Part, c call) {
 	var texts []string
 	for _, w := range c.words {
-		if texts = append(texts, w.text); !w.exact() {
+		texts = append(texts, w.text)
+		if !w.exact() {
 			r.parts = append(r.parts, opaque(c.at, part.Name, "runs a script that cannot be read here"))
 			return
 		}
@@ -170,7 +177,8 @@ func withInput(words []word, input word, in invocation) []word {
 		input.many = false
 		return replacing(words, marks[len(marks)-1], input)
 	}
-	input.many, input.splits = true, !in.has("-0") && !input.literal()
+	input.splits = !in.has("-0") && !input.literal()
+	input.many = true
 	return append(slices.Clone(words), input)
 }
 
@@ -181,8 +189,10 @@ func replacing(words []word, mark, name word) []word {
 		if !mark.exact() || mark.text == "" {
 			words[i] = unknownWord
 		} else if strings.Contains(w.text, mark.text) {
-			words[i].text, words[i].filled = strings.ReplaceAll(w.text, mark.text, name.text), true
-			words[i].many, words[i].vague = w.many || name.many, w.vague || name.vague
+			words[i].text = strings.ReplaceAll(w.text, mark.text, name.text)
+			words[i].filled = true
+			words[i].many = w.many || name.many
+			words[i].vague = w.vague || name.vague
 		}
 	}
 	return words

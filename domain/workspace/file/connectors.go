@@ -23,10 +23,13 @@ func (m *merger) mergeEndpoint(of entry, module *domain.Module) {
 	e := of.entry("mcp", "url", "command", "headers", "env", "cwd", "oauth", "credentials", "token_in", "sessions", "questions")
 	before := module.Endpoint
 	if e.has("url") {
-		module.Command, module.Env, module.Cwd = nil, "", ""
+		module.Command = nil
+		module.Env = ""
+		module.Cwd = ""
 	}
 	if e.has("command") {
-		module.URL, module.Headers = "", ""
+		module.URL = ""
+		module.Headers = ""
 	}
 	read(e, "url", &module.URL, parseURLWithVariables)
 	readList(e, "command", &module.Command, parseText)
@@ -38,7 +41,9 @@ func (m *merger) mergeEndpoint(of entry, module *domain.Module) {
 		m.readVariables(e, &module.Endpoint, before)
 	}
 	if module.URL != before.URL || module.URL == "" || module.Variables != before.Variables {
-		module.Grant, module.Typed, module.OAuth = "", false, domain.OAuthClient{} // they were for another server
+		module.Grant = ""
+		module.Typed = false
+		module.OAuth = domain.OAuthClient{} // they were for another server
 	}
 	m.readOAuthClient(e, &module.OAuth)
 	readSharing(e, &module.Endpoint)
@@ -69,7 +74,8 @@ func (m *merger) putSecretsBack(module *domain.Module, before domain.Endpoint) {
 			return
 		}
 	}
-	module.URL, module.Command = before.URL, before.Command
+	module.URL = before.URL
+	module.Command = before.Command
 }
 
 // parseURLWithVariables leaves a URL that has any as it is written. It is checked once they are filled in.
@@ -93,7 +99,8 @@ func (m *merger) readVariables(e entry, endpoint *domain.Endpoint, before domain
 	ownEnv, _ := m.secrets.Open(endpoint.Env)
 	values := map[string]string{}
 	for _, parts := range workspace.VariablePattern.FindAllStringSubmatch(endpoint.URL+strings.Join(endpoint.Command, "\x00"), -1) {
-		reference, name := parts[0], parts[1]
+		reference := parts[0]
+		name := parts[1]
 		value, unset := m.valueOf(reference)
 		_, isSet := m.options.LookupEnv(name)
 		kept, isKept := stored[reference]
@@ -139,7 +146,8 @@ func (m *merger) readOAuthClient(of entry, client *domain.OAuthClient) {
 	}
 	e := of.entry("oauth", "client_id", "client_secret", "scopes")
 	before := client.ID
-	if readOrClear(e, "client_id", &client.ID, m.expand); client.ID != before {
+	readOrClear(e, "client_id", &client.ID, m.expand)
+	if client.ID != before {
 		client.Secret = ""
 	}
 	var clientSecret string

@@ -111,7 +111,8 @@ func readList[T any](e entry, key string, target *[]T, parse func(string) (T, er
 // readOneOrMany reads a text, or a list of them, neither of which may be blank.
 func readOneOrMany(e entry, key string) (texts []string) {
 	parse := func(text string) (string, error) {
-		if text = strings.TrimSpace(text); text == "" || strings.ContainsAny(text, "\r\n") {
+		text = strings.TrimSpace(text)
+		if text == "" || strings.ContainsAny(text, "\r\n") {
 			return "", errors.New("it must be one line of text")
 		}
 		return text, nil

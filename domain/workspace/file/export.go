@@ -17,7 +17,8 @@ import (
 
 // Export writes the workspace as a file that changes nothing when it is applied. Secrets are left out, and so stay as they are.
 func Export(snapshot *policy.Snapshot) string {
-	w, fresh := snapshot.Workspace, policy.NewSnapshot(workspace.WithBuiltIns(domain.NewWorkspace()))
+	w := snapshot.Workspace
+	fresh := policy.NewSnapshot(workspace.WithBuiltIns(domain.NewWorkspace()))
 	parsed := exact.Value{}.With("settings", withAny(exportSettings(w.Settings), "money_signers", listOf(w.MoneySigners, jsonOf))).
 		With("people", listOf(w.People, exportPerson))
 	parsed = withAny(parsed, "groups", listOf(w.Groups, exportGroup)).
@@ -79,8 +80,11 @@ func changed(entry, builtIn exact.Value) exact.Value {
 func exportSettings(s domain.Settings) exact.Value {
 	s.ChatTokens = nil
 	s.SCIMToken = ""
-	s.SSO.Secret, s.SSO.Typed, s.SSO.Tested = "", false, false
-	s.Mail.Password, s.Mail.Typed = "", false
+	s.SSO.Secret = ""
+	s.SSO.Typed = false
+	s.SSO.Tested = false
+	s.Mail.Password = ""
+	s.Mail.Typed = false
 	return jsonOf(s).Without("emergency_stop")
 }
 

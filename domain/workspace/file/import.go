@@ -105,7 +105,9 @@ func (im *importer) addAll(list serverList, project string) {
 		case len(words) == 0 && !strings.HasPrefix(strings.ToLower(server.URL), "http") && !strings.HasPrefix(server.URL, "${"):
 			im.Note("%.80q is left out: it has neither a command nor an http or https URL.", name)
 		default:
-			im.seen[name+string(same)], im.Module, im.Project = true, im.freeName(name), project
+			im.Module = im.freeName(name)
+			im.seen[name+string(same)] = true
+			im.Project = project
 			im.add(server, words)
 		}
 	}
@@ -144,7 +146,8 @@ func (im *importer) freeName(given string) domain.ModuleName {
 	for stem, n := strings.TrimRight(fmt.Sprintf("%.36s", name), "-_"), 2; im.names[name].Name != ""; n++ {
 		name = domain.ModuleName(fmt.Sprintf("%s-%d", stem, n))
 	}
-	if im.names[name] = domain.NewModule(name); string(name) != given {
+	im.names[name] = domain.NewModule(name)
+	if string(name) != given {
 		im.Note("%.80q is named %s, since its own name is taken, or is none that a module can have.", given, name)
 	}
 	return name
@@ -183,7 +186,8 @@ func withFields(mapping exact.Value, key string, fields exact.Value) exact.Value
 }
 
 func (im *importer) folder(cwd string) string {
-	if cwd = im.References(cwd); filepath.IsAbs(cwd) || workspace.HasVariables(cwd) {
+	cwd = im.References(cwd)
+	if filepath.IsAbs(cwd) || workspace.HasVariables(cwd) {
 		return cwd
 	}
 	return filepath.Join(im.Project, cwd)

@@ -75,7 +75,11 @@ func (m *merger) mergeDatabase(e entry, module *domain.Module) {
 func unpin(draft *domain.Workspace, module domain.ModuleName) {
 	for name, tool := range draft.Tools {
 		if name.Module() == module {
-			tool.Pinned, tool.Changed, tool.Gone, tool.Gained, tool.DroppedArgs = "", "", false, false, ""
+			tool.Pinned = ""
+			tool.Changed = ""
+			tool.Gone = false
+			tool.Gained = false
+			tool.DroppedArgs = ""
 			draft.Tools[name] = tool
 		}
 	}
@@ -102,7 +106,8 @@ func (m *merger) mergeTool(e entry, module domain.ModuleName) {
 		tool.Confirmed = tool.Class != ""
 	}
 	read(e, "enabled", &tool.Enabled, workspace.ParseSwitch)
-	if readOrClear(e, "sent_as", &tool.SentAs, workspace.ParseModuleName); tool.SentAs != "" && !strings.EqualFold(string(tool.SentAs), string(module)) {
+	readOrClear(e, "sent_as", &tool.SentAs, workspace.ParseModuleName)
+	if tool.SentAs != "" && !strings.EqualFold(string(tool.SentAs), string(module)) {
 		m.add(e.lineOf("sent_as"), "sent_as must be %s, in another letter case", module)
 	}
 	read(e, "outside", &tool.Outside, workspace.ParseSwitch)

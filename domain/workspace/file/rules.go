@@ -54,7 +54,8 @@ func (m *merger) readRule(e entry) (rule domain.Rule, sound bool) {
 	for _, condition := range e.entries("when", "a condition", "arg", "op", "value") {
 		rule.When = append(rule.When, m.readCondition(condition))
 	}
-	rule.Commands, rule.Paths = readOneOrMany(e, "command"), readOneOrMany(e, "path")
+	rule.Commands = readOneOrMany(e, "command")
+	rule.Paths = readOneOrMany(e, "path")
 	read(e, "exactly", &rule.Exactly, workspace.ParseSwitch)
 	read(e, "changes_only", &rule.ChangesOnly, workspace.ParseSwitch)
 	read(e, "up_to", &rule.UpTo, domain.ParseClass)

@@ -58,7 +58,9 @@ func (m *merger) expand(text string) (expanded string, err error) {
 
 func (m *merger) valueOf(reference string) (string, error) {
 	parts := workspace.VariablePattern.FindStringSubmatch(reference)
-	name, hasDefault, fallback := parts[1], parts[2] != "", parts[3]
+	name := parts[1]
+	hasDefault := parts[2] != ""
+	fallback := parts[3]
 	switch value, set := m.options.LookupEnv(name); {
 	case hasDefault:
 		return cmp.Or(value, fallback), nil
@@ -90,7 +92,8 @@ func (m *merger) seal(target *secret.Sealed, secrets map[string]string) {
 }
 
 func (m *merger) sealOne(target *secret.Sealed, value string) {
-	if value = strings.TrimSpace(value); value == "" {
+	value = strings.TrimSpace(value)
+	if value == "" {
 		m.seal(target, nil)
 	} else {
 		m.seal(target, map[string]string{secret.Only: value})

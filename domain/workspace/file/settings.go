@@ -45,11 +45,13 @@ func section[T any](e entry, key string, target *T) bool {
 
 func (m *merger) mergeSSO(e entry) {
 	sso := &m.draft.Settings.SSO
-	was, domains := *sso, sso.Domains.List()
+	was := *sso
+	domains := sso.Domains.List()
 	readFirst(e, "issuer", &sso.Issuer, workspace.ParseIssuer)
 	readFirst(e, "client_id", &sso.ClientID, workspace.ParseName)
 	if sso.Issuer != was.Issuer {
-		sso.Secret, sso.Typed = "", false // they were for another provider
+		sso.Secret = ""
+		sso.Typed = false // they were for another provider
 	}
 	m.readSecret(e, "client_secret", &sso.Secret, parseText)
 	readList(e, "domains", &domains, workspace.ParseMailDomain)
@@ -107,7 +109,8 @@ func (m *merger) mergeChat(settings entry, chat domain.Chat) {
 
 func (m *merger) mergeMail(e entry) {
 	server := m.draft.Settings.Mail
-	if readFirst(e, "host", &server.Host, workspace.ParseMailHost); server.Host != m.draft.Settings.Mail.Host {
+	readFirst(e, "host", &server.Host, workspace.ParseMailHost)
+	if server.Host != m.draft.Settings.Mail.Host {
 		server = domain.MailServer{Host: server.Host, From: server.From} // the rest was for another server
 	}
 	readFirst(e, "from", &server.From, workspace.ParseSender)

@@ -22,7 +22,8 @@ func (m *merger) mergeGroups() {
 		readList(e, "members", &group.Members, domain.ParseEmail)
 		readOrClear(e, "from_sso", &group.FromSSO, workspace.ParseName)
 		readOrClear(e, "slack_channel", &group.SlackChannel, workspace.ParseSlackChannel)
-		group.Name, group.Members = name, domain.NewMembers(group.Members)
+		group.Name = name
+		group.Members = domain.NewMembers(group.Members)
 		m.draft.Groups[name] = group
 	}
 }
@@ -77,7 +78,8 @@ func (m *merger) mergeCaps() {
 		read(e, "for", &c.For, domain.ParseSubject)
 		read(e, "each", &c.Each, domain.ParseEach)
 		need(e, "per", &c.Per, domain.ParsePeriod)
-		if c.Max = readLimits(e, "max"); !e.has("max") {
+		c.Max = readLimits(e, "max")
+		if !e.has("max") {
 			m.add(e.line, "max is missing")
 		}
 		m.repeated[named{domain.NounCap, string(c.Name)}] = len(m.errors) > problemsBefore || workspace.ETagOf(m.draft.Caps[c.Name]) == workspace.ETagOf(c)
@@ -97,7 +99,8 @@ func readRouting(e entry, rule domain.Rule) domain.Rule {
 	if e.has("escalate") {
 		escalate := e.entry("escalate", "after", "to")
 		need(escalate, "after", &rule.Escalate.After, workspace.ParseTTL)
-		if rule.Escalate.To = readNamed(escalate, "to"); !escalate.has("to") {
+		rule.Escalate.To = readNamed(escalate, "to")
+		if !escalate.has("to") {
 			e.add(escalate.line, "to is missing")
 		}
 	}
@@ -133,7 +136,8 @@ func readNamed(e entry, key string) (all []domain.Who) {
 
 func readAway(of entry, target *domain.Absence) {
 	if n, given := of.child("away"); given {
-		if *target = (domain.Absence{}); n.kind != exact.Null {
+		*target = (domain.Absence{})
+		if n.kind != exact.Null {
 			e := of.entry("away", "from", "to", "cover")
 			read(e, "from", &target.From, domain.ParseDate)
 			read(e, "to", &target.To, domain.ParseDate)
@@ -147,10 +151,12 @@ func readLookup(of entry, module domain.ModuleName, target *domain.Lookup) {
 	if !given {
 		return
 	}
-	if *target = (domain.Lookup{}); n.kind == exact.Null {
+	*target = (domain.Lookup{})
+	if n.kind == exact.Null {
 		return
 	}
-	e, args := of.entry("context", "tool", "args"), map[string]string{}
+	e := of.entry("context", "tool", "args")
+	args := map[string]string{}
 	need(e, "tool", &target.Tool, workspace.ParseName)
 	mapping, _ := e.child("args")
 	if mapping.kind != exact.Object && mapping.kind != exact.Null {
@@ -162,7 +168,8 @@ func readLookup(of entry, module domain.ModuleName, target *domain.Lookup) {
 		readNode(e.problems, item.key, item, &from, workspace.ParseName)
 		args[item.key] = from
 	}
-	target.Tool, target.Args = strings.TrimPrefix(target.Tool, string(module)+"."), domain.NewArgMap(args)
+	target.Tool = strings.TrimPrefix(target.Tool, string(module)+".")
+	target.Args = domain.NewArgMap(args)
 }
 
 // report adds an error at the line of its field. What the file only repeats was sound once, so it gets a warning.
@@ -221,7 +228,8 @@ func (m *merger) checkRouting() {
 		if !rule.Routes() {
 			continue
 		}
-		problemsBefore, from := len(m.errors), referrer{m, domain.NounRule, string(id)}
+		problemsBefore := len(m.errors)
+		from := referrer{m, domain.NounRule, string(id)}
 		m.referToNamed(from, "approvers", rule.Approvers...)
 		m.referToNamed(from, "escalate", rule.Escalate.To...)
 		if len(m.errors) > problemsBefore {

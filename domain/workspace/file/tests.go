@@ -26,7 +26,8 @@ func (f *File) Test(now time.Time, under ...*File) (results []TestResult, warnin
 	for _, parsed := range under {
 		m := newMerger(parsed, draft)
 		m.exported = true
-		if m.merge(); m.err() != nil {
+		m.merge()
+		if m.err() != nil {
 			return nil, nil, m.err()
 		}
 	}
@@ -112,7 +113,8 @@ func compareSigners(want entry, panel *policy.Panel) (missed []string) {
 			signers = append(signers, person.Email)
 		}
 	}
-	if readList(want, "signers", &wanted, domain.ParseEmail); want.has("signers") && !slices.Equal(domain.NewMembers(wanted), signers) {
+	readList(want, "signers", &wanted, domain.ParseEmail)
+	if want.has("signers") && !slices.Equal(domain.NewMembers(wanted), signers) {
 		missed = append(missed, fmt.Sprintf("signers are %v, not %v", signers, domain.NewMembers(wanted)))
 	}
 	if read(want, "signatures", &wantedSignatures, workspace.ParseSignatures) && wantedSignatures != signatures {
@@ -122,7 +124,8 @@ func compareSigners(want entry, panel *policy.Panel) (missed []string) {
 }
 
 func (m *merger) compareWant(test entry, got domain.Verdict, panel *policy.Panel) (failure string) {
-	e, want := test.entry("want", "verdict", "reason", "class", "signers", "signatures"), got
+	e := test.entry("want", "verdict", "reason", "class", "signers", "signatures")
+	want := got
 	if len(e.items) == 0 {
 		m.add(test.line, "a test needs want, with a verdict, a reason or a class")
 	}

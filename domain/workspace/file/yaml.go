@@ -105,10 +105,12 @@ func (u unfolder) unfold(from ast.Node) node {
 		}
 		u.add(n.line, "the alias *%s has no anchor above it", name)
 	case *ast.MappingNode:
-		n.kind, n.text = exact.Object, ""
+		n.kind = exact.Object
+		n.text = ""
 		u.adopt(&n, u.members(from))
 	case *ast.SequenceNode:
-		n.kind, n.text = exact.List, ""
+		n.kind = exact.List
+		n.text = ""
 		items := make([]node, len(from.Values))
 		for i, item := range from.Values {
 			items[i] = u.unfold(item)
@@ -138,7 +140,8 @@ func (u unfolder) unfold(from ast.Node) node {
 
 func (u unfolder) adopt(parent *node, items []node) {
 	for _, item := range items {
-		parent.size, parent.bytes = parent.size+item.size, parent.bytes+item.bytes+len(item.key)+len(item.text)
+		parent.size += item.size
+		parent.bytes = parent.bytes + item.bytes + len(item.key) + len(item.text)
 	}
 	switch {
 	case parent.size > maxNodes:
@@ -149,7 +152,8 @@ func (u unfolder) adopt(parent *node, items []node) {
 		parent.items = items
 		return
 	}
-	parent.size, parent.bytes = 1, 0
+	parent.size = 1
+	parent.bytes = 0
 }
 
 // members lists a mapping's own entries, and then those from `<<` that it does not override.
@@ -161,7 +165,8 @@ func (u unfolder) members(mapping *ast.MappingNode) []node {
 		switch {
 		case !pair.Key.IsMergeKey():
 			key := u.unfold(pair.Key)
-			value.key, value.line = key.text, key.line
+			value.key = key.text
+			value.line = key.line
 			own.items = append(own.items, value)
 		case value.kind == exact.List:
 			inherited = append(inherited, value.items...)
@@ -181,13 +186,15 @@ func (u unfolder) members(mapping *ast.MappingNode) []node {
 			u.add(base.line, "<< can only merge a mapping")
 			continue
 		}
-		if *u.merged += len(base.items); *u.merged > maxNodes {
+		*u.merged += len(base.items)
+		if *u.merged > maxNodes {
 			u.add(mapping.GetToken().Position.Line, "<< merges more than the limit of %d values", maxNodes)
 			break
 		}
 		for _, member := range base.items {
 			if !has[member.key] {
-				has[member.key], own.items = true, append(own.items, member)
+				has[member.key] = true
+				own.items = append(own.items, member)
 			}
 		}
 	}

@@ -38,7 +38,10 @@ type level struct {
 }
 
 func whyTooCostly(tokens token.Tokens) (line int, why string) {
-	open, brackets, blanks, paths := []level{{}}, 0, 0, 0
+	open := []level{{}}
+	brackets := 0
+	blanks := 0
+	paths := 0
 	top := func() *level { return &open[len(open)-1] }
 	// enter finds the level of an entry by its indentation.
 	enter := func(column int, dash bool) {
@@ -52,10 +55,12 @@ func whyTooCostly(tokens token.Tokens) (line int, why string) {
 	for _, t := range tokens {
 		switch t.Type {
 		case token.SequenceStartType, token.MappingStartType:
-			open, brackets = append(open, level{path: top().path + 4}), brackets+1
+			open = append(open, level{path: top().path + 4})
+			brackets++
 		case token.SequenceEndType, token.MappingEndType:
 			if brackets > 0 {
-				open, brackets = open[:len(open)-1], brackets-1
+				open = open[:len(open)-1]
+				brackets = brackets - 1
 			}
 		case token.SequenceEntryType, token.MappingKeyType:
 			if brackets == 0 {
@@ -66,13 +71,15 @@ func whyTooCostly(tokens token.Tokens) (line int, why string) {
 			if brackets == 0 {
 				enter(max(1, key.Position.Column), false)
 			}
-			top().keys, top().path = top().keys+1, open[max(0, len(open)-2)].path+len(key.Value)+4
+			top().keys++
+			top().path = open[max(0, len(open)-2)].path + len(key.Value) + 4
 		default:
 		}
 		if isBlank(t) {
 			blanks++
 		}
-		switch paths += top().path; {
+		paths += top().path
+		switch {
 		case len(open) > maxDepth:
 			why = fmt.Sprintf("this is nested deeper than the limit of %d levels", maxDepth)
 		case top().keys > maxKeys:
@@ -95,7 +102,8 @@ func isBlank(t *token.Token) bool {
 	}
 	start := t.Position.Column
 	if t.Type == token.MappingValueType && t.Prev != nil {
-		if start = t.Prev.Position.Column; t.Next.Type == token.SequenceEntryType { // a list may stand right under its key
+		start = t.Prev.Position.Column
+		if t.Next.Type == token.SequenceEntryType { // a list may stand right under its key
 			start--
 		}
 	}

@@ -35,7 +35,8 @@ type form map[string][]string
 
 // read takes a text as its handler will: with plain line ends, and no blank space around it. It has each field of a row both alone and in its row.
 func read(values url.Values) form {
-	f, rows := form{}, map[int]url.Values{}
+	f := form{}
+	rows := map[int]url.Values{}
 	for name, given := range values {
 		text := strings.TrimSpace(strings.ReplaceAll(strings.Join(slices.Sorted(slices.Values(given)), "\n"), "\r\n", "\n"))
 		if parts := inARow.FindStringSubmatch(name); parts != nil && len(given) > 0 {
@@ -86,7 +87,8 @@ func Remember(values url.Values) string {
 // Forms brings their changes into mine, where it can.
 func Forms(remembered string, theirs, mine url.Values, lists Lists) (clashes []Clash) {
 	was, _ := url.ParseQuery(remembered) // what cannot be read counts as changed by both
-	their, my := read(theirs), read(mine)
+	their := read(theirs)
+	my := read(mine)
 	names := maps.Clone(their)
 	maps.Copy(names, was)
 	// Rows are merged whole, as they may have moved. Where both have changed one and there are as many as before, it is merged field by field.
@@ -97,7 +99,8 @@ func Forms(remembered string, theirs, mine url.Values, lists Lists) (clashes []C
 		return wholeRows && inARow.MatchString(name) || !wholeRows && name == rowsField
 	})
 	for _, name := range slices.Sorted(maps.Keys(names)) {
-		base, join := strings.Fields(was.Get(name)), inOrder
+		base := strings.Fields(was.Get(name))
+		join := inOrder
 		if slices.Contains(lists.Ticks, name) || slices.Contains(lists.Lines, name) {
 			join = byItem
 		}
@@ -144,7 +147,8 @@ func label(name string, values url.Values) string {
 // byItem keeps what either has added, and drops what either has removed.
 func byItem(base, theirs, mine []string) (merged []string, agreed bool) {
 	for _, item := range slices.Concat(mine, theirs) {
-		added, keptByBoth := !slices.Contains(base, hashOf(item)), slices.Contains(theirs, item) && slices.Contains(mine, item)
+		added := !slices.Contains(base, hashOf(item))
+		keptByBoth := slices.Contains(theirs, item) && slices.Contains(mine, item)
 		if (added || keptByBoth) && !slices.Contains(merged, item) {
 			merged = append(merged, item)
 		}
@@ -165,19 +169,23 @@ type edit struct {
 }
 
 func editOf(base, items []string) edit {
-	e, hashes := edit{0, len(base), items}, hashesOf(items)
+	e := edit{0, len(base), items}
+	hashes := hashesOf(items)
 	for e.from < e.to && len(e.with) > 0 && base[e.from] == hashes[len(items)-len(e.with)] {
-		e.from, e.with = e.from+1, e.with[1:]
+		e.from++
+		e.with = e.with[1:]
 	}
 	for end := len(items); e.from < e.to && len(e.with) > 0 && base[e.to-1] == hashes[end-1]; end-- {
-		e.to, e.with = e.to-1, e.with[:len(e.with)-1]
+		e.to = e.to - 1
+		e.with = e.with[:len(e.with)-1]
 	}
 	return e
 }
 
 // inOrder joins edits of different stretches.
 func inOrder(base, theirs, mine []string) (merged []string, agreed bool) {
-	their, my := editOf(base, theirs), editOf(base, mine)
+	their := editOf(base, theirs)
+	my := editOf(base, mine)
 	switch {
 	case slices.Equal(hashesOf(theirs), base), slices.Equal(hashesOf(theirs), hashesOf(mine)):
 		return mine, true

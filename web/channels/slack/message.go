@@ -27,10 +27,12 @@ func label(text string) *slack.TextBlockObject {
 
 // richText is the one kind of block in which Slack reads nothing as markup, a mention or an emoji.
 func richText(text messages.ChatText) *slack.RichTextBlock {
-	block, section := slack.NewRichTextBlock(""), []slack.RichTextSectionElement(nil)
+	block := slack.NewRichTextBlock("")
+	var section []slack.RichTextSectionElement
 	endSection := func() {
 		if len(section) > 0 {
-			block.Elements, section = append(block.Elements, slack.NewRichTextSection(section...)), nil
+			block.Elements = append(block.Elements, slack.NewRichTextSection(section...))
+			section = nil
 		}
 	}
 	for _, span := range text {
@@ -62,7 +64,8 @@ func fits(text messages.ChatText) bool {
 }
 
 func messageFor(letter notify.Letter, publicURL string) []slack.MsgOption {
-	text, buttons := messages.ChatHeadline(letter, publicURL), []slack.BlockElement(nil)
+	text := messages.ChatHeadline(letter, publicURL)
+	var buttons []slack.BlockElement
 	button := func(action notify.Action, words, digest string) *slack.ButtonBlockElement {
 		return slack.NewButtonBlockElement(string(action), string(letter.ID)+":"+digest, label(words))
 	}
@@ -73,7 +76,8 @@ func messageFor(letter notify.Letter, publicURL string) []slack.MsgOption {
 	case !letter.Gathers && len(letter.Cards) > 0:
 		var whole bool
 		card := letter.Cards[0]
-		if text, whole = messages.ChatCard(letter, publicURL, fits); notify.OffersSign(card, whole) {
+		text, whole = messages.ChatCard(letter, publicURL, fits)
+		if notify.OffersSign(card, whole) {
 			buttons = append(buttons, button(notify.ActionSign, queue.SignLabel(card), notify.ShortDigest(card)).WithStyle(slack.StylePrimary))
 		}
 		if card.WhyCannotRefuse == nil {

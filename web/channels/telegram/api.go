@@ -158,7 +158,8 @@ func (c api) Answer(ctx context.Context, press, text string, alert bool) error {
 func (c api) Poll(ctx context.Context, handle func(context.Context, update)) {
 	var lastTrouble atomic.Value
 	report := func(err error) {
-		if err = failure(err); ctx.Err() == nil && lastTrouble.Swap(fmt.Sprint(err)) != fmt.Sprint(err) {
+		err = failure(err)
+		if ctx.Err() == nil && lastTrouble.Swap(fmt.Sprint(err)) != fmt.Sprint(err) {
 			c.notices.NoteConnection(ctx, domain.ChannelTelegram, err)
 		}
 	}
@@ -194,9 +195,13 @@ func (p poller) Do(request *http.Request) (*http.Response, error) {
 func readUpdate(sent *models.Update) (read update) {
 	var from models.User
 	if press := sent.CallbackQuery; press != nil {
-		from, read.Press, read.Data = press.From, press.ID, press.Data
+		from = press.From
+		read.Press = press.ID
+		read.Data = press.Data
 	} else if m := sent.Message; m != nil && m.From != nil {
-		from, read.Text, read.Private = *m.From, m.Text, m.Chat.Type == models.ChatTypePrivate
+		from = *m.From
+		read.Text = m.Text
+		read.Private = m.Chat.Type == models.ChatTypePrivate
 		if m.ReplyToMessage != nil {
 			read.ReplyTo = strconv.Itoa(m.ReplyToMessage.ID)
 		}

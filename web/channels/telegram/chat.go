@@ -33,7 +33,8 @@ func (b Bot) written(ctx context.Context, update update) error {
 
 func (b Bot) read(ctx context.Context, update update) (reply string, err error) {
 	command, rest, _ := strings.Cut(strings.TrimSpace(update.Text), " ")
-	command, rest = strings.ToLower(command), strings.TrimSpace(rest)
+	command = strings.ToLower(command)
+	rest = strings.TrimSpace(rest)
 	if command == "/start" && rest != "" {
 		link, err := b.Notices.Link(ctx, notify.Contact{Channel: domain.ChannelTelegram, Address: update.Account, Label: update.Name}, rest)
 		return fmt.Sprintf("This account is now linked to %s.\n\n%s", link.Person, help), err
@@ -78,7 +79,8 @@ func (b Bot) startOver(ctx context.Context, link notify.Contact, typed string) (
 	if len(talking) == 0 {
 		return "No agent can chat yet.", nil
 	}
-	if link.Agent, err = domain.ParseChoice("agent that can chat", cmp.Or(typed, string(cmp.Or(link.Agent, talking[0]))), talking...); err != nil {
+	link.Agent, err = domain.ParseChoice("agent that can chat", cmp.Or(typed, string(cmp.Or(link.Agent, talking[0]))), talking...)
+	if err != nil {
 		return "", err
 	}
 	link.Run = ""

@@ -65,7 +65,8 @@ func whyRefuseText(c gate.Card) string {
 
 // rulesText shows the rules of an Always before they are added.
 func rulesText(c gate.Card, rules []domain.Rule, replay insight.Replay, publicURL string) string {
-	these, sentences := "this rule", make([]string, len(rules))
+	these := "this rule"
+	sentences := make([]string, len(rules))
 	if len(rules) > 1 {
 		these = fmt.Sprintf("these %d rules", len(rules))
 	}

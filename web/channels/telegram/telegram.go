@@ -77,7 +77,8 @@ func (b Bot) Send(ctx context.Context, parcel notify.Parcel) (string, error) {
 		}
 		message.HTML = answerText(run, b.Notices.PublicURL)
 	case letter.Gathers || len(letter.Cards) == 0:
-		if message.HTML = headlineText(letter, b.Notices.PublicURL); len(letter.Waiting()) > 0 {
+		message.HTML = headlineText(letter, b.Notices.PublicURL)
+		if len(letter.Waiting()) > 0 {
 			message.Buttons = [][]button{{buttonFor("Show the next", notify.ActionShowNext, letter.ID, "")}}
 		}
 	default:

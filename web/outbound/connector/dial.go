@@ -52,7 +52,8 @@ func (l *link) address() (address, error) {
 	}
 	for _, sealed := range []secret.Sealed{module.Headers, module.Env, l.signIn.Token} {
 		opened, failed := l.pool.Secrets.Open(sealed)
-		if err = errors.Join(err, failed); sealed == l.signIn.Token && l.signIn.ID != "" && to.url != "" {
+		err = errors.Join(err, failed)
+		if sealed == l.signIn.Token && l.signIn.ID != "" && to.url != "" {
 			// A server that got the connector's credentials too might go by those.
 			maps.DeleteFunc(to.named, func(name, _ string) bool {
 				return strings.EqualFold(name, "Authorization") || strings.EqualFold(name, module.TokenIn)
@@ -106,7 +107,8 @@ func (l *link) dial(ctx context.Context) (*session, error) {
 func (a address) dialects(known dialect) []dialect {
 	ways := []dialect{usual, initialize, discover}
 	if place, err := url.Parse(a.url); a.url != "" && err == nil {
-		if ways = append(ways, olderSSE); known == usual && strings.HasSuffix(strings.TrimSuffix(place.Path, "/"), "/sse") {
+		ways = append(ways, olderSSE)
+		if known == usual && strings.HasSuffix(strings.TrimSuffix(place.Path, "/"), "/sse") {
 			known = olderSSE
 		}
 	}

@@ -77,13 +77,15 @@ func (l *link) keepUp() {
 		markTried()
 		if err == nil {
 			slog.Info("connector is up", "connector", l.module, "tools", len(s.tools.Load().offered))
-			err, down = l.watch(s), false
+			err = l.watch(s)
+			down = false
 		}
 		l.noteHealth(err)
 		if !down && l.ctx.Err() == nil {
 			slog.Warn("connector is down; trying again", "connector", l.module, "cause", l.scrub(err.Error())+l.journal.lastWords(started))
 		}
-		if down = true; time.Since(started) > listEvery && s != nil {
+		down = true
+		if time.Since(started) > listEvery && s != nil {
 			pause = firstPause // it is no crash loop
 		}
 		select {
@@ -162,13 +164,16 @@ func (l *link) dialAndList() (s *session, err error) {
 		l.closing.Go(before.close)
 	}
 	ctx, done := l.timeToStart()
-	if s, err = l.dial(ctx); err == nil {
-		if err = l.listAndPin(ctx, s); err != nil {
+	s, err = l.dial(ctx)
+	if err == nil {
+		err = l.listAndPin(ctx, s)
+		if err != nil {
 			s.close()
 		}
 	}
 	done()
-	if l.noteHealth(err); err != nil {
+	l.noteHealth(err)
+	if err != nil {
 		l.noteEnd("It did not come up", err)
 		return nil, err
 	}
@@ -222,7 +227,8 @@ func (l *link) listAndPin(ctx context.Context, s *session) error {
 		return err
 	}
 	s.tools.Store(&tools)
-	if l.noteHealth(nil); l.person != "" { // one person's account may be offered less than another's
+	l.noteHealth(nil)
+	if l.person != "" { // one person's account may be offered less than another's
 		return nil
 	}
 	// The session is sound even if this fails: every call is checked against what is offered.

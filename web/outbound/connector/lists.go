@@ -42,7 +42,8 @@ func readTools(module domain.ModuleName, items []json.RawMessage) listing {
 		_ = json.Unmarshal(text, &named) // readTool says what is wrong with it
 		name, definition, err := readTool(module, text)
 		if earlier := tools.offered[name]; err == nil && earlier != "" && !earlier.Means(definition) {
-			ambiguous, err = append(ambiguous, name), errors.New("two different tools have this name")
+			ambiguous = append(ambiguous, name)
+			err = errors.New("two different tools have this name")
 		}
 		if err != nil {
 			tools.leftOut = append(tools.leftOut, domain.LeftOut{Name: cmp.Or(fmt.Sprintf("%.200s", named.Name), fmt.Sprintf("Number %d", i+1)), Why: fmt.Sprintf("%.300s", err)})

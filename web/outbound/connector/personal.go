@@ -39,7 +39,8 @@ func (k linkKey) ownSignIn(workspace *domain.Workspace) domain.SignIn {
 // linkFor gives the link that a person's calls go over.
 func (p *Pool) linkFor(workspace *domain.Workspace, name domain.ModuleName, person domain.Email) (*link, error) {
 	standing, err := p.linkTo(workspace, name)
-	module, key := workspace.Modules[name], linkKey{name, person}
+	module := workspace.Modules[name]
+	key := linkKey{name, person}
 	switch {
 	case err != nil || !module.ForEachPerson():
 		return standing, err

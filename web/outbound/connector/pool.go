@@ -153,7 +153,8 @@ func (p *Pool) Report(workspace *domain.Workspace, module domain.ModuleName) (re
 func (p *Pool) Examine(ctx context.Context, module domain.Module) (map[domain.ToolName]domain.Definition, []domain.LeftOut, error) {
 	ctx, cancel := context.WithTimeout(ctx, time.Duration(module.Timeout))
 	defer cancel()
-	module.Command, module.Env = nil, "" // nothing is started for a page
+	module.Command = nil
+	module.Env = "" // nothing is started for a page
 	probe := &link{pool: p, journal: &journal{}}
 	probe.settings.Store(&module)
 	var tools listing

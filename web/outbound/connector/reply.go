@@ -48,7 +48,8 @@ func (c *call) noResult(err error) gate.Reply {
 		return c.failed("Connector %s ran the call, but %v.", client.ErrTooLarge)
 	case turnedDown:
 		reply := c.failed("Connector %s answered with an error.")
-		reply.Complaint, reply.ErrorCode = fmt.Sprintf("%.4000s", bytes.TrimSpace(fmt.Appendf(nil, "%s %s", said.Message, said.Data))), said.Code
+		reply.Complaint = fmt.Sprintf("%.4000s", bytes.TrimSpace(fmt.Appendf(nil, "%s %s", said.Message, said.Data)))
+		reply.ErrorCode = said.Code
 		return reply
 	case status >= 300 && status < 500 && status != http.StatusRequestTimeout:
 		return c.failed("Connector %s turned the call down: %v.", status)
@@ -78,11 +79,14 @@ func (c *call) result(text json.RawMessage) gate.Reply {
 	default:
 		return c.unknown("The call was sent to connector %s, which wants a further exchange that Countersign does not make.")
 	}
-	kept, reply := []string{"_meta", "content", "structuredContent"}, gate.Reply{Status: domain.StatusDone}
+	kept := []string{"_meta", "content", "structuredContent"}
+	reply := gate.Reply{Status: domain.StatusDone}
 	if feature, isOne := c.tool.Name.Feature(); isOne {
 		kept = append(feature.ResultFields(), "_meta")
 	} else if fields["content"] = asBlocks(fields["content"]); slices.Contains([]string{"true", `"true"`}, string(fields["isError"])) {
-		kept, fields["isError"], reply = append(kept, "isError"), json.RawMessage("true"), c.failed("Connector %s ran the tool, which reported an error.")
+		kept = append(kept, "isError")
+		fields["isError"] = json.RawMessage("true")
+		reply = c.failed("Connector %s ran the tool, which reported an error.")
 	}
 	fields.dropOwnMeta()
 	maps.DeleteFunc(fields, func(name string, _ json.RawMessage) bool { return !slices.Contains(kept, name) })
@@ -94,7 +98,8 @@ func (f answerFields) dropOwnMeta() {
 	var meta answerFields
 	_ = json.Unmarshal(f["_meta"], &meta) // what is no object is dropped
 	delete(meta, mcp.MetaKeyServerInfo)
-	if f["_meta"], _ = json.Marshal(meta); len(meta) == 0 {
+	f["_meta"], _ = json.Marshal(meta)
+	if len(meta) == 0 {
 		delete(f, "_meta")
 	}
 }

@@ -104,7 +104,9 @@ func (c *call) request(ctx context.Context, s *session, offered domain.Definitio
 	}
 	if feature, isOne := c.tool.Name.Feature(); isOne {
 		args, _ := exact.ParseArgs(c.Args) // the gate has parsed them
-		request.Method, request.Name, request.Params = string(feature), feature.Subject(args), map[string]any{}
+		request.Method = string(feature)
+		request.Name = feature.Subject(args)
+		request.Params = map[string]any{}
 		for _, field := range args.Fields {
 			request.Params[field.Name] = field.Value
 		}

@@ -88,7 +88,8 @@ func (s *session) list(ctx context.Context, method, field string, declared bool)
 		items = append(items, more...)
 		var next string
 		// Some servers end with a cursor that is empty, null, or the one that they were given.
-		if _ = json.Unmarshal(page["nextCursor"], &next); next == "" || next == cursor {
+		_ = json.Unmarshal(page["nextCursor"], &next)
+		if next == "" || next == cursor {
 			return items, nil
 		}
 		cursor = next

@@ -61,7 +61,8 @@ func (p *Pool) BeginSignIn(ctx context.Context, module domain.Module, callback s
 	if err != nil {
 		return "", "", err
 	}
-	if config.Scopes = strings.Fields(module.OAuth.Scopes); len(config.Scopes) == 0 {
+	config.Scopes = strings.Fields(module.OAuth.Scopes)
+	if len(config.Scopes) == 0 {
 		config.Scopes = resource.ScopesSupported
 	}
 	if slices.Contains(server.ScopesSupported, "offline_access") && !slices.Contains(config.Scopes, "offline_access") {
@@ -106,7 +107,9 @@ func (p *Pool) oauthClient(ctx context.Context, module domain.Module, server *oa
 		if err != nil {
 			return nil, cannotSignIn("its authorisation server turned the registration down. " + byHand)
 		}
-		config.ClientID, config.ClientSecret, methods = registered.ClientID, registered.ClientSecret, []string{registered.TokenEndpointAuthMethod}
+		config.ClientID = registered.ClientID
+		config.ClientSecret = registered.ClientSecret
+		methods = []string{registered.TokenEndpointAuthMethod}
 	}
 	switch {
 	case config.ClientSecret == "", slices.Contains(methods, "client_secret_post"):
@@ -160,7 +163,8 @@ func (p *Pool) FinishSignIn(ctx context.Context, kept string, answer url.Values)
 		return domain.Module{}, cannotSignIn("access was not given")
 	}
 	var err error
-	if s.Token, err = s.Client.Exchange(p.forOAuth(ctx, s.grant), answer.Get("code"), oauth2.VerifierOption(s.Verifier), s.forResource()); err != nil {
+	s.Token, err = s.Client.Exchange(p.forOAuth(ctx, s.grant), answer.Get("code"), oauth2.VerifierOption(s.Verifier), s.forResource())
+	if err != nil {
 		if refusal, answered := errors.AsType[*oauth2.RetrieveError](err); answered && strings.Contains(refusal.ErrorCode, "client") {
 			return domain.Module{}, cannotSignIn("it does not know the connector's client ID and secret")
 		}

@@ -55,7 +55,8 @@ func (l *link) tokens() *tokens {
 	module := l.settings.Load()
 	t := &tokens{pool: l.pool, id: module.Grant, url: module.URL, signedOut: "its sign-in has ended, and the owner must sign in to it again"}
 	if l.signIn.ID != "" {
-		t.id, t.signedOut = l.signIn.Grant, client.Fault("the sign-in of "+l.signIn.Person+" has ended, and they must sign in to it again, at "+domain.SignInsPath)
+		t.id = l.signIn.Grant
+		t.signedOut = client.Fault("the sign-in of " + l.signIn.Person + " has ended, and they must sign in to it again, at " + domain.SignInsPath)
 	}
 	if t.id == "" {
 		return nil
@@ -78,7 +79,8 @@ func (t *tokens) current(ctx context.Context, registered domain.OAuthClient) (*o
 	defer cancel()
 	var g grant
 	err := t.pool.Grants.ChangeGrant(ctx, t.id, func(wrapped string) (_ string, err error) {
-		if g, _ = secret.Unwrap[grant](t.pool.Secrets, wrapped); g.URL != t.url {
+		g, _ = secret.Unwrap[grant](t.pool.Secrets, wrapped)
+		if g.URL != t.url {
 			return "", t.signedOut
 		}
 		if g.Client.ClientID == registered.ID { // its secret may have been replaced since

@@ -125,10 +125,12 @@ func tableOf(rows *sql.Rows) (json.RawMessage, error) {
 		Rows    [][]*string `json:"rows"`
 	}{Columns: names, Rows: [][]*string{}}
 	for rows.Next() {
-		if table.More = len(table.Rows) == maxRows; table.More {
+		table.More = len(table.Rows) == maxRows
+		if table.More {
 			break
 		}
-		row, targets := make([]*string, len(names)), make([]any, len(names))
+		row := make([]*string, len(names))
+		targets := make([]any, len(names))
 		for i := range row {
 			targets[i] = &row[i]
 		}

@@ -99,7 +99,8 @@ func replyOf(message anthropic.Message, inputs map[int64]string) (reply hosted.R
 		if block.Type == "tool_use" {
 			reply.Calls = append(reply.Calls, hosted.Asked{ID: block.ID, Name: block.Name, Args: cmp.Or(inputs[int64(i)], string(block.Input))})
 		}
-		if reply.Text += block.Text; block.Type != "text" || strings.TrimSpace(block.Text) != "" { // the API takes no blank text back
+		reply.Text += block.Text
+		if block.Type != "text" || strings.TrimSpace(block.Text) != "" { // the API takes no blank text back
 			blocks = append(blocks, json.RawMessage(block.RawJSON()))
 		}
 	}

@@ -85,7 +85,8 @@ func chatOf(asked *request) []openai.ChatCompletionMessageParamUnion {
 		var pictures []openai.ChatCompletionContentPartUnionParam
 		for _, call := range turn.Calls {
 			text, images := asked.result(call)
-			if messages = append(messages, openai.ToolMessage(text, call.WireID)); images != nil {
+			messages = append(messages, openai.ToolMessage(text, call.WireID))
+			if images != nil {
 				pictures = append(pictures, openai.TextContentPart("These images are part of the result of "+call.WireID+". They are not from your user."))
 			}
 			for _, image := range images {

@@ -50,7 +50,8 @@ func (r refusal) Error() string {
 	if r.status == http.StatusOK {
 		return "its server said: " + r.words
 	}
-	answered, words := fmt.Sprintf("its server answered %d %s.", r.status, http.StatusText(r.status)), strings.TrimSpace(r.words)
+	answered := fmt.Sprintf("its server answered %d %s.", r.status, http.StatusText(r.status))
+	words := strings.TrimSpace(r.words)
 	if strings.HasPrefix(words, "<") || strings.HasPrefix(words, "{") { // a page or a record, rather than a sentence
 		return domain.WithDetail(answered, words)
 	}
@@ -82,7 +83,8 @@ func explain(err error, key string) error {
 	if err == nil || errors.Is(err, hosted.ErrContextFull) {
 		return err
 	}
-	said, text := refusalIn(err), err.Error()
+	said := refusalIn(err)
+	text := err.Error()
 	if _, unreached := errors.AsType[*url.Error](err); said.status != 0 {
 		text = said.Error()
 	} else if errors.Is(err, context.DeadlineExceeded) {
@@ -95,7 +97,8 @@ func explain(err error, key string) error {
 	if key != "" {
 		text = strings.ReplaceAll(text, key, "[the key]")
 	}
-	switch text = fmt.Sprintf("%.500s", strings.TrimSpace(text)); {
+	text = fmt.Sprintf("%.500s", strings.TrimSpace(text))
+	switch {
 	case contextFull.MatchString(text):
 		return hosted.ErrContextFull
 	case said.status == http.StatusOK && overloaded.MatchString(said.words): // before the stream, the SDK has tried again itself

@@ -113,7 +113,8 @@ func outputOf(text string, images []domain.Image) exact.Value {
 }
 
 func replyOfResponse(response responses.Response) (reply hosted.Reply, err error) {
-	reply.Text, reply.Tokens = response.OutputText(), int(response.Usage.TotalTokens)
+	reply.Text = response.OutputText()
+	reply.Tokens = int(response.Usage.TotalTokens)
 	switch {
 	case response.Status == responses.ResponseStatusFailed:
 		return reply, refusal{http.StatusOK, response.Error.Message + " " + string(response.Error.Code)}
@@ -129,7 +130,8 @@ func replyOfResponse(response responses.Response) (reply hosted.Reply, err error
 		if len(item.Content) > 0 && item.Content[0].Type == "refusal" {
 			return reply, errDeclined
 		}
-		if items = append(items, json.RawMessage(item.RawJSON())); item.Type == "function_call" {
+		items = append(items, json.RawMessage(item.RawJSON()))
+		if item.Type == "function_call" {
 			call := item.AsFunctionCall()
 			reply.Calls = append(reply.Calls, hosted.Asked{ID: call.CallID, Name: call.Name, Args: call.Arguments})
 		}

@@ -40,7 +40,9 @@ func (r *request) giveWay(said refusal) bool {
 	field := slices.IndexFunc(optionalFields, func(field string) bool {
 		return isOurs && !slices.Contains(r.refused, field) && unknownName.MatchString(said.words) && regexp.MustCompile(`\b`+field+`\b`).MatchString(said.words)
 	})
-	switch limit, shorter := mostOutput(said.words), cmp.Or(r.resultLimit/5, 20_000); {
+	limit := mostOutput(said.words)
+	shorter := cmp.Or(r.resultLimit/5, 20_000)
+	switch {
 	case limit > 0 && limit < r.outputTokens():
 		r.MaxOutputTokens = limit
 	case field >= 0:
@@ -81,7 +83,8 @@ func (r *request) hasResult(such func(hosted.Call) bool) bool {
 
 // result is never empty, which some servers refuse.
 func (r *request) result(call hosted.Call) (text string, images []domain.Image) {
-	text, images = cmp.Or(call.Result.Text, "(no text)"), call.Result.Images.List()
+	text = cmp.Or(call.Result.Text, "(no text)")
+	images = call.Result.Images.List()
 	if r.resultLimit > 0 {
 		text = domain.Cut(text, r.resultLimit, fmt.Sprintf("\n[The answer is cut here, after %d characters, to fit your context.]", r.resultLimit))
 	}
@@ -104,7 +107,8 @@ func (r *request) estimate(reply hosted.Reply) (tokens int) {
 		size += max(len(turn.Raw), len(turn.Text))
 		for _, call := range turn.Calls {
 			text, images := r.result(call)
-			size, tokens = size+len(text), tokens+len(images)*tokensInAnImage
+			size += len(text)
+			tokens += len(images) * tokensInAnImage
 		}
 	}
 	return tokens + size/bytesInAToken + 1

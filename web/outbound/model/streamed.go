@@ -43,14 +43,16 @@ func (m *streamedMessage) add(delta exact.Value) (text string) {
 		}
 	}
 	for _, piece := range delta.At("tool_calls").Items {
-		call, args := m.callOf(piece), piece.At("function", "arguments")
+		call := m.callOf(piece)
+		args := piece.At("function", "arguments")
 		if name := piece.At("function", "name").Text; name != call.name { // some servers repeat it
 			call.name += name
 		}
 		if args.Kind == exact.Object {
 			args.Text = args.String()
 		}
-		call.id, call.args = cmp.Or(call.id, piece.At("id").Text), append(call.args, args.Text...)
+		call.id = cmp.Or(call.id, piece.At("id").Text)
+		call.args = append(call.args, args.Text...)
 		call.more = overlaid(call.more, piece.Without("index", "id", "type", "function"))
 	}
 	return text
@@ -58,7 +60,9 @@ func (m *streamedMessage) add(delta exact.Value) (text string) {
 
 // callOf finds the call that a piece belongs to, or begins a new one.
 func (m *streamedMessage) callOf(piece exact.Value) *streamedCall {
-	index, id, named := piece.At("index").Text, piece.At("id").Text, piece.At("function", "name").Text != ""
+	index := piece.At("index").Text
+	id := piece.At("id").Text
+	named := piece.At("function", "name").Text != ""
 	var found *streamedCall
 	for _, call := range m.calls {
 		if (call.index == index || index == "") && (found == nil || id == "" || found.id != id || call.id == id) {
@@ -95,10 +99,12 @@ func overlaid(before, more exact.Value) exact.Value {
 }
 
 func (m *streamedMessage) reply() (reply hosted.Reply, err error) {
-	if reply.Text = m.text.String(); m.refused {
+	reply.Text = m.text.String()
+	if m.refused {
 		return reply, errDeclined
 	}
-	message, calls := m.thoughts.With("role", exact.Text("assistant")), exact.Value{Kind: exact.List}
+	message := m.thoughts.With("role", exact.Text("assistant"))
+	calls := exact.Value{Kind: exact.List}
 	for _, call := range m.calls {
 		// Every result needs an ID of its own to go back under, and not every server gives one.
 		if call.id == "" || slices.ContainsFunc(reply.Calls, func(other hosted.Asked) bool { return other.ID == call.id }) {

@@ -40,7 +40,8 @@ func (c claims) isEntra() bool { return c.has("tid") && strings.Contains(c.text(
 // fillFrom adds what the token left out. An address and the word that vouches for it only ever come together.
 func (c claims) fillFrom(userInfo claims, groups string) {
 	if !c.has("email", "email_verified") && userInfo.has("email") {
-		c["email"], c["email_verified"] = userInfo["email"], userInfo["email_verified"]
+		c["email"] = userInfo["email"]
+		c["email_verified"] = userInfo["email_verified"]
 	}
 	for _, name := range []string{"name", groups} {
 		if !c.has(name) {

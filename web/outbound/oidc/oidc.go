@@ -76,7 +76,8 @@ func (c *Client) discover(ctx context.Context, sso domain.SSO) (d discovery, err
 	if err != nil || d.Claims(&d) != nil || d.Endpoint().AuthURL == "" || d.Endpoint().TokenURL == "" {
 		return d, failed("There is no OpenID provider at %s: its /.well-known/openid-configuration is missing, or cannot be read.", sso.Issuer)
 	}
-	d.of, d.until = sso, time.Now().Add(keepDiscovery)
+	d.of = sso
+	d.until = time.Now().Add(keepDiscovery)
 	return d, nil
 }
 

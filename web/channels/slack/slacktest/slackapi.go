@@ -50,7 +50,8 @@ func NewWebAPI(t *testing.T) *WebAPI {
 }
 
 func (s *WebAPI) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	method, want := strings.TrimPrefix(r.URL.Path, "/"), SlackBotToken
+	method := strings.TrimPrefix(r.URL.Path, "/")
+	want := SlackBotToken
 	if method == "socket" {
 		s.serveSocket(w, r)
 		return
@@ -151,7 +152,8 @@ func (s *WebAPI) store(r *http.Request) (result, fault string) {
 	case m.channel == "#private", at != 0 && r.FormValue("channel") != "id-"+s.Messages[at-1].channel: // only its ID finds a conversation again
 		return "", "channel_not_found"
 	case at == 0:
-		s.Messages, at = append(s.Messages, m), len(s.Messages)+1
+		at = len(s.Messages) + 1
+		s.Messages = append(s.Messages, m)
 	}
 	s.Messages[at-1] = m
 	return fmt.Sprintf(`,"channel":"id-%s","ts":"%d"`, m.channel, at), ""

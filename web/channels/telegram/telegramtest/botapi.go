@@ -52,7 +52,8 @@ func NewBotAPI(t *testing.T) *BotAPI {
 }
 
 func (b *BotAPI) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	status, result := http.StatusOK, "true"
+	status := http.StatusOK
+	result := "true"
 	switch method, known := strings.CutPrefix(r.URL.Path, "/bot"+BotToken+"/"); {
 	case !known:
 		status = http.StatusUnauthorized
@@ -96,8 +97,10 @@ func (b *BotAPI) poll(r *http.Request) (status int, result string) {
 var ourTags = regexp.MustCompile(`</?(b|code|pre|blockquote)>`)
 
 func (b *BotAPI) store(r *http.Request) (status int, result string) {
-	if b.Sends++; len(b.Faults) > 0 {
-		status, b.Faults = b.Faults[0], b.Faults[1:]
+	b.Sends++
+	if len(b.Faults) > 0 {
+		status = b.Faults[0]
+		b.Faults = b.Faults[1:]
 		return status, ""
 	}
 	bare := ourTags.ReplaceAllString(r.FormValue("text"), "")
@@ -111,7 +114,8 @@ func (b *BotAPI) store(r *http.Request) (status int, result string) {
 		standin.Demand(!strings.ContainsAny(bare, "<>"), "can't parse entities"), standin.Demand(m.Text != "" && len(utf16.Encode([]rune(m.Text))) <= 4096, "the text is empty or too long"),
 		standin.Demand(strings.Contains(r.FormValue("link_preview_options"), "true"), "a preview would fetch the links"))
 	for _, button := range slices.Concat(markup.Rows...) {
-		m.Buttons[button["text"]], err = button["callback_data"], cmp.Or(err, standin.Demand(len(button["callback_data"]) <= 64, "BUTTON_DATA_INVALID"))
+		m.Buttons[button["text"]] = button["callback_data"]
+		err = cmp.Or(err, standin.Demand(len(button["callback_data"]) <= 64, "BUTTON_DATA_INVALID"))
 	}
 	switch {
 	case err != nil:

@@ -95,8 +95,10 @@ func (p *Provider) Last(script string) (last heard) {
 var scriptName = regexp.MustCompile(`script#\d+#`)
 
 func (h *heard) hear(text string) {
-	if h.Said = append(h.Said, text); scriptName.MatchString(text) {
-		h.script, h.answers = scriptName.FindString(text), 0
+	h.Said = append(h.Said, text)
+	if scriptName.MatchString(text) {
+		h.script = scriptName.FindString(text)
+		h.answers = 0
 	}
 }
 
@@ -141,7 +143,8 @@ func (p *Provider) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		refuse(http.StatusBadRequest, "array_above_max_length", "Invalid 'tools': array too long. Expected an array with maximum length 128")
 		return
 	}
-	if err = cmp.Or(err, checkTools(h.Tools), standin.Demand(body.At("stream").Text == "true", "only streams are served here")); err != nil {
+	err = cmp.Or(err, checkTools(h.Tools), standin.Demand(body.At("stream").Text == "true", "only streams are served here"))
+	if err != nil {
 		p.t.Errorf("%s would refuse: %v\n%s", r.URL.Path, err, text)
 		refuse(http.StatusBadRequest, "", err.Error())
 		return
@@ -180,7 +183,8 @@ func (p *Provider) stream(w http.ResponseWriter, r *http.Request, h heard, t Tur
 		if t.Fault == "overloaded midway" {
 			_, _ = io.WriteString(w, overloadedMidway[r.URL.Path])
 		}
-		if broken = t.Fault == "break off" || t.Fault == "overloaded midway"; t.Fault == "hang" {
+		broken = t.Fault == "break off" || t.Fault == "overloaded midway"
+		if t.Fault == "hang" {
 			p.Hanging <- struct{}{}
 			select {
 			case <-p.Release:
@@ -224,9 +228,11 @@ func (p *pairing) answer(id, text string) {
 func (p *pairing) close(h *heard) error {
 	for _, id := range p.open {
 		text, answered := p.results[id]
-		h.Results, p.err = append(h.Results, text), cmp.Or(p.err, standin.Demand(answered, "a call has no result: "+id))
+		h.Results = append(h.Results, text)
+		p.err = cmp.Or(p.err, standin.Demand(answered, "a call has no result: "+id))
 	}
-	p.open, p.results = nil, nil
+	p.open = nil
+	p.results = nil
 	return p.err
 }
 

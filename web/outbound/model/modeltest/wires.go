@@ -44,12 +44,14 @@ func readMessages(body exact.Value) (h heard, err error) {
 		for _, block := range blocks {
 			switch block.At("type").Text {
 			case "tool_use":
-				pairs.open, err = append(pairs.open, block.At("id").Text), cmp.Or(err, standin.Demand(block.At("input").Kind == exact.Object, "input must be an object"))
+				pairs.open = append(pairs.open, block.At("id").Text)
+				err = cmp.Or(err, standin.Demand(block.At("input").Kind == exact.Object, "input must be an object"))
 			case "tool_result":
 				pairs.answer(block.At("tool_use_id").Text, block.At("content").Items[0].At("text").Text)
 				h.Images += strings.Count(block.String(), `"media_type":"image/png"`)
 			case "text":
-				if err = cmp.Or(err, standin.Demand(block.At("text").Text != "", "text must not be empty")); message.At("role").Text == "user" {
+				err = cmp.Or(err, standin.Demand(block.At("text").Text != "", "text must not be empty"))
+				if message.At("role").Text == "user" {
 					err = cmp.Or(err, pairs.close(&h))
 					h.hear(block.At("text").Text)
 				}
@@ -145,7 +147,8 @@ func writeResponse(send func(event, data string), h heard, t Turn, midway func()
 
 func ReadChat(body exact.Value) (h heard, err error) {
 	for _, tool := range body.At("tools").Items {
-		h.Tools, err = append(h.Tools, tool.At("function", "name").Text), cmp.Or(err, checkSchema(tool.At("function", "parameters")))
+		h.Tools = append(h.Tools, tool.At("function", "name").Text)
+		err = cmp.Or(err, checkSchema(tool.At("function", "parameters")))
 	}
 	h.model = body.At("model").Text
 	var pairs pairing

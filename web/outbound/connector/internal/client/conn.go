@@ -131,7 +131,8 @@ func (m *outgoing) leave() error {
 	if m.TooLate != nil && m.TooLate() {
 		return ErrTooLate
 	}
-	if m.state.CompareAndSwap(queued, sent); m.state.Load() == withdrawn {
+	m.state.CompareAndSwap(queued, sent)
+	if m.state.Load() == withdrawn {
 		return errClosed
 	}
 	return nil
@@ -164,7 +165,8 @@ func (c *Conn) Call(ctx context.Context, request Request) (json.RawMessage, erro
 func (c *Conn) start(ctx context.Context, request Request) *outgoing {
 	m := &outgoing{Request: request, id: c.lastID.Add(1), revision: c.Revision, answered: make(chan answer, 1)}
 	var err error
-	if m.text, err = encode(envelope{ID: m.id, Method: m.Method, Params: c.paramsOf(m)}); err != nil {
+	m.text, err = encode(envelope{ID: m.id, Method: m.Method, Params: c.paramsOf(m)})
+	if err != nil {
 		m.settle(nil, err)
 		return m
 	}
@@ -231,14 +233,17 @@ func (c *Conn) tell(revision string, message envelope) {
 }
 
 func (c *Conn) paramsOf(m *outgoing) map[string]any {
-	params, meta := map[string]any{}, map[string]any{}
+	params := map[string]any{}
+	meta := map[string]any{}
 	maps.Copy(params, m.Params)
 	maps.Copy(meta, m.Meta)
 	if m.Progress != nil {
 		meta["progressToken"] = m.id
 	}
 	if c.Stateless() {
-		meta[mcp.MetaKeyProtocolVersion], meta[mcp.MetaKeyClientInfo], meta[mcp.MetaKeyClientCapabilities] = c.Revision, c.identity, json.RawMessage("{}")
+		meta[mcp.MetaKeyProtocolVersion] = c.Revision
+		meta[mcp.MetaKeyClientInfo] = c.identity
+		meta[mcp.MetaKeyClientCapabilities] = json.RawMessage("{}")
 		if m.CanAnswer != nil {
 			meta[mcp.MetaKeyClientCapabilities] = m.CanAnswer
 		}

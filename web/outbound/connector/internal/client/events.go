@@ -34,11 +34,13 @@ func (s *eventStream) read(body io.Reader, each func(event)) error {
 	}
 	for lines.Scan() {
 		field, value, _ := bytes.Cut(bytes.TrimPrefix(lines.Bytes(), []byte("\uFEFF")), []byte(":"))
-		switch value = bytes.TrimPrefix(value, []byte(" ")); {
+		value = bytes.TrimPrefix(value, []byte(" "))
+		switch {
 		case len(lines.Bytes()) == 0:
 			flush()
 		case string(field) == "data":
-			if next.data = append(append(next.data, value...), '\n'); len(next.data) > maxMessageBytes {
+			next.data = append(append(next.data, value...), '\n')
+			if len(next.data) > maxMessageBytes {
 				return ErrTooLarge
 			}
 		case string(field) == "event":

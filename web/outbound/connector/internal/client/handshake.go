@@ -101,7 +101,9 @@ func (c *Conn) shakeHands(ctx context.Context, options Options) error {
 		return err
 	}
 	// What we use has been the same in every revision with a session, so a date that we do not know will do.
-	if c.Revision, c.capabilities = min(reply.ProtocolVersion, sessionRevision), reply.Capabilities; !revisionForm.MatchString(c.Revision) {
+	c.Revision = min(reply.ProtocolVersion, sessionRevision)
+	c.capabilities = reply.Capabilities
+	if !revisionForm.MatchString(c.Revision) {
 		c.Revision = "2024-11-05"
 	}
 	c.spoken.Store(new(c.Revision))

@@ -24,7 +24,8 @@ func HeaderValue(text string) string {
 // MirrorArguments repeats as headers the arguments that a schema marks with x-mcp-header, so that a server's proxy can route by them.
 func MirrorArguments(into http.Header, schema, args exact.Value) {
 	for _, property := range schema.At("properties").Fields {
-		value, name := args.At(property.Name), property.Value.At("x-mcp-header").Text
+		value := args.At(property.Name)
+		name := property.Value.At("x-mcp-header").Text
 		switch value.Kind {
 		case exact.Object:
 			MirrorArguments(into, property.Value, value)

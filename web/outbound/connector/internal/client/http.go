@@ -47,7 +47,8 @@ func (t *overHTTP) post(ctx context.Context, url string, m *outgoing, header htt
 		m.state.CompareAndSwap(sent, queued)
 		return io.NopCloser(&guardedBody{message: m}), nil
 	}
-	request.Body, request.ContentLength = io.NopCloser(&guardedBody{message: m}), int64(len(m.text))
+	request.Body = io.NopCloser(&guardedBody{message: m})
+	request.ContentLength = int64(len(m.text))
 	maps.Copy(request.Header, m.Header)
 	maps.Copy(request.Header, header)
 	request.Header.Set("Content-Type", "application/json")
@@ -108,7 +109,8 @@ func (t *overHTTP) readWhole(response *http.Response, m *outgoing) error {
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
 		return ErrTooLarge
 	}
-	messages, succeeded := parse(body), response.StatusCode < http.StatusMultipleChoices
+	messages := parse(body)
+	succeeded := response.StatusCode < http.StatusMultipleChoices
 	if len(messages) == 0 && response.StatusCode != http.StatusAccepted && len(bytes.TrimSpace(body)) > 0 && m.Method != "server/discover" {
 		t.conn.listener.Said(fmt.Sprintf("HTTP %d: %.500s", response.StatusCode, body))
 	}

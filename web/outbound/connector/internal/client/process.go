@@ -45,15 +45,20 @@ type process struct {
 
 func start(program Program, readOutput func(io.Reader) error, readErrors func(io.Reader)) (*process, error) {
 	p := &process{command: exec.CommandContext(context.Background(), program.Command[0], program.Command[1:]...), exited: make(chan struct{})}
-	p.command.Env, p.command.Dir = program.Env, program.Dir
+	p.command.Env = program.Env
+	p.command.Dir = program.Dir
 	// A group of its own takes in what it starts in turn, and keeps a Ctrl-C from cutting a call short.
 	p.command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	inputEnd, input, inErr := os.Pipe()
 	output, outputEnd, outErr := os.Pipe()
 	complaints, complaintsEnd, errErr := os.Pipe()
 	defer closeAll(outputEnd, complaintsEnd)
-	p.input, p.inputEnd, p.outputs = input, inputEnd, []*os.File{output, complaints}
-	p.command.Stdin, p.command.Stdout, p.command.Stderr = inputEnd, outputEnd, complaintsEnd
+	p.input = input
+	p.inputEnd = inputEnd
+	p.outputs = []*os.File{output, complaints}
+	p.command.Stdin = inputEnd
+	p.command.Stdout = outputEnd
+	p.command.Stderr = complaintsEnd
 	err := errors.Join(inErr, outErr, errErr)
 	if err == nil {
 		err = p.command.Start()
@@ -94,7 +99,8 @@ const watchdog = `read -r _; sleep 1; kill -s TERM -- "-$0" && sleep 1 && kill -
 
 func watch(group int) (dismiss func()) {
 	shell := exec.CommandContext(context.Background(), "/bin/sh", "-c", watchdog, fmt.Sprint(group))
-	shell.Env, shell.SysProcAttr = []string{"PATH=" + os.Getenv("PATH") + ":/bin:/usr/bin"}, &syscall.SysProcAttr{Setpgid: true}
+	shell.Env = []string{"PATH=" + os.Getenv("PATH") + ":/bin:/usr/bin"}
+	shell.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	_, err := shell.StdinPipe() // which stays open until Wait
 	if err == nil {
 		err = shell.Start()

@@ -148,12 +148,15 @@ func (c *Conn) answerServer(request incoming, subject *outgoing) {
 	reply := envelope{ID: request.ID, Error: &Error{Code: jsonrpc.CodeMethodNotFound, Message: "Nobody here can answer " + request.Method}}
 	switch {
 	case request.Method == "ping":
-		reply.Result, reply.Error = struct{}{}, nil
+		reply.Result = struct{}{}
+		reply.Error = nil
 	case request.Method == "elicitation/create" && subject != nil && subject.Elicit != nil:
 		subject.asking.Store(true)
 		result, answered := subject.Elicit(request.Params)
-		if subject.asking.Store(false); answered {
-			reply.Result, reply.Error = result, nil
+		subject.asking.Store(false)
+		if answered {
+			reply.Result = result
+			reply.Error = nil
 		}
 	}
 	c.tell(*c.spoken.Load(), reply)

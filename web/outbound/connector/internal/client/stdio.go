@@ -32,7 +32,8 @@ const errStuck Fault = "its program stopped reading its input"
 
 func (t *stdio) open(_ context.Context, conn *Conn) (err error) {
 	t.conn = conn
-	if t.process, err = start(t.program, t.readOutput, t.readErrors); err != nil {
+	t.process, err = start(t.program, t.readOutput, t.readErrors)
+	if err != nil {
 		return err
 	}
 	go t.finish()
@@ -54,7 +55,8 @@ func (t *stdio) send(ctx context.Context, m *outgoing) error {
 	const pipeBuffer = 4096
 	for chunk := range slices.Chunk(m.text, pipeBuffer) {
 		n, err := t.process.input.Write(chunk)
-		if t.written.Add(int64(n)); err != nil {
+		t.written.Add(int64(n))
+		if err != nil {
 			break // finish tells the request what has become of it
 		}
 	}
@@ -137,7 +139,8 @@ func (t *stdio) readOutput(output io.Reader) error {
 		case block == nil:
 			t.conn.listener.Said(string(line))
 		default:
-			if block = append(append(block, '\n'), line...); string(line) == "}" || len(block) > maxMessageBytes {
+			block = append(append(block, '\n'), line...)
+			if string(line) == "}" || len(block) > maxMessageBytes {
 				flush()
 			}
 		}

@@ -91,7 +91,8 @@ func (t *streamable) follow(ctx context.Context, response *http.Response, m *out
 			return ctx.Err()
 		}
 		before := stream.lastID
-		if err = t.resume(ctx, m.revision, &stream, take); stream.lastID != before {
+		err = t.resume(ctx, m.revision, &stream, take)
+		if stream.lastID != before {
 			tries = -1
 		}
 	}
