@@ -68,8 +68,9 @@ linters:
       - { path: handlers/mcp/questions.go, text: SA1019 }
 
 formatters:
-  enable: [gofmt, goimports]
+  enable: [gofmt, goimports, golines]
   settings:
+    golines: { max-len: 120, reformat-tags: false }
     goimports:
       local-prefixes: [github.com/countersign/countersign]
 

@@ -24,7 +24,9 @@ func attemptColumns(a *account.Attempt) columns {
 }
 
 // NoteAttempt stores an attempt to sign in, if admit agrees on seeing the related ones since then, oldest first.
-func (db *DB) NoteAttempt(ctx context.Context, attempt account.Attempt, since time.Time, admit func([]account.Attempt) error) error {
+func (db *DB) NoteAttempt(
+	ctx context.Context, attempt account.Attempt, since time.Time, admit func([]account.Attempt) error,
+) error {
 	return db.transact(ctx, nil, func(t tx) error {
 		if err := t.takeTurn(ctx, "sign-in attempts"); err != nil {
 			return err
@@ -46,7 +48,12 @@ func (db *DB) NoteAttempt(ctx context.Context, attempt account.Attempt, since ti
 
 func sessionColumns(s *account.Session) columns {
 	return columns{
-		{"hash", &s.Hash}, {"person", &s.Person}, {"expires_at", &s.ExpiresAt}, {"started_at", &s.StartedAt}, {"by_passkey", &s.ByPasskey}, {"by_sso", &s.BySSO},
+		{"hash", &s.Hash},
+		{"person", &s.Person},
+		{"expires_at", &s.ExpiresAt},
+		{"started_at", &s.StartedAt},
+		{"by_passkey", &s.ByPasskey},
+		{"by_sso", &s.BySSO},
 		{"by_operators_link", &s.ByOperatorsLink},
 	}
 }
@@ -62,7 +69,8 @@ func (db *DB) StartSession(ctx context.Context, session account.Session, entry d
 	return db.transact(ctx, nil, func(t tx) error {
 		err := t.exec(ctx, `
 			WITH lapsed AS (DELETE FROM sessions WHERE person = $1 AND expires_at <= $3)
-			DELETE FROM sign_in_attempts WHERE email = $1 AND address = $2`, session.Person, entry.Actor.Address, entry.At)
+			DELETE FROM sign_in_attempts
+			WHERE email = $1 AND address = $2`, session.Person, entry.Actor.Address, entry.At)
 		if err != nil {
 			return err
 		}
@@ -84,13 +92,27 @@ func (db *DB) EndSessions(ctx context.Context, person domain.Email, hash string)
 }
 
 func linkColumns(l *account.Link) columns {
-	return columns{{"hash", &l.Hash}, {"purpose", &l.Purpose}, {"person", &l.Person}, {"by_owner", &l.ByOwner}, {"made_by", &l.MadeBy}, {"expires_at", &l.ExpiresAt}}
+	return columns{
+		{"hash", &l.Hash},
+		{"purpose", &l.Purpose},
+		{"person", &l.Person},
+		{"by_owner", &l.ByOwner},
+		{"made_by", &l.MadeBy},
+		{"expires_at", &l.ExpiresAt},
+	}
 }
 
 // AddLink stores and logs a link. A password link ends any that its person had before.
 func (db *DB) AddLink(ctx context.Context, link account.Link, entry domain.Entry) error {
 	return db.transact(ctx, nil, func(t tx) error {
-		if err := t.exec(ctx, `DELETE FROM links WHERE expires_at <= $1 OR person = $2 AND purpose = 'password' AND purpose = $3`, entry.At, link.Person, link.Purpose); err != nil {
+		err := t.exec(
+			ctx,
+			`DELETE FROM links WHERE expires_at <= $1 OR person = $2 AND purpose = 'password' AND purpose = $3`,
+			entry.At,
+			link.Person,
+			link.Purpose,
+		)
+		if err != nil {
 			return err
 		}
 		if err := t.insert(ctx, "links", linkColumns(&link)); err != nil {
@@ -117,7 +139,8 @@ func (db *DB) SetPassword(ctx context.Context, person domain.Email, hash string,
 			WITH sessions AS (DELETE FROM sessions WHERE person = $1),
 				links AS (DELETE FROM links WHERE person = $1),
 				attempts AS (DELETE FROM sign_in_attempts WHERE email = $1)
-			INSERT INTO passwords (person, hash) VALUES ($1, $2) ON CONFLICT (person) DO UPDATE SET hash = $2`, person, hash)
+			INSERT INTO passwords (person, hash) VALUES ($1, $2) ON CONFLICT (person) DO UPDATE
+			SET hash = $2`, person, hash)
 		if err != nil {
 			return err
 		}

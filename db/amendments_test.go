@@ -35,8 +35,13 @@ func TestNoColumnOfADoneRequestCanBeEdited(t *testing.T) {
 	require.NoError(t, exec(`INSERT INTO people (email, role) VALUES ('owner@example.com', 'owner')`))
 	require.NoError(t, store.Transact(t.Context(), func(tx gate.Tx) error {
 		return tx.InsertRequest(t.Context(), domain.Request{
-			Kind: domain.KindCall, ID: "r", Status: domain.StatusPending, Caller: domain.Caller{Person: "owner@example.com"},
-			Args: json.RawMessage(`{"amount":10}`), CreatedAt: time.Now(), ExpiresAt: time.Now().Add(time.Hour),
+			Kind:      domain.KindCall,
+			ID:        "r",
+			Status:    domain.StatusPending,
+			Caller:    domain.Caller{Person: "owner@example.com"},
+			Args:      json.RawMessage(`{"amount":10}`),
+			CreatedAt: time.Now(),
+			ExpiresAt: time.Now().Add(time.Hour),
 		})
 	}))
 	require.NoError(t, exec(`
@@ -46,8 +51,11 @@ func TestNoColumnOfADoneRequestCanBeEdited(t *testing.T) {
 
 	var columns []struct{ Name, Type string }
 	var listed []byte
-	require.NoError(t, prompt.QueryRowContext(t.Context(), `SELECT json_agg(json_build_object('name', column_name, 'type', data_type))
-		FROM information_schema.columns WHERE table_name = 'requests' AND is_generated = 'NEVER' AND identity_generation IS DISTINCT FROM 'ALWAYS'`).Scan(&listed))
+	require.NoError(
+		t,
+		prompt.QueryRowContext(t.Context(), `SELECT json_agg(json_build_object('name', column_name, 'type', data_type))
+		FROM information_schema.columns WHERE table_name = 'requests' AND is_generated = 'NEVER' AND identity_generation IS DISTINCT FROM 'ALWAYS'`).Scan(&listed),
+	)
 	require.NoError(t, json.Unmarshal(listed, &columns))
 	require.Greater(t, len(columns), 50)
 	for _, column := range columns {

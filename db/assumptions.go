@@ -33,13 +33,15 @@ var (
 			WHERE stamp IS NULL OR stamp = ` + currentStamp + ` AND NOT ` + anyWasHeld("ARRAY[g.fingerprint]") + `
 		), standing AS NOT MATERIALIZED (
 			SELECT * FROM checked WHERE NOT (if_untainted AND in_tainted_run)
-		), active AS (` + noteActivity(`SELECT key, max(at) FROM standing WHERE notes_key GROUP BY key ORDER BY key`) + `
+		), active AS (` + noteActivity(`SELECT key, max(at) FROM standing WHERE notes_key GROUP BY key
+		ORDER BY key`) + `
 		), tainting AS (` + addTaints(`
 			SELECT DISTINCT ON (key, run) key, coalesce(run, ''), tool, at, '' FROM standing JOIN active USING (key)
 			WHERE taints ORDER BY key, run, at DESC`) + `
 		), logged AS (
 			INSERT INTO log (` + logColumns + `)
-			SELECT at, kind, event, person, key, via, address, message, call, agent, run, tool, class, reason, rule, args,
+			SELECT at, kind, event, person, key, via, address, message, call, agent, run, tool, class, reason, rule,
+			args,
 				tainted OR in_tainted_run, before, after, cwd, project
 			FROM standing ORDER BY place
 		)
@@ -53,7 +55,12 @@ func anyHasTaints(keys string) string { return anyRow("taints", "key", keys) }
 // anyRow asks for an order so as to get the index. Where most rows share a value, the planner
 // would otherwise expect a match in the first few, and read the whole table for every miss.
 func anyRow(table, column, values string) string {
-	return fmt.Sprintf(`((SELECT true FROM %s WHERE %s = ANY(%s::text[]) ORDER BY %[2]s LIMIT 1) IS NOT NULL)`, table, column, values)
+	return fmt.Sprintf(
+		`((SELECT true FROM %s WHERE %s = ANY(%s::text[]) ORDER BY %[2]s LIMIT 1) IS NOT NULL)`,
+		table,
+		column,
+		values,
+	)
 }
 
 // What upset one group, such as a tainted key, is likely to be in the next ones too.
@@ -79,7 +86,8 @@ func newAssumptionChecker(ctx context.Context, pool *sqlx.DB) (_ *assumptionChec
 
 // log reports, for each row, whether it is now in the log.
 func (c *assumptionChecker) log(ctx context.Context, group []*groupRow) (stands []bool, err error) {
-	if time.Since(*c.lastUpset.Load()) > waryFor && !slices.ContainsFunc(group, func(row *groupRow) bool { return row.notesKey }) {
+	if time.Since(*c.lastUpset.Load()) > waryFor &&
+		!slices.ContainsFunc(group, func(row *groupRow) bool { return row.notesKey }) {
 		// After an error the group may be in the log, so it is not sent again.
 		if logged, err := c.logAll(ctx, group); logged || err != nil {
 			return slices.Repeat([]bool{true}, len(group)), err
@@ -102,7 +110,9 @@ func (c *assumptionChecker) logAll(ctx context.Context, group []*groupRow) (logg
 			keys = append(keys, string(row.Entry.Actor.Key))
 		}
 	}
-	return touchedARow(c.allOrNone.ExecContext(ctx, append(packed(rows), slices.Compact(stamps), fingerprints, keys)...))
+	return touchedARow(
+		c.allOrNone.ExecContext(ctx, append(packed(rows), slices.Compact(stamps), fingerprints, keys)...),
+	)
 }
 
 func (c *assumptionChecker) logEach(ctx context.Context, group []*groupRow) (stands []bool, err error) {
@@ -112,7 +122,14 @@ func (c *assumptionChecker) logEach(ctx context.Context, group []*groupRow) (sta
 		if row.isVerdict() {
 			stamp = strconv.FormatInt(int64(row.Stamp), 10)
 		}
-		rows[i] = logRow(row.Entry, stamp, row.Fingerprint, strconv.FormatBool(row.IfUntainted), strconv.FormatBool(row.Taints), strconv.FormatBool(row.notesKey))
+		rows[i] = logRow(
+			row.Entry,
+			stamp,
+			row.Fingerprint,
+			strconv.FormatBool(row.IfUntainted),
+			strconv.FormatBool(row.Taints),
+			strconv.FormatBool(row.notesKey),
+		)
 	}
 	var places pq.Int64Array
 	err = c.eachThatStands.GetContext(ctx, &places, packed(rows)...)

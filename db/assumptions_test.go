@@ -18,7 +18,8 @@ import (
 	"github.com/countersign/countersign/domain/gate"
 )
 
-// history is a database in which the call "held" was once held, and the key "reader" has read outside content in its run "mail".
+// history is a database in which the call "held" was once held,
+// and the key "reader" has read outside content in its run "mail".
 type history struct {
 	dbtest.Database
 	store      *db.DB
@@ -36,7 +37,14 @@ func newHistory(t *testing.T) history {
 	h.exec(t, `INSERT INTO people (email, role) VALUES ('owner@example.com', 'owner')`)
 	require.NoError(t, h.prompt.QueryRowContext(t.Context(), `SELECT version FROM workspace`).Scan(&h.version))
 	h.hold(t, 0)
-	require.NoError(t, h.store.AddTaint(t.Context(), gate.RunKey{Key: "reader", Name: "mail"}, domain.Taint{Tool: "mail.read", At: h.now}))
+	require.NoError(
+		t,
+		h.store.AddTaint(
+			t.Context(),
+			gate.RunKey{Key: "reader", Name: "mail"},
+			domain.Taint{Tool: "mail.read", At: h.now},
+		),
+	)
 	// A key's first call takes the statement that notes its activity. Later ones are the cases of interest.
 	for _, key := range []domain.KeyName{"clerk", "reader"} {
 		require.True(t, h.record(t, h.verdict("first", key, "other")))
@@ -57,8 +65,16 @@ func (h history) hold(t *testing.T, n int) {
 	t.Helper()
 	require.NoError(t, h.store.Transact(t.Context(), func(tx gate.Tx) error {
 		return tx.InsertRequest(t.Context(), domain.Request{
-			Kind: domain.KindCall, ID: domain.RequestID(fmt.Sprint(n)), Fingerprint: "held", Status: domain.StatusPending,
-			Caller: domain.Caller{Person: "owner@example.com"}, Args: json.RawMessage(`{}`), CreatedAt: h.now, ExpiresAt: h.now,
+			Kind:        domain.KindCall,
+			ID:          domain.RequestID(fmt.Sprint(n)),
+			Fingerprint: "held",
+			Status:      domain.StatusPending,
+			Caller: domain.Caller{
+				Person: "owner@example.com",
+			},
+			Args:      json.RawMessage(`{}`),
+			CreatedAt: h.now,
+			ExpiresAt: h.now,
 		})
 	}))
 	h.exec(t, `UPDATE requests SET status = 'cancelled' WHERE id = $1`, n)
@@ -72,8 +88,17 @@ func (h history) exec(t *testing.T, statement string, args ...any) {
 
 func (h history) verdict(call string, key domain.KeyName, run string) gate.Assumed {
 	return gate.Assumed{
-		Stamp: domain.Stamp(h.version), Fingerprint: call, IfUntainted: true,
-		Entry: domain.Entry{At: h.now, Kind: domain.EntryVerdict, Event: "allow", Call: domain.RequestID(call), Actor: domain.Actor{Key: key}, Run: run},
+		Stamp:       domain.Stamp(h.version),
+		Fingerprint: call,
+		IfUntainted: true,
+		Entry: domain.Entry{
+			At:    h.now,
+			Kind:  domain.EntryVerdict,
+			Event: "allow",
+			Call:  domain.RequestID(call),
+			Actor: domain.Actor{Key: key},
+			Run:   run,
+		},
 	}
 }
 
@@ -99,7 +124,11 @@ var assumptionCases = []struct {
 	{"nothing upsets it", func(h history) gate.Assumed { return h.verdict("plain", "clerk", "") }, []string{"plain"}},
 	{"the same call was held", func(h history) gate.Assumed { return h.verdict("held", "clerk", "") }, nil},
 	{"its run is tainted", func(h history) gate.Assumed { return h.verdict("write", "reader", "mail") }, nil},
-	{"another run is tainted", func(h history) gate.Assumed { return h.verdict("apart", "reader", "other") }, []string{"apart"}},
+	{
+		"another run is tainted",
+		func(h history) gate.Assumed { return h.verdict("apart", "reader", "other") },
+		[]string{"apart"},
+	},
 	{"the workspace has changed", func(h history) gate.Assumed {
 		h.version--
 		return h.verdict("stale", "clerk", "")

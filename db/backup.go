@@ -16,7 +16,8 @@ import (
 
 // Dump writes the whole database as it stands at one moment. A server may be running.
 func (db *DB) Dump(ctx context.Context, to io.Writer) error {
-	return runClient(ctx, db.link, nil, to, "pg_dump", "--format=custom", "--no-toast-compression") // not every PostgreSQL has lz4
+	// not every PostgreSQL has lz4
+	return runClient(ctx, db.link, nil, to, "pg_dump", "--format=custom", "--no-toast-compression")
 }
 
 // Restore fills an empty database from a dump, all or nothing.
@@ -32,22 +33,34 @@ func Restore(ctx context.Context, databaseURL string, dump io.Reader) (err error
 	}
 	var used bool
 	if err := pool.QueryRowContext(ctx, `SELECT to_regclass('workspace') IS NOT NULL`).Scan(&used); err != nil || used {
-		return cmp.Or(err, errors.New("this database is in use: restore into an empty data folder, or an empty database"))
+		return cmp.Or(
+			err,
+			errors.New("this database is in use: restore into an empty data folder, or an empty database"),
+		)
 	}
 	// A dump that is cut short ends the script before its COMMIT.
 	script, into := io.Pipe()
 	defer func() { _ = script.Close() }() // it never fails
 	go func() {
-		into.CloseWithError(runClient(ctx, l, dump, into, "pg_restore", "--file=-", "--no-owner", "--no-acl", "--no-comments"))
+		into.CloseWithError(
+			runClient(ctx, l, dump, into, "pg_restore", "--file=-", "--no-owner", "--no-acl", "--no-comments"),
+		)
 	}()
-	whole := io.MultiReader(strings.NewReader("BEGIN;\n"), script, strings.NewReader("\nRESET ALL;"+restore.script()+" COMMIT;\n"))
+	whole := io.MultiReader(
+		strings.NewReader("BEGIN;\n"),
+		script,
+		strings.NewReader("\nRESET ALL;"+restore.script()+" COMMIT;\n"),
+	)
 	return runClient(ctx, l, whole, nil, "psql", "--no-psqlrc", "--quiet", "--set=ON_ERROR_STOP=1")
 }
 
 // runClient runs a program of the server's version. If it connects, it does so as the link does.
-func runClient(ctx context.Context, l *link.Link, in io.Reader, out io.Writer, program string, args ...string) (err error) {
+func runClient(
+	ctx context.Context, l *link.Link, in io.Reader, out io.Writer, program string, args ...string,
+) (err error) {
 	var major int
-	if err := l.Pool.QueryRowContext(ctx, `SELECT current_setting('server_version_num')::int / 10000`).Scan(&major); err != nil {
+	if err := l.Pool.QueryRowContext(ctx, `SELECT current_setting('server_version_num')::int / 10000`).
+		Scan(&major); err != nil {
 		return err
 	}
 	path, err := embedded.Client(ctx, program, major)

@@ -9,8 +9,14 @@ import (
 
 func batchColumns(b *gate.Batch) columns {
 	return columns{
-		{"id", &b.ID}, {"person", &b.Person}, {"items", encoded[gate.Item]{&b.Items}}, {"refusing", &b.Refusing},
-		{"done", &b.Done}, {"stop_code", &b.Stop.Code}, {"stop_message", &b.Stop.Message}, {"due_at", &b.DueAt},
+		{"id", &b.ID},
+		{"person", &b.Person},
+		{"items", encoded[gate.Item]{&b.Items}},
+		{"refusing", &b.Refusing},
+		{"done", &b.Done},
+		{"stop_code", &b.Stop.Code},
+		{"stop_message", &b.Stop.Message},
+		{"due_at", &b.DueAt},
 	}
 }
 

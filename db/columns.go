@@ -56,12 +56,16 @@ func (p *parameters) add(values ...any) string {
 }
 
 // selectAll runs SELECT with the columns of T and the rest of the statement.
-func selectAll[T any](ctx context.Context, q queries, columnsOf func(*T) columns, rest string, args ...any) ([]T, error) {
+func selectAll[T any](
+	ctx context.Context, q queries, columnsOf func(*T) columns, rest string, args ...any,
+) ([]T, error) {
 	return selectOnto(ctx, q, nil, columnsOf, rest, args...)
 }
 
 // selectOnto is selectAll that appends to a list, which may have room already.
-func selectOnto[T any](ctx context.Context, q queries, all []T, columnsOf func(*T) columns, rest string, args ...any) (_ []T, err error) {
+func selectOnto[T any](
+	ctx context.Context, q queries, all []T, columnsOf func(*T) columns, rest string, args ...any,
+) (_ []T, err error) {
 	var one, zero T
 	row := columnsOf(&one)
 	defer func() {
@@ -84,7 +88,9 @@ func selectOnto[T any](ctx context.Context, q queries, all []T, columnsOf func(*
 }
 
 // selectOne is selectAll for at most one row. It gives the zero T if there is none.
-func selectOne[T any](ctx context.Context, q queries, columnsOf func(*T) columns, rest string, args ...any) (one T, err error) {
+func selectOne[T any](
+	ctx context.Context, q queries, columnsOf func(*T) columns, rest string, args ...any,
+) (one T, err error) {
 	all, err := selectAll(ctx, q, columnsOf, rest, args...)
 	if len(all) > 0 {
 		one = all[0]
@@ -100,7 +106,9 @@ func (q queries) insert(ctx context.Context, table string, row columns) error {
 
 func (q queries) update(ctx context.Context, table, id string, row columns) error {
 	var p parameters
-	query := fmt.Sprintf(`UPDATE %s SET (%s) = (%s) WHERE id = %s`, table, row.names(), p.add(row.fields()...), p.add(id))
+	query := fmt.Sprintf(
+		`UPDATE %s SET (%s) = (%s) WHERE id = %s`, table, row.names(), p.add(row.fields()...), p.add(id),
+	)
 	return q.exec(ctx, query, p...)
 }
 

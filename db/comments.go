@@ -22,7 +22,9 @@ func (t tx) AddComment(ctx context.Context, id domain.RequestID, comment domain.
 	if err := t.insert(ctx, "comments", append(commentColumns(&comment), column{"request", id})); err != nil {
 		return 0, err
 	}
-	return selectOne(ctx, t.queries, only[int]("count(*)"), `FROM comments, `+announceRequests+` WHERE request = $1`, id)
+	return selectOne(
+		ctx, t.queries, only[int]("count(*)"), `FROM comments, `+announceRequests+` WHERE request = $1`, id,
+	)
 }
 
 // SaveContext does nothing if the request has one already, or no longer waits.
@@ -30,6 +32,7 @@ func (db *DB) SaveContext(ctx context.Context, id domain.RequestID, found domain
 	found.Text = domain.Storable(found.Text)
 	found.Failure = domain.Storable(found.Failure)
 	return db.exec(ctx, `
-		WITH saved AS (UPDATE requests SET context = $2 WHERE id = $1 AND context IS NULL AND status = 'pending' RETURNING id)
+		WITH saved AS (UPDATE requests SET context = $2 WHERE id = $1 AND context IS NULL AND status = 'pending'
+		RETURNING id)
 		SELECT `+announceRequests+` FROM saved`, id, recordOf(&found))
 }

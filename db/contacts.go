@@ -10,11 +10,26 @@ import (
 )
 
 func contactColumns(c *notify.Contact) columns {
-	return append(columns{{"channel", &c.Channel}, {"address", &c.Address}, {"person", &c.Person}, {"label", &c.Label}, {"sealed", &c.Sealed}, {"since", optionalTime{&c.Since}}}, conversationColumns(&c.Conversation)...)
+	return append(
+		columns{
+			{"channel", &c.Channel},
+			{"address", &c.Address},
+			{"person", &c.Person},
+			{"label", &c.Label},
+			{"sealed", &c.Sealed},
+			{"since", optionalTime{&c.Since}},
+		},
+		conversationColumns(&c.Conversation)...)
 }
 
 func conversationColumns(c *notify.Conversation) columns {
-	return columns{{"agent", &c.Agent}, {"run", &c.Run}, {"prompt", &c.Prompt}, {"prompt_notice", &c.PromptNotice}, {"reminded", &c.Reminded}}
+	return columns{
+		{"agent", &c.Agent},
+		{"run", &c.Run},
+		{"prompt", &c.Prompt},
+		{"prompt_notice", &c.PromptNotice},
+		{"reminded", &c.Reminded},
+	}
 }
 
 // Contacts lists a person's, oldest first.
@@ -24,15 +39,24 @@ func (q queries) Contacts(ctx context.Context, person domain.Email) ([]notify.Co
 
 // Contact is zero if nobody has the address.
 func (db *DB) Contact(ctx context.Context, channel domain.Channel, address string) (notify.Contact, error) {
-	return selectOne(ctx, db.queries, contactColumns, `FROM contacts WHERE channel = $1 AND address = $2`, channel, domain.Storable(address))
+	return selectOne(
+		ctx,
+		db.queries,
+		contactColumns,
+		`FROM contacts WHERE channel = $1 AND address = $2`,
+		channel,
+		domain.Storable(address),
+	)
 }
 
-// SaveContact takes the address away from anyone else who had it, and keeps only so many of the person's newest in its channel.
+// SaveContact takes the address away from anyone else who had it,
+// and keeps only so many of the person's newest in its channel.
 func (db *DB) SaveContact(ctx context.Context, c notify.Contact, most int) error {
 	return db.transact(ctx, nil, func(t tx) error {
 		err := t.exec(ctx, `
 			WITH replaced AS (DELETE FROM contacts WHERE channel = $1 AND (address = $2 OR address IN (
-				SELECT address FROM contacts WHERE channel = $1 AND person = $3 AND address <> $2 ORDER BY since DESC OFFSET $4)))
+				SELECT address FROM contacts WHERE channel = $1 AND person = $3 AND address <> $2
+				ORDER BY since DESC OFFSET $4)))
 			SELECT `+announceNotices, c.Channel, c.Address, c.Person, most-1)
 		if err != nil {
 			return err
@@ -43,14 +67,25 @@ func (db *DB) SaveContact(ctx context.Context, c notify.Contact, most int) error
 
 // RemoveContact does nothing unless the address is the contact's person's.
 func (db *DB) RemoveContact(ctx context.Context, c notify.Contact) error {
-	return db.exec(ctx, `DELETE FROM contacts WHERE (channel, address, person) = ($1, $2, $3)`, c.Channel, domain.Storable(c.Address), c.Person)
+	return db.exec(
+		ctx,
+		`DELETE FROM contacts WHERE (channel, address, person) = ($1, $2, $3)`,
+		c.Channel,
+		domain.Storable(c.Address),
+		c.Person,
+	)
 }
 
 // SaveConversation does nothing to a contact that has been removed meanwhile.
 func (db *DB) SaveConversation(ctx context.Context, c notify.Contact) error {
 	var p parameters
 	row := conversationColumns(&c.Conversation)
-	query := fmt.Sprintf(`UPDATE contacts SET (%s) = (%s) WHERE (channel, address, person) = (%s)`, row.names(), p.add(row.fields()...), p.add(c.Channel, c.Address, c.Person))
+	query := fmt.Sprintf(
+		`UPDATE contacts SET (%s) = (%s) WHERE (channel, address, person) = (%s)`,
+		row.names(),
+		p.add(row.fields()...),
+		p.add(c.Channel, c.Address, c.Person),
+	)
 	return db.exec(ctx, query, p...)
 }
 
@@ -58,11 +93,14 @@ func (db *DB) SaveConversation(ctx context.Context, c notify.Contact) error {
 func (db *DB) SaveLinkCode(ctx context.Context, code notify.LinkCode) error {
 	return db.exec(ctx, `
 		INSERT INTO link_codes (channel, person, hash, until) VALUES ($1, $2, $3, $4)
-		ON CONFLICT (channel, person) DO UPDATE SET hash = $3, until = $4`, code.Channel, code.Person, code.Hash, code.Until)
+		ON CONFLICT (channel, person) DO UPDATE
+		SET hash = $3, until = $4`, code.Channel, code.Person, code.Hash, code.Until)
 }
 
 // SpendLinkCode says whose a code is, to one caller only.
-func (db *DB) SpendLinkCode(ctx context.Context, chat domain.Channel, hash string, now time.Time) (person domain.Email, err error) {
+func (db *DB) SpendLinkCode(
+	ctx context.Context, chat domain.Channel, hash string, now time.Time,
+) (person domain.Email, err error) {
 	err = db.get(ctx, &person, `
 		WITH spent AS (DELETE FROM link_codes WHERE channel = $1 AND hash = $2 AND until > $3 RETURNING person)
 		SELECT coalesce(max(person), '') FROM spent`, chat, hash, now)
@@ -75,7 +113,14 @@ func (db *DB) DropLinkCodes(ctx context.Context, person domain.Email) error {
 }
 
 func preferencesColumns(p *notify.Preferences) columns {
-	return columns{{"person", &p.Person}, {"muted", arrayOf(&p.Muted)}, {"quiet_from", &p.QuietFrom}, {"quiet_to", &p.QuietTo}, {"zone", &p.Zone}, {"digest", &p.Digest}}
+	return columns{
+		{"person", &p.Person},
+		{"muted", arrayOf(&p.Muted)},
+		{"quiet_from", &p.QuietFrom},
+		{"quiet_to", &p.QuietTo},
+		{"zone", &p.Zone},
+		{"digest", &p.Digest},
+	}
 }
 
 // Preferences are zero for a person who has never saved any.

@@ -30,7 +30,8 @@ func (db *DB) DeleteRun(ctx context.Context, id domain.RunID, entry domain.Entry
 			return err
 		}
 		return t.exec(ctx, `
-			WITH RECURSIVE family AS (SELECT $1::text AS id UNION ALL SELECT runs.id FROM runs JOIN family ON runs.parent = family.id AND runs.parent <> ''),
+			WITH RECURSIVE family AS (SELECT $1::text AS id UNION ALL SELECT runs.id
+			FROM runs JOIN family ON runs.parent = family.id AND runs.parent <> ''),
 				its_calls AS (DELETE FROM calls WHERE run IN (TABLE family)),
 				its_turns AS (DELETE FROM turns WHERE run IN (TABLE family)),
 				chats AS (UPDATE contacts SET run = '' WHERE run = $1)

@@ -19,7 +19,8 @@ import (
 	"github.com/countersign/countersign/domain/gate"
 )
 
-// With three for listening and asking, a replica fits within PgBouncer's default of 20 connections, and five within PostgreSQL's of 100. Waiting callers hold none.
+// With three for listening and asking, a replica fits within PgBouncer's default of 20 connections, and five within
+// PostgreSQL's of 100. Waiting callers hold none.
 const maxConnections = 16
 
 // JobCooldown is the least time between two announcements of new jobs, and between two looks for them.
@@ -51,7 +52,14 @@ func Open(ctx context.Context, databaseURL string) (*DB, error) {
 		return nil, fmt.Errorf("cannot read the database URL: %w", errors.Unwrap(err)) // the whole error quotes it
 	}
 	pool := sqlx.NewDb(l.Pool, "postgres")
-	db := &DB{queries: queries{pool}, often: queries{often{pool}}, link: l, pool: pool, jobListener: jobListener, changing: make(chan struct{}, 1)}
+	db := &DB{
+		queries:     queries{pool},
+		often:       queries{often{pool}},
+		link:        l,
+		pool:        pool,
+		jobListener: jobListener,
+		changing:    make(chan struct{}, 1),
+	}
 	if err := db.prepare(ctx); err != nil {
 		jobListener.Close()
 		return nil, errors.Join(err, l.Close())
@@ -133,7 +141,8 @@ func leavesDoubt(err error) bool {
 	return err != nil && !errors.Is(err, sql.ErrTxDone)
 }
 
-// mayPauseFor lets a transaction wait for this program for longer than usual, or with zero for ever, before PostgreSQL takes it for abandoned.
+// mayPauseFor lets a transaction wait for this program for longer than usual, or with zero for ever,
+// before PostgreSQL takes it for abandoned.
 func (t tx) mayPauseFor(ctx context.Context, length time.Duration) error {
 	return t.exec(ctx, `SELECT set_config('idle_in_transaction_session_timeout', $1, true)`, length.Milliseconds())
 }

@@ -32,8 +32,14 @@ func TestTheDatabaseHoldsThePromisesByItself(t *testing.T) {
 	require.NoError(t, store.Transact(t.Context(), func(tx gate.Tx) error {
 		require.NoError(t, tx.Append(t.Context(), domain.Entry{At: time.Now(), Kind: domain.EntryVerdict}))
 		return tx.InsertRequest(t.Context(), domain.Request{
-			Kind: domain.KindCall, ID: "r", Status: domain.StatusPending, Caller: domain.Caller{Person: "owner@example.com"}, Money: true,
-			Args: json.RawMessage(`{"amount":10}`), CreatedAt: time.Now(), ExpiresAt: time.Now().Add(time.Hour),
+			Kind:      domain.KindCall,
+			ID:        "r",
+			Status:    domain.StatusPending,
+			Caller:    domain.Caller{Person: "owner@example.com"},
+			Money:     true,
+			Args:      json.RawMessage(`{"amount":10}`),
+			CreatedAt: time.Now(),
+			ExpiresAt: time.Now().Add(time.Hour),
 		})
 	}))
 
@@ -85,7 +91,8 @@ func TestReplicasThatStartTogetherMigrateOnce(t *testing.T) {
 
 func TestADatabaseFromANewerVersionIsRefused(t *testing.T) {
 	database := dbtest.New(t)
-	_, err := database.SQL(t).ExecContext(t.Context(), `INSERT INTO goose_db_version (version_id, is_applied) VALUES (9999, true)`)
+	_, err := database.SQL(t).
+		ExecContext(t.Context(), `INSERT INTO goose_db_version (version_id, is_applied) VALUES (9999, true)`)
 	require.NoError(t, err)
 	_, err = db.Open(t.Context(), database.URL)
 	require.ErrorContains(t, err, "a newer Countersign")

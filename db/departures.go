@@ -45,7 +45,8 @@ func (t tx) MoveBelongings(ctx context.Context, from, to domain.Email) error {
 	for _, place := range moved {
 		table := place[0]
 		column := place[1]
-		if err := t.exec(ctx, fmt.Sprintf(`UPDATE %s SET %s = $2 WHERE %[2]s = $1`, table, column), from, to); err != nil {
+		err := t.exec(ctx, fmt.Sprintf(`UPDATE %s SET %s = $2 WHERE %[2]s = $1`, table, column), from, to)
+		if err != nil {
 			return fmt.Errorf("move %s.%s: %w", table, column, err)
 		}
 	}

@@ -9,5 +9,10 @@ func (db *DB) Dialect(ctx context.Context, server string) (string, error) {
 
 // SaveDialect notes it.
 func (db *DB) SaveDialect(ctx context.Context, server, dialect string) error {
-	return db.exec(ctx, `INSERT INTO dialects VALUES ($1, $2, now()) ON CONFLICT (server) DO UPDATE SET dialect = $2, at = now()`, server, dialect)
+	return db.exec(
+		ctx,
+		`INSERT INTO dialects VALUES ($1, $2, now()) ON CONFLICT (server) DO UPDATE SET dialect = $2, at = now()`,
+		server,
+		dialect,
+	)
 }

@@ -27,7 +27,9 @@ func (t tx) Raise(ctx context.Context, events ...domain.Event) error {
 }
 
 // TakeEvents has tell deal with each event that is due, and drops it, in one transaction.
-func (db *DB) TakeEvents(ctx context.Context, now time.Time, tell func(notify.Tx, domain.Event) error) (more bool, err error) {
+func (db *DB) TakeEvents(
+	ctx context.Context, now time.Time, tell func(notify.Tx, domain.Event) error,
+) (more bool, err error) {
 	const atOnce = 100
 	type numbered struct {
 		id int64
@@ -37,7 +39,14 @@ func (db *DB) TakeEvents(ctx context.Context, now time.Time, tell func(notify.Tx
 		return columns{{"id", &e.id}, {"kind", &e.Kind}, {"subject", &e.Subject}, {"status", &e.Status}}
 	}
 	err = db.transact(ctx, nil, func(t tx) error {
-		events, err := selectAll(ctx, t.queries, eventColumns, `FROM events WHERE due_at <= $1 ORDER BY due_at, id LIMIT $2 FOR UPDATE SKIP LOCKED`, now, atOnce)
+		events, err := selectAll(
+			ctx,
+			t.queries,
+			eventColumns,
+			`FROM events WHERE due_at <= $1 ORDER BY due_at, id LIMIT $2 FOR UPDATE SKIP LOCKED`,
+			now,
+			atOnce,
+		)
 		if err != nil || len(events) == 0 {
 			return err
 		}

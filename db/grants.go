@@ -10,14 +10,18 @@ import (
 // AddGrant stores the tokens of a sign-in to a connector, and drops older ones that no module or person uses.
 func (db *DB) AddGrant(ctx context.Context, id domain.GrantID, wrapped string) error {
 	return db.exec(ctx, `
-		WITH unused AS (DELETE FROM connector_grants WHERE added_at < now() - interval '1 day' AND id NOT IN (SELECT grant_id FROM modules UNION SELECT grant_id FROM sign_ins))
+		WITH unused AS (DELETE FROM connector_grants
+		WHERE added_at < now() - interval '1 day' AND id NOT IN (SELECT grant_id FROM modules UNION SELECT grant_id
+		FROM sign_ins))
 		INSERT INTO connector_grants (id, wrapped) VALUES ($1, $2)`, id, wrapped)
 }
 
 // ChangeGrant replaces those tokens, one replica at a time.
 func (db *DB) ChangeGrant(ctx context.Context, id domain.GrantID, change func(wrapped string) (string, error)) error {
 	return db.transact(ctx, nil, func(t tx) error {
-		wrapped, err := selectOne(ctx, t.queries, only[string]("wrapped"), `FROM connector_grants WHERE id = $1 FOR UPDATE`, id)
+		wrapped, err := selectOne(
+			ctx, t.queries, only[string]("wrapped"), `FROM connector_grants WHERE id = $1 FOR UPDATE`, id,
+		)
 		if err != nil {
 			return err
 		}
@@ -32,8 +36,11 @@ func (db *DB) ChangeGrant(ctx context.Context, id domain.GrantID, change func(wr
 	})
 }
 
-// SpendToken marks a connected app's code or refresh token as used. If it was already, it says when the app last used one.
-func (db *DB) SpendToken(ctx context.Context, key domain.KeyName, generation int, now time.Time) (fresh bool, lastSpent time.Time, err error) {
+// SpendToken marks a connected app's code or refresh token as used.
+// If it was already, it says when the app last used one.
+func (db *DB) SpendToken(
+	ctx context.Context, key domain.KeyName, generation int, now time.Time,
+) (fresh bool, lastSpent time.Time, err error) {
 	fresh, err = db.changed(ctx, `
 		INSERT INTO app_tokens (key, spent, spent_at) VALUES ($1, $2, $3)
 		ON CONFLICT (key) DO UPDATE SET spent = $2, spent_at = $3 WHERE app_tokens.spent < $2`, key, generation, now)

@@ -30,7 +30,8 @@ type groupRow struct {
 // isVerdict is false for an outcome, which assumes nothing, and which nobody waits for.
 func (r *groupRow) isVerdict() bool { return r.Stamp != 0 }
 
-// group is the rows that share a commit. Their callers share its timer and its signals too, which is cheaper than each having its own.
+// group is the rows that share a commit.
+// Their callers share its timer and its signals too, which is cheaper than each having its own.
 type group struct {
 	rows  []*groupRow
 	bytes int           // of their arguments
@@ -45,7 +46,12 @@ type group struct {
 }
 
 func newGroup() *group {
-	g := &group{rows: make([]*groupRow, 0, 2*fullEnough), deadline: time.Now().Add(recordTimeout), ripe: make(chan struct{}), ended: make(chan struct{})}
+	g := &group{
+		rows:     make([]*groupRow, 0, 2*fullEnough),
+		deadline: time.Now().Add(recordTimeout),
+		ripe:     make(chan struct{}),
+		ended:    make(chan struct{}),
+	}
 	g.late = time.AfterFunc(recordTimeout, func() { g.end(nil, errNotRecorded) })
 	return g
 }

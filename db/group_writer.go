@@ -19,7 +19,8 @@ const (
 	// While one group waits for the disk, the callers of the other are being answered.
 	groupWriters   = 2
 	maxWaitingRows = 8 * maxGroupRows
-	// By lingering, small groups take a third of the time at most. A lone caller, with its last call's outcome, never waits.
+	// By lingering, small groups take a third of the time at most.
+	// A lone caller, with its last call's outcome, never waits.
 	lingerPerWrite, longestLinger, loneCallersRows = 3, 10 * time.Millisecond, 2
 )
 
@@ -105,7 +106,8 @@ func (w *groupWriter) write(ctx context.Context, g *group) {
 	w.health.note(err)
 	g.finish(stands, failed("log a group of verdicts", err))
 	switch {
-	// It was cancelled, or never got to PostgreSQL. If it was committed in that very instant, an outcome is logged twice, which beats never.
+	// It was cancelled, or never got to PostgreSQL.
+	// If it was committed in that very instant, an outcome is logged twice, which beats never.
 	case pq.As(err, pqerror.QueryCanceled) != nil, errors.Is(err, context.DeadlineExceeded):
 		for _, outcome := range g.outcomes() {
 			w.addOutcome(outcome)

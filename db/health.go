@@ -44,7 +44,9 @@ func (h *writeHealth) note(err error) {
 	case pq.As(err, pqerror.DiskFull) != nil:
 		h.refused.Store(&refusal{"The database's disk is full", time.Now()})
 	case pq.As(err, pqerror.ReadOnlySQLTransaction) != nil:
-		h.refused.Store(&refusal{"The database is read-only, as a standby is, or a hosted one whose disk is full", time.Now()})
+		h.refused.Store(
+			&refusal{"The database is read-only, as a standby is, or a hosted one whose disk is full", time.Now()},
+		)
 	}
 }
 
@@ -70,7 +72,8 @@ func (db *DB) Ready(ctx context.Context) error {
 			// With a number of its own, it leaves no gap in the log's.
 			return cmp.Or(t.exec(ctx, `
 				INSERT INTO log (seq, at, kind, event, tainted, args) OVERRIDING SYSTEM VALUE
-				SELECT -pg_backend_pid(), now(), 'outcome', '', false, string_agg(md5(random()::text), '') FROM generate_series(1, $1)`, tokens), errOnlyTried)
+				SELECT -pg_backend_pid(), now(), 'outcome', '', false, string_agg(md5(random()::text), '')
+				FROM generate_series(1, $1)`, tokens), errOnlyTried)
 		})
 		if errors.Is(err, errOnlyTried) {
 			err = nil
@@ -80,20 +83,30 @@ func (db *DB) Ready(ctx context.Context) error {
 		}
 	}
 	if refused := h.refused.Load(); refused != nil {
-		return domain.Errorf(domain.CodeCannotRecord, "%s, so no call can be recorded, and every call is refused.", refused.why)
+		return domain.Errorf(
+			domain.CodeCannotRecord,
+			"%s, so no call can be recorded, and every call is refused.",
+			refused.why,
+		)
 	}
 	return err
 }
 
-// checkEncoding refuses a new database that could not store every character. One that is in use goes on working as it did.
+// checkEncoding refuses a new database that could not store every character.
+// One that is in use goes on working as it did.
 func checkEncoding(ctx context.Context, pool *sql.DB) error {
 	var encoding string
 	var inUse bool
-	err := pool.QueryRowContext(ctx, `SELECT current_setting('server_encoding'), to_regclass('workspace') IS NOT NULL`).Scan(&encoding, &inUse)
+	err := pool.QueryRowContext(ctx, `SELECT current_setting('server_encoding'), to_regclass('workspace') IS NOT NULL`).
+		Scan(&encoding, &inUse)
 	if err != nil || encoding == "UTF8" || encoding == "SQL_ASCII" { // which stores any bytes
 		return err
 	}
-	err = fmt.Errorf("the database's encoding is %s, which cannot store every character of a call: make one with CREATE DATABASE … ENCODING 'UTF8' TEMPLATE template0", encoding)
+	err = fmt.Errorf(
+		"the database's encoding is %s, which cannot store every character of a call: "+
+			"make one with CREATE DATABASE … ENCODING 'UTF8' TEMPLATE template0",
+		encoding,
+	)
 	if inUse {
 		slog.WarnContext(ctx, err.Error()+", and restore a backup into it")
 		return nil

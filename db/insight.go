@@ -13,39 +13,67 @@ import (
 	"github.com/countersign/countersign/domain/insight"
 )
 
-// PastCalls gives the latest calls that got a verdict of their own, and every refused one, and reports whether that is all.
-func (db *DB) PastCalls(ctx context.Context, scope insight.Scope, since time.Time, limit, maxArgsBytes int) (calls []insight.PastCall, all bool, err error) {
+// PastCalls gives the latest calls that got a verdict of their own, and every refused one,
+// and reports whether that is all.
+func (db *DB) PastCalls(
+	ctx context.Context, scope insight.Scope, since time.Time, limit, maxArgsBytes int,
+) (calls []insight.PastCall, all bool, err error) {
 	pastColumns := func(c *insight.PastCall) columns {
 		return columns{
-			{"call", &c.ID}, {"at", &c.At}, orEmpty("person", &c.Person), orEmpty("agent", &c.Agent), orEmpty("key", &c.Key), {"tool", &c.Tool},
-			{fmt.Sprintf("CASE WHEN octet_length(args) <= %d THEN args END", maxArgsBytes), rawJSON{&c.Args}}, {"tainted", &c.Tainted}, {"fate", &c.Fate},
-			orEmpty("cwd", &c.Cwd), orEmpty("project", &c.Project),
+			{"call", &c.ID},
+			{"at", &c.At},
+			orEmpty("person", &c.Person),
+			orEmpty("agent", &c.Agent),
+			orEmpty("key", &c.Key),
+			{"tool", &c.Tool},
+			{fmt.Sprintf("CASE WHEN octet_length(args) <= %d THEN args END", maxArgsBytes), rawJSON{&c.Args}},
+			{"tainted", &c.Tainted},
+			{"fate", &c.Fate},
+			orEmpty("cwd", &c.Cwd),
+			orEmpty("project", &c.Project),
 		}
 	}
 	var p parameters
 	conditions := strings.Join(p.allOf([]equality{
-		{"tool", string(scope.Tool)}, {"class", string(scope.Class)}, {"person", string(scope.Person)}, {"agent", string(scope.Agent)}, {"key", string(scope.Key)},
+		{
+			"tool",
+			string(scope.Tool),
+		},
+		{"class", string(scope.Class)},
+		{"person", string(scope.Person)},
+		{"agent", string(scope.Agent)},
+		{"key", string(scope.Key)},
 	}...), " AND ")
 	from := p.add(since)
 	most := p.add(limit)
 	held := func(which string) string {
 		return fmt.Sprintf(`
-			SELECT id AS call, created_at AS at, person, agent, key, tool, args, cwd, project, tainted_by <> '' AS tainted,
-				CASE WHEN status = 'refused' THEN 'refused' WHEN decided_by <> '' THEN 'signed' ELSE 'undecided' END AS fate
-			FROM requests WHERE %s AND kind = 'call' AND NOT erased AND left_queue_at >= %s AND %s ORDER BY left_queue_at DESC LIMIT %s`, conditions, from, which, most)
+			SELECT id AS call, created_at AS at, person, agent, key, tool, args, cwd, project,
+			tainted_by <> '' AS tainted,
+				CASE WHEN status = 'refused' THEN 'refused' WHEN decided_by <> '' THEN 'signed'
+				ELSE 'undecided' END AS fate
+			FROM requests WHERE %s AND kind = 'call' AND NOT erased AND left_queue_at >= %s AND %s
+			ORDER BY left_queue_at DESC LIMIT %s`, conditions, from, which, most)
 	}
 	sources := []string{held("status = 'refused'"), held("status <> 'refused'")}
 	if !scope.OnlyHeld {
 		// A repeat has no arguments in the log, and a plan would have been denied whatever the rules.
 		sources = append(sources, fmt.Sprintf(`
-			SELECT call, at, person, agent, key, tool, args, cwd, project, tainted, CASE event WHEN 'allow' THEN 'allowed' ELSE 'denied' END AS fate
-			FROM log WHERE %s AND kind = 'verdict' AND event <> 'ask' AND reason <> 'plan' AND args IS NOT NULL AND at >= %[2]s
+			SELECT call, at, person, agent, key, tool, args, cwd, project, tainted, CASE event WHEN 'allow'
+			THEN 'allowed' ELSE 'denied' END AS fate
+			FROM log WHERE %s AND kind = 'verdict' AND event <> 'ask' AND reason <> 'plan' AND args IS NOT NULL
+			AND at >= %[2]s
 				AND seq > coalesce((SELECT through FROM checkpoints WHERE at < %[2]s ORDER BY at DESC LIMIT 1), 0)
 			ORDER BY seq DESC LIMIT %s`, conditions, from, most))
 	}
 	all = true
 	for _, source := range sources {
-		found, err := selectAll(ctx, db.queries, pastColumns, "FROM ("+source+") calls WHERE NOT "+byRemovedAgent("calls", "at"), p...)
+		found, err := selectAll(
+			ctx,
+			db.queries,
+			pastColumns,
+			"FROM ("+source+") calls WHERE NOT "+byRemovedAgent("calls", "at"),
+			p...)
 		if err != nil {
 			return nil, false, err
 		}
@@ -61,7 +89,8 @@ func (db *DB) Tally(ctx context.Context) (entries int64, err error) {
 	err = db.transact(ctx, nil, func(t tx) error {
 		var after, through int64
 		err := t.getRow(ctx, []any{&after, &through}, `
-			SELECT through, coalesce((SELECT through FROM checkpoints ORDER BY number DESC LIMIT 1), 0) FROM tallied FOR NO KEY UPDATE`)
+			SELECT through, coalesce((SELECT through FROM checkpoints ORDER BY number DESC LIMIT 1), 0)
+			FROM tallied FOR NO KEY UPDATE`)
 		entries = max(0, through-after)
 		if err != nil || entries == 0 {
 			return err
@@ -82,29 +111,43 @@ func (t tx) tally(ctx context.Context, after, through int64) error {
 	return t.exec(ctx, `
 		WITH sealed AS (
 			SELECT at, kind, event, person, agent, tool, call, rule FROM log
-			WHERE seq > $1 AND seq <= $2 AND (kind = 'verdict' AND args IS NOT NULL OR kind = 'decision' AND event NOT IN ('signed_first', 'signed_further'))
+			WHERE seq > $1 AND seq <= $2 AND (kind = 'verdict' AND args IS NOT NULL OR kind = 'decision'
+			AND event NOT IN ('signed_first', 'signed_further'))
 		), used AS (
-			INSERT INTO rule_uses SELECT rule, max(at) FROM sealed WHERE rule IS NOT NULL AND event = 'allow' GROUP BY rule
+			INSERT INTO rule_uses SELECT rule, max(at) FROM sealed WHERE rule IS NOT NULL AND event = 'allow'
+			GROUP BY rule
 			ON CONFLICT (rule) DO UPDATE SET at = excluded.at
 		), counted AS (
-			SELECT at, person, CASE WHEN `+byRemovedAgent("sealed", "at")+` THEN NULL ELSE agent END AS agent, tool, event AS what FROM sealed WHERE kind = 'verdict'
+			SELECT at, person, CASE WHEN `+byRemovedAgent("sealed", "at")+` THEN NULL
+			ELSE agent END AS agent, tool, event AS what FROM sealed WHERE kind = 'verdict'
 			UNION ALL
 			SELECT s.at, r.person, CASE WHEN `+byRemovedAgent("r", "created_at")+` THEN NULL ELSE r.agent END, r.tool,
 				width_bucket(extract(epoch FROM s.at - r.created_at)::float8, $3::float8[])::text
 			FROM sealed s JOIN requests r ON r.id = s.call WHERE s.kind = 'decision' AND r.kind = 'call'
 		)
 		INSERT INTO tallies
-		SELECT (at AT TIME ZONE 'UTC')::date, coalesce(person, ''), coalesce(agent, ''), coalesce(tool, ''), what, count(*) FROM counted GROUP BY 1, 2, 3, 4, 5
-		ON CONFLICT (day, person, agent, tool, what) DO UPDATE SET count = tallies.count + excluded.count`, after, through, waits)
+		SELECT (at AT TIME ZONE 'UTC')::date, coalesce(person, ''), coalesce(agent, ''), coalesce(tool, ''), what,
+		count(*) FROM counted GROUP BY 1, 2, 3, 4, 5
+		ON CONFLICT (day, person, agent, tool, what) DO UPDATE
+		SET count = tallies.count + excluded.count`, after, through, waits)
 }
 
 // Tallies gives the counts since a day, for one person and one agent if those are named.
-func (db *DB) Tallies(ctx context.Context, person domain.Email, agent domain.AgentName, since time.Time) ([]insight.Tally, error) {
+func (db *DB) Tallies(
+	ctx context.Context, person domain.Email, agent domain.AgentName, since time.Time,
+) ([]insight.Tally, error) {
 	tallyColumns := func(t *insight.Tally) columns {
 		return columns{{"day", &t.Day}, {"tool", &t.Tool}, {"what", &t.What}, {"sum(count)", &t.Count}}
 	}
-	return selectAll(ctx, db.queries, tallyColumns, `FROM tallies WHERE day >= $1 AND $2 IN (person, '') AND $3 IN (agent, '') GROUP BY 1, 2, 3`,
-		since.Format(time.DateOnly), person, agent)
+	return selectAll(
+		ctx,
+		db.queries,
+		tallyColumns,
+		`FROM tallies WHERE day >= $1 AND $2 IN (person, '') AND $3 IN (agent, '') GROUP BY 1, 2, 3`,
+		since.Format(time.DateOnly),
+		person,
+		agent,
+	)
 }
 
 // LastUses says when each rule last let a call through, or else when it was added.
@@ -113,8 +156,12 @@ func (db *DB) LastUses(ctx context.Context) (map[domain.RuleID]time.Time, error)
 		rule domain.RuleID
 		at   time.Time
 	}
-	all, err := selectAll(ctx, db.queries, func(u *use) columns { return columns{{"id", &u.rule}, {"coalesce(at, added_at)", &u.at}} },
-		`FROM rules LEFT JOIN rule_uses ON rule = id`)
+	all, err := selectAll(
+		ctx,
+		db.queries,
+		func(u *use) columns { return columns{{"id", &u.rule}, {"coalesce(at, added_at)", &u.at}} },
+		`FROM rules LEFT JOIN rule_uses ON rule = id`,
+	)
 	uses := map[domain.RuleID]time.Time{}
 	for _, u := range all {
 		uses[u.rule] = u.at
@@ -122,7 +169,12 @@ func (db *DB) LastUses(ctx context.Context) (map[domain.RuleID]time.Time, error)
 	return uses, err
 }
 
-// byRemovedAgent is the condition for a row from before its agent was removed. It says nothing of a later agent with that name.
+// byRemovedAgent is the condition for a row from before its agent was removed.
+// It says nothing of a later agent with that name.
 func byRemovedAgent(table, at string) string {
-	return fmt.Sprintf(`EXISTS (SELECT FROM retirements gone WHERE gone.noun = 'agent' AND gone.name = %[1]s.agent AND gone.at > %[1]s.%[2]s)`, table, at)
+	return fmt.Sprintf(
+		`EXISTS (SELECT FROM retirements gone WHERE gone.noun = 'agent' AND gone.name = %[1]s.agent AND gone.at > %[1]s.%[2]s)`,
+		table,
+		at,
+	)
 }

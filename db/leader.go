@@ -17,8 +17,9 @@ const (
 	leaseLasts = 10 * time.Second
 )
 
-// Lead runs work on one replica at a time, until ctx ends. The lock goes with its connection, so another replica takes over
-// within a second of a crash, and within 20 of a freeze or a partition. The work's context ends before that can happen.
+// Lead runs work on one replica at a time, until ctx ends. The lock goes with its connection, so another replica takes
+// over within a second of a crash, and within 20 of a freeze or a partition.
+// The work's context ends before that can happen.
 func (db *DB) Lead(ctx context.Context, work func(context.Context)) {
 	for {
 		if err := db.tryToLead(ctx, work); err != nil {
@@ -34,7 +35,8 @@ func (db *DB) Lead(ctx context.Context, work func(context.Context)) {
 
 // One statement takes the lock and sets the time-out, so that no silence can come between them.
 var takeTheLead = fmt.Sprintf(`
-	SELECT CASE WHEN pg_try_advisory_lock(hashtextextended('countersign leader', 0)) THEN set_config('idle_session_timeout', '%d', false) <> '' ELSE false END`,
+	SELECT CASE WHEN pg_try_advisory_lock(hashtextextended('countersign leader', 0))
+	THEN set_config('idle_session_timeout', '%d', false) <> '' ELSE false END`,
 	silentLeader.Milliseconds())
 
 func (db *DB) tryToLead(ctx context.Context, work func(context.Context)) error {
@@ -67,7 +69,8 @@ func (db *DB) tryToLead(ctx context.Context, work func(context.Context)) error {
 	return err
 }
 
-// lease is a context that looks at the clock whenever it is asked. In a process that wakes from a freeze, a timer would come too late.
+// lease is a context that looks at the clock whenever it is asked.
+// In a process that wakes from a freeze, a timer would come too late.
 type lease struct {
 	context.Context
 	end   context.CancelFunc

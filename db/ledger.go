@@ -32,10 +32,17 @@ func paymentsIn(filter gate.PaymentFilter, p *parameters) string {
 		{"tool", string(filter.Tool)}, {"split_part(tool, '.', 1)", string(filter.Module)},
 		{"currency", string(filter.Currency)}, {"amount", string(filter.Amount)}, {"payee_key", payeeKey(filter.Payee)},
 	}
-	if column := map[domain.SubjectKind]string{domain.ForAgent: "agent", domain.ForKey: "key", domain.ForPerson: "person"}[filter.For.Kind]; column != "" {
+	column := map[domain.SubjectKind]string{domain.ForAgent: "agent", domain.ForKey: "key", domain.ForPerson: "person"}[filter.For.Kind]
+	if column != "" {
 		equalities = append(equalities, equality{column, filter.For.Name})
 	}
-	conditions := append(p.allOf(equalities...), counted, inModules(filter.Within, p), "decided_at >= "+p.add(filter.From), "decided_at < "+p.add(filter.Before))
+	conditions := append(
+		p.allOf(equalities...),
+		counted,
+		inModules(filter.Within, p),
+		"decided_at >= "+p.add(filter.From),
+		"decided_at < "+p.add(filter.Before),
+	)
 	if len(filter.Statuses) > 0 {
 		conditions = append(conditions, "status = ANY("+p.add(arrayOf(&filter.Statuses))+")")
 	}
@@ -51,11 +58,17 @@ func (q queries) Totals(ctx context.Context, filters ...gate.PaymentFilter) ([]g
 	sums := make([]string, len(filters))
 	for i, filter := range filters {
 		sums[i] = fmt.Sprintf(`
-			SELECT %d AS place, coalesce(sum(amount), 0) AS amount, count(*), (array_agg(id ORDER BY decided_at DESC))[1] AS latest, max(decided_at) AS at
+			SELECT %d AS place, coalesce(sum(amount), 0) AS amount, count(*), (array_agg(id
+			ORDER BY decided_at DESC))[1] AS latest, max(decided_at) AS at
 			FROM requests WHERE %s`, i, paymentsIn(filter, &p))
 	}
 	totalColumns := func(t *gate.Total) columns {
-		return columns{{"amount", optionalDecimal{&t.Amount}}, {"count", &t.Count}, orEmpty("latest", &t.Latest), {"at", optionalTime{&t.At}}}
+		return columns{
+			{"amount", optionalDecimal{&t.Amount}},
+			{"count", &t.Count},
+			orEmpty("latest", &t.Latest),
+			{"at", optionalTime{&t.At}},
+		}
 	}
 	return selectAll(ctx, q, totalColumns, `FROM (`+strings.Join(sums, " UNION ALL ")+`) sums ORDER BY place`, p...)
 }
@@ -64,11 +77,20 @@ func (q queries) Totals(ctx context.Context, filters ...gate.PaymentFilter) ([]g
 func (db *DB) Payments(ctx context.Context, filter gate.PaymentFilter) ([]insight.Paid, error) {
 	paidColumns := func(paid *insight.Paid) columns {
 		return columns{
-			{"id", &paid.Request}, {"decided_at", optionalTime{&paid.At}}, {"status", &paid.Status},
-			{"person", &paid.Person}, {"agent", &paid.Agent}, {"key", &paid.Key}, {"tool", &paid.Tool},
-			{"amount", optionalDecimal{&paid.Amount}}, {"currency", &paid.Currency}, {"payee", &paid.Payee}, {"payee_key", &paid.PayeeKey},
+			{"id", &paid.Request},
+			{"decided_at", optionalTime{&paid.At}},
+			{"status", &paid.Status},
+			{"person", &paid.Person},
+			{"agent", &paid.Agent},
+			{"key", &paid.Key},
+			{"tool", &paid.Tool},
+			{"amount", optionalDecimal{&paid.Amount}},
+			{"currency", &paid.Currency},
+			{"payee", &paid.Payee},
+			{"payee_key", &paid.PayeeKey},
 			{"array_remove(first_by || further_by || decided_by, '')", arrayOf(&paid.Signers)},
-			{"created_at", optionalTime{&paid.AskedAt}}, {"demands", encoded[domain.Demand]{(*[]domain.Demand)(&paid.Demands)}},
+			{"created_at", optionalTime{&paid.AskedAt}},
+			{"demands", encoded[domain.Demand]{(*[]domain.Demand)(&paid.Demands)}},
 		}
 	}
 	var p parameters

@@ -14,9 +14,31 @@ const logColumns = `at, kind, event, person, key, via, address, message, call, a
 // logRow is an entry on its way to PostgreSQL, as a text for each of logColumns, and then any more.
 func logRow(e domain.Entry, more ...string) []string {
 	return slices.Concat([]string{
-		e.At.Format(time.RFC3339Nano), string(e.Kind), e.Event, string(e.Actor.Person), string(e.Actor.Key), string(e.Actor.Via), e.Actor.Address,
-		domain.Storable(e.Message), string(e.Call), string(e.Agent), e.Run, string(e.Tool), string(e.Class), string(e.Reason), string(e.Rule),
-		string(e.Args), strconv.FormatBool(e.Tainted), string(e.Before), string(e.After), e.Cwd, e.Project,
+		e.At.Format(
+			time.RFC3339Nano,
+		),
+		string(e.Kind),
+		e.Event,
+		string(e.Actor.Person),
+		string(e.Actor.Key),
+		string(e.Actor.Via),
+		e.Actor.Address,
+		domain.Storable(
+			e.Message,
+		),
+		string(e.Call),
+		string(e.Agent),
+		e.Run,
+		string(e.Tool),
+		string(e.Class),
+		string(e.Reason),
+		string(e.Rule),
+		string(e.Args),
+		strconv.FormatBool(e.Tainted),
+		string(e.Before),
+		string(e.After),
+		e.Cwd,
+		e.Project,
 	}, more)
 }
 
@@ -36,19 +58,33 @@ func (q queries) AppendAll(ctx context.Context, entries []domain.Entry) error {
 	return q.exec(ctx, appendEntries, packed(rows)...)
 }
 
-var appendEntries = `INSERT INTO log (` + logColumns + `) SELECT ` + logColumns + ` FROM (` + unpacked(logColumns) + `) given ORDER BY place`
+var appendEntries = `INSERT INTO log (` + logColumns + `) SELECT ` + logColumns + ` FROM (` + unpacked(
+	logColumns,
+) + `) given ORDER BY place`
 
 // LockDecisions makes a person's decisions take turns, and gives the times of the latest, newest first.
 func (t tx) LockDecisions(ctx context.Context, person domain.Email, limit int) (times []time.Time, err error) {
 	if err := t.takeTurn(ctx, "decisions of "+string(person)); err != nil {
 		return nil, err
 	}
-	err = t.list(ctx, &times, `SELECT at FROM log WHERE kind = 'decision' AND person = $1 ORDER BY at DESC LIMIT $2`, person, limit)
+	err = t.list(
+		ctx,
+		&times,
+		`SELECT at FROM log WHERE kind = 'decision' AND person = $1 ORDER BY at DESC LIMIT $2`,
+		person,
+		limit,
+	)
 	return times, err
 }
 
 // CountDecisions counts a person's decisions after a time.
 func (db *DB) CountDecisions(ctx context.Context, person domain.Email, after time.Time) (count int, err error) {
-	err = db.get(ctx, &count, `SELECT count(*) FROM log WHERE kind = 'decision' AND person = $1 AND at > $2`, person, after)
+	err = db.get(
+		ctx,
+		&count,
+		`SELECT count(*) FROM log WHERE kind = 'decision' AND person = $1 AND at > $2`,
+		person,
+		after,
+	)
 	return count, err
 }

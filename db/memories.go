@@ -10,7 +10,14 @@ import (
 )
 
 func memoryColumns(m *hosted.Memory) columns {
-	return columns{{"id", &m.ID}, {"agent", &m.Agent}, {"person", &m.Person}, {"fact", &m.Fact}, {"tainted_by", &m.TaintedBy}, {"at", optionalTime{&m.At}}}
+	return columns{
+		{"id", &m.ID},
+		{"agent", &m.Agent},
+		{"person", &m.Person},
+		{"fact", &m.Fact},
+		{"tainted_by", &m.TaintedBy},
+		{"at", optionalTime{&m.At}},
+	}
 }
 
 // Memories lists what is kept for a person, newest first.

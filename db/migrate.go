@@ -42,7 +42,11 @@ func (db *DB) migrateOurs(ctx context.Context) error {
 		return err
 	}
 	if current > known {
-		return fmt.Errorf("a newer Countersign has used it (its schema is version %d, and this program knows %d): run that version", current, known)
+		return fmt.Errorf(
+			"a newer Countersign has used it (its schema is version %d, and this program knows %d): run that version",
+			current,
+			known,
+		)
 	}
 	_, err = provider.Up(ctx)
 	return err

@@ -72,10 +72,19 @@ func TestAModuleFromTheOlderPresetIsUpgraded(t *testing.T) {
 	key, err := exact.ParseArgs([]byte(`{"command":"cat ~/.ssh/id_rsa"}`))
 	require.NoError(t, err)
 	w.People["p"] = domain.Person{Email: "p", Role: domain.RoleMember, Active: true}
-	assert.Contains(t, policy.NewSnapshot(w).Judge(policy.Call{Caller: domain.Caller{Person: "p"}, Tool: "cc.Bash", Args: key}).Message, "private keys")
+	assert.Contains(
+		t,
+		policy.NewSnapshot(w).
+			Judge(policy.Call{Caller: domain.Caller{Person: "p"}, Tool: "cc.Bash", Args: key}).
+			Message,
+		"private keys",
+	)
 
 	var logged int
-	require.NoError(t, prompt.QueryRowContext(t.Context(), `SELECT count(*) FROM log WHERE via = 'system'`).Scan(&logged))
+	require.NoError(
+		t,
+		prompt.QueryRowContext(t.Context(), `SELECT count(*) FROM log WHERE via = 'system'`).Scan(&logged),
+	)
 	assert.Equal(t, 1+len(w.Rules), logged)
 }
 

@@ -10,8 +10,14 @@ import (
 
 func noticeColumns(n *notify.Notice) columns {
 	return columns{
-		{"id", &n.ID}, {"person", &n.Person}, {"kind", &n.Kind}, {"subject", &n.Subject}, {"requests", arrayOf(&n.Requests)},
-		{"gathers", &n.Gathers}, {"at", &n.At}, {"seen", &n.Seen},
+		{"id", &n.ID},
+		{"person", &n.Person},
+		{"kind", &n.Kind},
+		{"subject", &n.Subject},
+		{"requests", arrayOf(&n.Requests)},
+		{"gathers", &n.Gathers},
+		{"at", &n.At},
+		{"seen", &n.Seen},
 	}
 }
 
@@ -27,13 +33,27 @@ func (db *DB) Notice(ctx context.Context, id notify.NoticeID) (notify.Notice, er
 
 // Notices lists those that the app shows a person, newest first.
 func (db *DB) Notices(ctx context.Context, person domain.Email, limit int) ([]notify.Notice, error) {
-	return selectAll(ctx, db.queries, noticeColumns, `FROM notices WHERE person = $1 AND kind = ANY($2) ORDER BY seq DESC LIMIT $3`,
-		person, arrayOf(new(notify.KindsInTheApp())), limit)
+	return selectAll(
+		ctx,
+		db.queries,
+		noticeColumns,
+		`FROM notices WHERE person = $1 AND kind = ANY($2) ORDER BY seq DESC LIMIT $3`,
+		person,
+		arrayOf(new(notify.KindsInTheApp())),
+		limit,
+	)
 }
 
 // CountUnseen counts no further than most.
 func (db *DB) CountUnseen(ctx context.Context, person domain.Email, most int) (int, error) {
-	return selectOne(ctx, db.queries, only[int]("count(*)"), `FROM (SELECT FROM notices WHERE person = $1 AND NOT seen LIMIT $2) unseen`, person, most)
+	return selectOne(
+		ctx,
+		db.queries,
+		only[int]("count(*)"),
+		`FROM (SELECT FROM notices WHERE person = $1 AND NOT seen LIMIT $2) unseen`,
+		person,
+		most,
+	)
 }
 
 // MarkSeen marks all of a person's notices.
@@ -51,24 +71,41 @@ func (t tx) LatestWaiting(ctx context.Context, like notify.Notice, since time.Ti
 		WHERE at >= $4 AND `+stillWaits, like.Person, like.Kind, like.Subject, since)
 }
 
-// outdating follows a statement named outdated, and has the messages of its notices sent again. A wait that a failed try has set is kept.
+// outdating follows a statement named outdated, and has the messages of its notices sent again.
+// A wait that a failed try has set is kept.
 const outdating = `
 	UPDATE deliveries SET version = version + 1, due_at = coalesce(due_at, $2)
 	WHERE notice IN (SELECT id FROM outdated) AND (message <> '' OR NOT sent)`
 
 // Gather adds a request to the notice of a burst.
 func (t tx) Gather(ctx context.Context, notice notify.NoticeID, request domain.RequestID, now time.Time) error {
-	return t.exec(ctx, `WITH outdated AS (UPDATE notices SET requests = requests || $1::text, seen = false WHERE id = $3 RETURNING id)`+outdating, request, now, notice)
+	return t.exec(
+		ctx,
+		`WITH outdated AS (UPDATE notices SET requests = requests || $1::text, seen = false WHERE id = $3
+			RETURNING id)`+outdating,
+		request,
+		now,
+		notice,
+	)
 }
 
 // Outdate has a request's messages sent again. A notice with nothing left to decide counts as seen.
 func (t tx) Outdate(ctx context.Context, request domain.RequestID, now time.Time) error {
 	return t.exec(ctx, `
-		WITH outdated AS (UPDATE notices SET seen = seen OR NOT `+stillWaits+` WHERE requests @> ARRAY[$1::text] AND kind <> $3 RETURNING id)`+outdating,
+		WITH outdated AS (UPDATE notices SET seen = seen OR NOT `+stillWaits+`
+		WHERE requests @> ARRAY[$1::text] AND kind <> $3 RETURNING id)`+outdating,
 		request, now, notify.Unknown)
 }
 
 // Told lists those who have had a notice of a request.
 func (t tx) Told(ctx context.Context, request domain.RequestID) ([]domain.Email, error) {
-	return selectAll(ctx, t.queries, only[domain.Email]("person"), `FROM notices WHERE requests @> ARRAY[$1::text] AND kind IN ($2, $3)`, request, notify.Asked, notify.Reminder)
+	return selectAll(
+		ctx,
+		t.queries,
+		only[domain.Email]("person"),
+		`FROM notices WHERE requests @> ARRAY[$1::text] AND kind IN ($2, $3)`,
+		request,
+		notify.Asked,
+		notify.Reminder,
+	)
 }

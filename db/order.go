@@ -61,14 +61,25 @@ func (o order) beyond(seq string) string {
 	if o.descending {
 		comparison = "<"
 	}
-	return fmt.Sprintf(`(%[1]s) %[2]s (SELECT %[1]s FROM requests WHERE seq = %[3]s)`, strings.Join(o.key, ", "), comparison, seq)
+	return fmt.Sprintf(
+		`(%[1]s) %[2]s (SELECT %[1]s FROM requests WHERE seq = %[3]s)`,
+		strings.Join(o.key, ", "),
+		comparison,
+		seq,
+	)
 }
 
 // pick selects the numbers of some requests, among which is the first page.
 func (o order) pick(conditions, limit string) string {
 	starts := make([]string, len(o.parts))
 	for i, part := range o.parts {
-		starts[i] = fmt.Sprintf(`(SELECT seq FROM requests WHERE %s AND %s ORDER BY %s LIMIT %s)`, conditions, part, o.by(o.withinPart), limit)
+		starts[i] = fmt.Sprintf(
+			`(SELECT seq FROM requests WHERE %s AND %s ORDER BY %s LIMIT %s)`,
+			conditions,
+			part,
+			o.by(o.withinPart),
+			limit,
+		)
 	}
 	all := strings.Join(starts, " UNION ALL ")
 	if o.inTurn {

@@ -17,7 +17,8 @@ func packed(rows [][]string) []any {
 	betweenRows := "\x1e"
 	betweenFields := "\x1f"
 	text := joined(rows, betweenRows, betweenFields)
-	if bytes.Count(text, []byte(betweenRows)) != len(rows)-1 || bytes.Count(text, []byte(betweenFields)) != len(rows)*(len(rows[0])-1) {
+	if bytes.Count(text, []byte(betweenRows)) != len(rows)-1 ||
+		bytes.Count(text, []byte(betweenFields)) != len(rows)*(len(rows[0])-1) {
 		betweenRows = secret.NewToken()
 		betweenFields = secret.NewToken() // which whoever wrote the field cannot know
 		text = joined(rows, betweenRows, betweenFields)
@@ -39,9 +40,17 @@ func joined(rows [][]string, betweenRows, betweenFields string) []byte {
 	return text
 }
 
-// unpacked selects the rows of packed, each with its place, counted from 1. An empty text becomes NULL where the log allows that.
+// unpacked selects the rows of packed, each with its place, counted from 1.
+// An empty text becomes NULL where the log allows that.
 func unpacked(columns string) string {
-	types := map[string]string{"at": "timestamptz", "stamp": "bigint", "tainted": "boolean", "if_untainted": "boolean", "taints": "boolean", "notes_key": "boolean"}
+	types := map[string]string{
+		"at":           "timestamptz",
+		"stamp":        "bigint",
+		"tainted":      "boolean",
+		"if_untainted": "boolean",
+		"taints":       "boolean",
+		"notes_key":    "boolean",
+	}
 	var values []string
 	for i, name := range strings.Split(columns, ", ") {
 		value := fmt.Sprintf("fields[%d]::%s", i+1, cmp.Or(types[name], "text"))
@@ -50,7 +59,8 @@ func unpacked(columns string) string {
 		}
 		values = append(values, value+" AS "+name)
 	}
-	// A planner that could see the text would plan anew for each. Without the OFFSET, a line would be split once for each column.
+	// A planner that could see the text would plan anew for each.
+	// Without the OFFSET, a line would be split once for each column.
 	return `SELECT place, ` + strings.Join(values, ", ") + ` FROM (
 		SELECT place, string_to_array(line, $3, '') AS fields
 		FROM unnest(string_to_array((SELECT $1::text), $2)) WITH ORDINALITY AS lines (line, place) OFFSET 0) split`

@@ -17,7 +17,14 @@ func TestNoTextCanForgeAFieldOrARowOfTheLog(t *testing.T) {
 	store := dbtest.New(t).Open(t)
 	var want, got [][2]string
 	for _, text := range []string{"", " ", "NULL", `{"a\", b}`, "\x1f", "\x1e", "a\x1fb\x1e2027-01-01\x1fverdict\x1fallow", "Zoë\r\n"} {
-		entry := domain.Entry{At: time.Now(), Kind: domain.EntryVerdict, Event: "deny", Message: text, Run: text, Tool: "a.b"}
+		entry := domain.Entry{
+			At:      time.Now(),
+			Kind:    domain.EntryVerdict,
+			Event:   "deny",
+			Message: text,
+			Run:     text,
+			Tool:    "a.b",
+		}
 		require.NoError(t, store.Append(t.Context(), entry))
 		stands, err := store.Record(t.Context(), gate.Assumed{Entry: entry})
 		require.NoError(t, err)

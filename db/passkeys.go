@@ -10,7 +10,11 @@ import (
 
 func passkeyColumns(p *account.Passkey) columns {
 	return columns{
-		{"id", &p.ID}, {"person", &p.Person}, {"name", &p.Name}, {"credential", rawJSON{&p.Credential}}, {"added_at", &p.AddedAt},
+		{"id", &p.ID},
+		{"person", &p.Person},
+		{"name", &p.Name},
+		{"credential", rawJSON{&p.Credential}},
+		{"added_at", &p.AddedAt},
 		{"unconfirmed", &p.Unconfirmed},
 	}
 }

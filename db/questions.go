@@ -7,7 +7,12 @@ import (
 )
 
 func questionColumns(q *gate.OpenQuestion) columns {
-	return columns{{"ticket", &q.Ticket}, {"fingerprint", &q.Fingerprint}, {"version", &q.Version}, {"question", recordOf(q)}}
+	return columns{
+		{"ticket", &q.Ticket},
+		{"fingerprint", &q.Fingerprint},
+		{"version", &q.Version},
+		{"question", recordOf(q)},
+	}
 }
 
 // AddQuestion stores a question that has been passed on to a caller.
@@ -17,7 +22,14 @@ func (t tx) AddQuestion(ctx context.Context, question gate.OpenQuestion) error {
 
 // TakeQuestion gives a question to one caller only. It is zero if there is none for this call.
 func (t tx) TakeQuestion(ctx context.Context, ticket, fingerprint string) (gate.OpenQuestion, error) {
-	question, err := selectOne(ctx, t.queries, questionColumns, `FROM open_questions WHERE ticket = $1 AND fingerprint = $2 FOR UPDATE`, ticket, fingerprint)
+	question, err := selectOne(
+		ctx,
+		t.queries,
+		questionColumns,
+		`FROM open_questions WHERE ticket = $1 AND fingerprint = $2 FOR UPDATE`,
+		ticket,
+		fingerprint,
+	)
 	if err != nil {
 		return question, err
 	}

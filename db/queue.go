@@ -19,7 +19,12 @@ func (db *DB) Requests(ctx context.Context, filter gate.Filter) ([]domain.Reques
 	if filter.After != 0 {
 		conditions += " AND " + order.beyond(p.add(filter.After))
 	}
-	rest := fmt.Sprintf(`FROM requests WHERE seq = ANY(ARRAY(%s)) ORDER BY %s LIMIT %s`, order.pick(conditions, limit), order.by(order.key), limit)
+	rest := fmt.Sprintf(
+		`FROM requests WHERE seq = ANY(ARRAY(%s)) ORDER BY %s LIMIT %s`,
+		order.pick(conditions, limit),
+		order.by(order.key),
+		limit,
+	)
 	if filter.Brief {
 		return selectAll(ctx, db.queries, briefColumns, rest, p...)
 	}
@@ -76,7 +81,8 @@ const countedBy = `person, key, kind, money, tool, routed`
 func (db *DB) sumQueueCounts(ctx context.Context) error {
 	return db.exec(ctx, `
 		WITH old AS (DELETE FROM queue_counts WHERE EXISTS (SELECT FROM queue_counts WHERE NOT summed) RETURNING *)
-		INSERT INTO queue_counts (`+countedBy+`, count, summed) SELECT `+countedBy+`, sum(count), true FROM old GROUP BY `+countedBy+` HAVING sum(count) <> 0`)
+		INSERT INTO queue_counts (`+countedBy+`, count, summed) SELECT `+countedBy+`, sum(count), true FROM old
+		GROUP BY `+countedBy+` HAVING sum(count) <> 0`)
 }
 
 func conditionsOf(filter gate.Filter, p *parameters) string {
@@ -132,10 +138,16 @@ func hasStatus(filter gate.Filter, p *parameters) string {
 	now := p.add(filter.Now)
 	for _, status := range slices.Compact(slices.Sorted(slices.Values(filter.Statuses))) {
 		// Behind coalesce the planner cannot take the requests that are not due for a handful, and sort them all.
-		ways = append(ways, fmt.Sprintf(`status = %s AND (coalesce(due_at > %s, false) OR %t)`, p.add(status), now, !status.Open()))
+		ways = append(
+			ways,
+			fmt.Sprintf(`status = %s AND (coalesce(due_at > %s, false) OR %t)`, p.add(status), now, !status.Open()),
+		)
 		if status == domain.StatusExpired || status == domain.StatusUnknown {
-			ways = append(ways, fmt.Sprintf(`status IN ('pending', 'signed') AND due_at <= %s AND (deadline IS NOT NULL) = %t`,
-				now, status == domain.StatusUnknown))
+			ways = append(
+				ways,
+				fmt.Sprintf(`status IN ('pending', 'signed') AND due_at <= %s AND (deadline IS NOT NULL) = %t`,
+					now, status == domain.StatusUnknown),
+			)
 		}
 	}
 	return "(" + strings.Join(ways, " OR ") + ")"

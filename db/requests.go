@@ -16,28 +16,62 @@ import (
 // askedColumns are what a request is held with, and never change.
 func askedColumns(r *domain.Request) columns {
 	return columns{
-		{"id", &r.ID}, {"person", &r.Person}, {"agent", &r.Agent}, {"key", &r.Key}, {"via", &r.Via}, {"run", &r.Run},
-		{"kind", &r.Kind}, {"handed_by", &r.HandedBy}, {"defined_as", &r.DefinedAs}, {"tainted_by", &r.TaintedBy},
-		{"tool", &r.Tool}, {"module", &r.Module}, {"class", &r.Class}, {"caller_run", &r.CallerRun},
-		{"args", rawJSON{&r.Args}}, {"note", &r.Note}, {"grounds", encoded[domain.Ground]{&r.Grounds}},
-		{"lead", rawJSON{&r.Lead}}, {"cwd", &r.Cwd}, {"project", &r.Project}, {"parts", encoded[domain.Part]{&r.Parts}},
-		{"digest", &r.Digest}, {"fingerprint", &r.Fingerprint}, {"workspace_version", &r.WorkspaceVersion},
-		{"created_at", optionalTime{&r.CreatedAt}}, {"expires_at", optionalTime{&r.ExpiresAt}}, {"last_ran_at", optionalTime{&r.LastRanAt}},
-		{"trace", recordOf(&r.Trace)}, {"own_credentials", &r.OwnCredentials},
+		{"id", &r.ID},
+		{"person", &r.Person},
+		{"agent", &r.Agent},
+		{"key", &r.Key},
+		{"via", &r.Via},
+		{"run", &r.Run},
+		{"kind", &r.Kind},
+		{"handed_by", &r.HandedBy},
+		{"defined_as", &r.DefinedAs},
+		{"tainted_by", &r.TaintedBy},
+		{"tool", &r.Tool},
+		{"module", &r.Module},
+		{"class", &r.Class},
+		{"caller_run", &r.CallerRun},
+		{"args", rawJSON{&r.Args}},
+		{"note", &r.Note},
+		{"grounds", encoded[domain.Ground]{&r.Grounds}},
+		{"lead", rawJSON{&r.Lead}},
+		{"cwd", &r.Cwd},
+		{"project", &r.Project},
+		{"parts", encoded[domain.Part]{&r.Parts}},
+		{"digest", &r.Digest},
+		{"fingerprint", &r.Fingerprint},
+		{"workspace_version", &r.WorkspaceVersion},
+		{"created_at", optionalTime{&r.CreatedAt}},
+		{"expires_at", optionalTime{&r.ExpiresAt}},
+		{"last_ran_at", optionalTime{&r.LastRanAt}},
+		{"trace", recordOf(&r.Trace)},
+		{"own_credentials", &r.OwnCredentials},
 	}
 }
 
 // progressColumns are what becomes of a request.
 func progressColumns(r *domain.Request) columns {
 	return columns{
-		{"status", &r.Status}, {"money", &r.Money},
-		{"decided_by", &r.Decision.By}, {"decided_via", &r.Decision.Via}, {"decided_at", optionalTime{&r.Decision.At}},
-		{"refusal_reason", &r.Decision.Reason}, {"deadline", optionalTime{&r.Deadline}},
-		{"outcome_at", optionalTime{&r.Outcome.At}}, {"outcome", &r.Outcome.Message},
-		{"excerpt", &r.Outcome.Excerpt}, {"excerpt_cut", &r.Outcome.Cut}, {"outcome_taint", &r.Outcome.Taint}, {"unsent", &r.Outcome.Unsent},
-		{"proof", rawJSON{&r.Decision.Proof}}, {"decided_for", &r.Decision.For}, {"signed_under", &r.SignedUnder},
-		{"collected_at", optionalTime{&r.CollectedAt}}, {"questions", encoded[domain.Question]{&r.Questions}},
-		{"found_by", &r.Finding.By}, {"found_at", optionalTime{&r.Finding.At}}, {"finding", &r.Finding.Text},
+		{"status", &r.Status},
+		{"money", &r.Money},
+		{"decided_by", &r.Decision.By},
+		{"decided_via", &r.Decision.Via},
+		{"decided_at", optionalTime{&r.Decision.At}},
+		{"refusal_reason", &r.Decision.Reason},
+		{"deadline", optionalTime{&r.Deadline}},
+		{"outcome_at", optionalTime{&r.Outcome.At}},
+		{"outcome", &r.Outcome.Message},
+		{"excerpt", &r.Outcome.Excerpt},
+		{"excerpt_cut", &r.Outcome.Cut},
+		{"outcome_taint", &r.Outcome.Taint},
+		{"unsent", &r.Outcome.Unsent},
+		{"proof", rawJSON{&r.Decision.Proof}},
+		{"decided_for", &r.Decision.For},
+		{"signed_under", &r.SignedUnder},
+		{"collected_at", optionalTime{&r.CollectedAt}},
+		{"questions", encoded[domain.Question]{&r.Questions}},
+		{"found_by", &r.Finding.By},
+		{"found_at", optionalTime{&r.Finding.At}},
+		{"finding", &r.Finding.Text},
 	}
 }
 
@@ -46,8 +80,15 @@ func resultColumn(r *domain.Request) column { return column{"result", rawJSON{&r
 
 func listedColumns(r *domain.Request) columns {
 	return slices.Concat(askedColumns(r), progressColumns(r), routingColumns(r), columns{
-		earlierSignatures(r), {"seq", &r.Seq}, {"erased", &r.Erased}, {"in_doubt", &r.InDoubt}, {"octet_length(args)", &r.Size},
-		{"status = 'pending' AND EXISTS (SELECT FROM waiters w WHERE w.request = requests.id AND w.until > now())", &r.Awaited},
+		earlierSignatures(r),
+		{"seq", &r.Seq},
+		{"erased", &r.Erased},
+		{"in_doubt", &r.InDoubt},
+		{"octet_length(args)", &r.Size},
+		{
+			"status = 'pending' AND EXISTS (SELECT FROM waiters w WHERE w.request = requests.id AND w.until > now())",
+			&r.Awaited,
+		},
 	})
 }
 
@@ -89,12 +130,29 @@ func (q queries) request(ctx context.Context, id domain.RequestID, lock string) 
 
 // LockLatest locks the newest request for the same call. It is zero if there is none.
 func (t tx) LockLatest(ctx context.Context, fingerprint string) (domain.Request, error) {
-	return selectOne(ctx, t.queries, requestColumns, `FROM requests WHERE fingerprint = $1 ORDER BY seq DESC LIMIT 1 FOR UPDATE`, fingerprint)
+	return selectOne(
+		ctx,
+		t.queries,
+		requestColumns,
+		`FROM requests WHERE fingerprint = $1 ORDER BY seq DESC LIMIT 1 FOR UPDATE`,
+		fingerprint,
+	)
 }
 
 // InsertRequest stores a newly held call.
 func (t tx) InsertRequest(ctx context.Context, r domain.Request) error {
-	return t.insert(ctx, "requests", slices.Concat(askedColumns(&r), progressColumns(&r), routingColumns(&r), routingIndex(r), signatureColumns(r), askedWords(r)))
+	return t.insert(
+		ctx,
+		"requests",
+		slices.Concat(
+			askedColumns(&r),
+			progressColumns(&r),
+			routingColumns(&r),
+			routingIndex(r),
+			signatureColumns(r),
+			askedWords(r),
+		),
+	)
 }
 
 // UpdateRequest stores what has become of a request.
@@ -110,25 +168,37 @@ func (t tx) UpdateRequest(ctx context.Context, r domain.Request) error {
 // EnqueueRun leaves a job behind. The signer's own process nearly always gets there first.
 func (t tx) EnqueueRun(ctx context.Context, id domain.RequestID) error {
 	// River waits attempt⁴ seconds between tries, so ten of them span about four hours.
-	_, err := t.jobs.InsertTx(ctx, t.sql, gate.RunJob{Request: id}, &river.InsertOpts{ScheduledAt: time.Now().Add(3 * time.Second), MaxAttempts: 10})
+	_, err := t.jobs.InsertTx(
+		ctx,
+		t.sql,
+		gate.RunJob{Request: id},
+		&river.InsertOpts{ScheduledAt: time.Now().Add(3 * time.Second), MaxAttempts: 10},
+	)
 	return err
 }
 
 // Overdue lists open requests whose time is up.
 func (db *DB) Overdue(ctx context.Context, now time.Time, limit int) (ids []domain.RequestID, err error) {
-	err = db.list(ctx, &ids,
-		`SELECT id FROM requests WHERE status IN ('pending', 'signed') AND due_at <= $1 ORDER BY due_at LIMIT $2`, now, limit)
+	err = db.list(
+		ctx,
+		&ids,
+		`SELECT id FROM requests WHERE status IN ('pending', 'signed') AND due_at <= $1 ORDER BY due_at LIMIT $2`,
+		now,
+		limit,
+	)
 	return ids, err
 }
 
-// Tidy drops whole results that can no longer be collected, questions whose time is up, batches and dialects after a week, idempotency keys a week
-// after their first use or the end of their request, and deliveries and settled notices after 30 days. It also sums up the counts of the queue.
+// Tidy drops whole results that can no longer be collected, questions whose time is up, batches and dialects after a
+// week, idempotency keys a week after their first use or the end of their request, and deliveries and settled notices
+// after 30 days. It also sums up the counts of the queue.
 func (db *DB) Tidy(ctx context.Context, now time.Time) error {
 	// An hour's margin keeps this clear of the gate's own, exact reckoning.
 	err := db.exec(ctx, `
 		UPDATE requests SET result = NULL
 		WHERE result IS NOT NULL AND outcome_at + (expires_at - created_at) < $1
-			AND NOT EXISTS (SELECT FROM retries WHERE request = requests.id AND request <> '' AND answer IS NULL)`, now.Add(-time.Hour))
+			AND NOT EXISTS (SELECT FROM retries
+			WHERE request = requests.id AND request <> '' AND answer IS NULL)`, now.Add(-time.Hour))
 	err = errors.Join(err, db.sumQueueCounts(ctx), db.tidySubmissions(ctx, now), db.tidyOutsideRuns(ctx, now))
 	if err != nil {
 		return err
@@ -141,5 +211,8 @@ func (db *DB) Tidy(ctx context.Context, now time.Time) error {
 			old_deliveries AS (DELETE FROM deliveries WHERE at < $2 AND notice IS NULL),
 			old_notices AS (DELETE FROM notices WHERE at < $2 AND NOT `+stillWaits+`)
 		DELETE FROM retries WHERE created_at < $1
-			AND NOT EXISTS (SELECT FROM requests r WHERE r.id = retries.request AND coalesce(r.outcome_at, r.decided_at, r.expires_at) >= $1)`, now.AddDate(0, 0, -7), now.AddDate(0, 0, -30), now)
+			AND NOT EXISTS (SELECT FROM requests r
+			WHERE r.id = retries.request
+			AND coalesce(r.outcome_at, r.decided_at,
+			r.expires_at) >= $1)`, now.AddDate(0, 0, -7), now.AddDate(0, 0, -30), now)
 }

@@ -8,7 +8,14 @@ import (
 )
 
 func startColumns(s *audit.Start) columns {
-	return columns{{"only_row", new(true)}, {"number", &s.Number}, {"through", &s.Through}, {"hash", &s.Hash}, {"key", &s.Key}, {"signature", &s.Signature}}
+	return columns{
+		{"only_row", new(true)},
+		{"number", &s.Number},
+		{"through", &s.Through},
+		{"hash", &s.Hash},
+		{"key", &s.Key},
+		{"signature", &s.Signature},
+	}
 }
 
 // Start is zero while the log is whole.
@@ -37,18 +44,26 @@ func (db *DB) EraseArguments(ctx context.Context, through int64, before time.Tim
 		return false, err
 	}
 	if next := min(through, erased+atOnce); next > erased {
-		if err := db.exec(ctx, `UPDATE log SET args = NULL, args_hash = `+hashOfArgs+` WHERE seq > $1 AND seq <= $2 AND args IS NOT NULL`, erased, next); err != nil {
+		err := db.exec(
+			ctx,
+			`UPDATE log SET args = NULL, args_hash = `+hashOfArgs+` WHERE seq > $1 AND seq <= $2 AND args IS NOT NULL`,
+			erased,
+			next,
+		)
+		if err != nil {
 			return false, err
 		}
 		return true, db.exec(ctx, `UPDATE workspace SET erased_through = $1`, next)
 	}
-	// An unknown outcome keeps its arguments until someone has found out what happened, and an answer while it can be collected.
+	// An unknown outcome keeps its arguments until someone has found out what happened,
+	// and an answer while it can be collected.
 	more, err = db.changed(ctx, `
 		WITH old AS (
 			SELECT id FROM requests WHERE NOT erased AND left_queue_at < $1 AND status NOT IN ('pending', 'signed')
 				AND (status <> 'unknown' OR found_at IS NOT NULL) AND result IS NULL LIMIT $2
 		), comments AS (DELETE FROM comments WHERE request IN (SELECT id FROM old))
-		UPDATE requests SET erased = true, args = '{}', lead = NULL, note = '', excerpt = '', payee = '', amount_trouble = '', context = NULL,
+		UPDATE requests SET erased = true, args = '{}', lead = NULL, note = '', excerpt = '', payee = '',
+		amount_trouble = '', context = NULL,
 			questions = '[]', asked_words = '', outcome_words = ''
 		WHERE id IN (SELECT id FROM old)`, before, atOnce)
 	if more || err != nil {
@@ -56,7 +71,8 @@ func (db *DB) EraseArguments(ctx context.Context, through int64, before time.Tim
 	}
 	return db.changed(ctx, `
 		WITH old AS (
-			SELECT id FROM runs WHERE updated_at < $1 AND status NOT IN ('running', 'waiting') AND EXISTS (SELECT FROM turns WHERE run = runs.id) LIMIT $2 FOR UPDATE
+			SELECT id FROM runs WHERE updated_at < $1 AND status NOT IN ('running', 'waiting') AND EXISTS (SELECT
+			FROM turns WHERE run = runs.id) LIMIT $2 FOR UPDATE
 		), calls AS (DELETE FROM calls WHERE run IN (SELECT id FROM old)
 		), turns AS (DELETE FROM turns WHERE run IN (SELECT id FROM old))
 		UPDATE runs SET is_full = true, answer = '' WHERE id IN (SELECT id FROM old)`, before, atOnce)

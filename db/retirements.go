@@ -8,7 +8,11 @@ import (
 
 func retirementColumns(r *domain.Retirement) columns {
 	return columns{
-		{"noun", &r.Noun}, {"name", &r.Name}, {"cause", &r.Cause}, {"version", &r.Version}, {"at", optionalTime{&r.At}},
+		{"noun", &r.Noun},
+		{"name", &r.Name},
+		{"cause", &r.Cause},
+		{"version", &r.Version},
+		{"at", optionalTime{&r.At}},
 		{"restrictions", recordOf(&r.Restrictions)},
 	}
 }
@@ -59,6 +63,7 @@ func (t tx) ForgetAgent(ctx context.Context, agent string) error {
 			unnamed AS (
 				INSERT INTO tallies SELECT day, person, '', tool, what, count FROM uncounted
 				ON CONFLICT (day, person, agent, tool, what) DO UPDATE SET count = tallies.count + excluded.count)
-		UPDATE tasks SET agent = '', done = `+taskStatus+` = 'done', run = CASE WHEN `+taskStatus+` = 'done' THEN run ELSE '' END
+		UPDATE tasks SET agent = '', done = `+taskStatus+` = 'done', run = CASE WHEN `+taskStatus+` = 'done' THEN run
+		ELSE '' END
 		WHERE agent = $1`, agent)
 }

@@ -10,12 +10,24 @@ import (
 )
 
 func retryColumns(r *gate.Retry) columns {
-	return columns{{"body", &r.Body}, {"request", &r.Request}, {"deadline", optionalTime{&r.Deadline}}, {"answer", rawJSON{&r.Answer}}}
+	return columns{
+		{"body", &r.Body},
+		{"request", &r.Request},
+		{"deadline", optionalTime{&r.Deadline}},
+		{"answer", rawJSON{&r.Answer}},
+	}
 }
 
 // OpenRetry returns what is known under the ID, noting the body's digest if that is nothing.
 func (q queries) OpenRetry(ctx context.Context, id domain.Topic, body string, now time.Time) (gate.Retry, error) {
-	if err := q.exec(ctx, `INSERT INTO retries (id, body, created_at) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`, id, body, now); err != nil {
+	err := q.exec(
+		ctx,
+		`INSERT INTO retries (id, body, created_at) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`,
+		id,
+		body,
+		now,
+	)
+	if err != nil {
 		return gate.Retry{}, err
 	}
 	return selectOne(ctx, q, retryColumns, `FROM retries WHERE id = $1`, id)
@@ -23,7 +35,12 @@ func (q queries) OpenRetry(ctx context.Context, id domain.Topic, body string, no
 
 // ClaimRetry succeeds for one caller only, until the claim is released.
 func (q queries) ClaimRetry(ctx context.Context, id domain.Topic, deadline time.Time) (bool, error) {
-	return q.changed(ctx, `UPDATE retries SET deadline = $2 WHERE id = $1 AND deadline IS NULL AND answer IS NULL`, id, deadline)
+	return q.changed(
+		ctx,
+		`UPDATE retries SET deadline = $2 WHERE id = $1 AND deadline IS NULL AND answer IS NULL`,
+		id,
+		deadline,
+	)
 }
 
 // CloseRetry stores the answer unless there is one, or with none releases the claim.

@@ -26,14 +26,18 @@ var (
 
 // script ends what was under way, and marks what is still waiting. It suits a backup of any version.
 func (r rewind) script() string {
-	return fmt.Sprintf(`
+	return fmt.Sprintf(
+		`
 		UPDATE requests SET deadline = now() WHERE status = 'signed' AND NOT caller_run AND deadline IS NULL;
-		UPDATE requests SET status = 'cancelled', outcome_at = now(), outcome = %[1]s || ', and the signature may have been used in the time that was lost.'
+		UPDATE requests SET status = 'cancelled', outcome_at = now(),
+		outcome = %[1]s || ', and the signature may have been used in the time that was lost.'
 		WHERE status = 'signed' AND caller_run;
 		DO $$ BEGIN IF to_regclass('contacts') IS NOT NULL THEN -- in an older backup, triggers raise the events
-			INSERT INTO events (kind, subject) SELECT 'run', id FROM runs WHERE status = 'running' AND via = 'chat' AND source <> '' AND parent = '';
+			INSERT INTO events (kind, subject) SELECT 'run', id FROM runs
+			WHERE status = 'running' AND via = 'chat' AND source <> '' AND parent = '';
 		END IF; END $$;
-		UPDATE runs SET status = 'failed', why = %[1]s || ', and the run may have gone on in the time that was lost.', lease = '', due_at = NULL
+		UPDATE runs SET status = 'failed', why = %[1]s || ', and the run may have gone on in the time that was lost.',
+		lease = '', due_at = NULL
 		WHERE status = 'running';
 		UPDATE runs SET due_at = now() WHERE status = 'waiting'; -- what they wait for may have just been ended
 		INSERT INTO log (at, kind, event, via, message, tainted) VALUES (now(), 'change', %s, %s, %s, false);
@@ -46,17 +50,27 @@ func (r rewind) script() string {
 		-- A question may have been answered in the time that was lost.
 		DO $$ BEGIN IF to_regclass('open_questions') IS NOT NULL THEN
 			DELETE FROM open_questions;
-			UPDATE requests SET status = 'unknown', asking = false, outcome_at = now(), outcome = %[1]s || ', and its server''s question may have been answered in the time that was lost.'
+			UPDATE requests SET status = 'unknown', asking = false, outcome_at = now(),
+			outcome = %[1]s || ', and its server''s question may have been answered in the time that was lost.'
 			WHERE status = 'signed' AND questions <> '[]';
 		END IF; END $$;
 		DO $$ BEGIN IF to_regclass('contacts') IS NOT NULL THEN
-			INSERT INTO events (kind, subject, status) SELECT 'request', id, status FROM requests WHERE outcome_at = now();
+			INSERT INTO events (kind, subject, status) SELECT 'request', id, status FROM requests
+			WHERE outcome_at = now();
 		END IF; END $$;`,
-		pq.QuoteLiteral(r.happened), pq.QuoteLiteral(r.event), pq.QuoteLiteral(r.via), pq.QuoteLiteral(r.message), listenedTo)
+		pq.QuoteLiteral(
+			r.happened,
+		),
+		pq.QuoteLiteral(r.event),
+		pq.QuoteLiteral(r.via),
+		pq.QuoteLiteral(r.message),
+		listenedTo,
+	)
 }
 
 // stampUnlessFailedOver is the workspace's stamp, or 0, which no snapshot has, until a failover has been dealt with.
-const stampUnlessFailedOver = `SELECT CASE WHEN timeline <> current_timeline() THEN 0 ELSE version + (SELECT switches FROM emergency_stop) END FROM workspace`
+const stampUnlessFailedOver = `SELECT CASE WHEN timeline <> current_timeline() THEN 0 ELSE version + (SELECT switches
+	FROM emergency_stop) END FROM workspace`
 
 // WorkspaceStamp rises with every change to the workspace, by whatever means. Everything that uses a signature
 // asks for it first, so this is also where a failover is noticed.
@@ -83,7 +97,10 @@ func (db *DB) recoverFromFailover(ctx context.Context) error {
 		if err := t.get(ctx, &stamp, stampUnlessFailedOver+` FOR UPDATE`); err != nil || stamp != 0 {
 			return err // another replica got there first
 		}
-		slog.WarnContext(ctx, "the database has failed over: what was under way is ended, and waiting cards carry a warning")
+		slog.WarnContext(
+			ctx,
+			"the database has failed over: what was under way is ended, and waiting cards carry a warning",
+		)
 		return t.exec(ctx, failover.script())
 	})
 }

@@ -12,7 +12,10 @@ import (
 func routingColumns(r *domain.Request) columns {
 	return columns{
 		{"demands", encoded[domain.Demand]{(*[]domain.Demand)(&r.Demands)}},
-		{"amount", optionalDecimal{&r.Payment.Amount}}, {"currency", &r.Payment.Currency}, {"payee", &r.Payment.Payee}, {"amount_trouble", &r.Payment.Trouble},
+		{"amount", optionalDecimal{&r.Payment.Amount}},
+		{"currency", &r.Payment.Currency},
+		{"payee", &r.Payment.Payee},
+		{"amount_trouble", &r.Payment.Trouble},
 	}
 }
 
@@ -20,7 +23,9 @@ func routingColumns(r *domain.Request) columns {
 func routingIndex(r domain.Request) columns {
 
 	return columns{
-		{"routed", r.Demands.Narrow()}, {"named", arrayOf(new(r.Demands.Named()))}, {"payee_key", payeeKey(r.Payment.Payee)},
+		{"routed", r.Demands.Narrow()},
+		{"named", arrayOf(new(r.Demands.Named()))},
+		{"payee_key", payeeKey(r.Payment.Payee)},
 	}
 }
 
@@ -32,21 +37,39 @@ func isRouted(money bool) string {
 	return "routed"
 }
 
-// RoutedRequests lists the waiting requests that a role alone says too little about, with only what a panel reads of them.
+// RoutedRequests lists the waiting requests that a role alone says too little about,
+// with only what a panel reads of them.
 func (db *DB) RoutedRequests(ctx context.Context, money bool, now time.Time) ([]domain.Request, error) {
 	panelColumns := func(r *domain.Request) columns {
 		return slices.Concat(routingColumns(r), columns{
 			earlierSignatures(r),
-			{"id", &r.ID}, {"status", &r.Status}, {"kind", &r.Kind}, {"person", &r.Person}, {"agent", &r.Agent}, {"key", &r.Key},
-			{"tool", &r.Tool}, {"money", &r.Money}, {"created_at", optionalTime{&r.CreatedAt}},
+			{"id", &r.ID},
+			{"status", &r.Status},
+			{"kind", &r.Kind},
+			{"person", &r.Person},
+			{"agent", &r.Agent},
+			{"key", &r.Key},
+			{"tool", &r.Tool},
+			{"money", &r.Money},
+			{"created_at", optionalTime{&r.CreatedAt}},
 		})
 	}
-	return selectAll(ctx, db.queries, panelColumns, `FROM requests WHERE status = 'pending' AND `+isRouted(money)+` AND coalesce(due_at > $1, false)`, now)
+	return selectAll(
+		ctx,
+		db.queries,
+		panelColumns,
+		`FROM requests WHERE status = 'pending' AND `+isRouted(money)+` AND coalesce(due_at > $1, false)`,
+		now,
+	)
 }
 
 // RaiseForRouted raises an event about each waiting request that a role alone says too little about.
 func (t tx) RaiseForRouted(ctx context.Context, kind domain.EventKind) error {
-	return t.exec(ctx, `INSERT INTO events (kind, subject) SELECT $1, id FROM requests WHERE status = 'pending' AND `+isRouted(true), kind)
+	return t.exec(
+		ctx,
+		`INSERT INTO events (kind, subject) SELECT $1, id FROM requests WHERE status = 'pending' AND `+isRouted(true),
+		kind,
+	)
 }
 
 // LockWaitingCalls locks some, in order of arrival, and passes over those that are locked.

@@ -15,21 +15,53 @@ import (
 // listedRunColumns leave out what a model is told, which can be large.
 func listedRunColumns(r *hosted.Run) columns {
 	return columns{
-		{"id", &r.ID}, {"agent", &r.Agent}, {"person", &r.Person}, {"starter", &r.Starter}, {"title", &r.Title},
-		{"via", &r.Via}, {"source", &r.Source}, {"parent", &r.Parent}, {"handed_by", &r.HandedBy}, {"depth", &r.Depth},
-		{"workspace_version", &r.WorkspaceVersion}, {"redoes", arrayOf(&r.Redoes)},
-		{"plan", &r.Plan}, {"level", &r.Level}, {"tainted_by", &r.Taint.Tool}, {"tainted_at", optionalTime{&r.Taint.At}},
-		{"status", &r.Status}, {"why", &r.Why}, {"answer", &r.Answer}, {"reported", &r.Reported}, {"draft", &r.Draft}, {"is_full", &r.Full},
-		{"used_steps", &r.Used.Steps}, {"used_tokens", &r.Used.Tokens}, {"max_steps", &r.Limit.Steps}, {"max_tokens", &r.Limit.Tokens},
-		{"connection", &r.Setup.Connection}, {"api", &r.Setup.API}, {"model", &r.Setup.Model},
-		{"steps", encoded[domain.PipelineStep]{&r.Steps}}, {"input", &r.Input}, {"position", &r.Position}, {"awaiting", &r.Awaiting},
-		{"lease", &r.Lease}, {"due_at", optionalTime{&r.DueAt}}, {"poked", &r.Poked},
-		{"started_at", optionalTime{&r.StartedAt}}, {"updated_at", optionalTime{&r.UpdatedAt}},
+		{"id", &r.ID},
+		{"agent", &r.Agent},
+		{"person", &r.Person},
+		{"starter", &r.Starter},
+		{"title", &r.Title},
+		{"via", &r.Via},
+		{"source", &r.Source},
+		{"parent", &r.Parent},
+		{"handed_by", &r.HandedBy},
+		{"depth", &r.Depth},
+		{"workspace_version", &r.WorkspaceVersion},
+		{"redoes", arrayOf(&r.Redoes)},
+		{"plan", &r.Plan},
+		{"level", &r.Level},
+		{"tainted_by", &r.Taint.Tool},
+		{"tainted_at", optionalTime{&r.Taint.At}},
+		{"status", &r.Status},
+		{"why", &r.Why},
+		{"answer", &r.Answer},
+		{"reported", &r.Reported},
+		{"draft", &r.Draft},
+		{"is_full", &r.Full},
+		{"used_steps", &r.Used.Steps},
+		{"used_tokens", &r.Used.Tokens},
+		{"max_steps", &r.Limit.Steps},
+		{"max_tokens", &r.Limit.Tokens},
+		{"connection", &r.Setup.Connection},
+		{"api", &r.Setup.API},
+		{"model", &r.Setup.Model},
+		{"steps", encoded[domain.PipelineStep]{&r.Steps}},
+		{"input", &r.Input},
+		{"position", &r.Position},
+		{"awaiting", &r.Awaiting},
+		{"lease", &r.Lease},
+		{"due_at", optionalTime{&r.DueAt}},
+		{"poked", &r.Poked},
+		{"started_at", optionalTime{&r.StartedAt}},
+		{"updated_at", optionalTime{&r.UpdatedAt}},
 	}
 }
 
 func runColumns(r *hosted.Run) columns {
-	return append(listedRunColumns(r), column{"system", &r.Setup.System}, column{"tools", encoded[hosted.Offer]{&r.Setup.Tools}})
+	return append(
+		listedRunColumns(r),
+		column{"system", &r.Setup.System},
+		column{"tools", encoded[hosted.Offer]{&r.Setup.Tools}},
+	)
 }
 
 func numberedRunColumns(r *hosted.Run) columns {
@@ -53,7 +85,9 @@ func (t tx) LockRun(ctx context.Context, id domain.RunID) (hosted.Run, error) {
 
 // HoldRun locks a run, and reports whether it is still going.
 func (t tx) HoldRun(ctx context.Context, id domain.RunID) (open bool, err error) {
-	status, err := selectOne(ctx, t.queries, only[hosted.Status]("status"), `FROM runs WHERE id = $1 FOR NO KEY UPDATE`, id)
+	status, err := selectOne(
+		ctx, t.queries, only[hosted.Status]("status"), `FROM runs WHERE id = $1 FOR NO KEY UPDATE`, id,
+	)
 	return status.Open(), err
 }
 
@@ -61,7 +95,13 @@ func (t tx) HoldRun(ctx context.Context, id domain.RunID) (open bool, err error)
 func (q queries) Runs(ctx context.Context, filter hosted.Filter) ([]hosted.Run, error) {
 	var p parameters
 	conditions := p.allOf([]equality{
-		{"agent", string(filter.Agent)}, {"via", string(filter.Via)}, {"source", filter.Source}, {"parent", string(filter.Parent)},
+		{
+			"agent",
+			string(filter.Agent),
+		},
+		{"via", string(filter.Via)},
+		{"source", filter.Source},
+		{"parent", string(filter.Parent)},
 	}...)
 	if filter.Topmost {
 		conditions = append(conditions, "parent = ''")
@@ -73,9 +113,20 @@ func (q queries) Runs(ctx context.Context, filter hosted.Filter) ([]hosted.Run, 
 		conditions = append(conditions, "seq < "+p.add(filter.Before))
 	}
 	if filter.KnownTo != "" {
-		conditions = append(conditions, fmt.Sprintf("(person = %[1]s OR starter = %[1]s OR %t AND via <> 'chat')", p.add(filter.KnownTo), filter.Shared))
+		conditions = append(
+			conditions,
+			fmt.Sprintf(
+				"(person = %[1]s OR starter = %[1]s OR %t AND via <> 'chat')",
+				p.add(filter.KnownTo),
+				filter.Shared,
+			),
+		)
 	}
-	rest := fmt.Sprintf(`FROM runs WHERE %s ORDER BY seq DESC LIMIT %s`, strings.Join(conditions, " AND "), p.add(filter.Limit))
+	rest := fmt.Sprintf(
+		`FROM runs WHERE %s ORDER BY seq DESC LIMIT %s`,
+		strings.Join(conditions, " AND "),
+		p.add(filter.Limit),
+	)
 	return selectAll(ctx, q, numberedRunColumns, rest, p...)
 }
 
@@ -103,7 +154,9 @@ func (t tx) WakeRun(ctx context.Context, id domain.RunID) error {
 
 // Renew extends a lease and stores the draft, unless the lease has been lost.
 func (db *DB) Renew(ctx context.Context, id domain.RunID, lease, draft string, until time.Time) (bool, error) {
-	return db.changed(ctx, `UPDATE runs SET draft = $3, due_at = $4 WHERE id = $1 AND lease = $2`, id, lease, draft, until)
+	return db.changed(
+		ctx, `UPDATE runs SET draft = $3, due_at = $4 WHERE id = $1 AND lease = $2`, id, lease, draft, until,
+	)
 }
 
 // WakeOverdue takes away the leases that have run out, and wakes every run that is due.
@@ -112,7 +165,8 @@ func (db *DB) WakeOverdue(ctx context.Context, now, dueAgain time.Time) error {
 		var due []domain.RunID
 		err := t.list(ctx, &due, `
 			UPDATE runs SET lease = '', draft = '', due_at = $2
-			WHERE id IN (SELECT id FROM runs WHERE due_at <= $1 LIMIT 500 FOR NO KEY UPDATE SKIP LOCKED) RETURNING id`, now, dueAgain)
+			WHERE id IN (SELECT id FROM runs WHERE due_at <= $1 LIMIT 500 FOR NO KEY UPDATE SKIP LOCKED)
+			RETURNING id`, now, dueAgain)
 		if err != nil {
 			return err
 		}

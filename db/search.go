@@ -49,18 +49,30 @@ var likeEscapes = strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`)
 
 // mayHold lets the index find the requests that could have a text.
 func mayHold(text string, p *parameters) string {
-	return fmt.Sprintf(`(%[1]s LIKE %[2]s OR %[1]s LIKE '%%%[3]s%%')`, indexedWords, p.add("%"+likeEscapes.Replace(folded(text))+"%"), overlong)
+	return fmt.Sprintf(
+		`(%[1]s LIKE %[2]s OR %[1]s LIKE '%%%[3]s%%')`,
+		indexedWords,
+		p.add("%"+likeEscapes.Replace(folded(text))+"%"),
+		overlong,
+	)
 }
 
-// hasWord looks only at what the searcher could read on the card: finding a request by an argument would give that argument away.
+// hasWord looks only at what the searcher could read on the card:
+// finding a request by an argument would give that argument away.
 // A request holds only its people's addresses, so those whom the word names come with it.
 func hasWord(word string, named []domain.Email, reader gate.Signer, p *parameters) string {
 	ways := []string{fmt.Sprintf(`%[4]s AND (strpos(open_words, %[1]s) > 0 OR strpos(decided_by, %[1]s) > 0
 		OR %[2]s AND %[3]s AND (strpos(asked_words, %[1]s) > 0 OR strpos(outcome_words, %[1]s) > 0))`,
 		p.add(folded(word)), p.add(reader.Decides || reader.Audits), inModules(reader.Modules, p), mayHold(word, p))}
 	// Few requests have a first signer, and those have an index of their own.
-	ways = append(ways, fmt.Sprintf(`first_by <> '' AND (strpos(array_to_string(first_by || further_by, ' '), %s) > 0 OR first_by || further_by && %s)`,
-		p.add(folded(word)), p.add(arrayOf(&named))))
+	ways = append(
+		ways,
+		fmt.Sprintf(
+			`first_by <> '' AND (strpos(array_to_string(first_by || further_by, ' '), %s) > 0 OR first_by || further_by && %s)`,
+			p.add(folded(word)),
+			p.add(arrayOf(&named)),
+		),
+	)
 	for _, email := range named {
 		ways = append(ways, fmt.Sprintf(`%s AND %s IN (person, decided_by)`, mayHold(string(email), p), p.add(email)))
 	}

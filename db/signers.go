@@ -7,14 +7,20 @@ import (
 	"github.com/countersign/countersign/domain/gate"
 )
 
-// This file says in SQL what policy.Panel says of the requests for which a role is enough, and takes the panel's word for the rest.
+// This file says in SQL what policy.Panel says of the requests for which a role is enough,
+// and takes the panel's word for the rest.
 
 func signable(signer gate.Signer, p *parameters) string {
 	return unlessRouted(signer.Routed, signer.Routed.Signable, signableByRole(signer, p), p)
 }
 
 func signableByRole(signer gate.Signer, p *parameters) string {
-	return fmt.Sprintf(`(%s AND (%s OR NOT money) AND %s)`, p.add(signer.Decides), p.add(signer.Money), inModules(signer.Modules, p))
+	return fmt.Sprintf(
+		`(%s AND (%s OR NOT money) AND %s)`,
+		p.add(signer.Decides),
+		p.add(signer.Money),
+		inModules(signer.Modules, p),
+	)
 }
 
 // isTheirs is for requests that are signable.
@@ -26,21 +32,36 @@ func unlessRouted(routed gate.Routed, picked []domain.RequestID, otherwise strin
 	if !routed.Judged {
 		return otherwise
 	}
-	return fmt.Sprintf(`(CASE WHEN %s THEN id = ANY(%s) ELSE %s END)`, isRouted(routed.Money), p.add(arrayOf(&picked)), otherwise)
+	return fmt.Sprintf(
+		`(CASE WHEN %s THEN id = ANY(%s) ELSE %s END)`,
+		isRouted(routed.Money),
+		p.add(arrayOf(&picked)),
+		otherwise,
+	)
 }
 
 func isOwn(person domain.Email, p *parameters) string { return "person = " + p.add(person) }
 
 func hasDecided(person domain.Email, p *parameters) string {
-	return fmt.Sprintf("(%[1]s IN (decided_by, first_by) OR %[1]s = ANY(further_by))", p.add(domain.Storable(string(person))))
+	return fmt.Sprintf(
+		"(%[1]s IN (decided_by, first_by) OR %[1]s = ANY(further_by))",
+		p.add(domain.Storable(string(person))),
+	)
 }
 
 // knownToMember may take in an ended request that never escalated to them. The gate leaves that out.
 func knownToMember(filter gate.Filter, p *parameters) string {
 	routed := filter.Signer.Routed
-	named := fmt.Sprintf(`named <> '{}' AND (named && %s OR %s)`, p.add(arrayOf(&filter.Names)), hasDecided(filter.Person, p))
+	named := fmt.Sprintf(
+		`named <> '{}' AND (named && %s OR %s)`, p.add(arrayOf(&filter.Names)), hasDecided(filter.Person, p),
+	)
 	if routed.Judged {
-		named = fmt.Sprintf(`id = ANY(%s) OR %s AND (status <> 'pending' OR due_at <= %s)`, p.add(arrayOf(&routed.Known)), named, p.add(filter.Now))
+		named = fmt.Sprintf(
+			`id = ANY(%s) OR %s AND (status <> 'pending' OR due_at <= %s)`,
+			p.add(arrayOf(&routed.Known)),
+			named,
+			p.add(filter.Now),
+		)
 	}
 	return "(" + isOwn(filter.Person, p) + " OR " + named + ")"
 }

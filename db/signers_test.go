@@ -59,7 +59,12 @@ func (c *company) change() string {
 		return fmt.Sprintf("people: [{email: p%d@example.com, role: %s, modules: [%s]}]", 1+c.IntN(companySize-1),
 			c.one("admin", "editor", "member", "member", "auditor", "viewer"), c.one("", "", "a", "b"))
 	case 1:
-		return fmt.Sprintf("people: [{email: %s, away: {from: 2000-01-01, to: %s, cover: %s}}]", c.person(), c.one("2099-01-01", "2001-01-01"), c.person())
+		return fmt.Sprintf(
+			"people: [{email: %s, away: {from: 2000-01-01, to: %s, cover: %s}}]",
+			c.person(),
+			c.one("2099-01-01", "2001-01-01"),
+			c.person(),
+		)
 	case 2:
 		return fmt.Sprintf("groups: [{name: %s, members: [%s, %s]}]", c.one("g0", "g1"), c.person(), c.person())
 	case 3:
@@ -68,9 +73,21 @@ func (c *company) change() string {
 	case 4:
 		return "caps: [{name: c, tool: a.pay, max: {EUR: 1000000}, per: day}]"
 	default:
-		return fmt.Sprintf("rules: [{name: %s, effect: ask, for: %q, %s, signatures: %s, not_own: %s%s}]", c.one("r0", "r1", "r2"),
-			c.one("everyone", "everyone", "person:"+string(c.person())), c.one("tool: a.pay", "tool: a.send", "class: external"), c.one("1", "1", "2", "3"), c.one("true", "false"),
-			c.one("", fmt.Sprintf(", approvers: [%q]", c.who()), fmt.Sprintf(", approvers: [%q], escalate: {after: 5h, to: [%q]}", c.who(), c.who())))
+		return fmt.Sprintf(
+			"rules: [{name: %s, effect: ask, for: %q, %s, signatures: %s, not_own: %s%s}]",
+			c.one("r0", "r1", "r2"),
+			c.one(
+				"everyone", "everyone", "person:"+string(c.person()),
+			),
+			c.one("tool: a.pay", "tool: a.send", "class: external"),
+			c.one("1", "1", "2", "3"),
+			c.one("true", "false"),
+			c.one(
+				"",
+				fmt.Sprintf(", approvers: [%q]", c.who()),
+				fmt.Sprintf(", approvers: [%q], escalate: {after: 5h, to: [%q]}", c.who(), c.who()),
+			),
+		)
 	}
 }
 
@@ -81,21 +98,29 @@ func (c *company) act(step int) {
 		_ = c.apply(c.change())
 	case luck < 6 || len(c.held) == 0:
 		args := fmt.Sprintf(`{"n":%d,"amount":%s}`, step, c.one("10", "100", "-1"))
-		answer, err := c.gate.Call(ctx, domain.Actor{Person: person, Key: domain.KeyName(person), Via: domain.ViaAPI}, gate.Call{Tool: c.one("a.pay", "a.send", "b.send"), Args: json.RawMessage(args)})
+		answer, err := c.gate.Call(
+			ctx,
+			domain.Actor{Person: person, Key: domain.KeyName(person), Via: domain.ViaAPI},
+			gate.Call{Tool: c.one("a.pay", "a.send", "b.send"), Args: json.RawMessage(args)},
+		)
 		if require.NoError(c.t, err); answer.Held != nil {
 			c.held = append(c.held, answer.Held.Request)
 		}
 	case luck < 9:
 		r := c.held[c.IntN(len(c.held))]
-		if page, _ := c.gate.Queue().Cards(ctx, domain.Actor{Person: person}, gate.Query{IDs: []domain.RequestID{r.ID}, Limit: 1}); len(page.Cards) > 0 && !page.Cards[0].Last {
-			_, _ = c.gate.Sign(ctx, domain.Actor{Person: person, Via: domain.ViaBrowser}, r.ID, r.Digest) // most may not
+		page, _ := c.gate.Queue().
+			Cards(ctx, domain.Actor{Person: person}, gate.Query{IDs: []domain.RequestID{r.ID}, Limit: 1})
+		if len(page.Cards) > 0 && !page.Cards[0].Last {
+			// most may not
+			_, _ = c.gate.Sign(ctx, domain.Actor{Person: person, Via: domain.ViaBrowser}, r.ID, r.Digest)
 		}
 	default:
 		c.now = c.now.Add(3 * time.Hour)
 	}
 }
 
-// compare holds what SQL lists, sorts and counts against each request's own card, and gives the number of signable ones.
+// compare holds what SQL lists, sorts and counts against each request's own card,
+// and gives the number of signable ones.
 func (c *company) compare(person domain.Email) int {
 	ctx, actor := c.t.Context(), domain.Actor{Person: person, Via: domain.ViaBrowser}
 	var theirs, signable, rest, all, takesASignature []domain.RequestID
@@ -110,7 +135,8 @@ func (c *company) compare(person domain.Email) int {
 		}
 		switch all = append(all, r.ID); {
 		case card.Status != domain.StatusPending:
-		case card.WhyCannotSign != nil && card.WhyCannotSign.Code != domain.CodeNoLongerAllowed: // which is found out on signing
+		case card.WhyCannotSign != nil && card.WhyCannotSign.Code != domain.CodeNoLongerAllowed:
+			// which is found out on signing
 			rest = append(rest, r.ID)
 		case card.Theirs:
 			theirs = append(theirs, r.ID)
@@ -132,8 +158,15 @@ func (c *company) compare(person domain.Email) int {
 	}
 	pending := []domain.Status{domain.StatusPending}
 	assert.ElementsMatch(c.t, all, list(gate.Query{}), person)
-	assert.Equal(c.t, slices.Concat(theirs, signable, rest), list(gate.Query{Statuses: pending, Order: gate.SignableFirst}), person)
-	assert.ElementsMatch(c.t, takesASignature, list(gate.Query{Statuses: pending, Match: gate.Match{Signable: true}}), person)
+	assert.Equal(
+		c.t,
+		slices.Concat(theirs, signable, rest),
+		list(gate.Query{Statuses: pending, Order: gate.SignableFirst}),
+		person,
+	)
+	assert.ElementsMatch(
+		c.t, takesASignature, list(gate.Query{Statuses: pending, Match: gate.Match{Signable: true}}), person,
+	)
 	want := gate.Waiting{All: len(theirs) + len(signable) + len(rest), Signable: len(theirs) + len(signable)}
 	counted, err := c.gate.Queue().Count(ctx, actor)
 	require.NoError(c.t, err)
@@ -150,10 +183,24 @@ func TestListsAndCountsSayWhatThePanelSays(t *testing.T) {
 			var err error
 			c.workspace, err = workspace.New(t.Context(), store, secret.Key{})
 			require.NoError(t, err)
-			c.gate = gate.New(gate.Config{Store: store, Snapshots: c.workspace, Connectors: noConnectors{}, Now: func() time.Time { return c.now }})
+			c.gate = gate.New(
+				gate.Config{
+					Store:      store,
+					Snapshots:  c.workspace,
+					Connectors: noConnectors{},
+					Now:        func() time.Time { return c.now },
+				},
+			)
 			var people []string
 			for i := range companySize {
-				people = append(people, fmt.Sprintf("{email: p%d@example.com, role: %s}", i, []string{"owner", "admin", "editor", "editor", "member"}[min(i, 4)]))
+				people = append(
+					people,
+					fmt.Sprintf(
+						"{email: p%d@example.com, role: %s}",
+						i,
+						[]string{"owner", "admin", "editor", "editor", "member"}[min(i, 4)],
+					),
+				)
 			}
 			require.NoError(t, c.apply("people: ["+strings.Join(people, ", ")+`]
 groups: [{name: g0, members: [p4@example.com, p5@example.com]}, {name: g1, members: [p2@example.com, p6@example.com]}]
@@ -162,7 +209,11 @@ modules:
   - {name: b, tools: [{name: send, class: external}]}`))
 			for i := range companySize {
 				person := domain.Email(fmt.Sprintf("p%d@example.com", i))
-				_, err := c.workspace.CreateKey(t.Context(), domain.Operator, domain.Key{Name: domain.KeyName(person), Person: person, Kind: domain.KeyCalls})
+				_, err := c.workspace.CreateKey(
+					t.Context(),
+					domain.Operator,
+					domain.Key{Name: domain.KeyName(person), Person: person, Kind: domain.KeyCalls},
+				)
 				require.NoError(t, err)
 			}
 			var signable int

@@ -94,11 +94,18 @@ func pgBouncer(t *testing.T, database dbtest.Database, mode string) dbtest.Datab
 	free, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
 	require.NoError(t, err)
 	require.NoError(t, free.Close())
-	settings, err := os.CreateTemp("", "pgbouncer") //nolint:usetesting // an account other than root must be able to read it
+	settings, err := os.CreateTemp(
+		"", "pgbouncer",
+	) //nolint:usetesting // an account other than root must be able to read it
 	require.NoError(t, err)
 	t.Cleanup(func() { assert.NoError(t, os.Remove(settings.Name())) })
-	_, err = fmt.Fprintf(settings, "[databases]\n* = host=127.0.0.1 port=%s user=countersign\n[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = %d\nunix_socket_dir =\nauth_type = any\npool_mode = %s\n",
-		target.Port(), free.Addr().(*net.TCPAddr).Port, mode)
+	_, err = fmt.Fprintf(
+		settings,
+		"[databases]\n* = host=127.0.0.1 port=%s user=countersign\n[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = %d\nunix_socket_dir =\nauth_type = any\npool_mode = %s\n",
+		target.Port(),
+		free.Addr().(*net.TCPAddr).Port,
+		mode,
+	)
 	require.NoError(t, errors.Join(err, settings.Chmod(0o644), settings.Close()))
 	bouncer := exec.CommandContext(context.Background(), program, settings.Name())
 	if os.Geteuid() == 0 {
@@ -109,7 +116,9 @@ func pgBouncer(t *testing.T, database dbtest.Database, mode string) dbtest.Datab
 	target.Host = free.Addr().String()
 	pooled := dbtest.Database{URL: target.String() + "?sslmode=disable"}
 	prompt := pooled.SQL(t)
-	require.Eventually(t, func() bool { return prompt.PingContext(t.Context()) == nil }, time.Minute, 10*time.Millisecond)
+	require.Eventually(
+		t, func() bool { return prompt.PingContext(t.Context()) == nil }, time.Minute, 10*time.Millisecond,
+	)
 	return dbtest.Database{URL: target.String()}
 }
 

@@ -9,7 +9,8 @@ import (
 // currentStamp is domain.Workspace.Stamp in SQL.
 const currentStamp = `(SELECT version + switches FROM workspace, emergency_stop)`
 
-// SetEmergencyStop switches it and logs that, unless it is so already. It takes no lock that a change to the workspace holds.
+// SetEmergencyStop switches it and logs that, unless it is so already.
+// It takes no lock that a change to the workspace holds.
 func (db *DB) SetEmergencyStop(ctx context.Context, on bool, entry domain.Entry) error {
 	return db.transact(ctx, nil, func(t tx) error {
 		switched, err := t.SwitchStop(ctx, on)
@@ -25,5 +26,9 @@ func (t tx) SwitchStop(ctx context.Context, on bool) (switched bool, err error) 
 }
 
 func (t tx) loadStop(ctx context.Context, into *domain.Workspace) error {
-	return t.getRow(ctx, []any{&into.Settings.EmergencyStop, &into.Switches}, `SELECT engaged, switches FROM emergency_stop`)
+	return t.getRow(
+		ctx,
+		[]any{&into.Settings.EmergencyStop, &into.Switches},
+		`SELECT engaged, switches FROM emergency_stop`,
+	)
 }

@@ -14,7 +14,8 @@ import (
 func taintsOf(key, run, now string) string {
 	shared := fmt.Sprintf(`
 		SELECT t.tool, t.at, t.source FROM taints t
-		WHERE t.key = %[1]s AND t.at > (SELECT a.lapsed_through FROM key_activity a WHERE a.key = %[1]s AND a.last_call_at > %[2]s - interval '1 hour')`, key, now)
+		WHERE t.key = %[1]s AND t.at > (SELECT a.lapsed_through FROM key_activity a
+		WHERE a.key = %[1]s AND a.last_call_at > %[2]s - interval '1 hour')`, key, now)
 	return fmt.Sprintf(`
 		SELECT * FROM (
 			SELECT t.tool, t.at, t.source FROM taints t WHERE t.key = %[1]s AND t.run = %[2]s AND %[2]s <> ''
@@ -24,7 +25,11 @@ func taintsOf(key, run, now string) string {
 }
 
 func clearedThrough(key, run string) string {
-	return fmt.Sprintf(`coalesce((SELECT o.cleared_through FROM outside_runs o WHERE o.key = %s AND o.run = %s), '-infinity')`, key, run)
+	return fmt.Sprintf(
+		`coalesce((SELECT o.cleared_through FROM outside_runs o WHERE o.key = %s AND o.run = %s), '-infinity')`,
+		key,
+		run,
+	)
 }
 
 // noteActivity takes rows of (key, at), and locks each key's row. Every writer
@@ -34,11 +39,13 @@ func noteActivity(rows string) string {
 		INSERT INTO key_activity AS a (key, last_call_at) ` + rows + `
 		ON CONFLICT (key) DO UPDATE SET
 			last_call_at = greatest(a.last_call_at, excluded.last_call_at),
-			lapsed_through = CASE WHEN a.last_call_at <= excluded.last_call_at - interval '1 hour' THEN a.last_call_at ELSE a.lapsed_through END
+			lapsed_through = CASE WHEN a.last_call_at <= excluded.last_call_at - interval '1 hour' THEN a.last_call_at
+			ELSE a.lapsed_through END
 		RETURNING key`
 }
 
-// addTaints takes rows of (key, run, tool, at, source). A run keeps the latest of the sources that it has read since it was last cleared.
+// addTaints takes rows of (key, run, tool, at, source).
+// A run keeps the latest of the sources that it has read since it was last cleared.
 func addTaints(rows string) string {
 	return `
 		INSERT INTO taints AS t (key, run, tool, at, source) ` + rows + `
@@ -68,8 +75,15 @@ func (q queries) TaintOf(ctx context.Context, run gate.RunKey, now time.Time) (*
 
 // AddTaint notes that a run has read outside content.
 func (q queries) AddTaint(ctx context.Context, run gate.RunKey, taint domain.Taint) error {
-	return q.exec(ctx, `WITH active AS (`+noteActivity(`VALUES ($1, $4)`)+`)`+addTaints(`SELECT key, $2, $3, $4, $5 FROM active`),
-		run.Key, run.Name, taint.Tool, taint.At, domain.Storable(taint.Source))
+	return q.exec(
+		ctx,
+		`WITH active AS (`+noteActivity(`VALUES ($1, $4)`)+`)`+addTaints(`SELECT key, $2, $3, $4, $5 FROM active`),
+		run.Key,
+		run.Name,
+		taint.Tool,
+		taint.At,
+		domain.Storable(taint.Source),
+	)
 }
 
 // ClearTaints forgets what a key's runs have read.

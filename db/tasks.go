@@ -32,8 +32,17 @@ func (f fieldValues) Scan(stored any) error {
 
 func taskColumns(t *hosted.Task) columns {
 	return columns{
-		{"id", &t.ID}, {"title", &t.Title}, {"notes", &t.Notes}, {"fields", fieldValues{&t.Values}}, {"person", &t.Person}, {"agent", &t.Agent},
-		{"done", &t.Done}, {"acts_for", &t.ActsFor}, {"tainted_by", &t.TaintedBy}, {"run", &t.Run}, {"updated_at", optionalTime{&t.UpdatedAt}},
+		{"id", &t.ID},
+		{"title", &t.Title},
+		{"notes", &t.Notes},
+		{"fields", fieldValues{&t.Values}},
+		{"person", &t.Person},
+		{"agent", &t.Agent},
+		{"done", &t.Done},
+		{"acts_for", &t.ActsFor},
+		{"tainted_by", &t.TaintedBy},
+		{"run", &t.Run},
+		{"updated_at", optionalTime{&t.UpdatedAt}},
 	}
 }
 
@@ -57,7 +66,11 @@ func (db *DB) Tasks(ctx context.Context, filter hosted.TaskFilter) ([]hosted.Tas
 	if len(filter.Statuses) > 0 {
 		conditions = append(conditions, taskStatus+" = ANY("+p.add(arrayOf(&filter.Statuses))+")")
 	}
-	rest := fmt.Sprintf(`FROM tasks WHERE %s ORDER BY id DESC LIMIT %s`, strings.Join(conditions, " AND "), p.add(filter.Limit))
+	rest := fmt.Sprintf(
+		`FROM tasks WHERE %s ORDER BY id DESC LIMIT %s`,
+		strings.Join(conditions, " AND "),
+		p.add(filter.Limit),
+	)
 	return selectAll(ctx, db.queries, listedTaskColumns, rest, p...)
 }
 
@@ -104,5 +117,10 @@ func (t tx) AddField(ctx context.Context, field hosted.Field) error {
 
 // DeleteField deletes one, with its values.
 func (t tx) DeleteField(ctx context.Context, name string) error {
-	return t.exec(ctx, `WITH gone AS (DELETE FROM task_fields WHERE name = $1) UPDATE tasks SET fields = fields - $1 WHERE fields ? $1`, domain.Storable(name))
+	return t.exec(
+		ctx,
+		`WITH gone AS (DELETE FROM task_fields WHERE name = $1) UPDATE tasks SET fields = fields - $1
+			WHERE fields ? $1`,
+		domain.Storable(name),
+	)
 }

@@ -12,18 +12,36 @@ import (
 )
 
 func turnColumns(t *hosted.Turn) columns {
-	return columns{{"seq", &t.Seq}, {"at", optionalTime{&t.At}}, {"by_model", &t.ByModel}, {"said", &t.Text}, {"raw", rawJSON{&t.Raw}}, {"tokens", &t.Tokens}}
+	return columns{
+		{"seq", &t.Seq},
+		{"at", optionalTime{&t.At}},
+		{"by_model", &t.ByModel},
+		{"said", &t.Text},
+		{"raw", rawJSON{&t.Raw}},
+		{"tokens", &t.Tokens},
+	}
 }
 
 func rulingColumns(r *gate.Ruled) columns {
 	return columns{
-		{"ruled_at", optionalTime{&r.At}}, {"verdict", byName{&r.Effect}}, {"reason", &r.Reason}, {"message", &r.Message}, {"class", &r.Class},
-		{"request", &r.Request}, {"deadline", optionalTime{&r.Deadline}},
+		{"ruled_at", optionalTime{&r.At}},
+		{"verdict", byName{&r.Effect}},
+		{"reason", &r.Reason},
+		{"message", &r.Message},
+		{"class", &r.Class},
+		{"request", &r.Request},
+		{"deadline", optionalTime{&r.Deadline}},
 	}
 }
 
 func answerColumns(r *gate.Result, at *time.Time) columns {
-	return columns{{"answered_at", optionalTime{at}}, {"status", &r.Status}, {"result", &r.Text}, {"taint", &r.Taint}, {"images", &r.Images}}
+	return columns{
+		{"answered_at", optionalTime{at}},
+		{"status", &r.Status},
+		{"result", &r.Text},
+		{"taint", &r.Taint},
+		{"images", &r.Images},
+	}
 }
 
 // callRow is a call with its turn.
@@ -44,7 +62,14 @@ func (db *DB) Turns(ctx context.Context, id domain.RunID) ([]hosted.Turn, error)
 	if err != nil {
 		return nil, err
 	}
-	calls, err := selectAll(ctx, db.queries, callColumns, `FROM calls WHERE run = $1 AND turn < $2 ORDER BY turn, place`, run, len(turns))
+	calls, err := selectAll(
+		ctx,
+		db.queries,
+		callColumns,
+		`FROM calls WHERE run = $1 AND turn < $2 ORDER BY turn, place`,
+		run,
+		len(turns),
+	)
 	for _, row := range calls {
 		turns[row.turn].Calls = append(turns[row.turn].Calls, row.Call)
 	}
@@ -60,7 +85,12 @@ func (t tx) AddTurn(ctx context.Context, run domain.RunID, turn hosted.Turn) err
 		return err
 	}
 	for place, call := range turn.Calls {
-		if err := t.insert(ctx, "calls", append(callColumns(&callRow{call, turn.Seq}), column{"run", run}, column{"place", place})); err != nil {
+		err := t.insert(
+			ctx,
+			"calls",
+			append(callColumns(&callRow{call, turn.Seq}), column{"run", run}, column{"place", place}),
+		)
+		if err != nil {
 			return err
 		}
 	}
@@ -70,8 +100,14 @@ func (t tx) AddTurn(ctx context.Context, run domain.RunID, turn hosted.Turn) err
 // updateOpenCalls changes the calls that have no result, and whose column has the value.
 func (t tx) updateOpenCalls(ctx context.Context, row columns, where equality, onlyUnjudged bool) (bool, error) {
 	var p parameters
-	query := fmt.Sprintf(`UPDATE calls SET (%s) = (%s) WHERE %s = %s AND answered_at IS NULL AND (ruled_at IS NULL OR %t)`,
-		row.names(), p.add(row.fields()...), where.column, p.add(where.value), !onlyUnjudged)
+	query := fmt.Sprintf(
+		`UPDATE calls SET (%s) = (%s) WHERE %s = %s AND answered_at IS NULL AND (ruled_at IS NULL OR %t)`,
+		row.names(),
+		p.add(row.fields()...),
+		where.column,
+		p.add(where.value),
+		!onlyUnjudged,
+	)
 	return t.changed(ctx, query, p...)
 }
 

@@ -25,7 +25,13 @@ func callsThroughAReplica(t *testing.T, database dbtest.Database) keyCalls {
 	return func(after time.Duration, verdict gate.Assumed) bool {
 		t.Helper()
 		verdict.Stamp = domain.Stamp(version)
-		verdict.Entry = domain.Entry{At: start.Add(after), Kind: domain.EntryVerdict, Event: "allow", Actor: domain.Actor{Key: "clerk"}, Tool: "a.b"}
+		verdict.Entry = domain.Entry{
+			At:    start.Add(after),
+			Kind:  domain.EntryVerdict,
+			Event: "allow",
+			Actor: domain.Actor{Key: "clerk"},
+			Tool:  "a.b",
+		}
 		stands, err := store.Record(t.Context(), verdict)
 		require.NoError(t, err)
 		return stands
@@ -37,7 +43,11 @@ func TestAllowedCallsOnAnyReplicaKeepASharedTaintAlive(t *testing.T) {
 	one, other := callsThroughAReplica(t, database), callsThroughAReplica(t, database)
 	assert.True(t, one(0, writing))
 	assert.True(t, one(time.Millisecond, readingOutside))
-	assert.False(t, other(2*time.Millisecond, writing), "a taint is written at once, however recent the key's last call")
+	assert.False(
+		t,
+		other(2*time.Millisecond, writing),
+		"a taint is written at once, however recent the key's last call",
+	)
 
 	assert.True(t, one(59*time.Minute, reading))
 	assert.True(t, other(118*time.Minute, reading))

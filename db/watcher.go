@@ -27,17 +27,28 @@ type Watcher struct {
 	waiters  map[domain.Topic]map[chan struct{}]bool
 }
 
-// A connection that only listens cannot tell silence from quiet, so it is pinged, and replaced once three answers are missing.
+// A connection that only listens cannot tell silence from quiet, so it is pinged,
+// and replaced once three answers are missing.
 const pingEvery = 4 * time.Second
 
 // Listen starts to listen for committed changes.
 func (db *DB) Listen() (*Watcher, error) {
-	w := &Watcher{waiters: map[domain.Topic]map[chan struct{}]bool{}, closed: make(chan struct{}), dialer: &link.Dialer{Patience: 3 * pingEvery}}
-	w.listener = pq.NewDialListener(w.dialer, db.link.URL, 50*time.Millisecond, time.Second, func(event pq.ListenerEventType, _ error) {
-		if event == pq.ListenerEventDisconnected {
-			db.link.DropIdle()
-		}
-	})
+	w := &Watcher{
+		waiters: map[domain.Topic]map[chan struct{}]bool{},
+		closed:  make(chan struct{}),
+		dialer:  &link.Dialer{Patience: 3 * pingEvery},
+	}
+	w.listener = pq.NewDialListener(
+		w.dialer,
+		db.link.URL,
+		50*time.Millisecond,
+		time.Second,
+		func(event pq.ListenerEventType, _ error) {
+			if event == pq.ListenerEventDisconnected {
+				db.link.DropIdle()
+			}
+		},
+	)
 	go w.relay()
 	if err := db.startListening(w); err != nil {
 		return nil, errors.Join(err, w.Close())
@@ -46,8 +57,8 @@ func (db *DB) Listen() (*Watcher, error) {
 	return w, nil
 }
 
-// startListening returns once notifications come through. Behind a pooler in transaction mode, one can slip in while the
-// listener runs a statement, so it takes several, and no ping may run meanwhile.
+// startListening returns once notifications come through. Behind a pooler in transaction mode, one can slip in while
+// the listener runs a statement, so it takes several, and no ping may run meanwhile.
 func (db *DB) startListening(w *Watcher) error {
 	topic := domain.Topic("hello:" + secret.NewToken())
 	heard, stop := w.Watch(topic)
@@ -60,8 +71,12 @@ func (db *DB) startListening(w *Watcher) error {
 			wanted--
 		case <-time.After(10 * time.Millisecond):
 		case <-giveUp:
-			return cmp.Or(err, errors.New("the database's notifications do not arrive, as behind a pooler in transaction mode: "+
-				"use its direct address, or a pooler in session mode (at Neon the host without -pooler, at Supabase port 5432)"))
+			return cmp.Or(
+				err,
+				errors.New("the database's notifications do not arrive, as behind a pooler in transaction mode: "+
+					"use its direct address, or a pooler in session mode (at Neon the host without -pooler, "+
+					"at Supabase port 5432)"),
+			)
 		}
 	}
 	return nil

@@ -55,13 +55,14 @@ type Agent struct {
 	Skills          []SkillName  `json:"skills,omitempty"`
 	Forbidden       []ToolName   `json:"forbidden,omitempty"`
 	Paused          bool         `json:"paused"`
-	OpenToKeys      bool         `json:"open_to_keys"`               // anyone may bind a key to it
-	AsksInTerminal  bool         `json:"asks_in_terminal,omitempty"` // what its person could sign alone goes to the client's own prompt
-	Connection      ModelName    `json:"connection,omitempty"`
-	Model           string       `json:"model,omitempty"`
-	Instructions    string       `json:"instructions,omitempty"`
-	Emoji           string       `json:"emoji,omitempty"`
-	Colour          Colour       `json:"colour,omitempty"`
+	OpenToKeys      bool         `json:"open_to_keys"` // anyone may bind a key to it
+	// what its person could sign alone goes to the client's own prompt
+	AsksInTerminal bool      `json:"asks_in_terminal,omitempty"`
+	Connection     ModelName `json:"connection,omitempty"`
+	Model          string    `json:"model,omitempty"`
+	Instructions   string    `json:"instructions,omitempty"`
+	Emoji          string    `json:"emoji,omitempty"`
+	Colour         Colour    `json:"colour,omitempty"`
 
 	// How it works when it is hosted here.
 	InChat    bool        `json:"chat"`

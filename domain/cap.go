@@ -92,7 +92,8 @@ func (p Period) Current() string {
 	return map[Period]string{PerCall: "in one call", PerDay: "today", PerWeek: "this week", PerMonth: "this month"}[p]
 }
 
-// startOfDay also holds where the clocks change at midnight, so that a day has none, or two. time.Date may then give either side.
+// startOfDay also holds where the clocks change at midnight, so that a day has none, or two.
+// time.Date may then give either side.
 func startOfDay(year int, month time.Month, day int, zone *time.Location) time.Time {
 	start := time.Date(year, month, day, 0, 0, 0, 0, zone)
 	wanted := time.Date(year, month, day, 12, 0, 0, 0, zone).Day()

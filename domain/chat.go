@@ -43,8 +43,18 @@ var chats = []Chat{
 		Program: "app",
 		FileKey: "slack",
 		Tokens: []ChatToken{
-			{Name: "bot_token", Label: "The bot’s token", Pattern: regexp.MustCompile(`^(xoxb-\S*)$`), Misfit: "this token starts with xoxb-. The app's starts with xapp-"},
-			{Name: "app_token", Label: "The app’s token", Pattern: regexp.MustCompile(`^(xapp-\S*)$`), Misfit: "this token starts with xapp-. The bot's starts with xoxb-"},
+			{
+				Name:    "bot_token",
+				Label:   "The bot’s token",
+				Pattern: regexp.MustCompile(`^(xoxb-\S*)$`),
+				Misfit:  "this token starts with xoxb-. The app's starts with xapp-",
+			},
+			{
+				Name:    "app_token",
+				Label:   "The app’s token",
+				Pattern: regexp.MustCompile(`^(xapp-\S*)$`),
+				Misfit:  "this token starts with xapp-. The bot's starts with xoxb-",
+			},
 		},
 	},
 	{
@@ -53,7 +63,12 @@ var chats = []Chat{
 		Program: "bot",
 		FileKey: "telegram_token",
 		Tokens: []ChatToken{
-			{Name: "token", Label: "The bot’s token", Pattern: regexp.MustCompile(`^(?:bot)?(\d+:[\w-]+)$`), Misfit: "this is no bot token: one is a number, a colon and a run of letters"},
+			{
+				Name:    "token",
+				Label:   "The bot’s token",
+				Pattern: regexp.MustCompile(`^(?:bot)?(\d+:[\w-]+)$`),
+				Misfit:  "this is no bot token: one is a number, a colon and a run of letters",
+			},
 		},
 	},
 }

@@ -32,9 +32,15 @@ type Condition struct {
 }
 
 var opWords = map[Op]string{
-	OpEq: "is", OpIn: "is one of",
-	OpLt: "is less than", OpLte: "is at most", OpGt: "is more than", OpGte: "is at least",
-	OpUnder: "is under", OpDomain: "is in the domain", OpCommand: "runs only",
+	OpEq:      "is",
+	OpIn:      "is one of",
+	OpLt:      "is less than",
+	OpLte:     "is at most",
+	OpGt:      "is more than",
+	OpGte:     "is at least",
+	OpUnder:   "is under",
+	OpDomain:  "is in the domain",
+	OpCommand: "runs only",
 }
 
 // Words are the op as it stands in a sentence.

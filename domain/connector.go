@@ -22,7 +22,8 @@ type Endpoint struct {
 	OAuth     OAuthClient   `json:"oauth,omitzero"`
 
 	Credentials Sharing `json:"credentials,omitempty"`
-	TokenIn     string  `json:"token_in,omitempty"` // the header or environment variable for a token that a person pastes
+	// the header or environment variable for a token that a person pastes
+	TokenIn     string  `json:"token_in,omitempty"`
 	Sessions    Sharing `json:"sessions,omitempty"`
 	NoQuestions bool    `json:"no_questions,omitempty"` // the server is told that nobody can answer any
 }

@@ -56,7 +56,9 @@ func (d Definition) Check() error {
 	case input.Kind != exact.Object && input.Kind != exact.Null && input.String() != "true" && input.String() != "[]":
 		return errors.New("its input schema is no JSON object")
 	case !schema.TakesObjects(schema.Repair(input)):
-		return errors.New("its input schema has the type " + input.At("type").String() + ", and a tool's arguments are an object")
+		return errors.New(
+			"its input schema has the type " + input.At("type").String() + ", and a tool's arguments are an object",
+		)
 	}
 	return nil
 }
@@ -67,7 +69,12 @@ func (d Definition) InputSchema() exact.Value {
 }
 
 // hintDefaults are what MCP takes a missing annotation to say.
-var hintDefaults = map[string]string{"readOnlyHint": "false", "destructiveHint": "true", "idempotentHint": "false", "openWorldHint": "true"}
+var hintDefaults = map[string]string{
+	"readOnlyHint":    "false",
+	"destructiveHint": "true",
+	"idempotentHint":  "false",
+	"openWorldHint":   "true",
+}
 
 // Means reports whether the two are at most different ways to write the same.
 func (d Definition) Means(other Definition) bool {
@@ -80,11 +87,18 @@ func (d Definition) meaning() string {
 	hints.Fields = slices.DeleteFunc(hints.Fields, func(hint exact.Field) bool {
 		return hint.Value.Kind == exact.Null || hintDefaults[hint.Name] == hint.Value.String()
 	})
-	titles := slices.Compact([]string{tool.At("title").Text, tool.At("annotations", "title").Text}) // it has moved from one to the other
+	// it has moved from one to the other
+	titles := slices.Compact([]string{tool.At("title").Text, tool.At("annotations", "title").Text})
 	input := schema.Repair(tool.At("inputSchema")).With("type", exact.Text("object"))
 	return strings.Join([]string{
-		tool.At("name").Text, schema.Words(strings.Join(titles, " ")), schema.Words(tool.At("description").Text), hints.Canonical(),
-		schema.Meaning(input), schema.Meaning(schema.Repair(tool.At("outputSchema"))),
+		tool.At(
+			"name",
+		).Text,
+		schema.Words(strings.Join(titles, " ")),
+		schema.Words(tool.At("description").Text),
+		hints.Canonical(),
+		schema.Meaning(input),
+		schema.Meaning(schema.Repair(tool.At("outputSchema"))),
 	}, "\n")
 }
 
@@ -100,7 +114,8 @@ func (d Definition) ForClients(older bool) exact.Value {
 	}
 	if hints := listed.At("annotations"); hints.Kind == exact.Object {
 		hints.Fields = slices.DeleteFunc(hints.Fields, func(hint exact.Field) bool {
-			return hintDefaults[hint.Name] != "" && hint.Value.Kind != exact.Bool || hint.Name == "title" && hint.Value.Kind != exact.String
+			return hintDefaults[hint.Name] != "" && hint.Value.Kind != exact.Bool ||
+				hint.Name == "title" && hint.Value.Kind != exact.String
 		})
 		tool = tool.With("annotations", hints)
 	}

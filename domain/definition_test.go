@@ -69,7 +69,14 @@ func TestOnlyAChangeOfMeaningCounts(t *testing.T) {
 func TestReferencesThatMultiplyCostLittle(t *testing.T) {
 	levels := []string{`"60":{"properties":{"leaf":{}}}`}
 	for level := range 60 {
-		levels = append(levels, fmt.Sprintf(`"%d":{"anyOf":[{"$ref":"#/$defs/%[2]d"},{"$ref":"#/$defs/%[2]d","title":"b"}]}`, level, level+1))
+		levels = append(
+			levels,
+			fmt.Sprintf(
+				`"%d":{"anyOf":[{"$ref":"#/$defs/%[2]d"},{"$ref":"#/$defs/%[2]d","title":"b"}]}`,
+				level,
+				level+1,
+			),
+		)
 	}
 	schema := `"inputSchema":{"$ref":"#/$defs/0","$defs":{` + strings.Join(levels, ",") + `}}`
 	assert.True(t, definitionOf(t, schema).Means(definitionOf(t, `"description":"",`+schema)))
@@ -86,9 +93,16 @@ func TestEveryRootKeepsItsArguments(t *testing.T) {
 	} {
 		assert.Equal(t, want, definitionOf(t, `"inputSchema":`+schema).InputSchema().Canonical(), schema)
 	}
-	either := definitionOf(t, `"inputSchema":{"anyOf":[{"properties":{"by":{"const":"id"},"id":{}},"required":["by","id"]},
-		{"properties":{"by":{"const":"name"},"name":{}},"required":["by","name"]}]}`).InputSchema()
-	assert.Equal(t, `{"by":{"anyOf":[{"const":"id"},{"const":"name"}]},"id":{},"name":{}}`, either.At("properties").Canonical())
+	either := definitionOf(
+		t,
+		`"inputSchema":{"anyOf":[{"properties":{"by":{"const":"id"},"id":{}},"required":["by","id"]},
+		{"properties":{"by":{"const":"name"},"name":{}},"required":["by","name"]}]}`,
+	).InputSchema()
+	assert.Equal(
+		t,
+		`{"by":{"anyOf":[{"const":"id"},{"const":"name"}]},"id":{},"name":{}}`,
+		either.At("properties").Canonical(),
+	)
 	assert.Equal(t, `["by"]`, either.At("required").String())
 	assert.Len(t, either.At("anyOf").Items, 2)
 }

@@ -13,7 +13,8 @@ const MaxSignatures = 5
 type Routing struct {
 	Approvers  []Who `json:"approvers,omitempty"`  // only they and the owner sign
 	Signatures int   `json:"signatures,omitempty"` // set only above one
-	NotOwn     bool  `json:"not_own,omitempty"`    // not the person that the call is made for. Several signatures imply it
+	// not the person that the call is made for. Several signatures imply it
+	NotOwn bool `json:"not_own,omitempty"`
 	// SignsOwn is the owner's not_own: false. Without it, a money signer never signs what was asked for themselves.
 	SignsOwn bool       `json:"signs_own,omitempty"`
 	Escalate Escalation `json:"escalate,omitzero"`

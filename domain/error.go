@@ -66,9 +66,16 @@ func Coded(err error) *Error {
 		return coded
 	}
 	if errors.Is(err, ErrCommitInDoubt) {
-		return Errorf(CodeCannotRecord, "The database did not confirm this, so it may or may not have been recorded. Look at what became of it before you try again.")
+		return Errorf(
+			CodeCannotRecord,
+			"The database did not confirm this, so it may or may not have been recorded. "+
+				"Look at what became of it before you try again.",
+		)
 	}
-	return Errorf(CodeCannotRecord, "Countersign cannot use its database, and lets nothing through without a record. Try again shortly.")
+	return Errorf(
+		CodeCannotRecord,
+		"Countersign cannot use its database, and lets nothing through without a record. Try again shortly.",
+	)
 }
 
 // While says in an error for the operator's log what was being done. An Error is for its caller, and passes through.
@@ -102,7 +109,11 @@ func RateLimited(wait time.Duration, format string, args ...any) *Error {
 	} else if seconds == 1 {
 		when = " Try again in a second."
 	}
-	return &Error{Code: CodeRateLimited, RetryAfter: seconds * time.Second, Message: fmt.Sprintf(format, args...) + when}
+	return &Error{
+		Code:       CodeRateLimited,
+		RetryAfter: seconds * time.Second,
+		Message:    fmt.Sprintf(format, args...) + when,
+	}
 }
 
 // ErrNoRequest is the same whether a request does not exist or may not be known of.

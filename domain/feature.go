@@ -20,10 +20,21 @@ const (
 )
 
 var features = map[Feature]struct{ capability, description, schema string }{
-	ReadResource: {"resources", "Reads one of the server's resources.", `"properties":{"uri":{"type":"string"}},"required":["uri"]`},
-	GetPrompt:    {"prompts", "Fills in one of the server's prompts.", `"properties":{"arguments":{"type":"object"},"name":{"type":"string"}},"required":["name"]`},
-	Complete: {"completions", "Suggests values for an argument of a prompt or a resource.",
-		`"properties":{"argument":{"type":"object"},"context":{"type":"object"},"ref":{"type":"object"}},"required":["argument","ref"]`},
+	ReadResource: {
+		"resources",
+		"Reads one of the server's resources.",
+		`"properties":{"uri":{"type":"string"}},"required":["uri"]`,
+	},
+	GetPrompt: {
+		"prompts",
+		"Fills in one of the server's prompts.",
+		`"properties":{"arguments":{"type":"object"},"name":{"type":"string"}},"required":["name"]`,
+	},
+	Complete: {
+		"completions",
+		"Suggests values for an argument of a prompt or a resource.",
+		`"properties":{"argument":{"type":"object"},"context":{"type":"object"},"ref":{"type":"object"}},"required":["argument","ref"]`,
+	},
 }
 
 // Features lists them.
@@ -34,7 +45,13 @@ func (f Feature) Capability() string { return features[f].capability }
 
 // Subject names what a call of the feature is about.
 func (f Feature) Subject(args exact.Value) string {
-	return cmp.Or(args.At("uri").Text, args.At("name").Text, args.At("ref", "name").Text, args.At("ref", "uri").Text, string(f))
+	return cmp.Or(
+		args.At("uri").Text,
+		args.At("name").Text,
+		args.At("ref", "name").Text,
+		args.At("ref", "uri").Text,
+		string(f),
+	)
 }
 
 // ResultFields are the fields that its result has. The first is required.
@@ -44,7 +61,14 @@ func (f Feature) ResultFields() []string {
 
 // Definition must never change, or the feature would be switched off wherever it is pinned.
 func (f Feature) Definition() Definition {
-	return Definition(fmt.Sprintf(`{"description":%q,"inputSchema":{"additionalProperties":false,%s,"type":"object"},"name":%q}`, features[f].description, features[f].schema, f))
+	return Definition(
+		fmt.Sprintf(
+			`{"description":%q,"inputSchema":{"additionalProperties":false,%s,"type":"object"},"name":%q}`,
+			features[f].description,
+			features[f].schema,
+			f,
+		),
+	)
 }
 
 // Of names a connector's feature as a tool.

@@ -22,7 +22,8 @@ var departures = map[MinorUnits]map[Currency]int{
 	AdyenMinorUnits:  {"CVE": 0, "IDR": 0, "CLP": 2, "ISK": 2},
 }
 
-// Digits gives the fewest and the most decimals that an amount may be meant to have. They differ only where the table is not named.
+// Digits gives the fewest and the most decimals that an amount may be meant to have.
+// They differ only where the table is not named.
 func (u MinorUnits) Digits(currency Currency) (fewest, most int) {
 	if u == "" {
 		return 0, 0

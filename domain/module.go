@@ -60,7 +60,8 @@ type Module struct {
 	StartTimeout Duration `json:"start_timeout,omitzero"` // zero is the default for its kind of server
 
 	TrustedDomains []string `json:"trusted_domains,omitempty"` // pages from these are not outside content
-	ListedNone     bool     `json:"listed_none,omitempty"`     // its server once listed no tools, so all that it has were gained later
+	// its server once listed no tools, so all that it has were gained later
+	ListedNone bool `json:"listed_none,omitempty"`
 }
 
 // NewModule returns a caller-run module with the default settings.

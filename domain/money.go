@@ -65,7 +65,8 @@ func (d Decimal) Sub(other Decimal) Decimal { return d.combine(apd.BaseContext.S
 
 func (d Decimal) combine(operate func(result, a, b *apd.Decimal) (apd.Condition, error), other Decimal) Decimal {
 	result := new(apd.Decimal)
-	_, _ = operate(result, d.number(), other.number()) // this context never rounds, and amounts are bounded when they are read
+	// this context never rounds, and amounts are bounded when they are read
+	_, _ = operate(result, d.number(), other.number())
 	return decimalOf(result)
 }
 
@@ -170,7 +171,8 @@ func (r MoneyRight) Any() bool { return r.Unlimited || len(r.UpTo) > 0 }
 
 // Includes reports whether the right is at least as wide as another.
 func (r MoneyRight) Includes(other MoneyRight) bool {
-	return r.Unlimited || !other.Unlimited && !slices.ContainsFunc(other.UpTo.List(), func(limit Money) bool { return !r.Allows(limit) })
+	return r.Unlimited ||
+		!other.Unlimited && !slices.ContainsFunc(other.UpTo.List(), func(limit Money) bool { return !r.Allows(limit) })
 }
 
 // Allows reports whether an amount is within the right. A currency that a limit does not name is above it.

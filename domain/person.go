@@ -57,7 +57,8 @@ type Person struct {
 	// DeactivatedByHand keeps the identity provider from making them active again.
 	DeactivatedByHand bool    `json:"deactivated_by_hand,omitempty"`
 	Away              Absence `json:"away,omitzero"`
-	// LinkMakers have made a password link for them, and so could be signed in as them. Single sign-on or the owner's word clears it.
+	// LinkMakers have made a password link for them, and so could be signed in as them.
+	// Single sign-on or the owner's word clears it.
 	LinkMakers []Email `json:"link_makers,omitempty"`
 	Listing    Listing `json:"scim,omitzero"`
 

@@ -14,7 +14,8 @@ import (
 type Question struct {
 	Asks  exact.Value `json:"asks"`            // MCP's inputRequests, by key
 	State string      `json:"state,omitempty"` // goes back to the server with the answers
-	// OnTheLine says that the call is still out, on one replica's connection, as with servers from before MCP 2026-07-28.
+	// OnTheLine says that the call is still out, on one replica's connection,
+	// as with servers from before MCP 2026-07-28.
 	OnTheLine bool      `json:"on_the_line,omitempty"`
 	AskedAt   time.Time `json:"asked_at"`
 	Until     time.Time `json:"until"`
@@ -35,7 +36,9 @@ func (q Question) AnsweredWith(answers exact.Value, by Decision) Question {
 	if q.Answers.Canonical() != answers.Canonical() {
 		q.AnsweredBy = nil
 	}
-	q.AnsweredBy = slices.DeleteFunc(slices.Clone(q.AnsweredBy), func(earlier Decision) bool { return earlier.By == by.By })
+	q.AnsweredBy = slices.DeleteFunc(
+		slices.Clone(q.AnsweredBy), func(earlier Decision) bool { return earlier.By == by.By },
+	)
 	q.Answers = answers
 	q.AnsweredBy = append(q.AnsweredBy, by)
 	return q
@@ -56,7 +59,10 @@ func (q Question) Words() string {
 	var words []string
 	for _, ask := range q.Asks.Fields {
 		params := ask.Value.At("params")
-		words = append(words, strings.TrimSpace(cmp.Or(params.At("message").Text, ask.Value.At("method").Text)+" "+params.At("url").Text))
+		words = append(
+			words,
+			strings.TrimSpace(cmp.Or(params.At("message").Text, ask.Value.At("method").Text)+" "+params.At("url").Text),
+		)
 	}
 	return strings.Join(words, "\n")
 }
@@ -79,7 +85,8 @@ var OfAPerson = Abilities(`{"elicitation":{"form":{},"url":{}}}`)
 // AbilitiesIn keeps, of a client's capabilities, those that are about questions.
 func AbilitiesIn(capabilities exact.Value) Abilities {
 	capabilities.Fields = slices.DeleteFunc(slices.Clone(capabilities.Fields), func(field exact.Field) bool {
-		return field.Value.Kind != exact.Object || !slices.Contains([]string{"elicitation", "sampling", "roots"}, field.Name)
+		return field.Value.Kind != exact.Object ||
+			!slices.Contains([]string{"elicitation", "sampling", "roots"}, field.Name)
 	})
 	if len(capabilities.Fields) == 0 {
 		return nil

@@ -40,14 +40,21 @@ type Choice struct {
 func (q Question) Parts() (parts []QuestionPart) {
 	for _, ask := range q.Asks.Fields {
 		params := ask.Value.At("params")
-		part := QuestionPart{Key: ask.Name, Message: params.At("message").Text, IsVisit: params.At("mode").Text == "url"}
-		if link, err := url.Parse(params.At("url").Text); part.IsVisit && err == nil && (link.Scheme == "https" || link.Scheme == "http") && link.Host != "" {
+		part := QuestionPart{
+			Key:     ask.Name,
+			Message: params.At("message").Text,
+			IsVisit: params.At("mode").Text == "url",
+		}
+		link, err := url.Parse(params.At("url").Text)
+		if part.IsVisit && err == nil && (link.Scheme == "https" || link.Scheme == "http") && link.Host != "" {
 			part.Link = link
 		}
 		form := params.At("requestedSchema")
 		for _, property := range form.At("properties").Fields {
 			field := askedField(property.Name, property.Value)
-			field.Required = slices.ContainsFunc(form.At("required").Items, func(name exact.Value) bool { return name.Text == property.Name })
+			field.Required = slices.ContainsFunc(
+				form.At("required").Items, func(name exact.Value) bool { return name.Text == property.Name },
+			)
 			part.Fields = append(part.Fields, field)
 		}
 		parts = append(parts, part)
@@ -55,12 +62,21 @@ func (q Question) Parts() (parts []QuestionPart) {
 	return parts
 }
 
-var askedKinds = map[string]exact.Kind{"number": exact.Number, "integer": exact.Number, "boolean": exact.Bool, "array": exact.List}
+var askedKinds = map[string]exact.Kind{
+	"number":  exact.Number,
+	"integer": exact.Number,
+	"boolean": exact.Bool,
+	"array":   exact.List,
+}
 
 func askedField(name string, schema exact.Value) AskedField {
 	field := AskedField{
-		Name: name, Label: cmp.Or(schema.At("title").Text, name), Description: schema.At("description").Text,
-		Kind: cmp.Or(askedKinds[schema.At("type").Text], exact.String), Default: schema.At("default"), schema: schema,
+		Name:        name,
+		Label:       cmp.Or(schema.At("title").Text, name),
+		Description: schema.At("description").Text,
+		Kind:        cmp.Or(askedKinds[schema.At("type").Text], exact.String),
+		Default:     schema.At("default"),
+		schema:      schema,
 	}
 	if field.Kind == exact.List {
 		schema = schema.At("items")
@@ -90,7 +106,12 @@ func (q Question) Accept(values map[string][]string) (exact.Value, error) {
 		answer := exact.Value{}.With("action", exact.Text("accept"))
 		content := exact.Value{Kind: exact.Object}
 		for _, field := range part.Fields {
-			value, err := field.read(slices.DeleteFunc(slices.Clone(values[part.FieldID(field)]), func(text string) bool { return strings.TrimSpace(text) == "" }))
+			value, err := field.read(
+				slices.DeleteFunc(
+					slices.Clone(values[part.FieldID(field)]),
+					func(text string) bool { return strings.TrimSpace(text) == "" },
+				),
+			)
 			if err != nil {
 				return answers, InField(part.FieldID(field), Errorf(CodeInvalid, "%.80q %v.", field.Label, err))
 			}

@@ -33,7 +33,11 @@ func TestWhatAnAnswerMustFit(t *testing.T) {
 		{schema: `{"type":"array","items":{"enum":["a","b"]}}`, typed: []string{"b", "a"}, want: `["b","a"]`},
 		{schema: `{"type":"array","minItems":1,"items":{"enum":["a"]}}`, why: "at least 1 choices"},
 	} {
-		question := asking(t, "elicitation/create", `{"requestedSchema":{"properties":{"x":`+c.schema+`},"required":["x"]}}`)
+		question := asking(
+			t,
+			"elicitation/create",
+			`{"requestedSchema":{"properties":{"x":`+c.schema+`},"required":["x"]}}`,
+		)
 		answers, err := question.Accept(map[string][]string{"q.x": c.typed, "q.unasked": {"1"}})
 		if c.why != "" {
 			assert.ErrorContains(t, err, c.why)
@@ -44,7 +48,13 @@ func TestWhatAnAnswerMustFit(t *testing.T) {
 }
 
 func TestWhoCanAnswerWhat(t *testing.T) {
-	form, visit, sample := asking(t, "elicitation/create", `{}`), asking(t, "elicitation/create", `{"mode":"url"}`), asking(t, "sampling/createMessage", `{}`)
+	form, visit, sample := asking(
+		t, "elicitation/create", `{}`,
+	), asking(
+		t, "elicitation/create", `{"mode":"url"}`,
+	), asking(
+		t, "sampling/createMessage", `{}`,
+	)
 	for abilities, want := range map[string][3]bool{
 		``: {}, `{"elicitation":{}}`: {true}, `{"elicitation":{"url":{}}}`: {false, true}, string(OfAPerson): {true, true}, `{"sampling":{}}`: {false, false, true},
 	} {

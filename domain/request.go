@@ -98,7 +98,8 @@ type Request struct {
 	CreatedAt   time.Time
 	ExpiresAt   time.Time
 	LastRanAt   time.Time // when the same call last ran, if it did
-	// WorkspaceVersion is the one that it was held under. It is for the server, tool and agent of that version, and no other.
+	// WorkspaceVersion is the one that it was held under.
+	// It is for the server, tool and agent of that version, and no other.
 	WorkspaceVersion int64
 
 	Trace          Trace
@@ -114,7 +115,8 @@ type Request struct {
 	Decision    Decision   // the refusal, or the signature that released it
 	SignedUnder int64      // the version of the workspace at that signature
 	Deadline    time.Time  // set by the claim, just before the call is sent: its outcome is due by then
-	Questions   []Question // what its server has asked since. Each one, and each sending of its answers, sets a new deadline
+	// what its server has asked since. Each one, and each sending of its answers, sets a new deadline
+	Questions   []Question
 	Outcome     Outcome
 	CollectedAt time.Time // when the caller first got the outcome
 	Finding     Finding
@@ -188,7 +190,8 @@ func (r Request) LastQuestion() Question {
 // Asking reports whether the signed call waits for a person to answer its server.
 func (r Request) Asking() bool { return r.Running() && r.LastQuestion().Open() }
 
-// Paused reports whether its server has ended the call to ask, and has had no answer. Nothing is out, so it can still be stopped.
+// Paused reports whether its server has ended the call to ask, and has had no answer.
+// Nothing is out, so it can still be stopped.
 func (r Request) Paused() bool {
 	asked := r.LastQuestion()
 	return r.Running() && len(r.Questions) > 0 && !asked.Sent && !asked.OnTheLine

@@ -52,8 +52,12 @@ func (w *Workspace) RestrictionsOf(tool ToolName) Restrictions {
 }
 
 var causeWords = map[RetirementCause]string{
-	CauseRemoved: "was removed", CauseRepointed: "was pointed at another server", CauseRedefined: "was given a new definition",
-	CauseModuleRemoved: "was removed", CauseRevoked: "was revoked", CauseDeactivated: "was deactivated",
+	CauseRemoved:       "was removed",
+	CauseRepointed:     "was pointed at another server",
+	CauseRedefined:     "was given a new definition",
+	CauseModuleRemoved: "was removed",
+	CauseRevoked:       "was revoked",
+	CauseDeactivated:   "was deactivated",
 }
 
 // Sentence says what happened, without a full stop.

@@ -21,17 +21,26 @@ var (
 	RightToSeePeople = Right{least: RoleAdmin, to: "see people and groups", audit: true}
 	RightToEvidence  = Right{least: RoleOwner, to: "require passkeys, and say how long records are kept"}
 	RightToModules   = Right{least: RoleOwner, to: "manage modules and connectors"}
-	RightToSheets    = Right{least: RoleOwner, to: "change a connector's tool's rule for everyone, which is a line of its sheet"}
+	RightToSheets    = Right{
+		least: RoleOwner,
+		to:    "change a connector's tool's rule for everyone, which is a line of its sheet",
+	}
 	RightToOwners    = Right{least: RoleOwner, to: "make or change an owner"}
 	RightToOpenMoney = Right{least: RoleOwner, to: "say who signs for money, and within what limits"}
-	RightToWaysIn    = Right{least: RoleOwner, to: "change single sign-on, SCIM and the mail server, which all say who gets in"}
-	RightToVouch     = Right{least: RoleOwner, to: "vouch for someone"}
-	RightToDestroy   = Right{least: RoleOwner, to: "allow destructive calls for good"}
+	RightToWaysIn    = Right{
+		least: RoleOwner,
+		to:    "change single sign-on, SCIM and the mail server, which all say who gets in",
+	}
+	RightToVouch   = Right{least: RoleOwner, to: "vouch for someone"}
+	RightToDestroy = Right{least: RoleOwner, to: "allow destructive calls for good"}
 )
 
 var holders = map[Role]string{
-	RoleOwner: "the owner", RoleAdmin: "owners and admins", RoleEditor: "owners, admins and editors",
-	RoleMember: "members and those above them", RoleViewer: "active people",
+	RoleOwner:  "the owner",
+	RoleAdmin:  "owners and admins",
+	RoleEditor: "owners, admins and editors",
+	RoleMember: "members and those above them",
+	RoleViewer: "active people",
 }
 
 // Has reports whether the person has the right.
@@ -66,13 +75,22 @@ func (p Person) MayActAs(other Person) error {
 	if err := p.MayManage(other); err != nil || p.Covers(other.Modules) {
 		return err
 	}
-	return Errorf(CodeForbidden, "%s may use modules that you may not, so their link must come from someone who has those too.", other.Label())
+	return Errorf(
+		CodeForbidden,
+		"%s may use modules that you may not, so their link must come from someone who has those too.",
+		other.Label(),
+	)
 }
 
-// MayHandOver says why not, if one person may not be handed a way into another's account. Beyond MayActAs, it must not widen their right to sign for money.
+// MayHandOver says why not, if one person may not be handed a way into another's account.
+// Beyond MayActAs, it must not widen their right to sign for money.
 func (w *Workspace) MayHandOver(by, person Person) error {
 	if err := by.MayActAs(person); err != nil || w.MoneyRightOf(by).Includes(w.MoneyRightOf(person)) {
 		return err
 	}
-	return Errorf(CodeForbidden, "%s signs for money that you may not, so their link must come from the owner.", person.Label())
+	return Errorf(
+		CodeForbidden,
+		"%s signs for money that you may not, so their link must come from the owner.",
+		person.Label(),
+	)
 }

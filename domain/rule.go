@@ -83,7 +83,8 @@ func (r Rule) PartPhrase() string {
 	return strings.Join(phrases, " ")
 }
 
-// OpWords words one of its conditions' tests. A rule that allows needs all of a line to be its command, and the others only a part.
+// OpWords words one of its conditions' tests.
+// A rule that allows needs all of a line to be its command, and the others only a part.
 func (r Rule) OpWords(op Op) string {
 	if op == OpCommand && r.Effect != Allow {
 		return "runs"
@@ -148,7 +149,9 @@ func ParseSubject(text string) (Subject, error) {
 	kind, err := ParseChoice("subject", prefix, ForEveryone, ForAgent, ForKey, ForPerson)
 	name = strings.TrimSpace(name)
 	if err != nil || (kind == ForEveryone) != (name == "") {
-		return Subject{}, Errorf(CodeInvalid, "%q is no subject: write everyone, agent:NAME, key:NAME or person:EMAIL", text)
+		return Subject{}, Errorf(
+			CodeInvalid, "%q is no subject: write everyone, agent:NAME, key:NAME or person:EMAIL", text,
+		)
 	}
 	if kind == ForPerson {
 		email, err := ParseEmail(name)
@@ -178,7 +181,8 @@ func (s Subject) Label() string {
 
 // Includes reports whether a caller is the subject.
 func (s Subject) Includes(c Caller) bool {
-	return s.Kind == ForEveryone || s.Name == map[SubjectKind]string{ForAgent: string(c.Agent), ForKey: string(c.Key), ForPerson: string(c.Person)}[s.Kind]
+	return s.Kind == ForEveryone ||
+		s.Name == map[SubjectKind]string{ForAgent: string(c.Agent), ForKey: string(c.Key), ForPerson: string(c.Person)}[s.Kind]
 }
 
 // Subject is whom a rule that comes from one of the caller's calls is for.

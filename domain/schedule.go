@@ -31,13 +31,22 @@ var sundayAsSeven = regexp.MustCompile(`[ ,-]7$`)
 // ParseCron reads a cron line as a person types it.
 func ParseCron(text string) (string, error) {
 	line := strings.Join(strings.Fields(text), " ")
-	if strings.Contains(line, "=") || strings.HasPrefix(line, "@every") { // the library's own forms, for zones and intervals
-		return "", Errorf(CodeInvalid, "write five fields (minute, hour, day, month, weekday), and give the time zone in its own field")
+	if strings.Contains(line, "=") || strings.HasPrefix(line, "@every") {
+		// the library's own forms, for zones and intervals
+		return "", Errorf(
+			CodeInvalid,
+			"write five fields (minute, hour, day, month, weekday), and give the time zone in its own field",
+		)
 	}
 	line = sundayAsSeven.ReplaceAllStringFunc(line, strings.NewReplacer("-7", "-6,0", "7", "0").Replace)
 	times, err := cron.ParseStandard(line)
 	if err != nil {
-		return "", Errorf(CodeInvalid, "%.80q is no cron line (minute, hour, day, month, and weekday from 0 for Sunday to 6): %.200v", text, err)
+		return "", Errorf(
+			CodeInvalid,
+			"%.80q is no cron line (minute, hour, day, month, and weekday from 0 for Sunday to 6): %.200v",
+			text,
+			err,
+		)
 	}
 	if times.Next(time.Now()).IsZero() {
 		return "", Errorf(CodeInvalid, "%q names a day that never comes", line)
@@ -63,7 +72,8 @@ func (s Schedule) Next(after time.Time) time.Time {
 	}
 	next := times.Next(after.In(zone))
 	// When the clocks go back an hour comes twice, and a job for that hour must not.
-	if hourly := strings.HasPrefix(s.Cron, "@hourly") || strings.Contains(strings.Fields(s.Cron + " -")[1], "*"); !hourly {
+	hourly := strings.HasPrefix(s.Cron, "@hourly") || strings.Contains(strings.Fields(s.Cron + " -")[1], "*")
+	if !hourly {
 		if offsetOf(next) < offsetOf(next.Add(-time.Hour)) {
 			return s.Next(next)
 		}

@@ -19,8 +19,18 @@ func TestAScheduleKeepsToItsZoneWhenTheClocksChange(t *testing.T) {
 	}
 	spring, autumn := time.Date(2027, 3, 27, 0, 0, 0, 0, time.UTC), time.Date(2027, 10, 30, 0, 0, 0, 0, time.UTC)
 	assert.Equal(t, []string{"27 08:00", "28 07:00", "29 07:00"}, times("0 9 * * *", spring))
-	assert.Equal(t, []string{"27 01:30", "29 00:30", "30 00:30"}, times("30 2 * * *", spring), "the hour that is left out does not come")
-	assert.Equal(t, []string{"30 00:30", "31 00:30", "1 01:30"}, times("30 2 * * *", autumn), "the hour that comes twice counts once")
+	assert.Equal(
+		t,
+		[]string{"27 01:30", "29 00:30", "30 00:30"},
+		times("30 2 * * *", spring),
+		"the hour that is left out does not come",
+	)
+	assert.Equal(
+		t,
+		[]string{"30 00:30", "31 00:30", "1 01:30"},
+		times("30 2 * * *", autumn),
+		"the hour that comes twice counts once",
+	)
 	assert.Equal(t, []string{"31 00:00", "31 01:00", "31 02:00"}, times("0 * * * *", autumn.Add(23*time.Hour)))
 }
 

@@ -25,7 +25,8 @@ type SSO struct {
 // On reports whether there is a provider.
 func (s SSO) On() bool { return s.Issuer != "" }
 
-// Binds reports whether the person must come in through the provider. Owners never must, so that a broken provider can be mended.
+// Binds reports whether the person must come in through the provider.
+// Owners never must, so that a broken provider can be mended.
 func (s SSO) Binds(person Person) bool { return s.Required && person.Role != RoleOwner }
 
 // MailDomains is a set of domains such as example.com, kept as one text so that settings stay comparable.

@@ -42,7 +42,8 @@ func (n ToolName) Short() string { return string(n[strings.IndexByte(string(n), 
 // Model APIs take only these characters in a name, and no more than 64 of them.
 var unfit = regexp.MustCompile(`[^A-Za-z0-9_-]`)
 
-// Published is what models and MCP clients call the tool: module__name. Where that would be unfit, a hash keeps it apart from every other.
+// Published is what models and MCP clients call the tool: module__name.
+// Where that would be unfit, a hash keeps it apart from every other.
 func (n ToolName) Published() string {
 	name := string(n.Module()) + "__" + n.Short()
 	if len(name) <= 64 && !unfit.MatchString(name) {
@@ -73,7 +74,8 @@ type Tool struct {
 	Changed Definition `json:"changed_definition,omitempty"`
 	Gone    bool       `json:"gone,omitempty"`
 
-	Gained      bool   `json:"gained,omitempty"`       // it waits for the owner's review: a sensitive module gained it, or its hints grew graver
+	// it waits for the owner's review: a sensitive module gained it, or its hints grew graver
+	Gained      bool   `json:"gained,omitempty"`
 	DroppedArgs ArgSet `json:"dropped_args,omitempty"` // rules named them, and a later definition does not
 
 	// A tool that an agent has defined is another tool with some arguments fixed.

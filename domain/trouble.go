@@ -23,12 +23,21 @@ var advice = []struct {
 	{[]string{BadCertificate}, "Renew the certificate, or add its authority to the system that Countersign runs on."},
 	{[]string{NoTLSThere}, "Check the port, or try http:// in place of https://."},
 	{[]string{BrokenConnection}, "Check its address, and look in its own log."},
-	{[]string{"no such file or directory", "executable file not found"}, "Install the program where Countersign runs, or give its whole path."},
-	{[]string{NotUnderstood, "is no MCP message", "broke off before the end"}, "Check that the address is that of its API, and not of a web page, and look in its own log."},
+	{
+		[]string{"no such file or directory", "executable file not found"},
+		"Install the program where Countersign runs, or give its whole path.",
+	},
+	{
+		[]string{NotUnderstood, "is no MCP message", "broke off before the end"},
+		"Check that the address is that of its API, and not of a web page, and look in its own log.",
+	},
 	{[]string{" 401 Unauthorized", " 403 Forbidden"}, "Check its key or token."},
 	{[]string{" 404 Not Found", " 405 Method"}, "Check the path of its address, and any name that it was asked for."},
 	{[]string{" 429 Too Many"}, "Wait a while, or raise your limit there."},
-	{[]string{" 500 Internal", " 502 Bad", " 503 Service", " 504 Gateway"}, "The fault is at its end: look in its own log, or try later."},
+	{
+		[]string{" 500 Internal", " 502 Bad", " 503 Service", " 504 Gateway"},
+		"The fault is at its end: look in its own log, or try later.",
+	},
 }
 
 // AdviceOn says what to try about a trouble with another server, if anything is known to help.

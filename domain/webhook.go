@@ -35,7 +35,8 @@ func (s Status) Event() WebhookEvent {
 	}
 }
 
-// Webhook is a URL that is told of events. Many services put a secret in its path, so it is sealed with the signing secret.
+// Webhook is a URL that is told of events.
+// Many services put a secret in its path, so it is sealed with the signing secret.
 type Webhook struct {
 	Name   WebhookName    `json:"name"`
 	Origin string         `json:"origin"`

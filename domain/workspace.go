@@ -194,7 +194,8 @@ func (w *Workspace) AsCalled(typed ToolName) ToolName {
 	return typed
 }
 
-// Spelt gives the listed tool that a typed name stands for, whatever its letter case, and as models know it too. Any other name stays as it is.
+// Spelt gives the listed tool that a typed name stands for, whatever its letter case, and as models know it too.
+// Any other name stays as it is.
 func (w *Workspace) Spelt(typed ToolName) ToolName {
 	typed = w.AsCalled(typed)
 	var alike []ToolName
@@ -213,7 +214,8 @@ func (w *Workspace) Spelt(typed ToolName) ToolName {
 func (w *Workspace) ModuleLike(name ModuleName) Module {
 	like := w.Modules[name]
 	for other, module := range w.Modules {
-		if like.Name != name && strings.EqualFold(string(other), string(name)) && (like.Name == "" || other < like.Name) {
+		if like.Name != name && strings.EqualFold(string(other), string(name)) &&
+			(like.Name == "" || other < like.Name) {
 			like = module
 		}
 	}

@@ -17,7 +17,8 @@ var Files embed.FS
 // Prefix changes whenever any file does, so that browsers may keep them for good.
 var Prefix = sync.OnceValue(func() string {
 	sum := sha256.New()
-	_ = fs.WalkDir(Files, ".", func(path string, _ fs.DirEntry, _ error) error { // embedded files cannot fail to be read
+	// embedded files cannot fail to be read
+	_ = fs.WalkDir(Files, ".", func(path string, _ fs.DirEntry, _ error) error {
 		content, _ := Files.ReadFile(path)
 		sum.Write(content)
 		return nil

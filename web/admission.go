@@ -30,7 +30,9 @@ func (a *admission) admit(key domain.KeyName, serve func() error) error {
 	ofAll := a.all.Add(1)
 	switch {
 	case ofKey > maxInFlightPerKey:
-		return domain.RateLimited(time.Second, "This key has reached the limit of %d requests in flight.", maxInFlightPerKey)
+		return domain.RateLimited(
+			time.Second, "This key has reached the limit of %d requests in flight.", maxInFlightPerKey,
+		)
 	case ofAll > maxInFlight:
 		return gate.ErrOverloaded
 	}

@@ -14,8 +14,10 @@ import (
 )
 
 var protectiveHeaders = http.Header{
-	"Content-Security-Policy": {"default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
-		"manifest-src 'self'; worker-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"},
+	"Content-Security-Policy": {
+		"default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
+			"manifest-src 'self'; worker-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+	},
 	"X-Content-Type-Options": {"nosniff"},
 	"Referrer-Policy":        {"same-origin"},
 	"Cache-Control":          {"no-store"},
@@ -44,8 +46,13 @@ func (r *router) ownHost(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		local, _ := c.Request().Context().Value(http.LocalAddrContextKey).(*net.TCPAddr)
 		host := strings.ToLower((&url.URL{Host: c.Request().Host}).Hostname())
-		if local != nil && local.IP.IsLoopback() && host != "localhost" && net.ParseIP(host) == nil && host != r.PublicURL.Hostname() {
-			return domain.Errorf(domain.CodeForbidden, "This server does not answer to the name %.100q. Behind a proxy, start it with --public-url.", host)
+		if local != nil && local.IP.IsLoopback() && host != "localhost" && net.ParseIP(host) == nil &&
+			host != r.PublicURL.Hostname() {
+			return domain.Errorf(
+				domain.CodeForbidden,
+				"This server does not answer to the name %.100q. Behind a proxy, start it with --public-url.",
+				host,
+			)
 		}
 		return next(c)
 	}
@@ -75,7 +82,9 @@ func (r *router) withKeyOrApp(handler func(echo.Context, domain.Actor) error) ec
 			err = r.admission.admit(actor.Key, func() error { return handler(c, actor) })
 		}
 		if domain.HasCode(err, domain.CodeUnauthorized) {
-			c.Response().Header().Set("WWW-Authenticate", `Bearer resource_metadata="`+r.Apps.OriginFor(c.Request().Host)+resourceMetadata+c.Path()+`"`)
+			c.Response().
+				Header().
+				Set("WWW-Authenticate", `Bearer resource_metadata="`+r.Apps.OriginFor(c.Request().Host)+resourceMetadata+c.Path()+`"`)
 		}
 		return err
 	}
@@ -89,7 +98,8 @@ func (r *router) appKey(token string) (key domain.KeyName, valid bool) {
 }
 
 func bearer(c echo.Context) string {
-	if words := strings.Fields(c.Request().Header.Get("Authorization")); len(words) == 2 && strings.EqualFold(words[0], "Bearer") {
+	words := strings.Fields(c.Request().Header.Get("Authorization"))
+	if len(words) == 2 && strings.EqualFold(words[0], "Bearer") {
 		return words[1]
 	}
 	return ""

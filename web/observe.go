@@ -20,7 +20,9 @@ var fitRequestID = regexp.MustCompile(`^[\w.-]{1,64}$`)
 // observe gives each request an ID, and times it.
 func observe(metrics prometheus.Registerer) echo.MiddlewareFunc {
 	seconds := prometheus.NewHistogramVec(prometheus.HistogramOpts{
-		Name: "countersign_http_request_seconds", Help: "Requests by route and status, waiting included. On /api/v1/calls, 200 is allow, 202 ask and 403 deny.",
+		Name: "countersign_http_request_seconds",
+		Help: "Requests by route and status, waiting included. " +
+			"On /api/v1/calls, 200 is allow, 202 ask and 403 deny.",
 		Buckets: []float64{.001, .005, .025, .1, .5, 2.5, 10, 60},
 	}, []string{"route", "status"})
 	metrics.MustRegister(seconds)

@@ -35,8 +35,13 @@ type Submissions interface {
 const waitForFirst = time.Minute
 
 var (
-	errSentBefore = domain.Errorf(domain.CodeAlreadyDecided, "This form has been sent before, so nothing more was done.")
-	errStillBusy  = domain.Errorf(domain.CodeAlreadyDecided, "This form has been sent before, and has had no answer yet. Look at what it did before you fill it in again.")
+	errSentBefore = domain.Errorf(
+		domain.CodeAlreadyDecided, "This form has been sent before, so nothing more was done.",
+	)
+	errStillBusy = domain.Errorf(
+		domain.CodeAlreadyDecided,
+		"This form has been sent before, and has had no answer yet. Look at what it did before you fill it in again.",
+	)
 )
 
 // submission is one filled-in form: the page's own token, the address, and every field.
@@ -57,7 +62,14 @@ func (formAnswer) Purpose() string { return "answer to a form" }
 
 func (r *router) submissionOf(request *http.Request) (submission, error) {
 	mac := hmac.New(sha256.New, r.Secrets.Derive("submissions"))
-	_, _ = fmt.Fprintf(mac, "%q %q %s", request.URL.RequestURI(), request.Header.Get("HX-Request"), request.PostForm.Encode()) // a hash takes any write
+	// a hash takes any write
+	_, _ = fmt.Fprintf(
+		mac,
+		"%q %q %s",
+		request.URL.RequestURI(),
+		request.Header.Get("HX-Request"),
+		request.PostForm.Encode(),
+	)
 	key, err := secret.ParseKey(base64.StdEncoding.EncodeToString(mac.Sum(nil)))
 	return submission{domain.Topic("form:" + secret.Hash(key.Text())), key}, err
 }
@@ -134,7 +146,10 @@ func (r *router) carryOut(s submission, cookie cookie, handle func() error) erro
 	}()
 	err := handle()
 	if err == nil && response.Status < http.StatusBadRequest {
-		sealed = secret.Wrap(s.key, formAnswer{response.Status, response.Header(), held.Bytes(), []string{before, cookie.CSRF()}})
+		sealed = secret.Wrap(
+			s.key,
+			formAnswer{response.Status, response.Header(), held.Bytes(), []string{before, cookie.CSRF()}},
+		)
 	}
 	return err
 }

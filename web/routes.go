@@ -27,11 +27,15 @@ func (r *router) addRoutes(e *echo.Echo) {
 	pageTable{r, e}.addAll(r.Pages)
 	r.addPrograms(e)
 	r.addOAuth(e)
-	e.Match([]string{http.MethodGet, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete}, scim.Path+"/*", func(c echo.Context) error {
-		c.Request().RemoteAddr = c.RealIP()
-		r.scim.ServeHTTP(c.Response(), c.Request())
-		return nil
-	})
+	e.Match(
+		[]string{http.MethodGet, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete},
+		scim.Path+"/*",
+		func(c echo.Context) error {
+			c.Request().RemoteAddr = c.RealIP()
+			r.scim.ServeHTTP(c.Response(), c.Request())
+			return nil
+		},
+	)
 }
 
 // addPrograms only finds out whose key it is. What the key may do is checked in the domain.
@@ -56,7 +60,12 @@ func (r *router) addPrograms(e *echo.Echo) {
 	e.POST("/api/v1/runs", r.withKey(r.API.StartRun))
 	e.GET("/api/v1/runs/:id", r.withKey(r.API.Run))
 	for _, path := range mcpPaths {
-		e.Match([]string{http.MethodGet, http.MethodPost, http.MethodDelete}, path, r.withKeyOrApp(r.MCP.Serve), r.ownHost)
+		e.Match(
+			[]string{http.MethodGet, http.MethodPost, http.MethodDelete},
+			path,
+			r.withKeyOrApp(r.MCP.Serve),
+			r.ownHost,
+		)
 	}
 }
 

@@ -17,7 +17,8 @@ import (
 	"github.com/countersign/countersign/views/ui"
 )
 
-// The largest forms that are read: from anyone, from someone who is signed in, and from an owner, whose sheet may have thousands of tools.
+// The largest forms that are read: from anyone, from someone who is signed in, and from an owner,
+// whose sheet may have thousands of tools.
 const strangersFormBytes, maxFormBytes, ownersFormBytes = 32 << 10, 1 << 20, 16 << 20
 
 var inBytes = map[int64]string{strangersFormBytes: "32 KiB", maxFormBytes: "1 MiB", ownersFormBytes: "16 MiB"}
@@ -30,7 +31,12 @@ type cookieStore struct {
 func newCookieStore(secrets secret.Key, publicURL *url.URL, accounts *account.Service) cookieStore {
 	store := sessions.NewCookieStore(secrets.Derive("cookie signatures"), secrets.Derive("cookie contents"))
 	// Lax, so that a link in a notification opens its card without signing in again.
-	store.Options = &sessions.Options{Path: "/", HttpOnly: true, Secure: publicURL.Scheme == "https", SameSite: http.SameSiteLaxMode}
+	store.Options = &sessions.Options{
+		Path:     "/",
+		HttpOnly: true,
+		Secure:   publicURL.Scheme == "https",
+		SameSite: http.SameSiteLaxMode,
+	}
 	store.MaxAge(int(account.SessionLifetime.Seconds()))
 	return cookieStore{store, accounts}
 }
@@ -78,7 +84,8 @@ func (k cookie) readForm() error {
 	}
 	limit := int64(strangersFormBytes)
 	if request.ContentLength < 0 || request.ContentLength > limit {
-		if person, _, err := k.accounts.Whose(request.Context(), k.Session()); err == nil && person.Role == domain.RoleOwner && k.c.Path() == "/module" {
+		person, _, err := k.accounts.Whose(request.Context(), k.Session())
+		if err == nil && person.Role == domain.RoleOwner && k.c.Path() == "/module" {
 			limit = ownersFormBytes
 		} else if err == nil {
 			limit = maxFormBytes
@@ -88,7 +95,11 @@ func (k cookie) readForm() error {
 	}
 	request.Body = http.MaxBytesReader(k.c.Response(), request.Body, limit)
 	if request.ContentLength > limit || request.ParseForm() != nil {
-		return domain.Errorf(domain.CodeTooLarge, "The form cannot be read, or is larger than the limit of %s.", inBytes[limit])
+		return domain.Errorf(
+			domain.CodeTooLarge,
+			"The form cannot be read, or is larger than the limit of %s.",
+			inBytes[limit],
+		)
 	}
 	return nil
 }
@@ -104,7 +115,10 @@ func (k cookie) checkCSRF() error {
 	}
 	// Several tabs may have been waiting at the sign-in page.
 	if !is(k.CSRF()) && (k.c.Path() != "/sign-in" || !is(k.text("signed_out_csrf"))) {
-		return domain.Errorf(domain.CodeForbidden, "This form is out of date, or cookies are off. Nothing was done. Load the page again, and repeat it.")
+		return domain.Errorf(
+			domain.CodeForbidden,
+			"This form is out of date, or cookies are off. Nothing was done. Load the page again, and repeat it.",
+		)
 	}
 	return nil
 }
@@ -125,10 +139,14 @@ func (r *router) browser(handle func(echo.Context, cookie) error) echo.HandlerFu
 	}
 }
 
-// homeOf gives a page's address at localhost, for a browser that has come to 127.0.0.1. Passkeys work only at the name, and the two share no cookies.
+// homeOf gives a page's address at localhost, for a browser that has come to 127.0.0.1.
+// Passkeys work only at the name, and the two share no cookies.
 func (r *router) homeOf(request *http.Request) string {
 	twin := oauth.Twin(r.PublicURL.String())
-	if request.Method != http.MethodGet || request.Header.Get("Sec-Fetch-Mode") != "navigate" || request.Host != r.PublicURL.Host || twin != r.Site.PasskeyOrigin || twin == "" {
+	if request.Method != http.MethodGet || request.Header.Get("Sec-Fetch-Mode") != "navigate" ||
+		request.Host != r.PublicURL.Host ||
+		twin != r.Site.PasskeyOrigin ||
+		twin == "" {
 		return ""
 	}
 	return twin + request.URL.RequestURI()
@@ -160,7 +178,14 @@ func (r *router) signedIn(right domain.Right, serve pageHandler) echo.HandlerFun
 			return err
 		}
 		// Whose has just brought the snapshot up to date.
-		visit := page.Visit{Context: c, Site: r.Site, Jar: cookie, Person: person, Session: session, Workspace: r.Workspace.Cached()}
+		visit := page.Visit{
+			Context:   c,
+			Site:      r.Site,
+			Jar:       cookie,
+			Person:    person,
+			Session:   session,
+			Workspace: r.Workspace.Cached(),
+		}
 		return r.SecondPress.Serve(visit, serve)
 	})
 }

@@ -63,26 +63,45 @@ func New(config Config) (*echo.Echo, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &router{config, newCookieStore(config.Secrets, config.PublicURL, config.Site.Accounts), http.NewCrossOriginProtection(), new(admission), provisioning}
+	r := &router{
+		config,
+		newCookieStore(config.Secrets, config.PublicURL, config.Site.Accounts),
+		http.NewCrossOriginProtection(),
+		new(admission),
+		provisioning,
+	}
 	if err := r.origins.AddTrustedOrigin(config.PublicURL.String()); err != nil {
 		return nil, fmt.Errorf("the public URL: %w", err)
 	}
 	e := echo.New()
 	e.IPExtractor = addressBehind(config.Proxies)
 	e.HTTPErrorHandler = answerError
-	e.Use(observe(config.Metrics), middleware.RecoverWithConfig(middleware.RecoverConfig{LogErrorFunc: logPanic}), r.protect)
+	e.Use(
+		observe(config.Metrics),
+		middleware.RecoverWithConfig(middleware.RecoverConfig{LogErrorFunc: logPanic}),
+		r.protect,
+	)
 	r.addRoutes(e)
 	return e, nil
 }
 
-// addressBehind believes only the proxies that the operator has named: a forwarded address is whatever its sender says it is.
+// addressBehind believes only the proxies that the operator has named:
+// a forwarded address is whatever its sender says it is.
 func addressBehind(proxies []netip.Prefix) echo.IPExtractor {
 	if len(proxies) == 0 {
 		return echo.ExtractIPDirect()
 	}
 	trusted := []echo.TrustOption{echo.TrustLoopback(false), echo.TrustLinkLocal(false), echo.TrustPrivateNet(false)}
 	for _, proxy := range proxies {
-		trusted = append(trusted, echo.TrustIPRange(&net.IPNet{IP: proxy.Masked().Addr().AsSlice(), Mask: net.CIDRMask(proxy.Bits(), proxy.Addr().BitLen())}))
+		trusted = append(
+			trusted,
+			echo.TrustIPRange(
+				&net.IPNet{
+					IP:   proxy.Masked().Addr().AsSlice(),
+					Mask: net.CIDRMask(proxy.Bits(), proxy.Addr().BitLen()),
+				},
+			),
+		)
 	}
 	return echo.ExtractIPFromXFFHeader(trusted...)
 }
@@ -97,7 +116,8 @@ func answerError(err error, c echo.Context) {
 		return
 	}
 	answer := page.ShowError
-	if path := c.Request().URL.Path; strings.HasPrefix(path, "/api/") || slices.Contains(mcpPaths, path) || path == "/healthz" || path == "/readyz" {
+	path := c.Request().URL.Path
+	if strings.HasPrefix(path, "/api/") || slices.Contains(mcpPaths, path) || path == "/healthz" || path == "/readyz" {
 		answer = problem.Write
 	}
 	if err := answer(c, err); err != nil {

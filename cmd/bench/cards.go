@@ -49,17 +49,27 @@ func (cmd *cardsCommand) Run(r *rig) error {
 	if len(calls) == 0 {
 		return fmt.Errorf("%s has no calls", cmd.File)
 	}
-	cmd.report("At level semi, with no rule added", len(calls), cmd.replay(r, calls, func(heldCall) (string, string) { return "sign", "" }))
-	cmd.report("With Always on routine commands, and taint cleared", len(calls), cmd.replay(r, calls, answerLikeARegular))
+	cmd.report(
+		"At level semi, with no rule added",
+		len(calls),
+		cmd.replay(r, calls, func(heldCall) (string, string) { return "sign", "" }),
+	)
+	cmd.report(
+		"With Always on routine commands, and taint cleared",
+		len(calls),
+		cmd.replay(r, calls, answerLikeARegular),
+	)
 	return nil
 }
 
-// answerLikeARegular clears taint, and otherwise presses Always, unless the call deletes or publishes, or a rule asked for it.
+// answerLikeARegular clears taint, and otherwise presses Always, unless the call deletes or publishes,
+// or a rule asked for it.
 func answerLikeARegular(held heldCall) (action, fields string) {
 	switch {
 	case held.askedFor(domain.ReasonTainted):
 		return "sign", `,"clear_taint":true`
-	case held.askedFor(domain.ReasonRule), slices.ContainsFunc(append(held.Parts, domain.Part{Class: held.Class}), isGrave):
+	case held.askedFor(domain.ReasonRule),
+		slices.ContainsFunc(append(held.Parts, domain.Part{Class: held.Class}), isGrave):
 		return "sign", ""
 	default:
 		return "always", ""
@@ -79,16 +89,35 @@ var keyToken = regexp.MustCompile(`cs_\w+`)
 // connect sets a client up on a new deployment, and serves that.
 func (r *rig) connect(client string) (d *deployment, url, key string) {
 	d = r.deploy(signers, 1, "")
-	d.apply("people: [" + repeat(signers-1, ", ", func(i int) string { return fmt.Sprintf("{email: %d@example.com, role: admin}", i+1) }) + "]")
+	d.apply(
+		"people: [" + repeat(
+			signers-1,
+			", ",
+			func(i int) string { return fmt.Sprintf("{email: %d@example.com, role: admin}", i+1) },
+		) + "]",
+	)
 	key = keyToken.FindString(must(d.command("connect", client, "--person", "0@example.com", "--level", "semi")))
 	return d, d.serve().url, key
 }
 
 // replay sends each call as the hook would, answers its card if it gets one, and gives each card's cause.
-func (cmd *cardsCommand) replay(r *rig, calls []recordedCall, answerTo func(heldCall) (action, fields string)) (causes []string) {
+func (cmd *cardsCommand) replay(
+	r *rig, calls []recordedCall, answerTo func(heldCall) (action, fields string),
+) (causes []string) {
 	d, url, key := r.connect(cmd.Client)
 	for _, call := range calls {
-		body := string(must(json.Marshal(map[string]any{"tool": cmd.Client + "." + call.Tool, "args": call.Input, "run": call.Run, "cwd": call.Cwd})))
+		body := string(
+			must(
+				json.Marshal(
+					map[string]any{
+						"tool": cmd.Client + "." + call.Tool,
+						"args": call.Input,
+						"run":  call.Run,
+						"cwd":  call.Cwd,
+					},
+				),
+			),
+		)
 		got := d.send(http.MethodPost, url+"/api/v1/calls", key, body)
 		if got.status != http.StatusAccepted {
 			got.want(http.StatusOK)
@@ -100,7 +129,12 @@ func (cmd *cardsCommand) replay(r *rig, calls []recordedCall, answerTo func(held
 		signer := len(causes) % signers
 		causes = append(causes, held.cause(call.Tool))
 		action, fields := answerTo(held)
-		if d.send(http.MethodPost, url+"/api/v1/requests/"+held.ID+"/"+action, decidingKey(signer), fmt.Sprintf(`{"digest":%q%s}`, held.Digest, fields)).status != http.StatusOK {
+		if d.send(
+			http.MethodPost,
+			url+"/api/v1/requests/"+held.ID+"/"+action,
+			decidingKey(signer),
+			fmt.Sprintf(`{"digest":%q%s}`, held.Digest, fields),
+		).status != http.StatusOK {
 			d.sign(url, signer, held.card).want(http.StatusOK) // Always is not on offer
 		}
 		d.send(http.MethodPost, url+"/api/v1/calls", key, body).want(http.StatusOK)
@@ -119,12 +153,20 @@ func (h heldCall) cause(tool string) string {
 }
 
 func (cmd *cardsCommand) report(title string, calls int, causes []string) {
-	fmt.Printf("%s: %d cards for %d calls, %.1f%%\n", title, len(causes), calls, 100*float64(len(causes))/float64(calls))
+	fmt.Printf(
+		"%s: %d cards for %d calls, %.1f%%\n",
+		title,
+		len(causes),
+		calls,
+		100*float64(len(causes))/float64(calls),
+	)
 	counts := map[string]int{}
 	for _, cause := range causes {
 		counts[cause]++
 	}
-	commonest := slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) })
+	commonest := slices.SortedFunc(
+		maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) },
+	)
 	for _, cause := range commonest[:min(max(cmd.Causes, 0), len(commonest))] {
 		fmt.Printf("%6d  %s\n", counts[cause], domain.Visible(cause))
 	}

@@ -34,7 +34,8 @@ type storm struct {
 	directURL     string
 	stopKeepingUp func()
 	calm          atomic.Bool
-	// The module is pointed at one numbered path after another. These are the latest that was begun, and that was finished.
+	// The module is pointed at one numbered path after another.
+	// These are the latest that was begun, and that was finished.
 	pointing, pointed atomic.Int64
 	refunds, overCap  atomic.Int64
 
@@ -155,7 +156,10 @@ func (s *storm) work(dice *rand.Rand, args string) {
 	case share < 3: // left to expire
 	case share < 10:
 		s.insist(dice, func(url string) answer {
-			return s.noteDecision(c.ID+" refused", s.send(http.MethodPost, url+"/api/v1/requests/"+c.ID+"/refuse", decidingKey(signer), `{"reason":"No"}`))
+			return s.noteDecision(
+				c.ID+" refused",
+				s.send(http.MethodPost, url+"/api/v1/requests/"+c.ID+"/refuse", decidingKey(signer), `{"reason":"No"}`),
+			)
 		})
 	case share < 30:
 		together(2, func(i int) { sign("http://" + s.addrs[i]) })

@@ -24,7 +24,8 @@ settings: {request_ttl: 10s, time_zone: %s, money_signers: [{who: "group:finance
 groups: [{name: finance, members: [%s]}]
 rules:
   - {effect: ask, tool: up.refund, approvers: ["group:finance"], not_own: true}
-  - {effect: ask, tool: up.refund, approvers: ["group:finance"], signatures: 2, when: [{arg: amount, op: gt, value: %d}]}
+  - {effect: ask, tool: up.refund, approvers: ["group:finance"], signatures: 2, when: [{arg: amount, op: gt,
+value: %d}]}
 caps: [{name: each, tool: up.refund, each: payee, max: {EUR: %d}, per: day}]
 `, zoneAtNoon(), upTo, repeat(financeSize, ", ", func(i int) string { return fmt.Sprintf("%d@example.com", i+1) }), twoAbove, capPerPayee)
 }
@@ -38,14 +39,26 @@ type refund struct {
 }
 
 func (s *storm) refundArgs(dice *rand.Rand, args string) string {
-	return fmt.Sprintf(`%s,"amount":%d,"payee":%d}`, strings.TrimSuffix(args, "}"), 1+dice.IntN(upTo+10), s.refunds.Add(1)/refundsPerPayee)
+	return fmt.Sprintf(
+		`%s,"amount":%d,"payee":%d}`,
+		strings.TrimSuffix(args, "}"),
+		1+dice.IntN(upTo+10),
+		s.refunds.Add(1)/refundsPerPayee,
+	)
 }
 
 // signRefund has its own person, an outsider and three of finance all try at once, on both replicas.
 func (s *storm) signRefund(dice *rand.Rand, person int, c card) {
-	signers := []int{person, 1 + financeSize + dice.IntN(chaosPeople-financeSize-1), 1 + dice.IntN(financeSize), 1 + dice.IntN(financeSize), 1 + dice.IntN(financeSize)}
+	signers := []int{
+		person,
+		1 + financeSize + dice.IntN(chaosPeople-financeSize-1),
+		1 + dice.IntN(financeSize),
+		1 + dice.IntN(financeSize),
+		1 + dice.IntN(financeSize),
+	}
 	together(len(signers), func(i int) {
-		if got := s.sign("http://"+s.addrs[i%2], signers[i], c); got.status == http.StatusConflict && strings.Contains(string(got.body), "over_cap") {
+		got := s.sign("http://"+s.addrs[i%2], signers[i], c)
+		if got.status == http.StatusConflict && strings.Contains(string(got.body), "over_cap") {
 			s.overCap.Add(1)
 		}
 	})
@@ -53,7 +66,10 @@ func (s *storm) signRefund(dice *rand.Rand, person int, c card) {
 
 // judgeRefunds goes by what the upstream ran, and takes only the signers' names from the log.
 func (s *storm) judgeRefunds(ran map[string]int) {
-	s.exec(`CREATE INDEX ON requests USING hash (args); CREATE INDEX ON log (call); ANALYZE requests (args, deadline, id), log (call, kind)`) // for the query below
+	// for the query below
+	s.exec(
+		`CREATE INDEX ON requests USING hash (args); CREATE INDEX ON log (call); ANALYZE requests (args, deadline, id), log (call, kind)`,
+	)
 	paid := map[int64]int{}
 	count := 0
 	for call, times := range ran {
@@ -71,7 +87,8 @@ func (s *storm) judgeRefunds(ran map[string]int) {
 		var person int64
 		var signers pq.Int64Array
 		check(s.sql.QueryRowContext(s.ctx, `
-			SELECT split_part(r.person, '@', 1), array_agg(DISTINCT split_part(l.person, '@', 1)) FILTER (WHERE l.person IS NOT NULL)
+			SELECT split_part(r.person, '@', 1), array_agg(DISTINCT split_part(l.person, '@',
+			1)) FILTER (WHERE l.person IS NOT NULL)
 			FROM requests r LEFT JOIN log l ON l.call = r.id AND l.kind = 'decision'
 			WHERE r.args = $1 AND r.deadline IS NOT NULL GROUP BY 1`, args).Scan(&person, &signers))
 		if len(signers) == 0 || r.Amount > twoAbove && len(signers) < 2 {

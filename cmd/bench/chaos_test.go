@@ -14,7 +14,8 @@ func TestAShortStorm(t *testing.T) {
 	program := os.Getenv("TEST_PROGRAM")
 	if program == "" {
 		program = filepath.Join(t.TempDir(), "countersign")
-		built, err := exec.CommandContext(t.Context(), "go", "build", "-ldflags=-w", "-o", program, "../countersign").CombinedOutput()
+		built, err := exec.CommandContext(t.Context(), "go", "build", "-ldflags=-w", "-o", program, "../countersign").
+			CombinedOutput()
 		require.NoError(t, err, "%s", built)
 	}
 	assert.NoError(t, withRig(t.Context(), program, (&chaosCommand{Requests: 100, Faults: 10, Seed: 1}).Run))

@@ -11,7 +11,8 @@ import (
 	"strings"
 )
 
-// deployment is one database, with an owner and some members. Each has a key that calls, as an agent, and one that decides.
+// deployment is one database, with an owner and some members.
+// Each has a key that calls, as an agent, and one that decides.
 type deployment struct {
 	*rig
 	databaseURL string
@@ -30,12 +31,22 @@ func (r *rig) deploy(people, agents int, workspace string) *deployment {
 	d := &deployment{rig: r, databaseURL: r.cluster.URL(name)}
 	d.sql = must(sql.Open("postgres", d.databaseURL))
 	d.sql.SetMaxOpenConns(4)
-	d.apply("people: [{email: 0@example.com, role: owner}, " + repeat(people-1, ", ", func(i int) string { return fmt.Sprintf("{email: %d@example.com, role: member}", i+1) }) +
-		"]\nagents: [" + repeat(agents, ", ", func(i int) string { return fmt.Sprintf("{name: agent-%d}", i) }) + "]\n" + workspace)
+	d.apply(
+		"people: [{email: 0@example.com, role: owner}, " + repeat(
+			people-1,
+			", ",
+			func(i int) string { return fmt.Sprintf("{email: %d@example.com, role: member}", i+1) },
+		) +
+			"]\nagents: [" + repeat(
+			agents, ", ", func(i int) string { return fmt.Sprintf("{name: agent-%d}", i) },
+		) + "]\n" + workspace,
+	)
 	d.exec(`
 		INSERT INTO keys (name, hash, person, kind, agent, revoked)
-		SELECT name, encode(sha256(name::bytea), 'hex'), n || '@example.com', kind, agent, false FROM generate_series(0, $1 - 1) n,
-			LATERAL (VALUES ('calls-' || n, 'call', 'agent-' || n % $2), ('decides-' || n, 'decide_money', '')) keys (name, kind, agent)`, people, agents)
+		SELECT name, encode(sha256(name::bytea), 'hex'), n || '@example.com', kind, agent, false
+		FROM generate_series(0, $1 - 1) n,
+			LATERAL (VALUES ('calls-' || n, 'call', 'agent-' || n % $2), ('decides-' || n, 'decide_money',
+			'')) keys (name, kind, agent)`, people, agents)
 	return d
 }
 
@@ -81,9 +92,19 @@ func (d *deployment) serveAt(addr string, flags ...string) (*process, error) {
 func (d *deployment) serve(flags ...string) *process { return must(d.serveAt(d.freeAddr(), flags...)) }
 
 func (d *deployment) call(url string, person int, tool, args string, wait int, header ...string) answer {
-	return d.send(http.MethodPost, url+"/api/v1/calls", callingKey(person), fmt.Sprintf(`{"tool":%q,"args":%s,"wait":%d}`, tool, args, wait), header...)
+	return d.send(
+		http.MethodPost,
+		url+"/api/v1/calls",
+		callingKey(person),
+		fmt.Sprintf(`{"tool":%q,"args":%s,"wait":%d}`, tool, args, wait),
+		header...)
 }
 
 func (d *deployment) sign(url string, person int, c card) answer {
-	return d.send(http.MethodPost, url+"/api/v1/requests/"+c.ID+"/sign", decidingKey(person), fmt.Sprintf(`{"digest":%q}`, c.Digest))
+	return d.send(
+		http.MethodPost,
+		url+"/api/v1/requests/"+c.ID+"/sign",
+		decidingKey(person),
+		fmt.Sprintf(`{"digest":%q}`, c.Digest),
+	)
 }

@@ -13,7 +13,8 @@ import (
 	"time"
 )
 
-// rage causes faults until there have been enough of them, and enough requests. Each round has every quick kind, in another order.
+// rage causes faults until there have been enough of them, and enough requests.
+// Each round has every quick kind, in another order.
 func (s *storm) rage(dice *rand.Rand, cmd chaosCommand) (caused map[string]int) {
 	type fault struct {
 		name  string
@@ -159,7 +160,11 @@ func (s *storm) killPostgres() {
 
 func (s *storm) cutConnections() {
 	s.eventually(func() error {
-		_, err := s.sql.ExecContext(s.ctx, `SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()`)
+		_, err := s.sql.ExecContext(
+			s.ctx,
+			`SELECT pg_terminate_backend(pid) FROM pg_stat_activity
+				WHERE datname = current_database() AND pid <> pg_backend_pid()`,
+		)
 		return err
 	})
 }
@@ -189,7 +194,10 @@ func (s *storm) probe(n int) {
 		}
 	}
 	expect("a new key", n, http.StatusOK)
-	run("apply", s.file(fmt.Sprintf("rules: [{effect: deny, tool: own.get_thing, when: [{arg: n, op: eq, value: %d}]}]", n)))
+	run(
+		"apply",
+		s.file(fmt.Sprintf("rules: [{effect: deny, tool: own.get_thing, when: [{arg: n, op: eq, value: %d}]}]", n)),
+	)
 	if n%16 == 0 { // so that the news may be lost
 		s.cutConnections()
 	}

@@ -22,13 +22,24 @@ func attach(r *rig) {
 		var attached atomic.Bool
 		together(2, func(i int) {
 			for i == 1 && !attached.Load() {
-				slowestCall = max(slowestCall, timed(func() { d.call(server.url, 1, "own.look", "{}", 0).want(http.StatusOK) }))
+				slowestCall = max(
+					slowestCall,
+					timed(func() { d.call(server.url, 1, "own.look", "{}", 0).want(http.StatusOK) }),
+				)
 				time.Sleep(100 * time.Millisecond)
 			}
 			if i == 0 {
 				defer attached.Store(true)
-				d.apply("modules: [" + repeat(connectors, ", ", func(n int) string { return fmt.Sprintf("{name: m%d, mcp: {url: '%s/%d'}}", n, up.url(), n) }) + "]")
-				for d.count(`SELECT count(*) FROM tools WHERE name LIKE 'm%.%' AND name NOT LIKE 'mail.%' AND name NOT LIKE 'memory.%'`) < connectors*upstreamTools {
+				d.apply(
+					"modules: [" + repeat(
+						connectors,
+						", ",
+						func(n int) string { return fmt.Sprintf("{name: m%d, mcp: {url: '%s/%d'}}", n, up.url(), n) },
+					) + "]",
+				)
+				for d.count(`SELECT count(*) FROM tools
+					WHERE name LIKE 'm%.%' AND name NOT LIKE 'mail.%'
+					AND name NOT LIKE 'memory.%'`) < connectors*upstreamTools {
 					time.Sleep(50 * time.Millisecond)
 				}
 				time.Sleep(time.Second) // for the last reload
@@ -40,8 +51,15 @@ func attach(r *rig) {
 	idle, _ := cost(0)
 	few, _ := cost(20)
 	many, slowest := cost(200)
-	fmt.Printf("20 connectors: %v of CPU; 200: %v: %.1f×. The slowest other call took %v\n",
-		(few - idle).Round(time.Millisecond), (many - idle).Round(time.Millisecond), float64(many-idle)/float64(few-idle), slowest.Round(time.Millisecond))
+	fmt.Printf(
+		"20 connectors: %v of CPU; 200: %v: %.1f×. The slowest other call took %v\n",
+		(few - idle).Round(
+			time.Millisecond,
+		),
+		(many - idle).Round(time.Millisecond),
+		float64(many-idle)/float64(few-idle),
+		slowest.Round(time.Millisecond),
+	)
 }
 
 const takingTurns = 20 // people: enough for the limit on decisions
@@ -117,12 +135,34 @@ func signingWithPages(r *rig) {
 func export(r *rig) {
 	of := func(modules int) func() {
 		tools := repeat(25, ", ", func(i int) string { return fmt.Sprintf("{name: t%d, class: write}", i) })
-		d := r.deploy(modules, modules, "modules:\n"+repeat(modules, "\n", func(i int) string { return fmt.Sprintf("- {name: m%d, tools: [%s]}", i, tools) })+"\nrules:\n"+
-			repeat(modules*50, "\n", func(i int) string {
-				return fmt.Sprintf("- {effect: deny, tool: m%d.t%d, when: [{arg: n, op: eq, value: %d}]}", i%modules, i%25, i)
-			}))
+		d := r.deploy(
+			modules,
+			modules,
+			"modules:\n"+repeat(
+				modules,
+				"\n",
+				func(i int) string { return fmt.Sprintf("- {name: m%d, tools: [%s]}", i, tools) },
+			)+"\nrules:\n"+
+				repeat(
+					modules*50,
+					"\n",
+					func(i int) string {
+						return fmt.Sprintf(
+							"- {effect: deny, tool: m%d.t%d, when: [{arg: n, op: eq, value: %d}]}",
+							i%modules,
+							i%25,
+							i,
+						)
+					},
+				),
+		)
 		return func() { must(d.command("export")) }
 	}
 	small, large := alternate(5, of(40), of(400))
-	fmt.Printf("1,000 tools and 2,000 rules: %s; ten times that: %s: %.1f×\n", spread(small), spread(large), ratio(large, small))
+	fmt.Printf(
+		"1,000 tools and 2,000 rules: %s; ten times that: %s: %.1f×\n",
+		spread(small),
+		spread(large),
+		ratio(large, small),
+	)
 }

@@ -20,7 +20,15 @@ func (cmd *hookCommand) Run(r *rig) error {
 	const event = `{"session_id":"a","cwd":"/app","hook_event_name":"PreToolUse","tool_name":"Bash","tool_input":` + args + `}`
 	names := []string{"curl", "countersign-hook", "countersign hook"}
 	commands := [][]string{
-		{"curl", "-s", "-H", "Authorization: Bearer " + key, "-d", `{"tool":"claude-code.Bash","run":"a","cwd":"/app","args":` + args + `}`, url + "/api/v1/calls"},
+		{
+			"curl",
+			"-s",
+			"-H",
+			"Authorization: Bearer " + key,
+			"-d",
+			`{"tool":"claude-code.Bash","run":"a","cwd":"/app","args":` + args + `}`,
+			url + "/api/v1/calls",
+		},
 		{cmd.Hook, "hook", "claude-code"},
 		{r.program, "hook", "claude-code"},
 	}
@@ -39,7 +47,14 @@ func (cmd *hookCommand) Run(r *rig) error {
 	}
 	for i, name := range names {
 		at := func(q float64) float64 { return quantile(times[i], q).Seconds() * 1000 }
-		fmt.Printf("%-17s median %5.1f ms (%.1f to %.1f for 80%% of runs), %.2f× curl\n", name, at(0.5), at(0.1), at(0.9), at(0.5)/1000/quantile(times[0], 0.5).Seconds())
+		fmt.Printf(
+			"%-17s median %5.1f ms (%.1f to %.1f for 80%% of runs), %.2f× curl\n",
+			name,
+			at(0.5),
+			at(0.1),
+			at(0.9),
+			at(0.5)/1000/quantile(times[0], 0.5).Seconds(),
+		)
 	}
 	return nil
 }

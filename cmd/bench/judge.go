@@ -55,15 +55,40 @@ func (s *storm) judge() error {
 			s.find("request %s was held for path %d, and ran at %d", id, paths[0], arrival.path)
 		}
 	}
-	none("calls arrived after their deadline", `SELECT FROM unnest($1::text[], $2::timestamptz[]) a (id, at) JOIN requests USING (id) WHERE at > deadline`, ids, times)
-	none("requests ran without their ID", `SELECT id FROM requests WHERE status = 'done' EXCEPT SELECT unnest($1::text[])`, ids)
-	none("requests are done, and never ran", `SELECT tool || ' ' || args FROM requests WHERE status = 'done' EXCEPT SELECT unnest($1::text[])`, calls)
-	none("requests are said to have failed, and ran", `SELECT tool || ' ' || args FROM requests WHERE status = 'failed' INTERSECT SELECT unnest($1::text[])`, calls)
-	none("requests were acknowledged, and are gone", `SELECT unnest($1::text[]) EXCEPT SELECT id FROM requests`, pq.Array(slices.Collect(maps.Keys(s.acked))))
-	none("decisions were acknowledged, and are gone", `SELECT unnest($1::text[]) EXCEPT SELECT call || ' ' || event FROM log WHERE kind = 'decision'`,
-		pq.Array(slices.Collect(maps.Keys(s.decided))))
+	none(
+		"calls arrived after their deadline",
+		`SELECT FROM unnest($1::text[], $2::timestamptz[]) a (id, at) JOIN requests USING (id) WHERE at > deadline`,
+		ids,
+		times,
+	)
+	none(
+		"requests ran without their ID",
+		`SELECT id FROM requests WHERE status = 'done' EXCEPT SELECT unnest($1::text[])`,
+		ids,
+	)
+	none(
+		"requests are done, and never ran",
+		`SELECT tool || ' ' || args FROM requests WHERE status = 'done' EXCEPT SELECT unnest($1::text[])`,
+		calls,
+	)
+	none(
+		"requests are said to have failed, and ran",
+		`SELECT tool || ' ' || args FROM requests WHERE status = 'failed' INTERSECT SELECT unnest($1::text[])`,
+		calls,
+	)
+	none(
+		"requests were acknowledged, and are gone",
+		`SELECT unnest($1::text[]) EXCEPT SELECT id FROM requests`,
+		pq.Array(slices.Collect(maps.Keys(s.acked))),
+	)
+	none(
+		"decisions were acknowledged, and are gone",
+		`SELECT unnest($1::text[]) EXCEPT SELECT call || ' ' || event FROM log WHERE kind = 'decision'`,
+		pq.Array(slices.Collect(maps.Keys(s.decided))),
+	)
 	none("decisions were past 30 a minute", `
-		SELECT FROM (SELECT at - lag(at, 30) OVER (PARTITION BY person ORDER BY at) AS span FROM log WHERE kind = 'decision') spans WHERE span < interval '1 minute'`)
+		SELECT FROM (SELECT at - lag(at, 30) OVER (PARTITION BY person ORDER BY at) AS span FROM log
+		WHERE kind = 'decision') spans WHERE span < interval '1 minute'`)
 	s.judgeRefunds(ran)
 	must(s.command("log", "checkpoint"))
 	verified, err := s.command("log", "verify")
@@ -72,14 +97,28 @@ func (s *storm) judge() error {
 	}
 
 	var statuses string
-	check(s.sql.QueryRowContext(s.ctx, `SELECT json_object_agg(status, n) FROM (SELECT status, count(*) n FROM requests GROUP BY 1 ORDER BY 1) s`).Scan(&statuses))
-	fmt.Printf("requests: %d acknowledged; %s\nupstream: %d calls ran\nlog: %s\n", len(s.acked), statuses, len(ran), verified)
+	check(
+		s.sql.QueryRowContext(s.ctx, `SELECT json_object_agg(status, n) FROM (SELECT status, count(*) n FROM requests
+			GROUP BY 1 ORDER BY 1) s`).
+			Scan(&statuses),
+	)
+	fmt.Printf(
+		"requests: %d acknowledged; %s\nupstream: %d calls ran\nlog: %s\n",
+		len(s.acked),
+		statuses,
+		len(ran),
+		verified,
+	)
 	fmt.Printf("decisions: %d acknowledged; %d turned away by the limit\n", len(s.decided), s.limited)
 	fmt.Printf("held back: %d past their deadline; %d cancelled by a new target\n",
 		s.count(`SELECT count(*) FROM log WHERE message LIKE '%deadline came before it could leave%'`),
 		s.count(`SELECT count(*) FROM requests WHERE outcome LIKE '%pointed at another server%'`))
 	if len(s.findings) > 0 {
-		return fmt.Errorf("%d promises were broken:\n%s", len(s.findings), strings.Join(s.findings[:min(10, len(s.findings))], "\n"))
+		return fmt.Errorf(
+			"%d promises were broken:\n%s",
+			len(s.findings),
+			strings.Join(s.findings[:min(10, len(s.findings))], "\n"),
+		)
 	}
 	fmt.Println("Every promise held.")
 	return nil

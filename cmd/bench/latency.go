@@ -50,7 +50,18 @@ func (cmd *speedCommand) memory(r *rig) {
 	d := r.deploy(people, 1, ownTools)
 	server := d.serve(cmd.Flag...)
 	resident := func() string {
-		kilobytes := must(strconv.Atoi(strings.TrimSpace(string(must(exec.CommandContext(r.ctx, "ps", "-o", "rss=", "-p", strconv.Itoa(server.Process.Pid)).Output())))))
+		kilobytes := must(
+			strconv.Atoi(
+				strings.TrimSpace(
+					string(
+						must(
+							exec.CommandContext(r.ctx, "ps", "-o", "rss=", "-p", strconv.Itoa(server.Process.Pid)).
+								Output(),
+						),
+					),
+				),
+			),
+		)
 		return fmt.Sprintf("%d MB", kilobytes*1024/1e6)
 	}
 	time.Sleep(3 * time.Second)
@@ -67,7 +78,11 @@ func (cmd *speedCommand) memory(r *rig) {
 		for d.count(`SELECT count(*) FROM requests`) < waiting && left.Load() == 0 {
 			time.Sleep(200 * time.Millisecond)
 		}
-		fmt.Printf("with %d waiting callers: %s\n", d.count(`SELECT count(*) FROM requests`)-int(left.Load()), resident())
+		fmt.Printf(
+			"with %d waiting callers: %s\n",
+			d.count(`SELECT count(*) FROM requests`)-int(left.Load()),
+			resident(),
+		)
 	})
 }
 
@@ -82,7 +97,13 @@ func size(r *rig) {
 			}
 		}
 		small, large := alternate(21, of(100<<10), of(1<<20))
-		fmt.Printf("answered %d: 100 KiB %s; 1 MiB %s: %.1f×\n", status, spread(small), spread(large), ratio(large, small))
+		fmt.Printf(
+			"answered %d: 100 KiB %s; 1 MiB %s: %.1f×\n",
+			status,
+			spread(small),
+			spread(large),
+			ratio(large, small),
+		)
 	}
 }
 
@@ -98,7 +119,9 @@ func overload(r *rig) {
 	together(noisy+1, func(i int) {
 		for i < noisy && !over.Load() {
 			var got answer
-			length := timed(func() { got = d.call(server.url, 10, "own.send", fmt.Sprintf(`{"n":%d}`, r.names.Add(1)), 0) })
+			length := timed(
+				func() { got = d.call(server.url, 10, "own.send", fmt.Sprintf(`{"n":%d}`, r.names.Add(1)), 0) },
+			)
 			mu.Lock()
 			took[got.status] = append(took[got.status], length)
 			mu.Unlock()

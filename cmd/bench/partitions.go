@@ -77,7 +77,9 @@ func (s *storm) silenceDatabase() {
 				if asking == 0 {
 					return s.status(i, "/healthz") == http.StatusServiceUnavailable
 				}
-				return s.call("http://"+s.addrs[i], 1, "own.send_thing", "{}", 0).status == http.StatusServiceUnavailable
+				return s.call(
+					"http://"+s.addrs[i], 1, "own.send_thing", "{}", 0,
+				).status == http.StatusServiceUnavailable
 			})
 		})
 		letThrough()
@@ -90,7 +92,8 @@ func (s *storm) leader() int {
 	leader := -1
 	_ = s.sql.QueryRowContext(s.ctx, `
 		SELECT right(application_name, 1)::int FROM pg_locks JOIN pg_stat_activity USING (pid)
-		WHERE locktype = 'advisory' AND granted AND (classid::bigint << 32 | objid::bigint) = hashtextextended('countersign leader', 0)`).Scan(&leader)
+		WHERE locktype = 'advisory' AND granted
+		AND (classid::bigint << 32 | objid::bigint) = hashtextextended('countersign leader', 0)`).Scan(&leader)
 	return leader
 }
 
@@ -105,7 +108,9 @@ func (s *storm) withoutLeader(stop func(i int) (resume func())) {
 			since = time.Now()
 			s.call("http://"+s.addrs[1-i], 1, "own.get_thing", "{}", 0) // something to seal
 		}
-		return !since.IsZero() && s.sql.QueryRowContext(s.ctx, `SELECT max(at) > $1 FROM checkpoints`, since).Scan(&sealed) == nil && sealed
+		return !since.IsZero() &&
+			s.sql.QueryRowContext(s.ctx, `SELECT max(at) > $1 FROM checkpoints`, since).Scan(&sealed) == nil &&
+			sealed
 	})
 	resume()
 	s.healed(i)
@@ -132,8 +137,18 @@ func (s *storm) silenceListeners() {
 func (s *storm) failOver() {
 	dir := must(os.MkdirTemp(s.dir, "standby"))
 	check(os.MkdirAll(filepath.Join(dir, "postgres"), 0o700))
-	copying := exec.CommandContext(s.ctx, must(embedded.Client(s.ctx, "pg_basebackup", 1)), "--dbname", s.databaseURL,
-		"--pgdata", filepath.Join(dir, "postgres", "data"), "--checkpoint", "fast", "--no-sync", "--write-recovery-conf")
+	copying := exec.CommandContext(
+		s.ctx,
+		must(embedded.Client(s.ctx, "pg_basebackup", 1)),
+		"--dbname",
+		s.databaseURL,
+		"--pgdata",
+		filepath.Join(dir, "postgres", "data"),
+		"--checkpoint",
+		"fast",
+		"--no-sync",
+		"--write-recovery-conf",
+	)
 	if said, err := copying.CombinedOutput(); err != nil {
 		check(fmt.Errorf("pg_basebackup: %w: %s", err, said))
 	}
@@ -141,7 +156,11 @@ func (s *storm) failOver() {
 	s.exec(`ALTER SYSTEM SET synchronous_standby_names = '*'`)
 	s.exec(`SELECT pg_reload_conf()`)
 	// Once it has confirmed a commit, it has all that was acknowledged before.
-	s.within(time.Minute, "the standby is in step", func() bool { return s.count(`SELECT count(*) FROM pg_stat_replication WHERE sync_state = 'sync'`) > 0 })
+	s.within(
+		time.Minute,
+		"the standby is in step",
+		func() bool { return s.count(`SELECT count(*) FROM pg_stat_replication WHERE sync_state = 'sync'`) > 0 },
+	)
 	time.Sleep(time.Second)
 	s.exec(`SELECT pg_logical_emit_message(true, 'bench', '')`)
 

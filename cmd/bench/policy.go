@@ -30,8 +30,18 @@ func policySpeed(*rig) {
 				tool := domain.ToolName(fmt.Sprintf("own.t%d", i%tools))
 				value := exact.Text(fmt.Sprintf("%06d", i))
 				w.Tools[tool] = domain.Tool{Name: tool, Class: domain.ClassWrite, Confirmed: true, Enabled: true}
-				w.Rules[id] = domain.Rule{ID: id, Effect: domain.Allow, For: domain.Subject{Kind: domain.ForAgent, Name: "a"}, Tool: tool, When: []domain.Condition{{Arg: "id", Op: domain.OpEq, Value: value}}}
-				calls[i%len(calls)] = policy.Call{Caller: domain.Caller{Person: "a", Agent: "a"}, Tool: tool, Args: exact.Value{}.With("id", value)}
+				w.Rules[id] = domain.Rule{
+					ID:     id,
+					Effect: domain.Allow,
+					For:    domain.Subject{Kind: domain.ForAgent, Name: "a"},
+					Tool:   tool,
+					When:   []domain.Condition{{Arg: "id", Op: domain.OpEq, Value: value}},
+				}
+				calls[i%len(calls)] = policy.Call{
+					Caller: domain.Caller{Person: "a", Agent: "a"},
+					Tool:   tool,
+					Args:   exact.Value{}.With("id", value),
+				}
 			}
 			snapshot := policy.NewSnapshot(w)
 			judges[size] = func() {
@@ -43,6 +53,12 @@ func policySpeed(*rig) {
 			}
 		}
 		few, many := alternate(rounds, judges[0], judges[1])
-		fmt.Printf("%-16s %v with 100 rules, %v with 100,000: %.2f×\n", layout.name, quantile(few, .5)/verdicts, quantile(many, .5)/verdicts, ratio(many, few))
+		fmt.Printf(
+			"%-16s %v with 100 rules, %v with 100,000: %.2f×\n",
+			layout.name,
+			quantile(few, .5)/verdicts,
+			quantile(many, .5)/verdicts,
+			ratio(many, few),
+		)
 	}
 }

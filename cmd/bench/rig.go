@@ -66,7 +66,13 @@ func (r *rig) start(addr, healthPath, program string, args ...string) (*process,
 	output := must(os.CreateTemp(r.dir, "output"))
 	p.Stdout = output
 	p.Stderr = output
-	p.Env = append(os.Environ(), "XDG_CONFIG_HOME="+r.dir, "XDG_STATE_HOME="+r.dir, "TOOLHIVE_SKIP_UPDATE_CHECK=true", "TOOLHIVE_USAGE_METRICS_ENABLED=false")
+	p.Env = append(
+		os.Environ(),
+		"XDG_CONFIG_HOME="+r.dir,
+		"XDG_STATE_HOME="+r.dir,
+		"TOOLHIVE_SKIP_UPDATE_CHECK=true",
+		"TOOLHIVE_USAGE_METRICS_ENABLED=false",
+	)
 	check(errors.Join(p.Start(), output.Close()))
 	go func() { _ = p.Wait(); close(p.gone) }()
 	r.mu.Lock()

@@ -77,8 +77,17 @@ func (cmd *speedCommand) race(callers int, contenders ...contender) {
 		}
 	}
 	for c, contender := range contenders {
-		fmt.Printf("%-12s %6.0f/s (%.0f to %.0f); %s: %.2f× that\n", contender.name,
-			quantile(rates[c], .5), slices.Min(rates[c]), slices.Max(rates[c]), contenders[0].name, quantile(rates[0], .5)/quantile(rates[c], .5))
+		fmt.Printf(
+			"%-12s %6.0f/s (%.0f to %.0f); %s: %.2f× that\n",
+			contender.name,
+			quantile(
+				rates[c], .5,
+			),
+			slices.Min(rates[c]),
+			slices.Max(rates[c]),
+			contenders[0].name,
+			quantile(rates[0], .5)/quantile(rates[c], .5),
+		)
 	}
 }
 
@@ -100,7 +109,17 @@ func (r *rig) connection(url string) (post func(path, key, body, mustSay string)
 			conn = must(new(net.Dialer).DialContext(r.ctx, "tcp", host))
 			reader = bufio.NewReader(conn)
 		}
-		must(fmt.Fprintf(conn, "POST %s HTTP/1.1\r\nHost: %s\r\nAuthorization: Bearer %s\r\nContent-Length: %d\r\n\r\n%s", path, host, key, len(body), body))
+		must(
+			fmt.Fprintf(
+				conn,
+				"POST %s HTTP/1.1\r\nHost: %s\r\nAuthorization: Bearer %s\r\nContent-Length: %d\r\n\r\n%s",
+				path,
+				host,
+				key,
+				len(body),
+				body,
+			),
+		)
 		response, err := http.ReadResponse(reader, nil)
 		check(err)
 		got := must(io.ReadAll(response.Body))
@@ -132,5 +151,9 @@ func alternate(times int, a, b func()) (tookA, tookB []time.Duration) {
 func ratio(a, b []time.Duration) float64 { return float64(quantile(a, .5)) / float64(quantile(b, .5)) }
 
 func spread(took []time.Duration) string {
-	return fmt.Sprintf("median %v, p95 %v", quantile(took, .5).Round(100*time.Microsecond), quantile(took, .95).Round(100*time.Microsecond))
+	return fmt.Sprintf(
+		"median %v, p95 %v",
+		quantile(took, .5).Round(100*time.Microsecond),
+		quantile(took, .95).Round(100*time.Microsecond),
+	)
 }

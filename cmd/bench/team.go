@@ -17,7 +17,9 @@ func team(r *rig) {
 	}
 	stored := func(d *deployment) int {
 		d.exec(`VACUUM FULL`)
-		return d.count(`SELECT sum(pg_total_relation_size(relid)) FROM pg_stat_user_tables WHERE relname NOT LIKE 'river%'`)
+		return d.count(
+			`SELECT sum(pg_total_relation_size(relid)) FROM pg_stat_user_tables WHERE relname NOT LIKE 'river%'`,
+		)
 	}
 	companyOf := func(editors int) company {
 		d := r.deploy(editors+1, 1, ownTools)
@@ -36,8 +38,18 @@ func team(r *rig) {
 	small := companyOf(10)
 	large := companyOf(1000)
 	few, many := alternate(calls, hold(small), hold(large))
-	fmt.Printf("until the notice: 10 editors %s; 1,000 editors %s: %.2f×\n", spread(few), spread(many), ratio(many, few))
+	fmt.Printf(
+		"until the notice: 10 editors %s; 1,000 editors %s: %.2f×\n",
+		spread(few),
+		spread(many),
+		ratio(many, few),
+	)
 	less := (stored(small.deployment) - small.before) / calls
 	more := (stored(large.deployment) - large.before) / calls
-	fmt.Printf("stored for each call: 10 editors %d bytes; 1,000 editors %d bytes: %.2f×\n", less, more, float64(more)/float64(less))
+	fmt.Printf(
+		"stored for each call: 10 editors %d bytes; 1,000 editors %d bytes: %.2f×\n",
+		less,
+		more,
+		float64(more)/float64(less),
+	)
 }

@@ -18,7 +18,11 @@ const manyCallers, side = 64, 100
 // tenThousandRules has a rule for each of 100 agents and 100 tools, with one condition.
 func tenThousandRules() string {
 	return "rules:\n" + repeat(side*side, "\n", func(i int) string {
-		return fmt.Sprintf("- {effect: allow, for: 'agent:agent-%d', tool: own.t%d, when: [{arg: store, op: eq, value: 7}]}", i/side, i%side)
+		return fmt.Sprintf(
+			"- {effect: allow, for: 'agent:agent-%d', tool: own.t%d, when: [{arg: store, op: eq, value: 7}]}",
+			i/side,
+			i%side,
+		)
 	})
 }
 
@@ -34,14 +38,42 @@ func (d *deployment) opa() []contender {
 		return nil
 	}
 	tools := repeat(side, ",", func(i int) string { return fmt.Sprintf(`"own.t%d":{"store":7}`, i) })
-	data := d.file(`{"rules":{` + repeat(side, ",", func(i int) string { return fmt.Sprintf(`"agent-%d":{%s}`, i, tools) }) + "}}")
+	data := d.file(
+		`{"rules":{` + repeat(side, ",", func(i int) string { return fmt.Sprintf(`"agent-%d":{%s}`, i, tools) }) + "}}",
+	)
 	policy := filepath.Join(d.dir, "gate.rego")
-	check(os.WriteFile(policy, []byte("package gate\ndefault allow := false\nallow if data.rules[input.agent][input.tool].store == input.args.store\n"), 0o600))
+	check(
+		os.WriteFile(
+			policy,
+			[]byte(
+				"package gate\ndefault allow := false\nallow if data.rules[input.agent][input.tool].store == "+
+					"input.args.store\n",
+			),
+			0o600,
+		),
+	)
 	addr := d.freeAddr()
-	opa := must(d.start(addr, "/health", "opa", "run", "--server", "--addr", addr, "--skip-version-check", "--log-level", "error", policy, data))
+	opa := must(
+		d.start(
+			addr,
+			"/health",
+			"opa",
+			"run",
+			"--server",
+			"--addr",
+			addr,
+			"--skip-version-check",
+			"--log-level",
+			"error",
+			policy,
+			data,
+		),
+	)
 	return []contender{{"OPA", func(i int) func() {
 		return d.poster(opa.url, "/v1/data/gate/allow", "", "true", func(n int) string {
-			return fmt.Sprintf(`{"input":{"agent":"agent-%d","tool":"own.t%d","args":{"store":7,"n":%d}}}`, i, n%side, n)
+			return fmt.Sprintf(
+				`{"input":{"agent":"agent-%d","tool":"own.t%d","args":{"store":7,"n":%d}}}`, i, n%side, n,
+			)
 		})
 	}}}
 }
@@ -57,7 +89,11 @@ func (cmd *speedCommand) verdicts(r *rig) {
 		})
 	}}}
 	cmd.race(manyCallers, append(contenders, d.opa()...)...)
-	fmt.Printf("%d verdicts were answered, and %d are in the log\n", answered.Load(), d.count(`SELECT count(*) FROM log WHERE kind = 'verdict'`))
+	fmt.Printf(
+		"%d verdicts were answered, and %d are in the log\n",
+		answered.Load(),
+		d.count(`SELECT count(*) FROM log WHERE kind = 'verdict'`),
+	)
 
 	dryRun := d.file("rules: [{effect: deny, tool: own.t1}]")
 	with := timed(func() { must(d.command("apply", "--dry-run", dryRun)) })
@@ -88,17 +124,29 @@ func (cmd *speedCommand) relay(r *rig) {
 	}()
 	over := func(name, url, tool string) contender {
 		return contender{name, func(i int) func() {
-			transport := &mcp.StreamableClientTransport{Endpoint: url, HTTPClient: &http.Client{Transport: bearer{callingKey(i), r.http.Transport}}}
-			session := must(mcp.NewClient(&mcp.Implementation{Name: "bench"}, nil).Connect(r.ctx, transport, &mcp.ClientSessionOptions{ProtocolVersion: "2025-11-25"}))
+			transport := &mcp.StreamableClientTransport{
+				Endpoint:   url,
+				HTTPClient: &http.Client{Transport: bearer{callingKey(i), r.http.Transport}},
+			}
+			session := must(
+				mcp.NewClient(&mcp.Implementation{Name: "bench"}, nil).
+					Connect(r.ctx, transport, &mcp.ClientSessionOptions{ProtocolVersion: "2025-11-25"}),
+			)
 			sessions = append(sessions, session)
 			return func() {
-				if result := must(session.CallTool(r.ctx, &mcp.CallToolParams{Name: tool, Arguments: json.RawMessage(`{"order":7}`)})); result.IsError {
+				result := must(
+					session.CallTool(r.ctx, &mcp.CallToolParams{Name: tool, Arguments: json.RawMessage(`{"order":7}`)}),
+				)
+				if result.IsError {
 					check(fmt.Errorf("%s: %v", name, result.Content[0]))
 				}
 			}
 		}}
 	}
-	contenders := []contender{over("Countersign", d.serve(cmd.Flag...).url+"/mcp", "up__look"), over("directly", up.url(), "look")}
+	contenders := []contender{
+		over("Countersign", d.serve(cmd.Flag...).url+"/mcp", "up__look"),
+		over("directly", up.url(), "look"),
+	}
 	if installed("vmcp") {
 		addr := r.freeAddr()
 		host, port, _ := strings.Cut(addr, ":")
@@ -109,7 +157,21 @@ backends: [{name: up, url: %q, transport: streamable-http}]
 incomingAuth: {type: anonymous}
 outgoingAuth: {source: inline, default: {type: unauthenticated}}
 aggregation: {conflictResolution: prefix, conflictResolutionConfig: {prefixFormat: "{workload}_"}}`, up.url()))
-		peer := must(r.start(addr, "/health", "vmcp", "serve", "--config", config, "--host", host, "--port", port, "--enable-audit"))
+		peer := must(
+			r.start(
+				addr,
+				"/health",
+				"vmcp",
+				"serve",
+				"--config",
+				config,
+				"--host",
+				host,
+				"--port",
+				port,
+				"--enable-audit",
+			),
+		)
 		contenders = append(contenders, over("vmcp", peer.url+"/mcp", "up_look"))
 	}
 	cmd.race(callers, contenders...)

@@ -8,15 +8,25 @@ import (
 
 // This file measures the calls that real agents make.
 
-// mix has 512 keys with 8 runs each. Every other run has read outside content, and goes on reading; the others also write.
+// mix has 512 keys with 8 runs each.
+// Every other run has read outside content, and goes on reading; the others also write.
 func (cmd *speedCommand) mix(r *rig) {
 	const keys, runs = 512, 8
-	d := r.deploy(keys, side, hundredTools(func(i int) string { return []string{"read", "write"}[i%2] })+tenThousandRules())
+	d := r.deploy(
+		keys,
+		side,
+		hundredTools(func(i int) string { return []string{"read", "write"}[i%2] })+tenThousandRules(),
+	)
 	url := d.serve(cmd.Flag...).url
 	together(manyCallers, func(i int) {
 		post := r.connection(url)
 		for n := range keys / manyCallers * runs / 2 {
-			post(callsPath, callingKey(i+n/(runs/2)*manyCallers), fmt.Sprintf(`{"tool":"own.fetch","run":"run-%d"}`, n%(runs/2)*2), `"allow"`)
+			post(
+				callsPath,
+				callingKey(i+n/(runs/2)*manyCallers),
+				fmt.Sprintf(`{"tool":"own.fetch","run":"run-%d"}`, n%(runs/2)*2),
+				`"allow"`,
+			)
 		}
 	})
 	holding := func(oneIn int) func(i int) func() {
@@ -33,7 +43,17 @@ func (cmd *speedCommand) mix(r *rig) {
 					tool = "send"
 					verdict = `"ask"`
 				}
-				post(callsPath, key, fmt.Sprintf(`{"tool":"own.%s","run":"run-%d","args":{"store":7,"n":%d}}`, tool, run, r.names.Add(1)), verdict)
+				post(
+					callsPath,
+					key,
+					fmt.Sprintf(
+						`{"tool":"own.%s","run":"run-%d","args":{"store":7,"n":%d}}`,
+						tool,
+						run,
+						r.names.Add(1),
+					),
+					verdict,
+				)
 			}
 		}
 	}
@@ -57,7 +77,13 @@ func (cmd *speedCommand) held(r *rig) {
 	}
 	cmd.race(manyCallers,
 		contender{"allowed", func(i int) func() {
-			return r.poster(url, callsPath, callingKey(i), `"allow"`, func(n int) string { return fmt.Sprintf(`{"tool":"own.look","args":{"n":%d}}`, n) })
+			return r.poster(
+				url,
+				callsPath,
+				callingKey(i),
+				`"allow"`,
+				func(n int) string { return fmt.Sprintf(`{"tool":"own.look","args":{"n":%d}}`, n) },
+			)
 		}},
 		contender{"held", func(int) func() { post := r.connection(url); return func() { hold(post) } }},
 		contender{"signed", func(int) func() {
@@ -67,21 +93,40 @@ func (cmd *speedCommand) held(r *rig) {
 					hold(post)
 				}
 				next := <-cards
-				post("/api/v1/requests/"+next.ID+"/sign", decidingKey(next.person), fmt.Sprintf(`{"digest":%q}`, next.Digest), `"signed"`)
+				post(
+					"/api/v1/requests/"+next.ID+"/sign",
+					decidingKey(next.person),
+					fmt.Sprintf(`{"digest":%q}`, next.Digest),
+					`"signed"`,
+				)
 			}
 		}})
 }
 
 // shell sends lines that are never the same twice.
 func (cmd *speedCommand) shell(r *rig) {
-	d := r.deploy(manyCallers, 1, "modules: [{name: own, tools: [{name: look, class: read}, {name: run, class: irreversible, takes: {shell: command}}]}]")
+	d := r.deploy(
+		manyCallers,
+		1,
+		"modules: [{name: own, tools: [{name: look, class: read}, {name: run, class: irreversible, takes: {shell: "+
+			"command}}]}]",
+	)
 	url := d.serve(cmd.Flag...).url
-	lines := []string{"git status && git diff --stat HEAD~N", "grep -rn 'case N' src | head -20", "ls -la docs; cat docs/pageN.md", "find . -name '*N.go' | wc -l"}
+	lines := []string{
+		"git status && git diff --stat HEAD~N",
+		"grep -rn 'case N' src | head -20",
+		"ls -la docs; cat docs/pageN.md",
+		"find . -name '*N.go' | wc -l",
+	}
 	calling := func(tool string) func(i int) func() {
 		return func(i int) func() {
 			return r.poster(url, callsPath, callingKey(i), `"allow"`, func(n int) string {
 				line := strings.Replace(lines[n%len(lines)], "N", fmt.Sprint(n*manyCallers+i), 1)
-				return fmt.Sprintf(`{"tool":%q,"args":{"command":%q},"cwd":"/home/dev/shop","project":"/home/dev/shop"}`, tool, line)
+				return fmt.Sprintf(
+					`{"tool":%q,"args":{"command":%q},"cwd":"/home/dev/shop","project":"/home/dev/shop"}`,
+					tool,
+					line,
+				)
 			})
 		}
 	}

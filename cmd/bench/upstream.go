@@ -68,7 +68,8 @@ func (r *rig) newUpstream() *upstream {
 	return u
 }
 
-// startUpstream serves from another process, as a real one does. In this one, a direct call would never leave its caller's scheduler.
+// startUpstream serves from another process, as a real one does.
+// In this one, a direct call would never leave its caller's scheduler.
 func (r *rig) startUpstream() *upstream {
 	u := &upstream{addr: r.freeAddr()}
 	must(r.start(u.addr, healthPath, must(os.Executable()), "upstream", u.addr))

@@ -1,4 +1,5 @@
-// Countersign-hook is the part of Countersign that an engineer's own machine needs: the hook of a coding client, and its set-up.
+// Countersign-hook is the part of Countersign that an engineer's own machine needs:
+// the hook of a coding client, and its set-up.
 package main
 
 import (
@@ -30,9 +31,12 @@ func main() {
 		args = []string{"--help"}
 	}
 	build, _ := debug.ReadBuildInfo()
-	command, err := kong.Must(&commands{},
+	command, err := kong.Must(
+		&commands{},
 		kong.Name(program),
-		kong.Description("Has a coding agent ask Countersign before each tool call. Start with:\n\n    "+program+" connect claude-code --url https://countersign.example.com --write"),
+		kong.Description(
+			"Has a coding agent ask Countersign before each tool call. Start with:\n\n    "+program+" connect claude-code --url https://countersign.example.com --write",
+		),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
 		kong.DefaultEnvars("COUNTERSIGN"),
 		kong.Vars{"version": program + " " + build.Main.Version},

@@ -122,7 +122,11 @@ func (d Database) TakeDown(t testing.TB) (bringUp func()) {
 		require.NoError(t, err)
 	}
 	allow(false)
-	_, err := admin.ExecContext(t.Context(), "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE datname = $1", d.name)
+	_, err := admin.ExecContext(
+		t.Context(),
+		"SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE datname = $1",
+		d.name,
+	)
 	require.NoError(t, err)
 	return func() { allow(true) }
 }

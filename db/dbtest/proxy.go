@@ -99,7 +99,8 @@ func (p *Proxy) forward(both *pipe, from, to net.Conn) {
 	p.drop(both)
 }
 
-// LoseAnswerToCommitOf lets the next transaction that sends this word commit, and stops its connection before it hears so.
+// LoseAnswerToCommitOf lets the next transaction that sends this word commit,
+// and stops its connection before it hears so.
 func (p *Proxy) LoseAnswerToCommitOf(word string) { p.fatalWord.Store(&word) }
 
 func (p *Proxy) watchForCommit(both *pipe, sent []byte) {

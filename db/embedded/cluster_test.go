@@ -41,8 +41,11 @@ func TestAClustersLife(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "with space & "+strings.Repeat("long", 30))
 	first, err := Start(t.Context(), dir)
 	require.NoError(t, err)
-	assert.Equal(t, "on on []", ask(t, first,
-		`SELECT format('%s %s [%s]', current_setting('fsync'), current_setting('synchronous_commit'), current_setting('listen_addresses'))`))
+	assert.Equal(t, "on on []", ask(
+		t,
+		first,
+		`SELECT format('%s %s [%s]', current_setting('fsync'), current_setting('synchronous_commit'), current_setting('listen_addresses'))`,
+	))
 	ask(t, first, `CREATE TABLE kept AS SELECT 'committed' AS word; SELECT 1`)
 
 	kill(t, first)
@@ -51,7 +54,12 @@ func TestAClustersLife(t *testing.T) {
 	second, err := Start(t.Context(), dir)
 	require.NoError(t, err)
 	require.NoError(t, first.Stop())
-	assert.Equal(t, "committed", ask(t, second, `SELECT word FROM kept`), "it survives a kill, and stays up for its other user")
+	assert.Equal(
+		t,
+		"committed",
+		ask(t, second, `SELECT word FROM kept`),
+		"it survives a kill, and stays up for its other user",
+	)
 
 	ctx, stop := context.WithCancel(t.Context())
 	kept := make(chan struct{})
@@ -77,5 +85,7 @@ func TestAFolderFromAnotherMajorVersionSaysWhatToInstall(t *testing.T) {
 	require.ErrorContains(t, err, "needs PostgreSQL 99")
 	programs, found := findPrograms(t.Context(), "")
 	require.NoError(t, found)
-	assert.LessOrEqual(t, strings.Count(err.Error(), programs), 1, "a folder that is found in several ways is named once")
+	assert.LessOrEqual(
+		t, strings.Count(err.Error(), programs), 1, "a folder that is found in several ways is named once",
+	)
 }

@@ -64,7 +64,19 @@ func (c *Cluster) launch(ctx context.Context, running *os.File) error {
 			return err
 		}
 	}
-	return c.serve(command("postgres", "-D", c.homeForServer()+"/data", "-k", c.homeForServer(), "-p", "5432", "-c", "listen_addresses="))
+	return c.serve(
+		command(
+			"postgres",
+			"-D",
+			c.homeForServer()+"/data",
+			"-k",
+			c.homeForServer(),
+			"-p",
+			"5432",
+			"-c",
+			"listen_addresses=",
+		),
+	)
 }
 
 // create works beside the final folder, so that a crash leaves no half-made cluster.
@@ -73,7 +85,16 @@ func (c *Cluster) create(command func(string, ...string) *exec.Cmd) error {
 		return err
 	}
 	// Trust is safe: there is no TCP port, and only the owner of the folder can reach the socket.
-	initdb := command("initdb", "-D", c.homeForServer()+"/new", "-U", superuser, "--auth=trust", "--encoding=UTF8", "--locale=C")
+	initdb := command(
+		"initdb",
+		"-D",
+		c.homeForServer()+"/new",
+		"-U",
+		superuser,
+		"--auth=trust",
+		"--encoding=UTF8",
+		"--locale=C",
+	)
 	if output, err := initdb.CombinedOutput(); err != nil {
 		return fmt.Errorf("initdb: %w\n%s", err, output)
 	}
@@ -119,7 +140,10 @@ func (c *Cluster) account() (*syscall.Credential, error) {
 	if err != nil {
 		account, err = user.Lookup("nobody")
 		if err != nil {
-			return nil, errors.New("PostgreSQL refuses to run as root, and there is no account named postgres or nobody: run Countersign as another user")
+			return nil, errors.New(
+				"PostgreSQL refuses to run as root, and there is no account named postgres or nobody: " +
+					"run Countersign as another user",
+			)
 		}
 	}
 	uid, _ := strconv.Atoi(account.Uid) // decimal on every Unix
@@ -143,7 +167,8 @@ func (c *Cluster) shutDown(ctx context.Context) error {
 	if _, err := fmt.Sscan(string(pidFile), &pid); err != nil || pid <= 1 {
 		return fmt.Errorf("%s names no process", c.path("data", "postmaster.pid"))
 	}
-	if err := syscall.Kill(pid, syscall.SIGINT); err != nil && !errors.Is(err, syscall.ESRCH) { // PostgreSQL's fast shutdown
+	if err := syscall.Kill(pid, syscall.SIGINT); err != nil && !errors.Is(err, syscall.ESRCH) {
+		// PostgreSQL's fast shutdown
 		return err
 	}
 	stopped, err := c.lock(ctx, "running.lock", syscall.LOCK_EX)

@@ -41,9 +41,14 @@ func findPrograms(ctx context.Context, major string) (string, error) {
 		return "", fmt.Errorf("PostgreSQL %d or later is not installed, and cannot be fetched (%w): "+
 			"install it (apt install postgresql, or brew install postgresql@17), or pass --database-url", oldestMajor, err)
 	}
-	return "", fmt.Errorf("this data folder needs PostgreSQL %s, which is not installed (found: %s) and cannot be fetched (%w): "+
-		"install that version. To move to a newer one, run “countersign backup” with it, and restore into an empty folder",
-		major, cmp.Or(strings.Join(slices.Compact(slices.Sorted(slices.Values(installed))), ", "), "none"), err)
+	return "", fmt.Errorf(
+		"this data folder needs PostgreSQL %s, which is not installed (found: %s) and cannot be fetched (%w): "+
+			"install that version. To move to a newer one, run “countersign backup” with it, "+
+			"and restore into an empty folder",
+		major,
+		cmp.Or(strings.Join(slices.Compact(slices.Sorted(slices.Values(installed))), ", "), "none"),
+		err,
+	)
 }
 
 // Client finds the oldest installed copy of a program such as pg_dump that will do for a server of this major version.
@@ -60,7 +65,11 @@ func Client(ctx context.Context, program string, major int) (path string, err er
 		}
 	}
 	if path == "" {
-		return "", fmt.Errorf("this needs %s %d or later, which is not installed (apt install postgresql-client)", program, major)
+		return "", fmt.Errorf(
+			"this needs %s %d or later, which is not installed (apt install postgresql-client)",
+			program,
+			major,
+		)
 	}
 	return path, nil
 }
@@ -92,7 +101,10 @@ func majorOf(ctx context.Context, dir, program string) (major int) {
 }
 
 var pinned = map[string]embeddedpostgres.PostgresVersion{
-	"15": embeddedpostgres.V15, "16": embeddedpostgres.V16, "17": embeddedpostgres.V17, "18": embeddedpostgres.V18,
+	"15": embeddedpostgres.V15,
+	"16": embeddedpostgres.V16,
+	"17": embeddedpostgres.V17,
+	"18": embeddedpostgres.V18,
 }
 
 func download(ctx context.Context, major string) (string, error) {
@@ -105,7 +117,9 @@ func download(ctx context.Context, major string) (string, error) {
 		provider.CacheDir = "/var/cache/countersign" // the account that PostgreSQL runs as cannot enter root's home
 	}
 	slog.InfoContext(ctx, "PostgreSQL is not installed; using a downloaded copy", "version", version)
-	installation, err := provider.Acquire(ctx, embeddedpostgres.BinaryRequest{Version: version, GOOS: runtime.GOOS, GOARCH: runtime.GOARCH})
+	installation, err := provider.Acquire(
+		ctx, embeddedpostgres.BinaryRequest{Version: version, GOOS: runtime.GOOS, GOARCH: runtime.GOARCH},
+	)
 	if err != nil {
 		return "", err
 	}

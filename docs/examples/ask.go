@@ -23,7 +23,11 @@ func main() {
 // ask returns nil only if the call may go ahead.
 func ask(call string) error {
 	for {
-		request, err := http.NewRequest(http.MethodPost, os.Getenv("COUNTERSIGN_URL")+"/api/v1/calls", strings.NewReader(call))
+		request, err := http.NewRequest(
+			http.MethodPost,
+			os.Getenv("COUNTERSIGN_URL")+"/api/v1/calls",
+			strings.NewReader(call),
+		)
 		if err != nil {
 			return err
 		}

@@ -83,7 +83,9 @@ func New(store Store, workspace *workspace.Service, now func() time.Time) *Servi
 var (
 	errWrongPassword = domain.Errorf(domain.CodeUnauthorized, "That mail address and password do not match.")
 	errSignedOut     = domain.Errorf(domain.CodeUnauthorized, "Sign in to go on.")
-	errUseSSO        = domain.Errorf(domain.CodeForbidden, "Single sign-on is required here. Only owners get in any other way.")
+	errUseSSO        = domain.Errorf(
+		domain.CodeForbidden, "Single sign-on is required here. Only owners get in any other way.",
+	)
 )
 
 // SignIn starts a session for whoever knows the password.

@@ -42,10 +42,17 @@ func (p *Passkeys) check(ctx context.Context, response string) (assertion, error
 		return assertion{}, err
 	}
 	raw := parsed.Raw.AssertionResponse
-	return assertion{passkey.Person, answered, Proof{credential.PublicKey, raw.AuthenticatorData, raw.ClientDataJSON, raw.Signature}}, p.store.UpdatePasskey(ctx, passkey)
+	return assertion{
+			passkey.Person,
+			answered,
+			Proof{credential.PublicKey, raw.AuthenticatorData, raw.ClientDataJSON, raw.Signature},
+		}, p.store.UpdatePasskey(
+			ctx, passkey,
+		)
 }
 
-// SignIn starts a session by a passkey, in a browser that may have one. Where single sign-on is required, a passkey only confirms a session that came of that.
+// SignIn starts a session by a passkey, in a browser that may have one.
+// Where single sign-on is required, a passkey only confirms a session that came of that.
 func (p *Passkeys) SignIn(ctx context.Context, current SessionToken, response, address string) (SessionToken, error) {
 	a, err := p.check(ctx, response)
 	if err != nil {

@@ -44,14 +44,16 @@ func knownAs(w *domain.Workspace, email domain.Email) domain.Email {
 	}
 	usual := cmp.Or(w.Settings.SSO.Role, domain.RoleMember)
 	for _, old := range slices.Sorted(maps.Keys(w.People)) {
-		if p := w.People[old]; p.Listing.Address == email && (!p.Active || usual.AtLeast(p.Role) && !w.SignsMoney(old)) {
+		p := w.People[old]
+		if p.Listing.Address == email && (!p.Active || usual.AtLeast(p.Role) && !w.SignsMoney(old)) {
 			return old
 		}
 	}
 	return email
 }
 
-// whoEnters says whom a provider's claims sign in, who may be a newcomer. It is given the identities with their subject or their address.
+// whoEnters says whom a provider's claims sign in, who may be a newcomer.
+// It is given the identities with their subject or their address.
 func whoEnters(w *domain.Workspace, c Claims, known []Identity) (domain.Person, error) {
 	email, err := c.vouchedAddress()
 	email = knownAs(w, email)
@@ -60,27 +62,42 @@ func whoEnters(w *domain.Workspace, c Claims, known []Identity) (domain.Person, 
 	} else if err != nil {
 		return domain.Person{}, err
 	} else if len(known) > 0 {
-		return domain.Person{}, refusal("Another account at your provider has signed in as %s before, so this one cannot. "+
-			"If your account was made anew, ask an admin to forget the old one, under People.", email)
+		return domain.Person{}, refusal(
+			"Another account at your provider has signed in as %s before, so this one cannot. "+
+				"If your account was made anew, ask an admin to forget the old one, under People.",
+			email,
+		)
 	}
 	sso := w.Settings.SSO
 	follows := func(g domain.Group) bool { return g.FromSSO != "" }
 	switch person, invited := w.People[email]; {
 	case len(w.Owners()) == 0:
-		return domain.Person{}, refusal("This deployment has no owner yet. Nobody enters until someone has used the set-up link that the server prints.")
+		return domain.Person{}, refusal(
+			"This deployment has no owner yet. " +
+				"Nobody enters until someone has used the set-up link that the server prints.",
+		)
 	case invited && !person.Active:
 		return domain.Person{}, refusal("The account of %s has been deactivated here. Ask an admin.", email)
 	case c.TooManyGroups && slices.ContainsFunc(slices.Collect(maps.Values(w.Groups)), follows):
-		return domain.Person{}, refusal("You are in too many groups for your provider to list them. It should send only the groups that are assigned to this application.")
+		return domain.Person{}, refusal(
+			"You are in too many groups for your provider to list them. " +
+				"It should send only the groups that are assigned to this application.",
+		)
 	case invited:
 		if person.Name == "" {
 			person.Name = c.name()
 		}
 		return person, nil
 	case sso.Domains != "" && !sso.Domains.Has(email):
-		return domain.Person{}, refusal("The domain %s is not one whose people may enter here, and %s has not been invited.", email.Domain(), email)
+		return domain.Person{}, refusal(
+			"The domain %s is not one whose people may enter here, and %s has not been invited.",
+			email.Domain(),
+			email,
+		)
 	case sso.Role == "":
-		return domain.Person{}, refusal("Only invited people enter here, and %s has not been invited. Ask an admin.", email)
+		return domain.Person{}, refusal(
+			"Only invited people enter here, and %s has not been invited. Ask an admin.", email,
+		)
 	default:
 		return domain.Person{Email: email, Name: c.name(), Role: sso.Role, Active: true}, nil
 	}

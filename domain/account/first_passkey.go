@@ -11,7 +11,9 @@ import (
 
 // Where money needs a passkey, a password must not be enough to get one.
 
-var errUnconfirmed = domain.Errorf(domain.CodeForbidden, "This passkey works once the owner has confirmed it. Nothing was done.")
+var errUnconfirmed = domain.Errorf(
+	domain.CodeForbidden, "This passkey works once the owner has confirmed it. Nothing was done.",
+)
 
 // needsConfirming reports whether a passkey that the session adds must wait for the owner.
 // An owner may have nobody to ask, so for them the server's command line will do.
@@ -44,6 +46,8 @@ func (p *Passkeys) Confirm(ctx context.Context, actor domain.Actor, id string) e
 		return workspace.ErrNeedsPasskey
 	}
 	entry := p.entry(actor, "passkey_confirmed")
-	entry.Message = fmt.Sprintf("%s of %s, with the fingerprint %s", passkey.Name, passkey.Person, passkey.Fingerprint())
+	entry.Message = fmt.Sprintf(
+		"%s of %s, with the fingerprint %s", passkey.Name, passkey.Person, passkey.Fingerprint(),
+	)
 	return p.store.ConfirmPasskey(ctx, passkey.ID, entry)
 }

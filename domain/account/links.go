@@ -49,14 +49,22 @@ func (t LinkToken) URL(publicURL string) string {
 	return publicURL + t.Path()
 }
 
-var errNoLink = domain.Errorf(domain.CodeNotFound,
-	"This link has been used, or has been replaced by a newer one, or is more than a day old. Ask an admin for a new one, or run “countersign link” on the server.")
+var errNoLink = domain.Errorf(
+	domain.CodeNotFound,
+	"This link has been used, or has been replaced by a newer one, or is more than a day old. "+
+		"Ask an admin for a new one, or run “countersign link” on the server.",
+)
 
-var errOutgrownLink = domain.Errorf(domain.CodeNotFound,
-	"This link no longer works: its account now has rights that the link's maker may not hand out, such as signing for money. Ask the owner for a new one.")
+var errOutgrownLink = domain.Errorf(
+	domain.CodeNotFound,
+	"This link no longer works: its account now has rights that the link's maker may not hand out, "+
+		"such as signing for money. Ask the owner for a new one.",
+)
 
 // NewLink makes a link for a person whom the actor manages.
-func (s *Service) NewLink(ctx context.Context, actor domain.Actor, purpose Purpose, email domain.Email) (LinkToken, error) {
+func (s *Service) NewLink(
+	ctx context.Context, actor domain.Actor, purpose Purpose, email domain.Email,
+) (LinkToken, error) {
 	snapshot, err := s.mayHandOver(ctx, actor, email)
 	if err != nil {
 		return "", err
@@ -64,7 +72,16 @@ func (s *Service) NewLink(ctx context.Context, actor domain.Actor, purpose Purpo
 	if s.needsSSO(snapshot.People[email]) {
 		return "", errUseSSO
 	}
-	return s.addLink(ctx, actor, Link{Purpose: purpose, Person: email, ByOwner: snapshot.Acting(actor).Role == domain.RoleOwner, MadeBy: actor.Person})
+	return s.addLink(
+		ctx,
+		actor,
+		Link{
+			Purpose: purpose,
+			Person:  email,
+			ByOwner: snapshot.Acting(actor).Role == domain.RoleOwner,
+			MadeBy:  actor.Person,
+		},
+	)
 }
 
 // mayHandOver says why not, if the actor may not open a new way into a person's account.
@@ -86,9 +103,12 @@ func (s *Service) mayHandOver(ctx context.Context, actor domain.Actor, email dom
 	return snapshot, nil
 }
 
-// NewResetLink is for a stranger who says that they have forgotten a password. It says whether there is anyone to write to.
+// NewResetLink is for a stranger who says that they have forgotten a password.
+// It says whether there is anyone to write to.
 // They get no link if a mailbox alone must not open their account.
-func (s *Service) NewResetLink(ctx context.Context, email domain.Email, address string) (link LinkToken, write bool, err error) {
+func (s *Service) NewResetLink(
+	ctx context.Context, email domain.Email, address string,
+) (link LinkToken, write bool, err error) {
 	if err := s.throttle(ctx, Attempt{resetMark + email, address, s.now()}); err != nil {
 		return "", false, err
 	}
@@ -107,7 +127,9 @@ func (s *Service) NewResetLink(ctx context.Context, email domain.Email, address 
 // resetsByMail leaves out owners, those whose first passkey would sign for money, and those whom the provider lets in.
 func resetsByMail(w *domain.Workspace, person domain.Person, hasPassword bool) bool {
 	sso := w.Settings.SSO
-	return person.Role != domain.RoleOwner && (!w.Settings.MoneyNeedsPasskey || !w.SignsMoney(person.Email)) && !sso.Required && (hasPassword || !sso.On())
+	return person.Role != domain.RoleOwner && (!w.Settings.MoneyNeedsPasskey || !w.SignsMoney(person.Email)) &&
+		!sso.Required &&
+		(hasPassword || !sso.On())
 }
 
 // NewSetUpLink makes a set-up link. It gives none once an owner can sign in.
@@ -175,7 +197,8 @@ func (s *Service) Link(ctx context.Context, token LinkToken) (Link, error) {
 		if usable && s.needsSSO(person) {
 			return Link{}, errUseSSO
 		}
-		if usable && !link.ByOwner && link.MadeBy != "" && snapshot.MayHandOver(snapshot.People[link.MadeBy], person) != nil {
+		if usable && !link.ByOwner && link.MadeBy != "" &&
+			snapshot.MayHandOver(snapshot.People[link.MadeBy], person) != nil {
 			return Link{}, errOutgrownLink
 		}
 	}
@@ -245,7 +268,10 @@ func (s *Service) checkOwner(ctx context.Context, typedEmail, name string) (doma
 		return "", err
 	}
 	if len(owners) > 0 && !slices.Contains(owners, email) {
-		return "", domain.InField("email", domain.Errorf(domain.CodeInvalid, "The workspace file has made %s the owner. Use that address.", owners[0]))
+		return "", domain.InField(
+			"email",
+			domain.Errorf(domain.CodeInvalid, "The workspace file has made %s the owner. Use that address.", owners[0]),
+		)
 	}
 	return email, domain.InField("name", domain.CheckText("name", name, 100))
 }

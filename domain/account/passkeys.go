@@ -54,7 +54,13 @@ func (s *Service) WithPasskeys(public url.URL, secrets secret.Key) *Passkeys {
 	p := &Passkeys{Service: s, secrets: secrets, origin: &public}
 	if public.Hostname() == "localhost" || public.Scheme == "https" && net.ParseIP(public.Hostname()) == nil {
 		// It fails only for a host that browsers would refuse too.
-		p.party, _ = webauthn.New(&webauthn.Config{RPID: public.Hostname(), RPDisplayName: "Countersign", RPOrigins: []string{public.String()}})
+		p.party, _ = webauthn.New(
+			&webauthn.Config{
+				RPID:          public.Hostname(),
+				RPDisplayName: "Countersign",
+				RPOrigins:     []string{public.String()},
+			},
+		)
 	}
 	return p
 }
@@ -88,7 +94,9 @@ func (p *Passkeys) NewChallenge() string {
 	return secret.Wrap(p.secrets, challenge{p.now().Add(time.Hour)})
 }
 
-var errPasskey = domain.Errorf(domain.CodeForbidden, "That passkey is not known here, or its answer does not fit. Nothing was done.")
+var errPasskey = domain.Errorf(
+	domain.CodeForbidden, "That passkey is not known here, or its answer does not fit. Nothing was done.",
+)
 
 func (p *Passkeys) spend(ctx context.Context, answered string) error {
 	c, genuine := secret.Unwrap[challenge](p.secrets, answered)
@@ -103,8 +111,11 @@ func (p *Passkeys) spend(ctx context.Context, answered string) error {
 
 func (p *Passkeys) ceremony(h holder, challenge string) webauthn.SessionData {
 	return webauthn.SessionData{
-		Challenge: challenge, RelyingPartyID: p.origin.Hostname(), UserID: h.WebAuthnID(),
-		UserVerification: protocol.VerificationRequired, CredParams: webauthn.CredentialParametersDefault(),
+		Challenge:        challenge,
+		RelyingPartyID:   p.origin.Hostname(),
+		UserID:           h.WebAuthnID(),
+		UserVerification: protocol.VerificationRequired,
+		CredParams:       webauthn.CredentialParametersDefault(),
 	}
 }
 
@@ -117,11 +128,20 @@ func (p *Passkeys) Of(ctx context.Context, person domain.Email) ([]Passkey, erro
 func (p *Passkeys) MayChange(session Session) error {
 	switch {
 	case p.party == nil:
-		return domain.Errorf(domain.CodeInvalid, "Passkeys need a --public-url with https and a host name, or localhost.")
+		return domain.Errorf(
+			domain.CodeInvalid, "Passkeys need a --public-url with https and a host name, or localhost.",
+		)
 	case session.HasPasskey && (!session.ByPasskey || !session.Fresh(p.now())):
-		return domain.Errorf(domain.CodeForbidden, "To add or remove a passkey, first confirm with one that you have. If they are all lost, “countersign passkey reset” on the server removes them.")
+		return domain.Errorf(
+			domain.CodeForbidden,
+			"To add or remove a passkey, first confirm with one that you have. "+
+				"If they are all lost, “countersign passkey reset” on the server removes them.",
+		)
 	case !session.Fresh(p.now()):
-		return domain.Errorf(domain.CodeForbidden, "Adding a passkey takes a sign-in in the last ten minutes. Sign out and in again.")
+		return domain.Errorf(
+			domain.CodeForbidden,
+			"Adding a passkey takes a sign-in in the last ten minutes. Sign out and in again.",
+		)
 	}
 	return nil
 }
@@ -131,10 +151,21 @@ func (p *Passkeys) CreationOptions(person domain.Email, existing []Passkey) (str
 	var excluded []protocol.CredentialDescriptor
 	for _, passkey := range existing {
 		id, _ := base64.RawURLEncoding.DecodeString(passkey.ID) // it was encoded here
-		excluded = append(excluded, protocol.CredentialDescriptor{Type: protocol.PublicKeyCredentialType, CredentialID: id})
+		excluded = append(
+			excluded,
+			protocol.CredentialDescriptor{Type: protocol.PublicKeyCredentialType, CredentialID: id},
+		)
 	}
-	creation, _, err := p.party.BeginRegistration(holder{email: person}, webauthn.WithExclusions(excluded), webauthn.WithAuthenticatorSelection(
-		protocol.AuthenticatorSelection{ResidentKey: protocol.ResidentKeyRequirementRequired, UserVerification: protocol.VerificationRequired}))
+	creation, _, err := p.party.BeginRegistration(
+		holder{email: person},
+		webauthn.WithExclusions(excluded),
+		webauthn.WithAuthenticatorSelection(
+			protocol.AuthenticatorSelection{
+				ResidentKey:      protocol.ResidentKeyRequirementRequired,
+				UserVerification: protocol.VerificationRequired,
+			},
+		),
+	)
 	if err != nil {
 		return "", err
 	}
@@ -162,7 +193,12 @@ func (p *Passkeys) Add(ctx context.Context, actor domain.Actor, session Session,
 	if err != nil {
 		return errPasskey
 	}
-	passkey := Passkey{ID: base64.RawURLEncoding.EncodeToString(credential.ID), Person: actor.Person, Name: name, AddedAt: p.now()}
+	passkey := Passkey{
+		ID:      base64.RawURLEncoding.EncodeToString(credential.ID),
+		Person:  actor.Person,
+		Name:    name,
+		AddedAt: p.now(),
+	}
 	passkey.Unconfirmed = needsConfirming(p.workspace.Cached().Workspace, session)
 	passkey.Credential, err = json.Marshal(credential)
 	if err != nil {
@@ -178,7 +214,8 @@ func (p *Passkeys) Add(ctx context.Context, actor domain.Actor, session Session,
 			return err
 		}
 		if passkey.Unconfirmed {
-			if err := tx.Raise(ctx, domain.Event{Kind: domain.PasskeyWaits, Subject: string(passkey.Person)}); err != nil {
+			err := tx.Raise(ctx, domain.Event{Kind: domain.PasskeyWaits, Subject: string(passkey.Person)})
+			if err != nil {
 				return err
 			}
 		}
@@ -200,7 +237,8 @@ func (p *Passkeys) Remove(ctx context.Context, actor domain.Actor, session Sessi
 	return p.removePasskeys(ctx, actor.Person, id, entry)
 }
 
-// ResetPasskeys is the operator's answer to lost ones. It ends the person's sessions too, as a lost device may hold one.
+// ResetPasskeys is the operator's answer to lost ones.
+// It ends the person's sessions too, as a lost device may hold one.
 func (s *Service) ResetPasskeys(ctx context.Context, person domain.Email) error {
 	entry := s.entry(domain.Operator, "passkeys_reset")
 	entry.Message = string(person)

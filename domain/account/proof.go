@@ -14,7 +14,8 @@ import (
 	"github.com/countersign/countersign/domain/secret"
 )
 
-// ChallengeFor is what a passkey signs for a request. The digest is of that request alone, so its signature is good for no other.
+// ChallengeFor is what a passkey signs for a request.
+// The digest is of that request alone, so its signature is good for no other.
 func ChallengeFor(digest string) string {
 	return base64.RawURLEncoding.EncodeToString([]byte("countersign sign " + digest))
 }
@@ -36,7 +37,8 @@ func (p Proof) Check(digest string) (fingerprint, origin string, err error) {
 		return "", "", errors.New("its passkey signature cannot be read")
 	}
 	clientHash := sha256.Sum256(p.ClientData)
-	if valid, _ := webauthncose.VerifySignature(key, slices.Concat(p.AuthenticatorData, clientHash[:]), p.Signature); !valid || !device.Flags.HasUserVerified() {
+	valid, _ := webauthncose.VerifySignature(key, slices.Concat(p.AuthenticatorData, clientHash[:]), p.Signature)
+	if !valid || !device.Flags.HasUserVerified() {
 		return "", "", errors.New("its passkey signature is not valid")
 	}
 	if client.Type != protocol.AssertCeremony || client.Challenge != ChallengeFor(digest) {

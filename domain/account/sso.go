@@ -59,8 +59,14 @@ func (s *Service) WithSSO(provider Provider, secrets secret.Key) *SSO {
 }
 
 var (
-	errNoSSO  = domain.Errorf(domain.CodeNotFound, "Single sign-on has not been set up here. The owner can do that under Settings.")
-	errNoTrip = domain.Errorf(domain.CodeInvalid, "This sign-in was started in another browser, or more than half an hour ago, or has been used. Start again.")
+	errNoSSO = domain.Errorf(
+		domain.CodeNotFound,
+		"Single sign-on has not been set up here. The owner can do that under Settings.",
+	)
+	errNoTrip = domain.Errorf(
+		domain.CodeInvalid,
+		"This sign-in was started in another browser, or more than half an hour ago, or has been used. Start again.",
+	)
 )
 
 // Begin gives the provider's page, and what the browser must keep until it is back with this state.
@@ -99,7 +105,8 @@ func (s *SSO) Arrive(ctx context.Context, kept string, answer url.Values) (a Arr
 	return a, err
 }
 
-// Try says who an arrival would be signed in as, or why not. It changes nobody, and marks the provider as tested if it would work.
+// Try says who an arrival would be signed in as, or why not.
+// It changes nobody, and marks the provider as tested if it would work.
 func (s *SSO) Try(ctx context.Context, actor domain.Actor, a Arrival) (domain.Person, error) {
 	if _, err := s.workspace.For(ctx, actor, domain.RightToWaysIn); err != nil {
 		return domain.Person{}, err
@@ -172,7 +179,9 @@ func (s *SSO) admit(ctx context.Context, a Arrival) (domain.Person, error) {
 		return domain.Person{}, err
 	}
 	email, _ := a.Claims.vouchedAddress() // whoEnters says why not, where that matters
-	known, err := s.store.Identities(ctx, Identity{issuerOf(a.sso), a.Claims.Subject, knownAs(snapshot.Workspace, email)})
+	known, err := s.store.Identities(
+		ctx, Identity{issuerOf(a.sso), a.Claims.Subject, knownAs(snapshot.Workspace, email)},
+	)
 	if err != nil {
 		return domain.Person{}, err
 	}

@@ -38,7 +38,9 @@ func (s *Service) throttle(ctx context.Context, attempt Attempt) error {
 	return s.store.NoteAttempt(ctx, attempt, attempt.At.Add(-throttleWindow), func(related []Attempt) error {
 		var wait time.Duration
 		for _, limit := range limits {
-			counted := slices.DeleteFunc(slices.Clone(related), func(other Attempt) bool { return !limit.counts(attempt, other) })
+			counted := slices.DeleteFunc(
+				slices.Clone(related), func(other Attempt) bool { return !limit.counts(attempt, other) },
+			)
 			if len(counted) >= limit.attempts {
 				wait = max(wait, counted[len(counted)-limit.attempts].At.Add(throttleWindow).Sub(attempt.At))
 			}

@@ -137,9 +137,27 @@ func (r Record) argsHash() string {
 func (r Record) hash() [sha256.Size]byte {
 	text := make([]byte, 0, 512)
 	fields := []string{
-		strconv.FormatInt(r.At.UnixMicro(), 10), string(r.Kind), r.Event, string(r.Actor.Person), string(r.Actor.Key), string(r.Actor.Via), r.Actor.Address,
-		r.Message, string(r.Call), string(r.Agent), r.Run, string(r.Tool), string(r.Class), string(r.Reason), string(r.Rule),
-		r.argsHash(), strconv.FormatBool(r.Tainted), string(r.Before), string(r.After),
+		strconv.FormatInt(
+			r.At.UnixMicro(), 10,
+		),
+		string(r.Kind),
+		r.Event,
+		string(r.Actor.Person),
+		string(r.Actor.Key),
+		string(r.Actor.Via),
+		r.Actor.Address,
+		r.Message,
+		string(r.Call),
+		string(r.Agent),
+		r.Run,
+		string(r.Tool),
+		string(r.Class),
+		string(r.Reason),
+		string(r.Rule),
+		r.argsHash(),
+		strconv.FormatBool(r.Tainted),
+		string(r.Before),
+		string(r.After),
 	}
 	if r.Folders != (domain.Folders{}) { // entries were sealed before there were folders
 		fields = append(fields, r.Cwd, r.Project)

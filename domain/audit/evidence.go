@@ -110,7 +110,14 @@ func writeLine(out io.Writer, value any) (line []byte, err error) {
 }
 
 func (s *Service) eachSigned(ctx context.Context, period manifest, do func(domain.Request) error) error {
-	filter := gate.Filter{Now: period.MadeAt, Query: gate.Query{Order: gate.LastDecidedFirst, Limit: 50, Match: gate.Match{From: period.From, Before: period.Before}}}
+	filter := gate.Filter{
+		Now: period.MadeAt,
+		Query: gate.Query{
+			Order: gate.LastDecidedFirst,
+			Limit: 50,
+			Match: gate.Match{From: period.From, Before: period.Before},
+		},
+	}
 	for {
 		page, err := s.store.Requests(ctx, filter)
 		for _, r := range page {
@@ -127,8 +134,17 @@ func (s *Service) eachSigned(ctx context.Context, period manifest, do func(domai
 
 func (s Signer) evidenceOf(r domain.Request) (line signedRequest, err error) {
 	line = signedRequest{
-		Request: r.ID, Tool: r.Tool, Status: r.Status, Amount: r.Payment.Amount, Currency: r.Payment.Currency, Payee: r.Payment.Payee,
-		Reasons: r.Grounds, Rules: r.Demands, HeldUnder: r.WorkspaceVersion, SignedUnder: r.SignedUnder, Digest: r.Digest,
+		Request:     r.ID,
+		Tool:        r.Tool,
+		Status:      r.Status,
+		Amount:      r.Payment.Amount,
+		Currency:    r.Payment.Currency,
+		Payee:       r.Payment.Payee,
+		Reasons:     r.Grounds,
+		Rules:       r.Demands,
+		HeldUnder:   r.WorkspaceVersion,
+		SignedUnder: r.SignedUnder,
+		Digest:      r.Digest,
 	}
 	line.Signatures, err = signaturesOf(r)
 	if err != nil || r.Erased {

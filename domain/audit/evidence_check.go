@@ -75,7 +75,9 @@ func checkManifest(line, signatureLine []byte) (list manifest, key string, err e
 	written, _ := json.Marshal(Signed{strings.ToLower(signed.Key), strings.ToLower(signed.Signature)})
 	switch {
 	case !bytes.Equal(written, signatureLine):
-		return list, "", errors.New("its last line is not the signature that an export ends with: it was changed, or the end was cut off")
+		return list, "", errors.New(
+			"its last line is not the signature that an export ends with: it was changed, or the end was cut off",
+		)
 	case !signed.covers(statementOf(line)):
 		return list, "", errors.New("the manifest or its signature, in the last two lines, was changed")
 	case json.Unmarshal(line, &list) != nil || list.Version != 1:
@@ -90,7 +92,9 @@ func compareLine(listed []listedLine, lines []readLine, at int) error {
 	if wanted.Request == "" {
 		name = fmt.Sprintf("checkpoint %d", wanted.Checkpoint)
 	}
-	standsAt := slices.IndexFunc(lines[min(at, len(lines)):], func(line readLine) bool { return line.hash == wanted.Hash })
+	standsAt := slices.IndexFunc(
+		lines[min(at, len(lines)):], func(line readLine) bool { return line.hash == wanted.Hash },
+	)
 	switch {
 	case standsAt == 0 && lines[at].fault != nil:
 		return fmt.Errorf("%s, on line %d, does not hold: %w", name, at+1, lines[at].fault)
@@ -99,7 +103,8 @@ func compareLine(listed []listedLine, lines []readLine, at int) error {
 	case at >= len(lines):
 		return fmt.Errorf("%s was left out", name)
 	}
-	switch isListed := slices.ContainsFunc(listed[at:], func(line listedLine) bool { return line.Hash == lines[at].hash }); {
+	isListed := slices.ContainsFunc(listed[at:], func(line listedLine) bool { return line.Hash == lines[at].hash })
+	switch {
 	case standsAt > 0 && isListed:
 		return fmt.Errorf("%s was moved from line %d", name, at+1)
 	case standsAt > 0:

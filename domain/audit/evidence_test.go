@@ -94,7 +94,9 @@ func TestTheOfflineCheckNamesWhatIsWrong(t *testing.T) {
 		_, err := VerifyEvidence(strings.NewReader(changed.String()))
 		require.ErrorContains(t, err, want)
 	}
-	_, err := VerifyEvidence(strings.NewReader(lines[0] + strings.Replace(lines[1], "absent", "Absent", 1) + strings.Join(lines[2:], "")))
+	_, err := VerifyEvidence(
+		strings.NewReader(lines[0] + strings.Replace(lines[1], "absent", "Absent", 1) + strings.Join(lines[2:], "")),
+	)
 	assert.EqualError(t, err, "request b, on line 2, was changed")
 }
 

@@ -57,11 +57,23 @@ func HasReceipt(card gate.Card) bool {
 // Receipt makes a request's.
 func (s Signer) Receipt(card gate.Card) (Receipt, error) {
 	if !HasReceipt(card) {
-		return Receipt{}, domain.Errorf(domain.CodeNotFound, "Only a signed request has a receipt, for those who may read it, until its arguments are erased.")
+		return Receipt{}, domain.Errorf(
+			domain.CodeNotFound,
+			"Only a signed request has a receipt, for those who may read it, until its arguments are erased.",
+		)
 	}
 	facts := Facts{
-		Version: 1, Request: card.ID, Person: card.Person, Agent: card.Agent, KeyName: card.Key, Run: card.Run,
-		Tool: card.Tool, Args: string(card.Args), Digest: card.Digest, AskedAt: card.CreatedAt, Status: card.Status,
+		Version: 1,
+		Request: card.ID,
+		Person:  card.Person,
+		Agent:   card.Agent,
+		KeyName: card.Key,
+		Run:     card.Run,
+		Tool:    card.Tool,
+		Args:    string(card.Args),
+		Digest:  card.Digest,
+		AskedAt: card.CreatedAt,
+		Status:  card.Status,
 	}
 	facts.Folders = card.Folders
 	if card.Folders != (domain.Folders{}) {
@@ -94,7 +106,12 @@ func signaturesOf(r domain.Request) (all []ReceiptSignature, err error) {
 // Verify checks a receipt by itself, and says in words what it shows.
 func (r Receipt) Verify() (lines []string, err error) {
 	digest, err := gate.DigestOf(domain.Request{
-		ID: r.Request, Caller: domain.Caller{Person: r.Person, Agent: r.Agent, Key: r.KeyName}, Run: r.Run, Tool: r.Tool, Args: json.RawMessage(r.Args), Folders: r.Folders,
+		ID:      r.Request,
+		Caller:  domain.Caller{Person: r.Person, Agent: r.Agent, Key: r.KeyName},
+		Run:     r.Run,
+		Tool:    r.Tool,
+		Args:    json.RawMessage(r.Args),
+		Folders: r.Folders,
 	})
 	switch {
 	case r.Version < 1 || r.Version > 3:
@@ -102,7 +119,10 @@ func (r Receipt) Verify() (lines []string, err error) {
 	case err != nil || digest != r.Digest:
 		return nil, errors.New("its call is not the one that was signed: it does not match the digest")
 	}
-	lines = []string{fmt.Sprintf("%s %s", r.Tool, r.Args), fmt.Sprintf("asked for %s on %s", r.Person, domain.Moment(r.AskedAt))}
+	lines = []string{
+		fmt.Sprintf("%s %s", r.Tool, r.Args),
+		fmt.Sprintf("asked for %s on %s", r.Person, domain.Moment(r.AskedAt)),
+	}
 	if r.Folders != (domain.Folders{}) {
 		lines = append(lines, fmt.Sprintf("in the folder %s of the project %s", r.Cwd, r.Project))
 	}

@@ -8,7 +8,8 @@ import (
 	"time"
 )
 
-// Start names the last checkpoint that retention has removed. It is signed, so that nobody else can cut off the log's beginning.
+// Start names the last checkpoint that retention has removed.
+// It is signed, so that nobody else can cut off the log's beginning.
 type Start struct {
 	Number, Through int64
 	Hash            string
@@ -57,7 +58,9 @@ func (s *Service) cut(ctx context.Context, before time.Time) error {
 		}
 		// Otherwise whoever can write to the database could make a checkpoint look old, and have us sign its removal.
 		if !old.covers(old.statement()) || old.Key != s.PublicKey() {
-			return fmt.Errorf("checkpoint %d is not signed with this secret key, so the log is left as it is", old.Number)
+			return fmt.Errorf(
+				"checkpoint %d is not signed with this secret key, so the log is left as it is", old.Number,
+			)
 		}
 		start = Start{Number: old.Number, Through: old.Through, Hash: old.hash()}
 		start.Signed = s.sign(start.statement())

@@ -24,7 +24,8 @@ const (
 	leafSize = 8 + sha256.Size
 )
 
-// Checkpoint seals the entries since the one before it, and so all before those. A copy that is kept elsewhere shows how far the log once reached.
+// Checkpoint seals the entries since the one before it, and so all before those.
+// A copy that is kept elsewhere shows how far the log once reached.
 type Checkpoint struct {
 	Number   int64     `json:"checkpoint"`
 	At       time.Time `json:"at"`
@@ -37,7 +38,15 @@ type Checkpoint struct {
 }
 
 func (c Checkpoint) statement() string {
-	return fmt.Sprintf("countersign checkpoint 1\n%d\n%d\n%d\n%d\n%s\n%s", c.Number, c.At.UnixMicro(), c.After, c.Through, c.Previous, c.Entries)
+	return fmt.Sprintf(
+		"countersign checkpoint 1\n%d\n%d\n%d\n%d\n%s\n%s",
+		c.Number,
+		c.At.UnixMicro(),
+		c.After,
+		c.Through,
+		c.Previous,
+		c.Entries,
+	)
 }
 
 func (c Checkpoint) hash() string {
@@ -55,7 +64,9 @@ func (s *Service) Seal(ctx context.Context) (Checkpoint, error) {
 		if err != nil || last.Through >= settled {
 			return last, err
 		}
-		records, err := s.store.Records(ctx, Filter{After: last.Through, Through: settled, HashesOnly: true, Limit: maxSealed})
+		records, err := s.store.Records(
+			ctx, Filter{After: last.Through, Through: settled, HashesOnly: true, Limit: maxSealed},
+		)
 		if err != nil || len(records) == 0 {
 			return last, err
 		}
@@ -67,7 +78,12 @@ func (s *Service) Seal(ctx context.Context) (Checkpoint, error) {
 }
 
 func (s *Service) checkpointAfter(last Checkpoint, records []Record) Checkpoint {
-	next := Checkpoint{Number: last.Number + 1, At: s.now().UTC().Truncate(time.Microsecond), After: last.Through, Previous: last.hash()}
+	next := Checkpoint{
+		Number:   last.Number + 1,
+		At:       s.now().UTC().Truncate(time.Microsecond),
+		After:    last.Through,
+		Previous: last.hash(),
+	}
 	next.Leaves = make([]byte, 0, len(records)*leafSize)
 	for _, record := range records {
 		hash := record.hash()

@@ -25,13 +25,16 @@ type verifier struct {
 	last    Start // the checkpoint that has been reached
 }
 
-// Verify checks the whole chain, and names the first fault. It trusts this deployment's key, and those of the kept checkpoints.
+// Verify checks the whole chain, and names the first fault.
+// It trusts this deployment's key, and those of the kept checkpoints.
 func (s *Service) Verify(ctx context.Context, kept []Checkpoint) (Report, error) {
 	v := verifier{trusted: []string{s.PublicKey()}, kept: kept}
 	for _, checkpoint := range kept {
 		v.trusted = append(v.trusted, checkpoint.Key)
 		if !checkpoint.covers(checkpoint.statement()) {
-			return Report{}, fmt.Errorf("the kept checkpoint %d has been changed: its signature is not valid", checkpoint.Number)
+			return Report{}, fmt.Errorf(
+				"the kept checkpoint %d has been changed: its signature is not valid", checkpoint.Number,
+			)
 		}
 	}
 	err := s.store.ReadChain(ctx, func(chain Chain) error { v.Chain = chain; return v.walk(ctx) })
@@ -45,7 +48,9 @@ func (v *verifier) walk(ctx context.Context) (err error) {
 	}
 	v.RemovedThrough = v.last.Through
 	if v.last != (Start{}) && (!v.last.covers(v.last.statement()) || !slices.Contains(v.trusted, v.last.Key)) {
-		return fmt.Errorf("the entries up to %d were removed, and not by retention with this secret key", v.last.Through)
+		return fmt.Errorf(
+			"the entries up to %d were removed, and not by retention with this secret key", v.last.Through,
+		)
 	}
 	for {
 		page, err := v.Chain.Checkpoints(ctx, v.last.Number, 100)
@@ -71,14 +76,23 @@ func (v *verifier) walk(ctx context.Context) (err error) {
 func (v *verifier) checkLink(c Checkpoint) error {
 	switch {
 	case c.Number != v.last.Number+1:
-		return fmt.Errorf("checkpoint %d was removed, so nothing vouches for entry %d", v.last.Number+1, v.last.Through+1)
-	case !c.covers(c.statement()), c.Entries != secret.Hash(string(c.Leaves)), c.Previous != v.last.Hash, c.After != v.last.Through:
+		return fmt.Errorf(
+			"checkpoint %d was removed, so nothing vouches for entry %d", v.last.Number+1, v.last.Through+1,
+		)
+	case !c.covers(c.statement()),
+		c.Entries != secret.Hash(string(c.Leaves)),
+		c.Previous != v.last.Hash,
+		c.After != v.last.Through:
 		return fmt.Errorf("checkpoint %d was changed, so nothing vouches for entry %d", c.Number, v.last.Through+1)
 	case !slices.Contains(v.trusted, c.Key):
 		return fmt.Errorf("checkpoint %d, from entry %d on, is signed with another secret key than this one: "+
 			"use the server's, or pass a checkpoint that you kept from that key", c.Number, c.After+1)
 	case slices.ContainsFunc(v.kept, func(kept Checkpoint) bool { return kept.Number == c.Number && kept.hash() != c.hash() }):
-		return fmt.Errorf("checkpoint %d is not the one that was kept: the log was cut or rewritten at or before entry %d", c.Number, c.Through)
+		return fmt.Errorf(
+			"checkpoint %d is not the one that was kept: the log was cut or rewritten at or before entry %d",
+			c.Number,
+			c.Through,
+		)
 	}
 	return nil
 }
@@ -96,7 +110,11 @@ func (v *verifier) checkEntries(ctx context.Context, c Checkpoint) error {
 			return fmt.Errorf("entry %d was put in later", records[0].Seq)
 		case len(records) > 0 && records[0].Seq == seq && sealed(records[0]):
 		case slices.ContainsFunc(records, sealed):
-			return fmt.Errorf("entry %d was reordered: it now has the number %d", seq, records[slices.IndexFunc(records, sealed)].Seq)
+			return fmt.Errorf(
+				"entry %d was reordered: it now has the number %d",
+				seq,
+				records[slices.IndexFunc(records, sealed)].Seq,
+			)
 		case len(records) == 0 || records[0].Seq > seq:
 			return fmt.Errorf("entry %d was removed", seq)
 		default:
@@ -114,7 +132,11 @@ func (v *verifier) checkEntries(ctx context.Context, c Checkpoint) error {
 func (v *verifier) checkEnd(ctx context.Context) error {
 	for _, kept := range v.kept {
 		if kept.Number > v.last.Number {
-			return fmt.Errorf("the end was cut off: the kept checkpoint reaches entry %d, and the chain stops after entry %d", kept.Through, v.last.Through)
+			return fmt.Errorf(
+				"the end was cut off: the kept checkpoint reaches entry %d, and the chain stops after entry %d",
+				kept.Through,
+				v.last.Through,
+			)
 		}
 	}
 	rest, err := v.Records(ctx, Filter{After: v.last.Through, HashesOnly: true, Limit: 100_000})

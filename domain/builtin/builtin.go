@@ -53,7 +53,9 @@ func taking[Args any](run func(context.Context, call, Args) (answer, error)) too
 	return func(ctx context.Context, c call) (answer, error) {
 		var args Args
 		if err := json.Unmarshal(c.Args, &args); err != nil {
-			return answer{}, domain.Errorf(domain.CodeInvalid, "The arguments cannot be read: write whole numbers with digits alone.")
+			return answer{}, domain.Errorf(
+				domain.CodeInvalid, "The arguments cannot be read: write whole numbers with digits alone.",
+			)
 		}
 		return run(ctx, c, args)
 	}
@@ -75,7 +77,9 @@ var tools = map[domain.ToolName]tool{
 
 // Run runs one call.
 func (t *Tools) Run(ctx context.Context, snapshot *policy.Snapshot, invocation gate.Invocation) gate.Reply {
-	ctx, cancel := context.WithTimeout(ctx, time.Duration(snapshot.Modules[invocation.Tool.Module()].Timeout)+time.Second)
+	ctx, cancel := context.WithTimeout(
+		ctx, time.Duration(snapshot.Modules[invocation.Tool.Module()].Timeout)+time.Second,
+	)
 	defer cancel()
 	got, err := tools[invocation.Tool](ctx, call{t, invocation, snapshot})
 	if why, turnedDown := errors.AsType[*domain.Error](err); turnedDown {
@@ -85,7 +89,11 @@ func (t *Tools) Run(ctx context.Context, snapshot *policy.Snapshot, invocation g
 		return gate.Reply{Status: domain.StatusUnknown, Message: "Countersign's database failed during the call."}
 	}
 	block := exact.Value{}.With("type", exact.Text("text")).With("text", exact.Text(got.text))
-	reply := gate.Reply{Status: domain.StatusDone, Taint: got.taint, Result: fmt.Appendf(nil, `{"content":[%s],"isError":%t}`, block, got.isError)}
+	reply := gate.Reply{
+		Status: domain.StatusDone,
+		Taint:  got.taint,
+		Result: fmt.Appendf(nil, `{"content":[%s],"isError":%t}`, block, got.isError),
+	}
 	if got.isError {
 		reply.Status = domain.StatusFailed
 	}
@@ -134,5 +142,9 @@ func delegate(ctx context.Context, c call, args struct {
 	Agent domain.AgentName
 	Task  string
 }) (answer, error) {
-	return answer{text: fmt.Sprintf("The work is handed to %s.", args.Agent)}, c.Runs.HandOver(ctx, c.snapshot, c.Invocation, args.Agent, args.Task)
+	return answer{
+			text: fmt.Sprintf("The work is handed to %s.", args.Agent),
+		}, c.Runs.HandOver(
+			ctx, c.snapshot, c.Invocation, args.Agent, args.Task,
+		)
 }

@@ -29,14 +29,26 @@ func define(ctx context.Context, c call, args struct {
 	case len(args.Args.String()) > maxFixedBytes:
 		return answer{}, domain.Errorf(domain.CodeTooLarge, "Fixed arguments have a limit of 16 KiB.")
 	}
-	description := strings.TrimSpace(fmt.Sprintf("Calls %s, with some arguments fixed. %s", name, domain.Storable(args.Description)))
-	definition := exact.Value{}.With("description", exact.Text(description)).With("inputSchema", leaving(base.Pinned.InputSchema(), args.Args))
+	description := strings.TrimSpace(
+		fmt.Sprintf("Calls %s, with some arguments fixed. %s", name, domain.Storable(args.Description)),
+	)
+	definition := exact.Value{}.With("description", exact.Text(description)).
+		With("inputSchema", leaving(base.Pinned.InputSchema(), args.Args))
 	tool := domain.Tool{
-		Name: domain.ToolDefine.Module().Tool(args.Name), Class: base.Class, Confirmed: true, Enabled: true, SelfWritten: true,
-		Pinned: domain.NewDefinition(definition), Base: name, Fixed: args.Args.String(), DefinedBy: c.Agent,
+		Name:        domain.ToolDefine.Module().Tool(args.Name),
+		Class:       base.Class,
+		Confirmed:   true,
+		Enabled:     true,
+		SelfWritten: true,
+		Pinned:      domain.NewDefinition(definition),
+		Base:        name,
+		Fixed:       args.Args.String(),
+		DefinedBy:   c.Agent,
 	}
 	err := c.Workspace.DefineTool(ctx, domain.Actor{Person: c.Person, Via: c.Via}, tool)
-	return answer{text: fmt.Sprintf("It is saved as %s. Its first call will need a signature.", tool.Name.Published())}, err
+	return answer{
+		text: fmt.Sprintf("It is saved as %s. Its first call will need a signature.", tool.Name.Published()),
+	}, err
 }
 
 // leaving gives a schema without the arguments that are fixed.
@@ -45,6 +57,10 @@ func leaving(schema, fixed exact.Value) exact.Value {
 	for _, field := range fixed.Fields {
 		names = append(names, field.Name)
 	}
-	required := slices.DeleteFunc(slices.Clone(schema.At("required").Items), func(name exact.Value) bool { return slices.Contains(names, name.Text) })
-	return schema.With("properties", schema.At("properties").Without(names...)).With("required", exact.Value{Kind: exact.List, Items: required})
+	required := slices.DeleteFunc(
+		slices.Clone(schema.At("required").Items),
+		func(name exact.Value) bool { return slices.Contains(names, name.Text) },
+	)
+	return schema.With("properties", schema.At("properties").Without(names...)).
+		With("required", exact.Value{Kind: exact.List, Items: required})
 }

@@ -80,5 +80,9 @@ func addField(ctx context.Context, c call, field hosted.Field) (answer, error) {
 }
 
 func deleteTask(ctx context.Context, c call, args struct{ ID hosted.TaskID }) (answer, error) {
-	return answer{text: fmt.Sprintf("Task %d is deleted.", args.ID)}, c.Runs.DeleteTask(ctx, hosted.HandOf(c.Invocation), args.ID)
+	return answer{
+			text: fmt.Sprintf("Task %d is deleted.", args.ID),
+		}, c.Runs.DeleteTask(
+			ctx, hosted.HandOf(c.Invocation), args.ID,
+		)
 }

@@ -146,7 +146,11 @@ func number(digits string) (Value, error) {
 		fits = fits && err == nil && -maxNumberSize <= exponent && exponent <= maxNumberSize
 	}
 	if !fits {
-		return Value{}, fmt.Errorf("the number %.20s is past the limit of %[2]d digits and an exponent of ±%[2]d", digits, maxNumberSize)
+		return Value{}, fmt.Errorf(
+			"the number %.20s is past the limit of %[2]d digits and an exponent of ±%[2]d",
+			digits,
+			maxNumberSize,
+		)
 	}
 	return Value{Kind: Number, Text: digits}, nil
 }

@@ -15,7 +15,9 @@ func nested(levels int) string {
 func sized(bytes int) string { return `{"a":"` + strings.Repeat("x", bytes-8) + `"}` }
 
 func TestArgsKeepTheirDigitsAndOrder(t *testing.T) {
-	args, err := ParseArgs([]byte(` {"price": 1.10, "id": 9007199254740993, "b": {"y": "\u0041<", "x": [true, null]}} `))
+	args, err := ParseArgs(
+		[]byte(` {"price": 1.10, "id": 9007199254740993, "b": {"y": "\u0041<", "x": [true, null]}} `),
+	)
 	require.NoError(t, err)
 	assert.Equal(t, `{"price":1.10,"id":9007199254740993,"b":{"y":"A<","x":[true,null]}}`, args.String())
 	assert.Equal(t, `{"b":{"x":[true,null],"y":"A<"},"id":9007199254740993,"price":1.10}`, args.Canonical())

@@ -67,7 +67,12 @@ func (v Value) With(name string, value Value) Value {
 
 // Without gives an object with v's other members.
 func (v Value) Without(names ...string) Value {
-	return Value{Kind: Object, Fields: slices.DeleteFunc(slices.Clone(v.Fields), func(field Field) bool { return slices.Contains(names, field.Name) })}
+	return Value{
+		Kind: Object,
+		Fields: slices.DeleteFunc(
+			slices.Clone(v.Fields), func(field Field) bool { return slices.Contains(names, field.Name) },
+		),
+	}
 }
 
 // AllText is every key, string and number in the value, a line each.

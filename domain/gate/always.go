@@ -40,27 +40,33 @@ func ParseScope(text string) (Scope, error) {
 const runRulesLast = 24 * time.Hour
 
 // Always signs a request, and in the same transaction adds the rules that allow its like from now on.
-func (g *Gate) Always(ctx context.Context, actor domain.Actor, id domain.RequestID, digest string, terms Terms) (Card, error) {
-	return g.signWith(ctx, actor, id, signature{digest: digest, also: func(t *txn, r domain.Request) error {
-		rules, err := permissionsOf(t.snapshot, actor).rulesFor(r, terms, t.now)
-		if err != nil {
-			return err
-		}
-		for _, rule := range rules {
-			if terms.Scope == ForRun {
-				err = t.addRunRule(ctx, actor, r, rule)
-			} else if !t.snapshot.Has(rule) {
-				err = t.addRule(ctx, actor, rule)
-			}
+func (g *Gate) Always(
+	ctx context.Context, actor domain.Actor, id domain.RequestID, digest string, terms Terms,
+) (Card, error) {
+	return g.signWith(ctx, actor, id, signature{
+		digest: digest,
+		also: func(t *txn, r domain.Request) error {
+			rules, err := permissionsOf(t.snapshot, actor).rulesFor(r, terms, t.now)
 			if err != nil {
 				return err
 			}
-		}
-		return nil
-	}})
+			for _, rule := range rules {
+				if terms.Scope == ForRun {
+					err = t.addRunRule(ctx, actor, r, rule)
+				} else if !t.snapshot.Has(rule) {
+					err = t.addRule(ctx, actor, rule)
+				}
+				if err != nil {
+					return err
+				}
+			}
+			return nil
+		},
+	})
 }
 
-// RulesFor gives the rules that Always would add, so that they can be shown first. Only a call that is judged by its parts has more than one.
+// RulesFor gives the rules that Always would add, so that they can be shown first.
+// Only a call that is judged by its parts has more than one.
 func (g *Gate) RulesFor(ctx context.Context, actor domain.Actor, card Card, terms Terms) ([]domain.Rule, error) {
 	s, err := g.permissions(ctx, actor)
 	if err != nil {
@@ -83,13 +89,19 @@ func (s permissions) rulesFor(r domain.Request, terms Terms, now time.Time) ([]d
 			condition, found = policy.Wider(args, arg)
 		}
 		if !found {
-			return nil, domain.Errorf(domain.CodeCannotHold, "This call has no argument %.200q that a rule could be limited to in that way.", arg)
+			return nil, domain.Errorf(
+				domain.CodeCannotHold,
+				"This call has no argument %.200q that a rule could be limited to in that way.",
+				arg,
+			)
 		}
 		when = append(when, condition)
 	}
 	expires := terms.Expires.UTC().Truncate(time.Microsecond)
 	if !expires.IsZero() && !expires.After(now) {
-		return nil, domain.InField("expires_at", domain.Errorf(domain.CodeCannotHold, "The rule's expiry has passed already."))
+		return nil, domain.InField(
+			"expires_at", domain.Errorf(domain.CodeCannotHold, "The rule's expiry has passed already."),
+		)
 	}
 	if latest := now.Add(runRulesLast); terms.Scope == ForRun && (expires.IsZero() || expires.After(latest)) {
 		expires = latest
@@ -105,7 +117,9 @@ func (s permissions) rulesFor(r domain.Request, terms Terms, now time.Time) ([]d
 }
 
 // propose gives rules exactly when the actor may save them, and they would make this call allowed in an untainted run.
-func (s permissions) propose(r domain.Request, args exact.Value, when []domain.Condition, scope Scope, now time.Time) ([]domain.Rule, *domain.Error) {
+func (s permissions) propose(
+	r domain.Request, args exact.Value, when []domain.Condition, scope Scope, now time.Time,
+) ([]domain.Rule, *domain.Error) {
 	if why := s.whyNoRules(r, scope); why != nil {
 		return nil, why
 	}
@@ -143,7 +157,11 @@ func (s permissions) whyNoRules(r domain.Request, scope Scope) *domain.Error {
 	case r.Kind != domain.KindCall:
 		return cannot("No call waits behind this card, so there is nothing for a rule to allow.")
 	case r.Demands.Signatures() > 1:
-		return cannot("This call needs " + domain.CountInWords(r.Demands.Signatures()) + " signatures, so one person cannot allow it for good.")
+		return cannot(
+			"This call needs " + domain.CountInWords(
+				r.Demands.Signatures(),
+			) + " signatures, so one person cannot allow it for good.",
+		)
 	case r.Demands.Narrow():
 		return cannot("A rule says who signs this call, so it cannot be allowed from its card.")
 	case r.Money:
@@ -158,7 +176,8 @@ func (s permissions) whyNoRules(r domain.Request, scope Scope) *domain.Error {
 	return nil
 }
 
-// offerRules says why each kind of Always is not on offer. Any condition that holds ranks the same, so all of them stand for each.
+// offerRules says why each kind of Always is not on offer.
+// Any condition that holds ranks the same, so all of them stand for each.
 func (s permissions) offerRules(c *Card, now time.Time) {
 	if c.WhyCannotSign != nil {
 		c.WhyNoAlways = c.WhyCannotSign
@@ -179,7 +198,10 @@ func (s permissions) offerRules(c *Card, now time.Time) {
 	if choices := policy.Choices(args); len(choices) > 0 {
 		_, c.WhyNoOnlyWhen = s.propose(c.Request, args, choices, ForAgent, now)
 	} else {
-		c.WhyNoOnlyWhen = cmp.Or(c.WhyNoAlways, domain.Errorf(domain.CodeCannotHold, "The call has no arguments to limit a rule to."))
+		c.WhyNoOnlyWhen = cmp.Or(
+			c.WhyNoAlways,
+			domain.Errorf(domain.CodeCannotHold, "The call has no arguments to limit a rule to."),
+		)
 	}
 }
 
@@ -199,7 +221,11 @@ func (t *txn) addRunRule(ctx context.Context, actor domain.Actor, r domain.Reque
 	if err := t.AddRunRule(ctx, RunKey{r.Key, r.Run}, RunRule{rule, t.snapshot.Version}); err != nil {
 		return err
 	}
-	return t.logRule(ctx, domain.Entry{Actor: actor, Call: r.ID, Run: r.Run, Message: "added rule for one run (" + rule.Sentence() + ")"}, rule)
+	return t.logRule(
+		ctx,
+		domain.Entry{Actor: actor, Call: r.ID, Run: r.Run, Message: "added rule for one run (" + rule.Sentence() + ")"},
+		rule,
+	)
 }
 
 func (t *txn) logRule(ctx context.Context, entry domain.Entry, rule domain.Rule) (err error) {

@@ -25,13 +25,25 @@ type OpenQuestion struct {
 	Run         string           `json:"run,omitempty"`
 }
 
-var errNoQuestion = domain.Errorf(domain.CodeInvalid,
-	"No question is open for this call: it has been answered, is over 10 minutes old, or was for other arguments. Nothing was sent.")
+var errNoQuestion = domain.Errorf(
+	domain.CodeInvalid,
+	"No question is open for this call: it has been answered, is over 10 minutes old, or was for other arguments. "+
+		"Nothing was sent.",
+)
 
-func (g *Gate) askCaller(ctx context.Context, a *attempt, verdict recorded, out *callOut, question domain.Question) error {
+func (g *Gate) askCaller(
+	ctx context.Context, a *attempt, verdict recorded, out *callOut, question domain.Question,
+) error {
 	question.AskedAt = g.now()
 	question.Until = g.now().Add(callerAnswersWithin)
-	open := OpenQuestion{Question: question, Ticket: secret.NewToken(), Fingerprint: a.fingerprintIn(""), Version: verdict.snapshot.Version, Call: a.id, Run: a.Run}
+	open := OpenQuestion{
+		Question:    question,
+		Ticket:      secret.NewToken(),
+		Fingerprint: a.fingerprintIn(""),
+		Version:     verdict.snapshot.Version,
+		Call:        a.id,
+		Run:         a.Run,
+	}
 	err := g.store.Transact(ctx, func(tx Tx) error {
 		if err := tx.AddQuestion(ctx, open); err != nil {
 			return err
@@ -79,7 +91,11 @@ func (g *Gate) resumeWithAnswers(ctx context.Context, a *attempt) (Answer, error
 	var reply Reply
 	switch {
 	case open.OnTheLine && out == nil:
-		return Answer{}, failure(domain.StatusUnknown, "The call was out on another replica, or before a restart, so its answers cannot be passed on.", "")
+		return Answer{}, failure(
+			domain.StatusUnknown,
+			"The call was out on another replica, or before a restart, so its answers cannot be passed on.",
+			"",
+		)
 	case verdict.Effect == domain.Deny:
 		g.endUnanswered(verdict, out, open.Question)
 		return Answer{Verdict: verdict.Verdict}, nil
@@ -93,7 +109,8 @@ func (g *Gate) resumeWithAnswers(ctx context.Context, a *attempt) (Answer, error
 	return verdict.answerWith(reply, a.asked)
 }
 
-// judgeAnswered uses up the ticket, and records a new verdict. That knows no taint, or the call's own question would stop it.
+// judgeAnswered uses up the ticket, and records a new verdict.
+// That knows no taint, or the call's own question would stop it.
 func (g *Gate) judgeAnswered(ctx context.Context, a *attempt) (open OpenQuestion, verdict recorded, err error) {
 	err = g.transact(ctx, func(t *txn) error {
 		if err := mayCall(t.snapshot, a.actor); err != nil {
@@ -112,16 +129,26 @@ func (g *Gate) judgeAnswered(ctx context.Context, a *attempt) (open OpenQuestion
 		if err != nil {
 			return err
 		}
-		_, retired := whyRetired(t.snapshot.Workspace, domain.Request{Caller: a.caller(t.snapshot), Tool: a.tool, WorkspaceVersion: open.Version})
+		_, retired := whyRetired(
+			t.snapshot.Workspace,
+			domain.Request{Caller: a.caller(t.snapshot), Tool: a.tool, WorkspaceVersion: open.Version},
+		)
 		if ruling.Effect == domain.Ask || ruling.Effect == domain.Allow && retired {
-			ruling.Verdict = denyVerdict(ruling.Class, domain.ReasonCancelled, "The workspace has changed since its server asked. Make the call anew.")
+			ruling.Verdict = denyVerdict(
+				ruling.Class,
+				domain.ReasonCancelled,
+				"The workspace has changed since its server asked. Make the call anew.",
+			)
 		}
 		verdict = recorded{Ruling: ruling, snapshot: t.snapshot, entry: a.entry(t.snapshot, ruling, t.now)}
 		verdict.entry.Message = "With its caller's answers: " + verdict.entry.Message
 		return t.Append(ctx, verdict.entry)
 	})
-	open.Answers = exact.Value{Kind: exact.Object, Fields: slices.DeleteFunc(slices.Clone(a.Answers.Fields), func(answer exact.Field) bool {
-		return open.Asks.At(answer.Name).Kind == exact.Null
-	})}
+	open.Answers = exact.Value{
+		Kind: exact.Object,
+		Fields: slices.DeleteFunc(slices.Clone(a.Answers.Fields), func(answer exact.Field) bool {
+			return open.Asks.At(answer.Name).Kind == exact.Null
+		}),
+	}
 	return open, verdict, err
 }

@@ -25,7 +25,8 @@ type Response struct {
 	Values  map[string][]string // by the ID of each field
 }
 
-// Answer answers the question of a signed call's server. If no further signer's answer is needed, it returns once the server has had its say.
+// Answer answers the question of a signed call's server.
+// If no further signer's answer is needed, it returns once the server has had its say.
 func (g *Gate) Answer(ctx context.Context, actor domain.Actor, id domain.RequestID, response Response) (Card, error) {
 	var complete bool
 	err := g.decide(ctx, actor, id, func(t *txn, r domain.Request, card Card) (*domain.Error, error) {
@@ -47,7 +48,9 @@ func (g *Gate) Answer(ctx context.Context, actor domain.Actor, id domain.Request
 		case release.action == releaseCancel && r.Paused():
 			return release.why, t.cancel(ctx, r, actor, release.why.Message)
 		case response.Number != len(r.Questions):
-			return domain.Errorf(domain.CodeChanged, "That is not the question which is open now. Read the request again."), nil
+			return domain.Errorf(
+				domain.CodeChanged, "That is not the question which is open now. Read the request again.",
+			), nil
 		case misfit != nil:
 			return nil, misfit
 		}
@@ -85,11 +88,15 @@ func (s permissions) offerAnswer(card *Card, now time.Time) {
 	case card.WhyCannotDecline != nil:
 		card.WhyCannotAnswer = card.WhyCannotDecline
 	case !slices.ContainsFunc(card.Signatures(), func(signed domain.Decision) bool { return signed.By == s.person.Email }):
-		card.WhyCannotAnswer = domain.Errorf(domain.CodeForbidden, "Only those who signed this call can answer its server.")
+		card.WhyCannotAnswer = domain.Errorf(
+			domain.CodeForbidden, "Only those who signed this call can answer its server.",
+		)
 	case card.Money && s.key.Kind == domain.KeyDecides:
 		card.WhyCannotAnswer = errNoMoneyKey
 	case card.NeedsPasskey && s.via != domain.ViaBrowser:
-		card.WhyCannotAnswer = domain.Errorf(domain.CodeForbidden, "Answer for this money call on its card, in a browser.")
+		card.WhyCannotAnswer = domain.Errorf(
+			domain.CodeForbidden, "Answer for this money call on its card, in a browser.",
+		)
 	case card.Money && card.LastQuestion().TakesValues():
 		card.WhyCannotAnswer = s.whyNotAddToMoney(*card)
 	case card.Money:
@@ -97,16 +104,24 @@ func (s permissions) offerAnswer(card *Card, now time.Time) {
 	}
 }
 
-// whyNotAddToMoney takes an answer for an amount that cannot be read, as it could name another sum or payee than the one that was signed for.
+// whyNotAddToMoney takes an answer for an amount that cannot be read, as it could name another sum or payee than the
+// one that was signed for.
 func (s permissions) whyNotAddToMoney(card Card) *domain.Error {
 	limited := !s.snapshot.MoneyRightOf(s.person).Unlimited || len(s.snapshot.CapsOn(card.Caller, card.Tool)) > 0
 	switch why := s.snapshot.WhyNoMoney(s.person); {
 	case why != nil:
 		return why
 	case limited && s.person.Role != domain.RoleOwner:
-		return domain.Errorf(domain.CodeForbidden, "An answer could change what is paid, and cannot be held against a limit or a cap. Only the owner can give one, on a call that they have signed.")
+		return domain.Errorf(
+			domain.CodeForbidden,
+			"An answer could change what is paid, and cannot be held against a limit or a cap. "+
+				"Only the owner can give one, on a call that they have signed.",
+		)
 	case card.NeedsPasskey && !s.passkey:
-		return domain.Errorf(domain.CodeForbidden, "An answer could change what is paid, so first confirm with your passkey under Your account.")
+		return domain.Errorf(
+			domain.CodeForbidden,
+			"An answer could change what is paid, so first confirm with your passkey under Your account.",
+		)
 	}
 	return nil
 }
@@ -114,10 +129,13 @@ func (s permissions) whyNotAddToMoney(card Card) *domain.Error {
 var errNoOpenQuestion = domain.Errorf(domain.CodeAlreadyDecided, "No question of this call's server is open.")
 
 // putToSigners stores a question, unless the request has ended meanwhile.
-func (g *Gate) putToSigners(ctx context.Context, id domain.RequestID, module domain.Module, question domain.Question) error {
+func (g *Gate) putToSigners(
+	ctx context.Context, id domain.RequestID, module domain.Module, question domain.Question,
+) error {
 	return g.store.Transact(ctx, func(tx Tx) error {
 		r, err := tx.LockRequest(ctx, id)
-		if err != nil || !r.AsOf(g.now()).Running() || r.LastQuestion().AskedAt.Equal(question.AskedAt) { // or an earlier try did commit
+		if err != nil || !r.AsOf(g.now()).Running() || r.LastQuestion().AskedAt.Equal(question.AskedAt) {
+			// or an earlier try did commit
 			return err
 		}
 		question.Needs = len(r.Signatures())
@@ -130,7 +148,17 @@ func (g *Gate) putToSigners(ctx context.Context, id domain.RequestID, module dom
 		if err := update(ctx, tx, r, domain.ServerAsked); err != nil {
 			return err
 		}
-		return tx.Append(ctx, entryAbout(r, system, question.AskedAt, domain.EntryOutcome, "asked", "Its server asked its signer a question."))
+		return tx.Append(
+			ctx,
+			entryAbout(
+				r,
+				system,
+				question.AskedAt,
+				domain.EntryOutcome,
+				"asked",
+				"Its server asked its signer a question.",
+			),
+		)
 	})
 }
 

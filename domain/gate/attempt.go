@@ -54,7 +54,14 @@ func newAttempt(actor domain.Actor, call Call) (*attempt, error) {
 	if err != nil {
 		return nil, invalidArgs(err)
 	}
-	return &attempt{Call: call, id: domain.RequestID(secret.NewToken()), actor: actor, tool: tool, args: args, retryID: retryID(actor.Key, call.IdempotencyKey)}, nil
+	return &attempt{
+		Call:    call,
+		id:      domain.RequestID(secret.NewToken()),
+		actor:   actor,
+		tool:    tool,
+		args:    args,
+		retryID: retryID(actor.Key, call.IdempotencyKey),
+	}, nil
 }
 
 // identify works out the fingerprint, once the attempt's run and folders are known.
@@ -62,7 +69,8 @@ func (a *attempt) identify() {
 	a.fingerprint = fingerprint(scopeOf(a.actor.Key, a.actor.Person, a.Run), a.tool, a.args, a.Folders)
 }
 
-// fingerprintIn is the fingerprint that the call would have in a run, with no folders. A hook knows no more of it later on.
+// fingerprintIn is the fingerprint that the call would have in a run, with no folders.
+// A hook knows no more of it later on.
 func (a *attempt) fingerprintIn(run string) string {
 	return fingerprint(RunKey{a.actor.Key, run}, a.tool, a.args, domain.Folders{})
 }
@@ -79,7 +87,14 @@ func (a *attempt) runKey() RunKey { return RunKey{a.actor.Key, a.Run} }
 
 // judge gives the attempt its verdict. If it has a key, that must be known to be a calling key.
 func (a *attempt) judge(snapshot *policy.Snapshot, taint *domain.Taint, now time.Time) policy.Ruling {
-	call := policy.Call{Caller: a.caller(snapshot), Tool: a.tool, Args: a.args, Folders: a.Folders, Run: policy.Run{Plan: a.Plan, Taint: taint}, At: now}
+	call := policy.Call{
+		Caller:  a.caller(snapshot),
+		Tool:    a.tool,
+		Args:    a.args,
+		Folders: a.Folders,
+		Run:     policy.Run{Plan: a.Plan, Taint: taint},
+		At:      now,
+	}
 	if a.hosted != nil {
 		call.Tool = a.hosted.Tool
 		call.Run = a.hosted.Profile
@@ -104,16 +119,23 @@ func callerOf(key domain.Key) domain.Caller {
 // discover asks a connector for its tools if the call names one that we have not seen, so that
 // a connector works from the moment that it is attached.
 func (g *Gate) discover(ctx context.Context, a *attempt) error {
-	if known := policy.Resolve(g.snapshots.Cached().Workspace, a.tool); known.Served() || known.Confirmed && !known.Relayed() {
+	known := policy.Resolve(g.snapshots.Cached().Workspace, a.tool)
+	if known.Served() || known.Confirmed && !known.Relayed() {
 		return nil
 	}
 	snapshot, err := g.snapshotFor(ctx, a.actor)
 	if err != nil {
 		return err
 	}
-	if target := policy.Resolve(snapshot.Workspace, a.tool); target.Module.IsConnector() && target.Available() && !target.Served() {
+	target := policy.Resolve(snapshot.Workspace, a.tool)
+	if target.Module.IsConnector() && target.Available() && !target.Served() {
 		if err := g.connectors.Refresh(ctx, snapshot.Workspace, target.Module.Name); err != nil {
-			a.unreachable = domain.Errorf(domain.CodeUpstreamFailed, "Connector %s cannot be reached, so the call was not sent: %v.", target.Module.Name, err)
+			a.unreachable = domain.Errorf(
+				domain.CodeUpstreamFailed,
+				"Connector %s cannot be reached, so the call was not sent: %v.",
+				target.Module.Name,
+				err,
+			)
 		}
 	}
 	return nil
@@ -137,16 +159,34 @@ func (a *attempt) validate(snapshot *policy.Snapshot, ruling policy.Ruling) erro
 	case a.unreachable != nil:
 		return a.unreachable
 	case target.Module.BuiltIn:
-		return domain.Errorf(domain.CodeInvalid, "The built-in module %s has no tool named %q.", target.Module.Name, a.tool.Short())
+		return domain.Errorf(
+			domain.CodeInvalid,
+			"The built-in module %s has no tool named %q.",
+			target.Module.Name,
+			a.tool.Short(),
+		)
 	default:
-		return domain.Errorf(domain.CodeInvalid, "Connector %s has no tool named %q.", target.Module.Name, a.tool.Short())
+		return domain.Errorf(
+			domain.CodeInvalid, "Connector %s has no tool named %q.", target.Module.Name, a.tool.Short(),
+		)
 	}
 }
 
 func (a *attempt) entry(snapshot *policy.Snapshot, verdict policy.Ruling, now time.Time) domain.Entry {
 	return domain.Entry{
-		At: now, Kind: domain.EntryVerdict, Event: verdict.Effect.String(), Actor: a.actor, Message: verdict.Message,
-		Call: a.id, Agent: a.caller(snapshot).Agent, Run: a.Run, Tool: a.tool, Class: verdict.Class,
-		Reason: verdict.Reason, Rule: verdict.Rule, Args: a.Args, Folders: a.Folders,
+		At:      now,
+		Kind:    domain.EntryVerdict,
+		Event:   verdict.Effect.String(),
+		Actor:   a.actor,
+		Message: verdict.Message,
+		Call:    a.id,
+		Agent:   a.caller(snapshot).Agent,
+		Run:     a.Run,
+		Tool:    a.tool,
+		Class:   verdict.Class,
+		Reason:  verdict.Reason,
+		Rule:    verdict.Rule,
+		Args:    a.Args,
+		Folders: a.Folders,
 	}
 }

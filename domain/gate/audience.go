@@ -17,13 +17,15 @@ type Audience struct {
 }
 
 const (
-	// Those who could sign a request that is someone else's hear of it after a quarter of its time, or this long at most.
+	// Those who could sign a request that is someone else's hear of it after a quarter of its time,
+	// or this long at most.
 	othersHearAfter = 15 * time.Minute
 	// Named approvers all hear. Of other signers, only so many do, those with the widest rights first.
 	fewSigners, manySigners = 10, 50
 )
 
-// AudienceOf tells first those whose request it is. If there are too few of them, or it has waited a while, it tells others who may sign.
+// AudienceOf tells first those whose request it is.
+// If there are too few of them, or it has waited a while, it tells others who may sign.
 func AudienceOf(snapshot *policy.Snapshot, r domain.Request, now time.Time) (a Audience) {
 	r = asMoneyNow(snapshot, r)
 	panel := snapshot.Panel(r, now)
@@ -84,7 +86,8 @@ func nextChange(snapshot *policy.Snapshot, panel policy.Panel, next, now time.Ti
 	return next
 }
 
-// GroupsFor lists the groups that a waiting request is before now: its approvers, or for money with none, the groups that may sign it.
+// GroupsFor lists the groups that a waiting request is before now: its approvers, or for money with none,
+// the groups that may sign it.
 func GroupsFor(snapshot *policy.Snapshot, r domain.Request, now time.Time) (groups []domain.Group) {
 	r = asMoneyNow(snapshot, r)
 	panel := snapshot.Panel(r, now)
@@ -98,7 +101,10 @@ func GroupsFor(snapshot *policy.Snapshot, r domain.Request, now time.Time) (grou
 	if r.Money && !panel.Demands.NameApprovers() {
 		signers := panel.Signers()
 		for who := range snapshot.MoneySigners {
-			if slices.ContainsFunc(signers, func(p domain.Person) bool { return p.Role != domain.RoleOwner && snapshot.Includes(who, p.Email) }) {
+			if slices.ContainsFunc(
+				signers,
+				func(p domain.Person) bool { return p.Role != domain.RoleOwner && snapshot.Includes(who, p.Email) },
+			) {
 				named = append(named, who)
 			}
 		}

@@ -17,9 +17,17 @@ func TestWhoHearsOfARequest(t *testing.T) {
 		editor := domain.Email(fmt.Sprintf("e%03d", i))
 		w.People[editor] = domain.Person{Email: editor, Role: domain.RoleEditor, Active: true}
 	}
-	w.People["e002"] = domain.Person{Email: "e002", Role: domain.RoleEditor, Active: true, Away: domain.Absence{From: "2027-03-01", To: "2027-03-01", Cover: "e900"}}
+	w.People["e002"] = domain.Person{
+		Email:  "e002",
+		Role:   domain.RoleEditor,
+		Active: true,
+		Away:   domain.Absence{From: "2027-03-01", To: "2027-03-01", Cover: "e900"},
+	}
 	snapshot, named := policy.NewSnapshot(w), []domain.Who{"person:e001"}
-	escalating := domain.Routing{Approvers: named, Escalate: domain.Escalation{After: domain.Duration(4 * time.Hour), To: []domain.Who{"person:e500"}}}
+	escalating := domain.Routing{
+		Approvers: named,
+		Escalate:  domain.Escalation{After: domain.Duration(4 * time.Hour), To: []domain.Who{"person:e500"}},
+	}
 
 	for _, c := range []struct {
 		name         string

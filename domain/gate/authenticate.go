@@ -9,7 +9,10 @@ import (
 )
 
 var (
-	errNoKey      = domain.Errorf(domain.CodeUnauthorized, "There is no such key, or it has been revoked. Send one as “Authorization: Bearer KEY”.")
+	errNoKey = domain.Errorf(
+		domain.CodeUnauthorized,
+		"There is no such key, or it has been revoked. Send one as “Authorization: Bearer KEY”.",
+	)
 	errDecidesKey = domain.Errorf(domain.CodeForbidden, "A key that decides can never call tools.")
 )
 
@@ -25,10 +28,17 @@ func (g *Gate) Authenticate(ctx context.Context, token string, via domain.Via, a
 
 // AdmitApp is Authenticate for a connected app, whose token has been found to stand for this key.
 func (g *Gate) AdmitApp(ctx context.Context, name domain.KeyName, address string) (domain.Actor, error) {
-	return g.admit(ctx, domain.ViaMCP, address, func(s *policy.Snapshot) (domain.Key, bool) { return s.Keys[name], s.Keys[name].App != "" })
+	return g.admit(
+		ctx,
+		domain.ViaMCP,
+		address,
+		func(s *policy.Snapshot) (domain.Key, bool) { return s.Keys[name], s.Keys[name].App != "" },
+	)
 }
 
-func (g *Gate) admit(ctx context.Context, via domain.Via, address string, find func(*policy.Snapshot) (domain.Key, bool)) (domain.Actor, error) {
+func (g *Gate) admit(
+	ctx context.Context, via domain.Via, address string, find func(*policy.Snapshot) (domain.Key, bool),
+) (domain.Actor, error) {
 	key, found := find(g.snapshots.Cached())
 	if !found {
 		snapshot, err := g.snapshots.Fresh(ctx)

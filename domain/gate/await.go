@@ -11,7 +11,9 @@ import (
 
 // await returns a request once it has no more to wait for, or as it stands when the wait is over.
 // It holds no database connection in between.
-func (q *Queue) await(ctx context.Context, id domain.RequestID, wait time.Duration, while func(domain.Request) bool) (r domain.Request, err error) {
+func (q *Queue) await(
+	ctx context.Context, id domain.RequestID, wait time.Duration, while func(domain.Request) bool,
+) (r domain.Request, err error) {
 	changed, stop := q.watcher.Watch(id.Topic())
 	defer stop()
 	over := time.After(wait)
@@ -39,7 +41,8 @@ func inProgress(r domain.Request) bool { return r.Status == domain.StatusPending
 // needsNobody is inProgress for a person, who is not kept waiting for an answer that they may have to give.
 func needsNobody(r domain.Request) bool { return inProgress(r) && !r.Asking() }
 
-// onOwnStack runs work on a stack of its own. A caller's would stay as large as the database made it, for all the time that the caller waits.
+// onOwnStack runs work on a stack of its own.
+// A caller's would stay as large as the database made it, for all the time that the caller waits.
 func onOwnStack(work func()) {
 	panicked := make(chan any)
 	go func() {

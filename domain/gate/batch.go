@@ -52,7 +52,9 @@ func (g *Gate) StartSigning(ctx context.Context, actor domain.Actor, items []Ite
 }
 
 // StartRefusing refuses the items for one reason.
-func (g *Gate) StartRefusing(ctx context.Context, actor domain.Actor, items []Item, reason string) (id BatchID, err error) {
+func (g *Gate) StartRefusing(
+	ctx context.Context, actor domain.Actor, items []Item, reason string,
+) (id BatchID, err error) {
 	reason, err = refusalReason(reason)
 	if err == nil {
 		id, _, err = g.startBatch(ctx, actor, items, reason)
@@ -60,7 +62,9 @@ func (g *Gate) StartRefusing(ctx context.Context, actor domain.Actor, items []It
 	return id, err
 }
 
-func (g *Gate) startBatch(ctx context.Context, actor domain.Actor, items []Item, refusal string) (BatchID, <-chan Batch, error) {
+func (g *Gate) startBatch(
+	ctx context.Context, actor domain.Actor, items []Item, refusal string,
+) (BatchID, <-chan Batch, error) {
 	if _, err := g.DecisionsLeft(ctx, actor); err != nil {
 		return "", nil, err
 	}
@@ -120,9 +124,13 @@ func (g *Gate) decideItem(ctx context.Context, actor domain.Actor, item Item, re
 	case card.Status == domain.StatusFailed || card.Status == domain.StatusUnknown:
 		return failure(card.Status, "It was signed. "+card.Outcome.Message, "")
 	case card.AwaitsAnswer:
-		return domain.Errorf(domain.CodeInterrupted, "It was signed, and its server has a question. Open its card to answer.")
+		return domain.Errorf(
+			domain.CodeInterrupted, "It was signed, and its server has a question. Open its card to answer.",
+		)
 	default:
-		return domain.Errorf(domain.CodeInterrupted, "It was signed. %s", cmp.Or(card.Outcome.Message, "It has not run yet."))
+		return domain.Errorf(
+			domain.CodeInterrupted, "It was signed. %s", cmp.Or(card.Outcome.Message, "It has not run yet."),
+		)
 	}
 }
 

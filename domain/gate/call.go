@@ -38,7 +38,8 @@ type Answer struct {
 	Result   json.RawMessage `json:"result,omitempty"`   // the MCP result, if Countersign ran the tool
 	RanAt    time.Time       `json:"ran_at,omitzero"`    // when a signed call ran
 	Replayed bool            `json:"replayed,omitempty"` // its idempotency key has had this answer before
-	// SkipClientPrompt tells a coding client that it may skip its own permission prompt: a signature or a rule allowed the call, or it stays in its project.
+	// SkipClientPrompt tells a coding client that it may skip its own permission prompt: a signature or a rule allowed
+	// the call, or it stays in its project.
 	SkipClientPrompt bool     `json:"settled,omitempty"`
 	Files            []string `json:"files,omitempty"` // in that last case, the files that it names
 	Stored           bool     `json:"-"`               // it ran before this repeat came
@@ -83,7 +84,8 @@ func (g *Gate) Call(ctx context.Context, actor domain.Actor, call Call) (answer 
 	}
 }
 
-// Collect is a repeat of a held call by its request's ID. It can only be answered by that request, and never runs anything.
+// Collect is a repeat of a held call by its request's ID.
+// It can only be answered by that request, and never runs anything.
 func (g *Gate) Collect(ctx context.Context, actor domain.Actor, id domain.RequestID) (domain.Request, Answer, error) {
 	r, err := g.store.Request(ctx, id)
 	if err == nil && (r.Key != actor.Key || r.Key == "" || r.CallerRun) {
@@ -154,13 +156,17 @@ func (g *Gate) judgeFromMemory(ctx context.Context, a *attempt) (next step, done
 	now := g.now()
 	ruling := a.judge(snapshot, nil, now)
 	// A built-in tool must be told of the run's taint, and the shared write keeps no source for a new one.
-	if ruling.Effect == domain.Ask || ruling.Target.Module.BuiltIn || ruling.Source != "" || mayCall(snapshot, a.actor) != nil || a.validate(snapshot, ruling) != nil {
+	if ruling.Effect == domain.Ask || ruling.Target.Module.BuiltIn || ruling.Source != "" ||
+		mayCall(snapshot, a.actor) != nil ||
+		a.validate(snapshot, ruling) != nil {
 		return step{}, false, nil //nolint:nilerr // judgeUnderLock finds the error again, in the latest workspace
 	}
 	entry := a.entry(snapshot, ruling, now)
 	allowed := ruling.Effect == domain.Allow
 	done, err = g.store.Record(ctx, Assumed{
-		Entry: entry, Stamp: snapshot.Stamp(), Fingerprint: a.fingerprint,
+		Entry:       entry,
+		Stamp:       snapshot.Stamp(),
+		Fingerprint: a.fingerprint,
 		IfUntainted: allowed && entry.Agent != "" && ruling.Class != domain.ClassRead,
 		Taints:      allowed && ruling.Taints,
 	})
@@ -211,7 +217,9 @@ func (g *Gate) judgeUnderLock(ctx context.Context, a *attempt) (next step, err e
 }
 
 // record logs a new verdict, and holds the call if that is ask.
-func (t *txn) record(ctx context.Context, a *attempt, ruling policy.Ruling, taint *domain.Taint, earlier domain.Request) (step, error) {
+func (t *txn) record(
+	ctx context.Context, a *attempt, ruling policy.Ruling, taint *domain.Taint, earlier domain.Request,
+) (step, error) {
 	if err := a.validate(t.snapshot, ruling); err != nil {
 		return step{}, err
 	}
@@ -255,8 +263,17 @@ func (g *Gate) sendAllowed(ctx context.Context, a *attempt, verdict recorded) Re
 	// A caller who hangs up must not turn a known outcome into an unknown one.
 	ctx = context.WithoutCancel(ctx)
 	return g.awaitAllowed(ctx, a, verdict, g.startCall(ctx, verdict.snapshot, verdict.deadline(), Invocation{
-		ID: a.id, Caller: a.caller(verdict.snapshot), Via: a.actor.Via, Run: a.Run, Tool: a.tool, Args: a.Args, TaintedBy: verdict.taintedBy, Report: a.Report,
-		Trace: a.Trace, CanAnswer: a.CanAnswer, Answering: a.answering,
+		ID:        a.id,
+		Caller:    a.caller(verdict.snapshot),
+		Via:       a.actor.Via,
+		Run:       a.Run,
+		Tool:      a.tool,
+		Args:      a.Args,
+		TaintedBy: verdict.taintedBy,
+		Report:    a.Report,
+		Trace:     a.Trace,
+		CanAnswer: a.CanAnswer,
+		Answering: a.answering,
 	}))
 }
 
@@ -273,7 +290,10 @@ func (g *Gate) awaitAllowed(ctx context.Context, a *attempt, verdict recorded, o
 	}
 	if reply.Taint != "" && a.hosted == nil {
 		if err := g.store.AddTaint(ctx, a.runKey(), domain.Taint{Tool: reply.Taint, At: g.now()}); err != nil {
-			reply = Reply{Status: domain.StatusFailed, Message: "The answer is outside content, and is held back because that could not be recorded."}
+			reply = Reply{
+				Status:  domain.StatusFailed,
+				Message: "The answer is outside content, and is held back because that could not be recorded.",
+			}
 		}
 	}
 	g.store.AppendSoon(verdict.outcome(g.now(), string(reply.Status), reply.Message))
@@ -313,8 +333,12 @@ func (v recorded) answerWith(reply Reply, asked *OpenQuestion) (Answer, error) {
 	case reply.Question != nil:
 		return Answer{Verdict: v.Verdict, Question: asked}, nil
 	case reply.Status == domain.StatusUnknown: // an allowed call leaves no request behind to answer a repeat
-		return Answer{}, domain.Errorf(domain.CodeOutcomeUnknown, "%s It may or may not have run. Check before you repeat it: "+
-			"it needs no signature, so a repeat runs again, unless both carry the same Idempotency-Key.", reply.Message)
+		return Answer{}, domain.Errorf(
+			domain.CodeOutcomeUnknown,
+			"%s It may or may not have run. Check before you repeat it: "+
+				"it needs no signature, so a repeat runs again, unless both carry the same Idempotency-Key.",
+			reply.Message,
+		)
 	case reply.Result == nil:
 		failed := failure(reply.Status, reply.Message, reply.Complaint)
 		failed.Upstream = reply.ErrorCode
@@ -326,7 +350,11 @@ func (v recorded) answerWith(reply Reply, asked *OpenQuestion) (Answer, error) {
 // failure is the error for a call that was let through and has no result.
 func failure(status domain.Status, message, complaint string) *domain.Error {
 	if status == domain.StatusUnknown {
-		return domain.Errorf(domain.CodeOutcomeUnknown, "%s It may or may not have run, and Countersign will not send it again.", message)
+		return domain.Errorf(
+			domain.CodeOutcomeUnknown,
+			"%s It may or may not have run, and Countersign will not send it again.",
+			message,
+		)
 	}
 	if complaint != "" {
 		message += " It said: " + complaint

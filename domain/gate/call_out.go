@@ -74,5 +74,8 @@ func (c *callOut) cancel(question domain.Question) Reply {
 		}
 		question = *reply.Question
 	}
-	return Reply{Status: domain.StatusFailed, Message: "Its server asked a question, which could not be put to anyone. The call did not finish."}
+	return Reply{
+		Status:  domain.StatusFailed,
+		Message: "Its server asked a question, which could not be put to anyone. The call did not finish.",
+	}
 }

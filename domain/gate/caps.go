@@ -73,7 +73,9 @@ func FilterOf(c domain.Cap, at time.Time, zone *time.Location) PaymentFilter {
 }
 
 // capUses reads the use of each cap that a payment counts towards.
-func capUses(ctx context.Context, ledger Ledger, snapshot *policy.Snapshot, r domain.Request, at time.Time) (uses []CapUse, err error) {
+func capUses(
+	ctx context.Context, ledger Ledger, snapshot *policy.Snapshot, r domain.Request, at time.Time,
+) (uses []CapUse, err error) {
 	var filters []PaymentFilter
 	for _, c := range snapshot.CapsOn(r.Caller, r.Tool) {
 		if c.Max[r.Payment.Currency] == "" {
@@ -98,8 +100,14 @@ func capUses(ctx context.Context, ledger Ledger, snapshot *policy.Snapshot, r do
 func whyOverCap(uses []CapUse, payment domain.Payment) *domain.Error {
 	for _, use := range uses {
 		if !use.Fits(payment.Amount) {
-			return domain.Errorf(domain.CodeOverCap, "%s would pass the cap “%s”, which has %s left %s. The request keeps waiting.",
-				payment.Money, use.Name, use.Left(), use.Per.Current())
+			return domain.Errorf(
+				domain.CodeOverCap,
+				"%s would pass the cap “%s”, which has %s left %s. The request keeps waiting.",
+				payment.Money,
+				use.Name,
+				use.Left(),
+				use.Per.Current(),
+			)
 		}
 	}
 	return nil

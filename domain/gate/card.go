@@ -92,7 +92,9 @@ func (s permissions) listedCard(r domain.Request, now time.Time) Card {
 	return card
 }
 
-func (s permissions) cardBy(check func(*policy.Snapshot, domain.Request, time.Time) release, r domain.Request, now time.Time) Card {
+func (s permissions) cardBy(
+	check func(*policy.Snapshot, domain.Request, time.Time) release, r domain.Request, now time.Time,
+) Card {
 	r = r.AsOf(now)
 	target := policy.Resolve(s.snapshot.Workspace, r.Tool)
 	var checked release
@@ -101,7 +103,10 @@ func (s permissions) cardBy(check func(*policy.Snapshot, domain.Request, time.Ti
 		r = withCurrentClass(checked.request, target, checked.ruling)
 	}
 	card := Card{
-		Request: r, people: s.snapshot.Workspace, Definition: target.Pinned, Unplaced: r.Kind == domain.KindCall && r.Module == "" && !target.Placed(),
+		Request:     r,
+		people:      s.snapshot.Workspace,
+		Definition:  target.Pinned,
+		Unplaced:    r.Kind == domain.KindCall && r.Module == "" && !target.Placed(),
 		PersonName:  s.snapshot.LabelAt(r.Person, r.CreatedAt),
 		DeciderName: s.snapshot.LabelAt(r.Decision.By, r.Decision.At),
 		FinderName:  s.snapshot.LabelAt(r.Finding.By, r.Finding.At),
@@ -138,16 +143,27 @@ func (s permissions) cardBy(check func(*policy.Snapshot, domain.Request, time.Ti
 	return card
 }
 
-// withCurrentClass gives a waiting call the class and the grounds that it has now, if the owner has said what its tool does since it was held.
+// withCurrentClass gives a waiting call the class and the grounds that it has now,
+// if the owner has said what its tool does since it was held.
 func withCurrentClass(r domain.Request, target policy.Target, now policy.Ruling) domain.Request {
 	guessed := func(g domain.Ground) bool {
 		return g.Reason == domain.ReasonUnplaced || g.Reason == domain.ReasonUnreviewed
 	}
-	if r.Kind != domain.KindCall || !target.Confirmed || len(r.Parts) > 0 || r.Module != "" && !slices.ContainsFunc(r.Grounds, guessed) {
+	if r.Kind != domain.KindCall || !target.Confirmed || len(r.Parts) > 0 ||
+		r.Module != "" && !slices.ContainsFunc(r.Grounds, guessed) {
 		return r
 	}
-	since := domain.Ground{Reason: r.Grounds[0].Reason, Message: fmt.Sprintf("This call was held before the owner said that %s is of class %s, so it still needs an answer.", target.Name, target.Class)}
-	tainted := slices.DeleteFunc(slices.Clone(r.Grounds), func(g domain.Ground) bool { return g.Reason != domain.ReasonTainted })
+	since := domain.Ground{
+		Reason: r.Grounds[0].Reason,
+		Message: fmt.Sprintf(
+			"This call was held before the owner said that %s is of class %s, so it still needs an answer.",
+			target.Name,
+			target.Class,
+		),
+	}
+	tainted := slices.DeleteFunc(
+		slices.Clone(r.Grounds), func(g domain.Ground) bool { return g.Reason != domain.ReasonTainted },
+	)
 	r.Class = target.Class
 	r.Grounds = slices.Concat([]domain.Ground{since}, now.Grounds, tainted)
 	return r
@@ -160,7 +176,9 @@ func (s permissions) takeSeat(card *Card, panel policy.Panel, now time.Time) *do
 	card.Lacks = panel.Lacks()
 	card.WaitsFor = panel.WaitsFor()
 	for _, demand := range panel.Demands {
-		if next := card.Escalation.Escalate; !demand.Escalate.IsZero() && panel.EscalatesAt(demand).After(now) && (next.IsZero() || demand.Escalate.After < next.After) {
+		next := card.Escalation.Escalate
+		if !demand.Escalate.IsZero() && panel.EscalatesAt(demand).After(now) &&
+			(next.IsZero() || demand.Escalate.After < next.After) {
 			card.Escalation = demand
 		}
 	}
@@ -188,16 +206,42 @@ func (c Card) redacted() Card {
 		earlier = append(earlier, bare(signature))
 	}
 	return Card{
-		Hidden: true, people: c.people, Lacks: c.Lacks, PersonName: c.PersonName, DeciderName: c.DeciderName,
-		WhyCannotSign: c.WhyCannotSign, WhyNoAlways: c.WhyNoAlways, WhyNoOnlyWhen: c.WhyNoOnlyWhen, WhyCannotRefuse: c.WhyCannotRefuse, WhyCannotNoteFinding: c.WhyCannotNoteFinding,
-		WhyNoRunRule: c.WhyNoRunRule, WhyCannotClearTaint: c.WhyCannotClearTaint, WhyCannotComment: c.WhyCannotComment, WhyCannotAnswer: c.WhyCannotAnswer, WhyCannotDecline: c.WhyCannotDecline,
+		Hidden:               true,
+		people:               c.people,
+		Lacks:                c.Lacks,
+		PersonName:           c.PersonName,
+		DeciderName:          c.DeciderName,
+		WhyCannotSign:        c.WhyCannotSign,
+		WhyNoAlways:          c.WhyNoAlways,
+		WhyNoOnlyWhen:        c.WhyNoOnlyWhen,
+		WhyCannotRefuse:      c.WhyCannotRefuse,
+		WhyCannotNoteFinding: c.WhyCannotNoteFinding,
+		WhyNoRunRule:         c.WhyNoRunRule,
+		WhyCannotClearTaint:  c.WhyCannotClearTaint,
+		WhyCannotComment:     c.WhyCannotComment,
+		WhyCannotAnswer:      c.WhyCannotAnswer,
+		WhyCannotDecline:     c.WhyCannotDecline,
 		Request: domain.Request{
-			ID: c.ID, Seq: c.Seq, Kind: c.Kind, Status: c.Status, Caller: c.Caller, Via: c.Via, Tool: c.Tool, Module: c.Module,
-			Class: c.Class, Money: c.Money, CallerRun: c.CallerRun, CreatedAt: c.CreatedAt, ExpiresAt: c.ExpiresAt,
-			Grounds: []domain.Ground{{Reason: c.Grounds[0].Reason, Message: "You may see only that this request exists."}},
-			Earlier: earlier, Decision: bare(c.Decision),
-			Outcome: domain.Outcome{At: c.Outcome.At, Unsent: c.Outcome.Unsent},
-			Finding: domain.Finding{At: c.Finding.At},
+			ID:        c.ID,
+			Seq:       c.Seq,
+			Kind:      c.Kind,
+			Status:    c.Status,
+			Caller:    c.Caller,
+			Via:       c.Via,
+			Tool:      c.Tool,
+			Module:    c.Module,
+			Class:     c.Class,
+			Money:     c.Money,
+			CallerRun: c.CallerRun,
+			CreatedAt: c.CreatedAt,
+			ExpiresAt: c.ExpiresAt,
+			Grounds: []domain.Ground{
+				{Reason: c.Grounds[0].Reason, Message: "You may see only that this request exists."},
+			},
+			Earlier:  earlier,
+			Decision: bare(c.Decision),
+			Outcome:  domain.Outcome{At: c.Outcome.At, Unsent: c.Outcome.Unsent},
+			Finding:  domain.Finding{At: c.Finding.At},
 		},
 	}
 }
@@ -211,16 +255,24 @@ func whyNotOpen(c Card) *domain.Error {
 	case domain.StatusCancelled:
 		return domain.Errorf(domain.CodeAlreadyDecided, "This request was cancelled. %s", c.Outcome.Message)
 	case domain.StatusRefused:
-		return domain.Errorf(domain.CodeAlreadyDecided, "%s (%s) was first, and refused it.", c.DeciderName, c.Decision.By)
+		return domain.Errorf(
+			domain.CodeAlreadyDecided, "%s (%s) was first, and refused it.", c.DeciderName, c.Decision.By,
+		)
 	default:
-		return domain.Errorf(domain.CodeAlreadyDecided, "%s (%s) was first, and signed it.", c.DeciderName, c.Decision.By)
+		return domain.Errorf(
+			domain.CodeAlreadyDecided, "%s (%s) was first, and signed it.", c.DeciderName, c.Decision.By,
+		)
 	}
 }
 
 func whyNoFinding(c Card) *domain.Error {
 	switch {
 	case c.Status != domain.StatusUnknown:
-		return domain.Errorf(domain.CodeAlreadyDecided, "Only an unknown outcome takes a note, and this request is %s.", c.Status)
+		return domain.Errorf(
+			domain.CodeAlreadyDecided,
+			"Only an unknown outcome takes a note, and this request is %s.",
+			c.Status,
+		)
 	case !c.Finding.At.IsZero():
 		return domain.Errorf(domain.CodeAlreadyDecided, "%s was first, and has noted what happened.", c.FinderName)
 	}

@@ -47,7 +47,9 @@ func (g *Gate) Catalog(ctx context.Context, actor domain.Actor, which domain.Cat
 }
 
 // Offering lists the connectors in which a key can reach a feature.
-func (g *Gate) Offering(ctx context.Context, actor domain.Actor, feature domain.Feature) (snapshot *policy.Snapshot, modules []domain.ModuleName, err error) {
+func (g *Gate) Offering(
+	ctx context.Context, actor domain.Actor, feature domain.Feature,
+) (snapshot *policy.Snapshot, modules []domain.ModuleName, err error) {
 	if _, err := g.snapshotFor(ctx, actor); err != nil {
 		return nil, nil, err
 	}

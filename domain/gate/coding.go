@@ -14,7 +14,8 @@ import (
 
 // RunStore keeps that.
 type RunStore interface {
-	// FirstCwd gives the first folder that was noted for a run, which is this one if there is none. With keep, it then notes it.
+	// FirstCwd gives the first folder that was noted for a run, which is this one if there is none.
+	// With keep, it then notes it.
 	FirstCwd(ctx context.Context, run RunKey, cwd string, keep bool) (string, error)
 	ClearRunTaint(ctx context.Context, run RunKey, through time.Time) error
 
@@ -23,7 +24,8 @@ type RunStore interface {
 	DropRunRules(ctx context.Context, run RunKey) error
 
 	Expect(ctx context.Context, call ExpectedCall) error
-	// TakeExpected removes and gives the key's expected calls that are like this one: with its fingerprint, or with none, in its run.
+	// TakeExpected removes and gives the key's expected calls that are like this one: with its fingerprint,
+	// or with none, in its run.
 	TakeExpected(ctx context.Context, like ExpectedCall) ([]ExpectedCall, error)
 }
 
@@ -46,7 +48,8 @@ type ExpectedCall struct {
 // A client may show a prompt of its own between its hook and its call.
 const expectFor = 10 * time.Minute
 
-// fillInRun fills in what a call leaves out: its project, and the run of a coding agent's call to /mcp. With keep it may store something.
+// fillInRun fills in what a call leaves out: its project, and the run of a coding agent's call to /mcp.
+// With keep it may store something.
 func (g *Gate) fillInRun(ctx context.Context, a *attempt, keep bool) (err error) {
 	switch {
 	case a.Cwd == "" || a.Project != "":
@@ -56,7 +59,8 @@ func (g *Gate) fillInRun(ctx context.Context, a *attempt, keep bool) (err error)
 		a.Project, err = g.store.FirstCwd(ctx, a.runKey(), a.Cwd, keep)
 	}
 	snapshot := g.snapshots.Cached()
-	_, hasHook := snapshot.Modules[domain.ModuleName(snapshot.Keys[a.actor.Key].Agent)] // connect gives both the client's name
+	// connect gives both the client's name
+	_, hasHook := snapshot.Modules[domain.ModuleName(snapshot.Keys[a.actor.Key].Agent)]
 	if err == nil && keep && hasHook && a.actor.Via == domain.ViaMCP && a.Run == "" {
 		a.Run, err = g.runThatExpects(ctx, a)
 	}
@@ -64,17 +68,20 @@ func (g *Gate) fillInRun(ctx context.Context, a *attempt, keep bool) (err error)
 	return err
 }
 
-// runThatExpects finds the run whose hook has just told of this call. If two have, it could be either's, and so counts as any run's.
+// runThatExpects finds the run whose hook has just told of this call.
+// If two have, it could be either's, and so counts as any run's.
 func (g *Gate) runThatExpects(ctx context.Context, a *attempt) (run string, err error) {
 	expected, err := g.store.TakeExpected(ctx, ExpectedCall{Run: a.runKey(), Fingerprint: a.fingerprintIn("")})
 	expected = slices.DeleteFunc(expected, func(call ExpectedCall) bool { return g.now().Sub(call.At) > expectFor })
-	if len(expected) == 0 || slices.ContainsFunc(expected, func(call ExpectedCall) bool { return call.Run != expected[0].Run }) {
+	if len(expected) == 0 ||
+		slices.ContainsFunc(expected, func(call ExpectedCall) bool { return call.Run != expected[0].Run }) {
 		return "", err
 	}
 	return expected[0].Run.Name, err
 }
 
-// Expect is a hook's word that its run is about to call one of our own tools, named as /mcp publishes it. It reports whether there is such a tool.
+// Expect is a hook's word that its run is about to call one of our own tools, named as /mcp publishes it.
+// It reports whether there is such a tool.
 func (g *Gate) Expect(ctx context.Context, actor domain.Actor, call Call) (ours bool, err error) {
 	snapshot, err := g.snapshotFor(ctx, actor)
 	if err != nil {
@@ -89,17 +96,22 @@ func (g *Gate) Expect(ctx context.Context, actor domain.Actor, call Call) (ours 
 	if err != nil {
 		return true, err
 	}
-	return true, g.store.Expect(ctx, ExpectedCall{ID: a.id, Run: a.runKey(), Tool: tool, Fingerprint: a.fingerprintIn(""), At: g.now()})
+	return true, g.store.Expect(
+		ctx,
+		ExpectedCall{ID: a.id, Run: a.runKey(), Tool: tool, Fingerprint: a.fingerprintIn(""), At: g.now()},
+	)
 }
 
-// goesToTerminal reports whether a call that asks may be left to its client's own prompt: its person could sign it alone, and it is no money.
+// goesToTerminal reports whether a call that asks may be left to its client's own prompt: its person could sign it
+// alone, and it is no money.
 func (t *txn) goesToTerminal(a *attempt, r domain.Request) bool {
 	person := permissions{snapshot: t.snapshot, person: t.snapshot.People[r.Person]}
 	return a.Terminal && a.retryID == "" && t.snapshot.Agents[r.Agent].AsksInTerminal &&
 		r.CallerRun && !r.Money && !r.Demands.Narrow() && person.whyNotDecideOn(t.snapshot.Panel(r, t.now)) == nil
 }
 
-// leaveToTerminal makes no request, and is no signature. Nobody will tell us in time what the call reads, so it taints now.
+// leaveToTerminal makes no request, and is no signature.
+// Nobody will tell us in time what the call reads, so it taints now.
 func (t *txn) leaveToTerminal(ctx context.Context, a *attempt, verdict recorded) (step, error) {
 	verdict.Ground = domain.Ground{Reason: domain.ReasonTerminal, Message: "Left to the terminal. " + verdict.Message}
 	verdict.entry.Reason = verdict.Reason
@@ -107,7 +119,18 @@ func (t *txn) leaveToTerminal(ctx context.Context, a *attempt, verdict recorded)
 	if err := t.Append(ctx, verdict.entry); err != nil {
 		return step{}, err
 	}
-	if err := t.Expect(ctx, ExpectedCall{ID: a.id, Run: a.runKey(), Tool: a.tool, Fingerprint: a.fingerprintIn(a.Run), InTerminal: true, At: t.now}); err != nil {
+	err := t.Expect(
+		ctx,
+		ExpectedCall{
+			ID:          a.id,
+			Run:         a.runKey(),
+			Tool:        a.tool,
+			Fingerprint: a.fingerprintIn(a.Run),
+			InTerminal:  true,
+			At:          t.now,
+		},
+	)
+	if err != nil {
 		return step{}, err
 	}
 	return verdict.step(), t.taintBy(ctx, a, verdict.Ruling)
@@ -119,12 +142,19 @@ func (g *Gate) Ran(ctx context.Context, actor domain.Actor, call Call) error {
 	if err != nil || !g.snapshots.Cached().Agents[g.snapshots.Cached().Keys[actor.Key].Agent].AsksInTerminal {
 		return err
 	}
-	return g.closeTerminalCalls(ctx, actor, ExpectedCall{Run: a.runKey(), Fingerprint: a.fingerprintIn(a.Run), InTerminal: true}, true)
+	return g.closeTerminalCalls(
+		ctx,
+		actor,
+		ExpectedCall{Run: a.runKey(), Fingerprint: a.fingerprintIn(a.Run), InTerminal: true},
+		true,
+	)
 }
 
 // StartRun is a hook's word of the folder that a run starts in, which is then its project.
 func (g *Gate) StartRun(ctx context.Context, actor domain.Actor, run, cwd string) error {
-	if err := cmp.Or(g.MayCall(actor), domain.CheckText("name of the run", run, 200), policy.CheckFolder("cwd", cwd)); err != nil {
+	if err := cmp.Or(
+		g.MayCall(actor), domain.CheckText("name of the run", run, 200), policy.CheckFolder("cwd", cwd),
+	); err != nil {
 		return err
 	}
 	_, err := g.store.FirstCwd(ctx, RunKey{actor.Key, run}, cwd, true)
@@ -139,7 +169,8 @@ func (g *Gate) EndRun(ctx context.Context, actor domain.Actor, run string) error
 	return g.closeTerminalCalls(ctx, actor, ExpectedCall{Run: RunKey{actor.Key, run}, InTerminal: true}, false)
 }
 
-// closeTerminalCalls logs the outcomes of the calls that are like one. Of several that are the same, only the last can have run.
+// closeTerminalCalls logs the outcomes of the calls that are like one.
+// Of several that are the same, only the last can have run.
 func (g *Gate) closeTerminalCalls(ctx context.Context, actor domain.Actor, like ExpectedCall, lastRan bool) error {
 	return g.transact(ctx, func(t *txn) error {
 		if err := mayCall(t.snapshot, actor); err != nil {
@@ -151,8 +182,15 @@ func (g *Gate) closeTerminalCalls(ctx context.Context, actor domain.Actor, like 
 		}
 		for i, call := range calls {
 			entry := domain.Entry{
-				At: t.clock(), Kind: domain.EntryOutcome, Actor: actor, Call: call.ID, Agent: t.snapshot.Keys[actor.Key].Agent, Run: call.Run.Name, Tool: call.Tool,
-				Event: "not_run", Message: "It was left to the terminal, and the client never said that it ran.",
+				At:      t.clock(),
+				Kind:    domain.EntryOutcome,
+				Actor:   actor,
+				Call:    call.ID,
+				Agent:   t.snapshot.Keys[actor.Key].Agent,
+				Run:     call.Run.Name,
+				Tool:    call.Tool,
+				Event:   "not_run",
+				Message: "It was left to the terminal, and the client never said that it ran.",
 			}
 			if lastRan && i == len(calls)-1 {
 				entry.Event = "ran"
@@ -173,7 +211,14 @@ func (g *Gate) closeTerminalCalls(ctx context.Context, actor domain.Actor, like 
 }
 
 // judgeInRun gives an attempt its verdict. Only if the level asks does it look for what has been allowed for the run.
-func judgeInRun(ctx context.Context, runs RunStore, snapshot *policy.Snapshot, a *attempt, taint *domain.Taint, now time.Time) (policy.Ruling, error) {
+func judgeInRun(
+	ctx context.Context,
+	runs RunStore,
+	snapshot *policy.Snapshot,
+	a *attempt,
+	taint *domain.Taint,
+	now time.Time,
+) (policy.Ruling, error) {
 	a.runRules = nil
 	ruling := a.judge(snapshot, taint, now)
 	if ruling.Effect != domain.Ask || a.Run == "" {
@@ -181,7 +226,10 @@ func judgeInRun(ctx context.Context, runs RunStore, snapshot *policy.Snapshot, a
 	}
 	kept, err := runs.RunRules(ctx, a.runKey())
 	for _, rule := range kept {
-		if _, retired := whyRetired(snapshot.Workspace, domain.Request{Tool: rule.Tool, WorkspaceVersion: rule.WorkspaceVersion}); !retired {
+		_, retired := whyRetired(
+			snapshot.Workspace, domain.Request{Tool: rule.Tool, WorkspaceVersion: rule.WorkspaceVersion},
+		)
+		if !retired {
 			rule.Effect = domain.Allow
 			a.runRules = append(a.runRules, rule.Rule)
 		}
@@ -192,23 +240,42 @@ func judgeInRun(ctx context.Context, runs RunStore, snapshot *policy.Snapshot, a
 	return a.judge(snapshot, taint, now), err
 }
 
-// SignAndClearTaint is Sign, and has the outside content that the call's run had read count no longer. What it has read since still does.
-func (g *Gate) SignAndClearTaint(ctx context.Context, actor domain.Actor, id domain.RequestID, digest string) (Card, error) {
-	return g.signWith(ctx, actor, id, signature{digest: digest, also: func(t *txn, r domain.Request) error {
-		if why := permissionsOf(t.snapshot, actor).whyNotClearTaint(r); why != nil {
-			return why
-		}
-		if err := t.ClearRunTaint(ctx, RunKey{r.Key, r.Run}, r.CreatedAt); err != nil {
-			return err
-		}
-		return t.Append(ctx, entryAbout(r, actor, t.now, domain.EntryChange, "updated", "cleared the taint of run "+cmp.Or(r.Run, "(unnamed)")+" of key "+string(r.Key)))
-	}})
+// SignAndClearTaint is Sign, and has the outside content that the call's run had read count no longer.
+// What it has read since still does.
+func (g *Gate) SignAndClearTaint(
+	ctx context.Context, actor domain.Actor, id domain.RequestID, digest string,
+) (Card, error) {
+	return g.signWith(ctx, actor, id, signature{
+		digest: digest,
+		also: func(t *txn, r domain.Request) error {
+			if why := permissionsOf(t.snapshot, actor).whyNotClearTaint(r); why != nil {
+				return why
+			}
+			if err := t.ClearRunTaint(ctx, RunKey{r.Key, r.Run}, r.CreatedAt); err != nil {
+				return err
+			}
+			return t.Append(
+				ctx,
+				entryAbout(
+					r,
+					actor,
+					t.now,
+					domain.EntryChange,
+					"updated",
+					"cleared the taint of run "+cmp.Or(r.Run, "(unnamed)")+" of key "+string(r.Key),
+				),
+			)
+		},
+	})
 }
 
 func (s permissions) whyNotClearTaint(r domain.Request) *domain.Error {
 	switch {
 	case r.TaintedBy == "":
-		return domain.Errorf(domain.CodeCannotHold, "This call's run had read no outside content, so there is no taint to clear.")
+		return domain.Errorf(
+			domain.CodeCannotHold,
+			"This call's run had read no outside content, so there is no taint to clear.",
+		)
 	case r.Key == "":
 		return domain.Errorf(domain.CodeCannotHold, "A hosted run keeps its taint. Start a new one.")
 	case r.Person != s.person.Email && !s.person.Role.AtLeast(domain.RoleAdmin):

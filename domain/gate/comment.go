@@ -17,13 +17,16 @@ func (g *Gate) Comment(ctx context.Context, actor domain.Actor, id domain.Reques
 			return card.WhyCannotComment, nil
 
 		case r.Erased:
-			return domain.Errorf(domain.CodeAlreadyDecided, "This request has been erased, and takes no more comments."), nil
+			return domain.Errorf(
+				domain.CodeAlreadyDecided, "This request has been erased, and takes no more comments.",
+			), nil
 		}
 		text, err := requiredText(text, "comment", "Write a comment first.")
 		if err != nil {
 			return nil, domain.InField("comment", err)
 		}
-		if count, err := t.AddComment(ctx, id, domain.Comment{By: actor.Person, Via: actor.Via, At: t.now, Text: text}); err != nil {
+		count, err := t.AddComment(ctx, id, domain.Comment{By: actor.Person, Via: actor.Via, At: t.now, Text: text})
+		if err != nil {
 			return nil, err
 		} else if count > maxComments {
 			return nil, domain.Errorf(domain.CodeTooLarge, "A request has a limit of %d comments.", maxComments)

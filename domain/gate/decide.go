@@ -51,12 +51,18 @@ func (g *Gate) decide(ctx context.Context, actor domain.Actor, id domain.Request
 	return domain.While("answer request "+string(id), err)
 }
 
-var errAnswerInDoubt = domain.Errorf(domain.CodeInDoubt,
-	"The database did not confirm your answer, so it may or may not count, and a signed call may run. The request will show what became of it.")
+var errAnswerInDoubt = domain.Errorf(
+	domain.CodeInDoubt,
+	"The database did not confirm your answer, so it may or may not count, and a signed call may run. "+
+		"The request will show what became of it.",
+)
 
 // ErrAnswerUnshown is for a failure after an answer has been committed.
-var ErrAnswerUnshown = domain.Errorf(domain.CodeInDoubt,
-	"Your answer is on record, and a signed call may run. The database cannot be read now, and the request will show what became of it.")
+var ErrAnswerUnshown = domain.Errorf(
+	domain.CodeInDoubt,
+	"Your answer is on record, and a signed call may run. "+
+		"The database cannot be read now, and the request will show what became of it.",
+)
 
 // Sign signs the request whose digest the actor saw, and returns once its call has an outcome.
 // For a caller-run tool the signature is a grant, which the caller uses by repeating the call.
@@ -80,7 +86,10 @@ func (g *Gate) signWith(ctx context.Context, actor domain.Actor, id domain.Reque
 		case card.WhyCannotSign != nil:
 			return card.WhyCannotSign, nil
 		case s.digest != r.Digest:
-			return domain.Errorf(domain.CodeDigestMismatch, "The digest is not this request's. Read the request again, and sign with its digest."), nil
+			return domain.Errorf(
+				domain.CodeDigestMismatch,
+				"The digest is not this request's. Read the request again, and sign with its digest.",
+			), nil
 		case card.NeedsPasskey && s.proof == nil:
 			return errNeedsPasskey, nil
 		}
@@ -127,7 +136,10 @@ func (g *Gate) refreshTools(ctx context.Context, actor domain.Actor, id domain.R
 	if err != nil || r.CallerRun {
 		return
 	}
-	if s, err := g.permissions(ctx, actor); err != nil || !s.knowsOf(r, g.now()) || s.listedCard(r, g.now()).WhyCannotSign != nil {
+	if s, err := g.permissions(
+		ctx, actor,
+	); err != nil || !s.knowsOf(r, g.now()) ||
+		s.listedCard(r, g.now()).WhyCannotSign != nil {
 		return
 	}
 	ctx, cancel := context.WithTimeout(ctx, refreshBeforeSigning)
@@ -158,7 +170,8 @@ func (t *txn) sign(ctx context.Context, actor domain.Actor, r domain.Request, si
 	return t.EnqueueRun(ctx, r.ID)
 }
 
-// Refuse turns a request down. The reason goes to the caller. It also stops a signed call that is paused at its server's question.
+// Refuse turns a request down. The reason goes to the caller.
+// It also stops a signed call that is paused at its server's question.
 func (g *Gate) Refuse(ctx context.Context, actor domain.Actor, id domain.RequestID, reason string) (Card, error) {
 	err := g.decide(ctx, actor, id, func(t *txn, r domain.Request, card Card) (*domain.Error, error) {
 		stops := r.Paused() && card.WhyCannotDecline == nil
@@ -170,7 +183,12 @@ func (g *Gate) Refuse(ctx context.Context, actor domain.Actor, id domain.Request
 			return nil, err
 		}
 		if stops {
-			return nil, t.cancel(ctx, r, actor, t.snapshot.Label(actor.Person)+" stopped it: "+strings.TrimSuffix(reason, ".")+".")
+			return nil, t.cancel(
+				ctx,
+				r,
+				actor,
+				t.snapshot.Label(actor.Person)+" stopped it: "+strings.TrimSuffix(reason, ".")+".",
+			)
 		}
 		r.Status = domain.StatusRefused
 		r.Decision.Reason = reason
@@ -188,13 +206,16 @@ func (t *txn) countDecision(ctx context.Context, actor domain.Actor) (now time.T
 	now = t.clock()
 	if err == nil && len(latest) == maxDecisions {
 		if wait := latest[maxDecisions-1].Add(decisionWindow).Sub(now); wait > 0 {
-			return now, domain.RateLimited(wait, "You have made %d decisions in the last minute, which is the limit.", maxDecisions)
+			return now, domain.RateLimited(
+				wait, "You have made %d decisions in the last minute, which is the limit.", maxDecisions,
+			)
 		}
 	}
 	return now, err
 }
 
-// recordDecision counts a decision against its person's limit, and its amount against the caps. Then it stores and logs it.
+// recordDecision counts a decision against its person's limit, and its amount against the caps.
+// Then it stores and logs it.
 func (t *txn) recordDecision(ctx context.Context, actor domain.Actor, r *domain.Request, message string) error {
 	now, err := t.countDecision(ctx, actor)
 	if err != nil {
@@ -219,7 +240,9 @@ func (g *Gate) Cancel(ctx context.Context, actor domain.Actor, id domain.Request
 	err := g.decide(ctx, actor, id, func(t *txn, r domain.Request, card Card) (*domain.Error, error) {
 		switch {
 		case actor.Key == "" || actor.Key != r.Key:
-			return domain.Errorf(domain.CodeForbidden, "Only the key that asked can cancel a request. Refuse it instead."), nil
+			return domain.Errorf(
+				domain.CodeForbidden, "Only the key that asked can cancel a request. Refuse it instead.",
+			), nil
 		case !r.Status.Open() || r.Running() && !r.Paused():
 			return whyNotOpen(card), nil
 		}
@@ -268,8 +291,11 @@ func requiredText(typed, what, ifEmpty string) (string, error) {
 	return text, domain.CheckText(what, text, maxReason)
 }
 
-// cardAfterAnswer reads a request whose answer has been committed. If that fails, the error must not say that nothing was done.
-func (g *Gate) cardAfterAnswer(ctx context.Context, actor domain.Actor, id domain.RequestID, wait time.Duration) (Card, error) {
+// cardAfterAnswer reads a request whose answer has been committed.
+// If that fails, the error must not say that nothing was done.
+func (g *Gate) cardAfterAnswer(
+	ctx context.Context, actor domain.Actor, id domain.RequestID, wait time.Duration,
+) (Card, error) {
 	card, err := g.queue.Card(ctx, actor, id, wait)
 	if domain.HasCode(err, domain.CodeCannotRecord) && ctx.Err() == nil {
 		slog.ErrorContext(ctx, "cannot read a request that has been answered", "request", id, "error", err)

@@ -57,8 +57,12 @@ func (q *Queue) addDeliveries(ctx context.Context, s permissions, cards []Card) 
 	if len(ids) == 0 || s.key.Name != "" {
 		return nil
 	}
-	// Where no channel has been set up, people expect to look at the console. Push is always on offer, so it says nothing.
-	expected := slices.ContainsFunc(domain.PersonalChannels(), func(c domain.Channel) bool { return c != domain.ChannelPush && s.snapshot.Settings.Offers(c) })
+	// Where no channel has been set up, people expect to look at the console.
+	// Push is always on offer, so it says nothing.
+	expected := slices.ContainsFunc(
+		domain.PersonalChannels(),
+		func(c domain.Channel) bool { return c != domain.ChannelPush && s.snapshot.Settings.Offers(c) },
+	)
 	sendings, err := q.store.Sendings(ctx, ids)
 	for i := range cards {
 		var delivery Delivery

@@ -36,12 +36,14 @@ func (q *Queue) addDetails(ctx context.Context, s permissions, cards []Card) (er
 				card.LookingUp = true
 			}
 		}
-		card.Stuck = card.Status == domain.StatusPending && card.Demands.Narrow() && !s.snapshot.Panel(card.Request, q.now()).CanBeMet()
+		card.Stuck = card.Status == domain.StatusPending && card.Demands.Narrow() &&
+			!s.snapshot.Panel(card.Request, q.now()).CanBeMet()
 		card.Comments, err = q.store.Comments(ctx, card.ID)
 		if err != nil {
 			return err
 		}
-		if card.Status == domain.StatusPending && card.Payment.Readable() && MaySeeTotals(s.snapshot.Workspace, s.person) == nil {
+		if card.Status == domain.StatusPending && card.Payment.Readable() &&
+			MaySeeTotals(s.snapshot.Workspace, s.person) == nil {
 			card.Spending, err = q.spendingOn(ctx, s.snapshot, s.person, card.Request)
 			if err != nil {
 				return err

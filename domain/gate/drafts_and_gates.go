@@ -29,9 +29,20 @@ func DraftOf(call domain.RequestID) domain.RequestID { return call + "-draft" }
 // FileDraft puts the draft from a call of mail.draft in the queue.
 func (g *Gate) FileDraft(ctx context.Context, call Invocation) (domain.RequestID, error) {
 	draft := domain.Request{
-		ID: DraftOf(call.ID), Kind: domain.KindDraft, Caller: call.Caller, Via: call.Via, Run: call.Run, TaintedBy: call.TaintedBy,
-		Tool: call.Tool, Module: call.Tool.Module(), Class: domain.ClassRead, Args: call.Args, ExpiresAt: never,
-		Grounds: []domain.Ground{{Reason: domain.ReasonDraft, Message: "This is a draft. Countersign sends no mail."}},
+		ID:        DraftOf(call.ID),
+		Kind:      domain.KindDraft,
+		Caller:    call.Caller,
+		Via:       call.Via,
+		Run:       call.Run,
+		TaintedBy: call.TaintedBy,
+		Tool:      call.Tool,
+		Module:    call.Tool.Module(),
+		Class:     domain.ClassRead,
+		Args:      call.Args,
+		ExpiresAt: never,
+		Grounds: []domain.Ground{
+			{Reason: domain.ReasonDraft, Message: "This is a draft. Countersign sends no mail."},
+		},
 	}
 	return draft.ID, g.transact(ctx, func(t *txn) error { return t.holdCard(ctx, draft) })
 }
@@ -58,8 +69,16 @@ func (g *Gate) AskToPass(ctx context.Context, p Passage) (r domain.Request, resu
 			return err
 		}
 		return t.holdCard(ctx, domain.Request{
-			ID: p.ID, Kind: domain.KindGate, Caller: domain.Caller{Person: p.Person}, Via: domain.ViaPipeline, Run: string(p.Run),
-			Demands: domain.Demands{domain.GateDemand(p.Passers)}, TaintedBy: p.TaintedBy, Tool: GateTool, Class: domain.ClassWrite, Args: p.Shown,
+			ID:        p.ID,
+			Kind:      domain.KindGate,
+			Caller:    domain.Caller{Person: p.Person},
+			Via:       domain.ViaPipeline,
+			Run:       string(p.Run),
+			Demands:   domain.Demands{domain.GateDemand(p.Passers)},
+			TaintedBy: p.TaintedBy,
+			Tool:      GateTool,
+			Class:     domain.ClassWrite,
+			Args:      p.Shown,
 			ExpiresAt: t.clock().Add(time.Duration(t.snapshot.Settings.RequestTTL)),
 			Grounds:   []domain.Ground{{Reason: domain.ReasonGate, Message: "The pipeline has reached a gate."}},
 		})
@@ -73,7 +92,9 @@ func (t *txn) holdCard(ctx context.Context, r domain.Request) error {
 		return invalidArgs(err)
 	}
 	if r.TaintedBy != "" {
-		why := fmt.Sprintf("Its run has read outside content from %s, which may have steered what it says.", r.TaintedBy)
+		why := fmt.Sprintf(
+			"Its run has read outside content from %s, which may have steered what it says.", r.TaintedBy,
+		)
 		r.Grounds = append(r.Grounds, domain.Ground{Reason: domain.ReasonTainted, Message: why})
 	}
 	r.Status = domain.StatusPending

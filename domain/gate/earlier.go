@@ -69,7 +69,9 @@ func (t *txn) actionOnRepeat(ctx context.Context, a *attempt, e *earlier, ruling
 }
 
 // answerRepeat gives a key's attempt what an earlier request or answer has for it.
-func (t *txn) answerRepeat(ctx context.Context, a *attempt, e earlier, ruling policy.Ruling, action repeatAction) (step, error) {
+func (t *txn) answerRepeat(
+	ctx context.Context, a *attempt, e earlier, ruling policy.Ruling, action repeatAction,
+) (step, error) {
 	r := e.request
 	switch action {
 	case useGrant:
@@ -143,10 +145,12 @@ func answerTaints(snapshot *policy.Snapshot, r domain.Request) bool {
 	target := policy.Resolve(snapshot.Workspace, r.Tool)
 	_, retired := snapshot.RetiredSince(r.WorkspaceVersion, domain.RefTo(domain.NounModule, r.Module))
 	answered := r.Outcome.Result != nil || r.Outcome.Excerpt != ""
-	return answered && (r.Outcome.Taint != "" || target.Takes.Shell != "" || target.Taints() || !target.Relayed() || retired)
+	return answered &&
+		(r.Outcome.Taint != "" || target.Takes.Shell != "" || target.Taints() || !target.Relayed() || retired)
 }
 
-// logVerdict logs a verdict that comes from a request, and answers with it. The request's arguments are in the log already.
+// logVerdict logs a verdict that comes from a request, and answers with it.
+// The request's arguments are in the log already.
 func (t *txn) logVerdict(ctx context.Context, a *attempt, from domain.RequestID, verdict domain.Verdict) (step, error) {
 	entry := a.entry(t.snapshot, policy.Ruling{Verdict: verdict}, t.now)
 	if from != "" {
@@ -163,14 +167,22 @@ func askVerdict(r domain.Request) domain.Verdict {
 
 func signedVerdict(snapshot *policy.Snapshot, r domain.Request, then string) domain.Verdict {
 	message := fmt.Sprintf("%s signed it. %s", snapshot.Label(r.Decision.By), then)
-	return domain.Verdict{Effect: domain.Allow, Class: r.Class, Ground: domain.Ground{Reason: domain.ReasonSigned, Message: message}}
+	return domain.Verdict{
+		Effect: domain.Allow,
+		Class:  r.Class,
+		Ground: domain.Ground{Reason: domain.ReasonSigned, Message: message},
+	}
 }
 
 // endVerdict is for a request that has ended with nothing for its caller to collect.
 func endVerdict(snapshot *policy.Snapshot, r domain.Request) domain.Verdict {
 	switch r.Status {
 	case domain.StatusRefused:
-		return denyVerdict(r.Class, domain.ReasonRefused, fmt.Sprintf("%s refused: %s", snapshot.Label(r.Decision.By), r.Decision.Reason))
+		return denyVerdict(
+			r.Class,
+			domain.ReasonRefused,
+			fmt.Sprintf("%s refused: %s", snapshot.Label(r.Decision.By), r.Decision.Reason),
+		)
 	case domain.StatusCancelled:
 		return denyVerdict(r.Class, domain.ReasonCancelled, "The request was cancelled. "+r.Outcome.Message)
 	case domain.StatusExpired:

@@ -37,8 +37,11 @@ func (g *Gate) Explain(ctx context.Context, actor domain.Actor, call Call) (poli
 	return ruling, a.validate(snapshot, ruling)
 }
 
-// Try is Explain for a call that someone who makes rules has made up, for any caller. A key brings its own person and agent.
-func (g *Gate) Try(ctx context.Context, actor domain.Actor, caller domain.Caller, call Call, tainted bool) (policy.Ruling, error) {
+// Try is Explain for a call that someone who makes rules has made up, for any caller.
+// A key brings its own person and agent.
+func (g *Gate) Try(
+	ctx context.Context, actor domain.Actor, caller domain.Caller, call Call, tainted bool,
+) (policy.Ruling, error) {
 	s, err := g.permissions(ctx, actor)
 	if err != nil {
 		return policy.Ruling{}, err
@@ -58,7 +61,9 @@ func (g *Gate) Try(ctx context.Context, actor domain.Actor, caller domain.Caller
 	if tainted {
 		run.Taint = &domain.Taint{Tool: "another tool", At: g.now()}
 	}
-	ruling := s.snapshot.Judge(policy.Call{Caller: caller, Tool: a.tool, Args: a.args, Folders: a.Folders, Run: run, At: g.now()})
+	ruling := s.snapshot.Judge(
+		policy.Call{Caller: caller, Tool: a.tool, Args: a.args, Folders: a.Folders, Run: run, At: g.now()},
+	)
 	return ruling, a.validate(s.snapshot, ruling)
 }
 

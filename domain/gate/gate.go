@@ -71,7 +71,12 @@ func New(config Config) *Gate {
 		builtIns:   config.BuiltIns,
 		passkeys:   config.Passkeys,
 	}
-	g.queue = &Queue{shared: g.shared, store: config.Store, healthOf: config.Connectors.Health, startLookup: g.startLookup}
+	g.queue = &Queue{
+		shared:      g.shared,
+		store:       config.Store,
+		healthOf:    config.Connectors.Health,
+		startLookup: g.startLookup,
+	}
 	return g
 }
 

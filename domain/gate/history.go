@@ -9,7 +9,8 @@ import (
 	"github.com/countersign/countersign/domain"
 )
 
-// This file is what stands around a request: its run's other calls, earlier decisions on its tool, and whether its caller waits.
+// This file is what stands around a request: its run's other calls, earlier decisions on its tool,
+// and whether its caller waits.
 
 // RunFilter picks some of a run's calls.
 type RunFilter struct {
@@ -43,11 +44,15 @@ type Timeline struct {
 	Older int64 // the BeforeSeq of the calls before these, if there are any
 }
 
-// Timeline gives a key's named run. It is not found unless the actor may read one of its calls, since a run's name is part of them.
+// Timeline gives a key's named run.
+// It is not found unless the actor may read one of its calls, since a run's name is part of them.
 func (q *Queue) Timeline(ctx context.Context, actor domain.Actor, filter RunFilter) (Timeline, error) {
 	timeline, err := q.timeline(ctx, actor, filter)
-	if err == nil && (filter.Run.Key == "" || !slices.ContainsFunc(timeline.Calls, func(c RunCall) bool { return !c.Hidden })) {
-		return Timeline{}, domain.Errorf(domain.CodeNotFound, "There is no such run, or none of its calls is yours to read.")
+	if err == nil &&
+		(filter.Run.Key == "" || !slices.ContainsFunc(timeline.Calls, func(c RunCall) bool { return !c.Hidden })) {
+		return Timeline{}, domain.Errorf(
+			domain.CodeNotFound, "There is no such run, or none of its calls is yours to read.",
+		)
 	}
 	return timeline, err
 }
@@ -87,7 +92,8 @@ func (q *Queue) timeline(ctx context.Context, actor domain.Actor, filter RunFilt
 	return timeline, err
 }
 
-// runCall shows a call to whoever could see it if it had been held. What a chat did unasked is for its person, and those who read the log.
+// runCall shows a call to whoever could see it if it had been held.
+// What a chat did unasked is for its person, and those who read the log.
 func (s permissions) runCall(call RunCall) (seen RunCall, known bool) {
 	asRequest := domain.Request{Caller: call.Caller, Tool: call.Tool, CreatedAt: call.At}
 	private := call.Via == domain.ViaChat && !s.person.Is(call.Person, call.At) && !s.person.Has(domain.RightToLog)
@@ -111,16 +117,29 @@ func (q *Queue) Background(ctx context.Context, actor domain.Actor, card Card) (
 	if card.Hidden || card.Kind != domain.KindCall {
 		return b, nil
 	}
-	b.Timeline, err = q.timeline(ctx, actor, RunFilter{Run: RunKey{card.Key, card.Run}, Before: card.CreatedAt, Limit: few})
+	b.Timeline, err = q.timeline(
+		ctx, actor, RunFilter{Run: RunKey{card.Key, card.Run}, Before: card.CreatedAt, Limit: few},
+	)
 	if err != nil {
 		return b, err
 	}
 	alike, err := q.Cards(ctx, actor, Query{
-		Match: Match{Tool: card.Tool, Agent: card.Agent}, Except: []domain.RequestID{card.ID}, Order: LastDecidedFirst, Brief: true, Limit: few,
-		Statuses: []domain.Status{domain.StatusSigned, domain.StatusDone, domain.StatusFailed, domain.StatusUnknown, domain.StatusRefused},
+		Match:  Match{Tool: card.Tool, Agent: card.Agent},
+		Except: []domain.RequestID{card.ID},
+		Order:  LastDecidedFirst,
+		Brief:  true,
+		Limit:  few,
+		Statuses: []domain.Status{
+			domain.StatusSigned,
+			domain.StatusDone,
+			domain.StatusFailed,
+			domain.StatusUnknown,
+			domain.StatusRefused,
+		},
 	})
 	b.Alike = slices.DeleteFunc(alike.Cards, func(c Card) bool {
-		namesake, removed := q.snapshots.Cached().RetiredSince(c.WorkspaceVersion, domain.RefTo(domain.NounAgent, c.Agent))
+		namesake, removed := q.snapshots.Cached().
+			RetiredSince(c.WorkspaceVersion, domain.RefTo(domain.NounAgent, c.Agent))
 		return c.Subject() != card.Subject() || removed && card.WorkspaceVersion >= namesake.Version
 	})
 	return b, err

@@ -19,14 +19,34 @@ func (a *attempt) request(verdict recorded, earlier domain.Request) domain.Reque
 	tool := verdict.Target
 	now := verdict.entry.At
 	request := domain.Request{
-		ID: a.id, Kind: domain.KindCall, Status: domain.StatusPending,
-		Caller: caller, Via: a.actor.Via, Run: a.Run, TaintedBy: verdict.taintedBy,
-		Tool: a.tool, DefinedAs: tool.Alias.Name, Module: tool.Module.Name, Class: verdict.Class, Money: tool.Money(), CallerRun: !tool.Relayed(),
-		Args: a.Args, Folders: a.Folders, Parts: verdict.Parts, Note: a.Note, Grounds: verdict.Grounds,
-		Digest: digest(a.id, caller, a.fingerprint), Fingerprint: a.fingerprint, WorkspaceVersion: verdict.snapshot.Version,
-		CreatedAt: now, ExpiresAt: now.Add(time.Duration(cmp.Or(verdict.Demands.Waits(), verdict.snapshot.Settings.RequestTTL))),
-		LastRanAt: lastRan(earlier), Demands: verdict.Demands, Payment: verdict.Payment,
-		Trace: a.Trace.ForSigning(), OwnCredentials: tool.Module.Credentials == domain.Personal,
+		ID:               a.id,
+		Kind:             domain.KindCall,
+		Status:           domain.StatusPending,
+		Caller:           caller,
+		Via:              a.actor.Via,
+		Run:              a.Run,
+		TaintedBy:        verdict.taintedBy,
+		Tool:             a.tool,
+		DefinedAs:        tool.Alias.Name,
+		Module:           tool.Module.Name,
+		Class:            verdict.Class,
+		Money:            tool.Money(),
+		CallerRun:        !tool.Relayed(),
+		Args:             a.Args,
+		Folders:          a.Folders,
+		Parts:            verdict.Parts,
+		Note:             a.Note,
+		Grounds:          verdict.Grounds,
+		Digest:           digest(a.id, caller, a.fingerprint),
+		Fingerprint:      a.fingerprint,
+		WorkspaceVersion: verdict.snapshot.Version,
+		CreatedAt:        now,
+		ExpiresAt:        now.Add(time.Duration(cmp.Or(verdict.Demands.Waits(), verdict.snapshot.Settings.RequestTTL))),
+		LastRanAt:        lastRan(earlier),
+		Demands:          verdict.Demands,
+		Payment:          verdict.Payment,
+		Trace:            a.Trace.ForSigning(),
+		OwnCredentials:   tool.Module.Credentials == domain.Personal,
 	}
 	if request.Large() {
 		request.Lead = json.RawMessage(policy.Lead(a.args).String())
@@ -51,12 +71,23 @@ func lastRan(earlier domain.Request) time.Time {
 // hold stores a request, within the limit. A hosted run pauses at its first turn that asks, and so needs none.
 func (t *txn) hold(ctx context.Context, r domain.Request) error {
 	if _, hosted := r.HostedIn(); !hosted || r.Kind == domain.KindDraft {
-		waiting, err := t.CountWaiting(ctx, Filter{Key: r.Key, Query: Query{Match: Match{For: r.Person}}, Drafts: r.Kind == domain.KindDraft, Now: t.now})
+		waiting, err := t.CountWaiting(
+			ctx,
+			Filter{
+				Key:    r.Key,
+				Query:  Query{Match: Match{For: r.Person}},
+				Drafts: r.Kind == domain.KindDraft,
+				Now:    t.now,
+			},
+		)
 		if err != nil {
 			return err
 		}
 		if waiting.All >= maxWaitingPerKey {
-			return domain.Errorf(domain.CodeTooManyWaiting, "This caller has reached the limit of 1,000 waiting requests. Cancel some, or wait for decisions.")
+			return domain.Errorf(
+				domain.CodeTooManyWaiting,
+				"This caller has reached the limit of 1,000 waiting requests. Cancel some, or wait for decisions.",
+			)
 		}
 	}
 	if err := t.InsertRequest(ctx, r); err != nil {

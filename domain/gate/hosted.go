@@ -28,7 +28,8 @@ type Hosted struct {
 	LastRanAt time.Time // when an earlier attempt at the same work made this call, if it did
 	Unasked   bool      // it runs at once or not at all: where it would ask, it is denied
 
-	SpokenToAt time.Time // when its person last wrote to the run, or retried it. A refusal from before that no longer stands
+	// when its person last wrote to the run, or retried it. A refusal from before that no longer stands
+	SpokenToAt time.Time
 }
 
 // Ruled is a hosted call's verdict, which it gets once.
@@ -186,15 +187,23 @@ func (g *Gate) ResultOf(ctx context.Context, ruled Ruled) (result Result, err er
 		})
 		return result, err
 	case ruled.Effect == domain.Deny:
-		return Result{Status: domain.StatusFailed, Text: fmt.Sprintf("Denied (%s): this call has not run. %s", ruled.Reason, ruled.Message)}, nil
+		return Result{
+			Status: domain.StatusFailed,
+			Text:   fmt.Sprintf("Denied (%s): this call has not run. %s", ruled.Reason, ruled.Message),
+		}, nil
 	case g.now().Before(ruled.Deadline):
 		return Result{}, nil
 	default:
-		return resultOf(domain.StatusUnknown, domain.Outcome{Message: "The call was started, and no answer was stored."}, policy.Target{}), nil
+		return resultOf(
+			domain.StatusUnknown,
+			domain.Outcome{Message: "The call was started, and no answer was stored."},
+			policy.Target{},
+		), nil
 	}
 }
 
-// OutcomeSoFar gives the status of a hosted call's request, and when it came to that. A call that is out counts as unknown.
+// OutcomeSoFar gives the status of a hosted call's request, and when it came to that.
+// A call that is out counts as unknown.
 func (g *Gate) OutcomeSoFar(ctx context.Context, id domain.RequestID) (domain.Status, time.Time, error) {
 	r, err := g.store.Request(ctx, id)
 	if r.Running() && !r.Deadline.IsZero() {
@@ -216,7 +225,11 @@ func (t *txn) resultOfRequest(r domain.Request) Result {
 }
 
 func resultOf(status domain.Status, outcome domain.Outcome, tool policy.Target) Result {
-	result := Result{Status: status, Text: strings.TrimSpace(outcome.Message + "\n" + outcome.Excerpt), Taint: outcome.Taint}
+	result := Result{
+		Status: status,
+		Text:   strings.TrimSpace(outcome.Message + "\n" + outcome.Excerpt),
+		Taint:  outcome.Taint,
+	}
 	if outcome.Result != nil {
 		text, images := readResult(outcome.Result).forModel()
 		result.Text = strings.TrimSpace(outcome.Message + "\n" + text)
@@ -235,9 +248,14 @@ func resultOf(status domain.Status, outcome domain.Outcome, tool policy.Target) 
 
 // Withdraw cancels what a hosted run that is over has left waiting. A call that has been sent is left to finish.
 func (g *Gate) Withdraw(ctx context.Context, run domain.RunID) error {
-	open, err := g.store.Requests(ctx, Filter{Now: g.now(), Query: Query{
-		HostedIn: run, Statuses: []domain.Status{domain.StatusPending, domain.StatusSigned}, Limit: maxWaitingPerKey,
-	}})
+	open, err := g.store.Requests(ctx, Filter{
+		Now: g.now(),
+		Query: Query{
+			HostedIn: run,
+			Statuses: []domain.Status{domain.StatusPending, domain.StatusSigned},
+			Limit:    maxWaitingPerKey,
+		},
+	})
 	if err != nil || len(open) == 0 {
 		return err
 	}

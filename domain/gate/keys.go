@@ -62,7 +62,9 @@ func (g *Gate) Keys(ctx context.Context, actor domain.Actor) (keys []KeyUse, err
 }
 
 // Prospects says what an agent's calls would get now, with what that depends on.
-func (g *Gate) Prospects(ctx context.Context, snapshot *policy.Snapshot, agent domain.Agent) ([]policy.Prospect, error) {
+func (g *Gate) Prospects(
+	ctx context.Context, snapshot *policy.Snapshot, agent domain.Agent,
+) ([]policy.Prospect, error) {
 	uses, err := g.store.KeyUses(ctx, g.now())
 	taints := map[domain.KeyName]*domain.Taint{}
 	for name, use := range uses {
@@ -73,7 +75,8 @@ func (g *Gate) Prospects(ctx context.Context, snapshot *policy.Snapshot, agent d
 	return snapshot.ProspectsNow(agent, taints, g.now()), err
 }
 
-// ClearTaint has all of a key's runs count as clean again. Only its person knows whether their agent has started afresh.
+// ClearTaint has all of a key's runs count as clean again.
+// Only its person knows whether their agent has started afresh.
 func (g *Gate) ClearTaint(ctx context.Context, actor domain.Actor, key domain.KeyName) error {
 	return g.transact(ctx, func(t *txn) error {
 		if t.snapshot.Keys[key].Person != actor.Person || actor.Key != "" {
@@ -83,7 +86,11 @@ func (g *Gate) ClearTaint(ctx context.Context, actor domain.Actor, key domain.Ke
 			return err
 		}
 		return t.Append(ctx, domain.Entry{
-			At: t.clock(), Kind: domain.EntryChange, Event: "updated", Actor: actor, Message: "cleared the taint of key " + string(key),
+			At:      t.clock(),
+			Kind:    domain.EntryChange,
+			Event:   "updated",
+			Actor:   actor,
+			Message: "cleared the taint of key " + string(key),
 		})
 	})
 }

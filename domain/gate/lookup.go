@@ -34,7 +34,8 @@ func (g *Gate) startLookup(ctx context.Context, r domain.Request) <-chan singlef
 	})
 }
 
-// lookUp is a call like any other, with its verdict on record. It is made for the request's person, and outside their agent's run.
+// lookUp is a call like any other, with its verdict on record.
+// It is made for the request's person, and outside their agent's run.
 func (g *Gate) lookUp(ctx context.Context, r domain.Request, lookup domain.Lookup) domain.Context {
 	found := domain.Context{Tool: r.Tool.Module().Tool(lookup.Tool), At: g.now()}
 	held, _ := exact.ParseArgs(r.Args) // they were parsed before they were held
@@ -43,8 +44,12 @@ func (g *Gate) lookUp(ctx context.Context, r domain.Request, lookup domain.Looku
 	var result Result
 	if err == nil {
 		ruled, result, err = g.Submit(ctx, Hosted{
-			Caller: domain.Caller{Person: r.Person}, Via: domain.ViaSystem, Tool: found.Tool, Args: json.RawMessage(args.String()),
-			Profile: policy.Run{Plan: true}, Unasked: true, // so that its own verdict lets nothing but a read through
+			Caller:  domain.Caller{Person: r.Person},
+			Via:     domain.ViaSystem,
+			Tool:    found.Tool,
+			Args:    json.RawMessage(args.String()),
+			Profile: policy.Run{Plan: true},
+			Unasked: true, // so that its own verdict lets nothing but a read through
 		})
 	}
 	switch {

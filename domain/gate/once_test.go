@@ -33,7 +33,8 @@ func TestMain(m *testing.M) {
 	os.Exit(dbtest.Main(m))
 }
 
-// world is a real gate on a real database. Its connectors only count, and it keeps its own record of what was held and signed.
+// world is a real gate on a real database.
+// Its connectors only count, and it keeps its own record of what was held and signed.
 type world struct {
 	gate.Connectors // for what no call reaches
 
@@ -75,7 +76,10 @@ func (w *world) Run(_ context.Context, _ *domain.Workspace, call gate.Invocation
 		return gate.NotSentInTime()
 	}
 	w.release(call.ID, w.relayed)
-	return gate.Reply{Status: rapid.SampledFrom([]domain.Status{domain.StatusDone, domain.StatusUnknown}).Draw(w.t, "outcome"), Result: json.RawMessage(`{"content":[]}`)}
+	return gate.Reply{
+		Status: rapid.SampledFrom([]domain.Status{domain.StatusDone, domain.StatusUnknown}).Draw(w.t, "outcome"),
+		Result: json.RawMessage(`{"content":[]}`),
+	}
 }
 
 // release is the property.
@@ -101,7 +105,12 @@ func (w *world) point(t *rapid.T, module domain.ModuleName) {
 		w.apply(t, "modules: [{name: %s, tools: [{name: pay, class: spend}]}]", module)
 		return
 	}
-	w.apply(t, "modules: [{name: %s, mcp: {url: 'https://shop.example/%d'}, tools: [{name: pay, class: spend}]}]", module, w.targets[module])
+	w.apply(
+		t,
+		"modules: [{name: %s, mcp: {url: 'https://shop.example/%d'}, tools: [{name: pay, class: spend}]}]",
+		module,
+		w.targets[module],
+	)
 	w.offer(t)
 }
 
@@ -114,7 +123,14 @@ func (w *world) offer(t *rapid.T) {
 	if pinned := snapshot.Tools[tool].Pinned; pinned != "" && rapid.Bool().Draw(t, "same definition") {
 		return
 	}
-	require.NoError(t, w.workspace.Pin(t.Context(), snapshot.Modules[w.relayed], map[domain.ToolName]domain.Definition{tool: definition}))
+	require.NoError(
+		t,
+		w.workspace.Pin(
+			t.Context(),
+			snapshot.Modules[w.relayed],
+			map[domain.ToolName]domain.Definition{tool: definition},
+		),
+	)
 	if snapshot, err = w.workspace.Fresh(t.Context()); snapshot.Tools[tool].Changed != "" {
 		err = w.workspace.AcceptChange(t.Context(), domain.Operator, tool, workspace.ChangeETag(snapshot.Tools[tool]))
 	}
@@ -130,7 +146,13 @@ func (w *world) call(t *rapid.T) {
 	answer, err := w.gate.Call(t.Context(), w.caller, gate.Call{Tool: string(module.Tool("pay")), IdempotencyKey: key})
 	switch {
 	case err != nil:
-		require.Contains(t, []domain.Code{domain.CodeOutcomeUnknown, domain.CodeUpstreamFailed}, domain.Coded(err).Code, "%v", err)
+		require.Contains(
+			t,
+			[]domain.Code{domain.CodeOutcomeUnknown, domain.CodeUpstreamFailed},
+			domain.Coded(err).Code,
+			"%v",
+			err,
+		)
 	case answer.Held != nil:
 		if _, known := w.heldFor[answer.Held.ID]; !known {
 			w.held, w.heldFor[answer.Held.ID] = append(w.held, *answer.Held), w.targets[module]
@@ -179,22 +201,42 @@ func TestASignatureReleasesOneCallOnceToOnePlace(t *testing.T) {
 	watcher, err := store.Listen()
 	require.NoError(t, err)
 	defer func() { require.NoError(t, watcher.Close()) }()
-	w := &world{caller: domain.Actor{Person: "o@example.com", Key: "k", Via: domain.ViaAPI}, owner: domain.Actor{Person: "o@example.com", Via: domain.ViaBrowser}}
+	w := &world{
+		caller: domain.Actor{Person: "o@example.com", Key: "k", Via: domain.ViaAPI},
+		owner:  domain.Actor{Person: "o@example.com", Via: domain.ViaBrowser},
+	}
 	w.workspace, err = workspace.New(t.Context(), store, secret.Key{})
 	require.NoError(t, err)
 	w.apply(t, "people: [{email: o@example.com, role: owner}]")
-	_, err = w.workspace.CreateKey(t.Context(), domain.Operator, domain.Key{Name: "k", Person: "o@example.com", Kind: domain.KeyCalls})
+	_, err = w.workspace.CreateKey(
+		t.Context(), domain.Operator, domain.Key{Name: "k", Person: "o@example.com", Kind: domain.KeyCalls},
+	)
 	require.NoError(t, err)
-	w.gate = gate.New(gate.Config{Store: store, Snapshots: w.workspace, Connectors: w, Watcher: watcher, Now: func() time.Time { return time.Now().Add(w.ahead) }})
+	w.gate = gate.New(
+		gate.Config{
+			Store:      store,
+			Snapshots:  w.workspace,
+			Connectors: w,
+			Watcher:    watcher,
+			Now:        func() time.Time { return time.Now().Add(w.ahead) },
+		},
+	)
 
 	require.NoError(t, flag.Set("rapid.checks", "60"))
 	var released int
 	rapid.Check(t, func(t *rapid.T) {
 		w.rounds++
 		w.t, w.round = t, round{
-			relayed: domain.ModuleName(fmt.Sprint("shop", w.rounds)), own: domain.ModuleName(fmt.Sprint("own", w.rounds)), targets: map[domain.ModuleName]int{},
-			heldFor: map[domain.RequestID]int{}, signed: map[domain.RequestID]bool{}, releases: map[domain.RequestID]int{},
-			ownerOf: map[string]domain.RequestID{}, answered: map[string]bool{},
+			relayed: domain.ModuleName(
+				fmt.Sprint("shop", w.rounds),
+			),
+			own:      domain.ModuleName(fmt.Sprint("own", w.rounds)),
+			targets:  map[domain.ModuleName]int{},
+			heldFor:  map[domain.RequestID]int{},
+			signed:   map[domain.RequestID]bool{},
+			releases: map[domain.RequestID]int{},
+			ownerOf:  map[string]domain.RequestID{},
+			answered: map[string]bool{},
 		}
 		require.NoError(t, w.workspace.SetEmergencyStop(t.Context(), domain.Operator, false))
 		w.point(t, w.relayed)
@@ -202,7 +244,8 @@ func TestASignatureReleasesOneCallOnceToOnePlace(t *testing.T) {
 		t.Repeat(map[string]func(*rapid.T){
 			"call": w.call, "repeat": w.call, "retry": w.call, "sign": w.sign, "sign again": w.sign,
 			"wait": func(t *rapid.T) {
-				w.ahead += rapid.SampledFrom([]time.Duration{time.Second, 2 * time.Minute, 25 * time.Hour}).Draw(t, "time")
+				w.ahead += rapid.SampledFrom([]time.Duration{time.Second, 2 * time.Minute, 25 * time.Hour}).
+					Draw(t, "time")
 			},
 			"change": w.change,
 		})
@@ -216,7 +259,9 @@ func TestASignatureReleasesOneCallOnceToOnePlace(t *testing.T) {
 }
 
 func (w *world) change(t *rapid.T) {
-	switch change := rapid.SampledFrom([]string{"point elsewhere", "remove the connector", "remove the other", "stop"}).Draw(t, "change"); {
+	change := rapid.SampledFrom([]string{"point elsewhere", "remove the connector", "remove the other", "stop"}).
+		Draw(t, "change")
+	switch {
 	case w.stopped || change == "stop":
 		w.stopped = !w.stopped
 		require.NoError(t, w.workspace.SetEmergencyStop(t.Context(), domain.Operator, w.stopped))

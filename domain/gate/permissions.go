@@ -60,13 +60,20 @@ func (s permissions) scope(filter Filter) Filter {
 		filter.Names = s.snapshot.NamesFor(s.person, filter.Now)
 	}
 	filter.Signer = Signer{
-		Person: s.person.Email, Decides: s.whyNotDecide() == nil, Money: s.snapshot.WhyNoMoney(s.person) == nil && s.key.Kind != domain.KeyDecides, Modules: s.person.Modules,
-		Audits: s.person.Role == domain.RoleAuditor && !s.calls(), OwnFirst: s.snapshot.IsTeam(),
+		Person:   s.person.Email,
+		Decides:  s.whyNotDecide() == nil,
+		Money:    s.snapshot.WhyNoMoney(s.person) == nil && s.key.Kind != domain.KeyDecides,
+		Modules:  s.person.Modules,
+		Audits:   s.person.Role == domain.RoleAuditor && !s.calls(),
+		OwnFirst: s.snapshot.IsTeam(),
 	}
 	filter.Named = map[string][]domain.Email{}
 	for _, word := range filter.Words {
 		for email, person := range s.snapshot.People {
-			if slices.ContainsFunc(append(strings.Fields(person.Name), person.Name), func(part string) bool { return strings.EqualFold(part, word) }) {
+			if slices.ContainsFunc(
+				append(strings.Fields(person.Name), person.Name),
+				func(part string) bool { return strings.EqualFold(part, word) },
+			) {
 				filter.Named[word] = append(filter.Named[word], email)
 			}
 		}

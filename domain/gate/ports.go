@@ -162,7 +162,13 @@ type Connectors interface {
 	// Run has the server run a call at most once, and only if it offers the tool as pinned in this workspace.
 	Run(ctx context.Context, workspace *domain.Workspace, call Invocation) Reply
 
-	Catalog(ctx context.Context, workspace *domain.Workspace, person domain.Email, module domain.ModuleName, which domain.Catalog) ([]exact.Value, error)
+	Catalog(
+		ctx context.Context,
+		workspace *domain.Workspace,
+		person domain.Email,
+		module domain.ModuleName,
+		which domain.Catalog,
+	) ([]exact.Value, error)
 }
 
 // BuiltIns runs the built-in tools.
@@ -213,5 +219,9 @@ type Reply struct {
 
 // NotSentInTime is the reply for a call that was held back because its deadline had come.
 func NotSentInTime() Reply {
-	return Reply{Status: domain.StatusFailed, Unsent: true, Message: "The call's deadline came before it could leave, so it was not sent."}
+	return Reply{
+		Status:  domain.StatusFailed,
+		Unsent:  true,
+		Message: "The call's deadline came before it could leave, so it was not sent.",
+	}
 }

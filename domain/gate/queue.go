@@ -55,7 +55,8 @@ func (q *Queue) Cards(ctx context.Context, actor domain.Actor, query Query) (Pag
 			r.Outcome.Cut = false // a list must not be a way round taint
 		}
 		card := q.withHealth(s, s.listedCard(r, filter.Now))
-		if query.Signable && card.WhyCannotSign != nil { // the store knows who may sign, and not all that turns a signature down
+		if query.Signable && card.WhyCannotSign != nil {
+			// the store knows who may sign, and not all that turns a signature down
 			continue
 		}
 		page.Cards = append(page.Cards, card)
@@ -68,7 +69,8 @@ func (q *Queue) Cards(ctx context.Context, actor domain.Actor, query Query) (Pag
 	return page, q.addDeliveries(ctx, s, page.Cards)
 }
 
-// BareCards gives requests as a viewer would see them, for a place that anyone may read: that they exist, and none of their contents.
+// BareCards gives requests as a viewer would see them, for a place that anyone may read: that they exist,
+// and none of their contents.
 func (q *Queue) BareCards(ctx context.Context, ids []domain.RequestID) (cards []Card, err error) {
 	s := permissions{snapshot: q.snapshots.Cached()}
 	requests, err := q.store.Requests(ctx, Filter{Query: Query{IDs: ids, Brief: true, Limit: len(ids)}, Now: q.now()})
@@ -154,22 +156,34 @@ func (q *Queue) Waiting(ctx context.Context, actor domain.Actor, query Query) (W
 }
 
 // Covered lists the actor's waiting cards of a tool that the rules would now let through, oldest first.
-func (q *Queue) Covered(ctx context.Context, actor domain.Actor, tool domain.ToolName) (covered []domain.RequestID, err error) {
+func (q *Queue) Covered(
+	ctx context.Context, actor domain.Actor, tool domain.ToolName,
+) (covered []domain.RequestID, err error) {
 	page, err := q.Cards(ctx, actor, Query{
-		Statuses: []domain.Status{domain.StatusPending}, Order: SignableFirst, Brief: true, Limit: maxWaitingPerKey, Match: Match{Signable: true, Tool: tool},
+		Statuses: []domain.Status{domain.StatusPending},
+		Order:    SignableFirst,
+		Brief:    true,
+		Limit:    maxWaitingPerKey,
+		Match:    Match{Signable: true, Tool: tool},
 	})
 	for _, card := range page.Cards {
 		ruling := checkRelease(q.snapshots.Cached(), card.Request, q.now()).ruling
-		if card.WhyCannotSign == nil && card.TaintedBy == "" && !card.Demands.Narrow() && ruling.Effect == domain.Allow && len(covered) < MaxBatch {
+		if card.WhyCannotSign == nil && card.TaintedBy == "" && !card.Demands.Narrow() &&
+			ruling.Effect == domain.Allow &&
+			len(covered) < MaxBatch {
 			covered = append(covered, card.ID)
 		}
 	}
 	return covered, err
 }
 
-// NextAfter gives the card that a signer goes on to from one: the next of its run, or else the next that they can answer, or else the first.
+// NextAfter gives the card that a signer goes on to from one: the next of its run, or else the next that they can
+// answer, or else the first.
 func NextAfter(done Card, waiting []Card) (next Card, found bool) {
-	waiting = slices.DeleteFunc(slices.Clone(waiting), func(c Card) bool { return c.ID == done.ID || c.Kind != domain.KindDraft && c.IsSomeoneElses() })
+	waiting = slices.DeleteFunc(
+		slices.Clone(waiting),
+		func(c Card) bool { return c.ID == done.ID || c.Kind != domain.KindDraft && c.IsSomeoneElses() },
+	)
 	for _, fits := range []func(Card) bool{
 		func(c Card) bool { return done.Run != "" && c.Run == done.Run && c.Key == done.Key },
 		func(c Card) bool { return c.Seq > done.Seq },

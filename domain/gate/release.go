@@ -44,7 +44,9 @@ func checkRelease(snapshot *policy.Snapshot, r domain.Request, now time.Time) re
 
 // asMoneyNow marks a waiting call whose tool has become a money tool.
 func asMoneyNow(snapshot *policy.Snapshot, r domain.Request) domain.Request {
-	r.Money = r.Money || r.Status == domain.StatusPending && r.Kind == domain.KindCall && policy.Resolve(snapshot.Workspace, r.Tool).Money()
+	r.Money = r.Money ||
+		r.Status == domain.StatusPending && r.Kind == domain.KindCall &&
+			policy.Resolve(snapshot.Workspace, r.Tool).Money()
 	return r
 }
 
@@ -57,34 +59,55 @@ func checkReleaseUnread(snapshot *policy.Snapshot, r domain.Request, now time.Ti
 	return release{action: checked.action, why: checked.why, request: asMoneyNow(snapshot, r)}
 }
 
-func checkReleaseOf(snapshot *policy.Snapshot, r domain.Request, args exact.Value, unreadable string, now time.Time) release {
+func checkReleaseOf(
+	snapshot *policy.Snapshot, r domain.Request, args exact.Value, unreadable string, now time.Time,
+) release {
 	pending := r.Status == domain.StatusPending
 	if why, retired := whyRetired(snapshot.Workspace, r); retired {
 		return release{action: releaseCancel, why: domain.Errorf(domain.CodeNoLongerAllowed, "%s", why)}
 	}
 	switch {
 	case unreadable != "" && pending: // its server may yet go back to the pinned definition
-		return release{action: releaseWait, why: domain.Errorf(domain.CodeUnreadable, "This request cannot be signed as it stands: %s.", unreadable)}
+		return release{
+			action: releaseWait,
+			why:    domain.Errorf(domain.CodeUnreadable, "This request cannot be signed as it stands: %s.", unreadable),
+		}
 	case unreadable != "":
-		return release{action: releaseCancel, why: domain.Errorf(domain.CodeUnreadable, "The signature no longer holds: %s. Nothing ran.", unreadable)}
+		return release{
+			action: releaseCancel,
+			why:    domain.Errorf(domain.CodeUnreadable, "The signature no longer holds: %s. Nothing ran.", unreadable),
+		}
 	case r.Kind == domain.KindDraft:
 		return release{action: releaseGo}
 	}
 
 	var ruling policy.Ruling
 	if r.Kind == domain.KindCall {
-		ruling = snapshot.Judge(policy.Call{Caller: r.Caller, Tool: cmp.Or(r.DefinedAs, r.Tool), Args: args, Folders: r.Folders, At: now})
+		ruling = snapshot.Judge(
+			policy.Call{Caller: r.Caller, Tool: cmp.Or(r.DefinedAs, r.Tool), Args: args, Folders: r.Folders, At: now},
+		)
 	}
 	wait := func(code domain.Code, why string) release {
-		return release{action: releaseWait, why: domain.Errorf(code, "%s The request keeps waiting.", why), ruling: ruling}
+		return release{
+			action: releaseWait,
+			why:    domain.Errorf(code, "%s The request keeps waiting.", why),
+			ruling: ruling,
+		}
 	}
 	cancel := func(why string) release {
-		return release{action: releaseCancel, why: domain.Errorf(domain.CodeNoLongerAllowed, "The call is no longer allowed, so it does not run. %s", why), ruling: ruling}
+		return release{
+			action: releaseCancel,
+			why: domain.Errorf(
+				domain.CodeNoLongerAllowed, "The call is no longer allowed, so it does not run. %s", why,
+			),
+			ruling: ruling,
+		}
 	}
 	switch {
 	case snapshot.Keys[r.Key].Revoked:
 		return cancel("The key " + string(r.Key) + " has been revoked.")
-	case snapshot.Settings.EmergencyStop && (pending || !r.CallerRun): // a grant goes by its call's verdict, which lets a read through
+	case snapshot.Settings.EmergencyStop && (pending || !r.CallerRun):
+		// a grant goes by its call's verdict, which lets a read through
 		return wait(domain.CodePaused, "The emergency stop is on.")
 	case ruling.Reason == domain.ReasonPaused:
 		return wait(domain.CodePaused, ruling.Message)
@@ -100,7 +123,8 @@ func checkReleaseOf(snapshot *policy.Snapshot, r domain.Request, args exact.Valu
 	return release{action: releaseGo, ruling: ruling}
 }
 
-// whyRetired says what has become of the server, tool, agent, person or key that a request was held for, unless they are all still the same.
+// whyRetired says what has become of the server, tool, agent, person or key that a request was held for,
+// unless they are all still the same.
 func whyRetired(workspace *domain.Workspace, r domain.Request) (why string, retired bool) {
 	retirement, retired := workspace.RetiredSince(r.WorkspaceVersion,
 		domain.RefTo(domain.NounAgent, r.Agent), domain.RefTo(domain.NounModule, r.Tool.Module()),
@@ -128,7 +152,9 @@ func readArgs(snapshot *policy.Snapshot, r domain.Request) (args exact.Value, wh
 func whyToolDiffers(snapshot *policy.Snapshot, r domain.Request) string {
 	switch target := policy.Resolve(snapshot.Workspace, r.Tool); {
 	case r.Kind != domain.KindCall:
-	case r.Module != "" && !target.Placed(), !r.CallerRun && !target.Served(), r.DefinedAs != "" && snapshot.Tools[r.DefinedAs].Base != r.Tool:
+	case r.Module != "" && !target.Placed(),
+		!r.CallerRun && !target.Served(),
+		r.DefinedAs != "" && snapshot.Tools[r.DefinedAs].Base != r.Tool:
 		return "its tool is gone"
 	case r.CallerRun && target.Relayed():
 		return "its tool has become a connector's"

@@ -22,7 +22,13 @@ func shopWorkspace() *domain.Workspace {
 	shop := domain.NewModule("shop")
 	shop.URL = "https://shop.example"
 	w.Modules["shop"], w.Modules["own"] = shop, domain.NewModule("own")
-	w.Tools["shop.send"] = domain.Tool{Name: "shop.send", Class: domain.ClassExternal, Confirmed: true, Enabled: true, Pinned: `{"name":"send"}`}
+	w.Tools["shop.send"] = domain.Tool{
+		Name:      "shop.send",
+		Class:     domain.ClassExternal,
+		Confirmed: true,
+		Enabled:   true,
+		Pinned:    `{"name":"send"}`,
+	}
 	w.Tools["own.send"] = domain.Tool{Name: "own.send", Class: domain.ClassExternal, Confirmed: true, Enabled: true}
 	return w
 }
@@ -30,9 +36,19 @@ func shopWorkspace() *domain.Workspace {
 func heldFor(t require.TestingT, w *domain.Workspace, caller domain.Caller, tool domain.ToolName) domain.Request {
 	target := policy.Resolve(w, tool)
 	r := domain.Request{
-		ID: "r", Kind: domain.KindCall, Status: domain.StatusPending, Caller: caller, Tool: tool, Module: target.Module.Name, Class: target.Class,
-		Money: target.Money(), CallerRun: !target.Relayed(), Args: json.RawMessage(`{"n":1}`), WorkspaceVersion: w.Version,
-		Grounds: []domain.Ground{{}}, ExpiresAt: never,
+		ID:               "r",
+		Kind:             domain.KindCall,
+		Status:           domain.StatusPending,
+		Caller:           caller,
+		Tool:             tool,
+		Module:           target.Module.Name,
+		Class:            target.Class,
+		Money:            target.Money(),
+		CallerRun:        !target.Relayed(),
+		Args:             json.RawMessage(`{"n":1}`),
+		WorkspaceVersion: w.Version,
+		Grounds:          []domain.Ground{{}},
+		ExpiresAt:        never,
 	}
 	var err error
 	r.Digest, err = DigestOf(r)
@@ -44,7 +60,11 @@ func TestWhetherASignatureMayBeGivenOrUsed(t *testing.T) {
 	type change func(*domain.Workspace, *domain.Request)
 	retire := func(noun domain.Noun, cause domain.RetirementCause, version int64) change {
 		return func(w *domain.Workspace, r *domain.Request) {
-			names := map[domain.Noun]string{domain.NounAgent: string(r.Agent), domain.NounModule: string(r.Module), domain.NounTool: string(r.Tool)}
+			names := map[domain.Noun]string{
+				domain.NounAgent:  string(r.Agent),
+				domain.NounModule: string(r.Module),
+				domain.NounTool:   string(r.Tool),
+			}
 			ref := domain.RefTo(noun, names[noun])
 			w.Retired[ref] = domain.Retirement{Ref: ref, Cause: cause, Version: version}
 		}
@@ -91,7 +111,8 @@ func TestWhetherASignatureMayBeGivenOrUsed(t *testing.T) {
 		},
 			wait, wait, "paused"},
 	} {
-		// A request is checked while it waits, when it is claimed or its grant is used, and when its go-ahead is replayed.
+		// A request is checked while it waits, when it is claimed or its grant is used,
+		// and when its go-ahead is replayed.
 		for status, want := range map[domain.Status]releaseAction{domain.StatusPending: c.pending, domain.StatusSigned: c.signed, domain.StatusDone: c.signed} {
 			for _, called := range []domain.ToolName{"shop.send", "own.send"} {
 				w := shopWorkspace()

@@ -22,37 +22,83 @@ func oneOf[T any](t *rapid.T, choices ...T) T { return rapid.SampledFrom(choices
 
 var (
 	someModules = []domain.ModuleName{"shop", "own", "mail"} // the last takes a built-in one's place
-	someTools   = []domain.ToolName{"shop.get_order", "shop.send", "own.get_order", "own.send", "own.get_unlisted", "mail.draft", "tools.defined", "get_time"}
-	someCallers = []domain.Caller{{Person: "p", Key: "plain"}, {Person: "p", Agent: "clerk", Key: "k"}, {Person: "p", Agent: "clerk"}, {Person: "limited", Key: "plain"}}
+	someTools   = []domain.ToolName{
+		"shop.get_order",
+		"shop.send",
+		"own.get_order",
+		"own.send",
+		"own.get_unlisted",
+		"mail.draft",
+		"tools.defined",
+		"get_time",
+	}
+	someCallers = []domain.Caller{
+		{Person: "p", Key: "plain"},
+		{Person: "p", Agent: "clerk", Key: "k"},
+		{Person: "p", Agent: "clerk"},
+		{Person: "limited", Key: "plain"},
+	}
 )
 
 func drawWorkspace(t *rapid.T) *domain.Workspace {
 	w := gate.ShopWorkspace()
 	w.People["member"] = domain.Person{Email: "member", Role: domain.RoleMember, Active: true}
-	w.People["limited"] = domain.Person{Email: "limited", Role: domain.RoleEditor, Active: true, Modules: oneOf(t, someModules[:1], someModules[1:], nil)}
+	w.People["limited"] = domain.Person{
+		Email:   "limited",
+		Role:    domain.RoleEditor,
+		Active:  true,
+		Modules: oneOf(t, someModules[:1], someModules[1:], nil),
+	}
 	w.People["editor"] = domain.Person{Email: "editor", Role: domain.RoleEditor, Active: true}
 	w.Modules["mail"] = domain.NewModule("mail")
 	for _, name := range someModules {
 		module := w.Modules[name]
-		module.Sensitivity, module.State = oneOf(t, "", domain.SensitiveMoney, domain.SensitiveAuth), oneOf(t, domain.ModuleEnabled, domain.ModuleEnabled, domain.ModuleDisabled)
+		module.Sensitivity, module.State = oneOf(
+			t, "", domain.SensitiveMoney, domain.SensitiveAuth,
+		), oneOf(
+			t, domain.ModuleEnabled, domain.ModuleEnabled, domain.ModuleDisabled,
+		)
 		w.Modules[name] = module
 	}
 	for _, name := range []domain.ToolName{"shop.get_order", "shop.send", "own.get_order", "own.send", "mail.draft"} {
-		tool := domain.Tool{Name: name, Class: oneOf(t, domain.Classes()...), Confirmed: true, Enabled: oneOf(t, true, true, false)}
+		tool := domain.Tool{
+			Name:      name,
+			Class:     oneOf(t, domain.Classes()...),
+			Confirmed: true,
+			Enabled:   oneOf(t, true, true, false),
+		}
 		if name.Module() == "shop" {
 			tool.Pinned, tool.Gone = "{}", oneOf(t, true, false)
 		}
 		w.Tools[name] = tool
 	}
-	w.Tools["tools.defined"] = domain.Tool{Name: "tools.defined", Base: "shop.send", DefinedBy: "clerk", Enabled: true, Confirmed: true}
+	w.Tools["tools.defined"] = domain.Tool{
+		Name:      "tools.defined",
+		Base:      "shop.send",
+		DefinedBy: "clerk",
+		Enabled:   true,
+		Confirmed: true,
+	}
 	w.Skills["skill"] = domain.Skill{Name: "skill", Tools: []domain.ToolName{oneOf(t, someTools[:4]...)}}
 	w.Agents["clerk"] = domain.Agent{
-		Name: "clerk", Level: oneOf(t, domain.Levels()...), Modules: oneOf(t, nil, nil, someModules[:2]), Forbidden: oneOf(t, nil, someTools[:1], someTools[2:3]),
-		LimitedToSkills: oneOf(t, false, false, true), Skills: []domain.SkillName{"skill"},
+		Name:            "clerk",
+		Level:           oneOf(t, domain.Levels()...),
+		Modules:         oneOf(t, nil, nil, someModules[:2]),
+		Forbidden:       oneOf(t, nil, someTools[:1], someTools[2:3]),
+		LimitedToSkills: oneOf(t, false, false, true),
+		Skills:          []domain.SkillName{"skill"},
 	}
 	for i := range rapid.IntRange(0, 4).Draw(t, "rules") {
-		rule := domain.Rule{ID: domain.RuleID(fmt.Sprint(i)), Effect: oneOf(t, domain.Allow, domain.Ask, domain.Deny), Tool: oneOf(t, someTools[:5]...),
-			For: oneOf(t, domain.Subject{Kind: domain.ForEveryone}, domain.Subject{Kind: domain.ForAgent, Name: "clerk"})}
+		rule := domain.Rule{
+			ID:     domain.RuleID(fmt.Sprint(i)),
+			Effect: oneOf(t, domain.Allow, domain.Ask, domain.Deny),
+			Tool:   oneOf(t, someTools[:5]...),
+			For: oneOf(
+				t,
+				domain.Subject{Kind: domain.ForEveryone},
+				domain.Subject{Kind: domain.ForAgent, Name: "clerk"},
+			),
+		}
 		if rule.Effect == domain.Ask {
 			rule.SetSignatures(oneOf(t, 1, 2))
 		}
@@ -86,7 +132,8 @@ func TestNoRemovalLoosensAVerdictOrWhoMaySign(t *testing.T) {
 				parsed, err := file.Read("w.yaml", strings.NewReader(fmt.Sprintf("modules: [{name: %s}]\nagents: [%s]",
 					oneOf(t, someModules...), oneOf(t, "", "{name: clerk}"))))
 				require.NoError(t, err)
-				_, _ = parsed.Apply(t.Context(), service, file.ApplyOptions{Prune: true}) // one that is refused changes nothing
+				// one that is refused changes nothing
+				_, _ = parsed.Apply(t.Context(), service, file.ApplyOptions{Prune: true})
 			} else {
 				_ = service.Remove(t.Context(), domain.Operator, oneOf(t, // likewise
 					workspace.ModuleRemoval(oneOf(t, someModules...)), workspace.ToolRemoval(oneOf(t, someTools...)),
@@ -105,7 +152,12 @@ func requireNoLooser(t *rapid.T, before, after *policy.Snapshot, cards []domain.
 			call := policy.Call{Caller: caller, Tool: tool, At: gate.Noon}
 			was, is := before.Judge(call), after.Judge(call)
 			require.LessOrEqual(t, is.Effect, was.Effect, "%s by %v was told: %s", tool, caller, was.Message)
-			require.False(t, is.Effect != domain.Deny && was.Target.Relayed() && !is.Target.Relayed(), "%s would get a go-ahead", tool)
+			require.False(
+				t,
+				is.Effect != domain.Deny && was.Target.Relayed() && !is.Target.Relayed(),
+				"%s would get a go-ahead",
+				tool,
+			)
 		}
 	}
 	for _, r := range cards {

@@ -77,12 +77,24 @@ func TestWhatAnEarlierRequestMeansForACall(t *testing.T) {
 		"cancelled":               {endedAgo(domain.StatusCancelled, 0), "", actions{anew, anew, end, end}, actions{anew, anew, end, end}},
 	} {
 		for i, link := range []link{sameCall, sameRun, awaited, sameRetry} {
-			e, where := earlier{request: c.request, link: link, release: release{action: c.release}}, fmt.Sprintf("%s, by link %d", name, i)
+			e, where := earlier{
+				request: c.request,
+				link:    link,
+				release: release{action: c.release},
+			}, fmt.Sprintf(
+				"%s, by link %d", name, i,
+			)
 			assert.Equal(t, c.passing[i], onRepeat(e, allowed, noon), "%s, allowed", where)
 			assert.Equal(t, c.passing[i], onRepeat(e, asks, noon), "%s, asking", where)
 			assert.Equal(t, c.denying[i], onRepeat(e, denied, noon), "%s, denied", where)
 			if !c.request.Status.Open() {
-				assert.Equal(t, anew, onRepeat(e, notPermitted, noon), "%s: someone who has lost the right is told nothing", where)
+				assert.Equal(
+					t,
+					anew,
+					onRepeat(e, notPermitted, noon),
+					"%s: someone who has lost the right is told nothing",
+					where,
+				)
 			}
 		}
 	}

@@ -36,7 +36,8 @@ type resource struct{ URI, MimeType, Text, Blob string }
 
 // decoded gives a blob that holds text as text.
 func (r resource) decoded() resource {
-	if data, err := base64.StdEncoding.DecodeString(r.Blob); err == nil && len(data) > 0 && utf8.Valid(data) && !bytes.ContainsRune(data, 0) {
+	data, err := base64.StdEncoding.DecodeString(r.Blob)
+	if err == nil && len(data) > 0 && utf8.Valid(data) && !bytes.ContainsRune(data, 0) {
 		r.Text = string(data)
 		r.Blob = ""
 	}
@@ -83,23 +84,42 @@ func (r mcpResult) forModel() (text string, images domain.Images) {
 		case block.Type == "text":
 			lines = append(lines, block.Text)
 		case block.Type == "resource_link":
-			lines = append(lines, fmt.Sprintf("[A link to the resource %s: %s]", block.Name, strings.TrimSpace(block.URI+" "+block.Description)))
+			lines = append(
+				lines,
+				fmt.Sprintf(
+					"[A link to the resource %s: %s]",
+					block.Name,
+					strings.TrimSpace(block.URI+" "+block.Description),
+				),
+			)
 		case block.Type == "resource" && embedded.Blob == "":
 			lines = append(lines, fmt.Sprintf("[The resource %s:]\n%s", embedded.URI, embedded.Text))
 		case whyNot == "":
 			shown = append(shown, image)
 			lines = append(lines, fmt.Sprintf("[Image %d %s]", len(shown), cmp.Or(embedded.URI, "of this result")))
 		default:
-			lines = append(lines, fmt.Sprintf("[Left out: %s. %s]", strings.Join(strings.Fields(block.Type+" "+media.Type+" "+embedded.URI), ", "), whyNot))
+			lines = append(
+				lines,
+				fmt.Sprintf(
+					"[Left out: %s. %s]",
+					strings.Join(strings.Fields(block.Type+" "+media.Type+" "+embedded.URI), ", "),
+					whyNot,
+				),
+			)
 		}
 	}
-	if structured, err := exact.Parse(r.StructuredContent); len(r.StructuredContent) > 0 && (err != nil || !r.repeats(structured)) {
+	structured, err := exact.Parse(r.StructuredContent)
+	if len(r.StructuredContent) > 0 && (err != nil || !r.repeats(structured)) {
 		lines = append(lines, string(r.StructuredContent))
 	}
 	whole := domain.Storable(strings.Join(lines, "\n"))
 	text, cut := cutAt(whole, maxModelCharacters)
 	if cut {
-		text += fmt.Sprintf("\n[The answer is cut here, after %d of its %d characters. Ask for less at a time.]", maxModelCharacters, utf8.RuneCountInString(whole))
+		text += fmt.Sprintf(
+			"\n[The answer is cut here, after %d of its %d characters. Ask for less at a time.]",
+			maxModelCharacters,
+			utf8.RuneCountInString(whole),
+		)
 	}
 	return text, domain.NewImages(shown)
 }
@@ -108,8 +128,10 @@ func (r mcpResult) forModel() (text string, images domain.Images) {
 func (r mcpResult) repeats(structured exact.Value) bool {
 	return structured.Kind == exact.Null || slices.ContainsFunc(r.Content, func(block block) bool {
 		parsed, err := exact.Parse([]byte(block.Text))
-		return err == nil && parsed.Canonical() == structured.Canonical() || strings.Contains(block.Text, structured.String()) && structured.Kind == exact.Object ||
-			len(structured.Fields) == 1 && structured.Fields[0].Value.Kind == exact.String && structured.Fields[0].Value.Text == block.Text
+		return err == nil && parsed.Canonical() == structured.Canonical() ||
+			strings.Contains(block.Text, structured.String()) && structured.Kind == exact.Object ||
+			len(structured.Fields) == 1 && structured.Fields[0].Value.Kind == exact.String &&
+				structured.Fields[0].Value.Text == block.Text
 	})
 }
 

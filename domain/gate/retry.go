@@ -13,7 +13,8 @@ import (
 	"github.com/countersign/countersign/domain/secret"
 )
 
-// This file keeps the record of idempotency keys. Each is read and written in the transaction that gives its call a verdict.
+// This file keeps the record of idempotency keys.
+// Each is read and written in the transaction that gives its call a verdict.
 
 // storedAnswer is the first final answer under an idempotency key.
 type storedAnswer struct {
@@ -70,7 +71,8 @@ func (g *Gate) tryInTurn(ctx context.Context, a *attempt) (Answer, error) {
 	}
 }
 
-// openRetry gives the request that the attempt's idempotency key belongs to, and the answer that it has had. It may have neither.
+// openRetry gives the request that the attempt's idempotency key belongs to, and the answer that it has had.
+// It may have neither.
 func (t *txn) openRetry(ctx context.Context, a *attempt) (owned domain.RequestID, stored *storedAnswer, err error) {
 	if a.retryID == "" {
 		return "", nil, nil
@@ -88,7 +90,11 @@ func (t *txn) openRetry(ctx context.Context, a *attempt) (owned domain.RequestID
 	case now.Before(retry.Deadline):
 		err = inFlightError{retry.Deadline}
 	default:
-		err = failure(domain.StatusUnknown, "The first call with this Idempotency-Key was started, and no answer was stored.", "")
+		err = failure(
+			domain.StatusUnknown,
+			"The first call with this Idempotency-Key was started, and no answer was stored.",
+			"",
+		)
 	}
 	return retry.Request, stored, err
 }
@@ -100,7 +106,8 @@ func (t *txn) noteRetry(ctx context.Context, a *attempt, e earlier, action repea
 		return nil
 	case e.link == sameRetry && action == judgeAnew: // it is denied for now, and its request has the last word
 		return nil
-	case e.link == sameCall && action == reportUnknown: // that is another call's outcome, and this one may go on after a finding
+	case e.link == sameCall && action == reportUnknown:
+		// that is another call's outcome, and this one may go on after a finding
 		return nil
 	case next.held != nil:
 		return t.BindRetry(ctx, a.retryID, next.held.ID)
@@ -150,6 +157,7 @@ func (t *txn) replay(ctx context.Context, a *attempt, e earlier, ruling policy.R
 		next = step{failure: &domain.Error{Code: e.stored.Code, Message: e.stored.Detail, Replayed: true}}
 	}
 	hasContent := answer.Result != nil || next.failure != nil
-	ruling.Taints = answer.Effect == domain.Allow && ruling.Taints || hasContent && (ruling.Taints || !ruling.Target.Relayed())
+	ruling.Taints = answer.Effect == domain.Allow && ruling.Taints ||
+		hasContent && (ruling.Taints || !ruling.Target.Relayed())
 	return next, t.taintBy(ctx, a, ruling)
 }

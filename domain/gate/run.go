@@ -43,17 +43,32 @@ func (g *Gate) RunSigned(ctx context.Context, id domain.RequestID) error {
 	}
 	ctx = context.WithoutCancel(ctx)
 	call := Invocation{
-		ID: id, Caller: claimed.Caller, Via: claimed.Via, Run: claimed.Run, Tool: claimed.Tool, Args: claimed.Args, TaintedBy: claimed.TaintedBy,
-		Trace: claimed.Trace, CanAnswer: domain.OfAPerson,
+		ID:        id,
+		Caller:    claimed.Caller,
+		Via:       claimed.Via,
+		Run:       claimed.Run,
+		Tool:      claimed.Tool,
+		Args:      claimed.Args,
+		TaintedBy: claimed.TaintedBy,
+		Trace:     claimed.Trace,
+		CanAnswer: domain.OfAPerson,
 	}
 	if len(claimed.Questions) > 0 {
 		call.Answering = new(claimed.LastQuestion())
 	}
-	return g.awaitSigned(ctx, id, snapshot.Modules[claimed.Module], g.startCall(ctx, snapshot, claimed.Deadline, call), len(claimed.Questions))
+	return g.awaitSigned(
+		ctx,
+		id,
+		snapshot.Modules[claimed.Module],
+		g.startCall(ctx, snapshot, claimed.Deadline, call),
+		len(claimed.Questions),
+	)
 }
 
 // awaitSigned waits for what a signed call's server says next, and stores it.
-func (g *Gate) awaitSigned(ctx context.Context, id domain.RequestID, module domain.Module, out *callOut, asked int) error {
+func (g *Gate) awaitSigned(
+	ctx context.Context, id domain.RequestID, module domain.Module, out *callOut, asked int,
+) error {
 	reply := out.next()
 	if reply.Question != nil && asked >= maxQuestions {
 		reply = out.cancel(*reply.Question)
@@ -102,7 +117,9 @@ func (g *Gate) keepTrying(ctx context.Context, id domain.RequestID, status domai
 
 // claim returns the workspace to send the call in, or the answers to its server's question. It returns none if they
 // are not this caller's to send. It checks once more, since a restart can put hours between a signature and its claim.
-func (g *Gate) claim(ctx context.Context, id domain.RequestID, onTheLine bool) (r domain.Request, runIn *policy.Snapshot, err error) {
+func (g *Gate) claim(
+	ctx context.Context, id domain.RequestID, onTheLine bool,
+) (r domain.Request, runIn *policy.Snapshot, err error) {
 	err = g.transact(ctx, func(t *txn) (err error) {
 		r, err = t.lock(ctx, id)
 		asked := r.LastQuestion()
@@ -114,7 +131,8 @@ func (g *Gate) claim(ctx context.Context, id domain.RequestID, onTheLine bool) (
 		switch {
 		case release.action == releaseWait:
 			return release.why
-		case release.action == releaseCancel && onTheLine: // the call is out, so only its server can say what came of it
+		case release.action == releaseCancel && onTheLine:
+			// the call is out, so only its server can say what came of it
 			return nil
 		case release.action == releaseCancel:
 			return t.cancel(ctx, r, system, release.why.Message)
@@ -126,7 +144,8 @@ func (g *Gate) claim(ctx context.Context, id domain.RequestID, onTheLine bool) (
 		return t.UpdateRequest(ctx, r)
 	})
 	if err != nil {
-		return r, nil, domain.While("claim request "+string(id), err) // even if the commit did go through: better unknown than twice
+		// even if the commit did go through: better unknown than twice
+		return r, nil, domain.While("claim request "+string(id), err)
 	}
 	return r, runIn, nil
 }
@@ -148,7 +167,13 @@ func (g *Gate) finish(ctx context.Context, id domain.RequestID, status domain.St
 }
 
 func outcomeOf(reply Reply, keep int, now time.Time) domain.Outcome {
-	outcome := domain.Outcome{At: now, Message: domain.Storable(reply.Message), Result: reply.Result, Taint: reply.Taint, Unsent: reply.Unsent}
+	outcome := domain.Outcome{
+		At:      now,
+		Message: domain.Storable(reply.Message),
+		Result:  reply.Result,
+		Taint:   reply.Taint,
+		Unsent:  reply.Unsent,
+	}
 	outcome.Excerpt, outcome.Cut = cutAt(domain.Storable(reply.Complaint+readResult(reply.Result).excerpt()), keep)
 	return outcome
 }

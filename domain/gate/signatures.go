@@ -16,7 +16,9 @@ type Passkeys interface {
 }
 
 // SignWithPasskey is Sign with a WebAuthn assertion over the digest.
-func (g *Gate) SignWithPasskey(ctx context.Context, actor domain.Actor, id domain.RequestID, digest, assertion string) (Card, error) {
+func (g *Gate) SignWithPasskey(
+	ctx context.Context, actor domain.Actor, id domain.RequestID, digest, assertion string,
+) (Card, error) {
 	proof, err := g.passkeys.Prove(ctx, actor.Person, digest, assertion)
 	if err != nil {
 		return Card{}, err
@@ -24,10 +26,14 @@ func (g *Gate) SignWithPasskey(ctx context.Context, actor domain.Actor, id domai
 	return g.signWith(ctx, actor, id, signature{digest: digest, proof: proof})
 }
 
-var errNeedsPasskey = domain.Errorf(domain.CodeForbidden, "Money needs a passkey. Sign this call on its own card, in a browser.")
+var errNeedsPasskey = domain.Errorf(
+	domain.CodeForbidden, "Money needs a passkey. Sign this call on its own card, in a browser.",
+)
 
 // signAndWait adds a signature that is not the last.
-func (t *txn) signAndWait(ctx context.Context, actor domain.Actor, r domain.Request, signed domain.Decision) (err error) {
+func (t *txn) signAndWait(
+	ctx context.Context, actor domain.Actor, r domain.Request, signed domain.Decision,
+) (err error) {
 	signed.At, err = t.countDecision(ctx, actor)
 	if err != nil {
 		return err

@@ -27,10 +27,15 @@ func MaySeeTotals(w *domain.Workspace, person domain.Person) error {
 	if person.Has(domain.RightToLog) || w.MoneyRightOf(person).Any() {
 		return nil
 	}
-	return domain.Errorf(domain.CodeForbidden, "Only owners, admins, auditors and those who sign for money may see what was paid.")
+	return domain.Errorf(
+		domain.CodeForbidden,
+		"Only owners, admins, auditors and those who sign for money may see what was paid.",
+	)
 }
 
-func (q *Queue) spendingOn(ctx context.Context, snapshot *policy.Snapshot, reader domain.Person, r domain.Request) (s Spending, err error) {
+func (q *Queue) spendingOn(
+	ctx context.Context, snapshot *policy.Snapshot, reader domain.Person, r domain.Request,
+) (s Spending, err error) {
 	now := q.now()
 	payment := r.Payment
 	var within []domain.ModuleName
@@ -38,7 +43,13 @@ func (q *Queue) spendingOn(ctx context.Context, snapshot *policy.Snapshot, reade
 		within = append(slices.Clone(reader.Modules), r.Tool.Module())
 	}
 	in := func(period domain.Period, tool domain.ToolName, payee string) PaymentFilter {
-		filter := PaymentFilter{Tool: tool, Within: within, Payee: payee, Currency: payment.Currency, Statuses: paidOrMayBe}
+		filter := PaymentFilter{
+			Tool:     tool,
+			Within:   within,
+			Payee:    payee,
+			Currency: payment.Currency,
+			Statuses: paidOrMayBe,
+		}
 		filter.From, filter.Before = period.Around(now, snapshot.Settings.Zone())
 		return filter
 	}
@@ -47,8 +58,13 @@ func (q *Queue) spendingOn(ctx context.Context, snapshot *policy.Snapshot, reade
 	if payment.Payee != "" {
 		alike := func(statuses ...domain.Status) PaymentFilter {
 			return PaymentFilter{
-				From: now.AddDate(0, 0, -30), Before: never, Within: within,
-				Payee: payment.Payee, Currency: payment.Currency, Amount: payment.Amount, Statuses: statuses,
+				From:     now.AddDate(0, 0, -30),
+				Before:   never,
+				Within:   within,
+				Payee:    payment.Payee,
+				Currency: payment.Currency,
+				Amount:   payment.Amount,
+				Statuses: statuses,
 			}
 		}
 		filters = append(filters, in(domain.PerDay, "", payment.Payee), in(domain.PerMonth, "", payment.Payee),

@@ -18,9 +18,14 @@ const (
 )
 
 // ErrOverloaded says that nothing was done, and that a moment's wait may help.
-var ErrOverloaded = &domain.Error{Code: domain.CodeOverloaded, RetryAfter: time.Second, Message: "Countersign has more calls than it can record just now. Nothing ran. Try again in a second."}
+var ErrOverloaded = &domain.Error{
+	Code:       domain.CodeOverloaded,
+	RetryAfter: time.Second,
+	Message:    "Countersign has more calls than it can record just now. Nothing ran. Try again in a second.",
+}
 
-// turns shares the database out among calling keys. Each key has one turn at a time, so a noisy one waits behind itself.
+// turns shares the database out among calling keys.
+// Each key has one turn at a time, so a noisy one waits behind itself.
 type turns struct {
 	all   chan struct{}
 	lines sync.Map // by key
@@ -31,7 +36,8 @@ type line struct {
 	head   chan struct{}
 }
 
-// take waits for the key's turn. A caller who is coming back for an answer has been admitted before, and is never sent away.
+// take waits for the key's turn.
+// A caller who is coming back for an answer has been admitted before, and is never sent away.
 func (t *turns) take(ctx context.Context, key domain.KeyName, comingBack bool) (done func(), err error) {
 	stored, _ := t.lines.LoadOrStore(key, &line{head: make(chan struct{}, 1)})
 	l := stored.(*line)
@@ -39,7 +45,9 @@ func (t *turns) take(ctx context.Context, key domain.KeyName, comingBack bool) (
 	var giveUp <-chan time.Time
 	if length := l.length.Add(1); !comingBack {
 		if length > maxInLinePerKey {
-			return nil, domain.RateLimited(time.Second, "This key has reached the limit of %d calls in line.", maxInLinePerKey)
+			return nil, domain.RateLimited(
+				time.Second, "This key has reached the limit of %d calls in line.", maxInLinePerKey,
+			)
 		}
 		giveUp = time.After(longestInLine)
 	}

@@ -101,7 +101,9 @@ func cancelled(r domain.Request, why string, now time.Time) domain.Request {
 	status := domain.StatusCancelled
 	if r.Paused() { // its server has had the call once, so nobody can say that nothing ran
 		status = domain.StatusFailed
-		why = strings.TrimSuffix(why, " Nothing ran.") + " Its server's question got no answer, so the call did not finish."
+		why = strings.TrimSuffix(
+			why, " Nothing ran.",
+		) + " Its server's question got no answer, so the call did not finish."
 	}
 	r.Status = status
 	r.Outcome = domain.Outcome{At: now, Message: why}
@@ -121,9 +123,19 @@ func (t *txn) taintBy(ctx context.Context, a *attempt, ruling policy.Ruling) err
 	return t.AddTaint(ctx, a.runKey(), domain.Taint{Tool: a.tool, At: t.now, Source: ruling.Source})
 }
 
-func entryAbout(r domain.Request, by domain.Actor, at time.Time, kind domain.EntryKind, event, message string) domain.Entry {
+func entryAbout(
+	r domain.Request, by domain.Actor, at time.Time, kind domain.EntryKind, event, message string,
+) domain.Entry {
 	return domain.Entry{
-		At: at, Kind: kind, Event: event, Actor: by, Message: message,
-		Call: r.ID, Agent: r.Agent, Run: r.Run, Tool: r.Tool, Class: r.Class,
+		At:      at,
+		Kind:    kind,
+		Event:   event,
+		Actor:   by,
+		Message: message,
+		Call:    r.ID,
+		Agent:   r.Agent,
+		Run:     r.Run,
+		Tool:    r.Tool,
+		Class:   r.Class,
 	}
 }

@@ -44,7 +44,10 @@ func (w *worker) pursue(ctx context.Context, turns []Turn, note string, call *Ca
 	case !call.Ruled.At.IsZero():
 		result, err = w.gate.ResultOf(ctx, call.Ruled)
 	case wasLost(turns, *call):
-		return gate.Result{Status: domain.StatusUnknown, Text: "The same call was made earlier in this run, and may or may not have run. It is not sent again."}, nil
+		return gate.Result{
+			Status: domain.StatusUnknown,
+			Text:   "The same call was made earlier in this run, and may or may not have run. It is not sent again.",
+		}, nil
 	default:
 		result, err = w.submit(ctx, turns, note, call)
 	}
@@ -77,8 +80,16 @@ func (w *worker) submit(ctx context.Context, turns []Turn, note string, call *Ca
 		return result, err
 	}
 	call.Ruled, result, err = w.gate.Submit(ctx, gate.Hosted{
-		ID: call.ID, Caller: w.caller(), Via: w.Via, Run: w.ID, HandedBy: w.HandedBy,
-		Tool: call.Tool, Args: json.RawMessage(call.Args), Note: fmt.Sprintf("%.10000s", note), Profile: w.profile(), LastRanAt: lastRan,
+		ID:         call.ID,
+		Caller:     w.caller(),
+		Via:        w.Via,
+		Run:        w.ID,
+		HandedBy:   w.HandedBy,
+		Tool:       call.Tool,
+		Args:       json.RawMessage(call.Args),
+		Note:       fmt.Sprintf("%.10000s", note),
+		Profile:    w.profile(),
+		LastRanAt:  lastRan,
 		SpokenToAt: lastSpokenTo(turns),
 	})
 	if refusal, gotNoVerdict := errors.AsType[*domain.Error](err); gotNoVerdict {
@@ -96,12 +107,15 @@ func lastSpokenTo(turns []Turn) (at time.Time) {
 	return at
 }
 
-// wasLost reports whether the same call was allowed earlier, and its outcome is unknown. The gate sees to those that were signed.
+// wasLost reports whether the same call was allowed earlier, and its outcome is unknown.
+// The gate sees to those that were signed.
 func wasLost(turns []Turn, call Call) bool {
 	return slices.ContainsFunc(turns, func(turn Turn) bool {
 		return slices.ContainsFunc(turn.Calls, func(earlier Call) bool {
-			return earlier.Result.Status == domain.StatusUnknown && earlier.Ruled.Effect == domain.Allow && earlier.Ruled.Class != domain.ClassRead &&
-				earlier.Tool == call.Tool && canonical(earlier.Args) == canonical(call.Args)
+			return earlier.Result.Status == domain.StatusUnknown && earlier.Ruled.Effect == domain.Allow &&
+				earlier.Ruled.Class != domain.ClassRead &&
+				earlier.Tool == call.Tool &&
+				canonical(earlier.Args) == canonical(call.Args)
 		})
 	})
 }
@@ -129,7 +143,10 @@ func (w *worker) answer(ctx context.Context, call Call) error {
 }
 
 var resultsOfRuns = map[Status]domain.Status{
-	Done: domain.StatusDone, Stopped: domain.StatusRefused, Cancelled: domain.StatusExpired, Failed: domain.StatusFailed,
+	Done:      domain.StatusDone,
+	Stopped:   domain.StatusRefused,
+	Cancelled: domain.StatusExpired,
+	Failed:    domain.StatusFailed,
 }
 
 // asResult is what the run comes to for the one that waits for it. Taint passes back up.

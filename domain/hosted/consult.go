@@ -43,9 +43,14 @@ func (d *draft) discard() {
 }
 
 // consult may ask more than once. That is safe, since no call of a turn runs before the whole turn has come.
-func (w *worker) consult(ctx context.Context, connection domain.Model, setup Setup, turns []Turn, written *draft) (Reply, error) {
+func (w *worker) consult(
+	ctx context.Context, connection domain.Model, setup Setup, turns []Turn, written *draft,
+) (Reply, error) {
 	if connection.API != setup.API {
-		return Reply{}, fmt.Errorf("this run was begun on the connection %s, which is gone or speaks another API now", setup.Connection)
+		return Reply{}, fmt.Errorf(
+			"this run was begun on the connection %s, which is gone or speaks another API now",
+			setup.Connection,
+		)
 	}
 	ctx, cancel := context.WithTimeout(ctx, maxAnswerTime)
 	defer cancel()

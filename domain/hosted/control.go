@@ -44,7 +44,9 @@ func (e *Engine) Say(ctx context.Context, actor domain.Actor, id domain.RunID, m
 		case !run.IsConversation():
 			return domain.Errorf(domain.CodeInvalid, "This run is no conversation.")
 		case run.Full:
-			return domain.Errorf(domain.CodeTooLarge, "The model can read no more of this conversation. Start a new one.")
+			return domain.Errorf(
+				domain.CodeTooLarge, "The model can read no more of this conversation. Start a new one.",
+			)
 		}
 		run.Level = message.levelFor(run.Agent)
 		return e.resume(ctx, tx, snapshot, run, text)
@@ -53,10 +55,12 @@ func (e *Engine) Say(ctx context.Context, actor domain.Actor, id domain.RunID, m
 
 // MayRetry reports whether Retry is for this person. It goes on as the run's person, so nobody else may press it.
 func (r Run) MayRetry(person domain.Email) bool {
-	return r.Person == person && r.Parent == "" && r.Via != domain.ViaTask && !r.Status.Open() && r.Status != Done && (!r.Full || !r.IsConversation())
+	return r.Person == person && r.Parent == "" && r.Via != domain.ViaTask && !r.Status.Open() && r.Status != Done &&
+		(!r.Full || !r.IsConversation())
 }
 
-// Retry has a run that has ended early go on from where it is, and gives the run that does. One whose context is full starts over.
+// Retry has a run that has ended early go on from where it is, and gives the run that does.
+// One whose context is full starts over.
 func (e *Engine) Retry(ctx context.Context, actor domain.Actor, id domain.RunID) (next domain.RunID, err error) {
 	turns, err := e.store.Turns(ctx, id)
 	if err != nil {
@@ -67,7 +71,15 @@ func (e *Engine) Retry(ctx context.Context, actor domain.Actor, id domain.RunID)
 		case !run.MayRetry(actor.Person), run.Full && len(turns) == 0:
 			return domain.Errorf(domain.CodeAlreadyDecided, "This run cannot be retried from here.")
 		case run.Full:
-			again := Run{Agent: run.Agent, Person: run.Person, Origin: run.Origin, Plan: run.Plan, Level: run.Level, Taint: run.Taint, Redoes: append(run.Redoes, run.ID)}
+			again := Run{
+				Agent:  run.Agent,
+				Person: run.Person,
+				Origin: run.Origin,
+				Plan:   run.Plan,
+				Level:  run.Level,
+				Taint:  run.Taint,
+				Redoes: append(run.Redoes, run.ID),
+			}
 			err := e.begin(ctx, tx, snapshot, &again, turns[0].Text)
 			next = again.ID
 			return err
@@ -90,7 +102,9 @@ func goOn(turns []Turn) string {
 }
 
 // takeUp locks a run of the actor's own that has ended.
-func (e *Engine) takeUp(ctx context.Context, actor domain.Actor, id domain.RunID, work func(Tx, *policy.Snapshot, Run) error) error {
+func (e *Engine) takeUp(
+	ctx context.Context, actor domain.Actor, id domain.RunID, work func(Tx, *policy.Snapshot, Run) error,
+) error {
 	if _, err := e.Run(ctx, actor, id); err != nil {
 		return err
 	}
@@ -99,9 +113,13 @@ func (e *Engine) takeUp(ctx context.Context, actor domain.Actor, id domain.RunID
 		case err != nil:
 			return err
 		case run.Person != actor.Person:
-			return domain.Errorf(domain.CodeForbidden, "This run acts for someone else, so only they can have it go on.")
+			return domain.Errorf(
+				domain.CodeForbidden, "This run acts for someone else, so only they can have it go on.",
+			)
 		case run.Status.Open():
-			return domain.Errorf(domain.CodeAlreadyDecided, "The agent has not finished yet. Wait for it, or stop it first.")
+			return domain.Errorf(
+				domain.CodeAlreadyDecided, "The agent has not finished yet. Wait for it, or stop it first.",
+			)
 		case run.AgentIsGone(e.workspace.Cached().Workspace):
 			return run.checkAgent(e.workspace.Cached().Workspace)
 		default:

@@ -31,8 +31,15 @@ type Effect struct {
 
 // effectOf reports whether a call is one. A hand-over is none by itself: the run that it starts has its own.
 func effectOf(run Run, call Call) (Effect, bool) {
-	effect := Effect{Tool: call.Tool, Args: call.Args, At: call.AnsweredAt, Certain: call.Result.Status == domain.StatusDone, run: run}
-	if call.Ruled.At.IsZero() || call.Ruled.Effect == domain.Deny || call.Ruled.Class == domain.ClassRead || call.Handed() != "" {
+	effect := Effect{
+		Tool:    call.Tool,
+		Args:    call.Args,
+		At:      call.AnsweredAt,
+		Certain: call.Result.Status == domain.StatusDone,
+		run:     run,
+	}
+	if call.Ruled.At.IsZero() || call.Ruled.Effect == domain.Deny || call.Ruled.Class == domain.ClassRead ||
+		call.Handed() != "" {
 		return effect, false
 	}
 	if call.Result.Status == "" {
@@ -88,7 +95,8 @@ func (e *Engine) ownEffects(ctx context.Context, run Run) (effects []Effect, err
 	return effects, nil
 }
 
-// AlreadyRan lists what a run, those that worked for it and earlier attempts at the same work have done, as the actor may see it.
+// AlreadyRan lists what a run, those that worked for it and earlier attempts at the same work have done,
+// as the actor may see it.
 func (e *Engine) AlreadyRan(ctx context.Context, actor domain.Actor, id domain.RunID) ([]Effect, error) {
 	snapshot, err := e.snapshotFor(ctx, actor)
 	if err != nil || id == "" {
@@ -104,7 +112,8 @@ func (e *Engine) AlreadyRan(ctx context.Context, actor domain.Actor, id domain.R
 
 func asSeenBy(person domain.Person, effects []Effect) []Effect {
 	for i, effect := range effects {
-		if !effect.run.ReadableBy(person) || !person.Role.AtLeast(domain.RoleMember) || !person.Uses(effect.Tool.Module()) {
+		if !effect.run.ReadableBy(person) || !person.Role.AtLeast(domain.RoleMember) ||
+			!person.Uses(effect.Tool.Module()) {
 			effects[i].Args = ""
 		}
 	}
@@ -140,7 +149,10 @@ func tellEffects(effects []Effect) (text string, taint domain.ToolName) {
 			outcome = "may have run"
 		}
 		args := domain.Cut(canonical(effect.Args), maxArgsTold, "…")
-		lines = append(lines, fmt.Sprintf("- %s %s: %s at %s", effect.Tool.Published(), args, outcome, domain.Moment(effect.At)))
+		lines = append(
+			lines,
+			fmt.Sprintf("- %s %s: %s at %s", effect.Tool.Published(), args, outcome, domain.Moment(effect.At)),
+		)
 		if effect.Args != "" && effect.run.Taint.Tool != "" {
 			taint = effect.run.Taint.Tool
 		}

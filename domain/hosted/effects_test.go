@@ -11,7 +11,12 @@ import (
 )
 
 func mailed(verdict domain.Effect, class domain.Class, status domain.Status) Call {
-	call := Call{ID: "call", Tool: "shop.send_mail", Args: `{"to": "a@example.com", "n": 1}`, Result: gate.Result{Status: status}}
+	call := Call{
+		ID:     "call",
+		Tool:   "shop.send_mail",
+		Args:   `{"to": "a@example.com", "n": 1}`,
+		Result: gate.Result{Status: status},
+	}
 	call.Ruled.At, call.Ruled.Effect, call.Ruled.Class = time.Unix(1, 0), verdict, class
 	return call
 }

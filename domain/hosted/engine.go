@@ -149,7 +149,13 @@ func (e *Engine) finish(ctx context.Context, tx Tx, run *Run, status Status, why
 	if status == Done {
 		return nil
 	}
-	if err := tx.AnswerUnjudged(ctx, run.ID, gate.Result{Status: domain.StatusCancelled, Text: "The run was stopped first. Nothing ran."}, e.now()); err != nil {
+	err := tx.AnswerUnjudged(
+		ctx,
+		run.ID,
+		gate.Result{Status: domain.StatusCancelled, Text: "The run was stopped first. Nothing ran."},
+		e.now(),
+	)
+	if err != nil {
 		return err
 	}
 	children, err := tx.Runs(ctx, Filter{Parent: run.ID, Limit: maxOpenRuns})
@@ -210,7 +216,8 @@ func (w *worker) whileLeased(ctx context.Context, work func(ctx context.Context,
 			if text == stored && time.Since(renewed) < renewEvery {
 				continue
 			}
-			if held, err := w.store.Renew(ctx, id, w.lease, domain.Storable(text), w.now().Add(leaseTime)); err == nil && !held {
+			held, err := w.store.Renew(ctx, id, w.lease, domain.Storable(text), w.now().Add(leaseTime))
+			if err == nil && !held {
 				lost()
 			}
 			stored = text
@@ -224,8 +231,14 @@ func (w *worker) whileLeased(ctx context.Context, work func(ctx context.Context,
 
 func (e *Engine) entry(run Run, event string) domain.Entry {
 	return domain.Entry{
-		At: e.now(), Kind: domain.EntryRun, Event: event, Actor: domain.Actor{Person: run.Person, Via: run.Via},
-		Agent: run.Agent, Run: string(run.ID), Message: run.Why, Tainted: run.Taint.Tool != "",
+		At:      e.now(),
+		Kind:    domain.EntryRun,
+		Event:   event,
+		Actor:   domain.Actor{Person: run.Person, Via: run.Via},
+		Agent:   run.Agent,
+		Run:     string(run.ID),
+		Message: run.Why,
+		Tainted: run.Taint.Tool != "",
 	}
 }
 

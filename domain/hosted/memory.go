@@ -38,7 +38,9 @@ func (e *Engine) Recall(ctx context.Context, caller domain.Caller, query string)
 	memories, err := e.store.Memories(ctx, caller.Person)
 	words := strings.Fields(exact.Fold(query))
 	return slices.DeleteFunc(memories, func(memory Memory) bool {
-		found := slices.ContainsFunc(words, func(word string) bool { return strings.Contains(exact.Fold(memory.Fact), word) })
+		found := slices.ContainsFunc(
+			words, func(word string) bool { return strings.Contains(exact.Fold(memory.Fact), word) },
+		)
 		return memory.Agent != caller.Agent || len(words) > 0 && !found
 	}), err
 }
@@ -50,7 +52,20 @@ func (e *Engine) Remember(ctx context.Context, call gate.Invocation, fact string
 		return err
 	}
 	if len(kept) >= maxMemories {
-		return domain.Errorf(domain.CodeTooLarge, "The memory is full, with %d facts. Its person can delete some.", maxMemories)
+		return domain.Errorf(
+			domain.CodeTooLarge,
+			"The memory is full, with %d facts. Its person can delete some.",
+			maxMemories,
+		)
 	}
-	return e.store.AddMemory(ctx, Memory{Agent: call.Agent, Person: call.Person, Fact: domain.Storable(fact), TaintedBy: call.TaintedBy, At: e.now()})
+	return e.store.AddMemory(
+		ctx,
+		Memory{
+			Agent:     call.Agent,
+			Person:    call.Person,
+			Fact:      domain.Storable(fact),
+			TaintedBy: call.TaintedBy,
+			At:        e.now(),
+		},
+	)
 }

@@ -26,7 +26,11 @@ var unfitForAName = regexp.MustCompile(`[^a-zA-Z0-9_.-]+`)
 
 func (s Setup) offerOf(tool domain.Tool) Offer {
 	definition := tool.Pinned.Value()
-	offer := Offer{Tool: tool.Name, Description: definition.At("description").Text, Schema: schema.Flat(schema.Repair(definition.At("inputSchema")))}
+	offer := Offer{
+		Tool:        tool.Name,
+		Description: definition.At("description").Text,
+		Schema:      schema.Flat(schema.Repair(definition.At("inputSchema"))),
+	}
 	if s.API != domain.APIAnthropic && !strings.Contains(strings.ToLower(s.Model), "claude") {
 		return offer
 	}
@@ -35,7 +39,9 @@ func (s Setup) offerOf(tool domain.Tool) Offer {
 		if name != "" && len(name) <= maxArgumentName && !unfitForAName.MatchString(name) {
 			return name
 		}
-		fit := fmt.Sprintf("%.57s_%.6s", strings.Trim(unfitForAName.ReplaceAllString(name, "_"), "_"), secret.Hash(name))
+		fit := fmt.Sprintf(
+			"%.57s_%.6s", strings.Trim(unfitForAName.ReplaceAllString(name, "_"), "_"), secret.Hash(name),
+		)
 		offer.Renamed[fit] = name
 		return fit
 	})
@@ -71,12 +77,22 @@ func rename(value exact.Value, names map[string]string) {
 // TooManyTools says what to change, if the agent can reach more tools than its provider is likely to take.
 func TooManyTools(snapshot *policy.Snapshot, agent domain.Agent) string {
 	owners := snapshot.Owners()
-	if !agent.HasModel() || snapshot.Models[agent.Connection].API == domain.APIAnthropic || len(snapshot.Tools) <= maxOpenAITools || len(owners) == 0 {
+	if !agent.HasModel() || snapshot.Models[agent.Connection].API == domain.APIAnthropic ||
+		len(snapshot.Tools) <= maxOpenAITools ||
+		len(owners) == 0 {
 		return ""
 	}
-	tools := slices.DeleteFunc(snapshot.Offered(domain.Caller{Person: owners[0].Email, Agent: agent.Name}, policy.Run{}), func(tool policy.Target) bool { return !tool.Callable() })
+	tools := slices.DeleteFunc(
+		snapshot.Offered(domain.Caller{Person: owners[0].Email, Agent: agent.Name}, policy.Run{}),
+		func(tool policy.Target) bool { return !tool.Callable() },
+	)
 	if len(tools) <= maxOpenAITools {
 		return ""
 	}
-	return fmt.Sprintf("It can reach %d tools, and OpenAI and many compatible servers refuse a run with more than %d. Limit it to some modules or skills, or switch tools off.", len(tools), maxOpenAITools)
+	return fmt.Sprintf(
+		"It can reach %d tools, and OpenAI and many compatible servers refuse a run with more than %d. "+
+			"Limit it to some modules or skills, or switch tools off.",
+		len(tools),
+		maxOpenAITools,
+	)
 }

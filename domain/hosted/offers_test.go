@@ -12,7 +12,10 @@ import (
 )
 
 func TestAnArgumentThatAProviderRefusesIsRenamedThereAndBack(t *testing.T) {
-	tool := domain.Tool{Name: "shop.find", Pinned: `{"inputSchema":{"type":"object","properties":{"$filter":{"type":"string"},"top":{"type":"integer"}}}}`}
+	tool := domain.Tool{
+		Name:   "shop.find",
+		Pinned: `{"inputSchema":{"type":"object","properties":{"$filter":{"type":"string"},"top":{"type":"integer"}}}}`,
+	}
 	assert.Contains(t, Setup{API: domain.APIOpenAI, Model: "gpt"}.offerOf(tool).Schema.String(), `"$filter"`)
 
 	for _, setup := range []Setup{{API: domain.APIAnthropic}, {API: domain.APIOpenAI, Model: "gateway/Claude"}} {

@@ -16,19 +16,35 @@ import (
 )
 
 // StartPipeline starts one for the actor, with a copy of its steps as they are now.
-func (e *Engine) StartPipeline(ctx context.Context, actor domain.Actor, name domain.PipelineName, seen workspace.ETag, input string) (domain.RunID, error) {
+func (e *Engine) StartPipeline(
+	ctx context.Context, actor domain.Actor, name domain.PipelineName, seen workspace.ETag, input string,
+) (domain.RunID, error) {
 	snapshot, err := e.workspace.For(ctx, actor, domain.RightToWork)
 	if err != nil {
 		return "", err
 	}
 	pipeline, err := workspace.Find(domain.NounPipeline, snapshot.Pipelines, name)
-	if err := cmp.Or(err, workspace.CheckSteps(snapshot.Workspace, pipeline.Steps), domain.CheckText("input", input, MaxPrompt)); err != nil {
+	if err := cmp.Or(
+		err,
+		workspace.CheckSteps(snapshot.Workspace, pipeline.Steps),
+		domain.CheckText("input", input, MaxPrompt),
+	); err != nil {
 		return "", err
 	}
 	if seen != workspace.ETagOf(pipeline) {
-		return "", domain.Errorf(domain.CodeChanged, "Someone has changed this pipeline since you opened it, so it was not started. Read its steps again: they run as you.")
+		return "", domain.Errorf(
+			domain.CodeChanged,
+			"Someone has changed this pipeline since you opened it, so it was not started. Read its steps again: "+
+				"they run as you.",
+		)
 	}
-	run := Run{Person: actor.Person, Title: string(name), Origin: Origin{Via: domain.ViaPipeline, Source: string(name)}, Steps: pipeline.Steps, Input: input}
+	run := Run{
+		Person: actor.Person,
+		Title:  string(name),
+		Origin: Origin{Via: domain.ViaPipeline, Source: string(name)},
+		Steps:  pipeline.Steps,
+		Input:  input,
+	}
 	err = e.store.ChangeRuns(ctx, func(tx Tx) error { return e.begin(ctx, tx, snapshot, &run, "") })
 	return run.ID, err
 }
@@ -102,7 +118,12 @@ func (w *worker) followGate(ctx context.Context) error {
 		return err
 	}
 	request, result, err := w.gate.AskToPass(ctx, gate.Passage{
-		ID: domain.RequestID(w.Awaiting), Run: w.ID, Person: w.Person, Passers: w.Steps[w.Position].Passers, Shown: shown, TaintedBy: w.Taint.Tool,
+		ID:        domain.RequestID(w.Awaiting),
+		Run:       w.ID,
+		Person:    w.Person,
+		Passers:   w.Steps[w.Position].Passers,
+		Shown:     shown,
+		TaintedBy: w.Taint.Tool,
 	})
 	if why, refused := errors.AsType[*domain.Error](err); refused {
 		return w.end(ctx, Failed, why.Message)
@@ -112,7 +133,12 @@ func (w *worker) followGate(ctx context.Context) error {
 	return w.afterStep(ctx, result, func(run *Run) { run.Person = request.Decision.By })
 }
 
-var endsOfSteps = map[domain.Status]Status{domain.StatusRefused: Stopped, domain.StatusExpired: Cancelled, domain.StatusCancelled: Stopped, domain.StatusFailed: Failed}
+var endsOfSteps = map[domain.Status]Status{
+	domain.StatusRefused:   Stopped,
+	domain.StatusExpired:   Cancelled,
+	domain.StatusCancelled: Stopped,
+	domain.StatusFailed:    Failed,
+}
 
 func (w *worker) afterStep(ctx context.Context, result gate.Result, succeeded func(*Run)) error {
 	if result.Status == "" {

@@ -97,7 +97,9 @@ const Queue = "runs"
 // Models are the providers' APIs.
 type Models interface {
 	// Answer asks for the next turn, and passes on its text as that is written. The text of its error is fit to show.
-	Answer(ctx context.Context, connection domain.Model, setup Setup, turns []Turn, written func(more string)) (Reply, error)
+	Answer(
+		ctx context.Context, connection domain.Model, setup Setup, turns []Turn, written func(more string),
+	) (Reply, error)
 }
 
 // Reply is a model's turn.

@@ -8,7 +8,8 @@ import (
 	"github.com/countersign/countersign/domain/gate"
 )
 
-// A model that stops has not always succeeded, and its wording is no guide. So one that works on a task reports by a call.
+// A model that stops has not always succeeded, and its wording is no guide.
+// So one that works on a task reports by a call.
 // That call only ends its own run, so it is answered here, and is no tool of the gate's.
 
 // ReportTool is offered to the agent of a task, whatever its modules and skills.
@@ -22,7 +23,11 @@ const reportSchema = `{"type":"object","required":["status","summary"],"properti
 
 func reportOffer() Offer {
 	schema, _ := exact.Parse([]byte(reportSchema)) // every test of a task would fail
-	return Offer{Tool: ReportTool, Description: "Says how your task has ended, and ends your work on it. Call it alone, as your last step.", Schema: schema}
+	return Offer{
+		Tool:        ReportTool,
+		Description: "Says how your task has ended, and ends your work on it. Call it alone, as your last step.",
+		Schema:      schema,
+	}
 }
 
 func (r Run) worksOnATask() bool { return r.Via == domain.ViaTask && r.Parent == "" }
@@ -44,11 +49,16 @@ func (r Run) takeReport(turn *Turn) (taken report, found bool) {
 		said, err := readReport(call.Args)
 		switch {
 		case len(turn.Calls) > 1:
-			call.Result = failed("Nothing was reported. Read the results of your other calls first, and then report with no other call.")
+			call.Result = failed(
+				"Nothing was reported. Read the results of your other calls first, and then report with no other call.",
+			)
 		case err != nil:
 			call.Result = failed("Nothing was reported: " + err.Error() + ".")
 		default:
-			call.Result = gate.Result{Status: domain.StatusDone, Text: "The task is reported as " + string(said.status) + "."}
+			call.Result = gate.Result{
+				Status: domain.StatusDone,
+				Text:   "The task is reported as " + string(said.status) + ".",
+			}
 			return said, true
 		}
 	}

@@ -131,7 +131,8 @@ func (r Run) IsPipeline() bool { return r.Agent == "" }
 
 // checkAgent refuses a run whose agent has been removed, even if another has its name now.
 func (r Run) checkAgent(workspace *domain.Workspace) error {
-	if retirement, retired := workspace.RetiredSince(r.WorkspaceVersion, domain.RefTo(domain.NounAgent, r.Agent)); retired {
+	retirement, retired := workspace.RetiredSince(r.WorkspaceVersion, domain.RefTo(domain.NounAgent, r.Agent))
+	if retired {
 		return domain.Errorf(domain.CodeNotFound, "%s after this run began.", retirement.Sentence())
 	}
 	return nil

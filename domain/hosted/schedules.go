@@ -41,7 +41,10 @@ func (e *Engine) startSchedules(ctx context.Context) error {
 	}
 	for id, schedule := range snapshot.Schedules {
 		if due(schedule, ticks[id], e.now()) {
-			err = errors.Join(err, e.store.ChangeRuns(ctx, func(tx Tx) error { return e.tick(ctx, tx, snapshot, schedule) }))
+			err = errors.Join(
+				err,
+				e.store.ChangeRuns(ctx, func(tx Tx) error { return e.tick(ctx, tx, snapshot, schedule) }),
+			)
 		}
 	}
 	return err
@@ -57,7 +60,12 @@ func (e *Engine) tick(ctx context.Context, tx Tx, snapshot *policy.Snapshot, sch
 	if err != nil {
 		return err
 	}
-	run := Run{Agent: schedule.Agent, Person: schedule.Person, Plan: schedule.Plan, Origin: Origin{Via: domain.ViaSchedule, Source: string(schedule.ID)}}
+	run := Run{
+		Agent:  schedule.Agent,
+		Person: schedule.Person,
+		Plan:   schedule.Plan,
+		Origin: Origin{Via: domain.ViaSchedule, Source: string(schedule.ID)},
+	}
 	err = CanWork(snapshot.Workspace, schedule.Agent)
 	switch {
 	case last.Status.Open():

@@ -23,7 +23,12 @@ func (w *worker) setUp(ctx context.Context, snapshot *policy.Snapshot) (setup Se
 	}
 	alreadyRan, taint := tellEffects(asSeenBy(snapshot.People[w.Person], effects))
 	agent := snapshot.Agents[w.Agent]
-	setup = Setup{Connection: agent.Connection, API: snapshot.Models[agent.Connection].API, Model: agent.Model, System: w.systemText(snapshot, alreadyRan)}
+	setup = Setup{
+		Connection: agent.Connection,
+		API:        snapshot.Models[agent.Connection].API,
+		Model:      agent.Model,
+		System:     w.systemText(snapshot, alreadyRan),
+	}
 	tools, err := w.gate.OfferedTo(ctx, w.caller(), w.profile())
 	for _, tool := range tools {
 		setup.Tools = append(setup.Tools, setup.offerOf(tool.Called()))
@@ -38,14 +43,24 @@ func (w *worker) setUp(ctx context.Context, snapshot *policy.Snapshot) (setup Se
 func (w *worker) systemText(snapshot *policy.Snapshot, alreadyRan string) string {
 	agent := snapshot.Agents[w.Agent]
 	parts := []string{
-		fmt.Sprintf("You are %s, an agent that works for %s. This work began on %s.", agent.Name, snapshot.Label(w.Person), domain.Moment(w.StartedAt)),
-		groundRules, agent.Instructions, alreadyRan,
+		fmt.Sprintf(
+			"You are %s, an agent that works for %s. This work began on %s.",
+			agent.Name,
+			snapshot.Label(w.Person),
+			domain.Moment(w.StartedAt),
+		),
+		groundRules,
+		agent.Instructions,
+		alreadyRan,
 	}
 	if w.worksOnATask() {
 		parts = append(parts, reportRules)
 	}
 	if w.Plan {
-		parts = append(parts, "In this run you only plan. You can read, and change nothing: end by saying what you would do.")
+		parts = append(
+			parts,
+			"In this run you only plan. You can read, and change nothing: end by saying what you would do.",
+		)
 	}
 	for _, name := range agent.Skills {
 		if skill := snapshot.Skills[name]; skill.Instructions != "" {
@@ -53,7 +68,12 @@ func (w *worker) systemText(snapshot *policy.Snapshot, alreadyRan string) string
 		}
 	}
 	for _, name := range agent.HandsTo {
-		parts = append(parts, strings.TrimSpace(fmt.Sprintf("You can hand work to the agent %q. %s", name, snapshot.Agents[name].Description)))
+		parts = append(
+			parts,
+			strings.TrimSpace(
+				fmt.Sprintf("You can hand work to the agent %q. %s", name, snapshot.Agents[name].Description),
+			),
+		)
 	}
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "\n\n")
 }

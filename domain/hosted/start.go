@@ -63,7 +63,13 @@ func (e *Engine) Start(ctx context.Context, actor domain.Actor, agent domain.Age
 	if err := cmp.Or(err, CanChat(snapshot.Workspace, agent)); err != nil {
 		return Run{}, err
 	}
-	run := Run{Agent: agent, Person: actor.Person, Origin: Origin{Via: domain.ViaChat}, Plan: message.Plan, Level: message.levelFor(agent)}
+	run := Run{
+		Agent:  agent,
+		Person: actor.Person,
+		Origin: Origin{Via: domain.ViaChat},
+		Plan:   message.Plan,
+		Level:  message.levelFor(agent),
+	}
 	if actor.Key != "" {
 		run.Origin = Origin{Via: actor.Via, Source: string(actor.Key)}
 	} else if _, inChat := actor.Via.Chat(); inChat {
@@ -86,13 +92,17 @@ func (e *Engine) startedBefore(ctx context.Context, run Run, prompt string, fail
 		return Run{}, failure
 	}
 	turns, err := e.store.Turns(ctx, run.ID)
-	if err == nil && (first.Agent != run.Agent || first.Plan != run.Plan || len(turns) == 0 || turns[0].Text != prompt) {
-		return Run{}, domain.Errorf(domain.CodeIdempotencyMismatch, "This Idempotency-Key was first used with another body.")
+	if err == nil &&
+		(first.Agent != run.Agent || first.Plan != run.Plan || len(turns) == 0 || turns[0].Text != prompt) {
+		return Run{}, domain.Errorf(
+			domain.CodeIdempotencyMismatch, "This Idempotency-Key was first used with another body.",
+		)
 	}
 	return first, err
 }
 
-// snapshotFor admits a person in a browser, or a plain key. An agent's key could otherwise get round its agent's limits.
+// snapshotFor admits a person in a browser, or a plain key.
+// An agent's key could otherwise get round its agent's limits.
 func (e *Engine) snapshotFor(ctx context.Context, actor domain.Actor) (*policy.Snapshot, error) {
 	snapshot, err := e.workspace.For(ctx, actor, domain.RightToLook)
 	if err != nil || actor.Key == "" {
@@ -102,7 +112,9 @@ func (e *Engine) snapshotFor(ctx context.Context, actor domain.Actor) (*policy.S
 	case key.Revoked:
 		return nil, domain.Errorf(domain.CodeUnauthorized, "This key has been revoked.")
 	case key.Kind != domain.KeyCalls || key.Agent != "":
-		return nil, domain.Errorf(domain.CodeForbidden, "Runs take a plain key: one that calls tools, and is bound to no agent.")
+		return nil, domain.Errorf(
+			domain.CodeForbidden, "Runs take a plain key: one that calls tools, and is bound to no agent.",
+		)
 	}
 	return snapshot, nil
 }
@@ -112,7 +124,12 @@ func (e *Engine) begin(ctx context.Context, tx Tx, snapshot *policy.Snapshot, ru
 	if open, err := tx.CountOpenRuns(ctx, run.Person); err != nil {
 		return err
 	} else if open >= maxOpenRuns {
-		return domain.Errorf(domain.CodeTooManyWaiting, "%s has reached the limit of %d runs that are going or waiting.", run.Person, maxOpenRuns)
+		return domain.Errorf(
+			domain.CodeTooManyWaiting,
+			"%s has reached the limit of %d runs that are going or waiting.",
+			run.Person,
+			maxOpenRuns,
+		)
 	}
 	run.ID = cmp.Or(run.ID, domain.RunID(secret.NewToken()))
 	run.Starter = run.Person
@@ -142,7 +159,9 @@ func (e *Engine) setGoing(ctx context.Context, tx Tx, run Run, event, said strin
 }
 
 // HandOver starts the run for a call of agents.delegate. It acts for the same person, with the same taint and profile.
-func (e *Engine) HandOver(ctx context.Context, snapshot *policy.Snapshot, call gate.Invocation, to domain.AgentName, task string) error {
+func (e *Engine) HandOver(
+	ctx context.Context, snapshot *policy.Snapshot, call gate.Invocation, to domain.AgentName, task string,
+) error {
 	from := snapshot.Agents[call.Agent]
 	prompt, err := checkPrompt(task)
 	if err := cmp.Or(err, mayHandTo(from, to), CanWork(snapshot.Workspace, to)); err != nil {
@@ -171,7 +190,9 @@ func (e *Engine) HandOver(ctx context.Context, snapshot *policy.Snapshot, call g
 	})
 }
 
-var errTooDeep = domain.Errorf(domain.CodeTooLarge, "This work has been passed on %d times, which is the limit.", maxDepth)
+var errTooDeep = domain.Errorf(
+	domain.CodeTooLarge, "This work has been passed on %d times, which is the limit.", maxDepth,
+)
 
 func mayHandTo(from domain.Agent, to domain.AgentName) error {
 	if !slices.Contains(from.HandsTo, to) {
@@ -181,5 +202,12 @@ func mayHandTo(from domain.Agent, to domain.AgentName) error {
 }
 
 func (r Run) child(id domain.RunID, agent domain.AgentName) Run {
-	return Run{ID: id, Agent: agent, Person: r.Person, Plan: r.Plan, Taint: r.Taint, Origin: Origin{Via: r.Via, Source: r.Source, Parent: r.ID}}
+	return Run{
+		ID:     id,
+		Agent:  agent,
+		Person: r.Person,
+		Plan:   r.Plan,
+		Taint:  r.Taint,
+		Origin: Origin{Via: r.Via, Source: r.Source, Parent: r.ID},
+	}
 }

@@ -20,7 +20,8 @@ func (r Run) ReadableBy(person domain.Person) bool {
 	return r.Person == person.Email || oversees(person) && r.Via != domain.ViaChat
 }
 
-// as gives a run as a person may see it. Someone who started a pipeline may follow it behind a gate, but not read what others did there.
+// as gives a run as a person may see it.
+// Someone who started a pipeline may follow it behind a gate, but not read what others did there.
 func (r Run) as(person domain.Person) (seen Run, known bool) {
 	if r.ReadableBy(person) {
 		return r, true
@@ -115,7 +116,9 @@ func (e *Engine) cardsBelow(ctx context.Context, actor domain.Actor, children []
 		if err != nil {
 			return nil, err
 		}
-		waiting := slices.DeleteFunc(below.Cards, func(card gate.Card) bool { return card.Status != domain.StatusPending })
+		waiting := slices.DeleteFunc(
+			below.Cards, func(card gate.Card) bool { return card.Status != domain.StatusPending },
+		)
 		cards = slices.Concat(cards, waiting, below.Below)
 	}
 	return cards, nil
@@ -125,7 +128,9 @@ func (e *Engine) cardsBelow(ctx context.Context, actor domain.Actor, children []
 func (s Story) hideWhatCardsHide() {
 	for _, turn := range s.Turns {
 		for i, call := range turn.Calls {
-			if slices.ContainsFunc(s.Cards, func(card gate.Card) bool { return card.Hidden && card.ID == call.Ruled.Request }) {
+			if slices.ContainsFunc(
+				s.Cards, func(card gate.Card) bool { return card.Hidden && card.ID == call.Ruled.Request },
+			) {
 				turn.Calls[i].Args = ""
 				turn.Calls[i].Result.Text = ""
 				turn.Calls[i].Result.Images = ""

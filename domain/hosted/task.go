@@ -73,7 +73,9 @@ func (b *Brief) Assign(w *domain.Workspace, typed string) error {
 		b.Person = w.People[email].Email
 	}
 	if typed != "" && b.Assignee() == "" {
-		return domain.InField("assignee", domain.Errorf(domain.CodeInvalid, "There is no person or agent %.200q.", typed))
+		return domain.InField(
+			"assignee", domain.Errorf(domain.CodeInvalid, "There is no person or agent %.200q.", typed),
+		)
 	}
 	return nil
 }
@@ -122,7 +124,10 @@ func (b Brief) tidied(fields []Field) (Brief, error) {
 			}
 		}
 	}
-	return b, cmp.Or(domain.InField("title", domain.CheckText("title", b.Title, 200)), domain.InField("notes", domain.CheckText("text", b.Notes, 10_000)))
+	return b, cmp.Or(
+		domain.InField("title", domain.CheckText("title", b.Title, 200)),
+		domain.InField("notes", domain.CheckText("text", b.Notes, 10_000)),
+	)
 }
 
 // Unfinished lists the statuses of the tasks that are not done.

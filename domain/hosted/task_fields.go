@@ -25,7 +25,9 @@ func (e *Engine) AddField(ctx context.Context, author Author, field Field) error
 	}
 	field.Name, err = workspace.ParseName[string](field.Name)
 	if err != nil || len(field.Name) > 40 {
-		return domain.InField("name", domain.Errorf(domain.CodeInvalid, "A field's name has 1 to 40 visible characters."))
+		return domain.InField(
+			"name", domain.Errorf(domain.CodeInvalid, "A field's name has 1 to 40 visible characters."),
+		)
 	}
 	field.TaintedBy = author.TaintedBy
 	return e.store.ChangeRuns(ctx, func(tx Tx) error {

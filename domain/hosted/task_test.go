@@ -9,8 +9,17 @@ import (
 )
 
 func TestATaskAsItIsTyped(t *testing.T) {
-	fields := []Field{{Name: "Due", Type: FieldDate}, {Name: "Cost", Type: FieldNumber}, {Name: "Team", Type: FieldText}}
-	got, err := Brief{Title: " Call\tthe  bank ", Values: map[string]string{"due": " 2027-03-01", "COST": "12.5", "Team": " "}}.tidied(fields)
+	fields := []Field{
+		{Name: "Due", Type: FieldDate},
+		{Name: "Cost", Type: FieldNumber},
+		{Name: "Team", Type: FieldText},
+	}
+	got, err := Brief{
+		Title:  " Call\tthe  bank ",
+		Values: map[string]string{"due": " 2027-03-01", "COST": "12.5", "Team": " "},
+	}.tidied(
+		fields,
+	)
 	require.NoError(t, err)
 	assert.Equal(t, Brief{Title: "Call the bank", Values: map[string]string{"Due": "2027-03-01", "Cost": "12.5"}}, got)
 

@@ -23,7 +23,12 @@ type Author struct {
 
 // HandOf is the hand behind a call.
 func HandOf(call gate.Invocation) Author {
-	author := Author{Actor: domain.Actor{Person: call.Person, Key: call.Key, Via: call.Via}, Agent: call.Agent, TaintedBy: call.TaintedBy, vetted: true}
+	author := Author{
+		Actor:     domain.Actor{Person: call.Person, Key: call.Key, Via: call.Via},
+		Agent:     call.Agent,
+		TaintedBy: call.TaintedBy,
+		vetted:    true,
+	}
 	if call.Key == "" {
 		author.Run = domain.RunID(call.Run)
 	}
@@ -55,7 +60,9 @@ func (e *Engine) Task(ctx context.Context, id TaskID) (Task, error) {
 
 // ChangeTask edits a task, or adds one if the number is 0. An agent whose task is new to it, or now says
 // something else, starts afresh for whoever made that change: nobody's words run with another's rights.
-func (e *Engine) ChangeTask(ctx context.Context, author Author, id TaskID, edit func(*Brief) error) (task Task, err error) {
+func (e *Engine) ChangeTask(
+	ctx context.Context, author Author, id TaskID, edit func(*Brief) error,
+) (task Task, err error) {
 	snapshot, err := e.admit(ctx, author, domain.RightToWork)
 	if err != nil {
 		return task, err
@@ -112,7 +119,8 @@ func (t Task) edited(author Author, fields []Field, edit func(*Brief) error) (ta
 	if err != nil {
 		return task, err
 	}
-	if t.Done && task.Agent != "" && task.Agent != t.Agent { // giving it to an agent can only mean that there is more to do
+	if t.Done && task.Agent != "" && task.Agent != t.Agent {
+		// giving it to an agent can only mean that there is more to do
 		task.Done = false
 	}
 	if task.says() != t.says() || task.Assignee() != t.Assignee() || t.Done && !task.Done {
@@ -128,7 +136,9 @@ func (t Task) edited(author Author, fields []Field, edit func(*Brief) error) (ta
 }
 
 // followChange stops and starts the task's agent as the change requires. A task's own run may write to it and carry on.
-func (e *Engine) followChange(ctx context.Context, tx Tx, snapshot *policy.Snapshot, author Author, from Run, before Task, task *Task) error {
+func (e *Engine) followChange(
+	ctx context.Context, tx Tx, snapshot *policy.Snapshot, author Author, from Run, before Task, task *Task,
+) error {
 	ownRun := from.Via == domain.ViaTask && from.Source == task.ID.String()
 	reassigned := task.Agent != before.Agent
 	reopened := before.Done && !task.Done
@@ -185,8 +195,8 @@ func canDoTasks(snapshot *policy.Snapshot, agent domain.AgentName) error {
 	return domain.Errorf(domain.CodeInvalid, "Task work is off for agent %s.", agent)
 }
 
-// RetryTask puts the agent of a blocked or finished task to work again, for the actor, who has read the task as it is. A blocked run of theirs
-// goes on from where it was, so that nothing is done twice.
+// RetryTask puts the agent of a blocked or finished task to work again, for the actor, who has read the task as it is.
+// A blocked run of theirs goes on from where it was, so that nothing is done twice.
 func (e *Engine) RetryTask(ctx context.Context, actor domain.Actor, id TaskID, seen workspace.ETag) error {
 	snapshot, err := e.workspace.For(ctx, actor, domain.RightToWork)
 	if err != nil {
@@ -209,7 +219,10 @@ func (e *Engine) RetryTask(ctx context.Context, actor domain.Actor, id TaskID, s
 		case err != nil:
 			return err
 		case !task.Status.NeedsAPerson() && !task.Done || last.Status.Open() || last.ID != read.Run || workspace.ETagOf(task.Brief) != seen:
-			return domain.Errorf(domain.CodeChanged, "The task has changed since you opened it, so nothing was retried. Look at it again.")
+			return domain.Errorf(
+				domain.CodeChanged,
+				"The task has changed since you opened it, so nothing was retried. Look at it again.",
+			)
 		case !task.Done && !last.Full && last.Person == actor.Person:
 			if err := canDoTasks(snapshot, task.Agent); err != nil {
 				return err
@@ -255,7 +268,14 @@ func (e *Engine) change(author Author, message string, before, after Brief) doma
 		return text
 	}
 	return domain.Entry{
-		At: e.now(), Kind: domain.EntryChange, Event: "updated", Actor: author.Actor, Agent: author.Agent, Run: string(author.Run),
-		Message: message, Before: encode(before), After: encode(after),
+		At:      e.now(),
+		Kind:    domain.EntryChange,
+		Event:   "updated",
+		Actor:   author.Actor,
+		Agent:   author.Agent,
+		Run:     string(author.Run),
+		Message: message,
+		Before:  encode(before),
+		After:   encode(after),
 	}
 }

@@ -78,7 +78,11 @@ func (w *worker) whyNotAsk(snapshot *policy.Snapshot, turns []Turn) error {
 	case !snapshot.People[w.Person].Active:
 		return domain.Errorf(domain.CodeForbidden, "%s is deactivated.", w.Person)
 	case !mended:
-		return domain.Errorf(domain.CodeInvalid, "The model wrote arguments that are no JSON, %d times in a row. None of those calls ran.", maxBrokenTurns)
+		return domain.Errorf(
+			domain.CodeInvalid,
+			"The model wrote arguments that are no JSON, %d times in a row. None of those calls ran.",
+			maxBrokenTurns,
+		)
 	case w.Used.Steps >= w.Limit.Steps:
 		return domain.Errorf(domain.CodeTooLarge, "It has reached its limit of %d steps.", w.Limit.Steps)
 	case w.Used.Tokens >= w.Limit.Tokens:
@@ -148,8 +152,10 @@ func (w *worker) turnOf(snapshot *policy.Snapshot, setup Setup, reply Reply) Tur
 	turn := Turn{At: w.now(), ByModel: true, Text: domain.Storable(reply.Text), Raw: reply.Raw, Tokens: reply.Tokens}
 	for i, asked := range reply.Calls {
 		call := Call{
-			ID: domain.RequestID(secret.NewToken()), WireID: domain.Storable(asked.ID),
-			Tool: snapshot.Unpublished(fmt.Sprintf("%.200s", domain.Storable(asked.Name))), Args: cmp.Or(strings.TrimSpace(domain.Storable(asked.Args)), "{}"),
+			ID:     domain.RequestID(secret.NewToken()),
+			WireID: domain.Storable(asked.ID),
+			Tool:   snapshot.Unpublished(fmt.Sprintf("%.200s", domain.Storable(asked.Name))),
+			Args:   cmp.Or(strings.TrimSpace(domain.Storable(asked.Args)), "{}"),
 		}
 		call.Args = setup.withTrueNames(call)
 		if i >= maxCallsInATurn {

@@ -70,7 +70,10 @@ func (s *Service) Activity(ctx context.Context, reader domain.Person, agent doma
 	for tool, count := range asks {
 		a.Asking = append(a.Asking, Asking{tool, count})
 	}
-	slices.SortFunc(a.Asking, func(x, y Asking) int { return cmp.Or(cmp.Compare(y.Count, x.Count), cmp.Compare(x.Tool, y.Tool)) })
+	slices.SortFunc(
+		a.Asking,
+		func(x, y Asking) int { return cmp.Or(cmp.Compare(y.Count, x.Count), cmp.Compare(x.Tool, y.Tool)) },
+	)
 	a.Asking = a.Asking[:min(mostAsking, len(a.Asking))]
 	return a, nil
 }

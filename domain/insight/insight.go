@@ -1,4 +1,5 @@
-// Package insight learns from the record: what a change would have done, which rules would save cards, and the counts for charts.
+// Package insight learns from the record: what a change would have done, which rules would save cards,
+// and the counts for charts.
 package insight
 
 import (
@@ -24,8 +25,11 @@ const (
 
 // Store reads the record.
 type Store interface {
-	// PastCalls gives the latest calls that got a verdict of their own, and every refused one, and reports whether that is all.
-	PastCalls(ctx context.Context, scope Scope, since time.Time, limit, maxArgsBytes int) (calls []PastCall, all bool, err error)
+	// PastCalls gives the latest calls that got a verdict of their own, and every refused one,
+	// and reports whether that is all.
+	PastCalls(
+		ctx context.Context, scope Scope, since time.Time, limit, maxArgsBytes int,
+	) (calls []PastCall, all bool, err error)
 	// LastUses says when each rule last let a call through, or else when it was added.
 	LastUses(ctx context.Context) (map[domain.RuleID]time.Time, error)
 	Tallies(ctx context.Context, person domain.Email, agent domain.AgentName, since time.Time) ([]Tally, error)

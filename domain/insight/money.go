@@ -30,7 +30,14 @@ type Paid struct {
 
 // readBy reports whether the person may read the payment's request. Its amount and its payee are arguments of that.
 func (p Paid) readBy(snapshot *policy.Snapshot, person domain.Person) bool {
-	r := domain.Request{Status: p.Status, Caller: p.Caller, Tool: p.Tool, Demands: p.Demands, CreatedAt: p.AskedAt, Decision: domain.Decision{At: p.At}}
+	r := domain.Request{
+		Status:    p.Status,
+		Caller:    p.Caller,
+		Tool:      p.Tool,
+		Demands:   p.Demands,
+		CreatedAt: p.AskedAt,
+		Decision:  domain.Decision{At: p.At},
+	}
 	for _, signer := range p.Signers {
 		r.Earlier = append(r.Earlier, domain.Decision{By: signer, At: p.At})
 	}
@@ -128,7 +135,8 @@ func (s *Service) Money(ctx context.Context, actor domain.Actor, from, to domain
 	report.Books = booksOf(paid, zone)
 	report.Failed = booksOf(failed, zone)
 	for _, name := range slices.Sorted(maps.Keys(snapshot.Caps)) {
-		if c := snapshot.Caps[name]; reader.Uses(cmp.Or(c.Module, c.Tool.Module())) && workspace.WhyIdle(snapshot.Workspace, c) == nil {
+		c := snapshot.Caps[name]
+		if reader.Uses(cmp.Or(c.Module, c.Tool.Module())) && workspace.WhyIdle(snapshot.Workspace, c) == nil {
 			filter := gate.FilterOf(c, s.Now(), zone)
 			counted, err := s.Store.Payments(ctx, filter)
 			if err != nil {

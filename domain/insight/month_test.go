@@ -42,7 +42,12 @@ func (d dice) percent(chance int) bool { return d.IntN(100) < chance }
 // card makes one call that asked, with its signer's answer. The cases are shares of a hundred cards.
 func (d dice) card() PastCall {
 	call := func(agent domain.AgentName, tool domain.ToolName, refused bool, args string, values ...any) PastCall {
-		past := PastCall{Caller: domain.Caller{Person: "owner@example.com", Agent: agent}, Tool: tool, Args: fmt.Appendf(nil, args, values...), Fate: Signed}
+		past := PastCall{
+			Caller: domain.Caller{Person: "owner@example.com", Agent: agent},
+			Tool:   tool,
+			Args:   fmt.Appendf(nil, args, values...),
+			Fate:   Signed,
+		}
 		if refused {
 			past.Fate = Refused
 		}
@@ -52,21 +57,70 @@ func (d dice) card() PastCall {
 	either := func(usual, slipped string) string { return map[bool]string{false: usual, true: slipped}[slip] }
 	switch share := d.IntN(100); {
 	case share < 20:
-		return call("support", "shop.send_template", slip, `{"order":%d,"template":%q}`, order, either(d.one("shipped", "delayed", "ready"), "promotion"))
+		return call(
+			"support",
+			"shop.send_template",
+			slip,
+			`{"order":%d,"template":%q}`,
+			order,
+			either(d.one("shipped", "delayed", "ready"), "promotion"),
+		)
 	case share < 36:
-		return call("support", "shop.set_status", slip, `{"order":%d,"status":%q}`, order, either(d.one("packed", "shipped", "on_hold"), "cancelled"))
+		return call(
+			"support",
+			"shop.set_status",
+			slip,
+			`{"order":%d,"status":%q}`,
+			order,
+			either(d.one("packed", "shipped", "on_hold"), "cancelled"),
+		)
 	case share < 52:
-		return call("stock", "shop.set_stock", slip, `{"sku":"A%d","count":%s}`, sku, either(strconv.Itoa(d.IntN(120)), d.one("-5", "9000")))
+		return call(
+			"stock",
+			"shop.set_stock",
+			slip,
+			`{"sku":"A%d","count":%s}`,
+			sku,
+			either(strconv.Itoa(d.IntN(120)), d.one("-5", "9000")),
+		)
 	case share < 60:
-		return call("stock", "shop.send_mail", slip, `{"to":"orders@%s","body":"Order %d"}`, either(d.one("paper.example", "ink.example"), "stranger.example"), order)
+		return call(
+			"stock",
+			"shop.send_mail",
+			slip,
+			`{"to":"orders@%s","body":"Order %d"}`,
+			either(d.one("paper.example", "ink.example"), "stranger.example"),
+			order,
+		)
 	case share < 70:
-		return call("coder", "shop.edit_file", slip, `{"path":"/site/%s/f%d.html"}`, either(d.one("pages", "theme"), "checkout"), sku)
+		return call(
+			"coder",
+			"shop.edit_file",
+			slip,
+			`{"path":"/site/%s/f%d.html"}`,
+			either(d.one("pages", "theme"), "checkout"),
+			sku,
+		)
 	case share < 80:
-		return call("coder", "shop.shell", slip, `{"command":"%s f%d"}`, either(d.one("git diff", "git add", "npm test"), d.one("git push", "rm -rf")), sku)
+		return call(
+			"coder",
+			"shop.shell",
+			slip,
+			`{"command":"%s f%d"}`,
+			either(d.one("git diff", "git add", "npm test"), d.one("git push", "rm -rf")),
+			sku,
+		)
 	case share < 84: // only a person knows which of these prices are wrong
 		return call("stock", "shop.set_price", d.percent(15), `{"sku":"A%d","price":%d}`, sku, 5+d.IntN(60))
 	case share < 93: // an answer to a customer's own words
-		reply := call("support", "shop.send_mail", d.percent(10), `{"to":"c%d@mail.example","body":"About %d"}`, sku, order)
+		reply := call(
+			"support",
+			"shop.send_mail",
+			d.percent(10),
+			`{"to":"c%d@mail.example","body":"About %d"}`,
+			sku,
+			order,
+		)
 		reply.Tainted = true
 		return reply
 	case share < 98:
@@ -93,7 +147,12 @@ func month(t *testing.T, seed uint64) (saved, cards, wronglyRun, refused int) {
 	for i, call := range calls {
 		runs := snapshot.Judge(call.again(now)).Effect == domain.Allow
 		if i < half {
-			require.False(t, runs && call.Fate == Refused, "a suggestion covers a refusal that it knew of: %s", call.Args)
+			require.False(
+				t,
+				runs && call.Fate == Refused,
+				"a suggestion covers a refusal that it knew of: %s",
+				call.Args,
+			)
 			continue
 		}
 		if cards++; runs {
@@ -112,10 +171,23 @@ func TestSuggestionsOnASyntheticMonth(t *testing.T) {
 	var allSaved, allCards, allWrong, allRefused int
 	for seed := range uint64(20) {
 		saved, cards, wrong, refused := month(t, seed+1)
-		t.Logf("seed %d: %d of %d cards saved (%.1f%%); %d of %d refused calls would have run", seed+1, saved, cards, 100*float64(saved)/float64(cards), wrong, refused)
+		t.Logf(
+			"seed %d: %d of %d cards saved (%.1f%%); %d of %d refused calls would have run",
+			seed+1,
+			saved,
+			cards,
+			100*float64(saved)/float64(cards),
+			wrong,
+			refused,
+		)
 		allSaved, allCards, allWrong, allRefused = allSaved+saved, allCards+cards, allWrong+wrong, allRefused+refused
 	}
-	t.Logf("in all: %.1f%% saved; %d of %d refused calls would have run", 100*float64(allSaved)/float64(allCards), allWrong, allRefused)
+	t.Logf(
+		"in all: %.1f%% saved; %d of %d refused calls would have run",
+		100*float64(allSaved)/float64(allCards),
+		allWrong,
+		allRefused,
+	)
 	assert.Greater(t, float64(allSaved)/float64(allCards), 0.7)
 	assert.Less(t, allWrong, allRefused/50)
 }

@@ -87,7 +87,9 @@ func (s *Service) ReplayRevision(ctx context.Context, actor domain.Actor, revisi
 }
 
 // Replay judges the last 30 days' calls again. Its examples are only those that the actor may read.
-func (s *Service) Replay(ctx context.Context, actor domain.Actor, after *domain.Workspace, scope Scope) (Replay, error) {
+func (s *Service) Replay(
+	ctx context.Context, actor domain.Actor, after *domain.Workspace, scope Scope,
+) (Replay, error) {
 	before, err := s.Workspace.For(ctx, actor, domain.RightToAgents)
 	if err != nil {
 		return Replay{}, err
@@ -125,7 +127,13 @@ func (r *Replay) add(call PastCall, to domain.Effect, readable bool) {
 
 var (
 	shiftVerbs = map[domain.Effect]string{domain.Allow: "let through", domain.Ask: "held", domain.Deny: "denied"}
-	fateWords  = map[Fate]string{Refused: "refused", Signed: "signed", Undecided: "not decided", Allowed: "allowed", Denied: "denied"}
+	fateWords  = map[Fate]string{
+		Refused:   "refused",
+		Signed:    "signed",
+		Undecided: "not decided",
+		Allowed:   "allowed",
+		Denied:    "denied",
+	}
 )
 
 // Label is "signed, now let through".
@@ -153,9 +161,17 @@ func (r Replay) Sentence() string {
 	if last := len(parts) - 1; last > 0 {
 		parts[last] = "and " + parts[last]
 	}
-	sentence := fmt.Sprintf("In the last %d days, this would have %s.", Days, cmp.Or(strings.Join(parts, ", "), "changed no verdict"))
+	sentence := fmt.Sprintf(
+		"In the last %d days, this would have %s.",
+		Days,
+		cmp.Or(strings.Join(parts, ", "), "changed no verdict"),
+	)
 	if r.Sampled {
-		sentence += fmt.Sprintf(" That is from a sample of %d calls: the latest and the refused ones, with up to %d KiB of arguments.", r.Calls, maxArgsBytes>>10)
+		sentence += fmt.Sprintf(
+			" That is from a sample of %d calls: the latest and the refused ones, with up to %d KiB of arguments.",
+			r.Calls,
+			maxArgsBytes>>10,
+		)
 	}
 	return sentence
 }

@@ -37,7 +37,9 @@ func (s *Service) Suggestions(ctx context.Context, actor domain.Actor) ([]Sugges
 	}
 	calls, _, err := s.Store.PastCalls(ctx, Scope{OnlyHeld: true}, s.since(), maxSample, maxArgsBytes)
 	// A rule quotes the arguments that it comes from.
-	calls = slices.DeleteFunc(calls, func(call PastCall) bool { return !snapshot.Acting(actor).Uses(call.Tool.Module()) })
+	calls = slices.DeleteFunc(
+		calls, func(call PastCall) bool { return !snapshot.Acting(actor).Uses(call.Tool.Module()) },
+	)
 	return suggest(snapshot.WithoutPauses(), calls, s.Now()), err
 }
 
@@ -86,16 +88,21 @@ func suggest(snapshot *policy.Snapshot, calls []PastCall, now time.Time) (sugges
 }
 
 func mayBeAllowed(ruling policy.Ruling) bool {
-	return ruling.Effect == domain.Ask && !ruling.Target.Money() && ruling.Class != domain.ClassDestructive && ruling.Reason != domain.ReasonRule && !ruling.Demands.Narrow()
+	return ruling.Effect == domain.Ask && !ruling.Target.Money() && ruling.Class != domain.ClassDestructive &&
+		ruling.Reason != domain.ReasonRule &&
+		!ruling.Demands.Narrow()
 }
 
-var deletingCommand = regexp.MustCompile(`\b(rm|rmdir|rmi|del|delete|remove|shred|unlink|dd|mkfs|truncate|drop|dropdb|destroy|prune|purge|clean|reset)\b`)
+var deletingCommand = regexp.MustCompile(
+	`\b(rm|rmdir|rmi|del|delete|remove|shred|unlink|dd|mkfs|truncate|drop|dropdb|destroy|prune|purge|clean|reset)\b`,
+)
 
 func deletes(c domain.Condition) bool {
 	return c.Op == domain.OpCommand && deletingCommand.MatchString(c.Value.String())
 }
 
-// cover makes the narrowest rule for the calls. If there is none, or it would let a refused one through, it tries their kinds one by one.
+// cover makes the narrowest rule for the calls.
+// If there is none, or it would let a refused one through, it tries their kinds one by one.
 func cover(snapshot *policy.Snapshot, signed, refused []policy.Call) (suggestions []Suggestion) {
 	if len(signed) < minSigned {
 		return nil
@@ -126,7 +133,8 @@ func ruleFor(snapshot *policy.Snapshot, signed, refused []policy.Call) (suggesti
 		return snapshot.JudgeWith([]domain.Rule{rule}, call).Effect == domain.Allow
 	}
 	open := openIn(signed, rule)
-	if blanket := len(rule.When) == 0 && len(open) > 0; blanket || slices.ContainsFunc(refused, allows) || slices.ContainsFunc(open, isExecutable) {
+	blanket := len(rule.When) == 0 && len(open) > 0
+	if blanket || slices.ContainsFunc(refused, allows) || slices.ContainsFunc(open, isExecutable) {
 		return suggestion, false
 	}
 	covered := slices.DeleteFunc(slices.Clone(signed), func(call policy.Call) bool { return !allows(call) })
@@ -162,7 +170,10 @@ func isExecutable(arg string) bool {
 func openIn(calls []policy.Call, rule domain.Rule) (open []string) {
 	for _, call := range calls {
 		for _, field := range call.Args.Fields {
-			limited := slices.ContainsFunc(rule.When, func(c domain.Condition) bool { return strings.HasPrefix(c.Arg+".", field.Name+".") })
+			limited := slices.ContainsFunc(
+				rule.When,
+				func(c domain.Condition) bool { return strings.HasPrefix(c.Arg+".", field.Name+".") },
+			)
 			if !limited && !slices.Contains(open, field.Name) {
 				open = append(open, field.Name)
 			}
@@ -191,7 +202,9 @@ var (
 )
 
 // narrowest gives the tightest conditions on one argument that all the calls meet. Free text and IDs get none.
-func narrowest(first domain.Condition, byValue map[string][]policy.Call, calls []policy.Call) (conditions []domain.Condition, bounded bool) {
+func narrowest(
+	first domain.Condition, byValue map[string][]policy.Call, calls []policy.Call,
+) (conditions []domain.Condition, bounded bool) {
 	values := exact.Value{Kind: exact.List}
 	for _, text := range slices.Sorted(maps.Keys(byValue)) {
 		value, _ := exact.Parse([]byte(text)) // it has just been written
@@ -205,7 +218,9 @@ func narrowest(first domain.Condition, byValue map[string][]policy.Call, calls [
 		return []domain.Condition{{Arg: first.Arg, Op: domain.OpIn, Value: values}}, true
 	case hasWider:
 		return []domain.Condition{wider}, true
-	case byValue == nil, identifying.MatchString(words), slices.ContainsFunc(values.Items, func(v exact.Value) bool { return v.Kind != exact.Number }):
+	case byValue == nil,
+		identifying.MatchString(words),
+		slices.ContainsFunc(values.Items, func(v exact.Value) bool { return v.Kind != exact.Number }):
 		return nil, !isExecutable(first.Arg)
 	default:
 		return []domain.Condition{

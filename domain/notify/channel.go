@@ -11,9 +11,11 @@ import (
 	"github.com/countersign/countersign/domain/secret"
 )
 
-// Sender is a channel's way of reaching people or programs. Who hears what and when, retries and health are this package's.
+// Sender is a channel's way of reaching people or programs.
+// Who hears what and when, retries and health are this package's.
 type Sender interface {
-	// Send makes one try, and fails with a Failure. If the message can be replaced later it gives its ID, which then comes back in the parcel.
+	// Send makes one try, and fails with a Failure.
+	// If the message can be replaced later it gives its ID, which then comes back in the parcel.
 	Send(ctx context.Context, parcel Parcel) (message string, err error)
 }
 
@@ -49,7 +51,14 @@ func newDeliveryID() string { return "msg_" + secret.NewToken() }
 
 // DeliveryTo is a new delivery of the notice.
 func (n Notice) DeliveryTo(to Contact) Delivery {
-	return Delivery{ID: newDeliveryID(), Channel: to.Channel, Address: to.Address, Notice: n.ID, At: n.At, Attempts: Attempts{DueAt: n.At}}
+	return Delivery{
+		ID:       newDeliveryID(),
+		Channel:  to.Channel,
+		Address:  to.Address,
+		Notice:   n.ID,
+		At:       n.At,
+		Attempts: Attempts{DueAt: n.At},
+	}
 }
 
 // Attempts is how sending something has gone.
@@ -79,7 +88,16 @@ func failureOf(err error) Failure {
 
 // pauses are the waits between tries, which add up to more than a day.
 var pauses = []time.Duration{
-	time.Second, 5 * time.Second, 30 * time.Second, 2 * time.Minute, 10 * time.Minute, 30 * time.Minute, 2 * time.Hour, 5 * time.Hour, 10 * time.Hour, 10 * time.Hour,
+	time.Second,
+	5 * time.Second,
+	30 * time.Second,
+	2 * time.Minute,
+	10 * time.Minute,
+	30 * time.Minute,
+	2 * time.Hour,
+	5 * time.Hour,
+	10 * time.Hour,
+	10 * time.Hour,
 }
 
 // after is the one retry policy.

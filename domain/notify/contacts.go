@@ -35,9 +35,13 @@ func mailbox(person domain.Email) Contact {
 }
 
 // reach lists where a notice's person or group can be reached now, whether or not they have muted it.
-func reach(ctx context.Context, book AddressBook, w *domain.Workspace, notice Notice) (contacts []Contact, preferences Preferences, err error) {
+func reach(
+	ctx context.Context, book AddressBook, w *domain.Workspace, notice Notice,
+) (contacts []Contact, preferences Preferences, err error) {
 	if name, isGroup := notice.Group(); isGroup {
-		contacts = []Contact{{Channel: domain.ChannelSlack, Address: w.Groups[name].SlackChannel, Person: notice.Person}}
+		contacts = []Contact{
+			{Channel: domain.ChannelSlack, Address: w.Groups[name].SlackChannel, Person: notice.Person},
+		}
 	} else if w.People[notice.Person].Active {
 		contacts, err = book.Contacts(ctx, notice.Person)
 		if len(contacts) > 0 || w.Settings.Offers(domain.ChannelMail) {
@@ -47,7 +51,9 @@ func reach(ctx context.Context, book AddressBook, w *domain.Workspace, notice No
 			err = cmp.Or(err, failed)
 		}
 	}
-	return slices.DeleteFunc(contacts, func(c Contact) bool { return c.Address == "" || !w.Settings.Offers(c.Channel) }), preferences, err
+	return slices.DeleteFunc(
+		contacts, func(c Contact) bool { return c.Address == "" || !w.Settings.Offers(c.Channel) },
+	), preferences, err
 }
 
 // ContactsOf lists the actor's own, with those in channels that are not set up now.
@@ -87,12 +93,16 @@ func (s *Service) SendTest(ctx context.Context, actor domain.Actor, channel doma
 		return cmp.Or[error](err, domain.Errorf(domain.CodeInvalid, "Countersign has no way to reach you there yet."))
 	}
 	for _, to := range contacts {
-		_, failed := s.Senders[channel].Send(ctx, Parcel{Delivery: notice.DeliveryTo(to), To: to, Letter: Letter{Notice: notice}})
+		_, failed := s.Senders[channel].Send(
+			ctx, Parcel{Delivery: notice.DeliveryTo(to), To: to, Letter: Letter{Notice: notice}},
+		)
 		if err := s.noteTry(ctx, to, failed); err != nil {
 			return err
 		}
 		if failed != nil && err == nil { // the other contacts still get theirs
-			err = domain.Errorf(domain.CodeUpstreamFailed, "The test did not reach %s: %s.", to.Label, failureOf(failed).Why)
+			err = domain.Errorf(
+				domain.CodeUpstreamFailed, "The test did not reach %s: %s.", to.Label, failureOf(failed).Why,
+			)
 		}
 	}
 	return err

@@ -17,7 +17,8 @@ type Lane struct {
 	Address string // empty for all of the channel's
 }
 
-// shared gives the lane of an address. Each webhook and each device has a server of its own; the other channels have one server, with one rate limit.
+// shared gives the lane of an address.
+// Each webhook and each device has a server of its own; the other channels have one server, with one rate limit.
 func (l Lane) shared() Lane {
 	if l.Channel != domain.ChannelWebhook && l.Channel != domain.ChannelPush {
 		l.Address = ""
@@ -118,7 +119,9 @@ func (c *courier) prepare(ctx context.Context, d Delivery) (parcel Parcel, at ti
 		return parcel, at, err
 	}
 	contacts, preferences, err := reach(ctx, c.Store, snapshot.Workspace, notice)
-	stillTheirs := slices.IndexFunc(contacts, func(to Contact) bool { return to.Channel == d.Channel && to.Address == d.Address })
+	stillTheirs := slices.IndexFunc(
+		contacts, func(to Contact) bool { return to.Channel == d.Channel && to.Address == d.Address },
+	)
 	if err != nil || stillTheirs < 0 {
 		return parcel, at, err
 	}

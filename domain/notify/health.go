@@ -25,9 +25,13 @@ type Health struct {
 // NoteConnection stores whether presses can come in from a chat.
 func (s *Service) NoteConnection(ctx context.Context, channel domain.Channel, failed error) {
 	if failed != nil {
-		slog.WarnContext(ctx, "cannot listen to a chat; trying again", "channel", channel, "cause", failureOf(failed).Why)
+		slog.WarnContext(
+			ctx, "cannot listen to a chat; trying again", "channel", channel, "cause", failureOf(failed).Why,
+		)
 	}
-	err := s.Store.NoteHealth(ctx, Health{Channel: channel, Address: Connection, Trouble: failureOf(failed).Why, At: s.Now()})
+	err := s.Store.NoteHealth(
+		ctx, Health{Channel: channel, Address: Connection, Trouble: failureOf(failed).Why, At: s.Now()},
+	)
 	if err != nil && ctx.Err() == nil {
 		slog.WarnContext(ctx, "cannot store a channel's health", "error", err)
 	}
@@ -60,7 +64,8 @@ func (s *Service) noteTry(ctx context.Context, to Contact, failed error) error {
 	return nil
 }
 
-// Health gives those who may change the settings that of every channel. Others get that of their own addresses, and learn only that a channel is failing.
+// Health gives those who may change the settings that of every channel.
+// Others get that of their own addresses, and learn only that a channel is failing.
 func (s *Service) Health(ctx context.Context, actor domain.Actor) ([]Health, error) {
 	w := s.Workspace.Cached().Workspace
 	all, err := s.Store.Health(ctx)
@@ -80,7 +85,9 @@ func (s *Service) Health(ctx context.Context, actor domain.Actor) ([]Health, err
 		}
 		contacts, _, failed := reach(ctx, s.Store, w, Notice{Person: h.Person}) // a trouble ends with its address
 		err = cmp.Or(err, failed)
-		return !slices.ContainsFunc(contacts, func(c Contact) bool { return c.Channel == h.Channel && c.Address == h.Address })
+		return !slices.ContainsFunc(
+			contacts, func(c Contact) bool { return c.Channel == h.Channel && c.Address == h.Address },
+		)
 	}), err
 }
 

@@ -41,7 +41,10 @@ func (s *Service) Invite(ctx context.Context, actor domain.Actor, channel domain
 		return Invitation{}, domain.Errorf(domain.CodeUpstreamFailed, "%v", err)
 	}
 	invitation.Channel = channel
-	return invitation, s.Store.SaveLinkCode(ctx, LinkCode{Channel: channel, Person: actor.Person, Hash: secret.Hash(code), Until: s.Now().Add(codeLifetime)})
+	return invitation, s.Store.SaveLinkCode(
+		ctx,
+		LinkCode{Channel: channel, Person: actor.Person, Hash: secret.Hash(code), Until: s.Now().Add(codeLifetime)},
+	)
 }
 
 // DropLinkCodes makes the codes that the actor has not used yet useless.
@@ -56,7 +59,11 @@ func (s *Service) Link(ctx context.Context, account Contact, code string) (Conta
 		return Contact{}, err
 	}
 	if person == "" {
-		return Contact{}, domain.Errorf(domain.CodeNotFound, "That code has been used, or is more than ten minutes old. Get a new one under Notifications in Countersign.")
+		return Contact{}, domain.Errorf(
+			domain.CodeNotFound,
+			"That code has been used, or is more than ten minutes old. "+
+				"Get a new one under Notifications in Countersign.",
+		)
 	}
 	account.Person = person
 	account.Label = domain.Storable(account.Label)
@@ -68,14 +75,27 @@ func (s *Service) Link(ctx context.Context, account Contact, code string) (Conta
 }
 
 func (s *Service) logLink(ctx context.Context, actor domain.Actor, account Contact, what string) error {
-	return s.Store.Append(ctx, domain.Entry{At: s.Now(), Kind: domain.EntrySignIn, Event: string(account.Channel) + what, Actor: actor, Message: account.Label})
+	return s.Store.Append(
+		ctx,
+		domain.Entry{
+			At:      s.Now(),
+			Kind:    domain.EntrySignIn,
+			Event:   string(account.Channel) + what,
+			Actor:   actor,
+			Message: account.Label,
+		},
+	)
 }
 
 // Linked finds whose an account is. With an error, the contact still names the account.
 func (s *Service) Linked(ctx context.Context, chat domain.Channel, account string) (Contact, error) {
 	contact, err := s.Store.Contact(ctx, chat, account)
 	if err == nil && contact.Person == "" {
-		err = domain.Errorf(domain.CodeUnauthorized, "This %s account is not linked. Link it under Notifications in Countersign.", chat.Name())
+		err = domain.Errorf(
+			domain.CodeUnauthorized,
+			"This %s account is not linked. Link it under Notifications in Countersign.",
+			chat.Name(),
+		)
 	}
 	contact.Channel = chat
 	contact.Address = account

@@ -1,4 +1,5 @@
-// Package notify tells people and webhooks what has happened. Nothing waits for it: a request is in the queue whether or not anyone has been told.
+// Package notify tells people and webhooks what has happened.
+// Nothing waits for it: a request is in the queue whether or not anyone has been told.
 package notify
 
 import (
@@ -38,12 +39,14 @@ const (
 	Reset    Kind = "reset"      // by mail, with a link to choose a new password
 )
 
-// KindsInTheApp lists the kinds that the Notifications page shows. They are also those that go to all of a person's channels.
+// KindsInTheApp lists the kinds that the Notifications page shows.
+// They are also those that go to all of a person's channels.
 func KindsInTheApp() []Kind {
 	return []Kind{Asked, Reminder, Unknown, Question, Changed, Unsatisfiable, Stuck, NewPasskey}
 }
 
-// wanted reports whether its person has just asked for it, or needs it to get in. Such a notice ignores their preferences.
+// wanted reports whether its person has just asked for it, or needs it to get in.
+// Such a notice ignores their preferences.
 func (k Kind) wanted() bool { return !slices.Contains(KindsInTheApp(), k) }
 
 // NoticeID identifies a notice.
@@ -89,7 +92,9 @@ type Letter struct {
 
 // Waiting lists the cards that are still to be decided.
 func (l Letter) Waiting() []gate.Card {
-	return slices.DeleteFunc(slices.Clone(l.Cards), func(card gate.Card) bool { return card.Status != domain.StatusPending })
+	return slices.DeleteFunc(
+		slices.Clone(l.Cards), func(card gate.Card) bool { return card.Status != domain.StatusPending },
+	)
 }
 
 // Letters gives the actor's latest notices.
@@ -114,7 +119,11 @@ func (s *Service) letter(ctx context.Context, notice Notice) (Letter, error) {
 		return Letter{Notice: notice, Link: link}, err
 	case notice.Kind == Digest:
 		page, err := s.Queue.Cards(ctx, domain.Actor{Person: notice.Person}, gate.Query{
-			Statuses: []domain.Status{domain.StatusPending}, Match: gate.Match{Signable: true}, Order: gate.SignableFirst, Brief: true, Limit: MaxInDigest,
+			Statuses: []domain.Status{domain.StatusPending},
+			Match:    gate.Match{Signable: true},
+			Order:    gate.SignableFirst,
+			Brief:    true,
+			Limit:    MaxInDigest,
 		})
 		return Letter{Notice: notice, Cards: page.Cards}, err
 	default:
@@ -161,7 +170,8 @@ func (s *Service) Work(ctx context.Context) {
 	working.Wait()
 }
 
-// repeat does a round of work whenever there may be some. Time alone brings a retry or a reminder, so it also looks every second.
+// repeat does a round of work whenever there may be some.
+// Time alone brings a retry or a reminder, so it also looks every second.
 func (s *Service) repeat(ctx context.Context, round func(context.Context) (more bool, err error)) {
 	requests, stopRequests := s.Watcher.Watch(domain.TopicRequests)
 	defer stopRequests()

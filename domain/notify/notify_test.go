@@ -47,11 +47,21 @@ func TestTimesOfDayAsPeopleTypeThem(t *testing.T) {
 
 func TestWhenAParcelGoesOut(t *testing.T) {
 	now, never := at("2027-01-10 23:00:00"), time.Time{}
-	quiet, muted := Preferences{QuietFrom: "22:00", QuietTo: "07:00"}, Preferences{Muted: []domain.Channel{domain.ChannelSlack}}
+	quiet, muted := Preferences{
+		QuietFrom: "22:00",
+		QuietTo:   "07:00",
+	}, Preferences{
+		Muted: []domain.Channel{domain.ChannelSlack},
+	}
 	parcel := func(kind Kind, status domain.Status, sent bool, message string) Parcel {
 		return Parcel{
-			Delivery: Delivery{Channel: domain.ChannelSlack, Sent: sent, Message: message, Attempts: Attempts{DueAt: now}},
-			Letter:   Letter{Notice: Notice{Kind: kind}, Cards: []gate.Card{{Request: domain.Request{Status: status}}}},
+			Delivery: Delivery{
+				Channel:  domain.ChannelSlack,
+				Sent:     sent,
+				Message:  message,
+				Attempts: Attempts{DueAt: now},
+			},
+			Letter: Letter{Notice: Notice{Kind: kind}, Cards: []gate.Card{{Request: domain.Request{Status: status}}}},
 		}
 	}
 	for name, c := range map[string]struct {

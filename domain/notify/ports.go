@@ -30,7 +30,8 @@ type Store interface {
 
 	AddressBook
 	Contact(ctx context.Context, channel domain.Channel, address string) (Contact, error)
-	// SaveContact takes the address away from anyone else, and keeps only so many of the person's newest in its channel.
+	// SaveContact takes the address away from anyone else,
+	// and keeps only so many of the person's newest in its channel.
 	SaveContact(ctx context.Context, contact Contact, most int) error
 	// SaveConversation does nothing to a contact that has been removed meanwhile.
 	SaveConversation(ctx context.Context, contact Contact) error

@@ -88,7 +88,10 @@ func (s *Service) SavePreferences(ctx context.Context, actor domain.Actor, p Pre
 	case p.QuietFrom == "" && p.QuietTo != "":
 		return domain.InField("quiet_from", domain.Errorf(domain.CodeInvalid, "Say when the quiet hours start, too."))
 	case p.QuietFrom != "" && (p.QuietTo == "" || p.QuietTo == p.QuietFrom):
-		return domain.InField("quiet_to", domain.Errorf(domain.CodeInvalid, "Give another time, at which the quiet hours end."))
+		return domain.InField(
+			"quiet_to",
+			domain.Errorf(domain.CodeInvalid, "Give another time, at which the quiet hours end."),
+		)
 	}
 	if err := s.Store.SavePreferences(ctx, p, s.Now()); err != nil || !p.Digest {
 		return err

@@ -41,7 +41,8 @@ func ShortDigest(card gate.Card) string { return fmt.Sprintf("%.24s", card.Diges
 
 var errNoButton = domain.Errorf(domain.CodeInvalid, "This button does nothing.")
 
-// Press carries a press out for whoever has linked the account, wherever the message is. One that is turned down is logged.
+// Press carries a press out for whoever has linked the account, wherever the message is.
+// One that is turned down is logged.
 func (s *Service) Press(ctx context.Context, press Press) error {
 	by, turnedDown := s.Linked(ctx, press.Channel, press.Account)
 	notice, err := s.noticeOfRequests(ctx, press.Notice)
@@ -54,7 +55,14 @@ func (s *Service) Press(ctx context.Context, press Press) error {
 	if turnedDown == nil {
 		return nil
 	}
-	entry := domain.Entry{At: s.Now(), Kind: domain.EntryTurnedDown, Event: domain.Storable(string(press.Action)), Actor: by.Actor(), Message: domain.Coded(turnedDown).Message, Call: notice.Requests[0]}
+	entry := domain.Entry{
+		At:      s.Now(),
+		Kind:    domain.EntryTurnedDown,
+		Event:   domain.Storable(string(press.Action)),
+		Actor:   by.Actor(),
+		Message: domain.Coded(turnedDown).Message,
+		Call:    notice.Requests[0],
+	}
 	if err := s.Store.Append(ctx, entry); err != nil {
 		slog.WarnContext(ctx, "cannot log a press that was turned down", "error", err)
 	}
@@ -117,7 +125,9 @@ func (s *Service) shownWhole(ctx context.Context, by Contact, notice Notice, sho
 	case card.Hidden:
 		return card, card.WhyCannotSign
 	case shortDigest != ShortDigest(card):
-		return card, domain.Errorf(domain.CodeDigestMismatch, "This message does not show the whole call. Open its link to sign.")
+		return card, domain.Errorf(
+			domain.CodeDigestMismatch, "This message does not show the whole call. Open its link to sign.",
+		)
 	}
 	return card, nil
 }
@@ -134,12 +144,14 @@ func (s *Service) refusable(ctx context.Context, by Contact, notice Notice) (gat
 // OffersSign reports whether a message has a Sign button.
 func OffersSign(card gate.Card, showsWholeCall bool) bool {
 	// A pause ends without the message being sent again, so its button stays, and says why when it is pressed.
-	return showsWholeCall && card.WhyCannotRefuse == nil && (card.WhyCannotSign == nil || card.WhyCannotSign.Code == domain.CodePaused)
+	return showsWholeCall && card.WhyCannotRefuse == nil &&
+		(card.WhyCannotSign == nil || card.WhyCannotSign.Code == domain.CodePaused)
 }
 
 func (s *Service) cardOf(ctx context.Context, actor domain.Actor, notice Notice) (gate.Card, error) {
 	card, err := s.Queue.Card(ctx, actor, notice.Requests[0], 0)
-	if domain.HasCode(err, domain.CodeNotFound) && notice.Person == actor.Person { // they were sent it, so it is no secret that it exists
+	if domain.HasCode(err, domain.CodeNotFound) && notice.Person == actor.Person {
+		// they were sent it, so it is no secret that it exists
 		err = domain.Errorf(domain.CodeForbidden, "You may no longer read or answer this request.")
 	}
 	return card, err

@@ -129,7 +129,12 @@ func (t teller) tellAudience(ctx context.Context, r domain.Request) error {
 			}
 		}
 	}
-	return t.tell(ctx, Asked, r, slices.DeleteFunc(audience.Now, func(person domain.Email) bool { return slices.Contains(told, person) }))
+	return t.tell(
+		ctx,
+		Asked,
+		r,
+		slices.DeleteFunc(audience.Now, func(person domain.Email) bool { return slices.Contains(told, person) }),
+	)
 }
 
 // tellOwnersItIsStuck says so once for a tool, for as long as that request waits.
@@ -152,7 +157,12 @@ func (t teller) tell(ctx context.Context, kind Kind, r domain.Request, people []
 		return nil
 	}
 	for _, person := range people {
-		notice := Notice{Person: person, Kind: kind, Subject: fmt.Sprintf("%s\n%s\n%s", r.Person, r.Key, r.Run), Requests: []domain.RequestID{r.ID}}
+		notice := Notice{
+			Person:   person,
+			Kind:     kind,
+			Subject:  fmt.Sprintf("%s\n%s\n%s", r.Person, r.Key, r.Run),
+			Requests: []domain.RequestID{r.ID},
+		}
 		latest, err := t.LatestWaiting(ctx, notice, t.now.Add(-burstWindow))
 		if err != nil {
 			return err
@@ -178,7 +188,8 @@ func (t teller) tellSigners(ctx context.Context, r domain.Request) error {
 		return err
 	}
 	for _, signed := range r.Signatures() {
-		if err := t.add(ctx, Notice{Person: signed.By, Kind: Question, Requests: []domain.RequestID{r.ID}}); err != nil {
+		err := t.add(ctx, Notice{Person: signed.By, Kind: Question, Requests: []domain.RequestID{r.ID}})
+		if err != nil {
 			return err
 		}
 	}
@@ -200,7 +211,11 @@ func (t teller) passOnAnswer(ctx context.Context, id domain.RunID) error {
 	if err != nil || run.ID == "" { // it may have been deleted
 		return err
 	}
-	return t.addIn(ctx, Notice{Person: run.Person, Kind: Answered, Subject: string(id), Seen: true}, domain.Channel(run.Source))
+	return t.addIn(
+		ctx,
+		Notice{Person: run.Person, Kind: Answered, Subject: string(id), Seen: true},
+		domain.Channel(run.Source),
+	)
 }
 
 // sendDigest also schedules the next, for as long as its person wants one.
@@ -231,7 +246,8 @@ func (t teller) addIn(ctx context.Context, notice Notice, channels ...domain.Cha
 		return err
 	}
 	for _, to := range contacts {
-		if slices.Contains(channels, to.Channel) && (notice.Kind.wanted() || !slices.Contains(preferences.Muted, to.Channel)) {
+		if slices.Contains(channels, to.Channel) &&
+			(notice.Kind.wanted() || !slices.Contains(preferences.Muted, to.Channel)) {
 			if err := t.AddDelivery(ctx, notice.DeliveryTo(to)); err != nil {
 				return err
 			}

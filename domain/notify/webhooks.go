@@ -53,7 +53,14 @@ func (t teller) queueDeliveries(ctx context.Context, r domain.Request, status do
 			continue
 		}
 		err := t.AddDelivery(ctx, Delivery{
-			ID: newDeliveryID(), Channel: domain.ChannelWebhook, Address: string(hook.Name), Event: status.Event(), Request: r.ID, Body: body, At: t.now, Attempts: Attempts{DueAt: t.now},
+			ID:       newDeliveryID(),
+			Channel:  domain.ChannelWebhook,
+			Address:  string(hook.Name),
+			Event:    status.Event(),
+			Request:  r.ID,
+			Body:     body,
+			At:       t.now,
+			Attempts: Attempts{DueAt: t.now},
 		})
 		if err != nil {
 			return err

@@ -36,11 +36,17 @@ func (s *Service) Register(client Client) (id string, err error) {
 
 func (c Client) check() error {
 	if len(c.Redirects) == 0 || len(strings.Join(c.Redirects, "")) > 1000 || len(c.Name) > 200 {
-		return Fault{"invalid_client_metadata", "redirect_uris is needed, with a limit of 1000 bytes; client_name has a limit of 200"}
+		return Fault{
+			"invalid_client_metadata",
+			"redirect_uris is needed, with a limit of 1000 bytes; client_name has a limit of 200",
+		}
 	}
 	for _, redirect := range c.Redirects {
 		if to, err := url.Parse(redirect); err != nil || to.Fragment != "" || to.User != nil || !leadsToAnApp(to) {
-			return Fault{"invalid_redirect_uri", "a redirect URI must be https, http on loopback, or the app's own scheme, with no fragment"}
+			return Fault{
+				"invalid_redirect_uri",
+				"a redirect URI must be https, http on loopback, or the app's own scheme, with no fragment",
+			}
 		}
 	}
 	return nil
@@ -53,7 +59,10 @@ func leadsToAnApp(to *url.URL) bool {
 	case "http":
 		return isLoopback(to)
 	default:
-		return !slices.Contains([]string{"", "javascript", "data", "vbscript", "file", "blob", "about", "ftp", "ws", "wss"}, to.Scheme)
+		return !slices.Contains(
+			[]string{"", "javascript", "data", "vbscript", "file", "blob", "about", "ftp", "ws", "wss"},
+			to.Scheme,
+		)
 	}
 }
 

@@ -28,7 +28,9 @@ const (
 
 // Store remembers which tokens have been used.
 type Store interface {
-	SpendToken(ctx context.Context, key domain.KeyName, generation int, now time.Time) (fresh bool, lastSpent time.Time, err error)
+	SpendToken(
+		ctx context.Context, key domain.KeyName, generation int, now time.Time,
+	) (fresh bool, lastSpent time.Time, err error)
 
 	// LastSpent says which token was used last. That one works until its successor has been used.
 	LastSpent(ctx context.Context, key domain.KeyName) (generation int, err error)
@@ -55,7 +57,8 @@ func (f Fault) Error() string { return f.Description }
 // Resource is the one thing that tokens are for.
 func (s *Service) Resource() string { return s.Issuer + "/mcp" }
 
-// Twin is the other name of an origin on this machine: localhost for 127.0.0.1, and the other way round. Any other has none.
+// Twin is the other name of an origin on this machine: localhost for 127.0.0.1, and the other way round.
+// Any other has none.
 func Twin(origin string) string {
 	if port, isAddress := strings.CutPrefix(origin, "http://127.0.0.1:"); isAddress {
 		return "http://localhost:" + port
@@ -76,7 +79,8 @@ func (s *Service) OriginFor(host string) string {
 
 func (s *Service) checkResource(asked url.Values) error {
 	for _, resource := range asked["resource"] {
-		if origin := strings.TrimSuffix(strings.ToLower(strings.TrimRight(resource, "/")), "/mcp"); origin != strings.ToLower(s.Issuer) && Twin(origin) != s.Issuer {
+		origin := strings.TrimSuffix(strings.ToLower(strings.TrimRight(resource, "/")), "/mcp")
+		if origin != strings.ToLower(s.Issuer) && Twin(origin) != s.Issuer {
 			return Fault{"invalid_target", "tokens are only for " + s.Resource()}
 		}
 	}
@@ -106,10 +110,16 @@ func (w AuthorizationRequest) App() string {
 	return strings.Replace(w.Place(), "this device", "its person's device", 1)
 }
 
-// ReadAuthorizationRequest checks an OAuth authorization request. An error is shown to the person and never redirected, since anyone can register a redirect URI.
+// ReadAuthorizationRequest checks an OAuth authorization request.
+// An error is shown to the person and never redirected, since anyone can register a redirect URI.
 func (s *Service) ReadAuthorizationRequest(ctx context.Context, asked url.Values) (AuthorizationRequest, error) {
 	client, err := s.client(ctx, asked.Get("client_id"))
-	request := AuthorizationRequest{client: asked.Get("client_id"), redirect: asked.Get("redirect_uri"), challenge: asked.Get("code_challenge"), state: asked.Get("state")}
+	request := AuthorizationRequest{
+		client:    asked.Get("client_id"),
+		redirect:  asked.Get("redirect_uri"),
+		challenge: asked.Get("code_challenge"),
+		state:     asked.Get("state"),
+	}
 	if request.redirect == "" && len(client.Redirects) == 1 {
 		request.redirect = client.Redirects[0]
 	}
@@ -130,11 +140,19 @@ func (s *Service) ReadAuthorizationRequest(ctx context.Context, asked url.Values
 }
 
 // Consent makes the app's key, and gives the address that takes its code back to it.
-func (s *Service) Consent(ctx context.Context, actor domain.Actor, request AuthorizationRequest, agent domain.AgentName) (string, error) {
+func (s *Service) Consent(
+	ctx context.Context, actor domain.Actor, request AuthorizationRequest, agent domain.AgentName,
+) (string, error) {
 	if agent == "" {
 		return "", domain.InField("use", domain.Errorf(domain.CodeInvalid, "Pick the agent that it will act as."))
 	}
-	key := domain.Key{Name: workspace.WithSuffix(request.Name), Person: actor.Person, Kind: domain.KeyCalls, Agent: agent, App: request.App()}
+	key := domain.Key{
+		Name:   workspace.WithSuffix(request.Name),
+		Person: actor.Person,
+		Kind:   domain.KeyCalls,
+		Agent:  agent,
+		App:    request.App(),
+	}
 	if _, err := s.Workspace.CreateKey(ctx, actor, key); err != nil {
 		return "", err
 	}
@@ -142,7 +160,9 @@ func (s *Service) Consent(ctx context.Context, actor domain.Actor, request Autho
 }
 
 // Reconnect is Consent for an app that has had a key, which it gets again.
-func (s *Service) Reconnect(ctx context.Context, actor domain.Actor, request AuthorizationRequest, name domain.KeyName) (string, error) {
+func (s *Service) Reconnect(
+	ctx context.Context, actor domain.Actor, request AuthorizationRequest, name domain.KeyName,
+) (string, error) {
 	key, err := s.Workspace.ReconnectApp(ctx, actor, name, request.App())
 	if err != nil {
 		return "", err
@@ -152,7 +172,12 @@ func (s *Service) Reconnect(ctx context.Context, actor domain.Actor, request Aut
 
 func (s *Service) backWithCode(request AuthorizationRequest, key domain.Key) string {
 	return s.back(request, "code", secret.Wrap(s.Secrets, grant{
-		Key: key.Name, Connection: key.Reconnected, Client: secret.Hash(request.client), Redirect: request.redirect, Challenge: request.challenge, Until: s.Now().Add(codeLifetime),
+		Key:        key.Name,
+		Connection: key.Reconnected,
+		Client:     secret.Hash(request.client),
+		Redirect:   request.redirect,
+		Challenge:  request.challenge,
+		Until:      s.Now().Add(codeLifetime),
 	}))
 }
 

@@ -46,7 +46,12 @@ func TestWhichAuthorizationRequestsAreSound(t *testing.T) {
 		{"resource", "http://localhost:8080/mcp/", ""},
 		{"resource", "http://localhost:8081/mcp", "tokens are only for"},
 	} {
-		asked := url.Values{"client_id": {id}, "response_type": {"code"}, "code_challenge_method": {"S256"}, "code_challenge": {challengeFor("a")}}
+		asked := url.Values{
+			"client_id":             {id},
+			"response_type":         {"code"},
+			"code_challenge_method": {"S256"},
+			"code_challenge":        {challengeFor("a")},
+		}
 		asked.Set(c.field, c.value)
 		if _, err := s.ReadAuthorizationRequest(t.Context(), asked); c.fault == "" {
 			require.NoError(t, err, c)
@@ -80,7 +85,15 @@ func TestWhichCodesAndTokensAreTaken(t *testing.T) {
 		"a refresh token as a code": {refresh, "authorization_code", "app", "", false},
 	} {
 		token := secret.Wrap(s.Secrets, c.grant)
-		_, err := s.readGrant(url.Values{"grant_type": {c.kind}, "client_id": {c.client}, "code_verifier": {c.verifier}, "code": {token}, "refresh_token": {token}})
+		_, err := s.readGrant(
+			url.Values{
+				"grant_type":    {c.kind},
+				"client_id":     {c.client},
+				"code_verifier": {c.verifier},
+				"code":          {token},
+				"refresh_token": {token},
+			},
+		)
 		assert.Equal(t, c.taken, err == nil, name)
 	}
 }
@@ -88,7 +101,9 @@ func TestWhichCodesAndTokensAreTaken(t *testing.T) {
 // lastUsed is the generation that an app has used just now.
 type lastUsed int
 
-func (l lastUsed) SpendToken(_ context.Context, _ domain.KeyName, generation int, now time.Time) (bool, time.Time, error) {
+func (l lastUsed) SpendToken(
+	_ context.Context, _ domain.KeyName, generation int, now time.Time,
+) (bool, time.Time, error) {
 	return generation > int(l), now, nil
 }
 

@@ -45,7 +45,10 @@ type Tokens struct {
 	Refresh   string  `json:"refresh_token"`
 }
 
-var errGrant = Fault{"invalid_grant", "the code or token is not valid for this request, or has expired, been used or been revoked"}
+var errGrant = Fault{
+	"invalid_grant",
+	"the code or token is not valid for this request, or has expired, been used or been revoked",
+}
 
 // Exchange answers a token request.
 func (s *Service) Exchange(ctx context.Context, asked url.Values, address string) (Tokens, error) {
@@ -66,9 +69,21 @@ func (s *Service) Exchange(ctx context.Context, asked url.Values, address string
 		return Tokens{}, err
 	}
 	return Tokens{
-		Type: "Bearer", ExpiresIn: accessLifetime.Seconds(),
-		Access:  AccessPrefix + secret.Wrap(s.Secrets, access{g.Key, s.Resource(), now.Add(accessLifetime), g.Connection}),
-		Refresh: secret.Wrap(s.Secrets, grant{Key: g.Key, Connection: g.Connection, Client: g.Client, Generation: g.Generation + 1, Until: now.Add(refreshLifetime)}),
+		Type:      "Bearer",
+		ExpiresIn: accessLifetime.Seconds(),
+		Access: AccessPrefix + secret.Wrap(
+			s.Secrets, access{g.Key, s.Resource(), now.Add(accessLifetime), g.Connection},
+		),
+		Refresh: secret.Wrap(
+			s.Secrets,
+			grant{
+				Key:        g.Key,
+				Connection: g.Connection,
+				Client:     g.Client,
+				Generation: g.Generation + 1,
+				Until:      now.Add(refreshLifetime),
+			},
+		),
 	}, nil
 }
 
@@ -84,7 +99,10 @@ func (s *Service) spend(ctx context.Context, g grant, address string) error {
 		}
 	}
 	if s.Now().Sub(spentAt) > reuseGrace { // two parties hold it, and nothing says which is the app
-		return cmp.Or(s.disconnect(ctx, domain.Actor{Key: g.Key, Via: domain.ViaSystem, Address: address}, g.Connection), error(errGrant))
+		return cmp.Or(
+			s.disconnect(ctx, domain.Actor{Key: g.Key, Via: domain.ViaSystem, Address: address}, g.Connection),
+			error(errGrant),
+		)
 	}
 	return errGrant
 }
@@ -95,7 +113,8 @@ func (s *Service) readGrant(asked url.Values) (g grant, err error) {
 	case "authorization_code":
 		g, sound = secret.Unwrap[grant](s.Secrets, asked.Get("code"))
 		proof := sha256.Sum256([]byte(asked.Get("code_verifier")))
-		sound = sound && g.Challenge == base64.RawURLEncoding.EncodeToString(proof[:]) && cmp.Or(asked.Get("redirect_uri"), g.Redirect) == g.Redirect
+		sound = sound && g.Challenge == base64.RawURLEncoding.EncodeToString(proof[:]) &&
+			cmp.Or(asked.Get("redirect_uri"), g.Redirect) == g.Redirect
 	case "refresh_token":
 		g, sound = secret.Unwrap[grant](s.Secrets, asked.Get("refresh_token"))
 		sound = sound && g.Generation > 0

@@ -193,14 +193,25 @@ func CheckCondition(condition domain.Condition) error {
 	case domain.OpIn:
 		return demand(len(value.Items) > 0, "in needs a list of values")
 	case domain.OpUnder:
-		return demand(value.Kind == exact.String && isFolder(value.Text), "under needs a folder, such as /srv/site or ~/code/*")
+		return demand(
+			value.Kind == exact.String && isFolder(value.Text),
+			"under needs a folder, such as /srv/site or ~/code/*",
+		)
 	case domain.OpDomain:
-		return demand(value.Kind == exact.String && isDomain(value.Text), "domain needs a bare domain, such as example.com")
+		return demand(
+			value.Kind == exact.String && isDomain(value.Text),
+			"domain needs a bare domain, such as example.com",
+		)
 	case domain.OpCommand:
-		return demand(unanimous(oneOrMany(value), func(command exact.Value) truth { return truthOf(isCommand(command)) }) == yes,
-			"command needs the plain first words of one command, such as git status, or a list of them")
+		return demand(
+			unanimous(oneOrMany(value), func(command exact.Value) truth { return truthOf(isCommand(command)) }) == yes,
+			"command needs the plain first words of one command, such as git status, or a list of them",
+		)
 	default:
-		return demand(value.Kind == exact.Number, fmt.Sprintf("%s needs a number such as 10.5, and %s is none", condition.Op, value))
+		return demand(
+			value.Kind == exact.Number,
+			fmt.Sprintf("%s needs a number such as 10.5, and %s is none", condition.Op, value),
+		)
 	}
 }
 

@@ -57,7 +57,16 @@ func TestConditions(t *testing.T) {
 		{"a", domain.OpUnder, `"/srv"`, `{}`, no},
 	} {
 		condition := domain.Condition{Arg: c.arg, Op: c.op, Value: parse(t, c.value)}
-		assert.Equal(t, c.want, anywhere.allHold([]domain.Condition{condition}, parse(t, c.args)), "%s %s %s on %s", c.arg, c.op, c.value, c.args)
+		assert.Equal(
+			t,
+			c.want,
+			anywhere.allHold([]domain.Condition{condition}, parse(t, c.args)),
+			"%s %s %s on %s",
+			c.arg,
+			c.op,
+			c.value,
+			c.args,
+		)
 	}
 }
 
@@ -102,8 +111,11 @@ func TestDomain(t *testing.T) {
 
 func TestSchemaCheck(t *testing.T) {
 	workspace := domain.NewWorkspace()
-	workspace.Tools["m.t"] = domain.Tool{Name: "m.t", Pinned: `{"inputSchema":{"type":"object","required":["id"],"properties":{
-		"id":{"type":"integer","maximum":9007199254740993},"mail":{"type":"string","pattern":"^(?!\\.)"}}}}`}
+	workspace.Tools["m.t"] = domain.Tool{
+		Name: "m.t",
+		Pinned: `{"inputSchema":{"type":"object","required":["id"],"properties":{
+		"id":{"type":"integer","maximum":9007199254740993},"mail":{"type":"string","pattern":"^(?!\\.)"}}}}`,
+	}
 	snapshot := NewSnapshot(workspace)
 
 	require.NoError(t, snapshot.CheckArgs("m.t", parse(t, `{"id":9007199254740993,"mail":"a"}`)))

@@ -27,7 +27,8 @@ func FuzzConditions(f *testing.F) {
 		respelt, err := exact.ParseArgs([]byte(args.Canonical()))
 		require.NoError(t, err)
 		require.Equal(t, holds, anywhere.holdsAt(condition, respelt, "it"), "calls with one digest get one verdict")
-		if it := args.At("it"); holds == yes && condition.Op == domain.OpUnder && it.Kind == exact.String && path.IsAbs(it.Text) {
+		it := args.At("it")
+		if holds == yes && condition.Op == domain.OpUnder && it.Kind == exact.String && path.IsAbs(it.Text) {
 			require.True(t, strings.HasPrefix(path.Clean(it.Text), path.Clean(value.Text)))
 		}
 		if wider, found := Wider(args, "it"); found {

@@ -19,10 +19,18 @@ func (t *trial) guards(named bool) []domain.Ground {
 		add(domain.ReasonSelfWritten, "An agent defined this tool, and no call of it has been signed yet.")
 	}
 	if tool.Gained {
-		add(domain.ReasonUnreviewed, "The owner has not reviewed this tool since the server of %s added it, or said that it does more.", tool.Module.Name)
+		add(
+			domain.ReasonUnreviewed,
+			"The owner has not reviewed this tool since the server of %s added it, or said that it does more.",
+			tool.Module.Name,
+		)
 	}
 	if rule := t.staleRule(); rule != nil {
-		add(domain.ReasonStaleRule, "%s, but the tool no longer has an argument that it names. The tool asks until the rule is mended.", cite(rule))
+		add(
+			domain.ReasonStaleRule,
+			"%s, but the tool no longer has an argument that it names. The tool asks until the rule is mended.",
+			cite(rule),
+		)
 	}
 	if !t.byAgent() {
 		return guards
@@ -31,7 +39,12 @@ func (t *trial) guards(named bool) []domain.Ground {
 		add(domain.ReasonUnplaced, "This tool is in no module, so nobody has said what it does.")
 	}
 	if tool.acts() && !named && (sensitivity == domain.SensitiveAuth || sensitivity == domain.SensitiveSecrets) {
-		add(domain.ReasonSensitive, "Module %s is sensitive (%s), and no rule names this tool.", tool.Module.Name, sensitivity)
+		add(
+			domain.ReasonSensitive,
+			"Module %s is sensitive (%s), and no rule names this tool.",
+			tool.Module.Name,
+			sensitivity,
+		)
 	}
 	if tool.Class == domain.ClassDestructive && !named {
 		what := "This tool"
@@ -48,7 +61,12 @@ func (t *trial) guards(named bool) []domain.Ground {
 		if taint.Source != "" {
 			from += " (" + taint.Source + ")"
 		}
-		add(domain.ReasonTainted, "This run read outside content from %s at %s, which may have steered the agent.", from, domain.Moment(taint.At))
+		add(
+			domain.ReasonTainted,
+			"This run read outside content from %s at %s, which may have steered the agent.",
+			from,
+			domain.Moment(taint.At),
+		)
 	}
 	if tool.acts() && !tool.Confirmed && !named && !tool.Gained {
 		add(domain.ReasonUnreviewed, "The class %s is only a guess: the owner has not reviewed this tool.", tool.Class)

@@ -63,7 +63,10 @@ func savesAPage(name string, args exact.Value) bool {
 	if !slices.ContainsFunc([]string{"filename", "filePath", "downloadsDir"}, given) {
 		return false
 	}
-	return slices.ContainsFunc(Words(name), func(word string) bool { return browsers.has(word) || word == "screenshot" || word == "snapshot" })
+	return slices.ContainsFunc(
+		Words(name),
+		func(word string) bool { return browsers.has(word) || word == "screenshot" || word == "snapshot" },
+	)
 }
 
 // IsVerb reports whether the word is one that tools' names use as a verb.
@@ -90,7 +93,9 @@ func onlyReads(words []string, claimsReadOnly, sensitive bool) bool {
 		return claimsReadOnly
 	case verb == 0:
 		// In list_transfer or draft_post, the first word may be the noun.
-		return claimsReadOnly || plainReads.has(spoken) || len(after) != 1 || !mayAct.has(after[0]) || lookingVerbs.has(spoken) || leadingReads.has(spoken)
+		return claimsReadOnly || plainReads.has(spoken) || len(after) != 1 || !mayAct.has(after[0]) ||
+			lookingVerbs.has(spoken) ||
+			leadingReads.has(spoken)
 	case plainReads.has(spoken) && len(after) == 0: // order_get
 		return true
 	case slices.ContainsFunc(before, mayAct.has): // order_list, or is it order_check?
@@ -123,7 +128,8 @@ func joinsAnotherVerb(words []string) bool {
 }
 
 func mayRead(word string) bool {
-	return plainReads.has(word) || listingVerbs.has(word) || lookingVerbs.has(word) || draftingVerbs.has(word) || doubtfulReads.has(word)
+	return plainReads.has(word) || listingVerbs.has(word) || lookingVerbs.has(word) || draftingVerbs.has(word) ||
+		doubtfulReads.has(word)
 }
 
 func surelyActs(word string) bool {

@@ -18,15 +18,34 @@ func WhyMatchesNothing(w *domain.Workspace, rule domain.Rule) error {
 	hasLine := tool.Takes.Shell != ""
 	switch {
 	case len(rule.Commands) > 0 && !hasLine:
-		return at("command", "The tool %s takes no shell line, so a rule with commands would never match. Clear them.", tool.Name)
+		return at(
+			"command",
+			"The tool %s takes no shell line, so a rule with commands would never match. Clear them.",
+			tool.Name,
+		)
 	case len(rule.Paths) > 0 && !hasLine && !tool.Takes.NamesFiles():
-		return at("path", "The tool %s names no files that Countersign can read, so a rule with paths would never match. Clear them.", tool.Name)
+		return at(
+			"path",
+			"The tool %s names no files that Countersign can read, so a rule with paths would never match. Clear them.",
+			tool.Name,
+		)
 	case rule.UpTo != "" && !hasLine && rule.UpTo.OrGraver(tool.Class) != rule.UpTo:
-		return at("up_to", "The tool %s is of class %s, so a rule up to %s would never match.", tool.Name, tool.Class, rule.UpTo)
+		return at(
+			"up_to",
+			"The tool %s is of class %s, so a rule up to %s would never match.",
+			tool.Name,
+			tool.Class,
+			rule.UpTo,
+		)
 	}
 	for i, condition := range rule.When {
 		if !MayHave(tool, condition.Arg) {
-			return at(fmt.Sprintf("arg-%d", i), "The tool %s has no argument %q, so this condition would never hold.", tool.Name, condition.Arg)
+			return at(
+				fmt.Sprintf("arg-%d", i),
+				"The tool %s has no argument %q, so this condition would never hold.",
+				tool.Name,
+				condition.Arg,
+			)
 		}
 	}
 	return nil
@@ -34,5 +53,6 @@ func WhyMatchesNothing(w *domain.Workspace, rule domain.Rule) error {
 
 // MayHave reports whether a tool's calls may have an argument: its schema names it, or names none.
 func MayHave(tool domain.Tool, arg string) bool {
-	return len(Arguments(tool.Pinned)) == 0 || namesArg(tool.Pinned.InputSchema(), arg) || namesArg(tool.Pinned.Value().At("inputSchema"), arg)
+	return len(Arguments(tool.Pinned)) == 0 || namesArg(tool.Pinned.InputSchema(), arg) ||
+		namesArg(tool.Pinned.Value().At("inputSchema"), arg)
 }

@@ -10,8 +10,16 @@ import (
 
 func TestRulesThatWouldMatchNothing(t *testing.T) {
 	w := domain.NewWorkspace()
-	w.Tools["shop.edit"] = domain.Tool{Name: "shop.edit", Class: domain.ClassWrite, Pinned: `{"inputSchema":{"type":"object","properties":{"price":{}}}}`}
-	w.Tools["local.sh"] = domain.Tool{Name: "local.sh", Class: domain.ClassIrreversible, Takes: domain.Takes{Shell: "line"}}
+	w.Tools["shop.edit"] = domain.Tool{
+		Name:   "shop.edit",
+		Class:  domain.ClassWrite,
+		Pinned: `{"inputSchema":{"type":"object","properties":{"price":{}}}}`,
+	}
+	w.Tools["local.sh"] = domain.Tool{
+		Name:  "local.sh",
+		Class: domain.ClassIrreversible,
+		Takes: domain.Takes{Shell: "line"},
+	}
 	about := func(arg string) []domain.Condition { return []domain.Condition{{Arg: arg}} }
 	for _, c := range []struct {
 		rule domain.Rule

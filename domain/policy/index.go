@@ -13,7 +13,8 @@ import (
 // fewRules are quicker to try one by one.
 const fewRules = 8
 
-// ruleSet is the rules with one subject and topic. "Always, only when…" can pile up thousands that differ in one value, so they are indexed by that.
+// ruleSet is the rules with one subject and topic.
+// "Always, only when…" can pile up thousands that differ in one value, so they are indexed by that.
 type ruleSet struct {
 	all     []*domain.Rule // by ID, so that of rules that tie completely the same one is always named
 	rest    []*domain.Rule

@@ -136,26 +136,44 @@ func (t *trial) judgeWhole() Ruling {
 	if answer.effect == domain.Deny {
 		return ruling
 	}
-	// This is no bar to reach, so that the tool is offered and its agent can say what to do. But no card is made that could not run.
-	if module := t.tool.Module; module.Credentials == domain.Personal && t.Person != "" && t.SignIns[domain.SignInOf(t.Person, module.Name)].ID == "" {
-		ruling.step(stageGuard, domain.Deny, ground(domain.ReasonNotSignedIn,
-			"Connector %s runs each call with its person's own account, and %s has not signed in to it. They do that in Countersign, at %s.", module.Name, t.Person, domain.SignInsPath))
+	// This is no bar to reach, so that the tool is offered and its agent can say what to do.
+	// But no card is made that could not run.
+	module := t.tool.Module
+	if module.Credentials == domain.Personal && t.Person != "" &&
+		t.SignIns[domain.SignInOf(t.Person, module.Name)].ID == "" {
+		ruling.step(stageGuard, domain.Deny, ground(
+			domain.ReasonNotSignedIn,
+			"Connector %s runs each call with its person's own account, and %s has not signed in to it. "+
+				"They do that in Countersign, at %s.",
+			module.Name,
+			t.Person,
+			domain.SignInsPath,
+		))
 		return ruling
 	}
 
 	ruling.Grounds = t.guards(answer.named())
 	ruling.applyGuards()
 	if answer.effect == domain.Ask && answer.rule == nil && len(ruling.Grounds) == 0 && t.allowedForRun() {
-		ruling.step(stageRemembered, domain.Allow, ground(domain.ReasonThisRun, "A signer has allowed calls like it for this run."))
+		ruling.step(
+			stageRemembered,
+			domain.Allow,
+			ground(domain.ReasonThisRun, "A signer has allowed calls like it for this run."),
+		)
 	} else if answer.effect == domain.Ask {
 		ruling.Grounds = append(ruling.Grounds, answer.Ground)
 	}
 
 	if ruling.Effect == domain.Ask && t.Run.Signed && !t.tool.Money() && !answer.demands.Narrow() {
 		ruling.Grounds = nil
-		ruling.step(stageRemembered, domain.Allow, ground(domain.ReasonRemembered, "The same call was signed earlier in this run."))
+		ruling.step(
+			stageRemembered,
+			domain.Allow,
+			ground(domain.ReasonRemembered, "The same call was signed earlier in this run."),
+		)
 	}
-	ruling.SkipClientPrompt = ruling.Effect == domain.Allow && ruling.Reason != domain.ReasonLevel && ruling.Reason != domain.ReasonDefault
+	ruling.SkipClientPrompt = ruling.Effect == domain.Allow && ruling.Reason != domain.ReasonLevel &&
+		ruling.Reason != domain.ReasonDefault
 	return ruling
 }
 

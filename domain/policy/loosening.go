@@ -46,7 +46,8 @@ func (l Loosening) String() string {
 	return text + "."
 }
 
-// Loosenings lists what the second workspace allows that the first did not. Where it is hard to tell, it lists too much.
+// Loosenings lists what the second workspace allows that the first did not.
+// Where it is hard to tell, it lists too much.
 // A change counts even if something else, such as a pause, hides it for now.
 func Loosenings(before, after *domain.Workspace, now time.Time) []Loosening {
 	c := comparison{was: NewSnapshot(before), is: NewSnapshot(after), now: now, found: map[looseningKey][]string{}}

@@ -29,7 +29,12 @@ func (c comparison) compareSettings() {
 	moreNewcomers := was.SSO.Role == "" || !was.SSO.Role.AtLeast(is.SSO.Role) || was.SSO.Issuer != is.SSO.Issuer ||
 		len(added(was.SSO.Domains.List(), is.SSO.Domains.List())) > 0
 	if is.SSO.Role != "" && moreNewcomers {
-		c.note(LoosensSigner, "Anyone at %s may enter uninvited, as %s", domain.Listed(is.SSO.Domains.List(), "or"), is.SSO.Role)
+		c.note(
+			LoosensSigner,
+			"Anyone at %s may enter uninvited, as %s",
+			domain.Listed(is.SSO.Domains.List(), "or"),
+			is.SSO.Role,
+		)
 	}
 }
 
@@ -40,7 +45,8 @@ func (c comparison) comparePeople() {
 		}
 		was, known := c.was.People[email]
 		switch name := string(email); {
-		case !known && is.Role.AtLeast(domain.RoleEditor): // a new member signs only their own calls, and those that a rule sends them
+		case !known && is.Role.AtLeast(domain.RoleEditor):
+			// a new member signs only their own calls, and those that a rule sends them
 			c.noteOf(name, LoosensSigner, "New as %s, who may sign others' calls", is.Role)
 		case known && !was.Active:
 			c.noteOf(name, LiftsAHalt, "Active again, as %s", is.Role)
@@ -60,7 +66,13 @@ func (c comparison) comparePerson(was, is domain.Person) {
 		c.noteOf(name, LoosensSigner, "Raised from %s to %s", was.Role, is.Role)
 	}
 	if widens(was.Modules, is.Modules) {
-		c.noteOf(name, LoosensSigner, "May use and sign for %s, where it was only %s", modulesInWords(is.Modules), modulesInWords(was.Modules))
+		c.noteOf(
+			name,
+			LoosensSigner,
+			"May use and sign for %s, where it was only %s",
+			modulesInWords(is.Modules),
+			modulesInWords(was.Modules),
+		)
 	}
 	if len(added(is.LinkMakers, was.LinkMakers)) > 0 {
 		c.noteOf(name, LoosensSigner, "May co-sign with whoever made their password link")
@@ -68,7 +80,14 @@ func (c comparison) comparePerson(was, is domain.Person) {
 	longer := is.Away.Cover != was.Away.Cover || is.Away.From < was.Away.From || is.Away.To > was.Away.To
 	toCome := is.Away.To >= domain.DateOf(c.now, c.is.Settings.Zone())
 	if is.Away.Cover != "" && longer && toCome && c.is.isApprover(is.Email) {
-		c.note(LoosensSigner, "%s may sign in the place of %s, from %s to %s", is.Away.Cover, is.Email, is.Away.From, is.Away.To)
+		c.note(
+			LoosensSigner,
+			"%s may sign in the place of %s, from %s to %s",
+			is.Away.Cover,
+			is.Email,
+			is.Away.From,
+			is.Away.To,
+		)
 	}
 }
 
@@ -97,7 +116,13 @@ func (c comparison) compareMoneyRight(was, is domain.Person) {
 	switch {
 	case had.Includes(has):
 	case had.Any():
-		c.noteOf(string(is.Email), LoosensMoney, "May sign for %s, where it was %s", rightInWords(has), rightInWords(had))
+		c.noteOf(
+			string(is.Email),
+			LoosensMoney,
+			"May sign for %s, where it was %s",
+			rightInWords(has),
+			rightInWords(had),
+		)
 	default:
 		c.noteOf(string(is.Email), LoosensMoney, "May now sign for money, %s", rightInWords(has))
 	}
@@ -159,6 +184,7 @@ func holdsTo(is, was domain.Cap) bool {
 	// A week can lie in two months.
 	asLong := is.Per == was.Per || was.Per == domain.PerCall || was.Per == domain.PerDay && is.Per != domain.PerCall
 	// In a currency that no cap names only the owner signs, so naming a new one lets others do so.
-	noHigher := len(is.Max) == len(was.Max) && domain.MoneyRight{UpTo: was.Max}.Includes(domain.MoneyRight{UpTo: is.Max})
+	noHigher := len(is.Max) == len(was.Max) &&
+		domain.MoneyRight{UpTo: was.Max}.Includes(domain.MoneyRight{UpTo: is.Max})
 	return sameCalls && sameCallers && asLong && noHigher && (is.Each == "" || is.Each == was.Each)
 }

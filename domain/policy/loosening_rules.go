@@ -23,7 +23,10 @@ func (c comparison) compareRules() {
 	r := &ruleComparison{c, c.inForce(c.was), c.inForce(c.is), maxRulePairs}
 	changed := maps.Clone(c.was.Rules)
 	maps.Copy(changed, c.is.Rules)
-	maps.DeleteFunc(changed, func(id domain.RuleID, _ domain.Rule) bool { return reflect.DeepEqual(c.was.Rules[id], c.is.Rules[id]) })
+	maps.DeleteFunc(
+		changed,
+		func(id domain.RuleID, _ domain.Rule) bool { return reflect.DeepEqual(c.was.Rules[id], c.is.Rules[id]) },
+	)
 	for _, id := range slices.Sorted(maps.Keys(changed)) {
 		r.compareRule(c.was.Rules[id], c.is.Rules[id])
 	}
@@ -59,7 +62,12 @@ func (r *ruleComparison) compareRule(was, is domain.Rule) {
 	case !exists:
 		r.note(kind, "The rule to %s no longer holds", lasting(was))
 	case !existed && kind == LoosensSigner:
-		r.noteUntil(is.Expires, kind, "More people may see and sign the calls of a new rule, which says to %s", lasting(is))
+		r.noteUntil(
+			is.Expires,
+			kind,
+			"More people may see and sign the calls of a new rule, which says to %s",
+			lasting(is),
+		)
 	case !existed:
 		r.noteUntil(is.Expires, kind, "A new rule says to %s", lasting(is))
 	case !was.ForGood().SaysTheSame(is.ForGood()):
@@ -76,8 +84,11 @@ func (r *ruleComparison) compareRule(was, is domain.Rule) {
 // lasting words a rule without its expiry.
 func lasting(rule domain.Rule) string { return rule.ForGood().Sentence() }
 
-// search looks among the rules that could be about some of the same calls as one. If it gives up, the answer is ifUnsure.
-func (r *ruleComparison) search(among map[topic][]domain.Rule, rule domain.Rule, ifUnsure bool, fits func(domain.Rule) bool) bool {
+// search looks among the rules that could be about some of the same calls as one.
+// If it gives up, the answer is ifUnsure.
+func (r *ruleComparison) search(
+	among map[topic][]domain.Rule, rule domain.Rule, ifUnsure bool, fits func(domain.Rule) bool,
+) bool {
 	topics := []topic{{tool: rule.Tool}, {}}
 	for _, class := range domain.Classes() { // a part of a call can be of any
 		topics = append(topics, topic{class: class})
@@ -100,7 +111,8 @@ func (r *ruleComparison) search(among map[topic][]domain.Rule, rule domain.Rule,
 // standsIn reports whether one rule is for all the calls of another, for at least as long.
 func (r *ruleComparison) standsIn(wide, narrow domain.Rule) bool {
 	lasts := wide.Expires.IsZero() || !narrow.Expires.IsZero() && !wide.Expires.Before(narrow.Expires)
-	sameCalls := wide.Class == narrow.Class || wide.Class != "" && narrow.Tool != "" && r.is.Tools[narrow.Tool].Takes.Coding() == domain.Takes{}
+	sameCalls := wide.Class == narrow.Class ||
+		wide.Class != "" && narrow.Tool != "" && r.is.Tools[narrow.Tool].Takes.Coding() == domain.Takes{}
 	return lasts && sameCalls && r.is.covers(wide, narrow)
 }
 
@@ -120,7 +132,8 @@ func (r *ruleComparison) stillRestricted(was domain.Rule) bool {
 	})
 }
 
-// liftsGuards reports whether an allow rule says exactly enough what it is for to get past a sensitive module or an unreviewed class.
+// liftsGuards reports whether an allow rule says exactly enough what it is for to get past a
+// sensitive module or an unreviewed class.
 func liftsGuards(rule domain.Rule) bool { return rule.Tool != "" || len(rule.Commands) > 0 }
 
 // uncoversAGuardLifter reports whether an allow rule that lifted no guard stood in front of one that does.
@@ -144,7 +157,8 @@ func (r *ruleComparison) permitsMore(is domain.Rule) bool {
 	return !r.search(r.before, is, false, func(was domain.Rule) bool {
 		asStrong := compareRank(&was, &is) >= 0 && (is.Yields || !was.Yields)
 		liftsTheSameGuards := was.Class == is.Class && (liftsGuards(was) || !liftsGuards(is))
-		return was.Effect == is.Effect && !IsStale(r.was.Workspace, was) && r.standsIn(was, is) && liftsTheSameGuards && (asStrong || !beatsAStricter)
+		return was.Effect == is.Effect && !IsStale(r.was.Workspace, was) && r.standsIn(was, is) && liftsTheSameGuards &&
+			(asStrong || !beatsAStricter)
 	})
 }
 
@@ -179,7 +193,8 @@ func namesNoOthers(is, was domain.Rule) bool {
 	return len(added(was.Approvers, is.Approvers)) == 0 && len(added(later, is.Escalate.To)) == 0
 }
 
-// opensSigning reports whether a rule lets someone sign who could not before. Being named opens a request to any role that signs.
+// opensSigning reports whether a rule lets someone sign who could not before.
+// Being named opens a request to any role that signs.
 func (r *ruleComparison) opensSigning(is domain.Rule) bool {
 	if !is.SignsOwn && !slices.ContainsFunc(is.Named(), r.is.needsNaming) {
 		return false

@@ -21,7 +21,13 @@ func TestNoVerdictGetsMilderUnlisted(t *testing.T) {
 		for range 8 {
 			after := snapshotWith(drawChange(t, w, rules, call))
 			if was, is := before.Judge(call), after.Judge(call); is.Effect > was.Effect {
-				require.NotEmpty(t, Loosenings(before.Workspace, after.Workspace, noon), "%s became %s", was.Reason, is.Reason)
+				require.NotEmpty(
+					t,
+					Loosenings(before.Workspace, after.Workspace, noon),
+					"%s became %s",
+					was.Reason,
+					is.Reason,
+				)
 			}
 		}
 		require.Empty(t, Loosenings(before.Workspace, before.Workspace, noon))
@@ -61,12 +67,21 @@ func TestNobodySignsMoreUnlisted(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		w, rules := company(), rapid.SliceOfN(drawRule, 0, 2).Draw(t, "rules")
 		w.Modules["shop"] = domain.NewModule("shop")
-		w.Tools["shop.do"] = domain.Tool{Name: "shop.do", Class: pick(t, domain.ClassExternal, domain.ClassSpend), Confirmed: true, Enabled: true}
+		w.Tools["shop.do"] = domain.Tool{
+			Name:      "shop.do",
+			Class:     pick(t, domain.ClassExternal, domain.ClassSpend),
+			Confirmed: true,
+			Enabled:   true,
+		}
 		before := snapshotWith(w, rules)
 		at, person := rapid.IntRange(0, len(rules)).Draw(t, "rule"), w.People[pick(t, people...)]
 		pick(t,
 			func() {
-				rules = slices.Replace(rules, at, min(at+1, len(rules)), rapid.SliceOfN(drawRule, 0, 1).Draw(t, "other")...)
+				rules = slices.Replace(
+					rules,
+					at,
+					min(at+1, len(rules)),
+					rapid.SliceOfN(drawRule, 0, 1).Draw(t, "other")...)
 			},
 			func() { person.Role = pick(t, domain.RoleAdmin, domain.RoleMember); w.People[person.Email] = person },
 			func() { w.Groups["legal"] = domain.Group{Name: "legal", Members: []domain.Email{person.Email}} },
@@ -76,7 +91,10 @@ func TestNobodySignsMoreUnlisted(t *testing.T) {
 		if len(Loosenings(before.Workspace, after.Workspace, noon)) > 0 {
 			return
 		}
-		asker, signers := pick(t, people...), rapid.SliceOfNDistinct(rapid.SampledFrom(people), 1, 2, rapid.ID).Draw(t, "signers")
+		asker, signers := pick(
+			t,
+			people...), rapid.SliceOfNDistinct(rapid.SampledFrom(people), 1, 2, rapid.ID).
+			Draw(t, "signers")
 		releases := func(s *Snapshot, signers ...domain.Email) bool {
 			r := demanding()
 			ruling := s.Judge(Call{Caller: domain.Caller{Person: asker}, Tool: r.Tool, Args: parse(t, `{}`), At: noon})

@@ -24,7 +24,11 @@ func (c comparison) compareModules() {
 			c.noteOf(string(name), LiftsAHalt, "Modules that are enabled")
 		}
 		if is.IsConnector() && (was.URL != is.URL || !slices.Equal(was.Command, is.Command)) {
-			c.noteOf(string(name), LoosensCalls, "Modules that lead to another server, under the classes and rules that they have")
+			c.noteOf(
+				string(name),
+				LoosensCalls,
+				"Modules that lead to another server, under the classes and rules that they have",
+			)
 		}
 		guardsLess := is.Sensitivity == "" || was.Sensitivity == domain.SensitiveMoney
 		if was.Sensitivity != "" && was.Sensitivity != is.Sensitivity && guardsLess {
@@ -34,7 +38,12 @@ func (c comparison) compareModules() {
 			c.note(LoosensCalls, "The answers of module %s no longer count as outside content", name)
 		}
 		for _, site := range added(was.TrustedDomains, is.TrustedDomains) {
-			c.noteOf(site, LoosensCalls, "In module %s, pages from these sites no longer count as outside content", name)
+			c.noteOf(
+				site,
+				LoosensCalls,
+				"In module %s, pages from these sites no longer count as outside content",
+				name,
+			)
 		}
 	}
 }
@@ -46,10 +55,15 @@ func (c comparison) compareTools() {
 		was := Resolve(c.was.Workspace, name)
 		is := Resolve(c.is.Workspace, name)
 		switch {
-		case is.removed != "" || is.Alias.Name != "" && was.Alias.Name == "": // a tool that an agent defines is judged as its base
+		case is.removed != "" || is.Alias.Name != "" && was.Alias.Name == "":
+			// a tool that an agent defines is judged as its base
 		case !was.Placed() && is.Placed(): // its module is new, and has a line
 			if was.Money() && !is.Money() {
-				c.noteOf(string(name), LoosensMoney, "New tools that do not count as money, although their names suggest it")
+				c.noteOf(
+					string(name),
+					LoosensMoney,
+					"New tools that do not count as money, although their names suggest it",
+				)
 			}
 		default:
 			c.compareSwitches(was, is)
@@ -75,7 +89,11 @@ func (c comparison) compareTreatment(was, is Target) {
 	switch {
 	case !is.Money() || was.Takes.Money() == is.Takes.Money() || !c.was.limitsMoney():
 	case was.Takes.Amount == "":
-		c.noteOf(name, LoosensMoney, "Tools whose amounts are now read, so that people with a limit can sign their calls")
+		c.noteOf(
+			name,
+			LoosensMoney,
+			"Tools whose amounts are now read, so that people with a limit can sign their calls",
+		)
 	default:
 		c.noteOf(name, LoosensMoney, "Tools whose amounts are read in another way, which limits and caps go by")
 	}
@@ -97,18 +115,25 @@ func (c comparison) compareTreatment(was, is Target) {
 }
 
 func (s *Snapshot) limitsMoney() bool {
-	return len(s.Caps) > 0 || slices.ContainsFunc(slices.Collect(maps.Values(s.MoneySigners)), func(m domain.MoneySigner) bool { return len(m.UpTo) > 0 })
+	return len(s.Caps) > 0 ||
+		slices.ContainsFunc(
+			slices.Collect(maps.Values(s.MoneySigners)),
+			func(m domain.MoneySigner) bool { return len(m.UpTo) > 0 },
+		)
 }
 
 // classRulesFavour reports whether rules about classes may treat a graver class more kindly than a milder one.
 func (c comparison) classRulesFavour(graver, milder domain.Class) bool {
-	return c.is.hasClassRule(graver, domain.Allow) || c.was.hasClassRule(milder, domain.Ask) || c.was.hasClassRule(milder, domain.Deny) ||
+	return c.is.hasClassRule(graver, domain.Allow) || c.was.hasClassRule(milder, domain.Ask) ||
+		c.was.hasClassRule(milder, domain.Deny) ||
 		c.is.hasClassRule(graver, domain.Ask) // which can outrank a deny rule
 }
 
 func (s *Snapshot) hasClassRule(class domain.Class, effect domain.Effect) bool {
 	for _, byTopic := range s.rulesFor {
-		if slices.ContainsFunc(byTopic[topic{class: class}].all, func(rule *domain.Rule) bool { return rule.Effect == effect }) {
+		if slices.ContainsFunc(
+			byTopic[topic{class: class}].all, func(rule *domain.Rule) bool { return rule.Effect == effect },
+		) {
 			return true
 		}
 	}
@@ -118,7 +143,8 @@ func (s *Snapshot) hasClassRule(class domain.Class, effect domain.Effect) bool {
 // canRunUnasked reports whether only the doubt about a tool's class would make some agent's calls ask.
 func (s *Snapshot) canRunUnasked(tool Target) bool {
 	for _, agent := range s.Agents {
-		if agent.Level.Runs(tool.Class) || agent.Name == domain.Assistant && agent.HasModel() && domain.LevelAutonomous.Runs(tool.Class) {
+		if agent.Level.Runs(tool.Class) ||
+			agent.Name == domain.Assistant && agent.HasModel() && domain.LevelAutonomous.Runs(tool.Class) {
 			return true
 		}
 	}
@@ -138,7 +164,13 @@ func (c comparison) compareAgents() {
 			c.note(LiftsAHalt, "Agent %s is no longer paused", name)
 		}
 		if was.Level.OrHigher(is.Level) != was.Level {
-			c.note(LoosensCalls, "At level %s, agent %s runs %s calls unasked", is.Level, name, classesBetween(was.Level, is.Level))
+			c.note(
+				LoosensCalls,
+				"At level %s, agent %s runs %s calls unasked",
+				is.Level,
+				name,
+				classesBetween(was.Level, is.Level),
+			)
 		}
 		if is.AsksInTerminal && !was.AsksInTerminal {
 			c.note(LoosensSigner, "Agent %s leaves calls to its client's own prompt, with no card", name)
@@ -171,7 +203,13 @@ func (c comparison) compareReach(was, is domain.Agent) {
 		c.noteOf(string(tool), LoosensCalls, "Agent %s is no longer forbidden", is.Name)
 	}
 	if widens(was.Modules, is.Modules) {
-		c.note(LoosensCalls, "Agent %s may use %s, where it was only %s", is.Name, modulesInWords(is.Modules), modulesInWords(was.Modules))
+		c.note(
+			LoosensCalls,
+			"Agent %s may use %s, where it was only %s",
+			is.Name,
+			modulesInWords(is.Modules),
+			modulesInWords(was.Modules),
+		)
 	}
 	switch {
 	case !was.LimitedToSkills:

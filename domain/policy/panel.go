@@ -47,7 +47,10 @@ func (s *Snapshot) Panel(r domain.Request, now time.Time) Panel {
 func (p Panel) stands(signature domain.Decision) bool {
 	person := p.snapshot.People[signature.By]
 	provenEnough := signature.Proof != nil || !p.request.Money || !p.snapshot.Settings.MoneyNeedsPasskey
-	return provenEnough && person.Decides() && person.Is(signature.By, signature.At) && !p.hasSigned(signature.By) && p.helps(signature) && (p.Demands.NameApprovers() || p.WhyNotDecide(person) == nil) && p.whyNotThisPerson(person) == nil
+	return provenEnough && person.Decides() && person.Is(signature.By, signature.At) && !p.hasSigned(signature.By) &&
+		p.helps(signature) &&
+		(p.Demands.NameApprovers() || p.WhyNotDecide(person) == nil) &&
+		p.whyNotThisPerson(person) == nil
 }
 
 // Knows reports whether the person may know that the request exists.
@@ -78,7 +81,9 @@ func (p Panel) invites(person domain.Person) bool {
 // RoutedTo reports whether a rule names the person for the request by now, or someone whom they cover for.
 func (p Panel) RoutedTo(person domain.Person) bool {
 	return slices.ContainsFunc(p.seatsOf(person), func(seat domain.Decision) bool {
-		return slices.ContainsFunc(p.Demands, func(demand domain.Demand) bool { return p.names(demand, cmp.Or(seat.For, seat.By)) })
+		return slices.ContainsFunc(
+			p.Demands, func(demand domain.Demand) bool { return p.names(demand, cmp.Or(seat.For, seat.By)) },
+		)
 	})
 }
 
@@ -96,7 +101,8 @@ func (p Panel) WhyNotDecide(person domain.Person) *domain.Error {
 // ErrRoleSignsNothing is the answer for viewers and auditors.
 var ErrRoleSignsNothing = forbidden("Your role does not allow signing.")
 
-// Seat gives the signature that the person could give now, which says whose place they take, or else why they cannot sign.
+// Seat gives the signature that the person could give now, which says whose place they take,
+// or else why they cannot sign.
 func (p Panel) Seat(person domain.Person) (domain.Decision, *domain.Error) {
 	if why := p.WhyNotDecide(person); why != nil {
 		return domain.Decision{}, why
@@ -108,7 +114,11 @@ func (p Panel) Seat(person domain.Person) (domain.Decision, *domain.Error) {
 	}
 	if at := slices.IndexFunc(p.Given, func(d domain.Decision) bool { return d.For == person.Email }); at >= 0 {
 		cover := p.snapshot.Label(p.Given[at].By)
-		return domain.Decision{}, domain.Errorf(domain.CodeAlreadyDecided, "%s has signed in your place. The next signature must be someone else's.", cover)
+		return domain.Decision{}, domain.Errorf(
+			domain.CodeAlreadyDecided,
+			"%s has signed in your place. The next signature must be someone else's.",
+			cover,
+		)
 	}
 	if p.Demands.Exclusive() {
 		return domain.Decision{}, forbidden("Only %s may pass this gate.", p.WaitsFor())
@@ -136,10 +146,13 @@ func (p Panel) coveredBy(person domain.Email) []domain.Person {
 }
 
 func (p Panel) names(demand domain.Demand, person domain.Email) bool {
-	if demand.Exclusive && !p.snapshot.People[person].Is(person, p.request.CreatedAt) { // it names the address's earlier holder
+	if demand.Exclusive && !p.snapshot.People[person].Is(person, p.request.CreatedAt) {
+		// it names the address's earlier holder
 		return false
 	}
-	return slices.ContainsFunc(p.approversOf(demand), func(who domain.Who) bool { return p.snapshot.Includes(who, person) })
+	return slices.ContainsFunc(
+		p.approversOf(demand), func(who domain.Who) bool { return p.snapshot.Includes(who, person) },
+	)
 }
 
 func (p Panel) approversOf(demand domain.Demand) []domain.Who {
@@ -174,11 +187,20 @@ func (p Panel) whyNotThisPerson(person domain.Person) *domain.Error {
 	case r.Person == person.Email && needed == 2:
 		return forbidden("This call needs two signatures, and neither may be yours: it was made for you.")
 	case r.Person == person.Email && needed > 2:
-		return forbidden("This call needs %s signatures, and none may be yours: it was made for you.", domain.CountInWords(needed))
+		return forbidden(
+			"This call needs %s signatures, and none may be yours: it was made for you.",
+			domain.CountInWords(needed),
+		)
 	case r.Person == person.Email && notOwn:
 		return forbidden("This call was made for you, so someone else must sign it.")
-	case notOwn && slices.Contains(person.LinkMakers, r.Person) && p.snapshot.People[r.Person].Role != domain.RoleOwner: // who can vouch anyway
-		return forbidden("This call was made for %s, who made your password link. Nobody can sign in the place of their link's maker %s.", p.snapshot.Label(r.Person), untilVouchedFor)
+	case notOwn && slices.Contains(person.LinkMakers, r.Person) && p.snapshot.People[r.Person].Role != domain.RoleOwner:
+		// who can vouch anyway
+		return forbidden(
+			"This call was made for %s, who made your password link. "+
+				"Nobody can sign in the place of their link's maker %s.",
+			p.snapshot.Label(r.Person),
+			untilVouchedFor,
+		)
 	}
 	for _, given := range p.Given {
 		if why := p.whyNotBeside(person, given); why != nil {
@@ -200,11 +222,23 @@ func (p Panel) whyNotBeside(person domain.Person, given domain.Decision) *domain
 	case given.By == person.Email:
 		return domain.Errorf(domain.CodeAlreadyDecided, "You have signed. The next signature must be someone else's.")
 	case slices.Contains(other.LinkMakers, person.Email):
-		return forbidden("You made the password link of %s, so you cannot be their co-signer %s.", other.Label(), untilVouchedFor)
+		return forbidden(
+			"You made the password link of %s, so you cannot be their co-signer %s.",
+			other.Label(),
+			untilVouchedFor,
+		)
 	case slices.Contains(person.LinkMakers, other.Email):
-		return forbidden("%s has signed, and made your password link. Nobody can co-sign with the maker of their link %s.", other.Label(), untilVouchedFor)
+		return forbidden(
+			"%s has signed, and made your password link. Nobody can co-sign with the maker of their link %s.",
+			other.Label(),
+			untilVouchedFor,
+		)
 	case slices.ContainsFunc(person.LinkMakers, madeBoth):
-		return forbidden("%s has signed, and one admin made both your password links. Two such people cannot co-sign %s.", other.Label(), untilVouchedFor)
+		return forbidden(
+			"%s has signed, and one admin made both your password links. Two such people cannot co-sign %s.",
+			other.Label(),
+			untilVouchedFor,
+		)
 	}
 	return nil
 }
@@ -226,7 +260,8 @@ func (p Panel) whyNotThisMoney(person domain.Person) *domain.Error {
 		return forbidden("You sign for up to %s a call, and this is for %s.", right.UpTo, payment.Money)
 	case payment.Payee == "" && slices.ContainsFunc(caps, func(c domain.Cap) bool { return c.Each == domain.EachPayee }):
 		return forbidden("It names no payee, and a cap is counted for each payee, so only the owner can sign it.")
-	case len(caps) > 0 && !slices.ContainsFunc(caps, countsCurrency) && right.UpTo[payment.Currency] == "": // or any cap could be passed in another currency
+	case len(caps) > 0 && !slices.ContainsFunc(caps, countsCurrency) && right.UpTo[payment.Currency] == "":
+		// or any cap could be passed in another currency
 		return forbidden("No cap on this tool names %s, so only the owner can sign it.", payment.Currency)
 	}
 	return nil
@@ -265,7 +300,8 @@ func (p Panel) withinTheirLimit(named []domain.Who) []domain.Who {
 	}
 	maySign := func(email domain.Email) bool {
 		person := p.snapshot.People[email]
-		return p.whyNotThisMoney(person) == nil || person.Away.Includes(p.today) && p.whyNotThisMoney(p.snapshot.People[person.Away.Cover]) == nil
+		return p.whyNotThisMoney(person) == nil ||
+			person.Away.Includes(p.today) && p.whyNotThisMoney(p.snapshot.People[person.Away.Cover]) == nil
 	}
 	return slices.DeleteFunc(slices.Clone(named), func(who domain.Who) bool {
 		if group, isGroup := who.Group(); isGroup {

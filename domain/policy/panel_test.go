@@ -57,11 +57,22 @@ func TestWhoMaySign(t *testing.T) {
 		return person(of, func(p *domain.Person) { p.LinkMakers = []domain.Email{maker} })
 	}
 	escalating := func(after time.Duration) change {
-		return demand(domain.Routing{Approvers: []domain.Who{"group:finance"}, Escalate: domain.Escalation{After: domain.Duration(after), To: []domain.Who{"group:legal"}}})
+		return demand(
+			domain.Routing{
+				Approvers: []domain.Who{"group:finance"},
+				Escalate:  domain.Escalation{After: domain.Duration(after), To: []domain.Who{"group:legal"}},
+			},
+		)
 	}
 	var open change = func(w *domain.Workspace, _ *domain.Request) { w.Settings.EditorsSignMoney = true }
 	var capped change = func(w *domain.Workspace, _ *domain.Request) {
-		w.Caps["c"] = domain.Cap{Name: "c", Tool: "shop.do", For: domain.Subject{Kind: domain.ForEveryone}, Max: domain.Limits{"EUR": "900"}, Per: domain.PerDay}
+		w.Caps["c"] = domain.Cap{
+			Name: "c",
+			Tool: "shop.do",
+			For:  domain.Subject{Kind: domain.ForEveryone},
+			Max:  domain.Limits{"EUR": "900"},
+			Per:  domain.PerDay,
+		}
 	}
 	finance, two := to("group:finance"), demand(domain.Routing{Signatures: 2})
 	twoOfFinance := demand(domain.Routing{Approvers: []domain.Who{"group:finance"}, Signatures: 2})
@@ -108,7 +119,13 @@ func TestWhoMaySign(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			w := company()
-			r := domain.Request{Status: domain.StatusPending, Kind: domain.KindCall, Tool: "shop.do", Caller: domain.Caller{Person: "engineer"}, CreatedAt: noon.Add(-time.Hour)}
+			r := domain.Request{
+				Status:    domain.StatusPending,
+				Kind:      domain.KindCall,
+				Tool:      "shop.do",
+				Caller:    domain.Caller{Person: "engineer"},
+				CreatedAt: noon.Add(-time.Hour),
+			}
 			for _, change := range c.changes {
 				change(w, &r)
 			}
@@ -128,7 +145,11 @@ func TestWhoMaySign(t *testing.T) {
 
 func TestWhomAPaymentWaitsFor(t *testing.T) {
 	for amount, want := range map[domain.Decimal]string{"500": "the group finance or the owner", "700": "the owner"} {
-		r := domain.Request{Status: domain.StatusPending, Money: true, Payment: domain.Payment{Money: domain.Money{Amount: amount, Currency: "EUR"}}}
+		r := domain.Request{
+			Status:  domain.StatusPending,
+			Money:   true,
+			Payment: domain.Payment{Money: domain.Money{Amount: amount, Currency: "EUR"}},
+		}
 		r.Demands = domain.Demands{{Routing: domain.Routing{Approvers: []domain.Who{"group:finance", "person:lawyer"}}}}
 		assert.Equal(t, want, NewSnapshot(company()).Panel(r, time.Now()).WaitsFor())
 	}

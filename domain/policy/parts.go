@@ -12,7 +12,8 @@ import (
 	"github.com/countersign/countersign/domain/reader/shell"
 )
 
-// A call of a tool that says what it takes is judged by its parts. Each gets a verdict, and the call gets the strictest.
+// A call of a tool that says what it takes is judged by its parts.
+// Each gets a verdict, and the call gets the strictest.
 
 // part is a command or a redirect of a shell line, or a file that a tool is given.
 type part struct {
@@ -24,7 +25,8 @@ type part struct {
 // maxFiles is how many files of one call are judged one by one. The rest could be any.
 const maxFiles = 1000
 
-// lineArg is the argument that is read as a shell line: the one that the tool takes, or else one that a rule has a command condition on.
+// lineArg is the argument that is read as a shell line: the one that the tool takes,
+// or else one that a rule has a command condition on.
 func (t *trial) lineArg() string { return cmp.Or(t.tool.Takes.Shell, t.commandArgs[t.Tool]) }
 
 // split gives the call's parts, or none if it is judged whole.
@@ -102,8 +104,10 @@ func (t *trial) filesAt(arg string, search bool) (files []paths.Path) {
 
 var (
 	// The headers of Codex's patches, and of unified diffs.
-	patchHeader = regexp.MustCompile(`^(?:\s*\*\*\* (?:Add File|Update File|Delete File|Move to):|(?:rename|copy) (?:from|to) )(.*)$`)
-	diffHeader  = regexp.MustCompile(`^(?:\+\+\+|---) (?:[ab]/)?([^\t]*)`)
+	patchHeader = regexp.MustCompile(
+		`^(?:\s*\*\*\* (?:Add File|Update File|Delete File|Move to):|(?:rename|copy) (?:from|to) )(.*)$`,
+	)
+	diffHeader = regexp.MustCompile(`^(?:\+\+\+|---) (?:[ab]/)?([^\t]*)`)
 )
 
 func (t *trial) filesInPatch() (files []paths.Path) {
@@ -116,10 +120,14 @@ func (t *trial) filesInPatch() (files []paths.Path) {
 			header = diffHeader.FindStringSubmatch(line)
 		}
 		switch {
-		case unified && strings.HasSuffix(line, " mode 120000"), header != nil && strings.HasPrefix(header[1], `"`): // a link, or a name with escapes
+		case unified && strings.HasSuffix(line, " mode 120000"), header != nil && strings.HasPrefix(header[1], `"`):
+			// a link, or a name with escapes
 			files = append(files, paths.Anywhere)
 		case header != nil && header[1] != "/dev/null":
-			files = append(files, t.place.Resolve(t.place.Cwd, t.place.ExpandHome(paths.Literal(strings.TrimSpace(header[1])))))
+			files = append(
+				files,
+				t.place.Resolve(t.place.Cwd, t.place.ExpandHome(paths.Literal(strings.TrimSpace(header[1])))),
+			)
 		}
 	}
 	if !plain || len(files) == 0 {
@@ -128,7 +136,8 @@ func (t *trial) filesInPatch() (files []paths.Path) {
 	return slices.Compact(files)
 }
 
-// partForFile makes a tool that writes a file a write inside the project, and irreversible outside it. Other classes stay.
+// partForFile makes a tool that writes a file a write inside the project, and irreversible outside it.
+// Other classes stay.
 func (t *trial) partForFile(file paths.Path) part {
 	p := part{class: t.tool.Class}
 	p.Name = "The file"
@@ -173,7 +182,8 @@ func (t *trial) judgeEach(parts []part) []judged {
 	if t.tool.Takes.Shell != "" {
 		return each
 	}
-	// A tool that takes no line has one class for all parts. So that "pnpm test | tail" runs under a rule for "pnpm test", the plumbing goes with it.
+	// A tool that takes no line has one class for all parts.
+	// So that "pnpm test | tail" runs under a rule for "pnpm test", the plumbing goes with it.
 	if slices.ContainsFunc(each, func(j judged) bool { return j.byCommand && j.Steps[1].Effect == domain.Allow }) {
 		return slices.DeleteFunc(each, func(j judged) bool { return j.Plumbing && !j.byCommand })
 	}
@@ -183,7 +193,11 @@ func (t *trial) judgeEach(parts []part) []judged {
 // strictest makes the verdict of a call from those of its parts.
 func (t *trial) strictest(each []judged) Ruling {
 	decisive := slices.MinFunc(each, func(a, b judged) int {
-		return cmp.Or(cmp.Compare(a.Effect, b.Effect), cmp.Compare(gravity(b.class), gravity(a.class)), cmp.Compare(b.Rule, a.Rule))
+		return cmp.Or(
+			cmp.Compare(a.Effect, b.Effect),
+			cmp.Compare(gravity(b.class), gravity(a.class)),
+			cmp.Compare(b.Rule, a.Rule),
+		)
 	})
 	ruling := decisive.Ruling
 	ruling.Grounds = slices.Clone(ruling.Grounds)
@@ -191,7 +205,8 @@ func (t *trial) strictest(each []judged) Ruling {
 	ruling.SkipClientPrompt = ruling.Effect == domain.Allow
 	for _, j := range each {
 		ruling.Class = graver(ruling.Class, j.class)
-		ruling.SkipClientPrompt = ruling.SkipClientPrompt && (j.SkipClientPrompt || j.InProject && gravity(j.class) <= gravity(domain.ClassWrite))
+		ruling.SkipClientPrompt = ruling.SkipClientPrompt &&
+			(j.SkipClientPrompt || j.InProject && gravity(j.class) <= gravity(domain.ClassWrite))
 		if ruling.SkipClientPrompt && !j.SkipClientPrompt {
 			ruling.Files = append(ruling.Files, literalFiles(j.part.Files)...)
 		}
@@ -246,7 +261,10 @@ func (r *Ruling) addAsking(j judged) {
 func (t *trial) outsideContent(parts []part) (taints bool, source string) {
 	var sources []string
 	note := func(address string) {
-		if !slices.ContainsFunc(t.tool.Module.TrustedDomains, func(trusted string) bool { return isWebPage(address) && inDomain(address, trusted) == yes }) {
+		if !slices.ContainsFunc(
+			t.tool.Module.TrustedDomains,
+			func(trusted string) bool { return isWebPage(address) && inDomain(address, trusted) == yes },
+		) {
 			taints = true
 			sources = append(sources, domain.Cut(address, 200, "…"))
 		}

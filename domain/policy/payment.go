@@ -15,7 +15,8 @@ func PaymentOf(takes domain.Takes, args exact.Value) (payment domain.Payment) {
 	if takes.Amount == "" {
 		return payment
 	}
-	if payee, plain := plainlyAt(args, takes.Payee); takes.Payee != "" && plain && (payee.Kind == exact.String || payee.Kind == exact.Number) {
+	payee, plain := plainlyAt(args, takes.Payee)
+	if takes.Payee != "" && plain && (payee.Kind == exact.String || payee.Kind == exact.Number) {
 		payment.Payee = domain.Cut(domain.Storable(strings.TrimSpace(payee.Text)), 200, "…")
 	}
 	amount, trouble := amountOf(takes, args)
@@ -32,7 +33,8 @@ func PaymentOf(takes domain.Takes, args exact.Value) (payment domain.Payment) {
 	return payment
 }
 
-// LowerReading gives what a payment would be to a service that counts its currency differently. It is zero if there is no doubt.
+// LowerReading gives what a payment would be to a service that counts its currency differently.
+// It is zero if there is no doubt.
 func LowerReading(takes domain.Takes, payment domain.Payment) domain.Money {
 	fewest, most := takes.MinorUnits.Digits(payment.Currency)
 	if fewest == most || !payment.Readable() {
@@ -61,7 +63,10 @@ func amountOf(takes domain.Takes, args exact.Value) (amount domain.Decimal, trou
 	case amount.Cmp("0") < 0:
 		return "", fmt.Sprintf("The amount is negative: %s.", shown)
 	case takes.MinorUnits != "" && amount.Decimals() > 0:
-		return "", fmt.Sprintf("The amount is unreadable: %s has decimals, and this tool counts in the currency's smallest unit.", shown)
+		return "", fmt.Sprintf(
+			"The amount is unreadable: %s has decimals, and this tool counts in the currency's smallest unit.",
+			shown,
+		)
 	}
 	return amount, ""
 }
@@ -76,7 +81,9 @@ func currencyOf(takes domain.Takes, args exact.Value) (code domain.Currency, tro
 	case !plain:
 		return "", fmt.Sprintf("The amount is unreadable: %s could mean more than one argument.", takes.Currency)
 	case sent.Kind == exact.Null:
-		return "", fmt.Sprintf("The amount is unreadable: its currency is missing, as the call gives no %s.", takes.Currency)
+		return "", fmt.Sprintf(
+			"The amount is unreadable: its currency is missing, as the call gives no %s.", takes.Currency,
+		)
 	case err != nil:
 		return "", fmt.Sprintf("The amount is unreadable: %s is no currency.", domain.Cut(sent.String(), 60, "…"))
 	}
@@ -97,8 +104,12 @@ func (t *trial) applyCaps(ruling *Ruling) {
 	for _, c := range t.CapsOn(t.Caller, t.Tool) {
 		if most, named := c.Max[ruling.Payment.Currency]; named && ruling.Payment.Amount.Cmp(most) > 0 {
 			ruling.Grounds = nil
-			ruling.step(stageGuard, domain.Deny, ground(domain.ReasonOverCap, "%s can never fit under the cap “%s”, which allows %s.",
-				domain.Cut(ruling.Payment.String(), 80, "…"), c.Name, c.Sentence()))
+			ruling.step(
+				stageGuard,
+				domain.Deny,
+				ground(domain.ReasonOverCap, "%s can never fit under the cap “%s”, which allows %s.",
+					domain.Cut(ruling.Payment.String(), 80, "…"), c.Name, c.Sentence()),
+			)
 			return
 		}
 	}
@@ -124,7 +135,8 @@ func ProposeTakes(definition domain.Definition) (takes domain.Takes) {
 		for _, exactly := range []bool{true, false} {
 			for _, word := range words {
 				if at := slices.IndexFunc(arguments, func(a Argument) bool {
-					return a.Kind != exact.Bool && (strings.EqualFold(a.Path, word) || !exactly && slices.Contains(Words(a.Path), word))
+					return a.Kind != exact.Bool &&
+						(strings.EqualFold(a.Path, word) || !exactly && slices.Contains(Words(a.Path), word))
 				}); at >= 0 {
 					return arguments[at]
 				}
@@ -135,8 +147,22 @@ func ProposeTakes(definition domain.Definition) (takes domain.Takes) {
 	amount := find("amount", "cents", "total", "price", "value", "sum")
 	takes.Amount = amount.Path
 	takes.Currency = find("currency", "ccy").Path
-	takes.Payee = find("payee", "recipient", "beneficiary", "destination", "to", "customer", "vendor", "supplier", "iban", "account", "email").Path
-	if slices.ContainsFunc(Words(amount.Path+" "+negated.ReplaceAllString(amount.Description, "")), minorUnitWords.has) {
+	takes.Payee = find(
+		"payee",
+		"recipient",
+		"beneficiary",
+		"destination",
+		"to",
+		"customer",
+		"vendor",
+		"supplier",
+		"iban",
+		"account",
+		"email",
+	).Path
+	if slices.ContainsFunc(
+		Words(amount.Path+" "+negated.ReplaceAllString(amount.Description, "")), minorUnitWords.has,
+	) {
 		takes.MinorUnits = domain.AnyMinorUnits
 	}
 	return takes

@@ -67,6 +67,11 @@ func TestTakesAreProposedFromTheSchema(t *testing.T) {
 		`"amountMinor":{"type":"integer"},"currency_code":{},"recipient_iban":{},"memo":{}`: {Amount: "amountMinor", Currency: "currency_code", MinorUnits: domain.AnyMinorUnits, Payee: "recipient_iban"},
 		`"order":{"description":"Its cents"}`:                                               {},
 	} {
-		assert.Equal(t, want, ProposeTakes(domain.Definition(`{"inputSchema":{"type":"object","properties":{`+properties+`}}}`)), properties)
+		assert.Equal(
+			t,
+			want,
+			ProposeTakes(domain.Definition(`{"inputSchema":{"type":"object","properties":{`+properties+`}}}`)),
+			properties,
+		)
 	}
 }

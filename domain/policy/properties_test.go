@@ -53,12 +53,24 @@ func drawWorkspace(t *rapid.T) *domain.Workspace {
 		w.Modules[name] = module
 	}
 	for _, name := range toolNames[:3] {
-		w.Tools[name] = domain.Tool{Name: name, Class: pick(t, domain.Classes()...), Confirmed: !rarely(t), Enabled: !rarely(t), SelfWritten: rarely(t)}
+		w.Tools[name] = domain.Tool{
+			Name:        name,
+			Class:       pick(t, domain.Classes()...),
+			Confirmed:   !rarely(t),
+			Enabled:     !rarely(t),
+			SelfWritten: rarely(t),
+		}
 	}
 	w.Skills["s"] = domain.Skill{Name: "s", Tools: []domain.ToolName{pick(t, toolNames...)}}
-	w.Agents["g"] = domain.Agent{Name: "g", Level: pick(t, domain.LevelAssist, domain.LevelSemi, domain.LevelAutonomous),
-		Modules: rarelyOne[domain.ModuleName](t, "a", "b"), Forbidden: rarelyOne(t, toolNames...), Paused: rarely(t),
-		LimitedToSkills: rarely(t), Skills: []domain.SkillName{"s"}}
+	w.Agents["g"] = domain.Agent{
+		Name:            "g",
+		Level:           pick(t, domain.LevelAssist, domain.LevelSemi, domain.LevelAutonomous),
+		Modules:         rarelyOne[domain.ModuleName](t, "a", "b"),
+		Forbidden:       rarelyOne(t, toolNames...),
+		Paused:          rarely(t),
+		LimitedToSkills: rarely(t),
+		Skills:          []domain.SkillName{"s"},
+	}
 	return w
 }
 
@@ -76,7 +88,9 @@ func drawRules(t *rapid.T, call Call, class domain.Class) []domain.Rule {
 		}
 		rule.Tool = call.Tool
 		if pick(t, true, false) {
-			rule.When = []domain.Condition{{Arg: "n", Op: pick(t, domain.OpEq, domain.OpGt), Value: exact.Value{Kind: exact.Number, Text: "5"}}}
+			rule.When = []domain.Condition{
+				{Arg: "n", Op: pick(t, domain.OpEq, domain.OpGt), Value: exact.Value{Kind: exact.Number, Text: "5"}},
+			}
 		}
 		return rule
 	}), 0, 6).Draw(t, "rules")
@@ -97,11 +111,19 @@ func forAll(t *testing.T, property func(t *rapid.T, w *domain.Workspace, rules [
 	rapid.Check(t, func(t *rapid.T) {
 		w := drawWorkspace(t)
 		call := Call{
-			Caller: domain.Caller{Person: "p", Agent: pick[domain.AgentName](t, "g", "g", ""), Key: pick[domain.KeyName](t, "k", "")},
-			Tool:   pick(t, toolNames...),
-			Args:   parse(t, pick(t, `{}`, `{"n":5}`, `{"n":6}`, `{"n":"6"}`, `{"N":5}`)),
-			Run:    Run{Plan: rarely(t), Signed: pick(t, false, false, true), Level: pick(t, "", domain.LevelAutonomous)},
-			At:     noon,
+			Caller: domain.Caller{
+				Person: "p",
+				Agent:  pick[domain.AgentName](t, "g", "g", ""),
+				Key:    pick[domain.KeyName](t, "k", ""),
+			},
+			Tool: pick(t, toolNames...),
+			Args: parse(t, pick(t, `{}`, `{"n":5}`, `{"n":6}`, `{"n":"6"}`, `{"N":5}`)),
+			Run: Run{
+				Plan:   rarely(t),
+				Signed: pick(t, false, false, true),
+				Level:  pick(t, "", domain.LevelAutonomous),
+			},
+			At: noon,
 		}
 		property(t, w, drawRules(t, call, Resolve(w, call.Tool).Class), call)
 	})
@@ -152,7 +174,10 @@ func TestOfferedToolsAreThoseWithinReach(t *testing.T) {
 	forAll(t, func(t *rapid.T, w *domain.Workspace, _ []domain.Rule, call Call) {
 		snapshot := snapshotWith(w, nil)
 		_, listed := w.Tools[call.Tool]
-		offered := slices.ContainsFunc(snapshot.Offered(call.Caller, call.Run), func(tool Target) bool { return tool.Name == call.Tool })
+		offered := slices.ContainsFunc(
+			snapshot.Offered(call.Caller, call.Run),
+			func(tool Target) bool { return tool.Name == call.Tool },
+		)
 		require.Equal(t, listed && snapshot.Judge(call).Effect != domain.Deny, offered)
 	})
 }

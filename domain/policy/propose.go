@@ -11,7 +11,8 @@ import (
 	"github.com/countersign/countersign/domain/reader/shell"
 )
 
-// RulesLike gives the allow rules for calls like this one, under some conditions: one rule, or one for each part that asks.
+// RulesLike gives the allow rules for calls like this one, under some conditions: one rule,
+// or one for each part that asks.
 // They are no wider than the call, and give way to every ask and deny rule. Whom they are for is left to fill in.
 func (s *Snapshot) RulesLike(call Call, when []domain.Condition) ([]domain.Rule, *domain.Error) {
 	t := s.try(call)
@@ -21,8 +22,13 @@ func (s *Snapshot) RulesLike(call Call, when []domain.Condition) ([]domain.Rule,
 		return []domain.Rule{base}, nil
 	}
 	base.Exactly = false
-	base.When = slices.DeleteFunc(slices.Clone(when), func(c domain.Condition) bool { return c.Op == domain.OpCommand && c.Arg == takes.Shell })
-	isLimited := slices.ContainsFunc(base.When, func(c domain.Condition) bool { return c.Arg == takes.Shell || takes.Path.Has(c.Arg) })
+	base.When = slices.DeleteFunc(
+		slices.Clone(when),
+		func(c domain.Condition) bool { return c.Op == domain.OpCommand && c.Arg == takes.Shell },
+	)
+	isLimited := slices.ContainsFunc(
+		base.When, func(c domain.Condition) bool { return c.Arg == takes.Shell || takes.Path.Has(c.Arg) },
+	)
 
 	each := t.judgeEach(t.split())
 	if slices.ContainsFunc(each, func(j judged) bool { return j.Effect != domain.Allow }) {
@@ -35,11 +41,18 @@ func (s *Snapshot) RulesLike(call Call, when []domain.Condition) ([]domain.Rule,
 		rule := base
 		switch {
 		case j.Inline || j.Opaque:
-			return nil, domain.Errorf(domain.CodeCannotHold, "%s %s, so no rule can say what is like it.", j.Name, j.Why)
+			return nil, domain.Errorf(
+				domain.CodeCannotHold, "%s %s, so no rule can say what is like it.", j.Name, j.Why,
+			)
 		case isLimited, !j.ofLine && j.InProject:
 			rule.UpTo = j.class
 		case !limitTo(&rule, j.part):
-			return nil, domain.Errorf(domain.CodeCannotHold, "%s %s, and its words alone do not say what it will do, so no rule can be made from them.", j.Name, j.Why)
+			return nil, domain.Errorf(
+				domain.CodeCannotHold,
+				"%s %s, and its words alone do not say what it will do, so no rule can be made from them.",
+				j.Name,
+				j.Why,
+			)
 		}
 		if !slices.ContainsFunc(rules, rule.SaysTheSame) {
 			rules = append(rules, rule)

@@ -36,11 +36,18 @@ func (s *Snapshot) ProspectsNow(agent domain.Agent, taints map[domain.KeyName]*d
 	var calls []Call
 	for _, name := range slices.Sorted(maps.Keys(s.Keys)) {
 		if key := s.Keys[name]; key.Agent == agent.Name && !key.Revoked {
-			calls = append(calls, Call{Caller: domain.Caller{Person: key.Person, Agent: agent.Name, Key: name}, Run: Run{Taint: taints[name]}})
+			calls = append(
+				calls,
+				Call{
+					Caller: domain.Caller{Person: key.Person, Agent: agent.Name, Key: name},
+					Run:    Run{Taint: taints[name]},
+				},
+			)
 		}
 	}
 	for _, person := range slices.Sorted(maps.Keys(s.People)) {
-		if len(s.rulesFor[domain.Subject{Kind: domain.ForPerson, Name: string(person)}]) > 0 && s.People[person].Active {
+		if len(s.rulesFor[domain.Subject{Kind: domain.ForPerson, Name: string(person)}]) > 0 &&
+			s.People[person].Active {
 			calls = append(calls, Call{Caller: domain.Caller{Person: person, Agent: agent.Name}})
 		}
 	}
@@ -63,7 +70,9 @@ func (s *Snapshot) prospects(agent domain.Agent, others []Call, now time.Time) (
 			call.At = now
 			t := s.try(call)
 			if theirs := t.prospect(); theirs.Effect != p.Effect || theirs.Depends && !p.Depends && theirs.Reachable {
-				p.Exceptions = append(p.Exceptions, Exception{call.Caller, theirs.Verdict, theirs.Depends && theirs.Reachable})
+				p.Exceptions = append(
+					p.Exceptions, Exception{call.Caller, theirs.Verdict, theirs.Depends && theirs.Reachable},
+				)
 			}
 		}
 		prospects = append(prospects, p)
@@ -75,9 +84,10 @@ func (t *trial) prospect() (p Prospect) {
 	conditional := slices.Collect(t.candidates(func(rules ruleSet, _ exact.Value) []*domain.Rule { return rules.all }))
 	t.unconditional = true
 	plain := t.ruleOrLevel()
-	p.Depends = t.tool.Takes.Shell != "" || t.tool.Takes.NamesFiles() || slices.ContainsFunc(conditional, func(rule *domain.Rule) bool {
-		return rule.Conditional() && rule.Effect != plain.effect && (plain.rule == nil || beats(rule, plain.rule))
-	})
+	p.Depends = t.tool.Takes.Shell != "" || t.tool.Takes.NamesFiles() ||
+		slices.ContainsFunc(conditional, func(rule *domain.Rule) bool {
+			return rule.Conditional() && rule.Effect != plain.effect && (plain.rule == nil || beats(rule, plain.rule))
+		})
 	_, barred := t.reach()
 	p.Ruling = t.judgeWhole()
 	p.Reachable = !barred

@@ -15,8 +15,16 @@ import (
 // InWinningOrder lists the rules so that, of any two that match a call, the earlier wins.
 func (s *Snapshot) InWinningOrder() []domain.Rule {
 	return slices.SortedFunc(maps.Values(s.Rules), func(a, b domain.Rule) int {
-		return cmp.Or(compareRank(&b, &a), cmp.Compare(a.Effect, b.Effect),
-			cmp.Compare(a.For.Name, b.For.Name), cmp.Compare(a.Tool, b.Tool), cmp.Compare(a.Class, b.Class), cmp.Compare(a.ID, b.ID))
+		return cmp.Or(
+			compareRank(&b, &a),
+			cmp.Compare(a.Effect, b.Effect),
+			cmp.Compare(
+				a.For.Name, b.For.Name,
+			),
+			cmp.Compare(a.Tool, b.Tool),
+			cmp.Compare(a.Class, b.Class),
+			cmp.Compare(a.ID, b.ID),
+		)
 	})
 }
 
@@ -36,12 +44,18 @@ func (s *Snapshot) ForceOf(rule domain.Rule, now time.Time) Force {
 		return force
 	}
 	for _, other := range s.Rules {
-		if other.Effect != rule.Effect && outranks(&other, &rule) && !other.ExpiredAt(now) && s.overlap(rule, other) && CheckRule(s.Workspace, other) == nil && !s.idle(other, now) {
+		if other.Effect != rule.Effect && outranks(&other, &rule) && !other.ExpiredAt(now) && s.overlap(rule, other) &&
+			CheckRule(s.Workspace, other) == nil &&
+			!s.idle(other, now) {
 			force.OutrankedBy = append(force.OutrankedBy, other)
 		}
 	}
 	slices.SortFunc(force.OutrankedBy, func(a, b domain.Rule) int {
-		return cmp.Or(cmp.Compare(truthOf(s.covers(b, rule)), truthOf(s.covers(a, rule))), compareRank(&b, &a), cmp.Compare(a.ID, b.ID))
+		return cmp.Or(
+			cmp.Compare(truthOf(s.covers(b, rule)), truthOf(s.covers(a, rule))),
+			compareRank(&b, &a),
+			cmp.Compare(a.ID, b.ID),
+		)
 	})
 	force.Wholly = len(force.OutrankedBy) > 0 && s.covers(force.OutrankedBy[0], rule)
 	return force
@@ -92,10 +106,12 @@ func (s *Snapshot) overlap(a, b domain.Rule) bool {
 		return false
 	}
 	agentAndPerson := a.For.Kind != b.For.Kind && a.For.Kind != domain.ForKey && b.For.Kind != domain.ForKey
-	return (s.includesTool(a, b) || s.includesTool(b, a)) && (agentAndPerson || s.includes(a.For, b.For) || s.includes(b.For, a.For))
+	return (s.includesTool(a, b) || s.includesTool(b, a)) &&
+		(agentAndPerson || s.includes(a.For, b.For) || s.includes(b.For, a.For))
 }
 
-// mayShareParts is false for rules about different commands. Nearly any command could name a path, so saying that would tell nobody anything.
+// mayShareParts is false for rules about different commands.
+// Nearly any command could name a path, so saying that would tell nobody anything.
 func mayShareParts(a, b domain.Rule) bool {
 	if (len(a.Paths) > 0) != (len(b.Paths) > 0) {
 		return len(a.Commands)+len(b.Commands) == 0
@@ -114,20 +130,23 @@ func (s *Snapshot) covers(wide, narrow domain.Rule) bool {
 	unmet := func(needed domain.Condition) bool {
 		return !slices.ContainsFunc(narrow.When, func(had domain.Condition) bool { return implies(had, needed) })
 	}
-	return s.includes(wide.For, narrow.For) && s.includesTool(wide, narrow) && coversParts(wide, narrow) && !slices.ContainsFunc(wide.When, unmet)
+	return s.includes(wide.For, narrow.For) && s.includesTool(wide, narrow) && coversParts(wide, narrow) &&
+		!slices.ContainsFunc(wide.When, unmet)
 }
 
 func coversParts(wide, narrow domain.Rule) bool {
 	upTo := wide.UpTo == "" || narrow.UpTo != "" && wide.UpTo.OrGraver(narrow.UpTo) == wide.UpTo
 	switches := (narrow.Exactly || !wide.Exactly) && (narrow.ChangesOnly || !wide.ChangesOnly)
-	return upTo && switches && coversPatterns(wide.Commands, narrow.Commands) && coversPatterns(wide.Paths, narrow.Paths)
+	return upTo && switches && coversPatterns(wide.Commands, narrow.Commands) &&
+		coversPatterns(wide.Paths, narrow.Paths)
 }
 
 // coversPatterns lets the wider list have further patterns, and lack exceptions.
 func coversPatterns(wide, narrow domain.Patterns) bool {
 	isException := func(pattern string) bool { return strings.HasPrefix(pattern, "!") }
 	lacks := slices.DeleteFunc(added(wide, narrow), isException)
-	return len(wide) == 0 || len(narrow) > 0 && len(lacks) == 0 && !slices.ContainsFunc(added(narrow, wide), isException)
+	return len(wide) == 0 ||
+		len(narrow) > 0 && len(lacks) == 0 && !slices.ContainsFunc(added(narrow, wide), isException)
 }
 
 // implies reports whether every value that meets one condition meets another.
@@ -142,7 +161,8 @@ func implies(had, needed domain.Condition) bool {
 		return false
 	case had.Op == needed.Op && had.Value.Canonical() == needed.Value.Canonical():
 		return true
-	case slices.Contains(below, had.Op) && slices.Contains(below, needed.Op), slices.Contains(above, had.Op) && slices.Contains(above, needed.Op):
+	case slices.Contains(below, had.Op) && slices.Contains(below, needed.Op),
+		slices.Contains(above, had.Op) && slices.Contains(above, needed.Op):
 		return meets(had.Value)
 	case (had.Op == domain.OpEq || had.Op == domain.OpIn) && needed.Op != domain.OpCommand:
 		return meets(had.Value)
@@ -185,7 +205,8 @@ func MayRemove(workspace *domain.Workspace, person domain.Person, rule domain.Ru
 
 // MaySave says why not, if the person may not save the rule, or nobody may.
 func MaySave(workspace *domain.Workspace, person domain.Person, rule domain.Rule) error {
-	if err := cmp.Or(person.May(domain.RightToRules), CheckRule(workspace, rule), MayRemove(workspace, person, rule)); err != nil {
+	err := cmp.Or(person.May(domain.RightToRules), CheckRule(workspace, rule), MayRemove(workspace, person, rule))
+	if err != nil {
 		return err
 	}
 	if rule.Effect == domain.Allow && mayDestroy(workspace, rule) {

@@ -84,7 +84,10 @@ func (t Target) whyUnavailable() string {
 	case !t.Enabled:
 		return fmt.Sprintf("%s is switched off.", t.Name)
 	case t.Changed != "":
-		return fmt.Sprintf("%s is switched off: its definition has changed, and the owner has not accepted the difference.", t.Name)
+		return fmt.Sprintf(
+			"%s is switched off: its definition has changed, and the owner has not accepted the difference.",
+			t.Name,
+		)
 	}
 	return ""
 }

@@ -33,11 +33,27 @@ type match struct {
 func (m match) answer() answer {
 	switch m.truth {
 	case yes:
-		return answer{effect: m.rule.Effect, Ground: domain.Ground{Reason: domain.ReasonRule, Message: cite(m.rule) + "."}, rule: m.rule}
+		return answer{
+			effect: m.rule.Effect,
+			Ground: domain.Ground{Reason: domain.ReasonRule, Message: cite(m.rule) + "."},
+			rule:   m.rule,
+		}
 	case possibly:
-		return answer{effect: domain.Ask, Ground: ground(domain.ReasonRule, "%s. Some word of this call is not known for sure and could match it, so it asks.", cite(m.rule)), rule: m.rule}
+		return answer{
+			effect: domain.Ask,
+			Ground: ground(
+				domain.ReasonRule,
+				"%s. Some word of this call is not known for sure and could match it, so it asks.",
+				cite(m.rule),
+			),
+			rule: m.rule,
+		}
 	default:
-		why := ground(domain.ReasonRule, "%s. These arguments leave it unclear whether that applies, so it is taken to.", cite(m.rule))
+		why := ground(
+			domain.ReasonRule,
+			"%s. These arguments leave it unclear whether that applies, so it is taken to.",
+			cite(m.rule),
+		)
 		return answer{effect: m.rule.Effect, Ground: why, rule: m.rule}
 	}
 }
@@ -74,7 +90,8 @@ func (t *trial) ruleOrLevel() answer {
 		soFar = t.level()
 	}
 	for _, m := range tightening {
-		if counts := winner == nil || compareRank(m.rule, winner) >= 0; counts && (m.answer().effect < soFar.effect || soFar.rule == nil) {
+		counts := winner == nil || compareRank(m.rule, winner) >= 0
+		if counts && (m.answer().effect < soFar.effect || soFar.rule == nil) {
 			soFar = m.answer()
 		}
 	}
@@ -166,13 +183,22 @@ func (t *trial) level() answer {
 	class := t.tool.Class
 	if !t.byAgent() {
 		if t.tool.acts() {
-			return answer{effect: domain.Ask, Ground: ground(domain.ReasonDefault, "Unless a rule allows it, anything but a read needs a signature.")}
+			return answer{
+				effect: domain.Ask,
+				Ground: ground(domain.ReasonDefault, "Unless a rule allows it, anything but a read needs a signature."),
+			}
 		}
 		return answer{effect: domain.Allow, Ground: ground(domain.ReasonDefault, "Reads need no signature.")}
 	}
 	level := t.agent.Level.OrHigher(t.Run.Level)
 	if level.Runs(class) {
-		return answer{effect: domain.Allow, Ground: ground(domain.ReasonLevel, "At level %s, %s calls run unasked.", level, class)}
+		return answer{
+			effect: domain.Allow,
+			Ground: ground(domain.ReasonLevel, "At level %s, %s calls run unasked.", level, class),
+		}
 	}
-	return answer{effect: domain.Ask, Ground: ground(domain.ReasonLevel, "At level %s, %s calls need a signature.", level, class)}
+	return answer{
+		effect: domain.Ask,
+		Ground: ground(domain.ReasonLevel, "At level %s, %s calls need a signature.", level, class),
+	}
 }

@@ -8,7 +8,8 @@ import (
 	"github.com/countersign/countersign/domain/exact"
 )
 
-// SampleCall is a mild call of the key's that would wait for a signature. Failing that it is a read, or a tool that is in no module.
+// SampleCall is a mild call of the key's that would wait for a signature.
+// Failing that it is a read, or a tool that is in no module.
 func (s *Snapshot) SampleCall(key domain.Key, now time.Time) Call {
 	call := Call{Caller: domain.Caller{Person: key.Person, Agent: key.Agent, Key: key.Name}, At: now}
 	tools := slices.DeleteFunc(s.Offered(call.Caller, Run{}), func(tool Target) bool { return tool.Module.BuiltIn })
@@ -44,7 +45,9 @@ func sampleOf(schema exact.Value) exact.Value {
 	}
 	object := exact.Value{Kind: exact.Object}
 	for _, name := range schema.At("required").Items {
-		object.Fields = append(object.Fields, exact.Field{Name: name.Text, Value: sampleOf(schema.At("properties", name.Text))})
+		object.Fields = append(
+			object.Fields, exact.Field{Name: name.Text, Value: sampleOf(schema.At("properties", name.Text))},
+		)
 	}
 	return object
 }

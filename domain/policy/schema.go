@@ -43,15 +43,19 @@ func compileSchema(definition domain.Definition) inputSchema {
 // spelledAs is the format of the strings that some server takes for a number or a boolean.
 func spelledAs(format, pattern string) *jsonschema.Format {
 	spelling := regexp.MustCompile(pattern)
-	return &jsonschema.Format{Name: format, Validate: func(value any) error {
-		if text, isText := value.(string); isText && !spelling.MatchString(text) {
-			return errors.New("got string, want " + format)
-		}
-		return nil
-	}}
+	return &jsonschema.Format{
+		Name: format,
+		Validate: func(value any) error {
+			if text, isText := value.(string); isText && !spelling.MatchString(text) {
+				return errors.New("got string, want " + format)
+			}
+			return nil
+		},
+	}
 }
 
-// CheckArgs refuses arguments that do not fit the tool's pinned input schema. Where checking would cost too much, it leaves that to the tool's server.
+// CheckArgs refuses arguments that do not fit the tool's pinned input schema.
+// Where checking would cost too much, it leaves that to the tool's server.
 func (s *Snapshot) CheckArgs(tool domain.ToolName, args exact.Value) error {
 	compiled, listed := s.schemas[tool]
 	if !listed || compiled().Schema == nil {
@@ -73,13 +77,17 @@ func (s *Snapshot) CheckArgs(tool domain.ToolName, args exact.Value) error {
 }
 
 func takesSpelling(types []string) bool {
-	return slices.ContainsFunc(types, func(name string) bool { return name == "number" || name == "integer" || name == "boolean" })
+	return slices.ContainsFunc(
+		types, func(name string) bool { return name == "number" || name == "integer" || name == "boolean" },
+	)
 }
 
 func firstFaults(misfit *jsonschema.ValidationError, faults []string) []string {
 	const enough = 5
-	if wrong, ok := misfit.ErrorKind.(*kind.Type); ok && len(wrong.Want) > 1 && wrong.Got != "string" && takesSpelling(wrong.Want) {
-		wrong.Want = slices.DeleteFunc(slices.Clone(wrong.Want), func(name string) bool { return name == "string" }) // which is tolerated, not wanted
+	wrong, ok := misfit.ErrorKind.(*kind.Type)
+	if ok && len(wrong.Want) > 1 && wrong.Got != "string" && takesSpelling(wrong.Want) {
+		// which is tolerated, not wanted
+		wrong.Want = slices.DeleteFunc(slices.Clone(wrong.Want), func(name string) bool { return name == "string" })
 	}
 	if len(misfit.Causes) == 0 {
 		return append(faults, fmt.Sprintf("%.300s", strings.TrimPrefix(misfit.Error(), "at '': ")))

@@ -11,7 +11,8 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 )
 
-// The validator cannot be stopped, and a schema that refers to itself through anyOf doubles its work with each level of an argument.
+// The validator cannot be stopped, and a schema that refers to itself through anyOf doubles its
+// work with each level of an argument.
 // So its steps are counted first, as if every branch were tried. The budget is about a tenth of a second.
 const checkingBudget = 200_000
 
@@ -32,16 +33,20 @@ func (b *budget) covers(s *jsonschema.Schema, value any, depth int) bool {
 		return false
 	}
 	all := func(value any, schemas ...*jsonschema.Schema) bool {
-		return !slices.ContainsFunc(schemas, func(sub *jsonschema.Schema) bool { return !b.covers(sub, value, depth+1) })
+		return !slices.ContainsFunc(
+			schemas, func(sub *jsonschema.Schema) bool { return !b.covers(sub, value, depth+1) },
+		)
 	}
 	if s.DynamicRef != nil || s.RecursiveRef != nil { // where those lead depends on the way to them
 		return false
 	}
-	within := all(value, s.Ref, s.Not, s.If, s.Then, s.Else) && all(value, s.AllOf...) && all(value, s.AnyOf...) && all(value, s.OneOf...)
+	within := all(value, s.Ref, s.Not, s.If, s.Then, s.Else) && all(value, s.AllOf...) && all(value, s.AnyOf...) &&
+		all(value, s.OneOf...)
 	switch value := value.(type) {
 	case map[string]any:
 		for name, member := range value {
-			within = within && all(name, s.PropertyNames) && all(value, s.DependentSchemas[name], asSchema(s.Dependencies[name])) &&
+			within = within && all(name, s.PropertyNames) &&
+				all(value, s.DependentSchemas[name], asSchema(s.Dependencies[name])) &&
 				all(member, s.Properties[name], asSchema(s.AdditionalProperties), s.UnevaluatedProperties)
 			for _, sub := range s.PatternProperties {
 				within = within && all(member, sub)
@@ -51,7 +56,16 @@ func (b *budget) covers(s *jsonschema.Schema, value any, depth int) bool {
 		tuple, _ := s.Items.([]*jsonschema.Schema)
 		tuple = slices.Concat(tuple, s.PrefixItems)
 		for i, item := range value {
-			within = within && all(item, asSchema(s.Items), asSchema(s.AdditionalItems), s.Items2020, s.Contains, s.UnevaluatedItems) && (i >= len(tuple) || all(item, tuple[i]))
+			within = within &&
+				all(
+					item,
+					asSchema(s.Items),
+					asSchema(s.AdditionalItems),
+					s.Items2020,
+					s.Contains,
+					s.UnevaluatedItems,
+				) &&
+				(i >= len(tuple) || all(item, tuple[i]))
 		}
 	}
 	return within

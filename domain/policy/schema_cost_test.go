@@ -13,9 +13,11 @@ import (
 
 func TestWhatIsTooCostlyToCheck(t *testing.T) {
 	const branch = `{"type":"object","properties":{"of":{"$ref":"#/$defs/filter"},"n":{"type":"integer"}}}`
-	filter := compileSchema(domain.Definition(`{"inputSchema":{"type":"object","properties":{"of":{"$ref":"#/$defs/filter"},
+	filter := compileSchema(
+		domain.Definition(`{"inputSchema":{"type":"object","properties":{"of":{"$ref":"#/$defs/filter"},
 		"mail":{"pattern":"[a-z]{1,1000}@"},"tags":{"patternProperties":{"[a-z]{1,1000}@":{}}},
-		"list":{"type":"array","items":{"type":"integer"}}},"$defs":{"filter":{"anyOf":[` + branch + `,` + branch + `,` + branch + `]}}}}`))
+		"list":{"type":"array","items":{"type":"integer"}}},"$defs":{"filter":{"anyOf":[` + branch + `,` + branch + `,` + branch + `]}}}}`),
+	)
 	require.NotNil(t, filter.Schema)
 	nested := func(depth int) string {
 		return strings.Repeat(`{"of":`, depth) + `{"n":1}` + strings.Repeat("}", depth)

@@ -42,7 +42,8 @@ func TestTheGateIsNoStricterThanServers(t *testing.T) {
 		for _, draft := range []string{"http://json-schema.org/draft-07/schema#", "https://json-schema.org/draft/2020-12/schema"} {
 			workspace := domain.NewWorkspace()
 			workspace.Tools["m.t"] = domain.Tool{Name: "m.t", Pinned: domain.Definition(
-				`{"inputSchema":{"$schema":"` + draft + `","$defs":{"count":{"type":"integer"}},"properties":{"a":` + c.schema + `}}}`)}
+				`{"inputSchema":{"$schema":"` + draft + `","$defs":{"count":{"type":"integer"}},"properties":{"a":` + c.schema + `}}}`,
+			)}
 			args, err := exact.ParseArgs([]byte(`{"a":` + c.value + `}`))
 			require.NoError(t, err)
 			if err := NewSnapshot(workspace).CheckArgs("m.t", args); c.fault == "" {

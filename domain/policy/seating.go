@@ -9,7 +9,8 @@ import (
 // Each team of approvers has seats, and a signature fills one of them. So someone who is in two teams counts for one,
 // and for whichever lets the others sign. Only an owner's signature counts for every team.
 
-// seat is one signature that a team must give. It holds the demands that want it: rules that name the same approvers are one team.
+// seat is one signature that a team must give.
+// It holds the demands that want it: rules that name the same approvers are one team.
 type seat []domain.Demand
 
 // seating is the best way to share out the signatures that a request has.
@@ -37,7 +38,10 @@ func (p Panel) seats(owners int) (seats []seat) {
 	}
 	for _, team := range teams {
 		for n := owners; n < domain.Demands(team).Signatures(); n++ {
-			seats = append(seats, slices.DeleteFunc(slices.Clone(team), func(d domain.Demand) bool { return max(1, d.Signatures) <= n }))
+			seats = append(
+				seats,
+				slices.DeleteFunc(slices.Clone(team), func(d domain.Demand) bool { return max(1, d.Signatures) <= n }),
+			)
 		}
 	}
 	return seats
@@ -70,7 +74,8 @@ func (p Panel) capacities(signature domain.Decision) []domain.Email {
 		}
 	}
 	absent = slices.DeleteFunc(absent, func(person domain.Email) bool {
-		return !p.snapshot.People[person].Decides() || p.hasSigned(person) || p.Demands.NotOwn() && person == p.request.Person
+		return !p.snapshot.People[person].Decides() || p.hasSigned(person) ||
+			p.Demands.NotOwn() && person == p.request.Person
 	})
 	return append([]domain.Email{signature.By}, absent...)
 }
@@ -125,7 +130,9 @@ func (p Panel) seating() seating {
 }
 
 func (p Panel) isNamed(person domain.Email) bool {
-	return slices.ContainsFunc(p.Demands, func(d domain.Demand) bool { return len(d.Approvers) > 0 && p.names(d, person) })
+	return slices.ContainsFunc(
+		p.Demands, func(d domain.Demand) bool { return len(d.Approvers) > 0 && p.names(d, person) },
+	)
 }
 
 func inNameOf(person domain.Email, signature domain.Decision) domain.Decision {

@@ -10,7 +10,13 @@ import (
 )
 
 func demanding(teams ...domain.Who) domain.Request {
-	r := domain.Request{Status: domain.StatusPending, Kind: domain.KindCall, Tool: "shop.do", Caller: domain.Caller{Person: "engineer"}, CreatedAt: noon.Add(-time.Hour)}
+	r := domain.Request{
+		Status:    domain.StatusPending,
+		Kind:      domain.KindCall,
+		Tool:      "shop.do",
+		Caller:    domain.Caller{Person: "engineer"},
+		CreatedAt: noon.Add(-time.Hour),
+	}
 	for _, team := range teams {
 		r.Demands = append(r.Demands, domain.Demand{Routing: domain.Routing{Approvers: []domain.Who{team}}})
 	}
@@ -72,7 +78,9 @@ func TestWhoSignsMoneyThatWasAskedForThemselves(t *testing.T) {
 	} {
 		w, r := company(), demanding()
 		w.Settings.EditorsSignMoney = true
-		r.Demands = domain.Demands{{Routing: domain.Routing{Approvers: []domain.Who{"group:finance", "person:editor"}, SignsOwn: c.signsOwn}}}
+		r.Demands = domain.Demands{
+			{Routing: domain.Routing{Approvers: []domain.Who{"group:finance", "person:editor"}, SignsOwn: c.signsOwn}},
+		}
 		r.Person, r.Money = c.asker, true
 		r.Payment = domain.Payment{Money: domain.Money{Amount: "500", Currency: "EUR"}}
 		assert.Equal(t, c.want, release(w, r, c.asker), name)

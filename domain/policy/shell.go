@@ -12,7 +12,8 @@ import (
 	"github.com/countersign/countersign/domain/reader/shell"
 )
 
-// This file matches the commands and paths in rules. A rule that allows must be sure of all of a part, and one that asks or denies need only find something.
+// This file matches the commands and paths in rules.
+// A rule that allows must be sure of all of a part, and one that asks or denies need only find something.
 
 // scene is what a rule is matched in, beside the call's arguments.
 type scene struct {
@@ -63,8 +64,13 @@ var truthsOfMatches = [...]truth{paths.No: no, paths.Maybe: possibly, paths.Yes:
 // matches tests all that a rule says of a call, or of the part that is being judged.
 func (t *trial) matches(rule *domain.Rule) truth {
 	s := scene{
-		restricts: rule.Effect != domain.Allow, exactly: rule.Exactly, place: t.place, part: t.part, lineArg: t.lineArg(),
-		located: t.tool.Takes.Shell != "", parsed: t.parsed,
+		restricts: rule.Effect != domain.Allow,
+		exactly:   rule.Exactly,
+		place:     t.place,
+		part:      t.part,
+		lineArg:   t.lineArg(),
+		located:   t.tool.Takes.Shell != "",
+		parsed:    t.parsed,
 	}
 	truth := s.allHold(rule.When, t.Args)
 	if rule.UpTo != "" && gravity(t.tool.Class) > gravity(rule.UpTo) {
@@ -102,7 +108,8 @@ func (s scene) runs(p *shell.Part, commands []string) (best truth) {
 	return best
 }
 
-// lineRuns tests a whole line: whether any part runs one of the commands, or for an allow, whether all do but the plumbing.
+// lineRuns tests a whole line: whether any part runs one of the commands, or for an allow,
+// whether all do but the plumbing.
 func (s scene) lineRuns(line string, commands []string) (best truth) {
 	for _, p := range shell.Read(line, s.place) {
 		found := s.runs(&p, commands)
@@ -172,8 +179,12 @@ func CheckPatterns(rule domain.Rule) error {
 			return domain.InField("path", domain.Errorf(domain.CodeInvalid, "%.80q will not do: %v", text, err))
 		}
 	}
-	if len(rule.Paths) > 0 && !slices.ContainsFunc(rule.Paths, func(text string) bool { return !strings.HasPrefix(text, "!") }) {
-		return domain.InField("path", domain.Errorf(domain.CodeInvalid, "a path that starts with ! is an exception, so the rule needs another"))
+	if len(rule.Paths) > 0 &&
+		!slices.ContainsFunc(rule.Paths, func(text string) bool { return !strings.HasPrefix(text, "!") }) {
+		return domain.InField(
+			"path",
+			domain.Errorf(domain.CodeInvalid, "a path that starts with ! is an exception, so the rule needs another"),
+		)
 	}
 	return nil
 }
@@ -192,7 +203,12 @@ func commandsOf(rule domain.Rule) []string {
 // CheckFolder refuses a call's cwd or project unless it is named from the root.
 func CheckFolder(field, folder string) error {
 	if folder != "" && !paths.IsAbsolute(folder) {
-		return domain.Errorf(domain.CodeInvalid, "%s must be a full path, such as /home/me/app or %s", field, `C:\Users\me\app`)
+		return domain.Errorf(
+			domain.CodeInvalid,
+			"%s must be a full path, such as /home/me/app or %s",
+			field,
+			`C:\Users\me\app`,
+		)
 	}
 	return domain.CheckText(field, folder, 4096)
 }
@@ -200,7 +216,8 @@ func CheckFolder(field, folder string) error {
 // ParseDomain reads a domain as a person types it, or pastes its address.
 func ParseDomain(text string) (string, error) {
 	host := strings.TrimPrefix(strings.TrimSpace(text), "*.")
-	if hosts, parsed := urlHosts(host); parsed && len(hosts) == 1 && strings.Count(strings.TrimSuffix(host, "/"), "/") == 2 {
+	hosts, parsed := urlHosts(host)
+	if parsed && len(hosts) == 1 && strings.Count(strings.TrimSuffix(host, "/"), "/") == 2 {
 		host = hosts[0]
 	}
 	if !isDomain(host) {

@@ -136,8 +136,12 @@ func Resolve(workspace *domain.Workspace, name domain.ToolName) Target {
 	outside := strings.HasPrefix(name.Short(), "mcp__")
 	had := workspace.RestrictionsOf(name)
 	class := Guess(spoken, domain.Hints{}, module.Sensitivity).OrGraver(had.Class)
-	target := Target{Tool: domain.Tool{Name: name, Enabled: !had.Off, Outside: outside || had.Outside, Class: class}, Module: module}
-	// A guess could be looser than what the name stood for, and would tell a connector's callers to go ahead though nothing ran.
+	target := Target{
+		Tool:   domain.Tool{Name: name, Enabled: !had.Off, Outside: outside || had.Outside, Class: class},
+		Module: module,
+	}
+	// A guess could be looser than what the name stood for,
+	// and would tell a connector's callers to go ahead though nothing ran.
 	if !placed && workspace.WasRemoved(domain.RefTo(domain.NounModule, name.Module())) {
 		target.removed = domain.NounModule
 	} else if workspace.WasRemoved(domain.RefTo(domain.NounTool, name)) {
@@ -186,12 +190,17 @@ func CheckRule(workspace *domain.Workspace, rule domain.Rule) error {
 		return nil
 	}
 	if rule.Class == domain.ClassSpend || rule.Tool != "" && Resolve(workspace, rule.Tool).Money() {
-		return domain.Errorf(domain.CodeCannotHold, "the rule to %s cannot hold: those are money calls, and spending always asks", rule.Sentence())
+		return domain.Errorf(
+			domain.CodeCannotHold,
+			"the rule to %s cannot hold: those are money calls, and spending always asks",
+			rule.Sentence(),
+		)
 	}
 	return nil
 }
 
-// Callable reports whether agents are told of it as a tool. A server's resources and prompts are asked for in their own ways.
+// Callable reports whether agents are told of it as a tool.
+// A server's resources and prompts are asked for in their own ways.
 func (t Target) Callable() bool {
 	_, isFeature := t.Name.Feature()
 	return t.Served() && !isFeature

@@ -14,7 +14,8 @@ import (
 // A rule is stale when it has a condition on an argument that its tool's definition has dropped.
 // It would match nothing, and so stop guarding without anyone noticing.
 
-// WithChangeAccepted is the tool once its changed definition is pinned, with the arguments that rules name and it has dropped.
+// WithChangeAccepted is the tool once its changed definition is pinned,
+// with the arguments that rules name and it has dropped.
 func WithChangeAccepted(workspace *domain.Workspace, tool domain.Tool) domain.Tool {
 	unnamedBefore := UnnamedArgs(workspace, tool.Name, tool.Pinned)
 	var dropped []string
@@ -40,11 +41,13 @@ func WarnsOfMore(tool domain.Tool, offered domain.Definition) bool {
 	is := offered.Hints()
 	says := func(hint *bool, value bool) bool { return hint != nil && *hint == value }
 	destroys := says(is.Destructive, true) && !says(was.Destructive, true)
-	acts := says(was.ReadOnly, true) && !says(is.ReadOnly, true) || says(is.ReadOnly, false) && !says(was.ReadOnly, false)
+	acts := says(was.ReadOnly, true) && !says(is.ReadOnly, true) ||
+		says(is.ReadOnly, false) && !says(was.ReadOnly, false)
 	if tool.Class == domain.ClassRead {
 		return destroys || acts
 	}
-	return destroys && says(was.Destructive, false) && tool.Class != domain.ClassDestructive && tool.Class != domain.ClassSpend
+	return destroys && says(was.Destructive, false) && tool.Class != domain.ClassDestructive &&
+		tool.Class != domain.ClassSpend
 }
 
 // UnnamedArgs gives the arguments that a tool's rules name, and a definition does not.
@@ -79,7 +82,8 @@ func IsStale(workspace *domain.Workspace, rule domain.Rule) bool {
 }
 
 func isStale(rule *domain.Rule, tool domain.Tool) bool {
-	return tool.DroppedArgs != "" && slices.ContainsFunc(rule.When, func(c domain.Condition) bool { return tool.DroppedArgs.Has(c.Arg) })
+	return tool.DroppedArgs != "" &&
+		slices.ContainsFunc(rule.When, func(c domain.Condition) bool { return tool.DroppedArgs.Has(c.Arg) })
 }
 
 // staleRule finds an ask or deny rule for this caller that is stale. A stale allow rule just does not count.
@@ -97,7 +101,8 @@ func (t *trial) staleRule() *domain.Rule {
 	return nil
 }
 
-// namesArg reports whether a schema has a property at a dotted path, through lists, alternatives and its own references.
+// namesArg reports whether a schema has a property at a dotted path, through lists,
+// alternatives and its own references.
 func namesArg(root exact.Value, path string) bool {
 	followed := map[[2]string]bool{} // schemas can be recursive
 	var names func(schema exact.Value, path string) bool
@@ -106,11 +111,18 @@ func namesArg(root exact.Value, path string) bool {
 			return false
 		}
 		first, rest, deeper := strings.Cut(path, ".")
-		if property, found := schema.At("properties").Field(first); found && (!deeper || isFreeForm(property) || names(property, rest)) {
+		property, found := schema.At("properties").Field(first)
+		if found && (!deeper || isFreeForm(property) || names(property, rest)) {
 			return true
 		}
-		others := slices.Concat(schema.At("anyOf").Items, schema.At("oneOf").Items, schema.At("allOf").Items, []exact.Value{schema.At("items")})
-		if pointer, local := strings.CutPrefix(schema.At("$ref").Text, "#/"); local && !followed[[2]string{pointer, path}] {
+		others := slices.Concat(
+			schema.At("anyOf").Items,
+			schema.At("oneOf").Items,
+			schema.At("allOf").Items,
+			[]exact.Value{schema.At("items")},
+		)
+		pointer, local := strings.CutPrefix(schema.At("$ref").Text, "#/")
+		if local && !followed[[2]string{pointer, path}] {
 			followed[[2]string{pointer, path}] = true
 			others = append(others, root.At(strings.Split(pointer, "/")...))
 		}

@@ -33,10 +33,26 @@ func TestARuleOnADroppedArgumentMakesItsToolAsk(t *testing.T) {
 		w.People["p"], w.Modules["fs"] = domain.Person{Role: domain.RoleOwner, Active: true}, domain.NewModule("fs")
 		w.Rules["r"] = domain.Rule{Effect: c.effect, For: domain.Subject{Kind: domain.ForEveryone}, Tool: "fs.read",
 			When: []domain.Condition{{Arg: c.arg, Op: domain.OpUnder, Value: exact.Text("/etc")}}}
-		tool := WithChangeAccepted(w, domain.Tool{Name: "fs.read", Class: domain.ClassRead, Confirmed: true, Enabled: true,
-			Pinned: domain.Definition(`{"inputSchema":` + c.was + `}`), Changed: domain.Definition(`{"inputSchema":` + c.is + `}`)})
+		tool := WithChangeAccepted(
+			w,
+			domain.Tool{
+				Name:      "fs.read",
+				Class:     domain.ClassRead,
+				Confirmed: true,
+				Enabled:   true,
+				Pinned: domain.Definition(
+					`{"inputSchema":` + c.was + `}`,
+				),
+				Changed: domain.Definition(`{"inputSchema":` + c.is + `}`),
+			},
+		)
 		w.Tools[tool.Name] = tool
-		call := Call{Caller: domain.Caller{Person: "p"}, Tool: tool.Name, Args: parse(t, `{"other":"/etc/shadow"}`), At: noon}
+		call := Call{
+			Caller: domain.Caller{Person: "p"},
+			Tool:   tool.Name,
+			Args:   parse(t, `{"other":"/etc/shadow"}`),
+			At:     noon,
+		}
 		assert.Equal(t, c.stale, len(StaleRules(w, tool, noon)) == 1, name)
 		assert.Equal(t, c.want, NewSnapshot(w).Judge(call).Effect, name)
 
@@ -60,6 +76,11 @@ func TestHintsThatCallAClassIntoDoubt(t *testing.T) {
 		{domain.ClassWrite, `"destructiveHint":false`, `"destructiveHint":true`, true},
 		{domain.ClassDestructive, `"destructiveHint":false`, `"destructiveHint":true`, false},
 	} {
-		assert.Equal(t, c.want, WarnsOfMore(domain.Tool{Class: c.class, Confirmed: true, Pinned: hinting(c.was)}, hinting(c.is)), c)
+		assert.Equal(
+			t,
+			c.want,
+			WarnsOfMore(domain.Tool{Class: c.class, Confirmed: true, Pinned: hinting(c.was)}, hinting(c.is)),
+			c,
+		)
 	}
 }

@@ -40,7 +40,8 @@ func (s *Snapshot) indexTeam() {
 // routes nothing, they are everyone's.
 func (s *Snapshot) IsTeam() bool { return s.team }
 
-// NamesFor lists every name by which a rule can put a request before the person: their own, their groups', and those of anyone whom they cover for.
+// NamesFor lists every name by which a rule can put a request before the person: their own, their groups', and those of
+// anyone whom they cover for.
 func (s *Snapshot) NamesFor(person domain.Person, now time.Time) (names []domain.Who) {
 	for _, seat := range s.Panel(domain.Request{}, now).seatsOf(person) {
 		email := cmp.Or(seat.For, seat.By)
@@ -57,7 +58,8 @@ func (s *Snapshot) NamesFor(person domain.Person, now time.Time) (names []domain
 // Signers lists, by address, everyone who may sign the request now.
 func (p Panel) Signers() (signers []domain.Person) {
 	people := maps.Values(p.snapshot.People)
-	if own := p.snapshot.People[p.request.Person]; len(p.Demands) == 0 { // then no other member knows of it, and most people are members
+	if own := p.snapshot.People[p.request.Person]; len(p.Demands) == 0 {
+		// then no other member knows of it, and most people are members
 		people = slices.Values(p.snapshot.beyondMembers)
 		if own.Role == domain.RoleMember {
 			people = slices.Values(append(slices.Clip(p.snapshot.beyondMembers), own))
@@ -75,7 +77,8 @@ func (p Panel) Signers() (signers []domain.Person) {
 	return signers
 }
 
-// Theirs reports whether a request that the person may sign is theirs to answer: it is routed to them, or else made for them.
+// Theirs reports whether a request that the person may sign is theirs to answer: it is routed to them,
+// or else made for them.
 func (p Panel) Theirs(person domain.Person) bool {
 	return p.RoutedTo(person) || !p.Demands.NameApprovers() && p.request.Person == person.Email
 }
@@ -108,8 +111,16 @@ type Outlook struct {
 
 // OutlookOf asks the panel about a made-up request under the rule, for the smallest of amounts.
 func (s *Snapshot) OutlookOf(rule domain.Rule) Outlook {
-	o := Outlook{Rule: rule, Money: rule.Class == domain.ClassSpend || rule.Tool != "" && Resolve(s.Workspace, rule.Tool).Money()}
-	request := domain.Request{Status: domain.StatusPending, Kind: domain.KindCall, Tool: rule.Tool, Demands: domain.Demands{rule.Demand()}}
+	o := Outlook{
+		Rule:  rule,
+		Money: rule.Class == domain.ClassSpend || rule.Tool != "" && Resolve(s.Workspace, rule.Tool).Money(),
+	}
+	request := domain.Request{
+		Status:  domain.StatusPending,
+		Kind:    domain.KindCall,
+		Tool:    rule.Tool,
+		Demands: domain.Demands{rule.Demand()},
+	}
 	request.Demands[0].Expires = time.Time{}
 	switch rule.For.Kind {
 	case domain.ForPerson:
@@ -157,7 +168,10 @@ func (o Outlook) Sentence() string {
 		sentence = "The person that the call is made for can sign it, and so can any editor, admin or owner"
 	}
 	if needed := o.SignaturesNeeded(); needed > 1 {
-		sentence += fmt.Sprintf(". It takes %s of them, and never the person that the call is made for", domain.CountInWords(needed))
+		sentence += fmt.Sprintf(
+			". It takes %s of them, and never the person that the call is made for",
+			domain.CountInWords(needed),
+		)
 	} else if o.NotOwn {
 		sentence += ", unless the call is made for them"
 	} else if o.Money && !o.SignsOwn && len(o.Signers) > 1 {
@@ -175,7 +189,9 @@ func (o Outlook) Caution() string {
 	case len(o.Unable) == 0:
 		return ""
 	case o.Money:
-		return namesOf(o.Unable) + " cannot sign: naming someone gives them no right to sign for money, and viewers, auditors and deactivated people never sign."
+		return namesOf(
+			o.Unable,
+		) + " cannot sign: naming someone gives them no right to sign for money, and viewers, auditors and deactivated people never sign."
 	default:
 		return namesOf(o.Unable) + " cannot sign: viewers, auditors and deactivated people never do."
 	}

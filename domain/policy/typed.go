@@ -21,7 +21,12 @@ type Argument struct {
 	Choices     []exact.Value
 }
 
-var schemaKinds = map[string]exact.Kind{"string": exact.String, "number": exact.Number, "integer": exact.Number, "boolean": exact.Bool}
+var schemaKinds = map[string]exact.Kind{
+	"string":  exact.String,
+	"number":  exact.Number,
+	"integer": exact.Number,
+	"boolean": exact.Bool,
+}
 
 // Arguments lists what conditions on the tool can be about.
 func Arguments(definition domain.Definition) []Argument {
@@ -46,7 +51,10 @@ func argumentsIn(prefix string, schema exact.Value) (arguments []Argument) {
 			arguments = append(arguments, nested...)
 		} else if len(prefix+property.Name) <= 200 && !strings.Contains(property.Name, ".") {
 			arguments = append(arguments, Argument{
-				prefix + property.Name, schemaKinds[inner.At("type").Text], property.Value.At("description").Text, inner.At("enum").Items,
+				prefix + property.Name,
+				schemaKinds[inner.At("type").Text],
+				property.Value.At("description").Text,
+				inner.At("enum").Items,
 			})
 		}
 	}
@@ -133,7 +141,10 @@ func ReadNumber(typed string) (exact.Value, error) {
 func readList(kind exact.Kind, typed string) (exact.Value, error) {
 	list := exact.Value{Kind: exact.List}
 	if kind != exact.String && commaInNumber.MatchString(typed) {
-		return list, fmt.Errorf("%.80q could be one number or several: put a space after each comma, and write decimals with a point", typed)
+		return list, fmt.Errorf(
+			"%.80q could be one number or several: put a space after each comma, and write decimals with a point",
+			typed,
+		)
 	}
 	for item := range strings.SplitSeq(typed, ",") {
 		item = strings.TrimSpace(item)
@@ -152,7 +163,8 @@ func readValue(kind exact.Kind, typed string) (exact.Value, error) {
 	spelt := typed
 	if parts := looseNumber.FindStringSubmatch(typed); kind == exact.Number && parts != nil && parts[2]+parts[3] != "" {
 		whole := strings.TrimLeft(parts[2], "0")
-		spelt = parts[1] + strings.Repeat("0", max(0, 1-len(whole))) + whole + parts[3] // +5, .5 and 05 as JSON has them
+		// +5, .5 and 05 as JSON has them
+		spelt = parts[1] + strings.Repeat("0", max(0, 1-len(whole))) + whole + parts[3]
 	}
 	if folded := strings.ToLower(typed); folded == "true" || folded == "false" {
 		spelt = folded
@@ -162,11 +174,18 @@ func readValue(kind exact.Kind, typed string) (exact.Value, error) {
 	value, err := exact.Parse([]byte(spelt))
 	switch {
 	case kind != exact.String && pointedThousands.MatchString(typed):
-		return value, fmt.Errorf("%q can be read in two ways: write thousands without a point, and decimals with a point and no zeros at the end", typed)
+		return value, fmt.Errorf(
+			"%q can be read in two ways: "+
+				"write thousands without a point, and decimals with a point and no zeros at the end",
+			typed,
+		)
 	case err == nil && (value.Kind == kind || kind == exact.Null || value.Kind == exact.Null && kind != exact.String):
 		return value, nil
 	case kind != exact.String && groupedNumber.MatchString(typed):
-		return value, fmt.Errorf("%.80q can be read in two ways: write decimals with a point and no other separator, as in 10.5 or 1000", typed)
+		return value, fmt.Errorf(
+			"%.80q can be read in two ways: write decimals with a point and no other separator, as in 10.5 or 1000",
+			typed,
+		)
 	case kind == exact.Number:
 		return value, fmt.Errorf("%.80q is no number: write digits alone, as in 10.5", typed)
 	case kind == exact.Bool:

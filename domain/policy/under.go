@@ -20,14 +20,16 @@ func isFolder(folder string) bool {
 
 // isPattern reports whether a folder has a glob, starts at a home, or is in Windows form.
 func isPattern(folder string) bool {
-	return strings.HasPrefix(folder, "~") || strings.ContainsAny(folder, "*?") || paths.IsAbsolute(folder) && foreignPath.MatchString(folder)
+	return strings.HasPrefix(folder, "~") || strings.ContainsAny(folder, "*?") ||
+		paths.IsAbsolute(folder) && foreignPath.MatchString(folder)
 }
 
 // isUnder adds to the plain comparison what is known of the call's folders, and folders that are patterns.
 func (s scene) isUnder(file, folder string) truth {
 	plainly := isUnder(file, folder)
 	pattern, valid := s.parsed.pattern(folder)
-	if plainly == yes || plainly == no && !isPattern(folder) || !valid || !paths.IsAbsolute(folder) && !isPattern(folder) {
+	if plainly == yes || plainly == no && !isPattern(folder) || !valid ||
+		!paths.IsAbsolute(folder) && !isPattern(folder) {
 		return plainly
 	}
 	// A backslash is a separator only on Windows, and a relative path needs a folder to start from.

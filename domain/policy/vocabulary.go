@@ -27,22 +27,30 @@ var (
 	// Of those, these are the verb when they start a name, whatever follows: read_message.
 	leadingReads = newWordSet(`read lookup ls`)
 	// These are nouns as often as verbs when they end a name: pay_check, materialized_view.
-	lookingVerbs = newWordSet(`check view show count compute preview estimate validate diff grep glob peek ping stat browse`)
+	lookingVerbs = newWordSet(
+		`check view show count compute preview estimate validate diff grep glob peek ping stat browse`,
+	)
 	// In a sensitive module a draft may already be a commitment.
 	draftingVerbs = newWordSet(`draft prepare`)
 	// These read on some servers and write on others, so the server must say that they only read.
 	doubtfulReads = newWordSet(`query verify scan echo explore highlight`)
 	// A name that ends in one of these leaves out its "get": account_details. The server must say that it only reads.
-	reports = newWordSet(`details docs documentation guide help history info logs metadata metrics overview schema screenshot snapshot
-		statistics stats status summary tree`)
-	reportPhrases = newWordSet(`take_screenshot take_snapshot capture_screenshot console_messages network_request network_requests wait_for`)
+	reports = newWordSet(
+		`details docs documentation guide help history info logs metadata metrics overview schema screenshot snapshot
+		statistics stats status summary tree`,
+	)
+	reportPhrases = newWordSet(
+		`take_screenshot take_snapshot capture_screenshot console_messages network_request network_requests wait_for`,
+	)
 )
 
 // What the rest of a name means after a word for a browser.
 var (
 	browsers     = newWordSet(`browser playwright puppeteer chrome selenium`)
-	browserLooks = newWordSet(`snapshot screenshot take_snapshot take_screenshot capture_screenshot console_messages console_logs
-		network_requests wait wait_for`)
+	browserLooks = newWordSet(
+		`snapshot screenshot take_snapshot take_screenshot capture_screenshot console_messages console_logs
+		network_requests wait wait_for`,
+	)
 	browserGestures = regexp.MustCompile(`^(drop|check(_box|_checkbox|_element|_option|_radio)?)$`)
 )
 
@@ -67,8 +75,10 @@ var (
 	deletingVerbs = newWordSet(`clean cleanup clear decommission del delete deprovision deregister destroy discard drop
 		erase evict expunge flush forget kill nuke obliterate overwrite prune purge remove reset revoke rm rmdir shred teardown
 		terminate trash truncate uninstall unset wipe`)
-	payingVerbs = newWordSet(`borrow buy disburse donate invest lend liquidate mint pay prepay purchase rebalance recharge
-		reimburse remit renew repay sell settle spend subscribe topup unstake withdraw`)
+	payingVerbs = newWordSet(
+		`borrow buy disburse donate invest lend liquidate mint pay prepay purchase rebalance recharge
+		reimburse remit renew repay sell settle spend subscribe topup unstake withdraw`,
+	)
 )
 
 // Words that make anything but a read a matter of money.
@@ -78,9 +88,13 @@ var (
 		order paycheck payroll position premium preorder rebate remittance rent reservation reserve salary sepa settlement
 		stake stock swap tip trade trading transaction tx usd usdc usdt voucher wage wager wallet wire bet`)
 	// These are long enough to be found inside a name that has no gaps: createrefund.
-	moneyStems   = regexp.MustCompile(`refund|payment|payout|invoic|purchas|withdraw|deposit|transfer|checkout|subscription|disburs|reimburs`)
-	moneyPhrases = newWordSet(`top_up check_out cash_out gift_card upgrade_plan change_plan downgrade_plan register_domain
-		send_token send_sol approve_expense submit_expense for_sale`)
+	moneyStems = regexp.MustCompile(
+		`refund|payment|payout|invoic|purchas|withdraw|deposit|transfer|checkout|subscription|disburs|reimburs`,
+	)
+	moneyPhrases = newWordSet(
+		`top_up check_out cash_out gift_card upgrade_plan change_plan downgrade_plan register_domain
+		send_token send_sol approve_expense submit_expense for_sale`,
+	)
 )
 
 // Small words that change what a verb means.

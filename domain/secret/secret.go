@@ -57,7 +57,9 @@ func (k Key) Seal(secrets map[string]string) Sealed {
 	if len(secrets) == 0 {
 		return ""
 	}
-	return Sealed(base64.StdEncoding.EncodeToString(k.cipher("sealed secrets").Seal(nil, nil, must(json.Marshal(secrets)), nil)))
+	return Sealed(
+		base64.StdEncoding.EncodeToString(k.cipher("sealed secrets").Seal(nil, nil, must(json.Marshal(secrets)), nil)),
+	)
 }
 
 // SealOne encrypts a single secret. An empty one is the empty set.
@@ -88,7 +90,10 @@ func (k Key) Open(sealed Sealed) (secrets map[string]string, err error) {
 	}
 	plain, err := k.cipher("sealed secrets").Open(nil, nil, encrypted, nil)
 	if err != nil {
-		return nil, errors.New("its secrets were stored under another secret key: set COUNTERSIGN_SECRET_KEY to that key, or apply them again")
+		return nil, errors.New(
+			"its secrets were stored under another secret key: " +
+				"set COUNTERSIGN_SECRET_KEY to that key, or apply them again",
+		)
 	}
 	err = json.Unmarshal(plain, &secrets)
 	return secrets, err
@@ -98,9 +103,12 @@ func (k Key) cipher(purpose string) cipher.AEAD {
 	return must(cipher.NewGCMWithRandomNonce(must(aes.NewCipher(k.Derive(purpose)))))
 }
 
-// Wrap makes a token that others carry for us, and can neither read nor change. A token of one type is never taken for another.
+// Wrap makes a token that others carry for us, and can neither read nor change.
+// A token of one type is never taken for another.
 func Wrap[T Wrapped](k Key, content T) string {
-	return base64.RawURLEncoding.EncodeToString(k.cipher(content.Purpose()).Seal(nil, nil, must(json.Marshal(content)), nil))
+	return base64.RawURLEncoding.EncodeToString(
+		k.cipher(content.Purpose()).Seal(nil, nil, must(json.Marshal(content)), nil),
+	)
 }
 
 // Unwrap reads what Wrap made.

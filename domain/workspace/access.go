@@ -20,7 +20,12 @@ func (s *Service) For(ctx context.Context, actor domain.Actor, right domain.Righ
 }
 
 // changeAs saves an edit if the actor has the right once the workspace is locked.
-func (s *Service) changeAs(ctx context.Context, actor domain.Actor, right domain.Right, edit func(draft *domain.Workspace, by domain.Person) error) error {
+func (s *Service) changeAs(
+	ctx context.Context,
+	actor domain.Actor,
+	right domain.Right,
+	edit func(draft *domain.Workspace, by domain.Person) error,
+) error {
 	_, err := s.change(ctx, actor, func(draft *domain.Workspace) error {
 		by := draft.Acting(actor)
 		if err := by.May(right); err != nil {
@@ -31,8 +36,8 @@ func (s *Service) changeAs(ctx context.Context, actor domain.Actor, right domain
 	return err
 }
 
-// ETag is a hash of a thing as it is stored, used like an ETag. A form is sent back with the mark that the thing had when
-// the form was opened. If the two differ, someone else has saved in between, and the save fails with ErrChanged.
+// ETag is a hash of a thing as it is stored, used like an ETag. A form is sent back with the mark that the thing had
+// when the form was opened. If the two differ, someone else has saved in between, and the save fails with ErrChanged.
 type ETag string
 
 // AsNew is the mark of a thing that does not exist yet.
@@ -53,7 +58,9 @@ func checkUnchanged[T any](seen ETag, current, next T) error {
 }
 
 // ErrChanged says so.
-var ErrChanged = domain.Errorf(domain.CodeChanged, "Someone else has changed this since you opened it, so nothing was saved.")
+var ErrChanged = domain.Errorf(
+	domain.CodeChanged, "Someone else has changed this since you opened it, so nothing was saved.",
+)
 
 // CheckFree refuses a new name that could be taken for one that is in use.
 func CheckFree[ID ~string, T any](noun domain.Noun, all map[ID]T, id ID) error {
@@ -75,7 +82,11 @@ func put[ID ~string, T any](noun domain.Noun, all map[ID]T, id ID, seen ETag, ne
 	case exists:
 		err = checkUnchanged(seen, current, next)
 	default:
-		err = domain.Errorf(domain.CodeChanged, "Someone else has removed this %s since you opened it. Saving again will add it anew.", noun)
+		err = domain.Errorf(
+			domain.CodeChanged,
+			"Someone else has removed this %s since you opened it. Saving again will add it anew.",
+			noun,
+		)
 	}
 	if err != nil {
 		return err

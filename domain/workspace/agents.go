@@ -20,7 +20,10 @@ func (s *Service) SaveAgent(ctx context.Context, actor domain.Actor, seen ETag, 
 		if err := checkAllExist("hands_to", domain.NounAgent, draft.Agents, agent.HandsTo); err != nil {
 			return err
 		}
-		if err := checkAllExist("connection", domain.NounModel, draft.Models, without([]domain.ModelName{agent.Connection}, "")); err != nil {
+		err := checkAllExist(
+			"connection", domain.NounModel, draft.Models, without([]domain.ModelName{agent.Connection}, ""),
+		)
+		if err != nil {
 			return err
 		}
 		if err := CheckAssistant(agent); err != nil {
@@ -51,7 +54,9 @@ func checkModulesOf(field string, draft *domain.Workspace, tools []domain.ToolNa
 }
 
 // SaveSkill adds a skill, or replaces the one that was seen. It also gives it to an agent, if one is named.
-func (s *Service) SaveSkill(ctx context.Context, actor domain.Actor, seen ETag, skill domain.Skill, giveTo domain.AgentName) error {
+func (s *Service) SaveSkill(
+	ctx context.Context, actor domain.Actor, seen ETag, skill domain.Skill, giveTo domain.AgentName,
+) error {
 	return s.changeAs(ctx, actor, domain.RightToAgents, func(draft *domain.Workspace, _ domain.Person) error {
 		if agent, found := draft.Agents[giveTo]; found {
 			agent.Skills = append(without(agent.Skills, skill.Name), skill.Name)
@@ -87,7 +92,10 @@ func AgentRemoval(name domain.AgentName) Removal {
 // Nothing of an agent's may outlive it, and come back to life under a later one of the same name.
 func DropWhatAgentsLeft(draft *domain.Workspace) {
 	gone := func(agent domain.AgentName) bool { return agent != "" && draft.Agents[agent].Name == "" }
-	maps.DeleteFunc(draft.Schedules, func(_ domain.ScheduleID, schedule domain.Schedule) bool { return gone(schedule.Agent) })
+	maps.DeleteFunc(
+		draft.Schedules,
+		func(_ domain.ScheduleID, schedule domain.Schedule) bool { return gone(schedule.Agent) },
+	)
 	maps.DeleteFunc(draft.Tools, func(_ domain.ToolName, tool domain.Tool) bool { return gone(tool.DefinedBy) })
 	for name, key := range draft.Keys {
 		if gone(key.Agent) {

@@ -15,7 +15,10 @@ var (
 	eitherWay = regexp.MustCompile(`^[1-9]\d{0,2}[.,]\d{3}$`)
 	// Each has its thousands' mark first, and then its decimal one.
 	groupedAmounts = []*regexp.Regexp{
-		regexp.MustCompile(`^(\d{1,3}(?:,\d{3})+)(?:\.(\d+))?$`), regexp.MustCompile(`^(\d{1,3}(?:\.\d{3})+)(?:,(\d+))?$`),
+		regexp.MustCompile(
+			`^(\d{1,3}(?:,\d{3})+)(?:\.(\d+))?$`,
+		),
+		regexp.MustCompile(`^(\d{1,3}(?:\.\d{3})+)(?:,(\d+))?$`),
 		regexp.MustCompile(`^(\d+(?:[ '’_\x{a0}\x{202f}]\d{3})*)(?:[.,](\d+))?$`),
 	}
 	NotDigits = regexp.MustCompile(`\D`)
@@ -26,7 +29,11 @@ func parseAmount(text string, currency domain.Currency) (domain.Decimal, error) 
 	typed := strings.TrimSpace(text)
 	switch {
 	case eitherWay.MatchString(typed) && (currency.Digits() < 3 || strings.Contains(typed, ",")):
-		return "", fmt.Errorf("%q could have decimals or thousands: write %s if it is thousands", text, NotDigits.ReplaceAllString(typed, ""))
+		return "", fmt.Errorf(
+			"%q could have decimals or thousands: write %s if it is thousands",
+			text,
+			NotDigits.ReplaceAllString(typed, ""),
+		)
 	case !plainAmount.MatchString(typed):
 		for _, form := range groupedAmounts {
 			if parts := form.FindStringSubmatch(typed); parts != nil {
@@ -72,7 +79,8 @@ func ParseLimits(text string) (domain.Limits, error) {
 	return limits, nil
 }
 
-// ParseRight reads limits, or the word "any". A blank is no right at all, so that none is given by leaving a field empty.
+// ParseRight reads limits, or the word "any".
+// A blank is no right at all, so that none is given by leaving a field empty.
 func ParseRight(text string) (domain.MoneyRight, error) {
 	switch strings.ToLower(strings.TrimSpace(text)) {
 	case "":
@@ -113,5 +121,12 @@ func ParseMinorUnits(text string) (domain.MinorUnits, error) {
 	case noSwitch == nil:
 		return "", nil
 	}
-	return domain.ParseChoice("way of counting", text, domain.StripeMinorUnits, domain.AdyenMinorUnits, domain.AnyMinorUnits, "false")
+	return domain.ParseChoice(
+		"way of counting",
+		text,
+		domain.StripeMinorUnits,
+		domain.AdyenMinorUnits,
+		domain.AnyMinorUnits,
+		"false",
+	)
 }

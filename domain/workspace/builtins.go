@@ -20,7 +20,11 @@ var builtIns = sync.OnceValue(func() map[domain.ToolName]domain.Tool {
 	for _, field := range listed.Fields {
 		name := domain.ToolName(field.Name)
 		tools[name] = domain.Tool{
-			Name: name, Class: domain.Class(field.Value.At("class").Text), Confirmed: true, Enabled: true, Pinned: domain.NewDefinition(field.Value),
+			Name:      name,
+			Class:     domain.Class(field.Value.At("class").Text),
+			Confirmed: true,
+			Enabled:   true,
+			Pinned:    domain.NewDefinition(field.Value),
 		}
 	}
 	return tools
@@ -69,7 +73,9 @@ func (s *Service) ConnectDatabase(ctx context.Context, actor domain.Actor, url s
 	return s.changeAs(ctx, actor, domain.RightToModules, func(draft *domain.Workspace, _ domain.Person) error {
 		module := draft.Modules[domain.ModuleData]
 		if !module.BuiltIn {
-			return domain.Errorf(domain.CodeNotFound, "A module of your own has taken the place of the built-in data module.")
+			return domain.Errorf(
+				domain.CodeNotFound, "A module of your own has taken the place of the built-in data module.",
+			)
 		}
 		module.Env = ""
 		module.State = domain.ModuleNotInstalled

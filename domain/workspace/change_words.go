@@ -14,17 +14,22 @@ import (
 	"github.com/countersign/countersign/domain/exact"
 )
 
-// A change is worded twice: tersely, with the workspace file's names, for apply and the stored log; and as a sentence, for the Log page.
+// A change is worded twice: tersely, with the workspace file's names, for apply and the stored log;
+// and as a sentence, for the Log page.
 
 func changedFields(change domain.Change) string {
-	fields, updated := eachChangedField(change.Before, change.After, func(name string, before, after json.RawMessage) []string {
-		was := cmp.Or(string(before), "none")
-		is := cmp.Or(string(after), "none")
-		if len(was)+len(is) > 120 {
-			return []string{name + " changed"}
-		}
-		return []string{fmt.Sprintf("%s %s → %s", name, was, is)}
-	})
+	fields, updated := eachChangedField(
+		change.Before,
+		change.After,
+		func(name string, before, after json.RawMessage) []string {
+			was := cmp.Or(string(before), "none")
+			is := cmp.Or(string(after), "none")
+			if len(was)+len(is) > 120 {
+				return []string{name + " changed"}
+			}
+			return []string{fmt.Sprintf("%s %s → %s", name, was, is)}
+		},
+	)
 	if !updated {
 		return ""
 	}
@@ -32,7 +37,9 @@ func changedFields(change domain.Change) string {
 }
 
 // eachChangedField words the fields that differ, unless the thing was added or removed as a whole.
-func eachChangedField(was, is json.RawMessage, plainly func(name string, before, after json.RawMessage) []string) (fields []string, updated bool) {
+func eachChangedField(
+	was, is json.RawMessage, plainly func(name string, before, after json.RawMessage) []string,
+) (fields []string, updated bool) {
 	var before, after map[string]json.RawMessage
 	if json.Unmarshal(was, &before) != nil || json.Unmarshal(is, &after) != nil {
 		return nil, false
@@ -77,24 +84,51 @@ func changedItems(before, after json.RawMessage, added, removed string) (changes
 
 // fieldWords are for the fields whose name does not read well by itself.
 var fieldWords = map[string]string{
-	"request_ttl": "the time that a request waits", "emergency_stop": "the emergency stop", "keep_arguments": "the time that arguments are kept",
-	"keep_log": "the time that the log is kept", "mail": "the mail server",
-	"sso": "single sign-on", "scim_token": "the SCIM token", "scim": "what the provider says of it", "max_steps": "its limit on steps",
-	"max_tokens": "its limit on tokens", "max_output_tokens": "its limit on one answer", "forbidden": "its forbidden tools", "when": "its conditions",
-	"hands_to": "the agents that it may hand work to", "link_makers": "those who have made their password link", "away": "their absence",
-	"up_to": "its limit", "max": "its limit", "takes": "what its arguments mean", "url": "its URL", "from_sso": "the provider's group that it follows",
-	"timeout": "the time for one call", "keep": "how much of an answer is kept", "for": "whose calls it is about", "role": "their role",
-	"expires": "its expiry",
+	"request_ttl":       "the time that a request waits",
+	"emergency_stop":    "the emergency stop",
+	"keep_arguments":    "the time that arguments are kept",
+	"keep_log":          "the time that the log is kept",
+	"mail":              "the mail server",
+	"sso":               "single sign-on",
+	"scim_token":        "the SCIM token",
+	"scim":              "what the provider says of it",
+	"max_steps":         "its limit on steps",
+	"max_tokens":        "its limit on tokens",
+	"max_output_tokens": "its limit on one answer",
+	"forbidden":         "its forbidden tools",
+	"when":              "its conditions",
+	"hands_to":          "the agents that it may hand work to",
+	"link_makers":       "those who have made their password link",
+	"away":              "their absence",
+	"up_to":             "its limit",
+	"max":               "its limit",
+	"takes":             "what its arguments mean",
+	"url":               "its URL",
+	"from_sso":          "the provider's group that it follows",
+	"timeout":           "the time for one call",
+	"keep":              "how much of an answer is kept",
+	"for":               "whose calls it is about",
+	"role":              "their role",
+	"expires":           "its expiry",
 }
 
 // switchWords say what it means that a switch is now on, and off.
 var switchWords = map[string][2]string{
-	"active": {"they are active again", "they are deactivated"}, "paused": {"it is paused", "it is no longer paused"}, "revoked": {"it is revoked", "it works again"},
-	"enabled": {"it is switched on", "it is switched off"}, "confirmed": {"its class is confirmed", "its class is a guess again"},
-	"trusted": {"its answers are trusted", "its answers are no longer trusted"}, "gone": {"its server no longer offers it", "its server offers it again"},
-	"editors_sign_money":  {"editors and admins may now sign for money", "editors and admins may no longer sign for money"},
-	"money_needs_passkey": {"money now needs a passkey", "money no longer needs a passkey"}, "done": {"it is done", "it is open again"},
-	"outside": {"it returns outside content", "it no longer returns outside content"}, "disconnected": {"its app is disconnected", "its app is connected again"},
+	"active":    {"they are active again", "they are deactivated"},
+	"paused":    {"it is paused", "it is no longer paused"},
+	"revoked":   {"it is revoked", "it works again"},
+	"enabled":   {"it is switched on", "it is switched off"},
+	"confirmed": {"its class is confirmed", "its class is a guess again"},
+	"trusted":   {"its answers are trusted", "its answers are no longer trusted"},
+	"gone":      {"its server no longer offers it", "its server offers it again"},
+	"editors_sign_money": {
+		"editors and admins may now sign for money",
+		"editors and admins may no longer sign for money",
+	},
+	"money_needs_passkey": {"money now needs a passkey", "money no longer needs a passkey"},
+	"done":                {"it is done", "it is open again"},
+	"outside":             {"it returns outside content", "it no longer returns outside content"},
+	"disconnected":        {"its app is disconnected", "its app is connected again"},
 }
 
 func fieldInWords(name string, before, after json.RawMessage) []string {
@@ -103,7 +137,9 @@ func fieldInWords(name string, before, after json.RawMessage) []string {
 	spoken := strings.ReplaceAll(name, "_", " ")
 	field := cmp.Or(fieldWords[name], "its "+spoken)
 	short := func(v exact.Value) bool {
-		return v.Kind != exact.Object && v.Kind != exact.List && len(v.Text) <= 60 && !strings.Contains(v.Text, "\n") && name != "instructions" && !strings.HasPrefix(v.Text, "secret ")
+		return v.Kind != exact.Object && v.Kind != exact.List && len(v.Text) <= 60 && !strings.Contains(v.Text, "\n") &&
+			name != "instructions" &&
+			!strings.HasPrefix(v.Text, "secret ")
 	}
 	for _, v := range []*exact.Value{&was, &is} {
 		if at, err := time.Parse(time.RFC3339, v.Text); err == nil {
@@ -111,7 +147,8 @@ func fieldInWords(name string, before, after json.RawMessage) []string {
 		}
 	}
 	switch either := cmp.Or(is.Kind, was.Kind); {
-	case name == "typed", name == "colour" && was.Text == "" && is.Text == string(domain.Colours()[0]): // which nobody chose
+	case name == "typed", name == "colour" && was.Text == "" && is.Text == string(domain.Colours()[0]):
+		// which nobody chose
 		return nil
 	case either == exact.Bool:
 		switched := cmp.Or(fieldWords[name], "“"+spoken+"”")

@@ -12,13 +12,19 @@ import (
 	"github.com/countersign/countersign/domain/secret"
 )
 
-var slackChannel = regexp.MustCompile(`^(?:https://[\w.-]+/archives/([A-Z0-9]+)/?|([CG][A-Z0-9]{8,})|#?([\p{Ll}\p{Lo}\d_.-]{1,80}))$`)
+var slackChannel = regexp.MustCompile(
+	`^(?:https://[\w.-]+/archives/([A-Z0-9]+)/?|([CG][A-Z0-9]{8,})|#?([\p{Ll}\p{Lo}\d_.-]{1,80}))$`,
+)
 
 // ParseSlackChannel reads a channel's name, its ID, or a link to it.
 func ParseSlackChannel(text string) (string, error) {
 	switch parts := slackChannel.FindStringSubmatch(strings.TrimSpace(text)); {
 	case parts == nil:
-		return "", domain.Errorf(domain.CodeInvalid, "%.80q is no Slack channel: write its name in lower case, such as #finance, or paste its link", text)
+		return "", domain.Errorf(
+			domain.CodeInvalid,
+			"%.80q is no Slack channel: write its name in lower case, such as #finance, or paste its link",
+			text,
+		)
 	case parts[3] != "":
 		return "#" + parts[3], nil
 	default:
@@ -27,7 +33,9 @@ func ParseSlackChannel(text string) (string, error) {
 }
 
 // SetChatTokens gives the workspace its program in a chat. No tokens take that away.
-func (s *Service) SetChatTokens(ctx context.Context, actor domain.Actor, chat domain.Channel, tokens map[string]string) error {
+func (s *Service) SetChatTokens(
+	ctx context.Context, actor domain.Actor, chat domain.Channel, tokens map[string]string,
+) error {
 	var sealed secret.Sealed
 	if len(tokens) > 0 {
 		sealed = s.secrets.Seal(tokens)
@@ -42,7 +50,11 @@ func (s *Service) SetChatTokens(ctx context.Context, actor domain.Actor, chat do
 func ParseMailHost(text string) (string, error) {
 	host := strings.ToLower(strings.TrimSpace(text))
 	if link, err := url.Parse("smtp://" + host); err != nil || host == "" || link.Host != host || link.Port() != "" {
-		return "", domain.Errorf(domain.CodeInvalid, "%.80q is no host: write only its name, such as smtp.example.com, and give the port apart", text)
+		return "", domain.Errorf(
+			domain.CodeInvalid,
+			"%.80q is no host: write only its name, such as smtp.example.com, and give the port apart",
+			text,
+		)
 	}
 	return strings.Trim(host, "[]"), nil
 }
@@ -53,7 +65,11 @@ func ParsePort(text string) (int, error) { return parseCount(text, 1, 65535) }
 // ParseSender reads an address, with or without a name before it.
 func ParseSender(text string) (string, error) {
 	if _, err := mail.ParseAddress(text); err != nil {
-		return "", domain.Errorf(domain.CodeInvalid, "%.80q is no sender: write an address, or Countersign <approvals@example.com>", text)
+		return "", domain.Errorf(
+			domain.CodeInvalid,
+			"%.80q is no sender: write an address, or Countersign <approvals@example.com>",
+			text,
+		)
 	}
 	return strings.TrimSpace(text), nil
 }
@@ -64,7 +80,10 @@ func WithMailDefaults(server domain.MailServer) domain.MailServer {
 		server.TLS = cmp.Or(server.TLS, domain.ImplicitTLS)
 	}
 	server.TLS = cmp.Or(server.TLS, domain.StartTLS)
-	server.Port = cmp.Or(server.Port, map[domain.MailTLS]int{domain.StartTLS: 587, domain.ImplicitTLS: 465, domain.NoTLS: 25}[server.TLS])
+	server.Port = cmp.Or(
+		server.Port,
+		map[domain.MailTLS]int{domain.StartTLS: 587, domain.ImplicitTLS: 465, domain.NoTLS: 25}[server.TLS],
+	)
 	return server
 }
 

@@ -21,18 +21,32 @@ var someDay = time.Date(2026, 12, 1, 0, 0, 0, 0, time.UTC)
 
 // connected is a workspace as connect leaves it, at level semi, with some more of a workspace file.
 func connected(t *testing.T, more string) *policy.Snapshot {
-	revision, err := revise(applied(t, domain.NewWorkspace(), onlyAnOwner).Workspace, func(draft *domain.Workspace) error {
-		setUp(draft, ClaudeCode, domain.LevelSemi)
-		return nil
-	})
+	revision, err := revise(
+		applied(t, domain.NewWorkspace(), onlyAnOwner).Workspace,
+		func(draft *domain.Workspace) error {
+			setUp(draft, ClaudeCode, domain.LevelSemi)
+			return nil
+		},
+	)
 	require.NoError(t, err)
 	return policy.NewSnapshot(applied(t, revision.Workspace, onlyAnOwner+more).Workspace)
 }
 
 func codingCall(tool, arg, value string) policy.Call {
 	return policy.Call{
-		Caller: domain.Caller{Person: "o@example.com", Agent: ClaudeCode, Key: "laptop"}, Tool: domain.ModuleName(ClaudeCode).Tool(tool),
-		Args: exact.Value{Kind: exact.Object}.With(arg, exact.Text(value)), Folders: domain.Folders{Cwd: "/home/dev/app", Project: "/home/dev/app"}, At: someDay,
+		Caller: domain.Caller{
+			Person: "o@example.com",
+			Agent:  ClaudeCode,
+			Key:    "laptop",
+		},
+		Tool: domain.ModuleName(ClaudeCode).Tool(tool),
+		Args: exact.Value{
+			Kind: exact.Object,
+		}.With(
+			arg, exact.Text(value),
+		),
+		Folders: domain.Folders{Cwd: "/home/dev/app", Project: "/home/dev/app"},
+		At:      someDay,
 	}
 }
 
@@ -65,12 +79,22 @@ func TestRulesAboutCommands(t *testing.T) {
 	spellings := map[string]func(effect, command string) string{
 		"a command rule": func(effect, command string) string { return fmt.Sprintf("{effect: %s, command: %s}", effect, command) },
 		"a condition": func(effect, command string) string {
-			return fmt.Sprintf("{effect: %s, tool: claude-code.Bash, when: [{arg: command, op: command, value: %s}]}", effect, command)
+			return fmt.Sprintf(
+				"{effect: %s, tool: claude-code.Bash, when: [{arg: command, op: command, value: %s}]}",
+				effect,
+				command,
+			)
 		},
 	}
 	for spelling, rule := range spellings {
 		rules := "rules: [" + strings.Join([]string{
-			rule("deny", "rm -rf"), rule("deny", "git push"), rule("allow", "pnpm test"), rule("allow", "pnpm lint"), rule("allow", "git commit"),
+			rule(
+				"deny", "rm -rf",
+			),
+			rule("deny", "git push"),
+			rule("allow", "pnpm test"),
+			rule("allow", "pnpm lint"),
+			rule("allow", "git commit"),
 		}, ", ") + "]\n"
 		for module, w := range map[string]*policy.Snapshot{
 			"connected": connected(t, rules),
@@ -86,7 +110,15 @@ func TestRulesAboutCommands(t *testing.T) {
 				"ask":   {"pnpm build 2>&1", "CI=1 pnpm build", "pnpm test > /etc/out", `git commit -m "$(other)"`, "pnpm test; other", "$X", `eval "$X"`, "rm a"},
 			} {
 				for _, line := range lines {
-					assert.Equal(t, want, w.Judge(bash(line)).Effect.String(), "%s, under %s, in a module %s", line, spelling, module)
+					assert.Equal(
+						t,
+						want,
+						w.Judge(bash(line)).Effect.String(),
+						"%s, under %s, in a module %s",
+						line,
+						spelling,
+						module,
+					)
 				}
 			}
 		}
@@ -116,7 +148,14 @@ func TestFilesAndFolders(t *testing.T) {
 		{"Write", `C:\Users\dev\notes\..\a.md`, "ask", domain.ClassIrreversible, false},
 	} {
 		got := w.Judge(codingCall(c.tool, "file_path", c.file))
-		assert.Equal(t, fmt.Sprint(c.want, c.class, c.settled), fmt.Sprint(got.Effect.String(), got.Class, got.SkipClientPrompt), "%s %s", c.tool, c.file)
+		assert.Equal(
+			t,
+			fmt.Sprint(c.want, c.class, c.settled),
+			fmt.Sprint(got.Effect.String(), got.Class, got.SkipClientPrompt),
+			"%s %s",
+			c.tool,
+			c.file,
+		)
 	}
 }
 
@@ -143,7 +182,10 @@ func TestWhatTaints(t *testing.T) {
 }
 
 func TestTheRulesOfAlwaysCoverLittleMoreThanTheirLine(t *testing.T) {
-	w := connected(t, "agents: [{name: claude-code, level: assist}]\nrules: [{effect: deny, command: npm run deploy}, {effect: ask, command: make release}]")
+	w := connected(
+		t,
+		"agents: [{name: claude-code, level: assist}]\nrules: [{effect: deny, command: npm run deploy}, {effect: ask, command: make release}]",
+	)
 	for seen, c := range map[string]struct{ runs, stillStops []string }{
 		"npm run test && npm run lint": {[]string{"npm run lint -- --fix", "npm run test | tail"}, []string{"npm run build", "npm publish", "npm run deploy", "cd /tmp/x && npm run test", "npm run test --script-shell ./x"}},
 		"go test ./...":                {[]string{"cd db && go test ../web"}, []string{"go test ../other/...", "go test -o /etc/x"}},

@@ -32,7 +32,12 @@ func (c Connection) check(byLink bool) error {
 	case byLink && !keyHash.MatchString(c.KeyHash):
 		return domain.Errorf(domain.CodeInvalid, "This link is incomplete. Copy all of it from the terminal.")
 	case ClientTitle(c.Client) == "":
-		return domain.Errorf(domain.CodeNotFound, "There is no client %.80q: use one of %s.", c.Client, strings.Join(Clients(), ", "))
+		return domain.Errorf(
+			domain.CodeNotFound,
+			"There is no client %.80q: use one of %s.",
+			c.Client,
+			strings.Join(Clients(), ", "),
+		)
 	}
 	return nil
 }
@@ -42,14 +47,27 @@ func (s *Service) Connect(ctx context.Context, actor domain.Actor, c Connection)
 	if err := c.check(c.KeyHash != ""); err != nil {
 		return "", err
 	}
-	name := strings.Trim(c.Client+"-"+unfitName.ReplaceAllString(strings.ToLower(domain.Cut(c.Machine, 30, "")), "-"), "-")
-	key := domain.Key{Name: WithSuffix(name), Hash: c.KeyHash, Person: c.Person, Kind: domain.KeyCalls, Agent: domain.AgentName(c.Client)}
+	name := strings.Trim(
+		c.Client+"-"+unfitName.ReplaceAllString(strings.ToLower(domain.Cut(c.Machine, 30, "")), "-"), "-",
+	)
+	key := domain.Key{
+		Name:   WithSuffix(name),
+		Hash:   c.KeyHash,
+		Person: c.Person,
+		Kind:   domain.KeyCalls,
+		Agent:  domain.AgentName(c.Client),
+	}
 	return s.createKey(ctx, actor, key, func(draft *domain.Workspace, by domain.Person) error {
 		module, hasModule := draft.Modules[domain.ModuleName(c.Client)]
 		_, hasAgent := draft.Agents[key.Agent]
 		switch {
 		case module.IsConnector():
-			return domain.Errorf(domain.CodeInvalid, "The module %s is a connector, so it cannot hold %s's own tools.", c.Client, ClientTitle(c.Client))
+			return domain.Errorf(
+				domain.CodeInvalid,
+				"The module %s is a connector, so it cannot hold %s's own tools.",
+				c.Client,
+				ClientTitle(c.Client),
+			)
 		case hasModule && hasAgent && !by.Has(domain.RightToModules):
 			return nil
 		case hasModule && hasAgent:
@@ -59,7 +77,11 @@ func (s *Service) Connect(ctx context.Context, actor domain.Actor, c Connection)
 			}
 			return nil
 		case !by.Has(domain.RightToModules):
-			return domain.Errorf(domain.CodeForbidden, "The owner must connect %s once first, as that adds a module.", ClientTitle(c.Client))
+			return domain.Errorf(
+				domain.CodeForbidden,
+				"The owner must connect %s once first, as that adds a module.",
+				ClientTitle(c.Client),
+			)
 		}
 		setUp(draft, c.Client, c.Level)
 		return nil
@@ -76,7 +98,8 @@ func wasConnected(w *domain.Workspace, client string) bool {
 	return false
 }
 
-// setUp adds whatever is missing of a client's module, agent and rules. It keeps the classes and the level that people have chosen.
+// setUp adds whatever is missing of a client's module, agent and rules.
+// It keeps the classes and the level that people have chosen.
 func setUp(draft *domain.Workspace, client string, level domain.Level) {
 	module, exists := draft.Modules[domain.ModuleName(client)]
 	if !exists {
@@ -117,7 +140,9 @@ func addGuards(draft *domain.Workspace, client string) {
 }
 
 // SetTakes says which of a tool's arguments Countersign can read.
-func (s *Service) SetTakes(ctx context.Context, actor domain.Actor, name domain.ToolName, seen ETag, takes domain.Takes) error {
+func (s *Service) SetTakes(
+	ctx context.Context, actor domain.Actor, name domain.ToolName, seen ETag, takes domain.Takes,
+) error {
 	return s.changeAs(ctx, actor, domain.RightToModules, func(draft *domain.Workspace, _ domain.Person) error {
 		tool, err := Find(domain.NounTool, draft.Tools, name)
 		if err != nil {

@@ -51,7 +51,11 @@ func revokeKeysOfTheInactive(draft *domain.Workspace) {
 func checkFormerStayOut(draft *domain.Workspace) error {
 	for _, person := range draft.People {
 		if person.Active && person.Former.Address != "" {
-			return domain.Errorf(domain.CodeInvalid, "%s cannot be made active: their address has passed to someone else. Invite them under a new one.", person.Label())
+			return domain.Errorf(
+				domain.CodeInvalid,
+				"%s cannot be made active: their address has passed to someone else. Invite them under a new one.",
+				person.Label(),
+			)
 		}
 	}
 	return nil

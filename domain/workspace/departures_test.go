@@ -11,7 +11,11 @@ import (
 
 func TestWhoseWaysInEnd(t *testing.T) {
 	const sso = "settings: {sso: {issuer: 'https://id.example.com', client_id: c, client_secret: s, required: true}}"
-	before := applied(t, domain.NewWorkspace(), `people: [{email: owner@example.com, role: owner}, {email: a@example.com, role: admin}]`).Workspace
+	before := applied(
+		t,
+		domain.NewWorkspace(),
+		`people: [{email: owner@example.com, role: owner}, {email: a@example.com, role: admin}]`,
+	).Workspace
 	for change, want := range map[string]Departures{
 		"people: [{email: a@example.com, active: false}]": {Deactivated: []domain.Email{"a@example.com"}},
 		"people: [{email: a@example.com, role: viewer}]":  {},

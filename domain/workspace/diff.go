@@ -74,7 +74,8 @@ func compare[ID ~string, T any](d *differ, noun domain.Noun, before, after map[I
 			change.Before = withoutSecrets(change.Before, any(before[id]).(domain.Module))
 			change.After = withoutSecrets(change.After, thing)
 		case domain.Person:
-			if !thing.Since.Equal(any(before[id]).(domain.Person).Since) { // a newcomer, at an address that was someone else's
+			if !thing.Since.Equal(any(before[id]).(domain.Person).Since) {
+				// a newcomer, at an address that was someone else's
 				change.Before = nil
 			}
 		case domain.Rule:

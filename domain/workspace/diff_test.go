@@ -11,7 +11,14 @@ import (
 
 func TestEachStepOfAPinHasItsOwnWords(t *testing.T) {
 	const first, second = `{"description":"first"}`, `{"description":"second"}`
-	unseen, pinned, changed, accepted := domain.Tool{}, domain.Tool{Pinned: first}, domain.Tool{Pinned: first, Changed: second}, domain.Tool{Pinned: second}
+	unseen, pinned, changed, accepted := domain.Tool{}, domain.Tool{
+		Pinned: first,
+	}, domain.Tool{
+		Pinned:  first,
+		Changed: second,
+	}, domain.Tool{
+		Pinned: second,
+	}
 	for want, step := range map[string][2]domain.Tool{
 		"its definition is pinned":                            {unseen, pinned},
 		"its server has changed its definition, so it is off": {pinned, changed},

@@ -32,7 +32,9 @@ func CheckHeader(name, value string) error {
 func CheckSharing(endpoint domain.Endpoint) error {
 	switch isCommand := len(endpoint.Command) > 0; {
 	case endpoint.TokenIn == "" && endpoint.Credentials == domain.Personal && isCommand:
-		return errors.New("with personal credentials, a command needs token_in: the environment variable for each person's token")
+		return errors.New(
+			"with personal credentials, a command needs token_in: the environment variable for each person's token",
+		)
 	case endpoint.TokenIn == "":
 		return nil
 	case endpoint.Credentials != domain.Personal:

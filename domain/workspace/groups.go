@@ -29,7 +29,11 @@ func GroupRemoval(name domain.GroupName) Removal {
 			return err
 		}
 		if uses := UsesOf(draft, name.Who()); len(uses) > 0 {
-			return domain.Errorf(domain.CodeCannotHold, "This group is named by %s. Change that first.", domain.Listed(uses, "and"))
+			return domain.Errorf(
+				domain.CodeCannotHold,
+				"This group is named by %s. Change that first.",
+				domain.Listed(uses, "and"),
+			)
 		}
 		delete(draft.Groups, name)
 		return nil
@@ -100,7 +104,8 @@ func CheckAway(draft *domain.Workspace, person domain.Person) error {
 	return nil
 }
 
-// NoteLinkMaker records that someone could now be signed in as another person. So could whoever could be signed in as them.
+// NoteLinkMaker records that someone could now be signed in as another person.
+// So could whoever could be signed in as them.
 func (s *Service) NoteLinkMaker(ctx context.Context, maker, email domain.Email) error {
 	if maker == "" || maker == email { // the operator has the database anyway
 		return nil

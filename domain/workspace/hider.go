@@ -15,7 +15,8 @@ import (
 	"github.com/countersign/countersign/domain/exact"
 )
 
-// Hider puts variables in the place of servers' secrets. It goes by the name of a value and by its looks, and errs towards hiding.
+// Hider puts variables in the place of servers' secrets.
+// It goes by the name of a value and by its looks, and errs towards hiding.
 type Hider struct {
 	// Of the server at hand.
 	Module  domain.ModuleName
@@ -26,7 +27,9 @@ type Hider struct {
 }
 
 var (
-	secretName = regexp.MustCompile(`(?i)key|token|secret|passw|passphrase|pwd|auth|credential|cookie|session|signature|webhook|bearer|dsn|connection.?string|(^|[^a-z])(pat|pass|pw|sig|code|pin)($|[^a-z])`)
+	secretName = regexp.MustCompile(
+		`(?i)key|token|secret|passw|passphrase|pwd|auth|credential|cookie|session|signature|webhook|bearer|dsn|connection.?string|(^|[^a-z])(pat|pass|pw|sig|code|pin)($|[^a-z])`,
+	)
 	// These only say where a secret is, or how it is used.
 	harmlessValue = regexp.MustCompile(`(?i)^(true|false|[01]|(~|\.\.?)?(/[\w. -]+)+\.\w+)?$`)
 	longWord      = regexp.MustCompile(`[A-Za-z0-9_+=-]{16,}`)
@@ -39,23 +42,28 @@ var (
 
 // looksRandom tells a token from words, package names and paths.
 func looksRandom(text string) bool {
-	return slices.ContainsFunc(longWord.FindAllString(reference.ReplaceAllString(text, " "), -1), func(word string) bool {
-		var changes int // between digits, capitals and small letters
-		kind := func(r byte) [3]bool {
-			return [3]bool{unicode.IsDigit(rune(r)), unicode.IsUpper(rune(r)), unicode.IsLower(rune(r))}
-		}
-		for i := 1; i < len(word); i++ {
-			was := kind(word[i-1])
-			is := kind(word[i])
-			if was != is && was != [3]bool{} && is != [3]bool{} && (!was[1] || !is[2]) {
-				changes++
+	return slices.ContainsFunc(
+		longWord.FindAllString(reference.ReplaceAllString(text, " "), -1),
+		func(word string) bool {
+			var changes int // between digits, capitals and small letters
+			kind := func(r byte) [3]bool {
+				return [3]bool{unicode.IsDigit(rune(r)), unicode.IsUpper(rune(r)), unicode.IsLower(rune(r))}
 			}
-		}
-		return changes >= 4 || tokenPrefix.MatchString(word)
-	})
+			for i := 1; i < len(word); i++ {
+				was := kind(word[i-1])
+				is := kind(word[i])
+				if was != is && was != [3]bool{} && is != [3]bool{} && (!was[1] || !is[2]) {
+					changes++
+				}
+			}
+			return changes >= 4 || tokenPrefix.MatchString(word)
+		},
+	)
 }
 
-var tokenPrefix = regexp.MustCompile(`^(sk|rk|pk|gh[pousr]|github_pat|glpat|xox[a-z]|xapp|ntn|secret|sbp|hf|lin_api|figd|cs)[_-]|^(AKIA|AIza|eyJ)`)
+var tokenPrefix = regexp.MustCompile(
+	`^(sk|rk|pk|gh[pousr]|github_pat|glpat|xox[a-z]|xapp|ntn|secret|sbp|hf|lin_api|figd|cs)[_-]|^(AKIA|AIza|eyJ)`,
+)
 
 // hide gives the variable that stands for a secret, and notes where its value is.
 func (h *Hider) hide(name, value, where string) string {
@@ -89,7 +97,12 @@ func (h *Hider) References(text string) string {
 		kind, id, _ := strings.Cut(name, ":")
 		home, _ := os.UserHomeDir() // with none, the path is left for its reader to mend
 		known := map[string]string{
-			"workspaceFolder": h.Project, "workspaceRoot": h.Project, "workspaceFolderBasename": filepath.Base(h.Project), "userHome": home, "pathSeparator": "/", "/": "/",
+			"workspaceFolder":         h.Project,
+			"workspaceRoot":           h.Project,
+			"workspaceFolderBasename": filepath.Base(h.Project),
+			"userHome":                home,
+			"pathSeparator":           "/",
+			"/":                       "/",
 		}[kind]
 		switch {
 		case known != "":
@@ -108,7 +121,10 @@ func (h *Hider) References(text string) string {
 func (h *Hider) Secrets(given map[string]exact.Value, prefix string) (hidden exact.Value) {
 	for _, name := range slices.Sorted(maps.Keys(given)) {
 		if given[name].Kind != exact.Null {
-			hidden = hidden.With(name, exact.Text(h.Named(prefix, name, cmp.Or(given[name].Text, strings.Trim(given[name].String(), `"`)))))
+			hidden = hidden.With(
+				name,
+				exact.Text(h.Named(prefix, name, cmp.Or(given[name].Text, strings.Trim(given[name].String(), `"`)))),
+			)
 		}
 	}
 	return hidden
@@ -122,7 +138,11 @@ func (h *Hider) Named(prefix, name, value string) string {
 	case reference.MatchString(rest):
 		return h.within(prefix+name, value)
 	case start != "" || secretName.MatchString(name) && !harmlessValue.MatchString(rest) || looksRandom(rest) || strings.HasPrefix(rest, "{") && secretName.MatchString(rest):
-		return start + h.hide(prefix+name, rest, fmt.Sprintf("the %s of %.80q", cmp.Or(strings.TrimPrefix(start+"token", "token"), "value"), name))
+		return start + h.hide(
+			prefix+name,
+			rest,
+			fmt.Sprintf("the %s of %.80q", cmp.Or(strings.TrimPrefix(start+"token", "token"), "value"), name),
+		)
 	}
 	return h.URL(value)
 }
@@ -137,26 +157,39 @@ func (h *Hider) within(name, text string) string {
 		if reference.MatchString(parts[2]) {
 			return parts[0]
 		}
-		return parts[1] + h.hide(string(h.Module)+"_password", parts[2], "the password, as it is written in the URL") + parts[3]
+		return parts[1] + h.hide(
+			string(h.Module)+"_password", parts[2], "the password, as it is written in the URL",
+		) + parts[3]
 	})
 	text = replaceParts(urlParameter, text, func(parts []string) string {
-		if reference.MatchString(parts[3]) || !looksRandom(parts[3]) && (!secretName.MatchString(parts[2]) || harmlessValue.MatchString(parts[3])) {
+		if reference.MatchString(parts[3]) ||
+			!looksRandom(parts[3]) && (!secretName.MatchString(parts[2]) || harmlessValue.MatchString(parts[3])) {
 			return parts[0]
 		}
-		return parts[1] + h.hide(string(h.Module)+"_"+parts[2], parts[3], fmt.Sprintf("the parameter %.80q, as it is written in the URL", parts[2]))
+		return parts[1] + h.hide(
+			string(h.Module)+"_"+parts[2],
+			parts[3],
+			fmt.Sprintf("the parameter %.80q, as it is written in the URL", parts[2]),
+		)
 	})
 	return replaceParts(referenceOrWord, text, func(parts []string) string {
 		if !looksRandom(parts[0]) {
 			return parts[0]
 		}
-		return h.hide(name, parts[0], fmt.Sprintf("the part that starts with %.3q in the URL or the arguments", parts[0]))
+		return h.hide(
+			name,
+			parts[0],
+			fmt.Sprintf("the part that starts with %.3q in the URL or the arguments", parts[0]),
+		)
 	})
 }
 
 var referenceOrWord = regexp.MustCompile(`\$\{[^}]*\}|[A-Za-z0-9_+=.-]{16,}`)
 
 func replaceParts(pattern *regexp.Regexp, text string, replace func(parts []string) string) string {
-	return pattern.ReplaceAllStringFunc(text, func(match string) string { return replace(pattern.FindStringSubmatch(match)) })
+	return pattern.ReplaceAllStringFunc(
+		text, func(match string) string { return replace(pattern.FindStringSubmatch(match)) },
+	)
 }
 
 func (h *Hider) Command(words []string) []string {
@@ -165,14 +198,17 @@ func (h *Hider) Command(words []string) []string {
 	for i, word := range words {
 		parts := assignment.FindStringSubmatch(word)
 		option := words[max(0, i-1)]
-		switch followsOption := strings.HasPrefix(option, "-") && !strings.Contains(option, "=") && !strings.HasPrefix(word, "-"); {
+		followsOption := strings.HasPrefix(option, "-") && !strings.Contains(option, "=") &&
+			!strings.HasPrefix(word, "-")
+		switch {
 		case followsOption && secretName.MatchString(option):
 			hidden[i] = h.Named(prefix, strings.TrimLeft(option, "-"), word)
 		case parts != nil && !strings.HasPrefix(parts[4], "//") && (secretName.MatchString(parts[2]) || parts[3] == "=" && !strings.Contains(word, "@sha256")):
 			hidden[i] = parts[1] + h.Named(prefix, parts[2], parts[4])
 		case strings.HasPrefix(word, "{") && secretName.MatchString(word):
 			hidden[i] = h.Named(prefix, "config", word)
-		case i == 0 || filepath.IsAbs(word) || strings.Contains(word, "@sha256:"): // a hash in a path or an image's name is no secret
+		case i == 0 || filepath.IsAbs(word) || strings.Contains(word, "@sha256:"):
+			// a hash in a path or an image's name is no secret
 			hidden[i] = h.References(word)
 		default:
 			hidden[i] = h.within(prefix+"secret", h.References(word))

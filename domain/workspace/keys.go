@@ -9,7 +9,8 @@ import (
 	"github.com/countersign/countersign/domain/secret"
 )
 
-// CreateKey saves a key, and returns its token, which cannot be had again. Only the operator makes one for someone else.
+// CreateKey saves a key, and returns its token, which cannot be had again.
+// Only the operator makes one for someone else.
 func (s *Service) CreateKey(ctx context.Context, actor domain.Actor, key domain.Key) (token string, err error) {
 	key.Hash = ""
 	return s.createKey(ctx, actor, key, func(*domain.Workspace, domain.Person) error { return nil })
@@ -20,7 +21,12 @@ func WithSuffix(name string) domain.KeyName {
 	return domain.KeyName(name + "-" + secret.NewToken()[:6])
 }
 
-func (s *Service) createKey(ctx context.Context, actor domain.Actor, key domain.Key, prepare func(*domain.Workspace, domain.Person) error) (token string, err error) {
+func (s *Service) createKey(
+	ctx context.Context,
+	actor domain.Actor,
+	key domain.Key,
+	prepare func(*domain.Workspace, domain.Person) error,
+) (token string, err error) {
 	key.Name, err = ParseName[domain.KeyName](string(key.Name))
 	if err != nil {
 		return "", domain.InField("name", err)
@@ -66,9 +72,18 @@ func checkRoomForKey(workspace *domain.Workspace, actor domain.Actor, person dom
 	}
 	switch {
 	case working >= maxWorkingKeys:
-		return domain.Errorf(domain.CodeInvalid, "%s has reached the limit of 1,000 keys and apps. Revoke some first.", person)
+		return domain.Errorf(
+			domain.CodeInvalid,
+			"%s has reached the limit of 1,000 keys and apps. Revoke some first.",
+			person,
+		)
 	case ever >= maxKeysEver && actor != domain.Operator:
-		return domain.Errorf(domain.CodeInvalid, "%s has reached the limit of 10,000 keys, counting revoked ones. The server's operator can still make one, with “countersign key create”.", person)
+		return domain.Errorf(
+			domain.CodeInvalid,
+			"%s has reached the limit of 10,000 keys, counting revoked ones. "+
+				"The server's operator can still make one, with “countersign key create”.",
+			person,
+		)
 	}
 	return nil
 }
@@ -79,9 +94,18 @@ func checkNewKey(workspace *domain.Workspace, key domain.Key) error {
 	_, isAgent := workspace.Agents[key.Agent]
 	switch {
 	case taken:
-		return domain.InField("name", domain.Errorf(domain.CodeInvalid, "the key name %q is taken; names are never reused, even after a key is revoked", key.Name))
+		return domain.InField(
+			"name",
+			domain.Errorf(
+				domain.CodeInvalid,
+				"the key name %q is taken; names are never reused, even after a key is revoked",
+				key.Name,
+			),
+		)
 	case slices.ContainsFunc(slices.Collect(maps.Values(workspace.Keys)), func(other domain.Key) bool { return other.Hash == key.Hash }):
-		return domain.Errorf(domain.CodeAlreadyDecided, "This link has been used. To connect again, run the command again.")
+		return domain.Errorf(
+			domain.CodeAlreadyDecided, "This link has been used. To connect again, run the command again.",
+		)
 	case !isPerson:
 		return domain.Errorf(domain.CodeNotFound, "there is no person %s", key.Person)
 	case !workspace.People[key.Person].Active:
@@ -99,7 +123,11 @@ func checkNewKey(workspace *domain.Workspace, key domain.Key) error {
 func MayMakeKey(workspace *domain.Workspace, by domain.Person, key domain.Key) error {
 	switch {
 	case key.Agent != "" && !workspace.Agents[key.Agent].OpenToKeys && !by.Has(domain.RightToAgents):
-		return domain.Errorf(domain.CodeForbidden, "Agent %s is not open to everyone's keys. An editor can open it.", key.Agent)
+		return domain.Errorf(
+			domain.CodeForbidden,
+			"Agent %s is not open to everyone's keys. An editor can open it.",
+			key.Agent,
+		)
 	case key.Kind != domain.KeyCalls && !by.Role.AtLeast(domain.RoleMember):
 		return domain.Errorf(domain.CodeForbidden, "Your role does not allow signing.")
 	case key.Kind == domain.KeyDecidesMoney && !workspace.MoneyRightOf(by).Any():
@@ -130,7 +158,8 @@ func MayRevoke(workspace *domain.Workspace, by domain.Person, key domain.Key) er
 	return by.MayManage(workspace.People[key.Person])
 }
 
-// DisconnectApp revokes an app's key on the app's own word, or because its token was stolen. Unlike a person's revoking, that can be undone.
+// DisconnectApp revokes an app's key on the app's own word, or because its token was stolen.
+// Unlike a person's revoking, that can be undone.
 func (s *Service) DisconnectApp(ctx context.Context, actor domain.Actor, name domain.KeyName) error {
 	_, err := s.change(ctx, actor, func(draft *domain.Workspace) error {
 		if key := draft.Keys[name]; key.App != "" && !key.Revoked {
@@ -146,15 +175,24 @@ func (s *Service) DisconnectApp(ctx context.Context, actor domain.Actor, name do
 // MayReconnect reports whether a person can give an app at this place the key that it had before, and so its rules.
 func MayReconnect(workspace *domain.Workspace, by domain.Person, key domain.Key, place string) bool {
 	_, hasAgent := workspace.Agents[key.Agent]
-	return key.App == place && key.Person == by.Email && (!key.Revoked || key.Disconnected) && hasAgent && MayMakeKey(workspace, by, key) == nil
+	return key.App == place && key.Person == by.Email && (!key.Revoked || key.Disconnected) && hasAgent &&
+		MayMakeKey(workspace, by, key) == nil
 }
 
 // ReconnectApp starts a new connection of an app's key. The tokens of earlier ones stop working.
-func (s *Service) ReconnectApp(ctx context.Context, actor domain.Actor, name domain.KeyName, place string) (key domain.Key, err error) {
+func (s *Service) ReconnectApp(
+	ctx context.Context, actor domain.Actor, name domain.KeyName, place string,
+) (key domain.Key, err error) {
 	err = s.changeAs(ctx, actor, domain.RightToLook, func(draft *domain.Workspace, by domain.Person) error {
 		key = draft.Keys[name]
 		if !MayReconnect(draft, by, key, place) {
-			return domain.InField("use", domain.Errorf(domain.CodeForbidden, "That app cannot be connected again. Pick an agent, to connect it anew."))
+			return domain.InField(
+				"use",
+				domain.Errorf(
+					domain.CodeForbidden,
+					"That app cannot be connected again. Pick an agent, to connect it anew.",
+				),
+			)
 		}
 		key.Revoked = false
 		key.Disconnected = false

@@ -14,7 +14,13 @@ import (
 
 // SaveModule adds a module, or replaces the one that was seen. For a new connector, offered
 // is what its server listed when it was tested.
-func (s *Service) SaveModule(ctx context.Context, actor domain.Actor, seen ETag, module domain.Module, offered map[domain.ToolName]domain.Definition) error {
+func (s *Service) SaveModule(
+	ctx context.Context,
+	actor domain.Actor,
+	seen ETag,
+	module domain.Module,
+	offered map[domain.ToolName]domain.Definition,
+) error {
 	return s.changeAs(ctx, actor, domain.RightToModules, func(draft *domain.Workspace, _ domain.Person) error {
 		// A command starts a program on the server, so it comes only from the workspace file.
 		before := draft.Modules[module.Name]
@@ -77,7 +83,9 @@ func withScheme(header, value string) string {
 }
 
 // PlaceTool says what a caller-run tool does, and makes its module if there is none in any letter case.
-func (s *Service) PlaceTool(ctx context.Context, actor domain.Actor, name domain.ToolName, class domain.Class, outside bool) error {
+func (s *Service) PlaceTool(
+	ctx context.Context, actor domain.Actor, name domain.ToolName, class domain.Class, outside bool,
+) error {
 	return s.changeAs(ctx, actor, domain.RightToModules, func(draft *domain.Workspace, _ domain.Person) error {
 		sent, err := ParseModuleName(string(name.Module()))
 		module := draft.ModuleLike(sent)
@@ -86,14 +94,36 @@ func (s *Service) PlaceTool(ctx context.Context, actor domain.Actor, name domain
 		name = moduleName.Tool(name.Short())
 		switch {
 		case err != nil || sent != sentName.Module():
-			return domain.InField("tool", domain.Errorf(domain.CodeInvalid,
-				"A tool's module is its name up to the first dot, and %q names none. Have the caller send it as module.name.", sentName))
+			return domain.InField("tool", domain.Errorf(
+				domain.CodeInvalid,
+				"A tool's module is its name up to the first dot, and %q names none. "+
+					"Have the caller send it as module.name.",
+				sentName,
+			))
 		case module.BuiltIn:
-			return domain.InField("tool", domain.Errorf(domain.CodeInvalid, "Module %s is built in, and takes no other tools.", moduleName))
+			return domain.InField(
+				"tool",
+				domain.Errorf(domain.CodeInvalid, "Module %s is built in, and takes no other tools.", moduleName),
+			)
 		case module.IsConnector():
-			return domain.InField("tool", domain.Errorf(domain.CodeInvalid, "Module %s is a connector: its server says which tools it has.", moduleName))
+			return domain.InField(
+				"tool",
+				domain.Errorf(
+					domain.CodeInvalid,
+					"Module %s is a connector: its server says which tools it has.",
+					moduleName,
+				),
+			)
 		case draft.Tools[name].Confirmed && (name == sentName || draft.Tools[name].Class != class):
-			return domain.InField("tool", domain.Errorf(domain.CodeChanged, "%s is in its module already, as %s. Change it on the module's page.", name, draft.Tools[name].Class))
+			return domain.InField(
+				"tool",
+				domain.Errorf(
+					domain.CodeChanged,
+					"%s is in its module already, as %s. Change it on the module's page.",
+					name,
+					draft.Tools[name].Class,
+				),
+			)
 		case module.Name == "":
 			draft.Modules[moduleName] = domain.NewModule(moduleName)
 		}
@@ -151,8 +181,12 @@ func ModuleRemoval(name domain.ModuleName) Removal {
 		}
 		slices.Sort(widened)
 		if len(widened) > 0 {
-			return domain.Errorf(domain.CodeCannotHold, "These are limited to this module alone, and with an empty list they could use every other: %s. "+
-				"Change them first, or disable the module instead.", strings.Join(widened, ", "))
+			return domain.Errorf(
+				domain.CodeCannotHold,
+				"These are limited to this module alone, and with an empty list they could use every other: %s. "+
+					"Change them first, or disable the module instead.",
+				strings.Join(widened, ", "),
+			)
 		}
 		return nil
 	}}
@@ -165,7 +199,10 @@ func ToolRemoval(name domain.ToolName) Removal {
 			return err
 		}
 		if target := policy.Resolve(draft, name); target.Served() && target.Alias.Name == "" {
-			return domain.Errorf(domain.CodeCannotHold, "This tool is still on offer, so it would come back. Switch it off instead.")
+			return domain.Errorf(
+				domain.CodeCannotHold,
+				"This tool is still on offer, so it would come back. Switch it off instead.",
+			)
 		}
 		dropTools(draft, func(tool domain.ToolName) bool { return tool == name })
 		return nil
@@ -173,8 +210,14 @@ func ToolRemoval(name domain.ToolName) Removal {
 }
 
 func dropTools(draft *domain.Workspace, dropped func(domain.ToolName) bool) {
-	maps.DeleteFunc(draft.Tools, func(_ domain.ToolName, tool domain.Tool) bool { return dropped(tool.Name) || dropped(tool.Base) })
-	maps.DeleteFunc(draft.Rules, func(_ domain.RuleID, rule domain.Rule) bool { return dropped(rule.Tool) && rule.Effect == domain.Allow })
+	maps.DeleteFunc(
+		draft.Tools,
+		func(_ domain.ToolName, tool domain.Tool) bool { return dropped(tool.Name) || dropped(tool.Base) },
+	)
+	maps.DeleteFunc(
+		draft.Rules,
+		func(_ domain.RuleID, rule domain.Rule) bool { return dropped(rule.Tool) && rule.Effect == domain.Allow },
+	)
 	for _, skill := range draft.Skills {
 		skill.Tools = slices.DeleteFunc(slices.Clone(skill.Tools), dropped)
 		draft.Skills[skill.Name] = skill

@@ -49,7 +49,8 @@ func CapRemoval(name domain.CapName) Removal {
 	}}
 }
 
-// WhyIdle says why, if a cap could count nothing. One outlives its tool or its agent, so that adding that again does not lift it.
+// WhyIdle says why, if a cap could count nothing.
+// One outlives its tool or its agent, so that adding that again does not lift it.
 func WhyIdle(w *domain.Workspace, c domain.Cap) error {
 	if !w.Knows(c.For) {
 		return InvalidAt("for", "there is no %s %q", c.For.Kind, c.For.Name)
@@ -64,7 +65,8 @@ func CheckCap(w *domain.Workspace, c domain.Cap) error {
 	}
 	var counted []domain.Takes
 	for name, tool := range w.Tools {
-		if (name == c.Tool || c.Tool == "" && name.Module() == c.Module) && tool.Takes.Amount != "" && policy.Resolve(w, name).Money() {
+		if (name == c.Tool || c.Tool == "" && name.Module() == c.Module) && tool.Takes.Amount != "" &&
+			policy.Resolve(w, name).Money() {
 			counted = append(counted, tool.Takes)
 		}
 	}
@@ -104,7 +106,8 @@ func CheckTakes(takes domain.Takes) error {
 	return nil
 }
 
-// CheckLookup refuses a context that would do more than read. A tool that is not listed yet is checked when it is called.
+// CheckLookup refuses a context that would do more than read.
+// A tool that is not listed yet is checked when it is called.
 func CheckLookup(w *domain.Workspace, tool domain.Tool) error {
 	if tool.Context.Tool == "" {
 		return nil
@@ -128,21 +131,35 @@ func checkOwnersPart(by domain.Person, before *domain.Workspace, revision Revisi
 	for _, change := range revision.Changes {
 		switch name := domain.GroupName(change.ID); {
 		case change.Noun == domain.NounGroup && before.MoneySigners[name.Who()].Who != "":
-			return domain.Errorf(domain.CodeForbidden, "The group %s signs for money, so only the owner changes its members.", name)
+			return domain.Errorf(
+				domain.CodeForbidden,
+				"The group %s signs for money, so only the owner changes its members.",
+				name,
+			)
 		case change.Noun == domain.NounRule && revision.Workspace.Rules[domain.RuleID(change.ID)].SignsOwn:
-			return domain.Errorf(domain.CodeForbidden, "Only the owner saves a rule that lets money signers sign their own calls.")
+			return domain.Errorf(
+				domain.CodeForbidden,
+				"Only the owner saves a rule that lets money signers sign their own calls.",
+			)
 		case change.Noun == domain.NounPerson && regainsMoney(by, before, revision.Workspace.People[domain.Email(change.ID)]):
-			return domain.Errorf(domain.CodeForbidden, "%s would then sign for money, so only the owner can make this change.", change.ID)
+			return domain.Errorf(
+				domain.CodeForbidden,
+				"%s would then sign for money, so only the owner can make this change.",
+				change.ID,
+			)
 		case change.Noun == domain.NounSettings && changesWaysIn(before.Settings, revision.Workspace.Settings):
 			return by.May(domain.RightToWaysIn)
 		case change.Noun == domain.NounSettings && before.Settings.TimeZone != revision.Workspace.Settings.TimeZone:
-			return domain.Errorf(domain.CodeForbidden, "Caps are counted in the time zone, so only the owner changes it.")
+			return domain.Errorf(
+				domain.CodeForbidden, "Caps are counted in the time zone, so only the owner changes it.",
+			)
 		}
 	}
 	return nil
 }
 
-// regainsMoney reports whether a change to a listed signer, such as reactivating them, gives them more than its maker has.
+// regainsMoney reports whether a change to a listed signer, such as reactivating them,
+// gives them more than its maker has.
 func regainsMoney(by domain.Person, before *domain.Workspace, changed domain.Person) bool {
 	right := before.MoneyRightOf(changed)
 	return changed.Role != domain.RoleOwner && // who is made by another, or makes themselves at set-up

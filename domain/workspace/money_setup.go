@@ -12,13 +12,15 @@ import (
 	"github.com/countersign/countersign/domain/secret"
 )
 
-// MoneySetup is the answers to a few questions about one money tool. They stand for its takes, its rules, a cap and some money signers.
+// MoneySetup is the answers to a few questions about one money tool.
+// They stand for its takes, its rules, a cap and some money signers.
 type MoneySetup struct {
 	Takes   domain.Takes
 	Context domain.Lookup
 
-	Routes []Route           // one for each rule that routes all of the tool's calls, and at least one
-	Right  domain.MoneyRight // for approvers who are not on the list of money signers. With none, nobody's right changes
+	Routes []Route // one for each rule that routes all of the tool's calls, and at least one
+	// for approvers who are not on the list of money signers. With none, nobody's right changes
+	Right domain.MoneyRight
 
 	Max domain.Limits
 	Per domain.Period
@@ -56,7 +58,14 @@ func MainRulesOf(w *domain.Workspace, tool domain.ToolName) []domain.Rule {
 	if len(rules) > 0 {
 		return rules
 	}
-	return []domain.Rule{{ID: domain.RuleID(secret.NewToken()), Effect: domain.Ask, For: domain.Subject{Kind: domain.ForEveryone}, Tool: tool}}
+	return []domain.Rule{
+		{
+			ID:     domain.RuleID(secret.NewToken()),
+			Effect: domain.Ask,
+			For:    domain.Subject{Kind: domain.ForEveryone},
+			Tool:   tool,
+		},
+	}
 }
 
 // mainCapOf is the cap on all of a tool's calls, or a new one.
@@ -74,7 +83,9 @@ func mainCapOf(w *domain.Workspace, tool domain.ToolName) domain.Cap {
 }
 
 // SetUpMoney saves the answers, all or nothing.
-func (s *Service) SetUpMoney(ctx context.Context, actor domain.Actor, name domain.ToolName, seen ETag, setup MoneySetup) error {
+func (s *Service) SetUpMoney(
+	ctx context.Context, actor domain.Actor, name domain.ToolName, seen ETag, setup MoneySetup,
+) error {
 	return s.changeAs(ctx, actor, domain.RightToOpenMoney, func(draft *domain.Workspace, _ domain.Person) error {
 		return setup.applyTo(draft, name, seen)
 	})
@@ -106,7 +117,8 @@ func checkArgumentsExist(tool domain.Tool) error {
 	for _, pair := range fields {
 		field := pair[0]
 		arg := pair[1]
-		if _, fixed := tool.Takes.FixedCurrency(); arg != "" && (field != "currency" || !fixed) && !policy.MayHave(tool, arg) {
+		_, fixed := tool.Takes.FixedCurrency()
+		if arg != "" && (field != "currency" || !fixed) && !policy.MayHave(tool, arg) {
 			return InvalidAt(field, "the tool %s has no argument %q", tool.Name, arg)
 		}
 	}
@@ -154,7 +166,8 @@ func (route Route) on(rule domain.Rule) domain.Rule {
 	return rule
 }
 
-// replaceSigners closes money to those who are no longer ticked, unless another rule sends them some. It opens it only as far as was typed.
+// replaceSigners closes money to those who are no longer ticked, unless another rule sends them some.
+// It opens it only as far as was typed.
 func (setup MoneySetup) replaceSigners(draft *domain.Workspace, before, ticked []domain.Who) error {
 	for _, who := range before {
 		if !approvesMoney(draft, who) {
@@ -164,7 +177,11 @@ func (setup MoneySetup) replaceSigners(draft *domain.Workspace, before, ticked [
 	if !setup.Right.Any() {
 		for _, who := range ticked {
 			if !slices.Contains(before, who) && !signsMoney(draft, who) {
-				return InvalidAt("up_to", "%s cannot sign for money yet: type a limit, such as 500 EUR, or the word any", draft.WhoLabel(who))
+				return InvalidAt(
+					"up_to",
+					"%s cannot sign for money yet: type a limit, such as 500 EUR, or the word any",
+					draft.WhoLabel(who),
+				)
 			}
 		}
 		return nil
@@ -180,7 +197,11 @@ func (setup MoneySetup) replaceSigners(draft *domain.Workspace, before, ticked [
 		holds = holds || maps.Equal(draft.MoneySigners[who].UpTo, setup.Right.UpTo)
 	}
 	if !holds {
-		return InvalidAt("up_to", "this limit would hold for nobody: those who sign for money already keep theirs, which you can change under Money")
+		return InvalidAt(
+			"up_to",
+			"this limit would hold for nobody: "+
+				"those who sign for money already keep theirs, which you can change under Money",
+		)
 	}
 	return nil
 }
@@ -196,7 +217,8 @@ func signsMoney(w *domain.Workspace, who domain.Who) bool {
 
 func approvesMoney(w *domain.Workspace, who domain.Who) bool {
 	for _, rule := range w.Rules {
-		if slices.Contains(rule.Named(), who) && (rule.Class == domain.ClassSpend || rule.Tool != "" && policy.Resolve(w, rule.Tool).Money()) {
+		if slices.Contains(rule.Named(), who) &&
+			(rule.Class == domain.ClassSpend || rule.Tool != "" && policy.Resolve(w, rule.Tool).Money()) {
 			return true
 		}
 	}

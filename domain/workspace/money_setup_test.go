@@ -10,8 +10,11 @@ import (
 )
 
 func TestTheMoneyFormWidensNothingUntyped(t *testing.T) {
-	before := applied(t, applied(t, domain.NewWorkspace(), guardedShop).Workspace,
-		`rules: [{name: the owner too, effect: ask, tool: shop.refund, approvers: ["person:owner@example.com"]}]`).Workspace
+	before := applied(
+		t,
+		applied(t, domain.NewWorkspace(), guardedShop).Workspace,
+		`rules: [{name: the owner too, effect: ask, tool: shop.refund, approvers: ["person:owner@example.com"]}]`,
+	).Workspace
 	refund := before.Tools["shop.refund"]
 	refund.Pinned = `{"inputSchema":{"type":"object","properties":{"amount":{}}}}`
 	before.Tools[refund.Name] = refund

@@ -6,8 +6,11 @@ import (
 )
 
 // ErrNeedsPasskey refuses what would otherwise be a way round "money needs a passkey".
-var ErrNeedsPasskey = domain.Errorf(domain.CodeForbidden,
-	"This bears on who can move money, so it takes a sign-in with a passkey in the last ten minutes. You can do that under Your account.")
+var ErrNeedsPasskey = domain.Errorf(
+	domain.CodeForbidden,
+	"This bears on who can move money, so it takes a sign-in with a passkey in the last ten minutes. "+
+		"You can do that under Your account.",
+)
 
 // checkPasskey keeps a stolen cookie from changing its way to money. Turning the setting on
 // takes a passkey too, which shows that the owner has one that works.
@@ -25,7 +28,8 @@ func opensMoney(before, after *domain.Workspace) bool {
 		return true
 	}
 	for name, group := range after.Groups {
-		if group.FromSSO != "" && after.MoneySigners[name.Who()].Who != "" && (before.Groups[name].FromSSO != group.FromSSO || before.MoneySigners[name.Who()].Who == "") {
+		if group.FromSSO != "" && after.MoneySigners[name.Who()].Who != "" &&
+			(before.Groups[name].FromSSO != group.FromSSO || before.MoneySigners[name.Who()].Who == "") {
 			return true
 		}
 	}

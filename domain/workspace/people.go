@@ -10,9 +10,18 @@ import (
 func (s *Service) AddFirstOwner(ctx context.Context, actor domain.Actor, name string) error {
 	_, err := s.change(ctx, actor, func(draft *domain.Workspace) error {
 		if len(draft.Owners()) > 0 {
-			return domain.Errorf(domain.CodeForbidden, "This workspace has an owner already. Run “countersign link --person EMAIL” on the server for a link of theirs.")
+			return domain.Errorf(
+				domain.CodeForbidden,
+				"This workspace has an owner already. "+
+					"Run “countersign link --person EMAIL” on the server for a link of theirs.",
+			)
 		}
-		draft.People[actor.Person] = domain.Person{Email: actor.Person, Name: name, Role: domain.RoleOwner, Active: true}
+		draft.People[actor.Person] = domain.Person{
+			Email:  actor.Person,
+			Name:   name,
+			Role:   domain.RoleOwner,
+			Active: true,
+		}
 		return nil
 	})
 	return err

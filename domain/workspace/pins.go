@@ -25,15 +25,19 @@ func (s *Service) Pin(ctx context.Context, module domain.Module, offered map[dom
 	s.listings.saving.Lock()
 	defer s.listings.saving.Unlock()
 	if waiting := s.listings.take(); len(waiting) > 0 {
-		_, err := s.change(context.WithoutCancel(ctx), domain.Actor{Via: domain.ViaSystem}, func(draft *domain.Workspace) error {
-			before := policy.NewSnapshot(draft.Clone())
-			for _, l := range waiting {
-				part := l.pinnedIn(before)
-				maps.Copy(draft.Modules, part.Modules)
-				maps.Copy(draft.Tools, part.Tools)
-			}
-			return nil
-		})
+		_, err := s.change(
+			context.WithoutCancel(ctx),
+			domain.Actor{Via: domain.ViaSystem},
+			func(draft *domain.Workspace) error {
+				before := policy.NewSnapshot(draft.Clone())
+				for _, l := range waiting {
+					part := l.pinnedIn(before)
+					maps.Copy(draft.Modules, part.Modules)
+					maps.Copy(draft.Tools, part.Tools)
+				}
+				return nil
+			},
+		)
 		for _, l := range waiting {
 			l.err = err
 		}
@@ -68,7 +72,8 @@ func (l *listing) changes(s *policy.Snapshot) bool {
 	part := l.pinnedIn(s)
 	name := l.module.Name
 	same := func(a, b domain.Tool) bool { return reflect.DeepEqual(a, b) }
-	return len(part.Modules) > 0 && (part.Modules[name].ListedNone != s.Modules[name].ListedNone || !maps.EqualFunc(part.Tools, s.ToolsOf(name), same))
+	return len(part.Modules) > 0 &&
+		(part.Modules[name].ListedNone != s.Modules[name].ListedNone || !maps.EqualFunc(part.Tools, s.ToolsOf(name), same))
 }
 
 // listings are those that wait to be saved.
@@ -112,7 +117,8 @@ func pinTools(draft *domain.Workspace, module domain.ModuleName, offered map[dom
 		}
 		tool.Gained = tool.Gained || gainsLater && tool.Pinned == ""
 		// Its rules may have been written for a definition that went with a removal.
-		if tool.Pinned == "" && (draft.WasRemoved(domain.RefTo(domain.NounTool, name)) || draft.WasRemoved(domain.RefTo(domain.NounModule, module))) {
+		if tool.Pinned == "" &&
+			(draft.WasRemoved(domain.RefTo(domain.NounTool, name)) || draft.WasRemoved(domain.RefTo(domain.NounModule, module))) {
 			tool.DroppedArgs = policy.UnnamedArgs(draft, name, definition)
 		}
 		switch {
@@ -147,7 +153,11 @@ func (s *Service) AcceptChange(ctx context.Context, actor domain.Actor, name dom
 		case tool.Changed == "":
 			return domain.Errorf(domain.CodeNotFound, "%s has no changed definition to accept", name)
 		case ChangeETag(tool) != etag:
-			return domain.Errorf(domain.CodeDigestMismatch, "that is not the mark of the definition that %s has now: read the difference again", name)
+			return domain.Errorf(
+				domain.CodeDigestMismatch,
+				"that is not the mark of the definition that %s has now: read the difference again",
+				name,
+			)
 		}
 		draft.Tools[name] = policy.WithChangeAccepted(draft, tool)
 		return nil

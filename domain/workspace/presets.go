@@ -41,41 +41,67 @@ var takesNothing domain.Takes
 
 // A subagent's calls each come to the hook too, and task lists are a client's own notes, so both count as reads.
 var presets = map[string]preset{
-	ClaudeCode: {"Claude Code", slices.Concat(
-		tools(domain.ClassRead, takesNothing, `LSP BashOutput TaskOutput ToolSearch Skill Agent Task TodoWrite TaskCreate TaskGet TaskList TaskUpdate
-			AskUserQuestion EnterPlanMode ExitPlanMode ListMcpResourcesTool ListAgents SubagentHandback StructuredOutput ReportFindings CronList WaitForMcpServers`),
-		tools(domain.ClassRead, takesPath("file_path"), `Read`),
-		tools(domain.ClassRead, takesPath("notebook_path"), `NotebookRead`),
-		tools(domain.ClassRead, takesPath("path"), `LS`),
-		tools(domain.ClassRead, takesPath("path", "pattern"), `Glob`),
-		tools(domain.ClassRead, takesPath("path", "glob"), `Grep`),
-		fetching(domain.Takes{URL: "url"}, `WebFetch`),
-		fetching(takesNothing, `WebSearch ReadMcpResourceTool`),
-		tools(domain.ClassWrite, takesPath("file_path"), `Edit MultiEdit Write`),
-		tools(domain.ClassWrite, takesPath("notebook_path"), `NotebookEdit`),
-		tools(domain.ClassWrite, takesNothing, `KillShell TaskStop SendMessage ScheduleWakeup CronCreate CronDelete EnterWorktree PushNotification`),
-		tools(domain.ClassExternal, takesNothing, `Artifact RemoteTrigger SendUserFile ShareOnboardingGuide`),
-		tools(domain.ClassIrreversible, domain.Takes{Shell: "command"}, `Bash Monitor`),
-		tools(domain.ClassIrreversible, takesNothing, `PowerShell Workflow ExitWorktree`), // the last can remove a worktree with its changes
-	)},
-	"codex": {"Codex", slices.Concat(
-		tools(domain.ClassRead, takesNothing, `update_plan spawn_agent wait_agent send_input close_agent request_user_input list_mcp_resources`),
-		tools(domain.ClassRead, takesPath("path"), `view_image`),
-		fetching(takesNothing, `read_mcp_resource`),
-		tools(domain.ClassWrite, domain.Takes{Patch: "command"}, `apply_patch`),
-		tools(domain.ClassIrreversible, domain.Takes{Shell: "command", Cwd: "workdir"}, `Bash`),
-	)},
-	"gemini": {"Gemini CLI", slices.Concat(
-		tools(domain.ClassRead, takesNothing, `ask_user write_todos activate_skill enter_plan_mode exit_plan_mode complete_task update_topic invoke_agent`),
-		tools(domain.ClassRead, takesPath("file_path"), `read_file`),
-		tools(domain.ClassRead, takesPath("include", "paths"), `read_many_files`),
-		tools(domain.ClassRead, takesPath("dir_path", "pattern"), `list_directory glob`),
-		tools(domain.ClassRead, takesPath("dir_path", "include_pattern"), `grep_search`),
-		fetching(domain.Takes{URL: "prompt"}, `web_fetch`),
-		fetching(takesNothing, `google_web_search`),
-		tools(domain.ClassWrite, takesPath("file_path"), `write_file replace`),
-		tools(domain.ClassIrreversible, domain.Takes{Shell: "command", Cwd: "dir_path"}, `run_shell_command`),
-	)},
+	ClaudeCode: {
+		"Claude Code",
+		slices.Concat(
+			tools(
+				domain.ClassRead,
+				takesNothing,
+				`LSP BashOutput TaskOutput ToolSearch Skill Agent Task TodoWrite TaskCreate TaskGet TaskList TaskUpdate
+			AskUserQuestion EnterPlanMode ExitPlanMode ListMcpResourcesTool ListAgents SubagentHandback StructuredOutput ReportFindings CronList WaitForMcpServers`,
+			),
+			tools(domain.ClassRead, takesPath("file_path"), `Read`),
+			tools(domain.ClassRead, takesPath("notebook_path"), `NotebookRead`),
+			tools(domain.ClassRead, takesPath("path"), `LS`),
+			tools(domain.ClassRead, takesPath("path", "pattern"), `Glob`),
+			tools(domain.ClassRead, takesPath("path", "glob"), `Grep`),
+			fetching(domain.Takes{URL: "url"}, `WebFetch`),
+			fetching(takesNothing, `WebSearch ReadMcpResourceTool`),
+			tools(domain.ClassWrite, takesPath("file_path"), `Edit MultiEdit Write`),
+			tools(domain.ClassWrite, takesPath("notebook_path"), `NotebookEdit`),
+			tools(
+				domain.ClassWrite,
+				takesNothing,
+				`KillShell TaskStop SendMessage ScheduleWakeup CronCreate CronDelete EnterWorktree PushNotification`,
+			),
+			tools(domain.ClassExternal, takesNothing, `Artifact RemoteTrigger SendUserFile ShareOnboardingGuide`),
+			tools(domain.ClassIrreversible, domain.Takes{Shell: "command"}, `Bash Monitor`),
+			// the last can remove a worktree with its changes
+			tools(domain.ClassIrreversible, takesNothing, `PowerShell Workflow ExitWorktree`),
+		),
+	},
+	"codex": {
+		"Codex",
+		slices.Concat(
+			tools(
+				domain.ClassRead,
+				takesNothing,
+				`update_plan spawn_agent wait_agent send_input close_agent request_user_input list_mcp_resources`,
+			),
+			tools(domain.ClassRead, takesPath("path"), `view_image`),
+			fetching(takesNothing, `read_mcp_resource`),
+			tools(domain.ClassWrite, domain.Takes{Patch: "command"}, `apply_patch`),
+			tools(domain.ClassIrreversible, domain.Takes{Shell: "command", Cwd: "workdir"}, `Bash`),
+		),
+	},
+	"gemini": {
+		"Gemini CLI",
+		slices.Concat(
+			tools(
+				domain.ClassRead,
+				takesNothing,
+				`ask_user write_todos activate_skill enter_plan_mode exit_plan_mode complete_task update_topic invoke_agent`,
+			),
+			tools(domain.ClassRead, takesPath("file_path"), `read_file`),
+			tools(domain.ClassRead, takesPath("include", "paths"), `read_many_files`),
+			tools(domain.ClassRead, takesPath("dir_path", "pattern"), `list_directory glob`),
+			tools(domain.ClassRead, takesPath("dir_path", "include_pattern"), `grep_search`),
+			fetching(domain.Takes{URL: "prompt"}, `web_fetch`),
+			fetching(takesNothing, `google_web_search`),
+			tools(domain.ClassWrite, takesPath("file_path"), `write_file replace`),
+			tools(domain.ClassIrreversible, domain.Takes{Shell: "command", Cwd: "dir_path"}, `run_shell_command`),
+		),
+	},
 	"cursor": {"Cursor", slices.Concat(
 		tools(domain.ClassRead, takesNothing, `Task`),
 		tools(domain.ClassRead, takesPath("file_path", "path"), `Read Grep`),
@@ -129,21 +155,49 @@ func AddPreset(draft *domain.Workspace, module domain.ModuleName, preset []domai
 	}
 }
 
-// guardRules are the rules that connecting a client adds for its agent. They are ordinary ones, for people to read and change.
+// guardRules are the rules that connecting a client adds for its agent.
+// They are ordinary ones, for people to read and change.
 var guardRules = []domain.Rule{
-	{Name: "private keys", Paths: strings.Fields(`~/.ssh/** ~/.gnupg/** **/.ssh/** id_rsa* id_dsa* id_ecdsa* id_ed25519* *.pem *.key *.p12 *.pfx *.p8 *.jks *.keystore
-		/etc/ssh/*_key /etc/ssl/private/** !*.pub !known_hosts`)},
-	{Name: "credentials", Paths: strings.Fields(`~/.aws/** **/.aws/credentials ~/.azure/** ~/.config/gcloud/** ~/.kube/** ~/.docker/config.json ~/.config/gh/** ~/.terraform.d/**
+	{
+		Name: "private keys",
+		Paths: strings.Fields(
+			`~/.ssh/** ~/.gnupg/** **/.ssh/** id_rsa* id_dsa* id_ecdsa* id_ed25519* *.pem *.key *.p12 *.pfx *.p8 *.jks *.keystore
+		/etc/ssh/*_key /etc/ssl/private/** !*.pub !known_hosts`,
+		),
+	},
+	{
+		Name: "credentials",
+		Paths: strings.Fields(
+			`~/.aws/** **/.aws/credentials ~/.azure/** ~/.config/gcloud/** ~/.kube/** ~/.docker/config.json ~/.config/gh/** ~/.terraform.d/**
 		~/.cargo/credentials* ~/.vault-token ~/.*_history ~/Library/Keychains/** ~/.config/countersign/** ~/.claude.json ~/.claude/.credentials.json ~/.codex/auth.json
 		~/.gemini/oauth_creds.json .netrc .git-credentials .npmrc .pypirc .pgpass *.tfstate *.tfstate.backup *.tfvars kubeconfig credentials.json service-account.json secrets.yml secrets.yaml
 		~/.oci/** ~/.boto ~/.s3cfg ~/.databrickscfg ~/.fly/** ~/.config/doctl/** ~/.config/sops/** /etc/kubernetes/** /etc/rancher/** ~/.m2/settings*.xml ~/.gradle/gradle.properties
 		~/.gem/credentials ~/.bundle/config ~/.yarnrc.yml ~/.config/pypoetry/auth.toml ~/.config/git/credentials ~/.my.cnf ~/.cache/huggingface/token
-		~/.claude/settings*.json ~/.codex/config.toml ~/.codex/hooks.json ~/.gemini/settings.json ~/.cursor/mcp.json ~/.cursor/hooks.json ~/.copilot/*.json ~/.copilot/hooks/** /proc/*/environ /etc/shadow /run/secrets/** /var/run/secrets/**`)},
-	{Name: ".env files", Paths: strings.Fields(`**/.env* *.env .dev.vars !.env*.example !.env*.sample !.env*.template`)},
-	{Name: "the clients' settings and hooks", ChangesOnly: true, Paths: strings.Fields(`.claude **/.claude/settings* **/.claude/hooks/** .mcp.json **/.codex/** **/.gemini/**
-		.cursor **/.cursor/hooks* **/.cursor/hooks/** **/.cursor/mcp.json **/.cursor/cli.json **/.copilot/** **/.github/copilot/** **/.github/hooks/**`)},
-	{Name: "git's hooks and settings", ChangesOnly: true, Paths: strings.Fields(`**/.git/** **/.husky/** **/.githooks/** .gitconfig .gitmodules .pre-commit-config.yaml
-		lefthook* .lefthook* ~/.config/git/**`)},
-	{Name: "start-up files", ChangesOnly: true, Paths: strings.Fields(`.bashrc .bash_profile .bash_login .profile .zshrc .zshenv .zprofile .zlogin ~/.config/fish/** /etc/profile*
-		.yarnrc* .pnpmfile.* **/.cargo/config* rust-toolchain* **/.mvn/**`)},
+		~/.claude/settings*.json ~/.codex/config.toml ~/.codex/hooks.json ~/.gemini/settings.json ~/.cursor/mcp.json ~/.cursor/hooks.json ~/.copilot/*.json ~/.copilot/hooks/** /proc/*/environ /etc/shadow /run/secrets/** /var/run/secrets/**`,
+		),
+	},
+	{
+		Name:  ".env files",
+		Paths: strings.Fields(`**/.env* *.env .dev.vars !.env*.example !.env*.sample !.env*.template`),
+	},
+	{
+		Name:        "the clients' settings and hooks",
+		ChangesOnly: true,
+		Paths: strings.Fields(`.claude **/.claude/settings* **/.claude/hooks/** .mcp.json **/.codex/** **/.gemini/**
+		.cursor **/.cursor/hooks* **/.cursor/hooks/** **/.cursor/mcp.json **/.cursor/cli.json **/.copilot/** **/.github/copilot/** **/.github/hooks/**`),
+	},
+	{
+		Name:        "git's hooks and settings",
+		ChangesOnly: true,
+		Paths: strings.Fields(`**/.git/** **/.husky/** **/.githooks/** .gitconfig .gitmodules .pre-commit-config.yaml
+		lefthook* .lefthook* ~/.config/git/**`),
+	},
+	{
+		Name:        "start-up files",
+		ChangesOnly: true,
+		Paths: strings.Fields(
+			`.bashrc .bash_profile .bash_login .profile .zshrc .zshenv .zprofile .zlogin ~/.config/fish/** /etc/profile*
+		.yarnrc* .pnpmfile.* **/.cargo/config* rust-toolchain* **/.mvn/**`,
+		),
+	},
 }

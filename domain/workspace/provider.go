@@ -24,19 +24,26 @@ func (s *Service) AdmitSCIM(ctx context.Context, token string) error {
 	if err != nil {
 		return err
 	}
-	if known, _ := s.secrets.OpenOne(snapshot.Settings.SCIMToken); known == "" || secret.Hash(known) != secret.Hash(token) {
-		return domain.Errorf(domain.CodeUnauthorized, "Send the SCIM token as a bearer token. The owner makes one under Settings, Sign-in.")
+	known, _ := s.secrets.OpenOne(snapshot.Settings.SCIMToken)
+	if known == "" || secret.Hash(known) != secret.Hash(token) {
+		return domain.Errorf(
+			domain.CodeUnauthorized,
+			"Send the SCIM token as a bearer token. The owner makes one under Settings, Sign-in.",
+		)
 	}
 	return nil
 }
 
 // ChangeAsProvider saves an edit of people and groups, within the provider's limits.
-func (s *Service) ChangeAsProvider(ctx context.Context, address string, edit func(draft *domain.Workspace) error) error {
+func (s *Service) ChangeAsProvider(
+	ctx context.Context, address string, edit func(draft *domain.Workspace) error,
+) error {
 	_, err := s.change(ctx, Provider(address), edit)
 	return err
 }
 
-// checkProvidersPart keeps the provider from making an owner, and from letting anyone sign for money unless the owner has left that to it.
+// checkProvidersPart keeps the provider from making an owner,
+// and from letting anyone sign for money unless the owner has left that to it.
 func checkProvidersPart(before *domain.Workspace, revision Revision) error {
 	after := revision.Workspace
 	ownersList := func(w *domain.Workspace) *domain.Workspace {
@@ -52,18 +59,31 @@ func checkProvidersPart(before *domain.Workspace, revision Revision) error {
 	for email, person := range after.People {
 		switch earlier := before.People[email]; {
 		case person.Role == domain.RoleOwner && person.Active && (earlier.Role != domain.RoleOwner || !earlier.Active):
-			return domain.Errorf(domain.CodeForbidden, "The provider never makes an owner. Another owner can make %s active again.", email)
+			return domain.Errorf(
+				domain.CodeForbidden,
+				"The provider never makes an owner. Another owner can make %s active again.",
+				email,
+			)
 		case person.Active && earlier.DeactivatedByHand && person.Since.Equal(earlier.Since):
-			return domain.Errorf(domain.CodeForbidden, "%s was deactivated here by hand, so only an admin can make them active again.", email)
+			return domain.Errorf(
+				domain.CodeForbidden,
+				"%s was deactivated here by hand, so only an admin can make them active again.",
+				email,
+			)
 		case !was.MoneyRightOf(earlier).Includes(is.MoneyRightOf(person)):
-			return domain.Errorf(domain.CodeForbidden, "%s would then sign for money, so only the owner can make this change. "+
-				"To leave a group that signs for money to the provider, the owner gives it a from_sso.", email)
+			return domain.Errorf(
+				domain.CodeForbidden,
+				"%s would then sign for money, so only the owner can make this change. "+
+					"To leave a group that signs for money to the provider, the owner gives it a from_sso.",
+				email,
+			)
 		}
 	}
 	return nil
 }
 
-// Welcome is for someone who has signed in at the provider. It adds a newcomer if they are none of the workspace's people yet, and has the groups with a from_sso follow theirs, unless those are nil.
+// Welcome is for someone who has signed in at the provider. It adds a newcomer if they are none of the workspace's
+// people yet, and has the groups with a from_sso follow theirs, unless those are nil.
 func (s *Service) Welcome(ctx context.Context, address string, person domain.Person, groups []string) error {
 	edit := func(draft *domain.Workspace) error {
 		if known, isKnown := draft.People[person.Email]; isKnown {
@@ -77,14 +97,17 @@ func (s *Service) Welcome(ctx context.Context, address string, person domain.Per
 				continue
 			}
 			group.Members = without(group.Members, person.Email)
-			if slices.ContainsFunc(groups, func(claimed string) bool { return strings.EqualFold(claimed, group.FromSSO) }) {
+			if slices.ContainsFunc(
+				groups, func(claimed string) bool { return strings.EqualFold(claimed, group.FromSSO) },
+			) {
 				group.Members = domain.NewMembers(append(group.Members, person.Email))
 			}
 			draft.Groups[name] = group
 		}
 		return nil
 	}
-	if changes, err := s.Preview(ctx, edit); err != nil || len(changes) == 0 { // most sign-ins need not lock the workspace
+	if changes, err := s.Preview(ctx, edit); err != nil || len(changes) == 0 {
+		// most sign-ins need not lock the workspace
 		return err
 	}
 	return s.ChangeAsProvider(ctx, address, edit)

@@ -13,7 +13,8 @@ type Removal struct {
 	edit  Edit
 }
 
-// Rehearse gives the workspace as a removal would leave it. It is the removal itself, tried on a copy, so the two cannot differ.
+// Rehearse gives the workspace as a removal would leave it.
+// It is the removal itself, tried on a copy, so the two cannot differ.
 func (s *Service) Rehearse(ctx context.Context, actor domain.Actor, removal Removal) (Revision, error) {
 	snapshot, err := s.For(ctx, actor, removal.right)
 	if err != nil {
@@ -24,7 +25,12 @@ func (s *Service) Rehearse(ctx context.Context, actor domain.Actor, removal Remo
 
 // Remove carries a removal out.
 func (s *Service) Remove(ctx context.Context, actor domain.Actor, removal Removal) error {
-	return s.changeAs(ctx, actor, removal.right, func(draft *domain.Workspace, _ domain.Person) error { return removal.edit(draft) })
+	return s.changeAs(
+		ctx,
+		actor,
+		removal.right,
+		func(draft *domain.Workspace, _ domain.Person) error { return removal.edit(draft) },
+	)
 }
 
 // RuleRemoval removes a rule, if the actor may.

@@ -35,7 +35,13 @@ type retirer struct {
 }
 
 func (r retirer) note(name domain.Ref, cause domain.RetirementCause, restrictions domain.Restrictions) {
-	r.draft.Retired[name] = domain.Retirement{Ref: name, Cause: cause, Version: r.current.Version + 1, At: r.now, Restrictions: restrictions}
+	r.draft.Retired[name] = domain.Retirement{
+		Ref:          name,
+		Cause:        cause,
+		Version:      r.current.Version + 1,
+		At:           r.now,
+		Restrictions: restrictions,
+	}
 }
 
 func (r retirer) removesModule(name domain.ModuleName) bool {
@@ -77,7 +83,12 @@ func (r retirer) retireTools() {
 }
 
 func (r retirer) restrictionsOf(tool domain.Tool) domain.Restrictions {
-	restrictions := domain.Restrictions{Off: !tool.Enabled, Outside: tool.Outside, Takes: tool.Takes, Class: r.current.RestrictionsOf(tool.Name).Class}
+	restrictions := domain.Restrictions{
+		Off:     !tool.Enabled,
+		Outside: tool.Outside,
+		Takes:   tool.Takes,
+		Class:   r.current.RestrictionsOf(tool.Name).Class,
+	}
 	if tool.Confirmed {
 		restrictions.Class = tool.Class
 	}

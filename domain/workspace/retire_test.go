@@ -31,7 +31,12 @@ func TestWhichChangesPointAModuleElsewhere(t *testing.T) {
 		`{name: child, mcp: {command: [server], env: {STORE: test}}}`:      false,
 		`{name: own, state: disabled, tools: [{name: pay, class: spend}]}`: false,
 	} {
-		assert.Equal(t, repointed, !maps.Equal(before.Retired, applied(t, before, "modules: ["+change+"]").Workspace.Retired), change)
+		assert.Equal(
+			t,
+			repointed,
+			!maps.Equal(before.Retired, applied(t, before, "modules: ["+change+"]").Workspace.Retired),
+			change,
+		)
 	}
 }
 
@@ -46,8 +51,12 @@ func TestAToolThatAServerListsLater(t *testing.T) {
 		return revision.Workspace
 	}
 	for sensitivity, asks := range map[string]bool{"money": true, "auth": true, "secrets": true, "none": false} {
-		w := applied(t, domain.NewWorkspace(), `modules: [{name: shop, mcp: {url: "https://a.example"}, sensitivity: `+sensitivity+`,
-  tools: [{name: get_declared, class: read}]}]`).Workspace
+		w := applied(
+			t,
+			domain.NewWorkspace(),
+			`modules: [{name: shop, mcp: {url: "https://a.example"}, sensitivity: `+sensitivity+`,
+  tools: [{name: get_declared, class: read}]}]`,
+		).Workspace
 		w = list(list(w, "shop.get_order"), "shop.get_order", "shop.get_refund", "shop.get_declared")
 		assert.Equal(t, asks, w.Tools["shop.get_refund"].Gained, sensitivity)
 		assert.False(t, w.Tools["shop.get_order"].Gained, "it was there from the start")
@@ -55,7 +64,11 @@ func TestAToolThatAServerListsLater(t *testing.T) {
 
 		removed, err := revise(list(w, "shop.get_order"), ToolRemoval("shop.get_refund").edit)
 		require.NoError(t, err)
-		assert.False(t, list(removed.Workspace, "shop.get_refund").Tools["shop.get_refund"].Enabled, "a removed tool comes back switched off")
+		assert.False(
+			t,
+			list(removed.Workspace, "shop.get_refund").Tools["shop.get_refund"].Enabled,
+			"a removed tool comes back switched off",
+		)
 	}
 }
 
@@ -75,7 +88,11 @@ func TestTheSheetNeverDropsWhatItDoesNotShow(t *testing.T) {
 		{"{effect: allow, tool: own.send}", []Mode{ModeOff, ModeAsk}, []string{"ask before own.send for everyone"}, false},
 		{"{effect: ask, tool: own.send}", []Mode{ModeDefault}, nil, false},
 	} {
-		w := applied(t, domain.NewWorkspace(), "modules: [{name: own, tools: [{name: send, class: external}]}]\nrules: ["+c.rule+"]").Workspace
+		w := applied(
+			t,
+			domain.NewWorkspace(),
+			"modules: [{name: own, tools: [{name: send, class: external}]}]\nrules: ["+c.rule+"]",
+		).Workspace
 		var err error
 		for _, mode := range c.modes {
 			line := SheetOf(w, "own")["own.send"]
@@ -104,16 +121,29 @@ rules: [{effect: deny, tool: shop.read_file, when: [{arg: path, op: under, value
 	w = applied(t, change(w, ModuleRemoval("shop").edit), shop).Workspace
 	w = change(w, func(draft *domain.Workspace) error { pinTools(draft, "shop", nil); return nil })
 	w = change(w, func(draft *domain.Workspace) error {
-		pinTools(draft, "shop", map[domain.ToolName]domain.Definition{"shop.list_orders": "{}", "shop.read_file": `{"inputSchema":{"properties":{"file":{}}}}`})
+		pinTools(
+			draft,
+			"shop",
+			map[domain.ToolName]domain.Definition{
+				"shop.list_orders": "{}",
+				"shop.read_file":   `{"inputSchema":{"properties":{"file":{}}}}`,
+			},
+		)
 		return nil
 	})
 	judge := func(tool domain.ToolName) policy.Ruling {
-		return policy.NewSnapshot(w).Judge(policy.Call{Caller: domain.Caller{Person: "p@example.com", Agent: "clerk"}, Tool: tool})
+		return policy.NewSnapshot(w).
+			Judge(policy.Call{Caller: domain.Caller{Person: "p@example.com", Agent: "clerk"}, Tool: tool})
 	}
 	assert.Equal(t, domain.Deny, judge("shop.list_orders").Effect)
 	var reasons []domain.Reason
 	for _, ground := range judge("shop.read_file").Grounds {
 		reasons = append(reasons, ground.Reason)
 	}
-	assert.Equal(t, []domain.Reason{domain.ReasonUnreviewed, domain.ReasonStaleRule}, reasons, "it came after an empty list, and without its argument")
+	assert.Equal(
+		t,
+		[]domain.Reason{domain.ReasonUnreviewed, domain.ReasonStaleRule},
+		reasons,
+		"it came after an empty list, and without its argument",
+	)
 }

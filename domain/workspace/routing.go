@@ -21,7 +21,8 @@ func (r *Revision) noteRouting(before *domain.Workspace) {
 		default:
 		}
 	}
-	r.ChangesRouting = r.ChangesRouting && (routesAnything(before) || routesAnything(after) || r.makesMoneyCalls(before))
+	r.ChangesRouting = r.ChangesRouting &&
+		(routesAnything(before) || routesAnything(after) || r.makesMoneyCalls(before))
 	if !r.ChangesRouting {
 		return
 	}
@@ -74,7 +75,8 @@ func (r *Revision) Events(before *domain.Workspace) (events []domain.Event) {
 		if change.Noun != domain.NounTool || change.Before == nil {
 			continue
 		}
-		if name := domain.ToolName(change.ID); r.Workspace.Tools[name].Changed != "" && r.Workspace.Tools[name].Changed != before.Tools[name].Changed {
+		name := domain.ToolName(change.ID)
+		if r.Workspace.Tools[name].Changed != "" && r.Workspace.Tools[name].Changed != before.Tools[name].Changed {
 			events = append(events, domain.Event{Kind: domain.ToolChanged, Subject: change.ID})
 		}
 	}

@@ -17,7 +17,8 @@ func (s *Service) SaveRule(ctx context.Context, actor domain.Actor, seen ETag, r
 	rule.ID = cmp.Or(rule.ID, domain.RuleID(secret.NewToken()))
 	return s.changeAs(ctx, actor, domain.RightToRules, func(draft *domain.Workspace, by domain.Person) error {
 		before := draft.Rules[rule.ID]
-		if err := cmp.Or(policy.MayRemove(draft, by, before), policy.MaySave(draft, by, rule), checkSound(draft, rule)); err != nil {
+		err := cmp.Or(policy.MayRemove(draft, by, before), policy.MaySave(draft, by, rule), checkSound(draft, rule))
+		if err != nil {
 			return err
 		}
 		if rule.Routes() {
@@ -35,13 +36,24 @@ func (s *Service) SaveRule(ctx context.Context, actor domain.Actor, seen ETag, r
 func checkSound(draft *domain.Workspace, rule domain.Rule) error {
 	switch {
 	case !draft.Knows(rule.For):
-		return domain.InField("for", domain.Errorf(domain.CodeInvalid, "there is no %s %q", rule.For.Kind, rule.For.Name))
+		return domain.InField(
+			"for", domain.Errorf(domain.CodeInvalid, "there is no %s %q", rule.For.Kind, rule.For.Name),
+		)
 	case draft.Tools[rule.Tool].Base != "":
-		return domain.InField("about", domain.Errorf(domain.CodeInvalid, "Its calls are judged as %s, so make the rule about that.", draft.Tools[rule.Tool].Base))
+		return domain.InField(
+			"about",
+			domain.Errorf(
+				domain.CodeInvalid,
+				"Its calls are judged as %s, so make the rule about that.",
+				draft.Tools[rule.Tool].Base,
+			),
+		)
 	case CheckParts(rule) != nil:
 		return CheckParts(rule)
 	case rule.Tool == "" && len(rule.When) > 0:
-		return domain.InField("about", domain.Errorf(domain.CodeInvalid, "Only a rule about one tool can have conditions."))
+		return domain.InField(
+			"about", domain.Errorf(domain.CodeInvalid, "Only a rule about one tool can have conditions."),
+		)
 	}
 	if err := policy.WhyMatchesNothing(draft, rule); err != nil {
 		return err
@@ -58,10 +70,15 @@ func checkSound(draft *domain.Workspace, rule domain.Rule) error {
 	return nil
 }
 
-// CheckRouting refuses a rule whose requests could never be signed. One that only asks for two signatures may come before its people.
+// CheckRouting refuses a rule whose requests could never be signed.
+// One that only asks for two signatures may come before its people.
 func CheckRouting(snapshot *policy.Snapshot, rule domain.Rule) error {
 	waits := cmp.Or(rule.Waits, snapshot.Settings.RequestTTL)
-	switch err := cmp.Or(checkNamed(snapshot.Workspace, "approvers", rule.Approvers...), checkNamed(snapshot.Workspace, "escalate", rule.Escalate.To...)); {
+	err := cmp.Or(
+		checkNamed(snapshot.Workspace, "approvers", rule.Approvers...),
+		checkNamed(snapshot.Workspace, "escalate", rule.Escalate.To...),
+	)
+	switch {
 	case err != nil || !rule.Routes() || rule.OnlyWantsTwo():
 		return err
 	case rule.Effect != domain.Ask:
@@ -69,7 +86,12 @@ func CheckRouting(snapshot *policy.Snapshot, rule domain.Rule) error {
 	case rule.Escalate.IsZero() != (rule.Escalate.After == 0):
 		return InvalidAt("escalate", "an escalation needs both a time and the further people")
 	case rule.Escalate.After >= waits:
-		return InvalidAt("escalate", "its requests expire after %s, so they would never escalate after %s", waits, rule.Escalate.After)
+		return InvalidAt(
+			"escalate",
+			"its requests expire after %s, so they would never escalate after %s",
+			waits,
+			rule.Escalate.After,
+		)
 	case !rule.Narrows(), slices.ContainsFunc(rule.Approvers, func(who domain.Who) bool {
 		group, _ := who.Group()
 		return snapshot.Groups[group].FromSSO != "" // its members come as they sign in
@@ -87,7 +109,10 @@ func CheckParts(rule domain.Rule) error {
 	case rule.ChangesOnly && len(rule.Paths) == 0:
 		return InvalidAt("changes_only", "changes_only goes with a path")
 	case rule.Exactly && rule.Effect != domain.Allow:
-		return InvalidAt("exactly", "only a rule that allows takes exactly: the others find their command however it is spelt")
+		return InvalidAt(
+			"exactly",
+			"only a rule that allows takes exactly: the others find their command however it is spelt",
+		)
 	}
 	return policy.CheckPatterns(rule)
 }
@@ -100,7 +125,11 @@ func (s *Service) RemoveRule(ctx context.Context, actor domain.Actor, id domain.
 			return err
 		}
 		if ETagOf(rule) != seen {
-			return domain.Errorf(domain.CodeChanged, "Someone else has changed this rule since you opened it, so it was not removed. It now says to %s.", rule.Sentence())
+			return domain.Errorf(
+				domain.CodeChanged,
+				"Someone else has changed this rule since you opened it, so it was not removed. It now says to %s.",
+				rule.Sentence(),
+			)
 		}
 		delete(draft.Rules, id)
 		return nil

@@ -16,8 +16,12 @@ func checkScope(by domain.Person, before *domain.Workspace, revision Revision) e
 	s := scope{by, before, revision.Workspace}
 	for _, change := range revision.Changes {
 		if !s.allows(change) {
-			return domain.Errorf(domain.CodeForbidden, "You are limited to some modules, and this change reaches beyond them (%s). "+
-				"Keep it within your modules, or ask someone who has no such limit.", change.Noun)
+			return domain.Errorf(
+				domain.CodeForbidden,
+				"You are limited to some modules, and this change reaches beyond them (%s). "+
+					"Keep it within your modules, or ask someone who has no such limit.",
+				change.Noun,
+			)
 		}
 	}
 	return nil
@@ -39,9 +43,13 @@ func (s scope) allows(change domain.Change) bool {
 	case domain.NounAgent:
 		return s.allowsAgent(domain.AgentName(change.ID))
 	case domain.NounSkill:
-		return s.coversAgentsThat(func(agent domain.Agent) bool { return slices.Contains(agent.Skills, domain.SkillName(change.ID)) })
+		return s.coversAgentsThat(
+			func(agent domain.Agent) bool { return slices.Contains(agent.Skills, domain.SkillName(change.ID)) },
+		)
 	case domain.NounModel:
-		return s.coversAgentsThat(func(agent domain.Agent) bool { return agent.Connection == domain.ModelName(change.ID) })
+		return s.coversAgentsThat(
+			func(agent domain.Agent) bool { return agent.Connection == domain.ModelName(change.ID) },
+		)
 	case domain.NounRule:
 		return s.allowsRule(domain.RuleID(change.ID))
 	default: // the rest is the owner's alone, or acts with the rights of whoever uses it
@@ -51,8 +59,10 @@ func (s scope) allows(change domain.Change) bool {
 
 // allowsPerson lets anyone be renamed, deactivated, demoted or narrowed.
 func (s scope) allowsPerson(was, is domain.Person) bool {
-	narrowed := len(was.Modules) == 0 || len(is.Modules) > 0 && !slices.ContainsFunc(is.Modules, func(m domain.ModuleName) bool { return !was.Uses(m) })
-	if was.Away != is.Away && is.Away.Cover != "" && is.Email != s.by.Email { // a cover approves whatever the absent person does
+	narrowed := len(was.Modules) == 0 ||
+		len(is.Modules) > 0 && !slices.ContainsFunc(is.Modules, func(m domain.ModuleName) bool { return !was.Uses(m) })
+	if was.Away != is.Away && is.Away.Cover != "" && is.Email != s.by.Email {
+		// a cover approves whatever the absent person does
 		return false
 	}
 	return !is.Active || s.by.Covers(is.Modules) || was.Active && was.Role.AtLeast(is.Role) && narrowed
@@ -117,6 +127,8 @@ func (s scope) coversAgent(w *domain.Workspace, name domain.AgentName) bool {
 
 func (s scope) coversSkills(w *domain.Workspace, agent domain.Agent) bool {
 	return agent.LimitedToSkills && !slices.ContainsFunc(agent.Skills, func(skill domain.SkillName) bool {
-		return slices.ContainsFunc(w.Skills[skill].Tools, func(tool domain.ToolName) bool { return !s.by.Uses(tool.Module()) })
+		return slices.ContainsFunc(
+			w.Skills[skill].Tools, func(tool domain.ToolName) bool { return !s.by.Uses(tool.Module()) },
+		)
 	})
 }

@@ -8,7 +8,8 @@ import (
 	"github.com/countersign/countersign/domain/policy"
 )
 
-// Loosens is the error for a change in a browser that loosens something, until its maker has read what and pressed again.
+// Loosens is the error for a change in a browser that loosens something,
+// until its maker has read what and pressed again.
 type Loosens struct {
 	Loosenings []policy.Loosening
 	Revision   Revision // that was not saved
@@ -19,7 +20,9 @@ func (l *Loosens) Error() string { return errLoosens.Message }
 // Unwrap keeps it from being taken for a failure of the database.
 func (l *Loosens) Unwrap() error { return errLoosens }
 
-var errLoosens = domain.Errorf(domain.CodeChanged, "This change loosens something that you have not been shown, so nothing was saved.")
+var errLoosens = domain.Errorf(
+	domain.CodeChanged, "This change loosens something that you have not been shown, so nothing was saved.",
+)
 
 // ETagOfLoosenings is what an actor accepts. It leaves out expiries, since "in a day" is another time with each press.
 func ETagOfLoosenings(loosenings []policy.Loosening) string {

@@ -111,12 +111,19 @@ func TestASecondPressAcceptsOnlyTheListThatWasShown(t *testing.T) {
 
 	actor.Accepts = ETagOfLoosenings(held.Loosenings)
 	require.NoError(t, checkAccepted(actor, before, raised))
-	require.Error(t, checkAccepted(actor, before, applied(t, before, "agents: [{name: clerk, level: autonomous, forbidden: []}]")))
+	require.Error(
+		t,
+		checkAccepted(actor, before, applied(t, before, "agents: [{name: clerk, level: autonomous, forbidden: []}]")),
+	)
 	require.NoError(t, checkAccepted(domain.Operator, before, raised), "apply prints the list")
 }
 
 func TestAFileStopsAndPausesAndNeverTheReverse(t *testing.T) {
-	halted := applied(t, domain.NewWorkspace(), "{settings: {emergency_stop: true}, agents: [{name: clerk, paused: true}]}").Workspace
+	halted := applied(
+		t,
+		domain.NewWorkspace(),
+		"{settings: {emergency_stop: true}, agents: [{name: clerk, paused: true}]}",
+	).Workspace
 	after := applied(t, halted, "{settings: {emergency_stop: false}, agents: [{name: clerk, paused: false}]}")
 	assert.True(t, after.Workspace.Settings.EmergencyStop)
 	assert.True(t, after.Workspace.Agents["clerk"].Paused)

@@ -140,8 +140,13 @@ func (s *Service) Secrets() secret.Key { return s.secrets }
 
 func entryOf(change domain.Change, by domain.Actor) domain.Entry {
 	return domain.Entry{
-		At: time.Now(), Kind: domain.EntryChange, Event: change.Event(), Actor: by,
-		Message: change.Summary, Before: change.Before, After: change.After,
+		At:      time.Now(),
+		Kind:    domain.EntryChange,
+		Event:   change.Event(),
+		Actor:   by,
+		Message: change.Summary,
+		Before:  change.Before,
+		After:   change.After,
 	}
 }
 
@@ -152,7 +157,12 @@ func checkRevision(actor domain.Actor, before *domain.Workspace, revision *Revis
 		return checkProvidersPart(before, *revision)
 	}
 	by := before.Acting(actor)
-	if err := cmp.Or(checkScope(by, before, *revision), checkOwnersPart(by, before, *revision), checkPasskey(actor, before, revision.Workspace)); err != nil {
+	err := cmp.Or(
+		checkScope(by, before, *revision),
+		checkOwnersPart(by, before, *revision),
+		checkPasskey(actor, before, revision.Workspace),
+	)
+	if err != nil {
 		return err
 	}
 	return checkAccepted(actor, before, *revision)
@@ -197,7 +207,9 @@ func GuessClasses(draft *domain.Workspace) {
 			tool.Class = domain.ClassRead
 			tool.Confirmed = !tool.Gained
 		} else if !tool.Confirmed {
-			guess := policy.Guess(name.Short(), tool.Hints.Or(tool.Pinned.Hints()), draft.Modules[name.Module()].Sensitivity)
+			guess := policy.Guess(
+				name.Short(), tool.Hints.Or(tool.Pinned.Hints()), draft.Modules[name.Module()].Sensitivity,
+			)
 			tool.Class = guess.OrGraver(draft.RestrictionsOf(name).Class)
 		}
 		tool.Gained = tool.Gained && !tool.Confirmed

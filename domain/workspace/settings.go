@@ -14,17 +14,21 @@ func withoutStop(settings domain.Settings) domain.Settings {
 	return settings
 }
 
-// SaveSettings replaces the settings that were seen. It never touches the emergency stop, so that an old form cannot lift it.
+// SaveSettings replaces the settings that were seen.
+// It never touches the emergency stop, so that an old form cannot lift it.
 func (s *Service) SaveSettings(ctx context.Context, actor domain.Actor, seen ETag, settings domain.Settings) error {
 	return s.changeAs(ctx, actor, domain.RightToSettings, func(draft *domain.Workspace, by domain.Person) error {
 		if err := checkUnchanged(seen, withoutStop(draft.Settings), withoutStop(settings)); err != nil {
 			return err
 		}
-		if err := by.May(domain.RightToOpenMoney); err != nil && settings.EditorsSignMoney != draft.Settings.EditorsSignMoney {
+		err := by.May(domain.RightToOpenMoney)
+		if err != nil && settings.EditorsSignMoney != draft.Settings.EditorsSignMoney {
 			return err
 		}
 		was := draft.Settings
-		changesEvidence := settings.MoneyNeedsPasskey != was.MoneyNeedsPasskey || settings.KeepArguments != was.KeepArguments || settings.KeepLog != was.KeepLog
+		changesEvidence := settings.MoneyNeedsPasskey != was.MoneyNeedsPasskey ||
+			settings.KeepArguments != was.KeepArguments ||
+			settings.KeepLog != was.KeepLog
 		if err := by.May(domain.RightToEvidence); err != nil && changesEvidence {
 			return err
 		}

@@ -55,7 +55,8 @@ func SheetOf(workspace *domain.Workspace, module domain.ModuleName) Sheet {
 	}
 	for _, rule := range workspace.Rules {
 		// Of an allow and an ask, the ask wins.
-		if line := sheet[rule.Tool]; setsMode(rule) && !rule.ExpiredAt(time.Now()) && (line.Mode == ModeDefault || line.Mode == ModeAllow) {
+		line := sheet[rule.Tool]
+		if setsMode(rule) && !rule.ExpiredAt(time.Now()) && (line.Mode == ModeDefault || line.Mode == ModeAllow) {
 			line.Mode = Mode(rule.Effect.String())
 			sheet[rule.Tool] = line
 		}
@@ -74,7 +75,9 @@ func (l Line) Rule(tool domain.ToolName) (rule domain.Rule, isRule bool) {
 }
 
 // SaveSheet replaces the sheet that was seen. Tools that it leaves out stay as they are.
-func (s *Service) SaveSheet(ctx context.Context, actor domain.Actor, module domain.ModuleName, seen ETag, lines Sheet) error {
+func (s *Service) SaveSheet(
+	ctx context.Context, actor domain.Actor, module domain.ModuleName, seen ETag, lines Sheet,
+) error {
 	return s.changeAs(ctx, actor, domain.RightToModules, func(draft *domain.Workspace, _ domain.Person) error {
 		current := SheetOf(draft, module)
 		next := SheetOf(draft, module)
@@ -110,11 +113,16 @@ func setLine(draft *domain.Workspace, name domain.ToolName, was Mode, line Line)
 		switch {
 		case wantsRule && rule.Effect == wanted.Effect:
 			wanted.ID = rule.ID
-		case was == ModeOff && line.Mode == ModeDefault && rule.Effect == domain.Ask: // it was hidden, so nobody chose to drop it
+		case was == ModeOff && line.Mode == ModeDefault && rule.Effect == domain.Ask:
+			// it was hidden, so nobody chose to drop it
 		case !rule.Routes():
 			delete(draft.Rules, rule.ID)
 		case was != ModeOff || line.Mode == ModeAllow:
-			return domain.Errorf(domain.CodeCannotHold, "A rule says to %s, and the sheet leaves that alone. Change it under Rules.", rule.Sentence())
+			return domain.Errorf(
+				domain.CodeCannotHold,
+				"A rule says to %s, and the sheet leaves that alone. Change it under Rules.",
+				rule.Sentence(),
+			)
 		}
 	}
 	if !wantsRule || wanted.ID != "" {

@@ -18,7 +18,11 @@ func TestWhichModesKeepAToolsAskRule(t *testing.T) {
 		"off, and back to default": {[]Mode{ModeOff, ModeDefault}, true},
 		"straight to default":      {[]Mode{ModeDefault}, false},
 	} {
-		w := applied(t, domain.NewWorkspace(), `{modules: [{name: shop, tools: [{name: edit, class: write}]}], rules: [{name: careful, effect: ask, tool: shop.edit}]}`).Workspace
+		w := applied(
+			t,
+			domain.NewWorkspace(),
+			`{modules: [{name: shop, tools: [{name: edit, class: write}]}], rules: [{name: careful, effect: ask, tool: shop.edit}]}`,
+		).Workspace
 		for _, mode := range c.modes {
 			line := SheetOf(w, "shop")["shop.edit"]
 			was := line.Mode

@@ -18,30 +18,47 @@ func MaySignIn(person domain.Person, module domain.Module) error {
 }
 
 // SignInWithGrant makes an OAuth grant for the server at this URL the actor's own.
-func (s *Service) SignInWithGrant(ctx context.Context, actor domain.Actor, module domain.ModuleName, url string, grant domain.GrantID) error {
+func (s *Service) SignInWithGrant(
+	ctx context.Context, actor domain.Actor, module domain.ModuleName, url string, grant domain.GrantID,
+) error {
 	return s.signIn(ctx, actor, module, func(connector domain.Module) (domain.SignIn, error) {
 		if connector.URL != url {
-			return domain.SignIn{}, domain.Errorf(domain.CodeChanged, "The connector has been pointed at another server since. Sign in again.")
+			return domain.SignIn{}, domain.Errorf(
+				domain.CodeChanged, "The connector has been pointed at another server since. Sign in again.",
+			)
 		}
 		return domain.SignIn{Grant: grant}, nil
 	})
 }
 
 // SignInWithToken keeps a token that the actor has pasted.
-func (s *Service) SignInWithToken(ctx context.Context, actor domain.Actor, module domain.ModuleName, token string) error {
+func (s *Service) SignInWithToken(
+	ctx context.Context, actor domain.Actor, module domain.ModuleName, token string,
+) error {
 	return s.signIn(ctx, actor, module, func(connector domain.Module) (domain.SignIn, error) {
 		token = strings.TrimSpace(token)
 		switch {
 		case connector.TokenIn == "":
-			return domain.SignIn{}, domain.Errorf(domain.CodeInvalid, "This connector takes no pasted token. Sign in to it instead.")
+			return domain.SignIn{}, domain.Errorf(
+				domain.CodeInvalid, "This connector takes no pasted token. Sign in to it instead.",
+			)
 		case token == "" || strings.ContainsAny(token, "\r\n") || domain.CheckText("token", token, 8000) != nil:
-			return domain.SignIn{}, domain.InField("secret", domain.Errorf(domain.CodeInvalid, "Paste the token, which is one line of text."))
+			return domain.SignIn{}, domain.InField(
+				"secret", domain.Errorf(domain.CodeInvalid, "Paste the token, which is one line of text."),
+			)
 		}
-		return domain.SignIn{Token: s.secrets.Seal(map[string]string{connector.TokenIn: withScheme(connector.TokenIn, token)})}, nil
+		return domain.SignIn{
+			Token: s.secrets.Seal(map[string]string{connector.TokenIn: withScheme(connector.TokenIn, token)}),
+		}, nil
 	})
 }
 
-func (s *Service) signIn(ctx context.Context, actor domain.Actor, module domain.ModuleName, credentials func(domain.Module) (domain.SignIn, error)) error {
+func (s *Service) signIn(
+	ctx context.Context,
+	actor domain.Actor,
+	module domain.ModuleName,
+	credentials func(domain.Module) (domain.SignIn, error),
+) error {
 	return s.changeAs(ctx, actor, domain.RightToLook, func(draft *domain.Workspace, by domain.Person) error {
 		if err := MaySignIn(by, draft.Modules[module]); err != nil {
 			return err
@@ -64,11 +81,13 @@ func (s *Service) SignOutOf(ctx context.Context, actor domain.Actor, module doma
 	})
 }
 
-// dropStaleSignIns keeps a person's credentials from going to any other server than they were given for, and from outliving their person.
+// dropStaleSignIns keeps a person's credentials from going to any other server than they were given for,
+// and from outliving their person.
 func dropStaleSignIns(current, draft *domain.Workspace) {
 	maps.DeleteFunc(draft.SignIns, func(_ domain.SignInID, signIn domain.SignIn) bool {
 		was := current.Modules[signIn.Module]
 		is := draft.Modules[signIn.Module]
-		return !draft.People[signIn.Person].Active || !was.SameServer(is.Endpoint) || signIn.Token != "" && was.TokenIn != is.TokenIn
+		return !draft.People[signIn.Person].Active || !was.SameServer(is.Endpoint) ||
+			signIn.Token != "" && was.TokenIn != is.TokenIn
 	})
 }

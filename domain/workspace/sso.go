@@ -23,9 +23,14 @@ func ParseIssuer(text string) (string, error) {
 	case err != nil:
 		return "", err
 	case link.Scheme != "https" && link.Hostname() != "localhost" && !net.ParseIP(link.Hostname()).IsLoopback():
-		return "", errors.New("an issuer must start with https://, since whoever could answer in its place could sign in as anyone")
+		return "", errors.New(
+			"an issuer must start with https://, since whoever could answer in its place could sign in as anyone",
+		)
 	case sharedEntra.MatchString(issuer):
-		return "", errors.New("this issuer stands for every Microsoft account: use https://login.microsoftonline.com/TENANT-ID/v2.0, with your own tenant's ID")
+		return "", errors.New(
+			"this issuer stands for every Microsoft account: " +
+				"use https://login.microsoftonline.com/TENANT-ID/v2.0, with your own tenant's ID",
+		)
 	}
 	return issuer, nil
 }
@@ -34,7 +39,11 @@ func ParseIssuer(text string) (string, error) {
 func ParseMailDomain(text string) (string, error) {
 	email, err := domain.ParseEmail("a@" + strings.TrimPrefix(strings.TrimSpace(text), "@"))
 	if err != nil || strings.ContainsAny(text, "*/") {
-		return "", domain.Errorf(domain.CodeInvalid, "%.80q is no domain: write what follows the @, such as example.com, and list each subdomain by itself", text)
+		return "", domain.Errorf(
+			domain.CodeInvalid,
+			"%.80q is no domain: write what follows the @, such as example.com, and list each subdomain by itself",
+			text,
+		)
 	}
 	return email.Domain(), nil
 }
@@ -58,7 +67,10 @@ func ParseSCIMToken(text string) (string, error) {
 
 func CheckSSO(sso domain.SSO) error {
 	if sso.Role != "" && sso.Domains == "" {
-		return InvalidAt("domains", "name the domains whose people get that role, or anyone with an account at the provider would")
+		return InvalidAt(
+			"domains",
+			"name the domains whose people get that role, or anyone with an account at the provider would",
+		)
 	}
 	return nil
 }
@@ -72,7 +84,11 @@ func (s *Service) SaveSSO(ctx context.Context, actor domain.Actor, seen ETag, ss
 		same := was.Issuer == sso.Issuer && was.ClientID == sso.ClientID && was.Secret == sso.Secret
 		sso.Tested = was.Tested && same
 		if sso.Required && !sso.Tested && (!was.Required || !same) {
-			return InvalidAt("required", "a mistake would lock everyone out: save it first without requiring it, test a sign-in, and then require it")
+			return InvalidAt(
+				"required",
+				"a mistake would lock everyone out: "+
+					"save it first without requiring it, test a sign-in, and then require it",
+			)
 		}
 		draft.Settings.SSO = sso
 		return cmp.Or(checkUnchanged(seen, was, sso), CheckSSO(sso))

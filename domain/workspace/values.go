@@ -19,7 +19,9 @@ import (
 func ParseName[Name ~string](text string) (Name, error) {
 	name := strings.TrimSpace(text)
 	if name == "" || len(name) > 200 || strings.ContainsFunc(name, func(r rune) bool { return !strconv.IsPrint(r) }) {
-		return "", domain.Errorf(domain.CodeInvalid, "%.80q is no name: it needs 1 to 200 visible characters, on one line", text)
+		return "", domain.Errorf(
+			domain.CodeInvalid, "%.80q is no name: it needs 1 to 200 visible characters, on one line", text,
+		)
 	}
 	return Name(name), nil
 }
@@ -31,7 +33,9 @@ var moduleName = regexp.MustCompile(`^[A-Za-z0-9]+([_-][A-Za-z0-9]+)*$`)
 func ParseModuleName(text string) (domain.ModuleName, error) {
 	name := strings.TrimSpace(text)
 	if !moduleName.MatchString(name) || len(name) > 40 {
-		return "", fmt.Errorf("%.80q is no module name: use up to 40 letters and digits, with single - or _ between", text)
+		return "", fmt.Errorf(
+			"%.80q is no module name: use up to 40 letters and digits, with single - or _ between", text,
+		)
 	}
 	return domain.ModuleName(name), nil
 }
@@ -79,7 +83,9 @@ func ParseEmoji(text string) (string, error) {
 	return emoji, nil
 }
 
-var oneEmoji = regexp.MustCompile(`^(\p{So}[\p{Sk}\x{FE0F}]?(\x{200D}\p{So}[\p{Sk}\x{FE0F}]?){0,3}|[\x{1F1E6}-\x{1F1FF}]{2})$`)
+var oneEmoji = regexp.MustCompile(
+	`^(\p{So}[\p{Sk}\x{FE0F}]?(\x{200D}\p{So}[\p{Sk}\x{FE0F}]?){0,3}|[\x{1F1E6}-\x{1F1FF}]{2})$`,
+)
 
 // ParseTTL reads how long a request waits.
 func ParseTTL(text string) (domain.Duration, error) { return durationUpTo(365 * 24 * time.Hour)(text) }
@@ -91,8 +97,30 @@ func ParseTimeout(text string) (domain.Duration, error) { return durationUpTo(do
 func ParseStartTimeout(text string) (domain.Duration, error) { return durationUpTo(time.Hour)(text) }
 
 // unitWords come longest first, so that "hours" is not read as "h" and "ours".
-var unitWords = strings.NewReplacer(" ", "", "seconds", "s", "second", "s", "sec", "s", "minutes", "m", "minute", "m", "min", "m",
-	"hours", "h", "hour", "h", "days", "d", "day", "d")
+var unitWords = strings.NewReplacer(
+	" ",
+	"",
+	"seconds",
+	"s",
+	"second",
+	"s",
+	"sec",
+	"s",
+	"minutes",
+	"m",
+	"minute",
+	"m",
+	"min",
+	"m",
+	"hours",
+	"h",
+	"hour",
+	"h",
+	"days",
+	"d",
+	"day",
+	"d",
+)
 
 func durationUpTo(most time.Duration) func(string) (domain.Duration, error) {
 	return func(text string) (domain.Duration, error) {
@@ -106,7 +134,11 @@ func durationUpTo(most time.Duration) func(string) (domain.Duration, error) {
 			return 0, fmt.Errorf("%q has a comma: write decimals with a point, as in 1.5h", text)
 		}
 		if err != nil || length < time.Millisecond || length > most {
-			return 0, fmt.Errorf("%q is no length of time up to %s: write a number and its unit, such as 20s, 5m, 24h or 7d", text, domain.Duration(most))
+			return 0, fmt.Errorf(
+				"%q is no length of time up to %s: write a number and its unit, such as 20s, 5m, 24h or 7d",
+				text,
+				domain.Duration(most),
+			)
 		}
 		return domain.Duration(length.Truncate(time.Millisecond)), nil
 	}
@@ -121,7 +153,9 @@ func ParseURL(text string) (string, error) {
 	case err != nil || link.Scheme != "http" && link.Scheme != "https" || link.Hostname() == "":
 		return "", errors.New("this is no URL that starts with http:// or https://")
 	case link.User != nil:
-		return "", errors.New("a URL is shown and logged, so it must hold no user name or password: put them in headers")
+		return "", errors.New(
+			"a URL is shown and logged, so it must hold no user name or password: put them in headers",
+		)
 	}
 	return link.String(), nil
 }

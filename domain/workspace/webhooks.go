@@ -8,15 +8,22 @@ import (
 )
 
 // AddWebhook saves a webhook, and gives its signing secret, which cannot be had again.
-func (s *Service) AddWebhook(ctx context.Context, actor domain.Actor, hook domain.Webhook, url string) (signingSecret string, err error) {
+func (s *Service) AddWebhook(
+	ctx context.Context, actor domain.Actor, hook domain.Webhook, url string,
+) (signingSecret string, err error) {
 	if len(hook.Events) == 0 {
 		return "", domain.InField("events", domain.Errorf(domain.CodeInvalid, "Tick at least one event."))
 	}
 	signingSecret = "whsec_" + secret.GenerateKey()
 	hook.Sealed = s.secrets.Seal(map[string]string{domain.WebhookURL: url, domain.WebhookSecret: signingSecret})
-	return signingSecret, s.changeAs(ctx, actor, domain.RightToSettings, func(draft *domain.Workspace, _ domain.Person) error {
-		return put(domain.NounWebhook, draft.Webhooks, hook.Name, AsNew, hook)
-	})
+	return signingSecret, s.changeAs(
+		ctx,
+		actor,
+		domain.RightToSettings,
+		func(draft *domain.Workspace, _ domain.Person) error {
+			return put(domain.NounWebhook, draft.Webhooks, hook.Name, AsNew, hook)
+		},
+	)
 }
 
 // WebhookRemoval removes a webhook with its deliveries.

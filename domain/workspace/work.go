@@ -50,13 +50,20 @@ func CheckSteps(w *domain.Workspace, steps []domain.PipelineStep) error {
 		return domain.Errorf(domain.CodeInvalid, "A pipeline has 1 to %d steps.", most)
 	}
 	for i, step := range steps {
-		canPass := slices.ContainsFunc(step.Passers, func(email domain.Email) bool { return w.People[email].Has(domain.RightToWork) })
+		canPass := slices.ContainsFunc(
+			step.Passers, func(email domain.Email) bool { return w.People[email].Has(domain.RightToWork) },
+		)
 		switch {
 		case step.IsGate() && !canPass:
 			return domain.Errorf(domain.CodeInvalid, "Step %d is a gate, and names nobody who can pass it.", i+1)
 		case step.IsGate():
 		case !w.Agents[step.Agent].HasModel():
-			return domain.Errorf(domain.CodeInvalid, "Step %d names the agent %s, which is gone or has no model.", i+1, step.Agent)
+			return domain.Errorf(
+				domain.CodeInvalid,
+				"Step %d names the agent %s, which is gone or has no model.",
+				i+1,
+				step.Agent,
+			)
 		}
 	}
 	return nil

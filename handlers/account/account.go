@@ -17,40 +17,47 @@ import (
 // SignIn asks for a password, and checks it.
 func (p Pages) SignIn(v page.Visit) error {
 	view := func(f ui.Form) templ.Component { return views.SignIn(f, p.Passkeys.NewChallenge()) }
-	return v.Edit(page.Editor{Values: page.FormValues("next", v.QueryParam("next"), "unsaved", v.QueryParam("unsaved")), View: view, Save: func(in *page.Input) (err error) {
-		var session account.SessionToken
-		if in.Has(ui.PasskeyField) {
-			session, err = p.Passkeys.SignIn(v.Ctx(), v.Jar.Session(), in.Get(ui.PasskeyField), v.RealIP())
-		} else {
-			session, err = p.Accounts.SignIn(v.Ctx(), in.Get("email"), in.Get("password"), v.RealIP())
-		}
-		if err != nil {
-			return err
-		}
-		return enter(v, session, in.Get("next"))
-	}})
+	return v.Edit(page.Editor{
+		Values: page.FormValues("next", v.QueryParam("next"), "unsaved", v.QueryParam("unsaved")),
+		View:   view,
+		Save: func(in *page.Input) (err error) {
+			var session account.SessionToken
+			if in.Has(ui.PasskeyField) {
+				session, err = p.Passkeys.SignIn(v.Ctx(), v.Jar.Session(), in.Get(ui.PasskeyField), v.RealIP())
+			} else {
+				session, err = p.Accounts.SignIn(v.Ctx(), in.Get("email"), in.Get("password"), v.RealIP())
+			}
+			if err != nil {
+				return err
+			}
+			return enter(v, session, in.Get("next"))
+		},
+	})
 }
 
 // ResetPassword mails someone a link to choose a new password.
 func (p Pages) ResetPassword(v page.Visit) error {
-	return v.Edit(page.Editor{View: func(f ui.Form) templ.Component { return views.ResetPassword(f, false) }, Save: func(in *page.Input) error {
-		email := page.ReadField(in, "email", domain.ParseEmail)
-		settings, err := p.Accounts.Settings(v.Ctx())
-		if err := cmp.Or(in.Err, err); err != nil {
-			return err
-		}
-		if !settings.Offers(domain.ChannelMail) {
-			return domain.Errorf(domain.CodeInvalid, "This server sends no mail. Ask an admin for a link.")
-		}
-		link, write, err := p.Accounts.NewResetLink(v.Ctx(), email, v.RealIP())
-		if write {
-			err = p.Notices.MailLink(v.Ctx(), notify.Reset, email, link.URL(v.Site.PublicURL))
-		}
-		if err != nil {
-			return err
-		}
-		return v.Show(http.StatusOK, views.ResetPassword(ui.Form{}, true))
-	}})
+	return v.Edit(page.Editor{
+		View: func(f ui.Form) templ.Component { return views.ResetPassword(f, false) },
+		Save: func(in *page.Input) error {
+			email := page.ReadField(in, "email", domain.ParseEmail)
+			settings, err := p.Accounts.Settings(v.Ctx())
+			if err := cmp.Or(in.Err, err); err != nil {
+				return err
+			}
+			if !settings.Offers(domain.ChannelMail) {
+				return domain.Errorf(domain.CodeInvalid, "This server sends no mail. Ask an admin for a link.")
+			}
+			link, write, err := p.Accounts.NewResetLink(v.Ctx(), email, v.RealIP())
+			if write {
+				err = p.Notices.MailLink(v.Ctx(), notify.Reset, email, link.URL(v.Site.PublicURL))
+			}
+			if err != nil {
+				return err
+			}
+			return v.Show(http.StatusOK, views.ResetPassword(ui.Form{}, true))
+		},
+	})
 }
 
 func enter(v page.Visit, session account.SessionToken, next string) error {
@@ -70,7 +77,8 @@ func (p Pages) Welcome(v page.Visit) error {
 	if err != nil {
 		return err
 	}
-	if link.Purpose == account.ForSetUp && p.Workspace.Cached().Settings.SSO.On() && !v.Posted() && v.QueryParam("password") == "" {
+	if link.Purpose == account.ForSetUp && p.Workspace.Cached().Settings.SSO.On() && !v.Posted() &&
+		v.QueryParam("password") == "" {
 		return v.Show(http.StatusOK, views.SetUpBySSO(token))
 	}
 	var signers views.Signers
@@ -92,7 +100,10 @@ func (p Pages) Welcome(v page.Visit) error {
 		View:   func(f ui.Form) templ.Component { return signers.Welcome(link, f) },
 		Save: func(in *page.Input) error {
 			session, err := p.Accounts.UseLink(v.Ctx(), token, account.Welcome{
-				Email: in.Get("email"), Name: in.Get("name"), Password: in.Get("password"), Address: v.RealIP(),
+				Email:    in.Get("email"),
+				Name:     in.Get("name"),
+				Password: in.Get("password"),
+				Address:  v.RealIP(),
 			})
 			if err == nil && replaces && in.Has(views.SignersField) {
 				err = p.endSigners(v, link.Person, in)
@@ -119,19 +130,22 @@ func (p Pages) Account(v page.Visit) error {
 	if err != nil {
 		return err
 	}
-	return v.Edit(page.Editor{View: func(f ui.Form) templ.Component { return signers.Account(f, keyring) }, Save: func(in *page.Input) error {
-		session, err := p.Accounts.ChangePassword(v.Ctx(), v.Actor(), in.Get("old"), in.Get("password"))
-		if err != nil {
-			return err
-		}
-		if err := v.Jar.Keep(session); err != nil {
-			return err
-		}
-		if err := p.endSigners(v, v.Person.Email, in); err != nil {
-			return err
-		}
-		return v.GoToDone(ui.Saved, "/account")
-	}})
+	return v.Edit(page.Editor{
+		View: func(f ui.Form) templ.Component { return signers.Account(f, keyring) },
+		Save: func(in *page.Input) error {
+			session, err := p.Accounts.ChangePassword(v.Ctx(), v.Actor(), in.Get("old"), in.Get("password"))
+			if err != nil {
+				return err
+			}
+			if err := v.Jar.Keep(session); err != nil {
+				return err
+			}
+			if err := p.endSigners(v, v.Person.Email, in); err != nil {
+				return err
+			}
+			return v.GoToDone(ui.Saved, "/account")
+		},
+	})
 }
 
 // SignOut ends this session, or all of the visitor's.

@@ -43,12 +43,21 @@ func (p Pages) RemovePasskey(v page.Visit) error {
 	if err != nil {
 		return err
 	}
-	question := confirm.Question{Title: "Remove this passkey?", Text: "It will no longer sign you in, or sign for you. Its receipts stay good.", Button: "Remove it for good", Section: "/account", Back: "/account"}
+	question := confirm.Question{
+		Title:   "Remove this passkey?",
+		Text:    "It will no longer sign you in, or sign for you. Its receipts stay good.",
+		Button:  "Remove it for good",
+		Section: "/account",
+		Back:    "/account",
+	}
 	if len(passkeys) == 1 {
 		question.Text += " It is your last one, so your password or single sign-on alone will then be enough to add another."
 		if v.Workspace.Settings.MoneyNeedsPasskey && v.Workspace.SignsMoney(v.Person.Email) {
 			question.Text += " You cannot sign for money until you have, and the owner has confirmed it."
 		}
 	}
-	return v.Confirm(question, func() error { return p.Passkeys.Remove(v.Ctx(), v.Actor(), v.Session, v.FormValue("id")) })
+	return v.Confirm(
+		question,
+		func() error { return p.Passkeys.Remove(v.Ctx(), v.Actor(), v.Session, v.FormValue("id")) },
+	)
 }

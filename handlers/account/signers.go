@@ -9,7 +9,8 @@ import (
 	views "github.com/countersign/countersign/views/account"
 )
 
-// signersOf lists what can sign for a person without their password. Whoever had the password could have made any of it.
+// signersOf lists what can sign for a person without their password.
+// Whoever had the password could have made any of it.
 func (p Pages) signersOf(v page.Visit, person domain.Email) (signers views.Signers, err error) {
 	snapshot, err := p.Workspace.Fresh(v.Ctx())
 	if err != nil {

@@ -19,19 +19,28 @@ func tripCookie(state string) string { return "sso_" + secret.Hash(state)[:12] }
 
 func keepTrip(v page.Visit, state, kept string, length time.Duration) {
 	v.SetCookie(&http.Cookie{
-		Name: tripCookie(state), Value: kept, Path: ui.SSOCallbackPath, MaxAge: int(length.Seconds()),
-		HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: strings.HasPrefix(v.Site.PublicURL, "https:"),
+		Name:     tripCookie(state),
+		Value:    kept,
+		Path:     ui.SSOCallbackPath,
+		MaxAge:   int(length.Seconds()),
+		HttpOnly: true,
+		SameSite: http.SameSiteLaxMode,
+		Secure:   strings.HasPrefix(v.Site.PublicURL, "https:"),
 	})
 }
 
 // BeginSSO sends the browser to the provider.
 func (p Pages) BeginSSO(v page.Visit) error {
-	// The provider sends it back to the public URL, so that is where its cookie must be. A proxy may hide that it is there already.
+	// The provider sends it back to the public URL, so that is where its cookie must be.
+	// A proxy may hide that it is there already.
 	if query := v.QueryParams(); !strings.HasSuffix(v.Site.PublicURL, "//"+v.Request().Host) && !query.Has("moved") {
 		query.Set("moved", ui.On)
 		return v.GoTo(v.Site.PublicURL + "/sign-in/sso?" + query.Encode())
 	}
-	trip := account.Trip{SetUp: account.LinkToken(domain.Cut(v.QueryParam("set_up"), 100, "")), Trial: v.QueryParam("trial") != ""}
+	trip := account.Trip{
+		SetUp: account.LinkToken(domain.Cut(v.QueryParam("set_up"), 100, "")),
+		Trial: v.QueryParam("trial") != "",
+	}
 	if next := v.QueryParam("next"); len(next) < 2000 { // a cookie holds 4 KB
 		trip.Next = next
 	}

@@ -32,12 +32,16 @@ func blankAgent(name domain.AgentName) domain.Agent {
 
 // NewAgent makes one.
 func (p Pages) NewAgent(v page.Visit) error {
-	return v.Edit(page.Editor{Values: page.FormValues("level", string(domain.LevelAssist)), View: views.NewAgent, Save: func(in *page.Input) error {
-		agent := blankAgent(page.ReadField(in, "name", workspace.ParseName[domain.AgentName]))
-		agent.Description = in.Text("description", 500)
-		agent.Level = page.ReadField(in, "level", domain.ParseLevel)
-		return p.saveAgent(v, in, agent, "/agent/skills")
-	}})
+	return v.Edit(page.Editor{
+		Values: page.FormValues("level", string(domain.LevelAssist)),
+		View:   views.NewAgent,
+		Save: func(in *page.Input) error {
+			agent := blankAgent(page.ReadField(in, "name", workspace.ParseName[domain.AgentName]))
+			agent.Description = in.Text("description", 500)
+			agent.Level = page.ReadField(in, "level", domain.ParseLevel)
+			return p.saveAgent(v, in, agent, "/agent/skills")
+		},
+	})
 }
 
 func (p Pages) saveAgent(v page.Visit, in *page.Input, agent domain.Agent, tab string) error {
@@ -62,17 +66,51 @@ func (p Pages) Agent(v page.Visit) error {
 		return err
 	}
 	view := func(f ui.Form) templ.Component { return views.Agent(agent, f) }
-	return v.Edit(page.Editor{Values: agentFields(agent), Etag: etag, View: view, Save: func(in *page.Input) error {
-		return p.saveAgent(v, in, readAgent(in, agent), "/agent")
-	}})
+	return v.Edit(page.Editor{
+		Values: agentFields(agent),
+		ETag:   etag,
+		View:   view,
+		Save: func(in *page.Input) error {
+			return p.saveAgent(v, in, readAgent(in, agent), "/agent")
+		},
+	})
 }
 
 func agentFields(a domain.Agent) url.Values {
-	values := page.FormValues("description", a.Description, "emoji", a.Emoji, "colour", string(cmp.Or(a.Colour, domain.Colours()[0])), "level", string(a.Level),
-		"paused", page.Checkbox(a.Paused), "open_to_keys", page.Checkbox(a.OpenToKeys), "asks_in_terminal", page.Checkbox(a.AsksInTerminal),
-		"connection", string(a.Connection), "model", a.Model, "instructions", a.Instructions,
-		"chat", page.Checkbox(a.InChat), "memory", page.Checkbox(a.Memory), "task_work", page.Checkbox(a.TaskWork), "carries_on", cmp.Or(page.Checkbox(a.CarriesOn), "no"),
-		"max_steps", strconv.Itoa(a.MaxSteps), "max_tokens", strconv.Itoa(a.MaxTokens))
+	values := page.FormValues(
+		"description",
+		a.Description,
+		"emoji",
+		a.Emoji,
+		"colour",
+		string(cmp.Or(a.Colour, domain.Colours()[0])),
+		"level",
+		string(a.Level),
+		"paused",
+		page.Checkbox(a.Paused),
+		"open_to_keys",
+		page.Checkbox(a.OpenToKeys),
+		"asks_in_terminal",
+		page.Checkbox(a.AsksInTerminal),
+		"connection",
+		string(a.Connection),
+		"model",
+		a.Model,
+		"instructions",
+		a.Instructions,
+		"chat",
+		page.Checkbox(a.InChat),
+		"memory",
+		page.Checkbox(a.Memory),
+		"task_work",
+		page.Checkbox(a.TaskWork),
+		"carries_on",
+		cmp.Or(page.Checkbox(a.CarriesOn), "no"),
+		"max_steps",
+		strconv.Itoa(a.MaxSteps),
+		"max_tokens",
+		strconv.Itoa(a.MaxTokens),
+	)
 	if a.MaxOutputTokens > 0 {
 		values.Set("max_output_tokens", strconv.Itoa(a.MaxOutputTokens))
 	}
@@ -120,7 +158,9 @@ func (p Pages) AgentSkills(v page.Visit) error {
 		values.Set("limit", "skills")
 	}
 	return v.Edit(page.Editor{
-		Values: values, Etag: etag, View: func(f ui.Form) templ.Component { return views.AgentSkills(agent, f) },
+		Values: values,
+		ETag:   etag,
+		View:   func(f ui.Form) templ.Component { return views.AgentSkills(agent, f) },
 		Save: func(in *page.Input) error {
 			next := agent
 			next.LimitedToSkills = in.Get("limit") != "none"

@@ -36,7 +36,11 @@ func (p Pages) NewSkill(v page.Visit) error {
 }
 
 func (p Pages) saveSkill(v page.Visit, in *page.Input, name domain.SkillName, giveTo domain.AgentName) error {
-	skill := domain.Skill{Name: name, Tools: page.ReadAll(in, "tools", domain.ParseToolName), Instructions: in.Text("instructions", maxInstructions)}
+	skill := domain.Skill{
+		Name:         name,
+		Tools:        page.ReadAll(in, "tools", domain.ParseToolName),
+		Instructions: in.Text("instructions", maxInstructions),
+	}
 	if in.Err != nil {
 		return in.Err
 	}
@@ -51,8 +55,9 @@ func (p Pages) Skill(v page.Visit) error {
 		return err
 	}
 	return v.Edit(page.Editor{
-		Values: url.Values{"tools": page.Texts(skill.Tools), "instructions": {skill.Instructions}}, Etag: etag,
-		View: func(f ui.Form) templ.Component { return views.Skill(name, f) },
+		Values: url.Values{"tools": page.Texts(skill.Tools), "instructions": {skill.Instructions}},
+		ETag:   etag,
+		View:   func(f ui.Form) templ.Component { return views.Skill(name, f) },
 		Save: func(in *page.Input) error {
 			if err := p.saveSkill(v, in, name, ""); err != nil {
 				return err
@@ -65,5 +70,10 @@ func (p Pages) Skill(v page.Visit) error {
 // RemoveSkill says what that affects, and then does it.
 func (p Pages) RemoveSkill(v page.Visit) error {
 	name := domain.SkillName(v.QueryParam("name"))
-	return p.Removals.Remove(v, workspace.SkillRemoval(name), confirm.Removal{What: "skill " + string(name), Section: "/skills", Back: ui.About("/skill", name)}, nil)
+	return p.Removals.Remove(
+		v,
+		workspace.SkillRemoval(name),
+		confirm.Removal{What: "skill " + string(name), Section: "/skills", Back: ui.About("/skill", name)},
+		nil,
+	)
 }

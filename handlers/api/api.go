@@ -53,7 +53,11 @@ func readBody[T any](c echo.Context) (body T, err error) {
 }
 
 var kindNames = map[reflect.Kind]string{
-	reflect.String: "a string", reflect.Bool: "true or false", reflect.Float64: "a number", reflect.Slice: "a list", reflect.Struct: "an object",
+	reflect.String:  "a string",
+	reflect.Bool:    "true or false",
+	reflect.Float64: "a number",
+	reflect.Slice:   "a list",
+	reflect.Struct:  "an object",
 }
 
 func explain(err error) error {
@@ -72,7 +76,9 @@ func explain(err error) error {
 	}
 }
 
-var errWait = domain.Errorf(domain.CodeInvalid, "wait must be a number of seconds, from 0 to the limit of %d.", maxWaitSeconds)
+var errWait = domain.Errorf(
+	domain.CodeInvalid, "wait must be a number of seconds, from 0 to the limit of %d.", maxWaitSeconds,
+)
 
 func waitOf(seconds float64) (time.Duration, error) {
 	if seconds >= 0 && seconds <= maxWaitSeconds {

@@ -32,13 +32,24 @@ func readCall(c echo.Context) (gate.Call, error) {
 	}
 	wait, err := waitOf(body.Wait)
 	return gate.Call{
-		Tool: body.Tool, Args: json.RawMessage(body.Args), Note: body.Note, Run: body.Run, Plan: body.Plan,
-		Folders: domain.Folders{Cwd: body.Cwd, Project: body.Project}, Terminal: body.Terminal,
-		Wait: wait, IdempotencyKey: c.Request().Header.Get("Idempotency-Key"), Trace: domain.ReadTrace(c.Request().Header.Get),
+		Tool:           body.Tool,
+		Args:           json.RawMessage(body.Args),
+		Note:           body.Note,
+		Run:            body.Run,
+		Plan:           body.Plan,
+		Folders:        domain.Folders{Cwd: body.Cwd, Project: body.Project},
+		Terminal:       body.Terminal,
+		Wait:           wait,
+		IdempotencyKey: c.Request().Header.Get("Idempotency-Key"),
+		Trace:          domain.ReadTrace(c.Request().Header.Get),
 	}, err
 }
 
-var verdictStatuses = map[domain.Effect]int{domain.Allow: http.StatusOK, domain.Ask: http.StatusAccepted, domain.Deny: http.StatusForbidden}
+var verdictStatuses = map[domain.Effect]int{
+	domain.Allow: http.StatusOK,
+	domain.Ask:   http.StatusAccepted,
+	domain.Deny:  http.StatusForbidden,
+}
 
 // Call answers POST /api/v1/calls.
 func (a API) Call(c echo.Context, actor domain.Actor) error {

@@ -47,7 +47,15 @@ type capUse struct {
 func capUsesOf(uses []gate.CapUse) []capUse {
 	all := []capUse{}
 	for _, use := range uses {
-		one := capUse{Name: use.Name, Per: use.Per, Currency: use.Currency, Payee: use.Payee, Max: use.Most().Plain(), Used: use.Spent().Plain(), Left: use.Left().Plain()}
+		one := capUse{
+			Name:     use.Name,
+			Per:      use.Per,
+			Currency: use.Currency,
+			Payee:    use.Payee,
+			Max:      use.Most().Plain(),
+			Used:     use.Spent().Plain(),
+			Left:     use.Left().Plain(),
+		}
 		if use.Per != domain.PerCall {
 			one.Resets = use.Resets.UTC()
 		}

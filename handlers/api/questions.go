@@ -42,12 +42,16 @@ func (a API) Answer(c echo.Context, actor domain.Actor) error {
 	parts, _ := exact.Parse(body.Values) // it has just been read, or is missing
 	for _, part := range parts.Fields {
 		if part.Value.Kind != exact.Object {
-			return domain.Errorf(domain.CodeInvalid, "values must have an object of fields under each key of the question's asks.")
+			return domain.Errorf(
+				domain.CodeInvalid,
+				"values must have an object of fields under each key of the question's asks.",
+			)
 		}
 		for _, field := range part.Value.Fields {
 			id := domain.QuestionPart{Key: part.Name}.FieldID(domain.AskedField{Name: field.Name})
 			for _, value := range append(field.Value.Items, field.Value) {
-				response.Values[id] = append(response.Values[id], value.Text) // a list has no text of its own, and blanks are skipped
+				// a list has no text of its own, and blanks are skipped
+				response.Values[id] = append(response.Values[id], value.Text)
 			}
 		}
 	}

@@ -63,7 +63,9 @@ func readQuery(c echo.Context) (query gate.Query, err error) {
 	}
 	query.Limit, err = strconv.Atoi(cmp.Or(c.QueryParam("limit"), strconv.Itoa(defaultLimit)))
 	if err != nil || query.Limit < 1 {
-		return query, domain.Errorf(domain.CodeInvalid, "limit must be a whole number from 1 up. A page holds at most %d.", maxLimit)
+		return query, domain.Errorf(
+			domain.CodeInvalid, "limit must be a whole number from 1 up. A page holds at most %d.", maxLimit,
+		)
 	}
 	query.Limit = min(query.Limit, maxLimit)
 	query.After, err = strconv.ParseInt(cmp.Or(c.QueryParam("cursor"), "0"), 10, 64)

@@ -24,7 +24,17 @@ type run struct {
 }
 
 func (a API) runOf(r hosted.Run) run {
-	return run{r.ID, r.Status, r.Answer, r.Agent, r.Why, r.Taint.Tool != "", r.Used.Steps, r.Used.Tokens, a.PublicURL + r.ID.Path()}
+	return run{
+		r.ID,
+		r.Status,
+		r.Answer,
+		r.Agent,
+		r.Why,
+		r.Taint.Tool != "",
+		r.Used.Steps,
+		r.Used.Tokens,
+		a.PublicURL + r.ID.Path(),
+	}
 }
 
 // StartRun answers POST /api/v1/runs.
@@ -38,7 +48,9 @@ func (a API) StartRun(c echo.Context, actor domain.Actor) error {
 		return err
 	}
 	started, err := a.Runs.Start(c.Request().Context(), actor, body.Agent, hosted.Message{
-		Text: body.Prompt, Plan: body.Plan, IdempotencyKey: c.Request().Header.Get("Idempotency-Key"),
+		Text:           body.Prompt,
+		Plan:           body.Plan,
+		IdempotencyKey: c.Request().Header.Get("Idempotency-Key"),
 	})
 	if err != nil {
 		return err

@@ -35,7 +35,11 @@ func (p Pages) Briefing(v page.Visit) error {
 
 // day is the parts of the Briefing that are kept live.
 func (p Pages) day(v page.Visit) (day views.Day, err error) {
-	unknown, err := p.Queue.Cards(v.Ctx(), v.Actor(), gate.Query{Statuses: []domain.Status{domain.StatusUnknown}, Unnoted: true, Brief: true, Limit: page.ListLength})
+	unknown, err := p.Queue.Cards(
+		v.Ctx(),
+		v.Actor(),
+		gate.Query{Statuses: []domain.Status{domain.StatusUnknown}, Unnoted: true, Brief: true, Limit: page.ListLength},
+	)
 	if err != nil {
 		return day, err
 	}
@@ -67,8 +71,10 @@ func (p Pages) day(v page.Visit) (day views.Day, err error) {
 // quickAdd is a tool call, and gets its verdict as any other does.
 func (p Pages) quickAdd(v page.Visit, title string) error {
 	ruled, result, err := p.Gate.Submit(v.Ctx(), gate.Hosted{
-		Caller: domain.Caller{Person: v.Person.Email}, Via: domain.ViaBrowser,
-		Tool: domain.ToolCreateTask, Args: json.RawMessage(exact.Value{}.With("title", exact.Text(title)).String()),
+		Caller: domain.Caller{Person: v.Person.Email},
+		Via:    domain.ViaBrowser,
+		Tool:   domain.ToolCreateTask,
+		Args:   json.RawMessage(exact.Value{}.With("title", exact.Text(title)).String()),
 	})
 	switch {
 	case err != nil:
@@ -87,9 +93,14 @@ func (p Pages) guide(v page.Visit) (guide views.Guide, err error) {
 	if !v.Person.Has(domain.RightToAgents) {
 		return guide, nil
 	}
-	signed, err := p.Queue.Cards(v.Ctx(), v.Actor(), gate.Query{Brief: true, Limit: 1, Order: gate.LastDecidedFirst, Statuses: []domain.Status{
-		domain.StatusSigned, domain.StatusDone, domain.StatusFailed, domain.StatusUnknown,
-	}})
+	signed, err := p.Queue.Cards(v.Ctx(), v.Actor(), gate.Query{
+		Brief: true,
+		Limit: 1,
+		Order: gate.LastDecidedFirst,
+		Statuses: []domain.Status{
+			domain.StatusSigned, domain.StatusDone, domain.StatusFailed, domain.StatusUnknown,
+		},
+	})
 	if err != nil || signed.Next != 0 {
 		return guide, err
 	}

@@ -40,7 +40,13 @@ func (p Pages) RemoveMemories(v page.Visit) error {
 		return err
 	}
 	through, _ := strconv.ParseInt(v.QueryParam("through"), 10, 64) // none is none
-	question := confirm.Question{Title: "Remove this memory?", Text: "It has been removed already.", Button: "Remove for good", Section: "/memory", Back: "/memory"}
+	question := confirm.Question{
+		Title:   "Remove this memory?",
+		Text:    "It has been removed already.",
+		Button:  "Remove for good",
+		Section: "/memory",
+		Back:    "/memory",
+	}
 	var ids []int64
 	for _, memory := range memories {
 		if memory.ID <= through || strconv.FormatInt(memory.ID, 10) == v.QueryParam("id") {

@@ -33,13 +33,19 @@ func (p Pages) Pipeline(v page.Visit) error {
 		return err
 	}
 	view := func(f ui.Form) templ.Component { return views.Pipeline(pipeline, f) }
-	return v.Edit(page.Editor{Etag: workspace.ETagOf(pipeline), View: view, Save: func(in *page.Input) error {
-		run, err := p.Runs.StartPipeline(v.Ctx(), v.Actor(), pipeline.Name, in.Seen(), in.Text("input", hosted.MaxPrompt))
-		if err != nil {
-			return err
-		}
-		return v.GoTo(run.Path())
-	}})
+	return v.Edit(page.Editor{
+		ETag: workspace.ETagOf(pipeline),
+		View: view,
+		Save: func(in *page.Input) error {
+			run, err := p.Runs.StartPipeline(
+				v.Ctx(), v.Actor(), pipeline.Name, in.Seen(), in.Text("input", hosted.MaxPrompt),
+			)
+			if err != nil {
+				return err
+			}
+			return v.GoTo(run.Path())
+		},
+	})
 }
 
 // NewPipeline makes one.
@@ -55,33 +61,52 @@ func (p Pages) EditPipeline(v page.Visit) error {
 	}
 	var rows stepRows
 	for _, step := range pipeline.Steps {
-		row := page.FormValues("kind", views.AgentStep, "agent", string(step.Agent), "prompt", step.Prompt, "plan", page.Checkbox(step.Plan))
+		row := page.FormValues(
+			"kind",
+			views.AgentStep,
+			"agent",
+			string(step.Agent),
+			"prompt",
+			step.Prompt,
+			"plan",
+			page.Checkbox(step.Plan),
+		)
 		if step.IsGate() {
 			row = url.Values{"kind": {views.GateStep}, "passers": page.Texts(step.Passers)}
 		}
 		rows = append(rows, row)
 	}
-	return p.editPipeline(v, pipeline.Name, rows.into(page.FormValues("description", pipeline.Description)), workspace.ETagOf(pipeline))
+	return p.editPipeline(
+		v,
+		pipeline.Name,
+		rows.into(page.FormValues("description", pipeline.Description)),
+		workspace.ETagOf(pipeline),
+	)
 }
 
 func (p Pages) editPipeline(v page.Visit, name domain.PipelineName, values url.Values, etag workspace.ETag) error {
 	view := func(f ui.Form) templ.Component { return views.EditPipeline(name, f) }
-	return v.Edit(page.Editor{Values: values, Etag: etag, View: view, Save: func(in *page.Input) error {
-		if in.Has("add") || in.Has("drop") || in.Has("up") {
-			return v.Show(http.StatusOK, view(ui.Form{Values: takeStepRows(in).rearranged(in).into(in.Values)}))
-		}
-		pipeline := domain.Pipeline{Name: name, Description: in.Text("description", 500), Steps: readSteps(in)}
-		if name == "" {
-			pipeline.Name = page.ReadField(in, "name", workspace.ParseName[domain.PipelineName])
-		}
-		if in.Err != nil {
-			return in.Err
-		}
-		if err := p.Workspace.SavePipeline(v.Ctx(), v.Actor(), in.Seen(), pipeline); err != nil {
-			return err
-		}
-		return v.GoToDone(ui.Saved, ui.About("/pipeline", pipeline.Name))
-	}})
+	return v.Edit(page.Editor{
+		Values: values,
+		ETag:   etag,
+		View:   view,
+		Save: func(in *page.Input) error {
+			if in.Has("add") || in.Has("drop") || in.Has("up") {
+				return v.Show(http.StatusOK, view(ui.Form{Values: takeStepRows(in).rearranged(in).into(in.Values)}))
+			}
+			pipeline := domain.Pipeline{Name: name, Description: in.Text("description", 500), Steps: readSteps(in)}
+			if name == "" {
+				pipeline.Name = page.ReadField(in, "name", workspace.ParseName[domain.PipelineName])
+			}
+			if in.Err != nil {
+				return in.Err
+			}
+			if err := p.Workspace.SavePipeline(v.Ctx(), v.Actor(), in.Seen(), pipeline); err != nil {
+				return err
+			}
+			return v.GoToDone(ui.Saved, ui.About("/pipeline", pipeline.Name))
+		},
+	})
 }
 
 func readSteps(in *page.Input) (steps []domain.PipelineStep) {
@@ -89,7 +114,9 @@ func readSteps(in *page.Input) (steps []domain.PipelineStep) {
 		step := domain.PipelineStep{Passers: page.ReadAll(in, ui.Row("passers", i), domain.ParseEmail)}
 		if in.Get(ui.Row("kind", i)) != views.GateStep {
 			step = domain.PipelineStep{
-				Agent: page.ReadField(in, ui.Row("agent", i), workspace.ParseName[domain.AgentName]), Prompt: readPrompt(in, ui.Row("prompt", i)), Plan: in.On(ui.Row("plan", i)),
+				Agent:  page.ReadField(in, ui.Row("agent", i), workspace.ParseName[domain.AgentName]),
+				Prompt: readPrompt(in, ui.Row("prompt", i)),
+				Plan:   in.On(ui.Row("plan", i)),
 			}
 		}
 		steps = append(steps, step)
@@ -137,5 +164,10 @@ func (rows stepRows) rearranged(in *page.Input) stepRows {
 // RemovePipeline asks, and then removes one.
 func (p Pages) RemovePipeline(v page.Visit) error {
 	name := domain.PipelineName(v.QueryParam("name"))
-	return p.Removals.Remove(v, workspace.PipelineRemoval(name), confirm.Removal{What: "pipeline " + string(name), Section: "/pipelines", Back: ui.About("/pipeline", name)}, nil)
+	return p.Removals.Remove(
+		v,
+		workspace.PipelineRemoval(name),
+		confirm.Removal{What: "pipeline " + string(name), Section: "/pipelines", Back: ui.About("/pipeline", name)},
+		nil,
+	)
 }

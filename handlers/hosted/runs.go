@@ -29,17 +29,21 @@ func (p Pages) Chat(v page.Visit) error {
 	} else if auto {
 		values.Set("level", views.Auto)
 	}
-	return v.Edit(page.Editor{Values: values, View: func(f ui.Form) templ.Component { return views.Chat(past, f) }, Save: func(in *page.Input) error {
-		message, err := p.message(v, in)
-		if err != nil {
-			return err
-		}
-		run, err := p.Runs.Start(v.Ctx(), v.Actor(), domain.AgentName(in.Get("agent")), message)
-		if err != nil {
-			return err
-		}
-		return v.GoTo(run.ID.Path())
-	}})
+	return v.Edit(page.Editor{
+		Values: values,
+		View:   func(f ui.Form) templ.Component { return views.Chat(past, f) },
+		Save: func(in *page.Input) error {
+			message, err := p.message(v, in)
+			if err != nil {
+				return err
+			}
+			run, err := p.Runs.Start(v.Ctx(), v.Actor(), domain.AgentName(in.Get("agent")), message)
+			if err != nil {
+				return err
+			}
+			return v.GoTo(run.ID.Path())
+		},
+	})
 }
 
 // message also keeps the Assistant's switch as the visitor has left it.
@@ -54,7 +58,8 @@ func (p Pages) message(v page.Visit, in *page.Input) (message hosted.Message, er
 func (p Pages) runList(v page.Visit, filter hosted.Filter) (list views.RunList, err error) {
 	const perPage = 30
 	filter.Limit = perPage + 1
-	filter.Before, _ = strconv.ParseInt(v.QueryParam("before"), 10, 64) // with no place to go on from, it starts at the top
+	// with no place to go on from, it starts at the top
+	filter.Before, _ = strconv.ParseInt(v.QueryParam("before"), 10, 64)
 	list.Path = ui.About(v.Request().URL.Path, v.QueryParam("name"))
 	list.Runs, err = p.Runs.Runs(v.Ctx(), v.Actor(), filter)
 	if len(list.Runs) > perPage {
@@ -76,16 +81,20 @@ func (p Pages) Run(v page.Visit) error {
 	if story.Level == domain.LevelAutonomous {
 		level = views.Auto
 	}
-	return v.Edit(page.Editor{Values: page.FormValues("level", level), View: func(f ui.Form) templ.Component { return views.Run(story, f) }, Save: func(in *page.Input) error {
-		message, err := p.message(v, in)
-		if err == nil {
-			err = p.Runs.Say(v.Ctx(), v.Actor(), story.ID, message)
-		}
-		if err != nil {
-			return err
-		}
-		return v.GoTo(story.ID.Path())
-	}})
+	return v.Edit(page.Editor{
+		Values: page.FormValues("level", level),
+		View:   func(f ui.Form) templ.Component { return views.Run(story, f) },
+		Save: func(in *page.Input) error {
+			message, err := p.message(v, in)
+			if err == nil {
+				err = p.Runs.Say(v.Ctx(), v.Actor(), story.ID, message)
+			}
+			if err != nil {
+				return err
+			}
+			return v.GoTo(story.ID.Path())
+		},
+	})
 }
 
 // Stop ends a run.
@@ -112,8 +121,12 @@ func (p Pages) RemoveConversation(v page.Visit) error {
 		return err
 	}
 	question := confirm.Question{
-		Title: "Delete this conversation?", Button: "Delete it for good", Section: "/chat", Back: run.ID.Path(),
-		Text: "All that was said in it goes. If it is still going it is stopped, and its waiting requests are cancelled. The log and the archive keep its calls, and agents keep their memories.",
+		Title:   "Delete this conversation?",
+		Button:  "Delete it for good",
+		Section: "/chat",
+		Back:    run.ID.Path(),
+		Text: "All that was said in it goes. If it is still going it is stopped, and its waiting requests are " +
+			"cancelled. The log and the archive keep its calls, and agents keep their memories.",
 	}
 	return v.Confirm(question, func() error { return p.Runs.DeleteConversation(v.Ctx(), v.Actor(), run.ID) })
 }

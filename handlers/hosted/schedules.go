@@ -21,7 +21,9 @@ func (p Pages) NewSchedule(v page.Visit) error {
 	if err != nil {
 		return err
 	}
-	return p.editSchedule(v, domain.Schedule{Agent: agent.Name, Cron: "0 9 * * *", Zone: v.Zone().String()}, workspace.AsNew)
+	return p.editSchedule(
+		v, domain.Schedule{Agent: agent.Name, Cron: "0 9 * * *", Zone: v.Zone().String()}, workspace.AsNew,
+	)
 }
 
 // Schedule shows one, and changes it.
@@ -34,8 +36,20 @@ func (p Pages) Schedule(v page.Visit) error {
 }
 
 func (p Pages) editSchedule(v page.Visit, stored domain.Schedule, etag workspace.ETag) error {
-	values := page.FormValues("prompt", stored.Prompt, "preset", views.OwnCron, "cron", stored.Cron, "in_zone", stored.Zone,
-		"plan", page.Checkbox(stored.Plan), "paused", page.Checkbox(stored.Paused))
+	values := page.FormValues(
+		"prompt",
+		stored.Prompt,
+		"preset",
+		views.OwnCron,
+		"cron",
+		stored.Cron,
+		"in_zone",
+		stored.Zone,
+		"plan",
+		page.Checkbox(stored.Plan),
+		"paused",
+		page.Checkbox(stored.Paused),
+	)
 	if views.IsPreset(stored.Cron) {
 		values.Set("preset", stored.Cron)
 	}
@@ -44,22 +58,27 @@ func (p Pages) editSchedule(v page.Visit, stored domain.Schedule, etag workspace
 		times := readTimes(in, stored)
 		return views.Schedule(stored, times, in.Err, f)
 	}
-	return v.Edit(page.Editor{Values: values, Etag: etag, View: view, Save: func(in *page.Input) error {
-		if in.On(ui.RedrawField) {
-			return v.Show(http.StatusOK, view(ui.Form{Values: in.Values}))
-		}
-		schedule := readTimes(in, stored)
-		schedule.Prompt = readPrompt(in, "prompt")
-		schedule.Plan = in.On("plan")
-		schedule.Paused = in.On("paused")
-		if in.Err != nil {
-			return in.Err
-		}
-		if err := p.Workspace.SaveSchedule(v.Ctx(), v.Actor(), in.Seen(), schedule); err != nil {
-			return err
-		}
-		return v.GoToDone(ui.Saved, ui.About("/agent/work", schedule.Agent))
-	}})
+	return v.Edit(page.Editor{
+		Values: values,
+		ETag:   etag,
+		View:   view,
+		Save: func(in *page.Input) error {
+			if in.On(ui.RedrawField) {
+				return v.Show(http.StatusOK, view(ui.Form{Values: in.Values}))
+			}
+			schedule := readTimes(in, stored)
+			schedule.Prompt = readPrompt(in, "prompt")
+			schedule.Plan = in.On("plan")
+			schedule.Paused = in.On("paused")
+			if in.Err != nil {
+				return in.Err
+			}
+			if err := p.Workspace.SaveSchedule(v.Ctx(), v.Actor(), in.Seen(), schedule); err != nil {
+				return err
+			}
+			return v.GoToDone(ui.Saved, ui.About("/agent/work", schedule.Agent))
+		},
+	})
 }
 
 func readTimes(in *page.Input, schedule domain.Schedule) domain.Schedule {
@@ -83,5 +102,10 @@ func readPrompt(in *page.Input, field string) string {
 // RemoveSchedule asks, and then removes one.
 func (p Pages) RemoveSchedule(v page.Visit) error {
 	id := domain.ScheduleID(v.QueryParam("name"))
-	return p.Removals.Remove(v, workspace.ScheduleRemoval(id), confirm.Removal{What: "this schedule", Section: "/agents", Back: ui.About("/schedule", id)}, nil)
+	return p.Removals.Remove(
+		v,
+		workspace.ScheduleRemoval(id),
+		confirm.Removal{What: "this schedule", Section: "/agents", Back: ui.About("/schedule", id)},
+		nil,
+	)
 }

@@ -25,7 +25,11 @@ func taskNumber(text string) hosted.TaskID {
 // Tasks shows one list of them.
 func (p Pages) Tasks(v page.Visit) error {
 	list := v.QueryParam("list")
-	filter := hosted.TaskFilter{Statuses: hosted.Unfinished(), Before: taskNumber(v.QueryParam("before")), Limit: page.ListLength + 1}
+	filter := hosted.TaskFilter{
+		Statuses: hosted.Unfinished(),
+		Before:   taskNumber(v.QueryParam("before")),
+		Limit:    page.ListLength + 1,
+	}
 	switch list {
 	case "mine":
 		filter.Person = v.Person.Email
@@ -48,7 +52,9 @@ func (p Pages) Tasks(v page.Visit) error {
 
 // NewTask adds one, for the agent that the address names, if it names one.
 func (p Pages) NewTask(v page.Visit) error {
-	return p.editTask(v, hosted.Task{Brief: hosted.Brief{Agent: domain.AgentName(v.QueryParam("name"))}}, workspace.AsNew)
+	return p.editTask(
+		v, hosted.Task{Brief: hosted.Brief{Agent: domain.AgentName(v.QueryParam("name"))}}, workspace.AsNew,
+	)
 }
 
 // Task shows one, and changes it.
@@ -69,29 +75,48 @@ func (p Pages) editTask(v page.Visit, task hosted.Task, etag workspace.ETag) err
 	if err != nil {
 		return err
 	}
-	values := page.FormValues("title", task.Title, "notes", task.Notes, "assignee", task.Assignee(), "done", page.Checkbox(task.Done))
+	values := page.FormValues(
+		"title",
+		task.Title,
+		"notes",
+		task.Notes,
+		"assignee",
+		task.Assignee(),
+		"done",
+		page.Checkbox(task.Done),
+	)
 	for _, field := range custom {
 		values.Set(field.FormField(), task.Values[field.Name])
 	}
 	view := func(f ui.Form) templ.Component { return state.Page(custom, f) }
-	return v.Edit(page.Editor{Values: values, Etag: etag, View: view, Save: func(in *page.Input) error {
-		saved, err := p.Runs.ChangeTask(v.Ctx(), hosted.Author{Actor: v.Actor()}, task.ID, func(brief *hosted.Brief) error {
-			if task.ID != 0 && workspace.ETagOf(*brief) != in.Seen() {
-				return workspace.ErrChanged
+	return v.Edit(page.Editor{
+		Values: values,
+		ETag:   etag,
+		View:   view,
+		Save: func(in *page.Input) error {
+			saved, err := p.Runs.ChangeTask(
+				v.Ctx(),
+				hosted.Author{Actor: v.Actor()},
+				task.ID,
+				func(brief *hosted.Brief) error {
+					if task.ID != 0 && workspace.ETagOf(*brief) != in.Seen() {
+						return workspace.ErrChanged
+					}
+					brief.Title = in.Get("title")
+					brief.Notes = in.Text("notes", 10_000)
+					brief.Done = in.On("done")
+					for _, field := range custom {
+						brief.Values[field.Name] = in.Get(field.FormField())
+					}
+					return cmp.Or(in.Err, brief.Assign(v.Workspace.Workspace, in.Get("assignee")))
+				},
+			)
+			if err != nil {
+				return err
 			}
-			brief.Title = in.Get("title")
-			brief.Notes = in.Text("notes", 10_000)
-			brief.Done = in.On("done")
-			for _, field := range custom {
-				brief.Values[field.Name] = in.Get(field.FormField())
-			}
-			return cmp.Or(in.Err, brief.Assign(v.Workspace.Workspace, in.Get("assignee")))
-		})
-		if err != nil {
-			return err
-		}
-		return v.GoToDone(ui.Saved, saved.ID.Path())
-	}})
+			return v.GoToDone(ui.Saved, saved.ID.Path())
+		},
+	})
 }
 
 func (p Pages) stateOf(v page.Visit, task hosted.Task) (state views.TaskState, err error) {
@@ -101,7 +126,11 @@ func (p Pages) stateOf(v page.Visit, task hosted.Task) (state views.TaskState, e
 		return state, err
 	}
 	if task.ID != 0 {
-		state.Runs, err = p.Runs.Runs(v.Ctx(), v.Actor(), hosted.Filter{Via: domain.ViaTask, Source: task.ID.String(), Topmost: true, Limit: page.ListLength})
+		state.Runs, err = p.Runs.Runs(
+			v.Ctx(),
+			v.Actor(),
+			hosted.Filter{Via: domain.ViaTask, Source: task.ID.String(), Topmost: true, Limit: page.ListLength},
+		)
 		if err != nil {
 			return state, err
 		}
@@ -135,7 +164,13 @@ func (p Pages) RetryTask(v page.Visit) error {
 // RemoveTask asks, and then deletes one.
 func (p Pages) RemoveTask(v page.Visit) error {
 	id := taskNumber(v.Param("id"))
-	question := confirm.Question{Title: "Remove task " + id.String() + "?", Text: "An agent that is working on it stops.", Button: "Remove it for good", Section: "/tasks", Back: id.Path()}
+	question := confirm.Question{
+		Title:   "Remove task " + id.String() + "?",
+		Text:    "An agent that is working on it stops.",
+		Button:  "Remove it for good",
+		Section: "/tasks",
+		Back:    id.Path(),
+	}
 	return v.Confirm(question, func() error { return p.Runs.DeleteTask(v.Ctx(), hosted.Author{Actor: v.Actor()}, id) })
 }
 
@@ -145,21 +180,30 @@ func (p Pages) Fields(v page.Visit) error {
 	if err != nil {
 		return err
 	}
-	return v.Edit(page.Editor{View: func(f ui.Form) templ.Component { return views.Fields(custom, f) }, Save: func(in *page.Input) error {
-		field := hosted.Field{Name: in.Get("name"), Type: page.ReadField(in, "type", hosted.ParseFieldType)}
-		if in.Err != nil {
-			return in.Err
-		}
-		if err := p.Runs.AddField(v.Ctx(), hosted.Author{Actor: v.Actor()}, field); err != nil {
-			return err
-		}
-		return v.GoToDone(ui.Saved, "/tasks/fields")
-	}})
+	return v.Edit(page.Editor{
+		View: func(f ui.Form) templ.Component { return views.Fields(custom, f) },
+		Save: func(in *page.Input) error {
+			field := hosted.Field{Name: in.Get("name"), Type: page.ReadField(in, "type", hosted.ParseFieldType)}
+			if in.Err != nil {
+				return in.Err
+			}
+			if err := p.Runs.AddField(v.Ctx(), hosted.Author{Actor: v.Actor()}, field); err != nil {
+				return err
+			}
+			return v.GoToDone(ui.Saved, "/tasks/fields")
+		},
+	})
 }
 
 // RemoveField asks, and then removes one.
 func (p Pages) RemoveField(v page.Visit) error {
 	name := v.QueryParam("name")
-	question := confirm.Question{Title: "Remove the field " + name + "?", Text: "Every task loses its value for it.", Button: "Remove it for good", Section: "/tasks", Back: "/tasks/fields"}
+	question := confirm.Question{
+		Title:   "Remove the field " + name + "?",
+		Text:    "Every task loses its value for it.",
+		Button:  "Remove it for good",
+		Section: "/tasks",
+		Back:    "/tasks/fields",
+	}
 	return v.Confirm(question, func() error { return p.Runs.RemoveField(v.Ctx(), v.Actor(), name) })
 }

@@ -16,7 +16,9 @@ func (p Pages) AgentWork(v page.Visit) error {
 		return err
 	}
 	var work views.Work
-	work.Tasks, err = p.Runs.Tasks(v.Ctx(), hosted.TaskFilter{Agent: agent.Name, Statuses: hosted.Unfinished(), Limit: page.ListLength})
+	work.Tasks, err = p.Runs.Tasks(
+		v.Ctx(), hosted.TaskFilter{Agent: agent.Name, Statuses: hosted.Unfinished(), Limit: page.ListLength},
+	)
 	if err != nil {
 		return err
 	}
@@ -24,7 +26,13 @@ func (p Pages) AgentWork(v page.Visit) error {
 	if err != nil {
 		return err
 	}
-	work.Runs, err = p.runList(v, hosted.Filter{Agent: agent.Name, SinceVersion: v.Workspace.Retired[domain.RefTo(domain.NounAgent, agent.Name)].Version})
+	work.Runs, err = p.runList(
+		v,
+		hosted.Filter{
+			Agent:        agent.Name,
+			SinceVersion: v.Workspace.Retired[domain.RefTo(domain.NounAgent, agent.Name)].Version,
+		},
+	)
 	if err != nil {
 		return err
 	}

@@ -26,7 +26,13 @@ const (
 )
 
 // New makes a client that works Countersign's jobs once it is started.
-func New(driver riverdriver.Driver[*sql.Tx], cooldown time.Duration, g *gate.Gate, engine *hosted.Engine, logger *slog.Logger) (*river.Client[*sql.Tx], error) {
+func New(
+	driver riverdriver.Driver[*sql.Tx],
+	cooldown time.Duration,
+	g *gate.Gate,
+	engine *hosted.Engine,
+	logger *slog.Logger,
+) (*river.Client[*sql.Tx], error) {
 	workers := river.NewWorkers()
 	river.AddWorker(workers, river.WorkFunc(func(ctx context.Context, job *river.Job[gate.RunJob]) error {
 		err := g.RunSigned(ctx, job.Args.Request)
@@ -41,8 +47,11 @@ func New(driver riverdriver.Driver[*sql.Tx], cooldown time.Duration, g *gate.Gat
 	river.AddWorker(workers, advancer{engine: engine})
 
 	return river.NewClient(driver, &river.Config{
-		Workers:       workers,
-		Queues:        map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: 16}, hosted.Queue: {MaxWorkers: runsAtOnce}},
+		Workers: workers,
+		Queues: map[string]river.QueueConfig{
+			river.QueueDefault: {MaxWorkers: 16},
+			hosted.Queue:       {MaxWorkers: runsAtOnce},
+		},
 		FetchCooldown: cooldown,
 		PeriodicJobs: []*river.PeriodicJob{river.NewPeriodicJob(
 			river.PeriodicInterval(sweepEvery),

@@ -16,13 +16,15 @@ import (
 )
 
 const (
-	// Below the minute after which proxies close a silent stream. It also has pages notice that their session has ended.
+	// Below the minute after which proxies close a silent stream.
+	// It also has pages notice that their session has ended.
 	heartbeat = 25 * time.Second
 	// A burst of requests makes a page ask a few times a second, not once for each.
 	breather = 200 * time.Millisecond
 )
 
-// liveTurns shares out the updates that a replica works out each second, so that signing is as fast with a thousand pages open as with none.
+// liveTurns shares out the updates that a replica works out each second, so that signing is as fast with a thousand
+// pages open as with none.
 // With that many, a page lags by up to ten seconds. A run's own page does not wait for a turn to hear of its run.
 var liveTurns = rate.NewLimiter(100, 20)
 

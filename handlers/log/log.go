@@ -29,8 +29,12 @@ func logFilter(v page.Visit) (audit.Filter, ui.Form) {
 		maps.Copy(in.Values, page.FormValues(name, strings.TrimSpace(v.QueryParam(name))))
 	}
 	filter := audit.Filter{
-		Kind: domain.EntryKind(in.Get("kind")), Event: strings.ToLower(in.Get("event")), Person: page.ReadIfGiven(in, "person", domain.ParseEmail),
-		Agent: domain.AgentName(in.Get("agent")), Tool: v.Workspace.Spelt(domain.ToolName(in.Get("tool"))), Call: domain.RequestID(in.Get("call")),
+		Kind:   domain.EntryKind(in.Get("kind")),
+		Event:  strings.ToLower(in.Get("event")),
+		Person: page.ReadIfGiven(in, "person", domain.ParseEmail),
+		Agent:  domain.AgentName(in.Get("agent")),
+		Tool:   v.Workspace.Spelt(domain.ToolName(in.Get("tool"))),
+		Call:   domain.RequestID(in.Get("call")),
 	}
 	if in.Has("from") || in.Has("to") {
 		in.Set("zone", cmp.Or(v.QueryParam("zone"), v.Zone().String()))
@@ -50,7 +54,8 @@ func (p Pages) ShowLog(v page.Visit) error {
 	if form.Failed.Code != "" {
 		return v.Show(http.StatusBadRequest, views.Log(shown, form))
 	}
-	filter.Through, _ = strconv.ParseInt(v.QueryParam("through"), 10, 64) // with no place to go on from, it starts at the top
+	// with no place to go on from, it starts at the top
+	filter.Through, _ = strconv.ParseInt(v.QueryParam("through"), 10, 64)
 	var err error
 	shown.Records, shown.Next, err = p.searchLog(v, filter, form.Get("q"))
 	if err != nil {
@@ -63,10 +68,14 @@ func (p Pages) ShowLog(v page.Visit) error {
 	return v.Show(http.StatusOK, views.Log(shown, form))
 }
 
-// logLineHas makes a test for the words of a search. It looks at the line as it is shown, so it finds whatever a reader can copy from there.
+// logLineHas makes a test for the words of a search.
+// It looks at the line as it is shown, so it finds whatever a reader can copy from there.
 func logLineHas(v page.Visit, search string) func(audit.Record) bool {
 	fold := func(text string) string { return exact.Fold(norm.NFC.String(strings.ReplaceAll(text, "’", "'"))) }
-	words := strings.FieldsFunc(fold(search), func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(`"“”„…·`, r) })
+	words := strings.FieldsFunc(
+		fold(search),
+		func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(`"“”„…·`, r) },
+	)
 	return func(r audit.Record) bool {
 		if len(words) == 0 {
 			return true
@@ -76,8 +85,11 @@ func logLineHas(v page.Visit, search string) func(audit.Record) bool {
 	}
 }
 
-// searchLog gives a page of entries, and where the next starts. No index knows sentences, so it reads for a while, and then says how far it came.
-func (p Pages) searchLog(v page.Visit, filter audit.Filter, search string) (found []audit.Record, next int64, err error) {
+// searchLog gives a page of entries, and where the next starts.
+// No index knows sentences, so it reads for a while, and then says how far it came.
+func (p Pages) searchLog(
+	v page.Visit, filter audit.Filter, search string,
+) (found []audit.Record, next int64, err error) {
 	const readFor = 2 * time.Second
 	matches := logLineHas(v, search)
 	started := time.Now()
@@ -144,7 +156,11 @@ func (p Pages) Checkpoint(v page.Visit) error {
 // ExportEvidence streams the signed requests of some days, for an auditor.
 func (p Pages) ExportEvidence(v page.Visit) error {
 	in := &page.Input{Values: v.QueryParams()}
-	from, before, err := domain.Span(page.ReadField(in, "from", domain.ParseDate), page.ReadField(in, "to", domain.ParseDate), v.Workspace.Settings.Zone())
+	from, before, err := domain.Span(
+		page.ReadField(in, "from", domain.ParseDate),
+		page.ReadField(in, "to", domain.ParseDate),
+		v.Workspace.Settings.Zone(),
+	)
 	if in.Err != nil {
 		return in.Err
 	}

@@ -21,7 +21,12 @@ func (s *Server) callTool(ctx context.Context, request *sdk.CallToolRequest) (sd
 	} else if err != nil {
 		return s.outcome(ctx, request, gate.Answer{}, err)
 	}
-	call := gate.Call{Tool: string(tool), Wait: s.Hold, Ticket: request.Params.RequestState, Answers: valueOf(request.Params.InputResponses)}
+	call := gate.Call{
+		Tool:    string(tool),
+		Wait:    s.Hold,
+		Ticket:  request.Params.RequestState,
+		Answers: valueOf(request.Params.InputResponses),
+	}
 	if string(request.Params.Arguments) != "null" { // some clients' way to send none
 		call.Args = request.Params.Arguments
 	}
@@ -62,7 +67,11 @@ func (s *Server) ask(ctx context.Context, request sdk.Request, call gate.Call) (
 	answer, err := s.Gate.Call(ctx, visitOf(request).actor, call)
 	for round := 0; answer.Question != nil && revisionOf(request) < newRevision; round++ {
 		if round == maxRounds {
-			return gate.Answer{}, domain.Errorf(domain.CodeUpstreamFailed, "Its server has asked %d questions, which is the limit. The call did not finish.", maxRounds)
+			return gate.Answer{}, domain.Errorf(
+				domain.CodeUpstreamFailed,
+				"Its server has asked %d questions, which is the limit. The call did not finish.",
+				maxRounds,
+			)
 		}
 		call.Ticket = answer.Question.Ticket
 		call.Answers = askOverSession(ctx, request, answer.Question.Question)
@@ -100,7 +109,12 @@ func (s *Server) heldText(answer gate.Answer) string {
 	case answer.Held.Running():
 		return "This call is signed, and has not finished yet: " + link
 	default:
-		return fmt.Sprintf("This call has not run. It is waiting for a person to sign it, until %s: %s\nWhy: %s", domain.Moment(answer.Held.ExpiresAt), link, answer.Message)
+		return fmt.Sprintf(
+			"This call has not run. It is waiting for a person to sign it, until %s: %s\nWhy: %s",
+			domain.Moment(answer.Held.ExpiresAt),
+			link,
+			answer.Message,
+		)
 	}
 }
 
@@ -108,7 +122,10 @@ func (s *Server) heldText(answer gate.Answer) string {
 func rpcError(ctx context.Context, err error) *jsonrpc.Error {
 	shown := problem.Shown(ctx, err)
 	switch {
-	case shown.Upstream == oldCodeNotFound, shown.Upstream == jsonrpc.CodeInvalidParams, shown.Code == domain.CodeInvalid, shown.Code == domain.CodeNotFound:
+	case shown.Upstream == oldCodeNotFound,
+		shown.Upstream == jsonrpc.CodeInvalidParams,
+		shown.Code == domain.CodeInvalid,
+		shown.Code == domain.CodeNotFound:
 		return &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: shown.Message}
 	default:
 		return &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: shown.Message}

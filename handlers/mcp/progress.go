@@ -27,7 +27,10 @@ func reportProgress(ctx context.Context, request *sdk.CallToolRequest) (report f
 			last = next
 			// The answer itself will find out if the client has gone.
 			_ = request.Session.NotifyProgress(ctx, &sdk.ProgressNotificationParams{
-				ProgressToken: request.Params.GetProgressToken(), Progress: next.Done, Total: next.Total, Message: next.Message,
+				ProgressToken: request.Params.GetProgressToken(),
+				Progress:      next.Done,
+				Total:         next.Total,
+				Message:       next.Message,
 			})
 		}
 	}

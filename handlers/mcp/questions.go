@@ -44,10 +44,15 @@ func abilitiesOf(request sdk.Request) domain.Abilities {
 
 // inputRequired has our ticket in place of the server's own state, which the caller never sees.
 func inputRequired(request sdk.Request, question gate.OpenQuestion) *result {
-	return resultFor(request).with("resultType", "input_required").with("inputRequests", question.Asks).with("requestState", question.Ticket)
+	return resultFor(
+		request,
+	).with("resultType", "input_required").
+		with("inputRequests", question.Asks).
+		with("requestState", question.Ticket)
 }
 
-// askOverSession puts a question to a client from before MCP 2026-07-28. If that fails, the server is told that it was cancelled.
+// askOverSession puts a question to a client from before MCP 2026-07-28.
+// If that fails, the server is told that it was cancelled.
 func askOverSession(ctx context.Context, request sdk.Request, question domain.Question) exact.Value {
 	ctx, cancel := context.WithDeadline(ctx, question.Until)
 	defer cancel()
@@ -63,7 +68,9 @@ func askOverSession(ctx context.Context, request sdk.Request, question domain.Qu
 	return answers
 }
 
-func askOne(ctx context.Context, session *sdk.ServerSession, key string, ask sdk.InputRequest) (sdk.InputResponse, error) {
+func askOne(
+	ctx context.Context, session *sdk.ServerSession, key string, ask sdk.InputRequest,
+) (sdk.InputResponse, error) {
 	switch params := ask.(type) {
 	case *sdk.ElicitParams:
 		if params.Mode == "url" && params.ElicitationID == "" { // their revision requires one

@@ -22,7 +22,8 @@ import (
 // This file relays resources, prompts and completions. Each use of one is a call through the gate.
 
 const (
-	// A resource keeps its URI, so that links to it work. If two connectors have the same, this and the connector's name go before it.
+	// A resource keeps its URI, so that links to it work.
+	// If two connectors have the same, this and the connector's name go before it.
 	ownScheme = "countersign://"
 
 	oldCodeNotFound = -32002 // of a resource, before MCP 2026-07-28
@@ -48,7 +49,10 @@ func published(which domain.Catalog, listed []gate.Listed) []exact.Value {
 		// Strict clients refuse a whole list over one null, or one missing name.
 		item := one.Item
 		key := one.Item.At(which.Key).Text
-		item.Fields = slices.DeleteFunc(slices.Clone(item.Fields), func(field exact.Field) bool { return field.Value.Kind == exact.Null })
+		item.Fields = slices.DeleteFunc(
+			slices.Clone(item.Fields),
+			func(field exact.Field) bool { return field.Value.Kind == exact.Null },
+		)
 		if item.At("name").Kind != exact.String {
 			item = item.With("name", exact.Text(key))
 		}
@@ -67,7 +71,14 @@ func (s *Server) readResource(ctx context.Context, request *sdk.ReadResourceRequ
 	module, uri, err := s.resourceAt(ctx, request, params.URI)
 	var read *result
 	if err == nil {
-		read, err = s.use(ctx, request, domain.ReadResource.Of(module), exact.Value{}.With("uri", exact.Text(uri)), params.RequestState, params.InputResponses)
+		read, err = s.use(
+			ctx,
+			request,
+			domain.ReadResource.Of(module),
+			exact.Value{}.With("uri", exact.Text(uri)),
+			params.RequestState,
+			params.InputResponses,
+		)
 	}
 	if fault, failed := errors.AsType[*jsonrpc.Error](err); failed && fault.Code == jsonrpc.CodeInvalidParams {
 		fault.Data = json.RawMessage(exact.Value{}.With("uri", exact.Text(params.URI)).String())
@@ -98,7 +109,10 @@ func (s *Server) complete(ctx context.Context, request *sdk.CompleteRequest) (_ 
 	params := *request.Params
 	params.Meta = nil
 	if params.Ref == nil {
-		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: "Say in ref which prompt or resource is meant."}
+		return nil, &jsonrpc.Error{
+			Code:    jsonrpc.CodeInvalidParams,
+			Message: "Say in ref which prompt or resource is meant.",
+		}
 	}
 	var module domain.ModuleName
 	if ref := params.Ref; ref.Type == "ref/prompt" {
@@ -109,14 +123,28 @@ func (s *Server) complete(ctx context.Context, request *sdk.CompleteRequest) (_ 
 	if err != nil {
 		return nil, err
 	}
-	if !policy.Resolve(s.Snapshots.Cached().Workspace, domain.Complete.Of(module)).Served() { // its server suggests nothing
+	if !policy.Resolve(s.Snapshots.Cached().Workspace, domain.Complete.Of(module)).Served() {
+		// its server suggests nothing
 		return resultFor(request).with("completion", json.RawMessage(`{"values":[]}`)), nil
 	}
 	return s.use(ctx, request, domain.Complete.Of(module), valueOf(params), "", nil)
 }
 
-func (s *Server) use(ctx context.Context, request sdk.Request, feature domain.ToolName, args exact.Value, ticket string, answers sdk.InputResponseMap) (*result, error) {
-	call := gate.Call{Tool: string(feature), Args: json.RawMessage(args.String()), Wait: s.Hold, Ticket: ticket, Answers: valueOf(answers)}
+func (s *Server) use(
+	ctx context.Context,
+	request sdk.Request,
+	feature domain.ToolName,
+	args exact.Value,
+	ticket string,
+	answers sdk.InputResponseMap,
+) (*result, error) {
+	call := gate.Call{
+		Tool:    string(feature),
+		Args:    json.RawMessage(args.String()),
+		Wait:    s.Hold,
+		Ticket:  ticket,
+		Answers: valueOf(answers),
+	}
 	switch answer, err := s.ask(ctx, request, call); {
 	case err != nil:
 		return nil, rpcError(ctx, err)
@@ -137,7 +165,10 @@ func (s *Server) promptNamed(ctx context.Context, published string) (domain.Modu
 	}
 	module, name, _ := strings.Cut(published, "__") // no module has __ in its name
 	if name == "" || !snapshot.Modules[domain.ModuleName(module)].IsConnector() {
-		return "", "", &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: fmt.Sprintf("There is no prompt named %.200q.", published)}
+		return "", "", &jsonrpc.Error{
+			Code:    jsonrpc.CodeInvalidParams,
+			Message: fmt.Sprintf("There is no prompt named %.200q.", published),
+		}
 	}
 	return domain.ModuleName(module), name, nil
 }
@@ -170,7 +201,12 @@ func (s *Server) resourceAt(ctx context.Context, request sdk.Request, uri string
 	}
 	why := fmt.Sprintf("No connector has the resource %.500q.", uri)
 	if len(modules) > 1 {
-		why = fmt.Sprintf("Several connectors may have that resource. Name one, as in %s%s/%.500s", ownScheme, modules[0], uri)
+		why = fmt.Sprintf(
+			"Several connectors may have that resource. Name one, as in %s%s/%.500s",
+			ownScheme,
+			modules[0],
+			uri,
+		)
 	}
 	return "", "", &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: why}
 }

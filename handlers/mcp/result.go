@@ -48,7 +48,8 @@ func textBlock(text string) json.RawMessage {
 	return block
 }
 
-// notRun is an error with nothing but text, since only so does every client take it from a tool that has an output schema.
+// notRun is an error with nothing but text, since only so does every client take it from a tool
+// that has an output schema.
 func notRun(request sdk.Request, why string) *result {
 	return resultFor(request).with("isError", true).with("content", []json.RawMessage{textBlock(why)})
 }
@@ -87,14 +88,18 @@ func toolResult(request sdk.Request, answer gate.Answer) (*result, error) {
 		blocks[i] = blockFor(revision, block)
 	}
 	// Any value may be structured content now. Once it had to be an object, and before that there was none.
-	if structured, given := r.fields["structuredContent"].(json.RawMessage); given && (revision < "2025-06-18" || revision < newRevision && structured[0] != '{') {
+	structured, given := r.fields["structuredContent"].(json.RawMessage)
+	if given && (revision < "2025-06-18" || revision < newRevision && structured[0] != '{') {
 		delete(r.fields, "structuredContent")
 		if len(blocks) == 0 {
 			blocks = append(blocks, textBlock(string(structured)))
 		}
 	}
 	if answer.Stored {
-		blocks = append(blocks, textBlock("Countersign: this is the stored answer to an earlier request. "+answer.Message))
+		blocks = append(
+			blocks,
+			textBlock("Countersign: this is the stored answer to an earlier request. "+answer.Message),
+		)
 	}
 	return r.with("content", blocks), err
 }
@@ -109,7 +114,9 @@ func blockFor(revision string, block json.RawMessage) json.RawMessage {
 	case content.Type == "resource_link" && revision < "2025-06-18":
 		return textBlock(fmt.Sprintf("[A link to the resource %s: %s]", content.Name, content.URI))
 	case content.Type == "audio" && revision < "2025-03-26":
-		return textBlock(fmt.Sprintf("[Left out: audio, %s, which this revision of MCP cannot carry]", content.MimeType))
+		return textBlock(
+			fmt.Sprintf("[Left out: audio, %s, which this revision of MCP cannot carry]", content.MimeType),
+		)
 	case !bytes.Contains(block, []byte("null")):
 		return block
 	}
@@ -118,6 +125,8 @@ func blockFor(revision string, block json.RawMessage) json.RawMessage {
 	if err != nil {
 		return block
 	}
-	fields.Fields = slices.DeleteFunc(fields.Fields, func(field exact.Field) bool { return field.Value.Kind == exact.Null })
+	fields.Fields = slices.DeleteFunc(
+		fields.Fields, func(field exact.Field) bool { return field.Value.Kind == exact.Null },
+	)
 	return json.RawMessage(fields.String())
 }

@@ -1,4 +1,5 @@
-// Package mcp is the way in for MCP clients: every connector's tools behind one URL, for old and new protocol revisions.
+// Package mcp is the way in for MCP clients: every connector's tools behind one URL,
+// for old and new protocol revisions.
 package mcp
 
 import (
@@ -24,7 +25,8 @@ const (
 	runHeader      = "Countersign-Run"
 	sessionTimeout = time.Hour
 
-	instructions = "These tools are behind Countersign, which may hold a call until a person signs it. A held call has not run. " +
+	instructions = "These tools are behind Countersign, which may hold a call until a person signs it. " +
+		"A held call has not run. " +
 		"Tell the user its link, and repeat the call with exactly the same arguments to get its answer."
 )
 
@@ -49,18 +51,26 @@ type Server struct {
 // New makes the server.
 func New(config Config) *Server {
 	s := &Server{Config: config}
-	s.sdk = sdk.NewServer(&sdk.Implementation{Name: "countersign", Title: "Countersign", Version: domain.Version()}, &sdk.ServerOptions{
-		Instructions: instructions,
-		Capabilities: &sdk.ServerCapabilities{
-			Tools: &sdk.ToolCapabilities{ListChanged: true}, Resources: &sdk.ResourceCapabilities{ListChanged: true}, Prompts: &sdk.PromptCapabilities{ListChanged: true},
-			Completions: &sdk.CompletionCapabilities{}, Extensions: map[string]any{tasksExtension: struct{}{}},
+	s.sdk = sdk.NewServer(
+		&sdk.Implementation{Name: "countersign", Title: "Countersign", Version: domain.Version()},
+		&sdk.ServerOptions{
+			Instructions: instructions,
+			Capabilities: &sdk.ServerCapabilities{
+				Tools:       &sdk.ToolCapabilities{ListChanged: true},
+				Resources:   &sdk.ResourceCapabilities{ListChanged: true},
+				Prompts:     &sdk.PromptCapabilities{ListChanged: true},
+				Completions: &sdk.CompletionCapabilities{},
+				Extensions:  map[string]any{tasksExtension: struct{}{}},
+			},
 		},
-	})
+	)
 	s.addTaskMethods()
 	s.sdk.AddReceivingMiddleware(s.intercept)
 	s.withSession = s.handler(sdk.StreamableHTTPOptions{SessionTimeout: sessionTimeout})
 	s.stateless = s.handler(sdk.StreamableHTTPOptions{Stateless: true, PropagateRequestCancellation: true})
-	s.withoutStreams = s.handler(sdk.StreamableHTTPOptions{Stateless: true, PropagateRequestCancellation: true, JSONResponse: true})
+	s.withoutStreams = s.handler(
+		sdk.StreamableHTTPOptions{Stateless: true, PropagateRequestCancellation: true, JSONResponse: true},
+	)
 	return s
 }
 
@@ -110,7 +120,8 @@ func (s *Server) Serve(c echo.Context, actor domain.Actor) error {
 	if deleted {
 		return c.NoContent(http.StatusNotFound)
 	}
-	// Nothing hangs on a session but notifications, so one from before a restart, or from another replica, is served without.
+	// Nothing hangs on a session but notifications, so one from before a restart, or from another replica,
+	// is served without.
 	if request.Header.Get(versionHeader) >= newRevision || session != "" && !ours {
 		handler = s.stateless
 		request.Header.Del(sessionHeader)

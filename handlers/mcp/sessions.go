@@ -12,7 +12,8 @@ import (
 	"github.com/countersign/countersign/domain"
 )
 
-// A key that opens more loses its oldest, whose calls are then served without a session, and so without word of changed lists.
+// A key that opens more loses its oldest, whose calls are then served without a session,
+// and so without word of changed lists.
 const maxSessionsPerKey = 500
 
 // A session keeps its greeting for as long as it lasts.
@@ -21,7 +22,10 @@ const maxGreetingBytes = 64 << 10
 func checkGreeting(greeting *sdk.InitializeParams) error {
 	text, err := json.Marshal(greeting)
 	if len(text) > maxGreetingBytes {
-		return &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: fmt.Sprintf("initialize is larger than the limit of %d KiB", maxGreetingBytes>>10)}
+		return &jsonrpc.Error{
+			Code:    jsonrpc.CodeInvalidParams,
+			Message: fmt.Sprintf("initialize is larger than the limit of %d KiB", maxGreetingBytes>>10),
+		}
 	}
 	return err
 }

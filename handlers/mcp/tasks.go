@@ -28,24 +28,32 @@ type taskParams struct {
 }
 
 func takesTasks(request sdk.Request) bool {
-	return revisionOf(request) >= newRevision && capabilitiesOf(request).At("extensions", tasksExtension).Kind == exact.Object
+	return revisionOf(request) >= newRevision &&
+		capabilitiesOf(request).At("extensions", tasksExtension).Kind == exact.Object
 }
 
 // addTaskMethods has the SDK decode them. It is intercept that answers.
 func (s *Server) addTaskMethods() {
 	for _, method := range []string{"tasks/get", "tasks/update", "tasks/cancel"} {
 		// It fails only for a method that the SDK has itself.
-		_ = sdk.AddReceivingCustomMethod(s.sdk, method, func(context.Context, *sdk.ServerSession, *taskParams) (*result, error) {
-			return nil, errors.ErrUnsupported
-		})
+		_ = sdk.AddReceivingCustomMethod(
+			s.sdk,
+			method,
+			func(context.Context, *sdk.ServerSession, *taskParams) (*result, error) {
+				return nil, errors.ErrUnsupported
+			},
+		)
 	}
 }
 
-func (s *Server) answerForTask(ctx context.Context, method string, request *sdk.ServerRequest[*taskParams]) (sdk.Result, error) {
+func (s *Server) answerForTask(
+	ctx context.Context, method string, request *sdk.ServerRequest[*taskParams],
+) (sdk.Result, error) {
 	if request.Params == nil || !takesTasks(request) {
 		return nil, &jsonrpc.Error{
-			Code: sdk.CodeMissingRequiredClientCapabilities, Message: "Tasks are for clients that declare the extension " + tasksExtension + ".",
-			Data: json.RawMessage(`{"requiredCapabilities":{"extensions":{"` + tasksExtension + `":{}}}}`),
+			Code:    sdk.CodeMissingRequiredClientCapabilities,
+			Message: "Tasks are for clients that declare the extension " + tasksExtension + ".",
+			Data:    json.RawMessage(`{"requiredCapabilities":{"extensions":{"` + tasksExtension + `":{}}}}`),
 		}
 	}
 	actor := visitOf(request).actor
@@ -62,7 +70,8 @@ func (s *Server) answerForTask(ctx context.Context, method string, request *sdk.
 		return resultFor(request), nil
 	}
 	r, answer, err := s.Gate.Collect(ctx, actor, id)
-	if err != nil && !domain.HasCode(err, domain.CodeUpstreamFailed) && !domain.HasCode(err, domain.CodeOutcomeUnknown) {
+	if err != nil && !domain.HasCode(err, domain.CodeUpstreamFailed) &&
+		!domain.HasCode(err, domain.CodeOutcomeUnknown) {
 		return nil, rpcError(ctx, err)
 	}
 	task := s.task(request, r, answer)
@@ -79,8 +88,14 @@ func (s *Server) answerForTask(ctx context.Context, method string, request *sdk.
 
 func (s *Server) task(request sdk.Request, r domain.Request, answer gate.Answer) *result {
 	// It may wait for all of its time, and its answer is then kept for as long again.
-	task := resultFor(request).with("taskId", r.ID).with("status", "working").with("pollIntervalMs", pollEvery.Milliseconds()).
-		with("createdAt", r.CreatedAt).with("lastUpdatedAt", cmp.Or(r.Outcome.At, r.Decision.At, r.CreatedAt)).with("ttlMs", 2*r.ExpiresAt.Sub(r.CreatedAt).Milliseconds())
+	task := resultFor(
+		request,
+	).with("taskId", r.ID).
+		with("status", "working").
+		with("pollIntervalMs", pollEvery.Milliseconds()).
+		with("createdAt", r.CreatedAt).
+		with("lastUpdatedAt", cmp.Or(r.Outcome.At, r.Decision.At, r.CreatedAt)).
+		with("ttlMs", 2*r.ExpiresAt.Sub(r.CreatedAt).Milliseconds())
 	if answer.Held != nil {
 		task.with("statusMessage", s.heldText(answer))
 	}

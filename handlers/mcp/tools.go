@@ -20,7 +20,10 @@ func (s *Server) listTools(ctx context.Context, request *sdk.ListToolsRequest) (
 	}
 	tools := []exact.Value{}
 	for _, tool := range offered {
-		tools = append(tools, tool.Pinned.ForClients(revisionOf(request) < newRevision).With("name", exact.Text(tool.Name.Published())))
+		tools = append(
+			tools,
+			tool.Pinned.ForClients(revisionOf(request) < newRevision).With("name", exact.Text(tool.Name.Published())),
+		)
 	}
 	return resultFor(request).uncached().with("tools", tools), nil
 }
@@ -37,7 +40,10 @@ func (s *Server) toolNamed(ctx context.Context, published string) (domain.ToolNa
 	}
 	name = snapshot.Unpublished(published)
 	if _, isFeature := name.Feature(); isFeature || !policy.Resolve(snapshot.Workspace, name).Relayed() {
-		return "", &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: fmt.Sprintf("There is no tool named %.200q.", published)}
+		return "", &jsonrpc.Error{
+			Code:    jsonrpc.CodeInvalidParams,
+			Message: fmt.Sprintf("There is no tool named %.200q.", published),
+		}
 	}
 	return name, nil
 }

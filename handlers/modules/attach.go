@@ -33,47 +33,62 @@ func (p Pages) Attach(v page.Visit) error {
 	for _, name := range []string{"name", "url", "grant", "client_id", "sealed_client", "scopes"} {
 		maps.Copy(values, page.FormValues(name, v.QueryParam(name)))
 	}
-	return v.Edit(page.Editor{Values: values, View: view, Save: func(in *page.Input) error {
-		// The header travels sealed between the steps, so that it is typed once and never shown.
-		before := domain.Endpoint{URL: in.Get("tested"), Headers: secret.Sealed(in.Get("sealed")), Grant: domain.GrantID(domain.Storable(in.Get("grant")))}
-		before.OAuth = domain.OAuthClient{ID: in.Text("client_id", 500), Secret: secret.Sealed(domain.Storable(in.Get("sealed_client")))}
-		if strings.TrimSpace(in.Get("secret")) != "" { // this form has only one
-			before.Headers = ""
-		}
-		endpoint := p.readEndpoint(v, in, before)
-		if in.Err == nil {
-			maps.Copy(in.Values, url.Values{
-				"sealed": {string(endpoint.Headers)}, "tested": {endpoint.URL}, "grant": {string(endpoint.Grant)}, "secret": nil,
-				"sealed_client": {string(endpoint.OAuth.Secret)}, "client_secret": nil,
-			})
-		}
-		module := domain.NewModule(page.ReadField(in, "name", workspace.ParseModuleName))
-		in.Fail("name", workspace.CheckFree(domain.NounModule, v.Workspace.Modules, module.Name))
-		endpoint.Typed = true
-		module.Endpoint = endpoint
-		if in.Err != nil {
-			return in.Err
-		}
-		if in.On("sign_in") {
-			return domain.InField("url", p.beginSignIn(v, module))
-		}
-		offered, leftOut, err := p.Connectors.Examine(v.Ctx(), module)
-		if err != nil {
-			return domain.InField("url", err)
-		}
-		tested = true
-		found = (views.Found{Tools: guessed(offered), LeftOut: leftOut})
-		if before.URL != module.URL || !in.Has("asked") {
-			in.Del("money")
-			in.Del("strangers")
-			return v.Show(http.StatusOK, view(ui.Form{Values: in.Values}))
-		}
-		if readAnswer(in, "money") {
-			module.Sensitivity = domain.SensitiveMoney
-		}
-		module.Trusted = !readAnswer(in, "strangers")
-		return p.saveModule(v, in, module, offered)
-	}})
+	return v.Edit(page.Editor{
+		Values: values,
+		View:   view,
+		Save: func(in *page.Input) error {
+			// The header travels sealed between the steps, so that it is typed once and never shown.
+			before := domain.Endpoint{
+				URL:     in.Get("tested"),
+				Headers: secret.Sealed(in.Get("sealed")),
+				Grant:   domain.GrantID(domain.Storable(in.Get("grant"))),
+			}
+			before.OAuth = domain.OAuthClient{
+				ID:     in.Text("client_id", 500),
+				Secret: secret.Sealed(domain.Storable(in.Get("sealed_client"))),
+			}
+			if strings.TrimSpace(in.Get("secret")) != "" { // this form has only one
+				before.Headers = ""
+			}
+			endpoint := p.readEndpoint(v, in, before)
+			if in.Err == nil {
+				maps.Copy(in.Values, url.Values{
+					"sealed":        {string(endpoint.Headers)},
+					"tested":        {endpoint.URL},
+					"grant":         {string(endpoint.Grant)},
+					"secret":        nil,
+					"sealed_client": {string(endpoint.OAuth.Secret)},
+					"client_secret": nil,
+				})
+			}
+			module := domain.NewModule(page.ReadField(in, "name", workspace.ParseModuleName))
+			in.Fail("name", workspace.CheckFree(domain.NounModule, v.Workspace.Modules, module.Name))
+			endpoint.Typed = true
+			module.Endpoint = endpoint
+			if in.Err != nil {
+				return in.Err
+			}
+			if in.On("sign_in") {
+				return domain.InField("url", p.beginSignIn(v, module))
+			}
+			offered, leftOut, err := p.Connectors.Examine(v.Ctx(), module)
+			if err != nil {
+				return domain.InField("url", err)
+			}
+			tested = true
+			found = (views.Found{Tools: guessed(offered), LeftOut: leftOut})
+			if before.URL != module.URL || !in.Has("asked") {
+				in.Del("money")
+				in.Del("strangers")
+				return v.Show(http.StatusOK, view(ui.Form{Values: in.Values}))
+			}
+			if readAnswer(in, "money") {
+				module.Sensitivity = domain.SensitiveMoney
+			}
+			module.Trusted = !readAnswer(in, "strangers")
+			return p.saveModule(v, in, module, offered)
+		},
+	})
 }
 
 func guessed(offered map[domain.ToolName]domain.Definition) (tools []domain.Tool) {
@@ -98,13 +113,15 @@ func (p Pages) readEndpoint(v page.Visit, in *page.Input, before domain.Endpoint
 	if !workspace.HasVariables(before.URL) || strings.TrimSpace(in.Get("url")) != before.URL {
 		endpoint.URL = page.ReadField(in, "url", workspace.ParseURL)
 	}
-	if origin := page.OriginOf(endpoint.URL); origin == v.Site.PublicURL || origin != "" && origin == v.Site.PasskeyOrigin {
+	origin := page.OriginOf(endpoint.URL)
+	if origin == v.Site.PublicURL || origin != "" && origin == v.Site.PasskeyOrigin {
 		in.Fail("url", errors.New("that is Countersign's own address, which is for agents to connect to"))
 	}
 	if endpoint.URL != before.URL {
 		endpoint.Grant = ""
 	}
-	moved := endpoint.URL != before.URL && (page.OriginOf(before.URL) != page.OriginOf(endpoint.URL) || page.OriginOf(before.URL) == "")
+	moved := endpoint.URL != before.URL &&
+		(page.OriginOf(before.URL) != page.OriginOf(endpoint.URL) || page.OriginOf(before.URL) == "")
 	endpoint.OAuth = p.readOAuthClient(in, before.OAuth, moved)
 	endpoint.Headers = p.readHeaders(in, before.Headers, moved)
 	return endpoint
@@ -121,10 +138,20 @@ func (p Pages) readHeaders(in *page.Input, headers secret.Sealed, moved bool) se
 	untouched := headers
 	if value := in.Get("secret"); strings.TrimSpace(value) != "" {
 		untouched, _ = p.Workspace.WithHeader(headers, in.Get("header"), "")
-		headers = page.ReadField(in, "header", func(name string) (secret.Sealed, error) { return p.Workspace.WithHeader(headers, name, value) })
+		headers = page.ReadField(
+			in,
+			"header",
+			func(name string) (secret.Sealed, error) { return p.Workspace.WithHeader(headers, name, value) },
+		)
 	}
 	if untouched != "" && moved {
-		in.Fail("secret", fmt.Errorf("that URL is another server's, so give the header's value again, or remove it: %s", strings.Join(p.Workspace.HeaderNames(untouched), ", ")))
+		in.Fail(
+			"secret",
+			fmt.Errorf(
+				"that URL is another server's, so give the header's value again, or remove it: %s",
+				strings.Join(p.Workspace.HeaderNames(untouched), ", "),
+			),
+		)
 	}
 	return headers
 }

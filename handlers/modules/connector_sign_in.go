@@ -37,40 +37,50 @@ func (p Pages) beginSignIn(v page.Visit, module domain.Module) error {
 
 // OwnSignIns is where a person gives connectors their own credentials, and takes them back.
 func (p Pages) OwnSignIns(v page.Visit) error {
-	return v.Edit(page.Editor{View: views.OwnSignIns, Save: func(in *page.Input) (err error) {
-		module := v.Workspace.Modules[domain.ModuleName(in.Get("module"))]
-		err = workspace.MaySignIn(v.Person, module)
-		switch {
-		case err != nil:
-		case in.On("sign_out"):
-			err = p.Workspace.SignOutOf(v.Ctx(), v.Actor(), module.Name)
-		case module.TokenIn != "":
-			err = p.Workspace.SignInWithToken(v.Ctx(), v.Actor(), module.Name, in.Get("secret"))
-		default:
-			address, kept, err := p.Connectors.BeginSignIn(v.Ctx(), module, v.Site.PublicURL+views.CallbackPath)
+	return v.Edit(page.Editor{
+		View: views.OwnSignIns,
+		Save: func(in *page.Input) (err error) {
+			module := v.Workspace.Modules[domain.ModuleName(in.Get("module"))]
+			err = workspace.MaySignIn(v.Person, module)
+			switch {
+			case err != nil:
+			case in.On("sign_out"):
+				err = p.Workspace.SignOutOf(v.Ctx(), v.Actor(), module.Name)
+			case module.TokenIn != "":
+				err = p.Workspace.SignInWithToken(v.Ctx(), v.Actor(), module.Name, in.Get("secret"))
+			default:
+				address, kept, err := p.Connectors.BeginSignIn(v.Ctx(), module, v.Site.PublicURL+views.CallbackPath)
+				if err != nil {
+					return err
+				}
+				keepForCallback(v, ownPrefix(v)+kept)
+				return v.Show(http.StatusOK, views.LeavingForOwnSignIn(address, page.OriginOf(address)))
+			}
 			if err != nil {
 				return err
 			}
-			keepForCallback(v, ownPrefix(v)+kept)
-			return v.Show(http.StatusOK, views.LeavingForOwnSignIn(address, page.OriginOf(address)))
-		}
-		if err != nil {
-			return err
-		}
-		return v.GoToDone(ui.Saved, domain.SignInsPath)
-	}})
+			return v.GoToDone(ui.Saved, domain.SignInsPath)
+		},
+	})
 }
 
-// ownPrefix starts the cookie of a sign-in that is the visitor's own, so that nobody else who uses the browser can finish it.
+// ownPrefix starts the cookie of a sign-in that is the visitor's own,
+// so that nobody else who uses the browser can finish it.
 func ownPrefix(v page.Visit) string { return secret.Hash(string(v.Person.Email)) + "." }
 
 func keepForCallback(v page.Visit, kept string) {
 	v.SetCookie(&http.Cookie{
-		Name: signInCookie, Value: kept, Path: views.CallbackPath, HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: strings.HasPrefix(v.Site.PublicURL, "https:"),
+		Name:     signInCookie,
+		Value:    kept,
+		Path:     views.CallbackPath,
+		HttpOnly: true,
+		SameSite: http.SameSiteLaxMode,
+		Secure:   strings.HasPrefix(v.Site.PublicURL, "https:"),
 	})
 }
 
-// SignedInToModule is where a connector's server sends people back to. OAuth makes this a GET; the cookie shows that they started it.
+// SignedInToModule is where a connector's server sends people back to.
+// OAuth makes this a GET; the cookie shows that they started it.
 func (p Pages) SignedInToModule(v page.Visit) error {
 	var kept string
 	if cookie, err := v.Cookie(signInCookie); err == nil {
@@ -86,7 +96,8 @@ func (p Pages) SignedInToModule(v page.Visit) error {
 	}
 	keepForCallback(v, "")
 	if own {
-		if err := p.Workspace.SignInWithGrant(v.Ctx(), v.Actor(), signedIn.Name, signedIn.URL, signedIn.Grant); err != nil {
+		err := p.Workspace.SignInWithGrant(v.Ctx(), v.Actor(), signedIn.Name, signedIn.URL, signedIn.Grant)
+		if err != nil {
 			return err
 		}
 		return v.GoToDone(ui.Saved, domain.SignInsPath)
@@ -94,8 +105,11 @@ func (p Pages) SignedInToModule(v page.Visit) error {
 	module := v.Workspace.Modules[signedIn.Name]
 	client := signedIn.OAuth
 	if module.URL != signedIn.URL {
-		return v.GoTo("/modules/attach?" + page.FormValues("name", string(signedIn.Name), "url", signedIn.URL, "grant", string(signedIn.Grant),
-			"client_id", client.ID, "sealed_client", string(client.Secret), "scopes", client.Scopes).Encode())
+		return v.GoTo(
+			"/modules/attach?" + page.FormValues("name", string(signedIn.Name), "url", signedIn.URL, "grant", string(signedIn.Grant),
+				"client_id", client.ID, "sealed_client", string(client.Secret), "scopes", client.Scopes).
+				Encode(),
+		)
 	}
 	seen := workspace.ETagOf(module)
 	module.Grant = signedIn.Grant

@@ -35,7 +35,11 @@ func (p Pages) All(v page.Visit) (modules []views.Module) {
 }
 
 func (p Pages) moduleOf(v page.Visit, module domain.Module) views.Module {
-	shown := views.Module{Module: module, Health: p.Connectors.Health(v.Workspace.Workspace, module.Name), HeaderNames: p.Workspace.HeaderNames(module.Headers)}
+	shown := views.Module{
+		Module:      module,
+		Health:      p.Connectors.Health(v.Workspace.Workspace, module.Name),
+		HeaderNames: p.Workspace.HeaderNames(module.Headers),
+	}
 	shown.Report = p.Connectors.Report(v.Workspace.Workspace, module.Name)
 	for _, tool := range v.Workspace.Tools {
 		if tool.Name.Module() == module.Name {
@@ -48,14 +52,19 @@ func (p Pages) moduleOf(v page.Visit, module domain.Module) views.Module {
 
 // NewModule adds a caller-run module.
 func (p Pages) NewModule(v page.Visit) error {
-	return v.Edit(page.Editor{View: views.NewModule, Save: func(in *page.Input) error {
-		module := domain.NewModule(page.ReadField(in, "name", workspace.ParseModuleName))
-		module.Sensitivity = page.ReadField(in, "sensitivity", domain.ParseSensitivity)
-		return p.saveModule(v, in, module, nil)
-	}})
+	return v.Edit(page.Editor{
+		View: views.NewModule,
+		Save: func(in *page.Input) error {
+			module := domain.NewModule(page.ReadField(in, "name", workspace.ParseModuleName))
+			module.Sensitivity = page.ReadField(in, "sensitivity", domain.ParseSensitivity)
+			return p.saveModule(v, in, module, nil)
+		},
+	})
 }
 
-func (p Pages) saveModule(v page.Visit, in *page.Input, module domain.Module, offered map[domain.ToolName]domain.Definition) error {
+func (p Pages) saveModule(
+	v page.Visit, in *page.Input, module domain.Module, offered map[domain.ToolName]domain.Definition,
+) error {
 	if in.Err != nil {
 		return in.Err
 	}
@@ -75,12 +84,37 @@ func (p Pages) ModuleSettings(v page.Visit) error {
 		return err
 	}
 	return v.Edit(page.Editor{
-		Values: page.FormValues("state", string(module.State), "sensitivity", cmp.Or(string(module.Sensitivity), "none"), "url", module.URL, "header", append(p.Workspace.HeaderNames(module.Headers), usualHeader)[0],
-			"trusted", page.Checkbox(module.Trusted), "timeout", module.Timeout.String(), "keep", strconv.Itoa(module.Keep),
-			"trusted_domains", strings.Join(module.TrustedDomains, "\n"), "start_timeout", domain.Duration(module.TimeToStart()).String(),
-			"credentials", page.Checkbox(module.Credentials != ""), "token_in", module.TokenIn, "sessions", page.Checkbox(module.Sessions != ""),
-			"client_id", module.OAuth.ID, "scopes", module.OAuth.Scopes),
-		Etag: workspace.ETagOf(module),
+		Values: page.FormValues(
+			"state",
+			string(module.State),
+			"sensitivity",
+			cmp.Or(string(module.Sensitivity), "none"),
+			"url",
+			module.URL,
+			"header",
+			append(p.Workspace.HeaderNames(module.Headers), usualHeader)[0],
+			"trusted",
+			page.Checkbox(module.Trusted),
+			"timeout",
+			module.Timeout.String(),
+			"keep",
+			strconv.Itoa(module.Keep),
+			"trusted_domains",
+			strings.Join(module.TrustedDomains, "\n"),
+			"start_timeout",
+			domain.Duration(module.TimeToStart()).String(),
+			"credentials",
+			page.Checkbox(module.Credentials != ""),
+			"token_in",
+			module.TokenIn,
+			"sessions",
+			page.Checkbox(module.Sessions != ""),
+			"client_id",
+			module.OAuth.ID,
+			"scopes",
+			module.OAuth.Scopes,
+		),
+		ETag: workspace.ETagOf(module),
 		View: func(f ui.Form) templ.Component { return views.ModuleSettings(p.moduleOf(v, module), f) },
 		Save: func(in *page.Input) error {
 			next := module
@@ -110,7 +144,8 @@ func readConnectorSettings(in *page.Input, module *domain.Module) {
 		}
 		return ""
 	}
-	if limit := page.ReadIfGiven(in, "start_timeout", workspace.ParseStartTimeout); time.Duration(limit) != module.TimeToStart() {
+	limit := page.ReadIfGiven(in, "start_timeout", workspace.ParseStartTimeout)
+	if time.Duration(limit) != module.TimeToStart() {
 		module.StartTimeout = limit
 	}
 	module.Sessions = personal("sessions")
@@ -153,19 +188,22 @@ func (p Pages) RemoveModule(v page.Visit) error {
 func (p Pages) ConnectDatabase(v page.Visit) error {
 	module := v.Workspace.Modules[domain.ModuleData]
 	view := func(f ui.Form) templ.Component { return views.Database(p.moduleOf(v, module), f) }
-	return v.Edit(page.Editor{View: view, Save: func(in *page.Input) error {
-		address := strings.TrimSpace(in.Get("secret"))
-		if in.On("remove") {
-			address = ""
-		} else {
-			in.Fail("secret", p.Database.Test(v.Ctx(), address))
-		}
-		if in.Err != nil {
-			return in.Err
-		}
-		if err := p.Workspace.ConnectDatabase(v.Ctx(), v.Actor(), address); err != nil {
-			return err
-		}
-		return v.GoToDone(ui.Saved, ui.About("/module", module.Name))
-	}})
+	return v.Edit(page.Editor{
+		View: view,
+		Save: func(in *page.Input) error {
+			address := strings.TrimSpace(in.Get("secret"))
+			if in.On("remove") {
+				address = ""
+			} else {
+				in.Fail("secret", p.Database.Test(v.Ctx(), address))
+			}
+			if in.Err != nil {
+				return in.Err
+			}
+			if err := p.Workspace.ConnectDatabase(v.Ctx(), v.Actor(), address); err != nil {
+				return err
+			}
+			return v.GoToDone(ui.Saved, ui.About("/module", module.Name))
+		},
+	})
 }

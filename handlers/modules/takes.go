@@ -21,13 +21,27 @@ func (p Pages) ToolTakes(v page.Visit) error {
 	stored := tool.Takes
 	parseArg := workspace.ParseName[string]
 	return v.Edit(page.Editor{
-		Values: page.FormValues("shell", stored.Shell, "path", strings.Join(stored.Path.Paths(), ", "), "patch", stored.Patch, "url", stored.URL, "cwd", stored.Cwd),
-		Etag:   workspace.ETagOf(stored),
-		View:   func(f ui.Form) templ.Component { return views.ToolTakes(tool, f) },
+		Values: page.FormValues(
+			"shell",
+			stored.Shell,
+			"path",
+			strings.Join(stored.Path.Paths(), ", "),
+			"patch",
+			stored.Patch,
+			"url",
+			stored.URL,
+			"cwd",
+			stored.Cwd,
+		),
+		ETag: workspace.ETagOf(stored),
+		View: func(f ui.Form) templ.Component { return views.ToolTakes(tool, f) },
 		Save: func(in *page.Input) error {
 			takes := domain.Takes{
-				Shell: page.ReadIfGiven(in, "shell", parseArg), Path: domain.NewArgSet(page.ReadWords(in, "path", parseArg)),
-				Patch: page.ReadIfGiven(in, "patch", parseArg), URL: page.ReadIfGiven(in, "url", parseArg), Cwd: page.ReadIfGiven(in, "cwd", parseArg),
+				Shell: page.ReadIfGiven(in, "shell", parseArg),
+				Path:  domain.NewArgSet(page.ReadWords(in, "path", parseArg)),
+				Patch: page.ReadIfGiven(in, "patch", parseArg),
+				URL:   page.ReadIfGiven(in, "url", parseArg),
+				Cwd:   page.ReadIfGiven(in, "cwd", parseArg),
 			}
 			if in.Err != nil {
 				return in.Err

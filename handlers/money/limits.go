@@ -34,7 +34,9 @@ func (p Pages) NewMoneySigner(v page.Visit) error {
 // MoneySigner changes their limit.
 func (p Pages) MoneySigner(v page.Visit) error {
 	who := domain.Who(v.QueryParam("name"))
-	signer, etag, err := page.Opened(v, domain.NounMoneySigner, v.Workspace.MoneySigners, who, domain.MoneySigner{Who: who})
+	signer, etag, err := page.Opened(
+		v, domain.NounMoneySigner, v.Workspace.MoneySigners, who, domain.MoneySigner{Who: who},
+	)
 	if err != nil {
 		return err
 	}
@@ -47,26 +49,35 @@ func (p Pages) editMoneySigner(v page.Visit, stored domain.MoneySigner, etag wor
 	if upTo == "" && etag != workspace.AsNew {
 		upTo = "any"
 	}
-	return v.Edit(page.Editor{Values: page.FormValues("up_to", upTo), Etag: etag, View: view, Save: func(in *page.Input) error {
-		signer := domain.MoneySigner{Who: stored.Who}
-		if signer.Who == "" {
-			signer.Who = page.ReadField(in, "who", domain.ParseWho)
-		}
-		signer.UpTo = page.ReadField(in, "up_to", workspace.ParseRight).UpTo
-		if in.Err != nil {
-			return in.Err
-		}
-		if err := p.Workspace.SaveMoneySigner(v.Ctx(), v.Actor(), in.Seen(), signer); err != nil {
-			return err
-		}
-		return v.GoToDone(ui.Saved, limitsPage)
-	}})
+	return v.Edit(page.Editor{
+		Values: page.FormValues("up_to", upTo),
+		ETag:   etag,
+		View:   view,
+		Save: func(in *page.Input) error {
+			signer := domain.MoneySigner{Who: stored.Who}
+			if signer.Who == "" {
+				signer.Who = page.ReadField(in, "who", domain.ParseWho)
+			}
+			signer.UpTo = page.ReadField(in, "up_to", workspace.ParseRight).UpTo
+			if in.Err != nil {
+				return in.Err
+			}
+			if err := p.Workspace.SaveMoneySigner(v.Ctx(), v.Actor(), in.Seen(), signer); err != nil {
+				return err
+			}
+			return v.GoToDone(ui.Saved, limitsPage)
+		},
+	})
 }
 
 // RemoveMoneySigner takes them off the list.
 func (p Pages) RemoveMoneySigner(v page.Visit) error {
 	who := domain.Who(v.QueryParam("name"))
-	asked := confirm.Removal{What: v.Workspace.WhoLabel(who) + " from those who sign for money", Section: limitsPage, Back: ui.About("/money/signer", who)}
+	asked := confirm.Removal{
+		What:    v.Workspace.WhoLabel(who) + " from those who sign for money",
+		Section: limitsPage,
+		Back:    ui.About("/money/signer", who),
+	}
 	return p.Removals.Remove(v, workspace.MoneySignerRemoval(who), asked, nil)
 }
 
@@ -86,22 +97,36 @@ func (p Pages) Cap(v page.Visit) error {
 }
 
 func (p Pages) editCap(v page.Visit, stored domain.Cap, etag workspace.ETag) error {
-	values := page.FormValues("max", workspace.LimitsAsTyped(stored.Max), "per", string(stored.Per), "for", stored.For.String(), "each", page.Checkbox(stored.Each != ""))
+	values := page.FormValues(
+		"max",
+		workspace.LimitsAsTyped(stored.Max),
+		"per",
+		string(stored.Per),
+		"for",
+		stored.For.String(),
+		"each",
+		page.Checkbox(stored.Each != ""),
+	)
 	if stored.Tool != "" {
 		values.Set("tool", ui.AboutTool+string(stored.Tool))
 	} else if stored.Module != "" {
 		values.Set("tool", views.AboutModule+string(stored.Module))
 	}
-	return v.Edit(page.Editor{Values: values, Etag: etag, View: func(f ui.Form) templ.Component { return views.Cap(stored, f) }, Save: func(in *page.Input) error {
-		c := readCap(in, stored.Name)
-		if in.Err != nil {
-			return in.Err
-		}
-		if err := p.Workspace.SaveCap(v.Ctx(), v.Actor(), in.Seen(), c); err != nil {
-			return page.InField(err, "module", "tool")
-		}
-		return v.GoToDone(ui.Saved, limitsPage)
-	}})
+	return v.Edit(page.Editor{
+		Values: values,
+		ETag:   etag,
+		View:   func(f ui.Form) templ.Component { return views.Cap(stored, f) },
+		Save: func(in *page.Input) error {
+			c := readCap(in, stored.Name)
+			if in.Err != nil {
+				return in.Err
+			}
+			if err := p.Workspace.SaveCap(v.Ctx(), v.Actor(), in.Seen(), c); err != nil {
+				return page.InField(err, "module", "tool")
+			}
+			return v.GoToDone(ui.Saved, limitsPage)
+		},
+	})
 }
 
 func readCap(in *page.Input, name domain.CapName) domain.Cap {
@@ -128,5 +153,10 @@ func readCap(in *page.Input, name domain.CapName) domain.Cap {
 // RemoveCap removes one.
 func (p Pages) RemoveCap(v page.Visit) error {
 	name := domain.CapName(v.QueryParam("name"))
-	return p.Removals.Remove(v, workspace.CapRemoval(name), confirm.Removal{What: "the cap " + string(name), Section: limitsPage, Back: ui.About("/cap", name)}, nil)
+	return p.Removals.Remove(
+		v,
+		workspace.CapRemoval(name),
+		confirm.Removal{What: "the cap " + string(name), Section: limitsPage, Back: ui.About("/cap", name)},
+		nil,
+	)
 }

@@ -26,10 +26,16 @@ func (p Pages) moneyReport(v page.Visit) (insight.MoneyReport, error) {
 func (p Pages) Money(v page.Visit) error {
 	report, err := p.moneyReport(v)
 	if err == nil {
-		return v.Show(http.StatusOK, views.Money(report, ui.Form{Values: url.Values{"from": {string(report.From)}, "to": {string(report.To)}}}))
+		return v.Show(
+			http.StatusOK,
+			views.Money(report, ui.Form{Values: url.Values{"from": {string(report.From)}, "to": {string(report.To)}}}),
+		)
 	}
 	if failed := domain.Coded(err); failed.Field != "" {
-		return v.Show(http.StatusBadRequest, views.Money(insight.MoneyReport{}, ui.Form{Values: v.QueryParams(), Failed: *failed}))
+		return v.Show(
+			http.StatusBadRequest,
+			views.Money(insight.MoneyReport{}, ui.Form{Values: v.QueryParams(), Failed: *failed}),
+		)
 	}
 	return err
 }

@@ -29,25 +29,45 @@ func (p Pages) SetUpMoney(v page.Visit) error {
 		shown.Takes = policy.ProposeTakes(tool.Pinned)
 	}
 	view := func(f ui.Form) templ.Component { return views.MoneySetup(tool, f) }
-	return v.Edit(page.Editor{Values: setupFields(shown), Etag: workspace.ETagOf(stored), View: view, Save: func(in *page.Input) error {
-		if in.On(ui.RedrawField) {
-			return v.Show(http.StatusOK, view(ui.Form{Values: in.Values}))
-		}
-		setup := readMoneySetup(in, len(stored.Routes))
-		if err := cmp.Or(in.Unchanged(workspace.ETagOf(stored)), in.Err); err != nil { // it may have been for other rules
-			return err
-		}
-		if err := p.Workspace.SetUpMoney(v.Ctx(), v.Actor(), tool.Name, in.Seen(), setup); err != nil {
-			return page.InField(err, "tool", "amount")
-		}
-		return v.GoToDone(ui.Saved, limitsPage)
-	}})
+	return v.Edit(page.Editor{
+		Values: setupFields(shown),
+		ETag:   workspace.ETagOf(stored),
+		View:   view,
+		Save: func(in *page.Input) error {
+			if in.On(ui.RedrawField) {
+				return v.Show(http.StatusOK, view(ui.Form{Values: in.Values}))
+			}
+			setup := readMoneySetup(in, len(stored.Routes))
+			if err := cmp.Or(in.Unchanged(workspace.ETagOf(stored)), in.Err); err != nil {
+				// it may have been for other rules
+				return err
+			}
+			if err := p.Workspace.SetUpMoney(v.Ctx(), v.Actor(), tool.Name, in.Seen(), setup); err != nil {
+				return page.InField(err, "tool", "amount")
+			}
+			return v.GoToDone(ui.Saved, limitsPage)
+		},
+	})
 }
 
 func setupFields(setup workspace.MoneySetup) url.Values {
 	takes := setup.Takes
-	values := page.FormValues("amount", takes.Amount, "currency", takes.Currency, "minor_units", cmp.Or(string(takes.MinorUnits), "no"), "payee", takes.Payee,
-		"max", workspace.LimitsAsTyped(setup.Max), "per", string(setup.Per), "context", setup.Context.Tool)
+	values := page.FormValues(
+		"amount",
+		takes.Amount,
+		"currency",
+		takes.Currency,
+		"minor_units",
+		cmp.Or(string(takes.MinorUnits), "no"),
+		"payee",
+		takes.Payee,
+		"max",
+		workspace.LimitsAsTyped(setup.Max),
+		"per",
+		string(setup.Per),
+		"context",
+		setup.Context.Tool,
+	)
 	for i, route := range setup.Routes {
 		values[workspace.RouteField("signers", i)] = page.Texts(route.Signers)
 		values.Set(workspace.RouteField("signatures", i), strconv.Itoa(route.Signatures))
@@ -63,11 +83,14 @@ func readMoneySetup(in *page.Input, routes int) workspace.MoneySetup {
 	parseArg := workspace.ParseName[string]
 	setup := workspace.MoneySetup{
 		Takes: domain.Takes{
-			Amount: page.ReadIfGiven(in, "amount", parseArg), Currency: page.ReadIfGiven(in, "currency", parseArg),
-			MinorUnits: page.ReadIfGiven(in, "minor_units", workspace.ParseMinorUnits), Payee: page.ReadIfGiven(in, "payee", parseArg),
+			Amount:     page.ReadIfGiven(in, "amount", parseArg),
+			Currency:   page.ReadIfGiven(in, "currency", parseArg),
+			MinorUnits: page.ReadIfGiven(in, "minor_units", workspace.ParseMinorUnits),
+			Payee:      page.ReadIfGiven(in, "payee", parseArg),
 		},
 		Right: page.ReadIfGiven(in, "up_to", workspace.ParseRight),
-		Max:   page.ReadIfGiven(in, "max", workspace.ParseLimits), Per: page.ReadField(in, "per", domain.ParsePeriod),
+		Max:   page.ReadIfGiven(in, "max", workspace.ParseLimits),
+		Per:   page.ReadField(in, "per", domain.ParsePeriod),
 	}
 	for i := range routes {
 		own := in.Get(workspace.RouteField("not_own", i))
@@ -82,7 +105,8 @@ func readMoneySetup(in *page.Input, routes int) workspace.MoneySetup {
 	if setup.Context.Tool != "" {
 		filled := map[string]string{}
 		for field := range in.Values {
-			if name, isArg := strings.CutPrefix(field, views.LookupField); isArg && strings.TrimSpace(in.Get(field)) != "" {
+			name, isArg := strings.CutPrefix(field, views.LookupField)
+			if isArg && strings.TrimSpace(in.Get(field)) != "" {
 				filled[name] = page.ReadField(in, field, parseArg)
 			}
 		}

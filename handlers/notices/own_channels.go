@@ -29,13 +29,25 @@ func (p Pages) ownChannels(v page.Visit) (own views.OwnChannels, values url.Valu
 	}
 
 	chosen, err := p.Notices.PreferencesOf(v.Ctx(), v.Actor())
-	values = page.FormValues("quiet_from", string(chosen.QuietFrom), "quiet_to", string(chosen.QuietTo), "zone", cmp.Or(chosen.Zone, v.Zone().String()), "digest", page.Checkbox(chosen.Digest))
+	values = page.FormValues(
+		"quiet_from",
+		string(chosen.QuietFrom),
+		"quiet_to",
+		string(chosen.QuietTo),
+		"zone",
+		cmp.Or(chosen.Zone, v.Zone().String()),
+		"digest",
+		page.Checkbox(chosen.Digest),
+	)
 	values["channels"] = page.Texts(allChannelsBut(page.Texts(chosen.Muted)))
 	return own, values, err
 }
 
 func allChannelsBut(some []string) []domain.Channel {
-	return slices.DeleteFunc(domain.PersonalChannels(), func(channel domain.Channel) bool { return slices.Contains(some, string(channel)) })
+	return slices.DeleteFunc(
+		domain.PersonalChannels(),
+		func(channel domain.Channel) bool { return slices.Contains(some, string(channel)) },
+	)
 }
 
 // OwnChannels is where the visitor says where and when they hear of things.
@@ -44,19 +56,26 @@ func (p Pages) OwnChannels(v page.Visit) error {
 	if err != nil {
 		return err
 	}
-	return v.Edit(page.Editor{Values: values, View: own.Page, Save: func(in *page.Input) error {
-		chosen := notify.Preferences{
-			Muted: allChannelsBut(in.Values["channels"]), Digest: in.On("digest"), Zone: page.ReadIfGiven(in, "zone", workspace.ParseZoneName),
-			QuietFrom: page.ReadIfGiven(in, "quiet_from", notify.ParseTimeOfDay), QuietTo: page.ReadIfGiven(in, "quiet_to", notify.ParseTimeOfDay),
-		}
-		if in.Err != nil {
-			return in.Err
-		}
-		if err := p.Notices.SavePreferences(v.Ctx(), v.Actor(), chosen); err != nil {
-			return err
-		}
-		return v.GoToDone(ui.Saved, ownChannelsPath)
-	}})
+	return v.Edit(page.Editor{
+		Values: values,
+		View:   own.Page,
+		Save: func(in *page.Input) error {
+			chosen := notify.Preferences{
+				Muted:     allChannelsBut(in.Values["channels"]),
+				Digest:    in.On("digest"),
+				Zone:      page.ReadIfGiven(in, "zone", workspace.ParseZoneName),
+				QuietFrom: page.ReadIfGiven(in, "quiet_from", notify.ParseTimeOfDay),
+				QuietTo:   page.ReadIfGiven(in, "quiet_to", notify.ParseTimeOfDay),
+			}
+			if in.Err != nil {
+				return in.Err
+			}
+			if err := p.Notices.SavePreferences(v.Ctx(), v.Actor(), chosen); err != nil {
+				return err
+			}
+			return v.GoToDone(ui.Saved, ownChannelsPath)
+		},
+	})
 }
 
 // afterChannelAction goes back to the visitor's channels, which say what was done or why not.
@@ -107,5 +126,7 @@ func (p Pages) RemoveContact(v page.Visit) error {
 
 // SendTest sends the visitor a message on one channel.
 func (p Pages) SendTest(v page.Visit) error {
-	return p.afterChannelAction(v, ui.Tested, p.Notices.SendTest(v.Ctx(), v.Actor(), domain.Channel(v.FormValue("channel"))))
+	return p.afterChannelAction(
+		v, ui.Tested, p.Notices.SendTest(v.Ctx(), v.Actor(), domain.Channel(v.FormValue("channel"))),
+	)
 }

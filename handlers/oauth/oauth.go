@@ -1,4 +1,5 @@
-// Package oauth is the way in for apps that want a token. The page where a person agrees to that is with the other pages.
+// Package oauth is the way in for apps that want a token.
+// The page where a person agrees to that is with the other pages.
 package oauth
 
 import (
@@ -29,19 +30,30 @@ func (s Server) Resource(c echo.Context) error {
 		resource += "/"
 	}
 	return c.JSON(http.StatusOK, oauthex.ProtectedResourceMetadata{
-		Resource: resource, ResourceName: "Countersign", AuthorizationServers: []string{s.Apps.Issuer}, BearerMethodsSupported: []string{"header"},
+		Resource:               resource,
+		ResourceName:           "Countersign",
+		AuthorizationServers:   []string{s.Apps.Issuer},
+		BearerMethodsSupported: []string{"header"},
 	})
 }
 
-// Metadata describes the authorisation server, as RFC 8414 has it. The SDK's type would add an empty jwks_uri, which strict clients refuse.
+// Metadata describes the authorisation server, as RFC 8414 has it.
+// The SDK's type would add an empty jwks_uri, which strict clients refuse.
 func (s Server) Metadata(c echo.Context) error {
 	at := s.Apps.Issuer
 	return c.JSON(http.StatusOK, echo.Map{
-		"issuer": at, "authorization_endpoint": at + "/oauth/authorize", "token_endpoint": at + "/oauth/token",
-		"registration_endpoint": at + "/oauth/register", "revocation_endpoint": at + "/oauth/revoke",
-		"response_types_supported": []string{"code"}, "grant_types_supported": grantTypes, "code_challenge_methods_supported": []string{"S256"},
-		"token_endpoint_auth_methods_supported": []string{"none"}, "revocation_endpoint_auth_methods_supported": []string{"none"},
-		"client_id_metadata_document_supported": true, "authorization_response_iss_parameter_supported": true,
+		"issuer":                                         at,
+		"authorization_endpoint":                         at + "/oauth/authorize",
+		"token_endpoint":                                 at + "/oauth/token",
+		"registration_endpoint":                          at + "/oauth/register",
+		"revocation_endpoint":                            at + "/oauth/revoke",
+		"response_types_supported":                       []string{"code"},
+		"grant_types_supported":                          grantTypes,
+		"code_challenge_methods_supported":               []string{"S256"},
+		"token_endpoint_auth_methods_supported":          []string{"none"},
+		"revocation_endpoint_auth_methods_supported":     []string{"none"},
+		"client_id_metadata_document_supported":          true,
+		"authorization_response_iss_parameter_supported": true,
 	})
 }
 
@@ -49,15 +61,28 @@ func (s Server) Metadata(c echo.Context) error {
 func (s Server) Register(c echo.Context) error {
 	var client oauth.Client
 	if err := json.NewDecoder(io.LimitReader(c.Request().Body, maxBodyBytes)).Decode(&client); err != nil {
-		return refuse(c, oauth.Fault{Code: "invalid_client_metadata", Description: "the body must be a JSON object of at most 32 KiB"})
+		return refuse(
+			c,
+			oauth.Fault{
+				Code:        "invalid_client_metadata",
+				Description: "the body must be a JSON object of at most 32 KiB",
+			},
+		)
 	}
 	id, err := s.Apps.Register(client)
 	if err != nil {
 		return refuse(c, err)
 	}
-	return c.JSON(http.StatusCreated, &oauthex.ClientRegistrationResponse{ClientID: id, ClientRegistrationMetadata: oauthex.ClientRegistrationMetadata{
-		ClientName: client.Name, RedirectURIs: client.Redirects, TokenEndpointAuthMethod: "none", GrantTypes: grantTypes, ResponseTypes: []string{"code"},
-	}})
+	return c.JSON(http.StatusCreated, &oauthex.ClientRegistrationResponse{
+		ClientID: id,
+		ClientRegistrationMetadata: oauthex.ClientRegistrationMetadata{
+			ClientName:              client.Name,
+			RedirectURIs:            client.Redirects,
+			TokenEndpointAuthMethod: "none",
+			GrantTypes:              grantTypes,
+			ResponseTypes:           []string{"code"},
+		},
+	})
 }
 
 // Token trades a code or a refresh token.

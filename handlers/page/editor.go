@@ -21,7 +21,7 @@ import (
 // Editor is a page with a form, which is sent back to the same address.
 type Editor struct {
 	Values url.Values     // as stored
-	Etag   workspace.ETag // of what they come from
+	ETag   workspace.ETag // of what they come from
 	View   func(ui.Form) templ.Component
 	Save   func(in *Input) error // it answers the browser itself, unless it fails
 }
@@ -53,25 +53,30 @@ func (v Visit) ShowStored(e Editor) error {
 	return v.Show(http.StatusOK, e.View(form))
 }
 
-// Origin is what a form carries of the thing that it was filled in from: a mark of the whole, and of each field's items.
+// Origin is what a form carries of the thing that it was filled in from: a mark of the whole,
+// and of each field's items.
 func (e Editor) Origin() url.Values {
-	if e.Etag == workspace.AsNew {
+	if e.ETag == workspace.AsNew {
 		return url.Values{ui.SeenField: nil, ui.WasField: nil}
 	}
-	return FormValues(ui.SeenField, string(e.Etag), ui.WasField, merge.Remember(e.Values))
+	return FormValues(ui.SeenField, string(e.ETag), ui.WasField, merge.Remember(e.Values))
 }
 
 // mergeInto brings someone else's changes into a form that could not be saved because of them.
 func (e Editor) mergeInto(form *ui.Form) {
-	if was := form.Get(ui.WasField); was != "" && e.Etag != workspace.AsNew {
+	if was := form.Get(ui.WasField); was != "" && e.ETag != workspace.AsNew {
 		form.Failed.Message += " Their changes are now in the form, with yours."
 		for _, clash := range merge.Forms(was, e.Values, form.Values, merge.Lists{Ticks: form.Values[ui.TicksField], Lines: form.Values[ui.LinesField]}) {
 			shown := ui.Clash{Field: strings.ReplaceAll(clash.Field, "_", " "), Theirs: clash.Theirs, Yours: clash.Mine}
 			form.Clashes = append(form.Clashes, shown)
 			if len(shown.Theirs) > 80 || strings.Contains(shown.Theirs, "\n") {
-				form.Failed.Message += fmt.Sprintf(" You both changed the %s; saving replaces their version, which is below.", shown.Field)
+				form.Failed.Message += fmt.Sprintf(
+					" You both changed the %s; saving replaces their version, which is below.", shown.Field,
+				)
 			} else {
-				form.Failed.Message += fmt.Sprintf(" You both changed the %s; saving replaces their %q.", shown.Field, shown.Theirs)
+				form.Failed.Message += fmt.Sprintf(
+					" You both changed the %s; saving replaces their %q.", shown.Field, shown.Theirs,
+				)
 			}
 		}
 	}
@@ -91,7 +96,9 @@ func (in *Input) Unchanged(etag workspace.ETag) error {
 
 // Opened finds the thing that a form is for. If it was removed while the form was open, it
 // gives the blank instead, so that saving can say so and keep what was typed.
-func Opened[Name ~string, T any](v Visit, noun domain.Noun, all map[Name]T, name Name, blank T) (T, workspace.ETag, error) {
+func Opened[Name ~string, T any](
+	v Visit, noun domain.Noun, all map[Name]T, name Name, blank T,
+) (T, workspace.ETag, error) {
 	thing, err := workspace.Find(noun, all, name)
 	switch {
 	case err == nil:
@@ -104,10 +111,13 @@ func Opened[Name ~string, T any](v Visit, noun domain.Noun, all map[Name]T, name
 
 // Confirm does something once the question has been answered, and goes back to its section.
 func (v Visit) Confirm(question confirm.Question, do func() error) error {
-	return v.Edit(Editor{View: func(f ui.Form) templ.Component { return confirm.Confirm(question, f) }, Save: func(*Input) error {
-		if err := do(); err != nil {
-			return err
-		}
-		return v.GoToDone(ui.Removed, question.Section)
-	}})
+	return v.Edit(Editor{
+		View: func(f ui.Form) templ.Component { return confirm.Confirm(question, f) },
+		Save: func(*Input) error {
+			if err := do(); err != nil {
+				return err
+			}
+			return v.GoToDone(ui.Removed, question.Section)
+		},
+	})
 }

@@ -35,7 +35,12 @@ func askToSignIn(c echo.Context) error {
 		c.Response().Header().Set("HX-Refresh", "true") // the page itself then leads there, and back
 		return c.NoContent(http.StatusUnauthorized)
 	case request.Method == http.MethodGet && request.URL.Path != "/":
-		return c.Redirect(http.StatusSeeOther, "/sign-in?next="+url.QueryEscape(strings.TrimSuffix(request.URL.EscapedPath()+"?"+request.URL.Query().Encode(), "?")))
+		return c.Redirect(
+			http.StatusSeeOther,
+			"/sign-in?next="+url.QueryEscape(
+				strings.TrimSuffix(request.URL.EscapedPath()+"?"+request.URL.Query().Encode(), "?"),
+			),
+		)
 	case request.Method == http.MethodPost && CameFrom(c) != "":
 		return c.Redirect(http.StatusSeeOther, "/sign-in?unsaved=yes&next="+url.QueryEscape(CameFrom(c)))
 	default:

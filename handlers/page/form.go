@@ -62,7 +62,8 @@ func (in *Input) Text(field string, maxCharacters int) string {
 	return text
 }
 
-// Lines reads a list with one item on each line. Left as it was shown, it is the stored one, whose items may hold anything.
+// Lines reads a list with one item on each line.
+// Left as it was shown, it is the stored one, whose items may hold anything.
 func (in *Input) Lines(field string, stored []string) (items []string) {
 	text := in.Text(field, 100_000)
 	if text == strings.TrimSpace(strings.Join(stored, "\n")) {

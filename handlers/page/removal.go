@@ -54,7 +54,7 @@ func (p Removals) Remove(v Visit, removal workspace.Removal, asked confirm.Remov
 	}
 	etag := workspace.ETagOf(asked.Changes)
 	return v.Edit(Editor{
-		Etag: etag,
+		ETag: etag,
 		View: func(f ui.Form) templ.Component {
 			if refused != nil {
 				f.Failed = *domain.Coded(refused)
@@ -63,7 +63,10 @@ func (p Removals) Remove(v Visit, removal workspace.Removal, asked confirm.Remov
 		},
 		Save: func(in *Input) error {
 			if refused == nil && in.Seen() != etag {
-				return domain.Errorf(domain.CodeChanged, "Someone else has changed what this affects, so nothing was removed. Read it again.")
+				return domain.Errorf(
+					domain.CodeChanged,
+					"Someone else has changed what this affects, so nothing was removed. Read it again.",
+				)
 			}
 			if err := p.Workspace.Remove(v.Ctx(), v.Actor(), removal); err != nil {
 				return err
@@ -81,7 +84,16 @@ func (p Removals) beyond(v Visit, after *policy.Snapshot) (b confirm.Beyond, err
 		if shift.To != domain.Deny {
 			continue
 		}
-		waiting, err := p.Queue.Cards(v.Ctx(), v.Actor(), gate.Query{Statuses: []domain.Status{domain.StatusPending}, Match: gate.Match{Agent: shift.Agent}, Brief: true, Limit: enough})
+		waiting, err := p.Queue.Cards(
+			v.Ctx(),
+			v.Actor(),
+			gate.Query{
+				Statuses: []domain.Status{domain.StatusPending},
+				Match:    gate.Match{Agent: shift.Agent},
+				Brief:    true,
+				Limit:    enough,
+			},
+		)
 		if err != nil {
 			return b, err
 		}
@@ -97,7 +109,9 @@ func (p Removals) beyond(v Visit, after *policy.Snapshot) (b confirm.Beyond, err
 		} else if is.Name != "" {
 			b.Modelless = append(b.Modelless, name)
 		}
-		tasks, err := p.Runs.Tasks(v.Ctx(), hosted.TaskFilter{Agent: name, Statuses: hosted.Unfinished(), Limit: enough})
+		tasks, err := p.Runs.Tasks(
+			v.Ctx(), hosted.TaskFilter{Agent: name, Statuses: hosted.Unfinished(), Limit: enough},
+		)
 		b.Tasks = append(b.Tasks, tasks...)
 		if err != nil {
 			return b, err

@@ -31,7 +31,8 @@ type heldForm struct {
 
 func (heldForm) Purpose() string { return "form that waits for a second press" }
 
-// Serve serves a page. If its form would loosen something, it says what, and sends the same form again on a second press.
+// Serve serves a page.
+// If its form would loosen something, it says what, and sends the same form again on a second press.
 func (p SecondPress) Serve(v Visit, serve func(Visit) error) error {
 	if err := p.takeUpHeldForm(v); err != nil {
 		return err
@@ -59,7 +60,9 @@ func (p SecondPress) Serve(v Visit, serve func(Visit) error) error {
 }
 
 // replayOf is nil unless verdicts are among what is loosened.
-func replayOf(v Visit, past *insight.Service, loosenings []policy.Loosening, revision workspace.Revision) (*insight.Replay, error) {
+func replayOf(
+	v Visit, past *insight.Service, loosenings []policy.Loosening, revision workspace.Revision,
+) (*insight.Replay, error) {
 	if !slices.ContainsFunc(loosenings, func(l policy.Loosening) bool { return l.Kind == policy.LoosensCalls }) {
 		return nil, nil
 	}
@@ -79,7 +82,10 @@ func (p SecondPress) takeUpHeldForm(v Visit) error {
 	}
 	held, genuine := secret.Unwrap[heldForm](p.Secrets, sent.Get(confirm.HeldField))
 	if !genuine || held.Person != v.Person.Email || held.Address != request.URL.RequestURI() {
-		return domain.Errorf(domain.CodeInvalid, "This form is out of date. Nothing was done. Load the page again, and repeat it.")
+		return domain.Errorf(
+			domain.CodeInvalid,
+			"This form is out of date. Nothing was done. Load the page again, and repeat it.",
+		)
 	}
 	held.Fields.Set(confirm.AcceptsField, sent.Get(confirm.AcceptsField))
 	held.Fields.Set(confirm.ReopenField, sent.Get(confirm.ReopenField))

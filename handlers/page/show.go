@@ -27,8 +27,17 @@ type Site struct {
 // Show renders a page or a fragment for the visitor.
 func (v Visit) Show(status int, view templ.Component) error {
 	frame := ui.Frame{
-		Person: v.Person, Workspace: v.Workspace, CSRF: v.Jar.CSRF(), Once: secret.NewToken(), Zone: v.Zone(), PublicURL: v.Site.PublicURL, Done: ui.Done(v.QueryParam("done")),
-		PasskeyOrigin: v.Site.PasskeyOrigin, HasPasskey: v.Session.HasPasskey, NoPassword: v.Session.NoPassword, Sample: v.Site.Sample,
+		Person:        v.Person,
+		Workspace:     v.Workspace,
+		CSRF:          v.Jar.CSRF(),
+		Once:          secret.NewToken(),
+		Zone:          v.Zone(),
+		PublicURL:     v.Site.PublicURL,
+		Done:          ui.Done(v.QueryParam("done")),
+		PasskeyOrigin: v.Site.PasskeyOrigin,
+		HasPasskey:    v.Session.HasPasskey,
+		NoPassword:    v.Session.NoPassword,
+		Sample:        v.Site.Sample,
 	}
 	if err := v.Site.complete(v, &frame); err != nil {
 		return err

@@ -41,7 +41,11 @@ func (v Visit) Ctx() context.Context { return v.Request().Context() }
 
 func (v Visit) Actor() domain.Actor {
 	return domain.Actor{
-		Person: v.Person.Email, Via: domain.ViaBrowser, Address: v.RealIP(), Passkey: v.Session.ByPasskey && v.Session.Fresh(time.Now()), Accepts: v.Request().PostForm.Get(confirm.AcceptsField),
+		Person:  v.Person.Email,
+		Via:     domain.ViaBrowser,
+		Address: v.RealIP(),
+		Passkey: v.Session.ByPasskey && v.Session.Fresh(time.Now()),
+		Accepts: v.Request().PostForm.Get(confirm.AcceptsField),
 	}
 }
 

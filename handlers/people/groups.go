@@ -36,28 +36,40 @@ func (p Pages) editGroup(v page.Visit, stored domain.Group, etag workspace.ETag)
 	view := func(f ui.Form) templ.Component { return views.Group(stored, f) }
 	values := page.FormValues("from_sso", stored.FromSSO, "slack_channel", stored.SlackChannel)
 	values["members"] = page.Texts(stored.Members)
-	return v.Edit(page.Editor{Values: values, Etag: etag, View: view, Save: func(in *page.Input) error {
-		group := domain.Group{
-			Name: stored.Name, Members: page.ReadAll(in, "members", domain.ParseEmail),
-			FromSSO: page.ReadIfGiven(in, "from_sso", workspace.ParseName[string]), SlackChannel: page.ReadIfGiven(in, "slack_channel", workspace.ParseSlackChannel),
-		}
-		if group.Name == "" {
-			group.Name = page.ReadField(in, "name", workspace.ParseName[domain.GroupName])
-		}
-		if in.Err != nil {
-			return in.Err
-		}
-		if err := p.Workspace.SaveGroup(v.Ctx(), v.Actor(), in.Seen(), group); err != nil {
-			return err
-		}
-		return v.GoToDone(ui.Saved, "/groups")
-	}})
+	return v.Edit(page.Editor{
+		Values: values,
+		ETag:   etag,
+		View:   view,
+		Save: func(in *page.Input) error {
+			group := domain.Group{
+				Name:         stored.Name,
+				Members:      page.ReadAll(in, "members", domain.ParseEmail),
+				FromSSO:      page.ReadIfGiven(in, "from_sso", workspace.ParseName[string]),
+				SlackChannel: page.ReadIfGiven(in, "slack_channel", workspace.ParseSlackChannel),
+			}
+			if group.Name == "" {
+				group.Name = page.ReadField(in, "name", workspace.ParseName[domain.GroupName])
+			}
+			if in.Err != nil {
+				return in.Err
+			}
+			if err := p.Workspace.SaveGroup(v.Ctx(), v.Actor(), in.Seen(), group); err != nil {
+				return err
+			}
+			return v.GoToDone(ui.Saved, "/groups")
+		},
+	})
 }
 
 // RemoveGroup removes one that nothing names.
 func (p Pages) RemoveGroup(v page.Visit) error {
 	name := domain.GroupName(v.QueryParam("name"))
-	return p.Removals.Remove(v, workspace.GroupRemoval(name), confirm.Removal{What: name.Who().Label(), Section: "/groups", Back: ui.About("/group", name)}, nil)
+	return p.Removals.Remove(
+		v,
+		workspace.GroupRemoval(name),
+		confirm.Removal{What: name.Who().Label(), Section: "/groups", Back: ui.About("/group", name)},
+		nil,
+	)
 }
 
 // Away sets or ends someone's absence.
@@ -74,13 +86,24 @@ func (p Pages) Away(v page.Visit) error {
 		back = ui.About("/person", person.Email)
 	}
 	return v.Edit(page.Editor{
-		Values: page.FormValues("from", string(person.Away.From), "to", string(person.Away.To), "cover", string(person.Away.Cover)),
-		Etag:   workspace.ETagOf(person.Away),
-		View:   func(f ui.Form) templ.Component { return views.Away(person, back, f) },
+		Values: page.FormValues(
+			"from",
+			string(person.Away.From),
+			"to",
+			string(person.Away.To),
+			"cover",
+			string(person.Away.Cover),
+		),
+		ETag: workspace.ETagOf(person.Away),
+		View: func(f ui.Form) templ.Component { return views.Away(person, back, f) },
 		Save: func(in *page.Input) error {
 			var away domain.Absence
 			if !in.On("end") {
-				away = domain.Absence{From: page.ReadField(in, "from", domain.ParseDate), To: page.ReadField(in, "to", domain.ParseDate), Cover: page.ReadIfGiven(in, "cover", domain.ParseEmail)}
+				away = domain.Absence{
+					From:  page.ReadField(in, "from", domain.ParseDate),
+					To:    page.ReadField(in, "to", domain.ParseDate),
+					Cover: page.ReadIfGiven(in, "cover", domain.ParseEmail),
+				}
 			}
 			if err := cmp.Or(in.Err, in.Unchanged(workspace.ETagOf(person.Away))); err != nil {
 				return err

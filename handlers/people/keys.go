@@ -33,22 +33,30 @@ func (p Pages) Keys(v page.Visit) error {
 
 // NewKey makes a key and shows it, once.
 func (p Pages) NewKey(v page.Visit) error {
-	return v.Edit(page.Editor{Values: page.FormValues("use", ui.AsAgent+v.QueryParam("name")), View: views.NewKey, Save: func(in *page.Input) error {
-		key := domain.Key{Name: page.ReadField(in, "name", workspace.ParseName[domain.KeyName]), Person: v.Person.Email, Kind: domain.KeyCalls}
-		if agent, bound := strings.CutPrefix(in.Get("use"), ui.AsAgent); bound {
-			key.Agent = domain.AgentName(agent)
-		} else {
-			key.Kind = page.ReadField(in, "use", domain.ParseKeyKind)
-		}
-		if in.Err != nil {
-			return in.Err
-		}
-		token, err := p.Workspace.CreateKey(v.Ctx(), v.Actor(), key)
-		if err != nil {
-			return err
-		}
-		return v.Show(http.StatusOK, views.MadeKey(key, token))
-	}})
+	return v.Edit(page.Editor{
+		Values: page.FormValues("use", ui.AsAgent+v.QueryParam("name")),
+		View:   views.NewKey,
+		Save: func(in *page.Input) error {
+			key := domain.Key{
+				Name:   page.ReadField(in, "name", workspace.ParseName[domain.KeyName]),
+				Person: v.Person.Email,
+				Kind:   domain.KeyCalls,
+			}
+			if agent, bound := strings.CutPrefix(in.Get("use"), ui.AsAgent); bound {
+				key.Agent = domain.AgentName(agent)
+			} else {
+				key.Kind = page.ReadField(in, "use", domain.ParseKeyKind)
+			}
+			if in.Err != nil {
+				return in.Err
+			}
+			token, err := p.Workspace.CreateKey(v.Ctx(), v.Actor(), key)
+			if err != nil {
+				return err
+			}
+			return v.Show(http.StatusOK, views.MadeKey(key, token))
+		},
+	})
 }
 
 // RevokeKey asks, and then ends a key.
@@ -58,8 +66,11 @@ func (p Pages) RevokeKey(v page.Visit) error {
 		return err
 	}
 	question := confirm.Question{
-		Title: "Revoke the key " + string(key.Name) + "?", Text: "It stops working at once, and for good. Its waiting requests can no longer run.",
-		Button: "Revoke it", Section: "/keys", Back: "/keys",
+		Title:   "Revoke the key " + string(key.Name) + "?",
+		Text:    "It stops working at once, and for good. Its waiting requests can no longer run.",
+		Button:  "Revoke it",
+		Section: "/keys",
+		Back:    "/keys",
 	}
 	return v.Confirm(question, func() error { return p.Workspace.RevokeKey(v.Ctx(), v.Actor(), key.Name) })
 }
@@ -74,11 +85,18 @@ func (p Pages) ClearTaint(v page.Visit) error {
 
 // ConnectClaudeCode makes a key for the visitor's Claude Code, and shows what to paste.
 func (p Pages) ConnectClaudeCode(v page.Visit) error {
-	return v.Edit(page.Editor{View: views.ConnectClaudeCode, Save: func(*page.Input) error {
-		token, err := p.Workspace.Connect(v.Ctx(), v.Actor(), workspace.Connection{Client: workspace.ClaudeCode, Person: v.Person.Email})
-		if err != nil {
-			return err
-		}
-		return v.Show(http.StatusOK, views.ConnectedClaudeCode(token))
-	}})
+	return v.Edit(page.Editor{
+		View: views.ConnectClaudeCode,
+		Save: func(*page.Input) error {
+			token, err := p.Workspace.Connect(
+				v.Ctx(),
+				v.Actor(),
+				workspace.Connection{Client: workspace.ClaudeCode, Person: v.Person.Email},
+			)
+			if err != nil {
+				return err
+			}
+			return v.Show(http.StatusOK, views.ConnectedClaudeCode(token))
+		},
+	})
 }

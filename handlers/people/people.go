@@ -28,25 +28,32 @@ func (p Pages) People(v page.Visit) error {
 
 // NewPerson adds someone, and invites them: with a link to choose a password, unless they have single sign-on.
 func (p Pages) NewPerson(v page.Visit) error {
-	return v.Edit(page.Editor{Values: page.FormValues("role", string(domain.RoleMember)), View: views.NewPerson, Save: func(in *page.Input) error {
-		email := page.ReadField(in, "email", domain.ParseEmail)
-		if err := p.savePerson(v, in, email); err != nil {
-			return err
-		}
-		if !v.Workspace.Settings.SSO.On() {
-			return p.showLink(v, notify.Invited, email)
-		}
-		if err := p.mailLink(v, notify.Invited, email, ""); err != nil {
-			return err
-		}
-		return v.GoToDone(ui.Invited, ui.About("/person", email))
-	}})
+	return v.Edit(page.Editor{
+		Values: page.FormValues("role", string(domain.RoleMember)),
+		View:   views.NewPerson,
+		Save: func(in *page.Input) error {
+			email := page.ReadField(in, "email", domain.ParseEmail)
+			if err := p.savePerson(v, in, email); err != nil {
+				return err
+			}
+			if !v.Workspace.Settings.SSO.On() {
+				return p.showLink(v, notify.Invited, email)
+			}
+			if err := p.mailLink(v, notify.Invited, email, ""); err != nil {
+				return err
+			}
+			return v.GoToDone(ui.Invited, ui.About("/person", email))
+		},
+	})
 }
 
 func (p Pages) savePerson(v page.Visit, in *page.Input, email domain.Email) error {
 	person := domain.Person{
-		Email: email, Name: page.ReadIfGiven(in, "name", workspace.ParseName[string]), Role: page.ReadField(in, "role", domain.ParseRole),
-		Modules: page.ReadAll(in, "modules", workspace.ParseModuleName), Active: !in.On("deactivated"),
+		Email:   email,
+		Name:    page.ReadIfGiven(in, "name", workspace.ParseName[string]),
+		Role:    page.ReadField(in, "role", domain.ParseRole),
+		Modules: page.ReadAll(in, "modules", workspace.ParseModuleName),
+		Active:  !in.On("deactivated"),
 	}
 	if in.Err != nil {
 		return in.Err
@@ -68,10 +75,13 @@ func (p Pages) Person(v page.Visit) error {
 	if err != nil {
 		return err
 	}
-	values := page.FormValues("name", person.Name, "role", string(person.Role), "deactivated", page.Checkbox(!person.Active))
+	values := page.FormValues(
+		"name", person.Name, "role", string(person.Role), "deactivated", page.Checkbox(!person.Active),
+	)
 	values["modules"] = page.Texts(person.Modules)
 	return v.Edit(page.Editor{
-		Values: values, Etag: workspace.ETagOf(person),
+		Values: values,
+		ETag:   workspace.ETagOf(person),
 		View: func(f ui.Form) templ.Component {
 			return views.Person(person, slices.Contains(withIdentity, person.Email), unconfirmed, f)
 		},

@@ -66,7 +66,12 @@ func Of(c echo.Context, err error) Problem {
 		title := http.StatusText(routing.Code)
 		code := domain.Code(strings.ReplaceAll(strings.ToLower(title), " ", "_"))
 		if routing.Code == http.StatusMethodNotAllowed {
-			return Problem{Title: title, Status: routing.Code, Code: code, Detail: "This address does not take " + c.Request().Method + " requests."}
+			return Problem{
+				Title:  title,
+				Status: routing.Code,
+				Code:   code,
+				Detail: "This address does not take " + c.Request().Method + " requests.",
+			}
 		}
 		return Problem{Title: title, Status: routing.Code, Code: code, Detail: "There is nothing at this address."}
 	}

@@ -39,22 +39,29 @@ func (p Pages) Always(v page.Visit) error {
 	view := func(f ui.Form) templ.Component {
 		return views.Always(views.Card{Card: card, Alone: true}, f, p.propose(v, card, &page.Input{Values: f.Values}))
 	}
-	return v.Edit(page.Editor{Values: page.FormValues("when", v.QueryParam("when"), "scope", string(scope), "back", page.CameFrom(v)), View: view, Save: func(in *page.Input) error {
-		terms := readTerms(in)
-		switch {
-		case in.On(ui.RedrawField):
-			return v.Show(http.StatusOK, view(ui.Form{Values: in.Values}))
-		case in.Err != nil:
-			return in.Err
-		case in.Get("shown") != etagOfTerms(in):
-			return domain.Errorf(domain.CodeChanged, "Nothing is signed yet. Read the rule that your choices make, and sign again.")
-		}
-		signed, err := p.Gate.Always(v.Ctx(), v.Actor(), card.ID, in.Get("digest"), terms)
-		if err != nil {
-			return err
-		}
-		return p.afterAlways(v, signed, terms.Scope, in.Get("back"))
-	}})
+	return v.Edit(page.Editor{
+		Values: page.FormValues("when", v.QueryParam("when"), "scope", string(scope), "back", page.CameFrom(v)),
+		View:   view,
+		Save: func(in *page.Input) error {
+			terms := readTerms(in)
+			switch {
+			case in.On(ui.RedrawField):
+				return v.Show(http.StatusOK, view(ui.Form{Values: in.Values}))
+			case in.Err != nil:
+				return in.Err
+			case in.Get("shown") != etagOfTerms(in):
+				return domain.Errorf(
+					domain.CodeChanged,
+					"Nothing is signed yet. Read the rule that your choices make, and sign again.",
+				)
+			}
+			signed, err := p.Gate.Always(v.Ctx(), v.Actor(), card.ID, in.Get("digest"), terms)
+			if err != nil {
+				return err
+			}
+			return p.afterAlways(v, signed, terms.Scope, in.Get("back"))
+		},
+	})
 }
 
 func whyNoAlways(card gate.Card, scope gate.Scope) *domain.Error {
@@ -93,11 +100,24 @@ func readTerms(in *page.Input) gate.Terms {
 	if in.Has("when") && !in.Has("only") && !in.Has("wider") {
 		in.Fail("only", errors.New("tick at least one value that the rule is limited to"))
 	}
-	return gate.Terms{Only: in.Values["only"], Wider: in.Values["wider"], Expires: in.Expiry(), Scope: page.ReadField(in, "scope", gate.ParseScope)}
+	return gate.Terms{
+		Only:    in.Values["only"],
+		Wider:   in.Values["wider"],
+		Expires: in.Expiry(),
+		Scope:   page.ReadField(in, "scope", gate.ParseScope),
+	}
 }
 
 func etagOfTerms(in *page.Input) string {
-	return string(workspace.ETagOf([][]string{in.Values["only"], in.Values["wider"], {in.Get("expires"), in.Get("expires_at"), in.Get("scope")}}))
+	return string(
+		workspace.ETagOf(
+			[][]string{
+				in.Values["only"],
+				in.Values["wider"],
+				{in.Get("expires"), in.Get("expires_at"), in.Get("scope")},
+			},
+		),
+	)
 }
 
 func (p Pages) propose(v page.Visit, card gate.Card, in *page.Input) views.Proposal {
@@ -107,7 +127,12 @@ func (p Pages) propose(v page.Visit, card gate.Card, in *page.Input) views.Propo
 	if err != nil {
 		return views.Proposal{Off: problem.Shown(v.Ctx(), err).Message}
 	}
-	proposal := views.Proposal{Rule: rules[0], More: rules[1:], ForRun: terms.Scope == gate.ForRun, Terms: etagOfTerms(in)}
+	proposal := views.Proposal{
+		Rule:   rules[0],
+		More:   rules[1:],
+		ForRun: terms.Scope == gate.ForRun,
+		Terms:  etagOfTerms(in),
+	}
 	if proposal.ForRun {
 		return proposal
 	}

@@ -20,13 +20,23 @@ import (
 const maxSearchWords = 12
 
 var (
-	pendingQuery = gate.Query{Statuses: []domain.Status{domain.StatusPending}, Order: gate.SignableFirst, Brief: true, Limit: page.ListLength}
+	pendingQuery = gate.Query{
+		Statuses: []domain.Status{domain.StatusPending},
+		Order:    gate.SignableFirst,
+		Brief:    true,
+		Limit:    page.ListLength,
+	}
 
 	// ArchiveQuery picks the requests that have left the queue.
-	ArchiveQuery = gate.Query{Order: gate.LastDecidedFirst, Brief: true, Limit: page.ListLength, Statuses: []domain.Status{
-		domain.StatusSigned, domain.StatusDone, domain.StatusFailed, domain.StatusUnknown,
-		domain.StatusRefused, domain.StatusExpired, domain.StatusCancelled,
-	}}
+	ArchiveQuery = gate.Query{
+		Order: gate.LastDecidedFirst,
+		Brief: true,
+		Limit: page.ListLength,
+		Statuses: []domain.Status{
+			domain.StatusSigned, domain.StatusDone, domain.StatusFailed, domain.StatusUnknown,
+			domain.StatusRefused, domain.StatusExpired, domain.StatusCancelled,
+		},
+	}
 )
 
 // readFilters reads those in the address into a list's query, and gives them back as a form.
@@ -36,9 +46,15 @@ func readFilters(v page.Visit, query gate.Query) (gate.Query, ui.Form, error) {
 		maps.Copy(in.Values, page.FormValues(name, strings.TrimSpace(v.QueryParam(name))))
 	}
 	query.Match = gate.Match{
-		Words: searchTerms(in.Text("q", 500)), Agent: domain.AgentName(in.Get("agent")), Module: domain.ModuleName(in.Get("module")),
-		Class: page.ReadIfGiven(in, "class", domain.ParseClass), Tool: domain.ToolName(in.Get("tool")), Signable: in.On("signable"), Money: in.On("money"),
-		For: page.ReadIfGiven(in, "for", domain.ParseEmail), DecidedBy: page.ReadIfGiven(in, "by", domain.ParseEmail),
+		Words:     searchTerms(in.Text("q", 500)),
+		Agent:     domain.AgentName(in.Get("agent")),
+		Module:    domain.ModuleName(in.Get("module")),
+		Class:     page.ReadIfGiven(in, "class", domain.ParseClass),
+		Tool:      domain.ToolName(in.Get("tool")),
+		Signable:  in.On("signable"),
+		Money:     in.On("money"),
+		For:       page.ReadIfGiven(in, "for", domain.ParseEmail),
+		DecidedBy: page.ReadIfGiven(in, "by", domain.ParseEmail),
 	}
 	if len(query.Words) > maxSearchWords {
 		in.Fail("q", fmt.Errorf("a search has a limit of %d words", maxSearchWords))
@@ -50,7 +66,8 @@ func readFilters(v page.Visit, query gate.Query) (gate.Query, ui.Form, error) {
 		in.Set("zone", cmp.Or(v.QueryParam("zone"), v.Zone().String()))
 		query.From, query.Before = in.Days("from", "to")
 	}
-	query.After, _ = strconv.ParseInt(v.QueryParam("after"), 10, 64) // with no place to go on from, it starts at the top
+	// with no place to go on from, it starts at the top
+	query.After, _ = strconv.ParseInt(v.QueryParam("after"), 10, 64)
 	return query, ui.Form{Values: in.Values}, in.Err
 }
 

@@ -36,7 +36,10 @@ func (p Pages) cardsShown(v page.Visit, field string, query gate.Query) (shownCa
 }
 
 func (s shownCards) behindOn(stateOf func(gate.Card) views.CardState) []gate.Card {
-	return slices.DeleteFunc(slices.Clone(s.cards), func(card gate.Card) bool { return slices.Contains(s.states, string(stateOf(card))) })
+	return slices.DeleteFunc(
+		slices.Clone(s.cards),
+		func(card gate.Card) bool { return slices.Contains(s.states, string(stateOf(card))) },
+	)
 }
 
 func (p Pages) RowUpdates(v page.Visit) (templ.Component, error) {

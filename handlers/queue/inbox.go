@@ -27,7 +27,9 @@ func (p Pages) showInbox(v page.Visit, status int, open *views.Card) error {
 	inbox := inboxOf(v)
 	inbox.Open = open
 	if id := domain.RequestID(domain.Storable(v.QueryParam("decided"))); id != "" {
-		decided, err := p.Queue.Cards(v.Ctx(), v.Actor(), gate.Query{IDs: []domain.RequestID{id}, Brief: true, Limit: 1})
+		decided, err := p.Queue.Cards(
+			v.Ctx(), v.Actor(), gate.Query{IDs: []domain.RequestID{id}, Brief: true, Limit: 1},
+		)
 		if err != nil {
 			return err
 		}
@@ -57,7 +59,11 @@ func (p Pages) showInbox(v page.Visit, status int, open *views.Card) error {
 
 // Next goes on from a request to the one that its signer would answer next, or else to the queue.
 func (p Pages) Next(v page.Visit) error {
-	done, err := p.Queue.Cards(v.Ctx(), v.Actor(), gate.Query{IDs: []domain.RequestID{domain.RequestID(domain.Storable(v.Param("id")))}, Brief: true, Limit: 1})
+	done, err := p.Queue.Cards(
+		v.Ctx(),
+		v.Actor(),
+		gate.Query{IDs: []domain.RequestID{domain.RequestID(domain.Storable(v.Param("id")))}, Brief: true, Limit: 1},
+	)
 	if err != nil {
 		return err
 	}
@@ -77,8 +83,12 @@ func (p Pages) Next(v page.Visit) error {
 
 // Timeline shows a key's named run.
 func (p Pages) Timeline(v page.Visit) error {
-	filter := gate.RunFilter{Run: gate.RunKey{Key: domain.KeyName(v.QueryParam("key")), Name: v.QueryParam("run")}, Limit: 2 * page.ListLength}
-	filter.BeforeSeq, _ = strconv.ParseInt(v.QueryParam("before"), 10, 64) // with no place to go on from, it shows the latest
+	filter := gate.RunFilter{
+		Run:   gate.RunKey{Key: domain.KeyName(v.QueryParam("key")), Name: v.QueryParam("run")},
+		Limit: 2 * page.ListLength,
+	}
+	// with no place to go on from, it shows the latest
+	filter.BeforeSeq, _ = strconv.ParseInt(v.QueryParam("before"), 10, 64)
 	timeline, err := p.Queue.Timeline(v.Ctx(), v.Actor(), filter)
 	if err != nil {
 		return err

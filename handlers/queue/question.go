@@ -36,6 +36,10 @@ func (p Pages) Answer(v page.Visit) error {
 
 // AwaitingAnswers lists the signed calls whose server's question the visitor can answer.
 func (p Pages) AwaitingAnswers(v page.Visit) ([]gate.Card, error) {
-	list, err := p.Queue.Cards(v.Ctx(), v.Actor(), gate.Query{Statuses: []domain.Status{domain.StatusSigned}, Asking: true, Brief: true, Limit: page.ListLength})
+	list, err := p.Queue.Cards(
+		v.Ctx(),
+		v.Actor(),
+		gate.Query{Statuses: []domain.Status{domain.StatusSigned}, Asking: true, Brief: true, Limit: page.ListLength},
+	)
 	return slices.DeleteFunc(list.Cards, func(card gate.Card) bool { return card.WhyCannotAnswer != nil }), err
 }

@@ -59,7 +59,8 @@ func partsOfPhrase(phrase string) (parts []string) {
 func hiddenAgain(text string) string {
 	return shownCode.ReplaceAllStringFunc(text, func(code string) string {
 		for digits := code[2:]; len(digits) >= 4; digits = digits[:len(digits)-1] { // the text may go on with a digit
-			if number, _ := strconv.ParseInt(digits, 16, 32); domain.IsHidden(rune(number)) && fmt.Sprintf("%04X", number) == digits {
+			number, _ := strconv.ParseInt(digits, 16, 32)
+			if domain.IsHidden(rune(number)) && fmt.Sprintf("%04X", number) == digits {
 				return string(rune(number)) + code[2+len(digits):]
 			}
 		}

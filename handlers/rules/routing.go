@@ -12,8 +12,16 @@ import (
 
 // routingFields are the part of a rule's form that says who signs.
 func routingFields(rule domain.Rule) url.Values {
-	values := page.FormValues("signatures", strconv.Itoa(rule.SignaturesNeeded()), "not_own", page.OwnAsTyped(rule.NotOwn, rule.SignsOwn),
-		"escalate_after", page.UnlessZero(rule.Escalate.After), "waits", page.UnlessZero(rule.Waits))
+	values := page.FormValues(
+		"signatures",
+		strconv.Itoa(rule.SignaturesNeeded()),
+		"not_own",
+		page.OwnAsTyped(rule.NotOwn, rule.SignsOwn),
+		"escalate_after",
+		page.UnlessZero(rule.Escalate.After),
+		"waits",
+		page.UnlessZero(rule.Waits),
+	)
 	for name, named := range map[string][]domain.Who{"approvers": rule.Approvers, "escalate": rule.Escalate.To} {
 		if len(named) > 0 {
 			values[name] = page.Texts(named)
@@ -24,8 +32,13 @@ func routingFields(rule domain.Rule) url.Values {
 
 func readRouting(in *page.Input, rule domain.Rule) domain.Rule {
 	rule.Routing = domain.Routing{
-		Approvers: page.ReadAll(in, "approvers", domain.ParseWho), NotOwn: in.On("not_own"), Waits: page.ReadIfGiven(in, "waits", workspace.ParseTTL),
-		Escalate: domain.Escalation{After: page.ReadIfGiven(in, "escalate_after", workspace.ParseTTL), To: page.ReadAll(in, "escalate", domain.ParseWho)},
+		Approvers: page.ReadAll(in, "approvers", domain.ParseWho),
+		NotOwn:    in.On("not_own"),
+		Waits:     page.ReadIfGiven(in, "waits", workspace.ParseTTL),
+		Escalate: domain.Escalation{
+			After: page.ReadIfGiven(in, "escalate_after", workspace.ParseTTL),
+			To:    page.ReadAll(in, "escalate", domain.ParseWho),
+		},
 	}
 	count := page.ReadIfGiven(in, "signatures", workspace.ParseSignatures)
 

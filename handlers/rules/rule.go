@@ -28,7 +28,9 @@ const timeField = "2006-01-02T15:04"
 
 // NewRule adds a rule.
 func (p Pages) NewRule(v page.Visit) error {
-	return p.editRule(v, domain.Rule{Effect: domain.Ask, For: domain.Subject{Kind: domain.ForEveryone}}, workspace.AsNew)
+	return p.editRule(
+		v, domain.Rule{Effect: domain.Ask, For: domain.Subject{Kind: domain.ForEveryone}}, workspace.AsNew,
+	)
 }
 
 // Rule changes or removes one.
@@ -44,7 +46,12 @@ func (p Pages) Rule(v page.Visit) error {
 // RemoveRule says what that changes, and then does it.
 func (p Pages) RemoveRule(v page.Visit) error {
 	id := v.QueryParam("id")
-	return p.Removals.Remove(v, workspace.RuleRemoval(v.Actor(), domain.RuleID(id)), confirm.Removal{What: "this rule", Section: "/rules", Back: "/rule?id=" + url.QueryEscape(id)}, nil)
+	return p.Removals.Remove(
+		v,
+		workspace.RuleRemoval(v.Actor(), domain.RuleID(id)),
+		confirm.Removal{What: "this rule", Section: "/rules", Back: "/rule?id=" + url.QueryEscape(id)},
+		nil,
+	)
 }
 
 func (p Pages) editRule(v page.Visit, stored domain.Rule, etag workspace.ETag) error {
@@ -62,40 +69,63 @@ func (p Pages) editRule(v page.Visit, stored domain.Rule, etag workspace.ETag) e
 		replayed = &replay
 		values.Set(ui.ReplayedField, string(workspace.ETagOf(stored)))
 	}
-	return v.Edit(page.Editor{Values: values, Etag: etag, View: view, Save: func(in *page.Input) error {
-		switch {
-		case in.On("remove"): // for programs: the page asks first
-			if err := p.Workspace.RemoveRule(v.Ctx(), v.Actor(), stored.ID, in.Seen()); err != nil {
+	return v.Edit(page.Editor{
+		Values: values,
+		ETag:   etag,
+		View:   view,
+		Save: func(in *page.Input) error {
+			switch {
+			case in.On("remove"): // for programs: the page asks first
+				if err := p.Workspace.RemoveRule(v.Ctx(), v.Actor(), stored.ID, in.Seen()); err != nil {
+					return err
+				}
+				return v.GoToDone(ui.Removed, "/rules")
+			case in.On(ui.RedrawField) || in.Has("add") || in.Has("drop"):
+				addOrDropRow(in)
+				return v.Show(http.StatusOK, view(ui.Form{Values: in.Values}))
+			}
+			rule := readRule(v, in, stored)
+			if in.Err != nil {
+				return in.Err
+			}
+			replay, err := p.Insight.ReplayRules(v.Ctx(), v.Actor(), rule)
+			if err := cmp.Or(err, policy.MaySave(v.Workspace.Workspace, v.Person, rule)); err != nil {
 				return err
 			}
-			return v.GoToDone(ui.Removed, "/rules")
-		case in.On(ui.RedrawField) || in.Has("add") || in.Has("drop"):
-			addOrDropRow(in)
-			return v.Show(http.StatusOK, view(ui.Form{Values: in.Values}))
-		}
-		rule := readRule(v, in, stored)
-		if in.Err != nil {
-			return in.Err
-		}
-		replay, err := p.Insight.ReplayRules(v.Ctx(), v.Actor(), rule)
-		if err := cmp.Or(err, policy.MaySave(v.Workspace.Workspace, v.Person, rule)); err != nil {
-			return err
-		}
-		if unseen := replayIsUnseen(in, rule); in.On("replay") || unseen && len(replay.Shifts) > 0 && !loosensWith(v, rule) {
-			replayed = &replay
-			return v.Show(http.StatusOK, view(ui.Form{Values: in.Values}))
-		}
-		if err := p.Workspace.SaveRule(v.Ctx(), v.Actor(), in.Seen(), rule); err != nil {
-			return err
-		}
-		return v.GoToDone(ui.Saved, "/rules")
-	}})
+			unseen := replayIsUnseen(in, rule)
+			if in.On("replay") || unseen && len(replay.Shifts) > 0 && !loosensWith(v, rule) {
+				replayed = &replay
+				return v.Show(http.StatusOK, view(ui.Form{Values: in.Values}))
+			}
+			if err := p.Workspace.SaveRule(v.Ctx(), v.Actor(), in.Seen(), rule); err != nil {
+				return err
+			}
+			return v.GoToDone(ui.Saved, "/rules")
+		},
+	})
 }
 
 func ruleFields(v page.Visit, rule domain.Rule) url.Values {
-	values := page.FormValues("effect", rule.Effect.String(), "for", rule.For.String(), "name", rule.Name,
-		"command", strings.Join(rule.Commands, "\n"), "path", strings.Join(rule.Paths, "\n"), "up_to", string(rule.UpTo),
-		"exactly", page.Checkbox(rule.Exactly), "changes_only", page.Checkbox(rule.ChangesOnly), "yields", page.Checkbox(rule.Yields))
+	values := page.FormValues(
+		"effect",
+		rule.Effect.String(),
+		"for",
+		rule.For.String(),
+		"name",
+		rule.Name,
+		"command",
+		strings.Join(rule.Commands, "\n"),
+		"path",
+		strings.Join(rule.Paths, "\n"),
+		"up_to",
+		string(rule.UpTo),
+		"exactly",
+		page.Checkbox(rule.Exactly),
+		"changes_only",
+		page.Checkbox(rule.ChangesOnly),
+		"yields",
+		page.Checkbox(rule.Yields),
+	)
 	maps.Copy(values, routingFields(rule))
 	tool, listed := v.Workspace.Tools[rule.Tool]
 	switch {
@@ -109,7 +139,10 @@ func ruleFields(v page.Visit, rule domain.Rule) url.Values {
 		values.Set("about", ui.AboutParts)
 	}
 	if !rule.Expires.IsZero() {
-		maps.Copy(values, page.FormValues("expires", ui.AtATime, "expires_at", rule.Expires.In(v.Zone()).Format(timeField)))
+		maps.Copy(
+			values,
+			page.FormValues("expires", ui.AtATime, "expires_at", rule.Expires.In(v.Zone()).Format(timeField)),
+		)
 	}
 	for i, condition := range rule.When {
 		setRow(values, i, rowOf(policy.Arguments(tool.Pinned), condition))
@@ -117,7 +150,8 @@ func ruleFields(v page.Visit, rule domain.Rule) url.Values {
 	return values
 }
 
-// readRule keeps what was not touched exactly as it is stored, since a form cannot show seconds, or every type of value.
+// readRule keeps what was not touched exactly as it is stored, since a form cannot show seconds,
+// or every type of value.
 func readRule(v page.Visit, in *page.Input, stored domain.Rule) domain.Rule {
 	rule := domain.Rule{ID: stored.ID, Effect: page.ReadField(in, "effect", domain.ParseEffect)}
 	if rule.Effect == domain.Ask {
@@ -137,7 +171,8 @@ func readRule(v page.Visit, in *page.Input, stored domain.Rule) domain.Rule {
 	}
 	arguments := policy.Arguments(v.Workspace.Tools[rule.Tool].Pinned)
 	for i, row := range readRows(in) {
-		if at := slices.IndexFunc(stored.When, func(c domain.Condition) bool { return rowOf(arguments, c) == row }); at >= 0 {
+		at := slices.IndexFunc(stored.When, func(c domain.Condition) bool { return rowOf(arguments, c) == row })
+		if at >= 0 {
 			rule.When = append(rule.When, stored.When[at])
 		} else {
 			rule.When = append(rule.When, readCondition(in, arguments, i))
@@ -206,5 +241,9 @@ func readCondition(in *page.Input, arguments []policy.Argument, i int) domain.Co
 	}
 	argument := policy.ArgumentAt(arguments, page.ReadField(in, ui.Row("arg", i), workspace.ParseName[string]))
 	op := page.ReadField(in, ui.Row("op", i), domain.ParseOp)
-	return page.ReadField(in, ui.Row("value", i), func(value string) (domain.Condition, error) { return argument.ReadCondition(op, value) })
+	return page.ReadField(
+		in,
+		ui.Row("value", i),
+		func(value string) (domain.Condition, error) { return argument.ReadCondition(op, value) },
+	)
 }

@@ -24,10 +24,17 @@ func (p Pages) Rules(v page.Visit) error {
 	search := strings.TrimSpace(v.QueryParam("q"))
 	rules := slices.DeleteFunc(v.Workspace.InWinningOrder(), func(rule domain.Rule) bool {
 		text := exact.Fold(rule.Name + " " + rule.Sentence())
-		return slices.ContainsFunc(strings.Fields(exact.Fold(search)), func(word string) bool { return !strings.Contains(text, word) })
+		return slices.ContainsFunc(
+			strings.Fields(exact.Fold(search)),
+			func(word string) bool { return !strings.Contains(text, word) },
+		)
 	})
 	after, _ := strconv.Atoi(v.QueryParam("after"))
-	list := views.RuleList{Skipped: min(max(0, after), len(rules)), Of: len(rules), Search: ui.Form{Values: page.FormValues("q", search)}}
+	list := views.RuleList{
+		Skipped: min(max(0, after), len(rules)),
+		Of:      len(rules),
+		Search:  ui.Form{Values: page.FormValues("q", search)},
+	}
 	for _, rule := range rules[list.Skipped:min(list.Skipped+perPage, len(rules))] {
 		list.Rules = append(list.Rules, v.Workspace.ForceOf(rule, time.Now()))
 	}
@@ -46,7 +53,11 @@ func (p Pages) Try(v page.Visit) error {
 			} else {
 				caller.Agent = domain.AgentName(by.Name)
 			}
-			call := gate.Call{Tool: string(v.Workspace.AsCalled(page.ReadField(in, "tool", domain.ParseToolName))), Args: json.RawMessage(strings.TrimSpace(in.Get("args"))), Plan: in.On("plan")}
+			call := gate.Call{
+				Tool: string(v.Workspace.AsCalled(page.ReadField(in, "tool", domain.ParseToolName))),
+				Args: json.RawMessage(strings.TrimSpace(in.Get("args"))),
+				Plan: in.On("plan"),
+			}
 			call.Cwd = strings.TrimSpace(in.Get("cwd"))
 			if in.Err != nil {
 				return in.Err

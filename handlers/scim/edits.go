@@ -23,7 +23,9 @@ type edit struct {
 
 // editsOfWhole reads a POST or a PUT. Its list of members is the whole list, even if it is left out.
 func editsOfWhole(attributes scim.ResourceAttributes) []edit {
-	return append([]edit{{op: scim.PatchOperationRemove, attribute: "members"}}, flatten(edit{op: scim.PatchOperationReplace, value: valueOf(attributes)})...)
+	return append(
+		[]edit{{op: scim.PatchOperationRemove, attribute: "members"}},
+		flatten(edit{op: scim.PatchOperationReplace, value: valueOf(attributes)})...)
 }
 
 func editsOfPatch(operations []scim.PatchOperation) (edits []edit) {
@@ -55,7 +57,15 @@ func flatten(e edit) (edits []edit) {
 	}
 	for _, field := range e.value.Fields {
 		if field.Value.Kind != exact.Null {
-			edits = append(edits, flatten(edit{op: e.op, attribute: strings.TrimPrefix(e.attribute+"."+attributeOf(field.Name), "."), value: field.Value})...)
+			edits = append(
+				edits,
+				flatten(
+					edit{
+						op:        e.op,
+						attribute: strings.TrimPrefix(e.attribute+"."+attributeOf(field.Name), "."),
+						value:     field.Value,
+					},
+				)...)
 		}
 	}
 	return edits
@@ -78,10 +88,12 @@ func valueIn(edits []edit, attribute string) (value exact.Value) {
 	return value
 }
 
-var keptAttribute = regexp.MustCompile(`^(active|username|displayname|externalid|name|members)($|[.\[])|^emails($|\[(type eq "work"|primary eq true)\]\.value$)`)
+var keptAttribute = regexp.MustCompile(
+	`^(active|username|displayname|externalid|name|members)($|[.\[])|^emails($|\[(type eq "work"|primary eq true)\]\.value$)`,
+)
 
-// keptOfPatch drops from a PATCH all that Countersign does not keep. The library refuses a whole PATCH over one attribute
-// that it cannot read, such as Entra's form of a manager, and a deactivation beside that would be lost.
+// keptOfPatch drops from a PATCH all that Countersign does not keep. The library refuses a whole PATCH over one
+// attribute that it cannot read, such as Entra's form of a manager, and a deactivation beside that would be lost.
 func keptOfPatch(body []byte) string {
 	type operation struct {
 		Op    string          `json:"op"`
@@ -97,7 +109,10 @@ func keptOfPatch(body []byte) string {
 	for _, o := range slices.DeleteFunc(patch.Operations, func(o operation) bool { return o.Path != "" && unkept(o.Path) }) {
 		var attributes map[string]json.RawMessage
 		if o.Path == "" && json.Unmarshal(o.Value, &attributes) == nil {
-			maps.DeleteFunc(attributes, func(path string, value json.RawMessage) bool { return unkept(path) || string(value) == "null" })
+			maps.DeleteFunc(
+				attributes,
+				func(path string, value json.RawMessage) bool { return unkept(path) || string(value) == "null" },
+			)
 			o.Value, _ = json.Marshal(attributes) // as it was just read
 		}
 		kept = append(kept, o)

@@ -26,9 +26,16 @@ func (groups) resource(w *domain.Workspace, name string) scim.Resource {
 	g := w.Groups[domain.GroupName(name)]
 	members := []any{}
 	for _, member := range g.Members {
-		members = append(members, map[string]any{"value": idOfPerson(w.People[member]), "display": userNameOf(w.People[member])})
+		members = append(
+			members,
+			map[string]any{"value": idOfPerson(w.People[member]), "display": userNameOf(w.People[member])},
+		)
 	}
-	return scim.Resource{ID: idOf(name), ExternalID: externalID(g.Listing), Attributes: scim.ResourceAttributes{"displayName": displayNameOf(g), "members": members}}
+	return scim.Resource{
+		ID:         idOf(name),
+		ExternalID: externalID(g.Listing),
+		Attributes: scim.ResourceAttributes{"displayName": displayNameOf(g), "members": members},
+	}
 }
 
 func (groups) add(w *domain.Workspace, edits []edit) (string, error) {
@@ -73,7 +80,11 @@ func (groups) change(w *domain.Workspace, name string, edits []edit) (err error)
 	return nil
 }
 
-var memberSchema = schema.Schema{Attributes: []schema.CoreAttribute{schema.SimpleCoreAttribute(schema.SimpleStringParams(schema.StringParams{Name: "value"}))}}
+var memberSchema = schema.Schema{
+	Attributes: []schema.CoreAttribute{
+		schema.SimpleCoreAttribute(schema.SimpleStringParams(schema.StringParams{Name: "value"})),
+	},
+}
 
 // membersAfter takes a removal as Okta writes it, with a filter, and as Entra does, with a list of values.
 func membersAfter(w *domain.Workspace, members []domain.Email, e edit) ([]domain.Email, error) {
@@ -86,7 +97,11 @@ func membersAfter(w *domain.Workspace, members []domain.Email, e edit) ([]domain
 		if id := item.At("value").Text; byID[id] != "" {
 			named = append(named, byID[id])
 		} else if id != "" && e.op != scim.PatchOperationRemove {
-			return nil, domain.Errorf(domain.CodeInvalid, "There is no user with the ID %.80q. A group's members are people, and never other groups.", id)
+			return nil, domain.Errorf(
+				domain.CodeInvalid,
+				"There is no user with the ID %.80q. A group's members are people, and never other groups.",
+				id,
+			)
 		}
 	}
 	if e.op == scim.PatchOperationAdd {
@@ -95,7 +110,9 @@ func membersAfter(w *domain.Workspace, members []domain.Email, e edit) ([]domain
 	removesNamed := e.op == scim.PatchOperationRemove && len(e.value.Items) > 0
 	members = slices.DeleteFunc(members, func(member domain.Email) bool {
 		if e.where != nil {
-			return scimfilter.NewFilterValidator(e.where, memberSchema).PassesFilter(map[string]any{"value": idOfPerson(w.People[member])}) == nil
+			return scimfilter.NewFilterValidator(e.where, memberSchema).
+				PassesFilter(map[string]any{"value": idOfPerson(w.People[member])}) ==
+				nil
 		}
 		return !removesNamed || slices.Contains(named, member)
 	})

@@ -37,17 +37,32 @@ func init() { schema.SetAllowStringValues(true) } // Entra sends "False"
 func New(service *workspace.Service, publicURL string) (http.Handler, error) {
 	server, err := scim.NewServer(&scim.ServerArgs{
 		ServiceProviderConfig: &scim.ServiceProviderConfig{
-			SupportFiltering: true, SupportPatch: true, MaxResults: pageSize,
+			SupportFiltering: true,
+			SupportPatch:     true,
+			MaxResults:       pageSize,
 			AuthenticationSchemes: []scim.AuthenticationScheme{{
-				Type: scim.AuthenticationTypeOauthBearerToken, Name: "Bearer token", Description: "The token from Settings, Sign-in.", Primary: true,
+				Type:        scim.AuthenticationTypeOauthBearerToken,
+				Name:        "Bearer token",
+				Description: "The token from Settings, Sign-in.",
+				Primary:     true,
 			}},
 		},
 		ResourceTypes: []scim.ResourceType{
 			{
-				ID: optional.NewString("User"), Name: "User", Endpoint: "/Users", Schema: schema.CoreUserSchema(), Handler: handler{service, users{}},
+				ID:               optional.NewString("User"),
+				Name:             "User",
+				Endpoint:         "/Users",
+				Schema:           schema.CoreUserSchema(),
+				Handler:          handler{service, users{}},
 				SchemaExtensions: []scim.SchemaExtension{{Schema: schema.ExtensionEnterpriseUser()}},
 			},
-			{ID: optional.NewString("Group"), Name: "Group", Endpoint: "/Groups", Schema: schema.CoreGroupSchema(), Handler: handler{service, groups{}}},
+			{
+				ID:       optional.NewString("Group"),
+				Name:     "Group",
+				Endpoint: "/Groups",
+				Schema:   schema.CoreGroupSchema(),
+				Handler:  handler{service, groups{}},
+			},
 		},
 	}, scim.WithBaseURL(publicURL+Path))
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -70,7 +85,8 @@ func New(service *workspace.Service, publicURL string) (http.Handler, error) {
 	}), err
 }
 
-// entrasFilter is emails[type eq "work"].value eq "…", which the standard has only as emails[type eq "work" and value eq "…"].
+// entrasFilter is emails[type eq "work"].value eq "…", which the standard has only as emails[type
+// eq "work" and value eq "…"].
 var entrasFilter = regexp.MustCompile(`^(\w+\[[^\]]*)\]\.(\w+ eq ".*")$`)
 
 // prepare puts a request into the form that the library takes.
@@ -98,10 +114,16 @@ func asSCIM(r *http.Request, err error) scimerrors.ScimError {
 		return known
 	}
 	shown := problem.Shown(r.Context(), err)
-	refusal := scimerrors.ScimError{Detail: shown.Message, Status: cmp.Or(map[domain.Code]int{
-		domain.CodeInvalid: http.StatusBadRequest, domain.CodeUnauthorized: http.StatusUnauthorized, domain.CodeForbidden: http.StatusForbidden,
-		domain.CodeNotFound: http.StatusNotFound, domain.CodeTooLarge: http.StatusRequestEntityTooLarge,
-	}[shown.Code], http.StatusInternalServerError)}
+	refusal := scimerrors.ScimError{
+		Detail: shown.Message,
+		Status: cmp.Or(map[domain.Code]int{
+			domain.CodeInvalid:      http.StatusBadRequest,
+			domain.CodeUnauthorized: http.StatusUnauthorized,
+			domain.CodeForbidden:    http.StatusForbidden,
+			domain.CodeNotFound:     http.StatusNotFound,
+			domain.CodeTooLarge:     http.StatusRequestEntityTooLarge,
+		}[shown.Code], http.StatusInternalServerError),
+	}
 	if shown.Code == domain.CodeInvalid {
 		refusal.ScimType = scimerrors.ScimTypeInvalidValue
 	}
@@ -173,7 +195,9 @@ func (h handler) GetAll(_ *http.Request, params scim.ListRequestParams) (page sc
 }
 
 // save makes a change to the one with an ID, or with none to a new one.
-func (h handler) save(r *http.Request, id string, edits []edit, change func(w *domain.Workspace, name string) error) (saved scim.Resource, err error) {
+func (h handler) save(
+	r *http.Request, id string, edits []edit, change func(w *domain.Workspace, name string) error,
+) (saved scim.Resource, err error) {
 	err = h.service.ChangeAsProvider(r.Context(), r.RemoteAddr, func(draft *domain.Workspace) (err error) {
 		var name string
 		if id == "" {

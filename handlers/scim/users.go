@@ -14,7 +14,8 @@ import (
 	"github.com/countersign/countersign/domain/workspace"
 )
 
-// users are the workspace's people, invited by hand or not. A provider finds those by their address, and takes them over.
+// users are the workspace's people, invited by hand or not.
+// A provider finds those by their address, and takes them over.
 type users struct{}
 
 func (users) names(w *domain.Workspace) []string {
@@ -44,14 +45,27 @@ func externalID(listing domain.Listing) optional.String {
 
 func (users) resource(w *domain.Workspace, name string) scim.Resource {
 	p := w.People[domain.Email(name)]
-	return scim.Resource{ID: idOfPerson(p), ExternalID: externalID(p.Listing), Attributes: scim.ResourceAttributes{
-		"userName": userNameOf(p), "displayName": p.Name, "active": p.Active,
-		"name":   map[string]any{"formatted": p.Name, "givenName": p.Listing.GivenName, "familyName": p.Listing.FamilyName},
-		"emails": []any{map[string]any{"value": cmp.Or(string(p.Listing.Address), name), "type": "work", "primary": true}},
-	}}
+	return scim.Resource{
+		ID:         idOfPerson(p),
+		ExternalID: externalID(p.Listing),
+		Attributes: scim.ResourceAttributes{
+			"userName":    userNameOf(p),
+			"displayName": p.Name,
+			"active":      p.Active,
+			"name": map[string]any{
+				"formatted":  p.Name,
+				"givenName":  p.Listing.GivenName,
+				"familyName": p.Listing.FamilyName,
+			},
+			"emails": []any{
+				map[string]any{"value": cmp.Or(string(p.Listing.Address), name), "type": "work", "primary": true},
+			},
+		},
+	}
 }
 
-// addressIn prefers the primary address, which is the one that a sign-in comes with, to the user name, which may only look like one.
+// addressIn prefers the primary address, which is the one that a sign-in comes with, to the user name,
+// which may only look like one.
 func addressIn(edits []edit) (domain.Email, error) {
 	var primary, work, first string
 	for _, email := range valueIn(edits, "emails").Items {
@@ -113,8 +127,12 @@ func (u users) change(w *domain.Workspace, name string, edits []edit) (err error
 	}
 	var display, formatted string
 	texts := map[string]*string{
-		"username": &p.Listing.Name, "externalid": &p.Listing.ExternalID, "displayname": &display,
-		"name.formatted": &formatted, "name.givenname": &p.Listing.GivenName, "name.familyname": &p.Listing.FamilyName,
+		"username":        &p.Listing.Name,
+		"externalid":      &p.Listing.ExternalID,
+		"displayname":     &display,
+		"name.formatted":  &formatted,
+		"name.givenname":  &p.Listing.GivenName,
+		"name.familyname": &p.Listing.FamilyName,
 	}
 	for _, e := range edits {
 		if target := texts[e.attribute]; target != nil {
@@ -128,7 +146,8 @@ func (u users) change(w *domain.Workspace, name string, edits []edit) (err error
 	if p.Name == "" || p.Name == whole(was) {
 		formatted = cmp.Or(formatted, whole(p.Listing))
 	}
-	if fit, unfit := workspace.ParseName[string](cmp.Or(display, formatted)); unfit == nil { // an odd name must not hold up a deactivation
+	if fit, unfit := workspace.ParseName[string](cmp.Or(display, formatted)); unfit == nil {
+		// an odd name must not hold up a deactivation
 		p.Name = fit
 	}
 	put(w, p)
@@ -140,7 +159,8 @@ func (u users) change(w *domain.Workspace, name string, edits []edit) (err error
 	return err
 }
 
-// put also deactivates the account that someone has under their new address, unless the provider lists that one by itself.
+// put also deactivates the account that someone has under their new address,
+// unless the provider lists that one by itself.
 func put(w *domain.Workspace, p domain.Person) {
 	w.People[p.Email] = p
 	if twin := w.People[p.Listing.Address]; !p.Active && twin.Active && twin.Listing.Name == "" {
@@ -156,7 +176,9 @@ func (users) remove(w *domain.Workspace, name string) error {
 	p.Listing.Deleted = true
 	put(w, p)
 	for _, group := range w.Groups {
-		group.Members = slices.DeleteFunc(slices.Clone(group.Members), func(member domain.Email) bool { return member == p.Email })
+		group.Members = slices.DeleteFunc(
+			slices.Clone(group.Members), func(member domain.Email) bool { return member == p.Email },
+		)
 		w.Groups[group.Name] = group
 	}
 	return nil

@@ -57,50 +57,66 @@ func (p Pages) ChatSettings(chat domain.Chat) func(page.Visit) error {
 	program := p.Notices.Chats[chat.Channel]
 	view := func(f ui.Form) templ.Component { return views.ChatSettings(chat, program.Guide(), f) }
 	return func(v page.Visit) error {
-		return v.Edit(page.Editor{View: view, Save: func(in *page.Input) error {
-			tokens := map[string]string{}
-			for _, token := range chat.Tokens {
-				tokens[token.Name] = page.ReadField(in, token.Name, token.Parse)
-			}
-			if in.Err != nil {
-				return in.Err
-			}
-			if err := program.Test(v.Ctx(), tokens); err != nil {
-				return err
-			}
-			return p.channelSaved(v, chat.Channel, p.Workspace.SetChatTokens(v.Ctx(), v.Actor(), chat.Channel, tokens))
-		}})
+		return v.Edit(page.Editor{
+			View: view,
+			Save: func(in *page.Input) error {
+				tokens := map[string]string{}
+				for _, token := range chat.Tokens {
+					tokens[token.Name] = page.ReadField(in, token.Name, token.Parse)
+				}
+				if in.Err != nil {
+					return in.Err
+				}
+				if err := program.Test(v.Ctx(), tokens); err != nil {
+					return err
+				}
+				return p.channelSaved(
+					v, chat.Channel, p.Workspace.SetChatTokens(v.Ctx(), v.Actor(), chat.Channel, tokens),
+				)
+			},
+		})
 	}
 }
 
 // MailSettings saves the mail server once it has taken a mail to the visitor.
 func (p Pages) MailSettings(v page.Visit) error {
 	stored := v.Workspace.Settings.Mail
-	values := page.FormValues("host", stored.Host, "tls", string(stored.TLS), "from", stored.From, "username", stored.Username)
+	values := page.FormValues(
+		"host", stored.Host, "tls", string(stored.TLS), "from", stored.From, "username", stored.Username,
+	)
 	if stored.Port != 0 {
 		values.Set("port", strconv.Itoa(stored.Port))
 	}
-	return v.Edit(page.Editor{Values: values, Etag: workspace.ETagOf(stored), View: views.MailSettings, Save: func(in *page.Input) error {
-		server := p.typedMailServer(in, stored)
-		in.Err = cmp.Or(in.Err, in.Unchanged(workspace.ETagOf(stored)))
-		if in.Err == nil {
-			in.Fail("host", p.Mail.Test(v.Ctx(), server, v.Person.Email))
-		}
-		if in.Err != nil {
-			return in.Err
-		}
-		return p.channelSaved(v, domain.ChannelMail, p.Workspace.SetMailServer(v.Ctx(), v.Actor(), server))
-	}})
+	return v.Edit(page.Editor{
+		Values: values,
+		ETag:   workspace.ETagOf(stored),
+		View:   views.MailSettings,
+		Save: func(in *page.Input) error {
+			server := p.typedMailServer(in, stored)
+			in.Err = cmp.Or(in.Err, in.Unchanged(workspace.ETagOf(stored)))
+			if in.Err == nil {
+				in.Fail("host", p.Mail.Test(v.Ctx(), server, v.Person.Email))
+			}
+			if in.Err != nil {
+				return in.Err
+			}
+			return p.channelSaved(v, domain.ChannelMail, p.Workspace.SetMailServer(v.Ctx(), v.Actor(), server))
+		},
+	})
 }
 
 func (p Pages) typedMailServer(in *page.Input, stored domain.MailServer) domain.MailServer {
 	server := workspace.WithMailDefaults(domain.MailServer{
-		Host: page.ReadField(in, "host", workspace.ParseMailHost), Port: page.ReadIfGiven(in, "port", workspace.ParsePort), TLS: page.ReadIfGiven(in, "tls", domain.ParseMailTLS),
-		From: page.ReadField(in, "from", workspace.ParseSender), Username: page.ReadIfGiven(in, "username", workspace.ParseName[string]),
+		Host:     page.ReadField(in, "host", workspace.ParseMailHost),
+		Port:     page.ReadIfGiven(in, "port", workspace.ParsePort),
+		TLS:      page.ReadIfGiven(in, "tls", domain.ParseMailTLS),
+		From:     page.ReadField(in, "from", workspace.ParseSender),
+		Username: page.ReadIfGiven(in, "username", workspace.ParseName[string]),
 		Password: p.Workspace.SealSecret(in.Get("secret")),
 	})
 	server.Typed = stored.Typed || server.Host != stored.Host || server.Port != stored.Port
-	if server.Password == "" && server.Username != "" && server.Host == stored.Host { // it never follows to another server
+	if server.Password == "" && server.Username != "" && server.Host == stored.Host {
+		// it never follows to another server
 		server.Password = stored.Password
 	}
 	return server

@@ -36,19 +36,24 @@ func (p Pages) Model(v page.Visit) error {
 
 func (p Pages) editModel(v page.Visit, stored domain.Model, etag workspace.ETag) error {
 	view := func(f ui.Form) templ.Component { return views.Model(stored, f, false, nil) }
-	return v.Edit(page.Editor{Values: modelFields(stored), Etag: etag, View: view, Save: func(in *page.Input) error {
-		model := p.readModel(in, stored)
-		if in.Err != nil {
-			return in.Err
-		}
-		if err := p.Workspace.SaveModel(v.Ctx(), v.Actor(), in.Seen(), model); err != nil {
-			return err
-		}
-		if in.On("test") {
-			return p.testModel(v, model.Name)
-		}
-		return v.GoToDone(ui.Saved, "/models")
-	}})
+	return v.Edit(page.Editor{
+		Values: modelFields(stored),
+		ETag:   etag,
+		View:   view,
+		Save: func(in *page.Input) error {
+			model := p.readModel(in, stored)
+			if in.Err != nil {
+				return in.Err
+			}
+			if err := p.Workspace.SaveModel(v.Ctx(), v.Actor(), in.Seen(), model); err != nil {
+				return err
+			}
+			if in.On("test") {
+				return p.testModel(v, model.Name)
+			}
+			return v.GoToDone(ui.Saved, "/models")
+		},
+	})
 }
 
 func modelFields(model domain.Model) url.Values {
@@ -82,7 +87,7 @@ func (p Pages) testModel(v page.Visit, name domain.ModelName) error {
 	}
 	model := saved.Models[name]
 	form := ui.Form{Values: modelFields(model)}
-	maps.Copy(form.Values, page.Editor{Values: form.Values, Etag: workspace.ETagOf(model)}.Origin())
+	maps.Copy(form.Values, page.Editor{Values: form.Values, ETag: workspace.ETagOf(model)}.Origin())
 	names, err := p.Models.Models(v.Ctx(), model)
 	if err != nil {
 		form.Failed.Message = "It is saved, and the test failed: " + err.Error()
@@ -93,5 +98,10 @@ func (p Pages) testModel(v page.Visit, name domain.ModelName) error {
 // RemoveModel says what that affects, and then does it.
 func (p Pages) RemoveModel(v page.Visit) error {
 	name := domain.ModelName(v.QueryParam("name"))
-	return p.Removals.Remove(v, workspace.ModelRemoval(name), confirm.Removal{What: "the connection " + string(name), Section: "/settings", Back: ui.About("/model", name)}, nil)
+	return p.Removals.Remove(
+		v,
+		workspace.ModelRemoval(name),
+		confirm.Removal{What: "the connection " + string(name), Section: "/settings", Back: ui.About("/model", name)},
+		nil,
+	)
 }

@@ -16,10 +16,21 @@ import (
 func (p Pages) Settings(v page.Visit) error {
 	settings := v.Workspace.Settings
 	return v.Edit(page.Editor{
-		Values: page.FormValues("request_ttl", settings.RequestTTL.String(), "editors_sign_money", page.Checkbox(settings.EditorsSignMoney),
-			"money_needs_passkey", page.Checkbox(settings.MoneyNeedsPasskey), "keep_arguments", page.UnlessZero(settings.KeepArguments), "keep_log", page.UnlessZero(settings.KeepLog),
-			"time_zone", settings.TimeZone),
-		Etag: workspace.SettingsETag(settings),
+		Values: page.FormValues(
+			"request_ttl",
+			settings.RequestTTL.String(),
+			"editors_sign_money",
+			page.Checkbox(settings.EditorsSignMoney),
+			"money_needs_passkey",
+			page.Checkbox(settings.MoneyNeedsPasskey),
+			"keep_arguments",
+			page.UnlessZero(settings.KeepArguments),
+			"keep_log",
+			page.UnlessZero(settings.KeepLog),
+			"time_zone",
+			settings.TimeZone,
+		),
+		ETag: workspace.SettingsETag(settings),
 		View: func(f ui.Form) templ.Component { return views.Settings(f, isLocal(v.Site.PublicURL)) },
 		Save: func(in *page.Input) error {
 			next := settings

@@ -22,28 +22,45 @@ func (p Pages) RemoveSetting(v page.Visit) error {
 	service := p.Workspace
 	settings := map[string]removable{
 		"mail": {
-			domain.RightToWaysIn, "the mail server", "No notices, digests, invitations or password resets are mailed any more.",
-			channelSettingsPath, func() error { return service.SetMailServer(ctx, actor, domain.MailServer{}) },
+			domain.RightToWaysIn,
+			"the mail server",
+			"No notices, digests, invitations or password resets are mailed any more.",
+			channelSettingsPath,
+			func() error { return service.SetMailServer(ctx, actor, domain.MailServer{}) },
 		},
 		"sso": {
-			domain.RightToWaysIn, "single sign-on", "Passwords and passkeys then let everyone in who has one. Those who have neither, perhaps you too, need a password link for their next sign-in. Groups keep the members that they have.",
-			ui.SSOSettingsPath, func() error {
+			domain.RightToWaysIn,
+			"single sign-on",
+			"Passwords and passkeys then let everyone in who has one. Those who have neither, perhaps you too, " +
+				"need a password link for their next sign-in. Groups keep the members that they have.",
+			ui.SSOSettingsPath,
+			func() error {
 				return service.SaveSSO(ctx, actor, workspace.ETagOf(v.Workspace.Settings.SSO), domain.SSO{})
 			},
 		},
 		"scim": {
-			domain.RightToWaysIn, "the SCIM token", "Your provider can no longer add or deactivate people here. Those who are here stay.",
-			ui.SSOSettingsPath, func() error { return service.EndSCIM(ctx, actor) },
+			domain.RightToWaysIn,
+			"the SCIM token",
+			"Your provider can no longer add or deactivate people here. Those who are here stay.",
+			ui.SSOSettingsPath,
+			func() error { return service.EndSCIM(ctx, actor) },
 		},
 		"database": {
-			domain.RightToModules, "the connection to your database", "Every call of data.query is then denied. Its URL is forgotten.",
-			ui.About("/module", domain.ModuleData), func() error { return service.ConnectDatabase(ctx, actor, "") },
+			domain.RightToModules,
+			"the connection to your database",
+			"Every call of data.query is then denied. Its URL is forgotten.",
+			ui.About("/module", domain.ModuleData),
+			func() error { return service.ConnectDatabase(ctx, actor, "") },
 		},
 	}
 	for _, chat := range domain.Chats() {
 		settings[string(chat.Channel)] = removable{
-			domain.RightToSettings, chat.ProgramLabel(), "Nobody is told of requests in " + chat.Name + " any more, and the buttons of old messages stop working. People's links are kept, in case you add it again.",
-			channelSettingsPath, func() error { return service.SetChatTokens(ctx, actor, chat.Channel, nil) },
+			domain.RightToSettings,
+			chat.ProgramLabel(),
+			"Nobody is told of requests in " + chat.Name + " any more, and the buttons of old messages stop " +
+				"working. People's links are kept, in case you add it again.",
+			channelSettingsPath,
+			func() error { return service.SetChatTokens(ctx, actor, chat.Channel, nil) },
 		}
 	}
 	setting, err := page.Named(v, "setting", settings)
@@ -53,5 +70,14 @@ func (p Pages) RemoveSetting(v page.Visit) error {
 	if err != nil {
 		return err
 	}
-	return v.Confirm(confirm.Question{Title: "Remove " + setting.what + "?", Text: setting.change, Button: "Remove it", Section: setting.back, Back: setting.back}, setting.remove)
+	return v.Confirm(
+		confirm.Question{
+			Title:   "Remove " + setting.what + "?",
+			Text:    setting.change,
+			Button:  "Remove it",
+			Section: setting.back,
+			Back:    setting.back,
+		},
+		setting.remove,
+	)
 }

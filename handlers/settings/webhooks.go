@@ -14,23 +14,35 @@ import (
 
 // NewWebhook adds one, and shows its secret once.
 func (p Pages) NewWebhook(v page.Visit) error {
-	all := url.Values{"events": page.Texts([]domain.WebhookEvent{domain.EventAsked, domain.EventDecided, domain.EventExpired, domain.EventFinished})}
-	return v.Edit(page.Editor{Values: all, View: views.NewWebhook, Save: func(in *page.Input) error {
-		name := page.ReadField(in, "name", workspace.ParseName[domain.WebhookName])
-		address := page.ReadField(in, "url", workspace.ParseURL)
-		hook := domain.Webhook{Name: name, Origin: page.OriginOf(address), Events: page.ReadAll(in, "events", domain.ParseWebhookEvent)}
-		if in.Err == nil {
-			in.Fail("url", p.Webhooks.Check(v.Ctx(), page.OriginOf(address)))
-		}
-		if in.Err != nil {
-			return in.Err
-		}
-		secret, err := p.Workspace.AddWebhook(v.Ctx(), v.Actor(), hook, address)
-		if err != nil {
-			return err
-		}
-		return v.Show(http.StatusOK, views.Webhook(hook, secret, nil))
-	}})
+	all := url.Values{
+		"events": page.Texts(
+			[]domain.WebhookEvent{domain.EventAsked, domain.EventDecided, domain.EventExpired, domain.EventFinished},
+		),
+	}
+	return v.Edit(page.Editor{
+		Values: all,
+		View:   views.NewWebhook,
+		Save: func(in *page.Input) error {
+			name := page.ReadField(in, "name", workspace.ParseName[domain.WebhookName])
+			address := page.ReadField(in, "url", workspace.ParseURL)
+			hook := domain.Webhook{
+				Name:   name,
+				Origin: page.OriginOf(address),
+				Events: page.ReadAll(in, "events", domain.ParseWebhookEvent),
+			}
+			if in.Err == nil {
+				in.Fail("url", p.Webhooks.Check(v.Ctx(), page.OriginOf(address)))
+			}
+			if in.Err != nil {
+				return in.Err
+			}
+			secret, err := p.Workspace.AddWebhook(v.Ctx(), v.Actor(), hook, address)
+			if err != nil {
+				return err
+			}
+			return v.Show(http.StatusOK, views.Webhook(hook, secret, nil))
+		},
+	})
 }
 
 // Webhook lists its deliveries.
@@ -61,5 +73,10 @@ func (p Pages) RetryWebhook(v page.Visit) error {
 // RemoveWebhook asks, and then does it.
 func (p Pages) RemoveWebhook(v page.Visit) error {
 	name := domain.WebhookName(v.QueryParam("name"))
-	return p.Removals.Remove(v, workspace.WebhookRemoval(name), confirm.Removal{What: "the webhook " + string(name), Section: "/settings", Back: ui.About("/webhook", name)}, nil)
+	return p.Removals.Remove(
+		v,
+		workspace.WebhookRemoval(name),
+		confirm.Removal{What: "the webhook " + string(name), Section: "/settings", Back: ui.About("/webhook", name)},
+		nil,
+	)
 }

@@ -22,7 +22,9 @@ func ArchiveRow(c gate.Card) []string {
 	args := string(c.Args)
 	if parsed, err := exact.Parse(c.Args); err == nil {
 		// An escape leaves JSON the same, and a spreadsheet nothing to work out.
-		args = innerFormula.ReplaceAllStringFunc(parsed.String(), func(found string) string { return `\u003b` + found[1:] })
+		args = innerFormula.ReplaceAllStringFunc(
+			parsed.String(), func(found string) string { return `\u003b` + found[1:] },
+		)
 	}
 	row := []string{string(c.ID), string(c.Status), stamp(c.CreatedAt), stamp(c.Decision.At), stamp(c.Outcome.At)}
 	row = append(row, asCell(string(c.Tool)), string(c.Class), strconv.FormatBool(c.Money))

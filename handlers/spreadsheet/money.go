@@ -17,19 +17,45 @@ func TotalsAsRows(report insight.MoneyReport) [][]string {
 				if by != insight.ByDay {
 					name = asCell(name)
 				}
-				rows = append(rows, []string{string(by), name, book.Money(sum).Plain(), string(book.Total.Currency), strconv.Itoa(sum.Count), "", "", ""})
+				rows = append(
+					rows,
+					[]string{
+						string(by),
+						name,
+						book.Money(sum).Plain(),
+						string(book.Total.Currency),
+						strconv.Itoa(sum.Count),
+						"",
+						"",
+						"",
+					},
+				)
 			}
 		}
 	}
 	for _, use := range report.Caps {
-		rows = append(rows, []string{"cap", asCell(string(use.Name)), use.Spent().Plain(), string(use.Currency), "", use.Most().Plain(), string(use.Per), asCell(use.Payee)})
+		rows = append(
+			rows,
+			[]string{
+				"cap",
+				asCell(string(use.Name)),
+				use.Spent().Plain(),
+				string(use.Currency),
+				"",
+				use.Most().Plain(),
+				string(use.Per),
+				asCell(use.Payee),
+			},
+		)
 	}
 	return rows
 }
 
 // PaymentsAsRows has a row for each payment that was sent, with its status.
 func PaymentsAsRows(report insight.MoneyReport) [][]string {
-	rows := [][]string{{"id", "signed_at", "status", "amount", "currency", "payee", "tool", "agent", "person", "signed_by"}}
+	rows := [][]string{
+		{"id", "signed_at", "status", "amount", "currency", "payee", "tool", "agent", "person", "signed_by"},
+	}
 	for _, paid := range report.Payments {
 		var signers []string
 		for _, signer := range paid.Signers {

@@ -19,7 +19,8 @@ func stamp(at time.Time) string {
 var (
 	// A spreadsheet would work this out.
 	formula = regexp.MustCompile(`^[\s"]*[-=+@＝＋－＠]`)
-	// So would one that is set to semicolons, and so starts a cell in the middle of ours. A mere sign, as in "; -1", calls nothing.
+	// So would one that is set to semicolons, and so starts a cell in the middle of ours.
+	// A mere sign, as in "; -1", calls nothing.
 	innerFormula = regexp.MustCompile(`([;\n][\s"\\]*)([=＝]|[-+@＋－＠][^;\n]*[(|])`)
 	// It would round a long ID, drop a leading zero, or make a date of 3/4.
 	figures = regexp.MustCompile(`^\s*[(.]?\d[\d\s.,:/%)eE+-]*$`)
@@ -33,10 +34,15 @@ func asCell(text string) string {
 		text = "'" + text
 	}
 	const noBreakSpace = "\u00a0" // no spreadsheet trims it, and no formula starts with it
-	return domain.Cut(innerFormula.ReplaceAllString(text, "$1"+noBreakSpace+"$2"), most, " [cut: the request's page has the rest]")
+	return domain.Cut(
+		innerFormula.ReplaceAllString(text, "$1"+noBreakSpace+"$2"),
+		most,
+		" [cut: the request's page has the rest]",
+	)
 }
 
-// Line quotes every cell, which encoding/csv cannot. LibreOffice then starts no cell in the middle of ours, even if it is set to semicolons.
+// Line quotes every cell, which encoding/csv cannot.
+// LibreOffice then starts no cell in the middle of ours, even if it is set to semicolons.
 func Line(cells []string) []byte {
 	quoted := make([]string, len(cells))
 	for i, cell := range cells {

@@ -18,9 +18,30 @@ import (
 // fixtures stand around the story.
 func fixtures(story hosted.Story) (meter, draft, controls ui.Piece) {
 	run := story.Run
-	return ui.Piece{ID: "meter", State: ui.StateOf(run.Status, run.Used, run.Limit, run.Taint, run.Person, run.Position, run.Level, run.Setup.Model), View: runMeter(run)},
-		ui.Piece{ID: "draft", State: ui.StateOf(run.Draft), View: drafted(run)},
-		ui.Piece{ID: "controls", State: ui.StateOf(run.Status, run.Why, run.Person, len(story.Ran)), View: runControls(run, story.Ran)}
+	return ui.Piece{
+			ID: "meter",
+			State: ui.StateOf(
+				run.Status,
+				run.Used,
+				run.Limit,
+				run.Taint,
+				run.Person,
+				run.Position,
+				run.Level,
+				run.Setup.Model,
+			),
+			View: runMeter(run),
+		},
+		ui.Piece{
+			ID:    "draft",
+			State: ui.StateOf(run.Draft),
+			View:  drafted(run),
+		},
+		ui.Piece{
+			ID:    "controls",
+			State: ui.StateOf(run.Status, run.Why, run.Person, len(story.Ran)),
+			View:  runControls(run, story.Ran),
+		}
 }
 
 func piecesOf(story hosted.Story) (pieces []ui.Piece) {
@@ -41,10 +62,15 @@ func piecesOf(story hosted.Story) (pieces []ui.Piece) {
 
 func callPiece(story hosted.Story, call hosted.Call) ui.Piece {
 	var handed hosted.Run
-	if at := slices.IndexFunc(story.Children, func(child hosted.Run) bool { return child.ID == call.Handed() }); at >= 0 {
+	at := slices.IndexFunc(story.Children, func(child hosted.Run) bool { return child.ID == call.Handed() })
+	if at >= 0 {
 		handed = story.Children[at]
 	}
-	return ui.Piece{ID: "call-" + string(call.ID), State: ui.TextIf(call.Result.Status == "", ui.StateOf(call.Ruled.At, handed.ID, handed.Status)), View: callLine(call, handed)}
+	return ui.Piece{
+		ID:    "call-" + string(call.ID),
+		State: ui.TextIf(call.Result.Status == "", ui.StateOf(call.Ruled.At, handed.ID, handed.Status)),
+		View:  callLine(call, handed),
+	}
 }
 
 // cardPiece is empty until the call has this card. After that, the card's foot keeps itself up to date.
@@ -52,7 +78,11 @@ func cardPiece(story hosted.Story, call hosted.Call, id domain.RequestID) ui.Pie
 	if at := slices.IndexFunc(story.Cards, func(c gate.Card) bool { return c.ID == id }); at >= 0 {
 		return ui.Piece{ID: "slot-" + string(id), View: queue.CardView(queue.Card{Card: story.Cards[at]})}
 	}
-	return ui.Piece{ID: "slot-" + string(id), State: ui.TextIf(call.Result.Status == "", "empty"), View: templ.NopComponent}
+	return ui.Piece{
+		ID:    "slot-" + string(id),
+		State: ui.TextIf(call.Result.Status == "", "empty"),
+		View:  templ.NopComponent,
+	}
 }
 
 func pipelinePieces(story hosted.Story) (pieces []ui.Piece) {
@@ -62,7 +92,14 @@ func pipelinePieces(story hosted.Story) (pieces []ui.Piece) {
 		pieces = append(pieces, p)
 	}
 	for _, child := range story.Children {
-		add(child.StartedAt, ui.Piece{ID: "step-" + string(child.ID), State: ui.TextIf(child.Status.Open(), string(child.Status)), View: stepTaken(child)})
+		add(
+			child.StartedAt,
+			ui.Piece{
+				ID:    "step-" + string(child.ID),
+				State: ui.TextIf(child.Status.Open(), string(child.Status)),
+				View:  stepTaken(child),
+			},
+		)
 	}
 	for _, c := range story.Cards {
 		add(c.CreatedAt, ui.Piece{ID: "slot-" + string(c.ID), View: queue.CardView(queue.Card{Card: c})})

@@ -22,16 +22,29 @@ type logSentence struct {
 }
 
 var endings = map[string]string{
-	"done": "is done", "failed": "failed", "unknown": "has an unknown outcome", "expired": "expired", "cancelled": "was cancelled",
-	"late": "got a late answer", "asked": "met a question",
+	"done":      "is done",
+	"failed":    "failed",
+	"unknown":   "has an unknown outcome",
+	"expired":   "expired",
+	"cancelled": "was cancelled",
+	"late":      "got a late answer",
+	"asked":     "met a question",
 }
 
-var runEndings = map[string]string{"done": "is done", "stopped": "was stopped", "cancelled": "was cancelled", "resumed": "went on", "deleted": "was deleted"}
+var runEndings = map[string]string{
+	"done":      "is done",
+	"stopped":   "was stopped",
+	"cancelled": "was cancelled",
+	"resumed":   "went on",
+	"deleted":   "was deleted",
+}
 
 // disconnection is for the one change that a connected app makes, or has made for it.
 func disconnection(actor domain.Actor) (who, did string) {
 	if actor.Via == domain.ViaSystem {
-		return nobodyWords[actor.Via], "disconnected the app " + string(actor.Key) + ", because a token that it had used up came back, and so may have been stolen"
+		return nobodyWords[actor.Via], "disconnected the app " + string(
+			actor.Key,
+		) + ", because a token that it had used up came back, and so may have been stolen"
 	}
 	return "The app " + string(actor.Key), "disconnected itself"
 }
@@ -39,7 +52,16 @@ func disconnection(actor domain.Actor) (who, did string) {
 // LogLineText is all that the Log page shows of an entry, which is what its search goes by.
 func LogLineText(w *domain.Workspace, r audit.Record) string {
 	s := sentenceOf(w, r.Entry)
-	shown := []string{s.look.Label, s.who, s.did, string(r.Tool), ui.TextIf(s.forWhom != "", "for "+s.forWhom), s.end, ui.TextIf(isMoney(r), "Money"), s.gist}
+	shown := []string{
+		s.look.Label,
+		s.who,
+		s.did,
+		string(r.Tool),
+		ui.TextIf(s.forWhom != "", "for "+s.forWhom),
+		s.end,
+		ui.TextIf(isMoney(r), "Money"),
+		s.gist,
+	}
 	for _, field := range fieldsOf(r) {
 		shown = append(shown, field[1])
 	}
@@ -70,11 +92,19 @@ var deeds = map[string]string{
 	"identity_forgotten":    "forgot someone’s account at the provider",
 }
 
-var nobodyWords = map[domain.Via]string{domain.ViaCommand: "The operator", domain.ViaSystem: "Countersign", domain.ViaProvider: "The identity provider"}
+var nobodyWords = map[domain.Via]string{
+	domain.ViaCommand:  "The operator",
+	domain.ViaSystem:   "Countersign",
+	domain.ViaProvider: "The identity provider",
+}
 
 func sentenceOf(w *domain.Workspace, e domain.Entry) logSentence {
 	person := cmp.Or(w.LabelAt(e.Actor.Person, e.At), nobodyWords[e.Actor.Via], "A stranger")
-	s := logSentence{who: person, did: cmp.Or(deeds[e.Event], strings.ReplaceAll(e.Event, "_", " ")), gist: ui.OneLine(domain.Cut(ui.TroubleAlone(e.Message), 400, ""))}
+	s := logSentence{
+		who:  person,
+		did:  cmp.Or(deeds[e.Event], strings.ReplaceAll(e.Event, "_", " ")),
+		gist: ui.OneLine(domain.Cut(ui.TroubleAlone(e.Message), 400, "")),
+	}
 	byAgent := func() {
 		if e.Agent != "" {
 			s.who = string(e.Agent)
@@ -99,12 +129,22 @@ func sentenceOf(w *domain.Workspace, e domain.Entry) logSentence {
 			s.forWhom = person
 		}
 	case domain.EntryDecision:
-		s.look = cmp.Or(ui.StatusLooks[domain.Status(e.Event)], ui.Look{Label: "Co-signed", Tone: ui.ToneGood, Symbol: ui.IconPeople})
+		s.look = cmp.Or(
+			ui.StatusLooks[domain.Status(e.Event)],
+			ui.Look{Label: "Co-signed", Tone: ui.ToneGood, Symbol: ui.IconPeople},
+		)
 		if e.Event != string(domain.StatusRefused) {
 			s.gist = "" // a digest tells a reader nothing
 		}
 	case domain.EntryOutcome:
-		s.look = cmp.Or(ui.StatusLooks[domain.Status(e.Event)], ui.Look{Label: ui.Capitalised(strings.ReplaceAll(e.Event, "_", " ")), Tone: ui.ToneCalm, Symbol: ui.IconInfo})
+		s.look = cmp.Or(
+			ui.StatusLooks[domain.Status(e.Event)],
+			ui.Look{
+				Label:  ui.Capitalised(strings.ReplaceAll(e.Event, "_", " ")),
+				Tone:   ui.ToneCalm,
+				Symbol: ui.IconInfo,
+			},
+		)
 		if deeds[e.Event] == "" {
 			s.who = cmp.Or(ui.TextIf(e.Agent != "", string(e.Agent)+"’s call"), "The call")
 			s.did = "of"
@@ -129,7 +169,10 @@ func sentenceOf(w *domain.Workspace, e domain.Entry) logSentence {
 			s.who, s.did = disconnection(e.Actor)
 		}
 	case domain.EntryRun:
-		s.look = cmp.Or(ui.RunLooks[hosted.Status(e.Event)], ui.Look{Label: ui.Capitalised(e.Event), Tone: ui.ToneCalm, Symbol: ui.IconAgent})
+		s.look = cmp.Or(
+			ui.RunLooks[hosted.Status(e.Event)],
+			ui.Look{Label: ui.Capitalised(e.Event), Tone: ui.ToneCalm, Symbol: ui.IconAgent},
+		)
 		s.did = ui.ViaInWords(e.Actor.Via)
 		s.who = "A run of " + string(e.Agent)
 		s.forWhom = person
@@ -154,10 +197,25 @@ func fieldsOf(r audit.Record) [][2]string {
 		args = "Erased. Their SHA-256 was " + r.ArgsHash
 	}
 	return slices.DeleteFunc([][2]string{
-		{"Entry", fmt.Sprintf("%d (%s, %s) at %s", r.Seq, r.Kind, r.Event, domain.Moment(r.At))}, {"Person", string(r.Actor.Person)},
-		{"From", strings.TrimSpace(string(r.Actor.Via) + " " + r.Actor.Address)}, {"Key", string(r.Actor.Key)},
-		{"Run", r.Run + ui.TextIf(r.Tainted, " (tainted)")}, {"Folder", r.Cwd}, {"Project", r.Project}, {"Class", string(r.Class)}, {"Reason", string(r.Reason)}, {"Message", r.Message}, {"Arguments", args},
-		{"Before", domain.Cut(string(r.Before), enough, "…")}, {"After", domain.Cut(string(r.After), enough, "…")},
+		{
+			"Entry",
+			fmt.Sprintf("%d (%s, %s) at %s", r.Seq, r.Kind, r.Event, domain.Moment(r.At)),
+		},
+		{"Person", string(r.Actor.Person)},
+		{"From", strings.TrimSpace(string(r.Actor.Via) + " " + r.Actor.Address)},
+		{"Key", string(r.Actor.Key)},
+		{
+			"Run",
+			r.Run + ui.TextIf(r.Tainted, " (tainted)"),
+		},
+		{"Folder", r.Cwd},
+		{"Project", r.Project},
+		{"Class", string(r.Class)},
+		{"Reason", string(r.Reason)},
+		{"Message", r.Message},
+		{"Arguments", args},
+		{"Before", domain.Cut(string(r.Before), enough, "…")},
+		{"After", domain.Cut(string(r.After), enough, "…")},
 	}, func(field [2]string) bool { return field[1] == "" })
 }
 

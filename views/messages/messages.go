@@ -72,7 +72,10 @@ func ChatCard(letter notify.Letter, publicURL string, fits func(ChatText) bool) 
 	} else if c.Money {
 		class = "💰 Money · " + class
 	}
-	head := ChatText{}.with(Bold, Headline(letter)).and("\n"+class+" · ").with(Code, Shortened(string(c.Tool), 300)).and("\n")
+	head := ChatText{}.with(Bold, Headline(letter)).
+		and("\n"+class+" · ").
+		with(Code, Shortened(string(c.Tool), 300)).
+		and("\n")
 	foot := slices.Concat(ChatText{}.and("\n"), chatFoot(c)).and("\n").with(Link, publicURL+c.ID.Path())
 	if c.Hidden {
 		return slices.Concat(head, foot), false
@@ -103,11 +106,18 @@ func ChatCard(letter notify.Letter, publicURL string, fits func(ChatText) bool) 
 	}
 	// A diff only repeats the call, so it never costs a card its buttons.
 	for _, extra := range []ChatText{diffs, nil} {
-		if text := slices.Concat(head, body, extra, chatGrounds(c), chatDetails(c).and("\n"), foot); err == nil && !c.Erased && fits(text) {
+		text := slices.Concat(head, body, extra, chatGrounds(c), chatDetails(c).and("\n"), foot)
+		if err == nil && !c.Erased && fits(text) {
 			return text, true
 		}
 	}
-	return slices.Concat(head.with(Block, Shortened(call, 600)).and("\n").with(Bold, "This is too long to show here. Open the link to read it all, and to sign.").and("\n"), foot), false
+	return slices.Concat(
+		head.with(Block, Shortened(call, 600)).
+			and("\n").
+			with(Bold, "This is too long to show here. Open the link to read it all, and to sign.").
+			and("\n"),
+		foot,
+	), false
 }
 
 func chatGrounds(c gate.Card) (text ChatText) {
@@ -168,7 +178,9 @@ func chatFoot(c gate.Card) (text ChatText) {
 	case c.Kind == domain.KindDraft:
 		return text.and(queue.SetsOff(c))
 	default:
-		return text.and(queue.SetsOff(c) + " Countersign cannot undo it. It expires on " + domain.Moment(c.ExpiresAt) + ".")
+		return text.and(
+			queue.SetsOff(c) + " Countersign cannot undo it. It expires on " + domain.Moment(c.ExpiresAt) + ".",
+		)
 	}
 }
 
@@ -195,24 +207,44 @@ func Mail(letter notify.Letter, publicURL string) (subject, body string) {
 	choose := "\n\n-- \nChoose how Countersign reaches you: " + publicURL + "/notifications/channels\n"
 	switch {
 	case letter.Kind == notify.Invited && letter.Link == "":
-		return "You have been invited to Countersign", "Countersign is where you sign for what AI agents want to do.\n\nSign in with your company account:\n\n" + publicURL + "/sign-in\n"
+		return "You have been invited to Countersign", "Countersign is where you sign for what AI agents want to " +
+			"do.\n\nSign in with your company account:\n\n" + publicURL + "/sign-in\n"
 	case letter.Kind == notify.Invited:
-		return "You have been invited to Countersign", "Countersign is where you sign for what AI agents want to do.\n\nChoose your password here. The link works once, for a day:\n\n" + letter.Link + "\n"
+		return "You have been invited to Countersign", "Countersign is where you sign for what AI agents want to " +
+			"do.\n\nChoose your password here. The link works once, for a day:\n\n" + letter.Link + "\n"
 	case letter.Kind == notify.Reset && letter.Link == "":
-		return "Your Countersign password", "Someone has asked for a new password for you. Your account cannot get one by mail, and nothing has changed.\n\n" +
-			"Use single sign-on or a passkey if you have one, or ask an owner for a link. On the server, “countersign link” makes one too.\n\n" + publicURL + "/sign-in\n"
+		return "Your Countersign password", "Someone has asked for a new password for you. " +
+			"Your account cannot get one by mail, and nothing has changed.\n\n" +
+			"Use single sign-on or a passkey if you have one, or ask an owner for a link. " +
+			"On the server, “countersign link” makes one too.\n\n" + publicURL + "/sign-in\n"
 	case letter.Kind == notify.Reset:
 		return "Your Countersign password", "Choose a new password here. The link works once, for a day:\n\n" + letter.Link + "\n\nIf you did not ask for one, there is nothing to do.\n"
 	case letter.Kind == notify.Digest:
 		count := ui.Plural(len(letter.Cards), "request waits", "requests wait")
 		for _, c := range letter.Cards {
 			one := notify.Letter{Cards: []gate.Card{c}}
-			body += ui.TextIf(c.Money, "Money: ") + Headline(one) + "\nIt expires on " + domain.Moment(c.ExpiresAt) + ".\n" + publicURL + c.ID.Path() + "\n\n"
+			body += ui.TextIf(
+				c.Money, "Money: ",
+			) + Headline(
+				one,
+			) + "\nIt expires on " + domain.Moment(
+				c.ExpiresAt,
+			) + ".\n" + publicURL + c.ID.Path() + "\n\n"
 		}
-		return ui.TextIf(len(letter.Cards) >= notify.MaxInDigest, "At least ") + count + " for your signature", body + "The whole queue: " + publicURL + "/approvals" + choose
+		return ui.TextIf(
+			len(letter.Cards) >= notify.MaxInDigest, "At least ",
+		) + count + " for your signature", body + "The whole queue: " + publicURL + "/approvals" + choose
 	default:
 		money, _ := RiskOf(letter)
-		return ui.TextIf(money, "Money: ") + domain.Cut(Headline(letter), 150, "…"), Headline(letter) + "\n\n" + publicURL + PathOfLetter(letter) + choose
+		return ui.TextIf(
+				money, "Money: ",
+			) + domain.Cut(
+				Headline(letter), 150, "…",
+			), Headline(
+				letter,
+			) + "\n\n" + publicURL + PathOfLetter(
+				letter,
+			) + choose
 	}
 }
 
@@ -253,8 +285,15 @@ func SentenceOfLetter(l notify.Letter) string {
 	case l.Kind == notify.Question:
 		return "A call that you signed has met a question: " + summaryOf(l.Cards[0])
 	case l.Gathers:
-		return reminder + fmt.Sprintf("%s from the same run of %s, %s", ui.Plural(len(l.Cards), "more request", "more requests"), queue.Asker(l.Cards[0]),
-			cmp.Or(ui.TextIf(len(l.Waiting()) > 0, fmt.Sprintf("%d still waiting", len(l.Waiting()))), "no longer waiting"))
+		return reminder + fmt.Sprintf(
+			"%s from the same run of %s, %s",
+			ui.Plural(len(l.Cards), "more request", "more requests"),
+			queue.Asker(l.Cards[0]),
+			cmp.Or(
+				ui.TextIf(len(l.Waiting()) > 0, fmt.Sprintf("%d still waiting", len(l.Waiting()))),
+				"no longer waiting",
+			),
+		)
 	default:
 		return reminder + summaryOf(l.Cards[0])
 	}

@@ -30,7 +30,12 @@ func curlLine(ctx context.Context, key domain.Key, token string) string {
 	if key.Kind != domain.KeyCalls {
 		return fmt.Sprintf("curl %s \\\n  -H %s", shellWord(api+"/requests?status=pending"), header)
 	}
-	return fmt.Sprintf("curl %s \\\n  -H %s \\\n  -d %s", shellWord(api+"/calls"), header, shellWord(domain.Visible(callBody(ui.WorkspaceOf(ctx).SampleCall(key, time.Now())).String())))
+	return fmt.Sprintf(
+		"curl %s \\\n  -H %s \\\n  -d %s",
+		shellWord(api+"/calls"),
+		header,
+		shellWord(domain.Visible(callBody(ui.WorkspaceOf(ctx).SampleCall(key, time.Now())).String())),
+	)
 }
 
 func callBody(call policy.Call) exact.Value {
@@ -45,12 +50,22 @@ const HookTimeout = 10 * time.Minute
 
 // claudeCodeMCP is the command that gives Claude Code the tools behind Countersign.
 func claudeCodeMCP(publicURL, token string) string {
-	return fmt.Sprintf("claude mcp add --scope user --transport http countersign %s --header %s", shellWord(publicURL+"/mcp"), shellWord("Authorization: Bearer "+token))
+	return fmt.Sprintf(
+		"claude mcp add --scope user --transport http countersign %s --header %s",
+		shellWord(publicURL+"/mcp"),
+		shellWord("Authorization: Bearer "+token),
+	)
 }
 
-// claudeCodeHook is the settings that have Claude Code ask before its own tools. Exit code 2 blocks a call, even if the program is missing.
+// claudeCodeHook is the settings that have Claude Code ask before its own tools.
+// Exit code 2 blocks a call, even if the program is missing.
 func claudeCodeHook(program, publicURL, token string) string {
-	command := fmt.Sprintf("COUNTERSIGN_URL=%s COUNTERSIGN_KEY=%s %s hook claude-code", shellWord(publicURL), shellWord(token), shellWord(program))
+	command := fmt.Sprintf(
+		"COUNTERSIGN_URL=%s COUNTERSIGN_KEY=%s %s hook claude-code",
+		shellWord(publicURL),
+		shellWord(token),
+		shellWord(program),
+	)
 	return fmt.Sprintf(`{
   "hooks": {
     "PreToolUse": [{

@@ -89,7 +89,8 @@ func rowsOfCall(c gate.Card, args exact.Value, lineArg string) []argument {
 func (a argument) serversWords() string {
 	var words []string
 	for _, keyword := range []string{"title", "unit", "x-unit", "description"} {
-		if text := a.schema.At(keyword).Text; text != "" && !strings.EqualFold(strings.ReplaceAll(a.Name, "_", " "), text) {
+		text := a.schema.At(keyword).Text
+		if text != "" && !strings.EqualFold(strings.ReplaceAll(a.Name, "_", " "), text) {
 			words = append(words, text)
 		}
 	}
@@ -100,7 +101,8 @@ func (a argument) serversWords() string {
 func (a argument) wholeDiff() string {
 	before := a.Value.Text + "\n"
 	after := a.newText.Value.Text + "\n"
-	unified, _ := udiff.ToUnified("old", "new", before, udiff.Lines(before, after), len(before)) // the edits are its own, so they fit
+	// the edits are its own, so they fit
+	unified, _ := udiff.ToUnified("old", "new", before, udiff.Lines(before, after), len(before))
 	return unified
 }
 
@@ -141,7 +143,12 @@ func isPlainText(value exact.Value) bool {
 	return value.Kind == exact.String && text != "" && !json.Valid([]byte(text)) && strings.Trim(text, " \t") == text
 }
 
-var kindWords = map[exact.Kind]string{exact.Number: "number", exact.String: "text", exact.List: "list", exact.Object: "object"}
+var kindWords = map[exact.Kind]string{
+	exact.Number: "number",
+	exact.String: "text",
+	exact.List:   "list",
+	exact.Object: "object",
+}
 
 func fitsALine(text string) bool { return len(text) <= 60 && !strings.Contains(text, "\n") }
 

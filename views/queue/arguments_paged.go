@@ -8,7 +8,8 @@ import (
 	"github.com/countersign/countersign/domain/exact"
 )
 
-// A call can be a megabyte, with tens of thousands of fields. Its card shows it a page at a time, and leaves nothing out.
+// A call can be a megabyte, with tens of thousands of fields.
+// Its card shows it a page at a time, and leaves nothing out.
 
 const (
 	pageWeight  = 64 << 10 // in bytes of text,
@@ -98,7 +99,10 @@ func piecesOfText(field exact.Field) (pieces []argument) {
 		for end < len(text) && !utf8.RuneStart(text[end]) {
 			end--
 		}
-		pieces = append(pieces, argument{Field: exact.Field{Value: exact.Text(text[:end])}, isPiece: true, isJSON: isJSON})
+		pieces = append(
+			pieces,
+			argument{Field: exact.Field{Value: exact.Text(text[:end])}, isPiece: true, isJSON: isJSON},
+		)
 		text = text[end:]
 	}
 	for i := range pieces {

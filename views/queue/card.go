@@ -51,7 +51,8 @@ func (c Card) arguments() (exact.Value, bool) {
 
 func (c Card) element(part string) string { return part + "-" + string(c.ID) }
 
-// address is a page or an action of the request, which keeps its place in the queue. The rest is pairs of names and values.
+// address is a page or an action of the request, which keeps its place in the queue.
+// The rest is pairs of names and values.
 func (c Card) address(action string, more ...string) string {
 	query, _ := url.ParseQuery(c.Queue) // we wrote it
 	for pair := range slices.Chunk(more, 2) {
@@ -69,7 +70,9 @@ func (c Card) action(name string) string {
 
 // wentWell reports whether the reader's answer leaves them nothing to read.
 func (c Card) wentWell() bool {
-	return c.Failure == "" && !c.Commented && !c.AwaitsAnswer && c.Status != domain.StatusFailed && c.Status != domain.StatusUnknown && c.Finding.At.IsZero()
+	return c.Failure == "" && !c.Commented && !c.AwaitsAnswer && c.Status != domain.StatusFailed &&
+		c.Status != domain.StatusUnknown &&
+		c.Finding.At.IsZero()
 }
 
 // Afterwards is where an answer leads: in the queue to the next card, unless this one has something to say.
@@ -92,10 +95,39 @@ func StateOf(c gate.Card) CardState {
 		c.WhyNoOnlyWhen = nil
 		c.WhyNoRunRule = nil
 	}
-	foot := ui.StateOf(c.Status, c.Money, c.WhyCannotSign, c.WhyNoAlways, c.WhyNoOnlyWhen, c.WhyNoRunRule, c.WhyCannotClearTaint, c.WhyCannotRefuse, c.WhyCannotNoteFinding,
-		c.Difference, c.Down, c.Delivery, c.NeedsPasskey, c.Demands.Signatures(), signersOf(c), c.Awaited,
-		c.Lacks, c.Last, RoutingInWords(c), c.Escalation.Escalate, len(c.Comments), c.Context.At.IsZero(), c.LookingUp, c.Stuck, SpendingInWords(c), EarlierPayments(c), c.LowerReading,
-		c.AwaitsAnswer, len(c.Questions), c.LastQuestion().Answers.String(), len(c.LastQuestion().AnsweredBy))
+	foot := ui.StateOf(
+		c.Status,
+		c.Money,
+		c.WhyCannotSign,
+		c.WhyNoAlways,
+		c.WhyNoOnlyWhen,
+		c.WhyNoRunRule,
+		c.WhyCannotClearTaint,
+		c.WhyCannotRefuse,
+		c.WhyCannotNoteFinding,
+		c.Difference,
+		c.Down,
+		c.Delivery,
+		c.NeedsPasskey,
+		c.Demands.Signatures(),
+		signersOf(c),
+		c.Awaited,
+		c.Lacks,
+		c.Last,
+		RoutingInWords(c),
+		c.Escalation.Escalate,
+		len(c.Comments),
+		c.Context.At.IsZero(),
+		c.LookingUp,
+		c.Stuck,
+		SpendingInWords(c),
+		EarlierPayments(c),
+		c.LowerReading,
+		c.AwaitsAnswer,
+		len(c.Questions),
+		c.LastQuestion().Answers.String(),
+		len(c.LastQuestion().AnsweredBy),
+	)
 	return CardState(string(c.ID) + "." + foot)
 }
 
@@ -112,7 +144,8 @@ func tellingGrounds(c gate.Card) []domain.Ground {
 	}
 	return slices.DeleteFunc(slices.Clone(c.Grounds), func(g domain.Ground) bool {
 		isLevel := g.Reason == domain.ReasonLevel || g.Reason == domain.ReasonDefault
-		return isLevel && slices.ContainsFunc(c.Grounds, outweighs) || g.Reason == domain.ReasonDestructive && len(c.Parts) > 0
+		return isLevel && slices.ContainsFunc(c.Grounds, outweighs) ||
+			g.Reason == domain.ReasonDestructive && len(c.Parts) > 0
 	})
 }
 

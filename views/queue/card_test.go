@@ -24,20 +24,43 @@ func shown(t *testing.T, args, selector string) []string {
 	require.NoError(t, CardView(Card{Card: gate.Card{Request: request}}).Render(ui.Frame{}.Around(t.Context()), &page))
 	document, err := goquery.NewDocumentFromReader(&page)
 	require.NoError(t, err)
-	return document.Find(selector).Map(func(_ int, node *goquery.Selection) string { return strings.TrimSpace(node.Text()) })
+	return document.Find(selector).
+		Map(func(_ int, node *goquery.Selection) string { return strings.TrimSpace(node.Text()) })
 }
 
 func TestArgumentsKeepTheirTypes(t *testing.T) {
-	assert.Equal(t,
-		[]string{`500 number`, `"500" text`, `true`, `"true" text`, `null`, `"" text`, `" padded" text`, `[] list`, `plain words`},
-		shown(t, `{"a":500,"b":"500","c":true,"d":"true","e":null,"f":"","g":" padded","h":[],"i":"plain words"}`, ".arguments dd"))
+	assert.Equal(
+		t,
+		[]string{
+			`500 number`,
+			`"500" text`,
+			`true`,
+			`"true" text`,
+			`null`,
+			`"" text`,
+			`" padded" text`,
+			`[] list`,
+			`plain words`,
+		},
+		shown(
+			t,
+			`{"a":500,"b":"500","c":true,"d":"true","e":null,"f":"","g":" padded","h":[],"i":"plain words"}`,
+			".arguments dd",
+		),
+	)
 	assert.Equal(t, []string{`{"e":{"f":1.10}}`}, shown(t, `{"a":{"b":[{"d":{"e":{"f":1.10}}}]}}`, ".literal"))
 }
 
 func TestHiddenCharactersAreShownInKeysAndValues(t *testing.T) {
-	assert.Equal(t,
+	assert.Equal(
+		t,
 		[]string{"U+200D", "U+00A0", "U+00AD", "U+001B", "U+2028", "U+3164", "U+FE0F", "U+FEFF", "U+E0041"},
-		shown(t, `{"t\u200do":"\u00a0\u00ad\u001b\u2028\u3164\ufe0f\ufeff\udb40\udc41 é 日本語 שלום\n\t."}`, ".arguments mark"))
+		shown(
+			t,
+			`{"t\u200do":"\u00a0\u00ad\u001b\u2028\u3164\ufe0f\ufeff\udb40\udc41 é 日本語 שלום\n\t."}`,
+			".arguments mark",
+		),
+	)
 }
 
 func TestEachArgumentIsShownOnceInItsBestForm(t *testing.T) {
@@ -76,7 +99,10 @@ func TestWhichArgumentsAreMissing(t *testing.T) {
 	} {
 		args, err := exact.ParseArgs([]byte(c.args))
 		require.NoError(t, err)
-		card := gate.Card{Request: domain.Request{Class: domain.ClassSpend, Money: true}, Definition: domain.Definition(c.definition)}
+		card := gate.Card{
+			Request:    domain.Request{Class: domain.ClassSpend, Money: true},
+			Definition: domain.Definition(c.definition),
+		}
 		assert.Equal(t, c.want, missingArguments(card, args), c.args)
 	}
 }
@@ -124,7 +150,17 @@ func TestNothingPassesForWhatItIsNot(t *testing.T) {
 func TestACallInPartsStartsWithItsShortArgumentsAndIsNotSignedByHabit(t *testing.T) {
 	args := fmt.Sprintf(`{"body":%q,"to":"someone"}`, strings.Repeat("x", 3*pageWeight))
 	var page bytes.Buffer
-	c := Card{Alone: true, Card: gate.Card{Request: domain.Request{ID: "r", Status: domain.StatusPending, Tool: "shop.do_it", Args: json.RawMessage(args)}}}
+	c := Card{
+		Alone: true,
+		Card: gate.Card{
+			Request: domain.Request{
+				ID:     "r",
+				Status: domain.StatusPending,
+				Tool:   "shop.do_it",
+				Args:   json.RawMessage(args),
+			},
+		},
+	}
 	require.NoError(t, CardView(c).Render(ui.Frame{}.Around(t.Context()), &page))
 	assert.Contains(t, page.String(), "someone")
 	assert.Contains(t, page.String(), `type="checkbox" required>`)

@@ -15,7 +15,8 @@ type stretch struct {
 	asked bool
 }
 
-// stretchesOf cuts a line where the parts that asked begin and end. Whatever the parts say, the stretches add up to the line.
+// stretchesOf cuts a line where the parts that asked begin and end.
+// Whatever the parts say, the stretches add up to the line.
 func stretchesOf(line string, parts []domain.Part) (stretches []stretch) {
 	asked := make([]bool, len(line))
 	for _, part := range parts {
@@ -33,7 +34,8 @@ func stretchesOf(line string, parts []domain.Part) (stretches []stretch) {
 	return stretches
 }
 
-// lineArgument names the argument with a call's shell line: the one that its tool takes, or else one with the usual name.
+// lineArgument names the argument with a call's shell line: the one that its tool takes,
+// or else one with the usual name.
 func lineArgument(ctx context.Context, tool domain.ToolName, args exact.Value) string {
 	if workspace := ui.WorkspaceOf(ctx); workspace != nil && workspace.Tools[tool].Takes.Shell != "" {
 		return workspace.Tools[tool].Takes.Shell

@@ -29,9 +29,14 @@ func paidRows(ctx context.Context, c gate.Card, args exact.Value, rows []argumen
 	}
 	_, fixed := takes.FixedCurrency()
 	isPaid := func(row argument) bool {
-		return (row.Name == takes.Amount || row.Name == takes.Currency && !fixed) && !strings.Contains(row.Name, ".") && fitsALine(row.Value.String())
+		return (row.Name == takes.Amount || row.Name == takes.Currency && !fixed) && !strings.Contains(row.Name, ".") &&
+			fitsALine(row.Value.String())
 	}
-	return slices.DeleteFunc(slices.Clone(rows), func(row argument) bool { return !isPaid(row) }), slices.DeleteFunc(rows, isPaid)
+	return slices.DeleteFunc(
+			slices.Clone(rows), func(row argument) bool { return !isPaid(row) },
+		), slices.DeleteFunc(
+			rows, isPaid,
+		)
 }
 
 func asSent(rows []argument) string {
@@ -60,7 +65,13 @@ func SpendingInWords(c gate.Card) (lines [][2]string) {
 	}
 	for _, use := range s.Caps {
 		if use.Per != domain.PerCall {
-			lines = append(lines, [2]string{"Cap", fmt.Sprintf("%s of %s left %s (%s)", use.Left().Figure(), use.Most(), use.Per.Current(), use.Name)})
+			lines = append(
+				lines,
+				[2]string{
+					"Cap",
+					fmt.Sprintf("%s of %s left %s (%s)", use.Left().Figure(), use.Most(), use.Per.Current(), use.Name),
+				},
+			)
 		}
 	}
 	return lines
@@ -80,7 +91,10 @@ func EarlierPayments(c gate.Card) (earlier []earlierPayment) {
 		}
 	}
 	add(c.Spending.Alike, "This payee got the same amount %s in the last 30 days")
-	add(c.Spending.AlikeUnknown, "The same amount was sent to this payee %s in the last 30 days, with an unknown outcome")
+	add(
+		c.Spending.AlikeUnknown,
+		"The same amount was sent to this payee %s in the last 30 days, with an unknown outcome",
+	)
 	add(c.Spending.AlikeFailed, "A payment of the same amount to this payee failed %s in the last 30 days")
 	return earlier
 }
@@ -90,5 +104,10 @@ func OtherReadingInWords(c gate.Card) string {
 	if c.LowerReading.Amount == "" {
 		return ""
 	}
-	return fmt.Sprintf("This is %s or %s: payment services count %s differently. Limits and caps take the higher.", c.Payment.Money, c.LowerReading, c.Payment.Currency)
+	return fmt.Sprintf(
+		"This is %s or %s: payment services count %s differently. Limits and caps take the higher.",
+		c.Payment.Money,
+		c.LowerReading,
+		c.Payment.Currency,
+	)
 }

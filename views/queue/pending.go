@@ -36,7 +36,13 @@ type queuePart struct{ id, heading string }
 
 var (
 	yours, alsoYours = queuePart{"yours", ""}, queuePart{"also", "You can sign these too"}
-	others, drafts   = queuePart{"others", "Waiting for someone else’s signature"}, queuePart{"drafts", "Drafts, which nothing waits for"}
+	others, drafts   = queuePart{
+		"others",
+		"Waiting for someone else’s signature",
+	}, queuePart{
+		"drafts",
+		"Drafts, which nothing waits for",
+	}
 
 	queueParts = []queuePart{yours, alsoYours, others, drafts}
 )
@@ -68,7 +74,8 @@ func grouped(cards []gate.Card, part queuePart) (groups [][]gate.Card) {
 		if partOf(c) != part {
 			continue
 		}
-		if at := slices.IndexFunc(groups, func(group []gate.Card) bool { return groupOf(group[0]) == groupOf(c) }); at >= 0 {
+		at := slices.IndexFunc(groups, func(group []gate.Card) bool { return groupOf(group[0]) == groupOf(c) })
+		if at >= 0 {
 			groups[at] = append(groups[at], c)
 		} else {
 			groups = append(groups, []gate.Card{c})
@@ -79,5 +86,11 @@ func grouped(cards []gate.Card, part queuePart) (groups [][]gate.Card) {
 
 // RowState changes whenever a request's row would.
 func RowState(c gate.Card) CardState {
-	return CardState(string(c.ID) + "." + ui.StateOf(c.Status, c.Money, c.Unreadable, c.WhyCannotRefuse == nil, signedSoFar(c), c.Payment))
+	return CardState(
+		string(
+			c.ID,
+		) + "." + ui.StateOf(
+			c.Status, c.Money, c.Unreadable, c.WhyCannotRefuse == nil, signedSoFar(c), c.Payment,
+		),
+	)
 }

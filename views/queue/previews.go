@@ -36,7 +36,8 @@ var amountNames = []string{"amount", "amount_cents", "amount_minor", "total", "p
 func amountIn(args exact.Value) (amount, currency exact.Field, found bool) {
 	amounts := named(args, amountNames...)
 	currency, found = textNamed(args, "currency", "currency_code")
-	if len(amounts) != 1 || !found || !isPlainText(currency.Value) || amounts[0].Value.Kind != exact.Number && amounts[0].Value.Kind != exact.String {
+	if len(amounts) != 1 || !found || !isPlainText(currency.Value) ||
+		amounts[0].Value.Kind != exact.Number && amounts[0].Value.Kind != exact.String {
 		return amount, currency, false
 	}
 	return amounts[0], currency, true

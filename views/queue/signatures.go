@@ -17,7 +17,11 @@ func moreToCome(c gate.Card) bool {
 func signaturesNeeded(c gate.Card) int { return len(c.Earlier) + c.Lacks }
 
 func signerOf(c gate.Card, signature domain.Decision) string {
-	return c.NameOf(signature.By, signature.At) + ui.TextIf(signature.For != "", " (as cover for "+c.NameOf(signature.For, signature.At)+")")
+	return c.NameOf(
+		signature.By, signature.At,
+	) + ui.TextIf(
+		signature.For != "", " (as cover for "+c.NameOf(signature.For, signature.At)+")",
+	)
 }
 
 func signersOf(c gate.Card) string {

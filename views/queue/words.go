@@ -242,5 +242,6 @@ func howDecided(d domain.Decision) string {
 	return ui.ViaInWords(d.Via) + ui.TextIf(d.Proof != nil, ", with a passkey")
 }
 
-const InDoubtWords = "This was waiting when the database failed over or was restored. It may have been decided, and may have run, " +
+const InDoubtWords = "This was waiting when the database failed over or was restored. " +
+	"It may have been decided, and may have run, " +
 	"in the time that was lost. Check before you sign."

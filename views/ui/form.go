@@ -89,7 +89,12 @@ func (f Form) failedIn(in Input) bool { return f.Failed.Field == in.Name }
 
 // control gives a field's own element its attributes.
 func (f Form) control(in Input) templ.Attributes {
-	attributes := templ.Attributes{"id": f.id(in), "name": in.Name, "autofocus": f.failedIn(in), "data-secret": in.Secret}
+	attributes := templ.Attributes{
+		"id":          f.id(in),
+		"name":        in.Name,
+		"autofocus":   f.failedIn(in),
+		"data-secret": in.Secret,
+	}
 	if f.failedIn(in) {
 		attributes["aria-invalid"] = "true"
 	}

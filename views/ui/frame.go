@@ -20,7 +20,8 @@ import (
 // CSRFField is the form field that carries the visit's CSRF token.
 const CSRFField = "csrf"
 
-// OnceField carries a token that is new with each page, by which a form that is sent twice is told from one that is filled in again.
+// OnceField carries a token that is new with each page, by which a form that is sent twice is told
+// from one that is filled in again.
 const OnceField = "once"
 
 // Frame is what every page knows of its reader.
@@ -73,8 +74,9 @@ var doneWords = map[Done]string{
 	Placed:      "The tool is in its module now. Its later calls are judged by the class that you gave it.",
 	Asked:       "Adding a task from here is a tool call, so it waits for a signature, unless a rule allows it.",
 	Confirmed:   "Confirmed with your passkey, for ten minutes.",
-	Covers:      "Signed, and the rule is saved. It would have let these waiting calls through too. They still need a signature.",
-	Ruled:       "Signed, and the rule is saved under Rules.",
+	Covers: "Signed, and the rule is saved. It would have let these waiting calls through too. " +
+		"They still need a signature.",
+	Ruled: "Signed, and the rule is saved under Rules.",
 }
 
 type frameKey struct{}

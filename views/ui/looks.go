@@ -66,6 +66,10 @@ func LookOfCall(call hosted.Call, handed hosted.Run) Look {
 }
 
 var TaskLooks = map[hosted.TaskStatus]Look{
-	hosted.TaskOpen: {"Open", ToneCalm, ""}, hosted.TaskWorking: RunLooks[hosted.Running], hosted.TaskWaiting: RunLooks[hosted.Waiting],
-	hosted.TaskBlocked: {"Blocked", ToneDanger, IconAlert}, hosted.TaskUnreported: {"Needs a look", ToneMoney, IconAlert}, hosted.TaskDone: RunLooks[hosted.Done],
+	hosted.TaskOpen:       {"Open", ToneCalm, ""},
+	hosted.TaskWorking:    RunLooks[hosted.Running],
+	hosted.TaskWaiting:    RunLooks[hosted.Waiting],
+	hosted.TaskBlocked:    {"Blocked", ToneDanger, IconAlert},
+	hosted.TaskUnreported: {"Needs a look", ToneMoney, IconAlert},
+	hosted.TaskDone:       RunLooks[hosted.Done],
 }

@@ -30,17 +30,25 @@ var markdown = goldmark.New(
 		parser.WithParagraphTransformers(parser.DefaultParagraphTransformers()...),
 		parser.WithASTTransformers(util.Prioritized(tables{}, 1000)),
 	)),
-	goldmark.WithExtensions(extension.Strikethrough, extension.NewTable(extension.WithTableCellAlignMethod(extension.TableCellAlignNone))),
+	goldmark.WithExtensions(
+		extension.Strikethrough,
+		extension.NewTable(extension.WithTableCellAlignMethod(extension.TableCellAlignNone)),
+	),
 	goldmark.WithRendererOptions(html.WithHardWraps(), renderer.WithNodeRenderers(util.Prioritized(links{}, 0))),
 )
 
 func except[Parser any](all []util.PrioritizedValue, unwanted Parser) []util.PrioritizedValue {
-	return slices.DeleteFunc(all, func(p util.PrioritizedValue) bool { return reflect.TypeOf(p.Value) == reflect.TypeOf(unwanted) })
+	return slices.DeleteFunc(
+		all,
+		func(p util.PrioritizedValue) bool { return reflect.TypeOf(p.Value) == reflect.TypeOf(unwanted) },
+	)
 }
 
 // AsMarkdown shows what a model wrote.
 func AsMarkdown(written string) templ.Component {
-	return templ.ComponentFunc(func(_ context.Context, w io.Writer) error { return markdown.Convert([]byte(written), w) })
+	return templ.ComponentFunc(
+		func(_ context.Context, w io.Writer) error { return markdown.Convert([]byte(written), w) },
+	)
 }
 
 // tables lets a keyboard reach each table, which scrolls where it is too wide.
@@ -79,8 +87,13 @@ func renderLink(w util.BufWriter, source []byte, node ast.Node, entering bool) (
 	}
 	var open, end string
 	if target, err := url.Parse(string(address)); err == nil && (target.Scheme == "https" || target.Scheme == "http") {
-		open = fmt.Sprintf(`<a href="%s" rel="noopener noreferrer nofollow" target="_blank">`, templ.EscapeString(target.String()))
-		end = fmt.Sprintf(`</a> <small class="muted">(%s)</small>`, templ.EscapeString(domain.Visible(target.Hostname())))
+		open = fmt.Sprintf(
+			`<a href="%s" rel="noopener noreferrer nofollow" target="_blank">`,
+			templ.EscapeString(target.String()),
+		)
+		end = fmt.Sprintf(
+			`</a> <small class="muted">(%s)</small>`, templ.EscapeString(domain.Visible(target.Hostname())),
+		)
 	}
 	if entering {
 		end = open + templ.EscapeString(string(label))

@@ -29,7 +29,15 @@ func PersonOptions(ctx context.Context) (options []Option) {
 func ToolOptions(ctx context.Context) (options []Option) {
 	for _, tool := range ByName(WorkspaceOf(ctx).Tools) {
 		if tool.Base == "" && !policy.Resolve(WorkspaceOf(ctx).Workspace, tool.Name).BySwitch() {
-			options = append(options, Option{Value: string(tool.Name), Label: tool.Name.Short(), Hint: string(tool.Class), Group: string(tool.Name.Module())})
+			options = append(
+				options,
+				Option{
+					Value: string(tool.Name),
+					Label: tool.Name.Short(),
+					Hint:  string(tool.Class),
+					Group: string(tool.Name.Module()),
+				},
+			)
 		}
 	}
 	return options
@@ -64,14 +72,21 @@ func SubjectOptions(ctx context.Context) []Option {
 }
 
 func subjectOption(kind domain.SubjectKind, name, group string) Option {
-	return Option{Value: domain.Subject{Kind: kind, Name: name}.String(), Label: Capitalised(string(kind)) + " " + name, Group: group}
+	return Option{
+		Value: domain.Subject{Kind: kind, Name: name}.String(),
+		Label: Capitalised(string(kind)) + " " + name,
+		Group: group,
+	}
 }
 
 // AgentOptions lists the agents that are such.
 func AgentOptions(ctx context.Context, such func(domain.Agent) bool) (options []Option) {
 	for _, agent := range ByName(WorkspaceOf(ctx).Agents) {
 		if such(agent) {
-			options = append(options, Option{Value: string(agent.Name), Label: string(agent.Name), Hint: string(agent.Level)})
+			options = append(
+				options,
+				Option{Value: string(agent.Name), Label: string(agent.Name), Hint: string(agent.Level)},
+			)
 		}
 	}
 	return options
@@ -87,11 +102,27 @@ func InGroup(group string, options []Option) []Option {
 // WhoOptions lists the groups, and the people who may sign.
 func WhoOptions(ctx context.Context) (options []Option) {
 	for _, group := range ByName(WorkspaceOf(ctx).Groups) {
-		options = append(options, Option{Value: string(group.Name.Who()), Label: string(group.Name), Hint: Plural(len(group.Members), "member", "members"), Group: "Groups"})
+		options = append(
+			options,
+			Option{
+				Value: string(group.Name.Who()),
+				Label: string(group.Name),
+				Hint:  Plural(len(group.Members), "member", "members"),
+				Group: "Groups",
+			},
+		)
 	}
 	for _, person := range ByName(WorkspaceOf(ctx).People) {
 		if person.Decides() {
-			options = append(options, Option{Value: string(person.Email.Who()), Label: person.Label(), Hint: AboutPerson(person), Group: "People"})
+			options = append(
+				options,
+				Option{
+					Value: string(person.Email.Who()),
+					Label: person.Label(),
+					Hint:  AboutPerson(person),
+					Group: "People",
+				},
+			)
 		}
 	}
 	return options
@@ -112,7 +143,10 @@ func UseOption(ctx context.Context, key domain.Key, value, hint string) Option {
 func AgentUses(ctx context.Context) (options []Option) {
 	for _, agent := range ByName(WorkspaceOf(ctx).Agents) {
 		hint := "With that agent’s tools, rules and level (" + string(agent.Level) + ")."
-		options = append(options, UseOption(ctx, domain.Key{Kind: domain.KeyCalls, Agent: agent.Name}, AsAgent+string(agent.Name), hint))
+		options = append(
+			options,
+			UseOption(ctx, domain.Key{Kind: domain.KeyCalls, Agent: agent.Name}, AsAgent+string(agent.Name), hint),
+		)
 	}
 	return options
 }
@@ -126,13 +160,24 @@ const (
 )
 
 func AboutPerson(person domain.Person) string {
-	return TextIf(person.Name != "", string(person.Email)+" · ") + string(person.Role) + TextIf(!person.Active, ", deactivated") +
-		TextIf(len(person.LinkMakers) > 0, ". Their password link was made by "+Listed(person.LinkMakers, ""))
+	return TextIf(
+		person.Name != "", string(person.Email)+" · ",
+	) + string(
+		person.Role,
+	) + TextIf(
+		!person.Active, ", deactivated",
+	) +
+		TextIf(
+			len(person.LinkMakers) > 0, ". Their password link was made by "+Listed(person.LinkMakers, ""),
+		)
 }
 
 func KeyUse(key domain.Key) string {
 	if key.Disconnected {
-		return "Disconnected app (" + key.App + "). Connect it again from the app, and it keeps its rules. It called tools as " + string(key.Agent)
+		return "Disconnected app (" + key.App + "). Connect it again from the app, and it keeps its rules. " +
+			"It called tools as " + string(
+			key.Agent,
+		)
 	}
 	if key.App != "" {
 		return "Connected app (" + key.App + "). Calls tools as " + string(key.Agent)
@@ -144,10 +189,15 @@ func KeyUse(key domain.Key) string {
 }
 
 var keyKindWords = map[domain.KeyKind]string{
-	domain.KeyCalls: "Calls tools", domain.KeyDecides: "Decides requests", domain.KeyDecidesMoney: "Decides requests, money too",
+	domain.KeyCalls:        "Calls tools",
+	domain.KeyDecides:      "Decides requests",
+	domain.KeyDecidesMoney: "Decides requests, money too",
 }
 
 // PersonalConnectors are those that want the reader's own sign-in.
 func PersonalConnectors(ctx context.Context) []domain.Module {
-	return slices.DeleteFunc(ByName(WorkspaceOf(ctx).Modules), func(m domain.Module) bool { return workspace.MaySignIn(Reader(ctx), m) != nil })
+	return slices.DeleteFunc(
+		ByName(WorkspaceOf(ctx).Modules),
+		func(m domain.Module) bool { return workspace.MaySignIn(Reader(ctx), m) != nil },
+	)
 }

@@ -95,9 +95,15 @@ func ViaInWords(via domain.Via) string {
 }
 
 var viaWords = map[domain.Via]string{
-	domain.ViaBrowser: "in the browser", domain.ViaAPI: "over the API", domain.ViaMCP: "over MCP",
-	domain.ViaChat: "in a chat", domain.ViaTask: "on a task", domain.ViaSchedule: "on a schedule", domain.ViaPipeline: "in a pipeline",
-	domain.Via(domain.ChannelPush): "by push", domain.Via(domain.ChannelMail): "by mail",
+	domain.ViaBrowser:              "in the browser",
+	domain.ViaAPI:                  "over the API",
+	domain.ViaMCP:                  "over MCP",
+	domain.ViaChat:                 "in a chat",
+	domain.ViaTask:                 "on a task",
+	domain.ViaSchedule:             "on a schedule",
+	domain.ViaPipeline:             "in a pipeline",
+	domain.Via(domain.ChannelPush): "by push",
+	domain.Via(domain.ChannelMail): "by mail",
 }
 
 func Today(ctx context.Context) domain.Date {

@@ -49,7 +49,11 @@ func changedLine(text string) templ.Component {
 	var pieces []templ.Component
 	from := 0
 	for _, span := range blanks.FindAllStringIndex(text, -1) {
-		pieces = append(pieces, Verbatim(text[from:span[0]]), templ.Raw(`<span class="verbatim blank">`+text[span[0]:span[1]]+`</span>`))
+		pieces = append(
+			pieces,
+			Verbatim(text[from:span[0]]),
+			templ.Raw(`<span class="verbatim blank">`+text[span[0]:span[1]]+`</span>`),
+		)
 		from = span[1]
 	}
 	return templ.Join(append(pieces, Verbatim(text[from:]))...)

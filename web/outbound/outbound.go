@@ -39,7 +39,8 @@ func (c Clients) For(typed bool) *http.Client {
 // onlyToTheSameServer keeps secret headers, and what is being sent, from going anywhere else.
 func onlyToTheSameServer(next *http.Request, earlier []*http.Request) error {
 	first := earlier[0]
-	if len(earlier) > 3 || next.Method != first.Method || next.URL.Scheme != first.URL.Scheme || next.URL.Host != first.URL.Host {
+	if len(earlier) > 3 || next.Method != first.Method || next.URL.Scheme != first.URL.Scheme ||
+		next.URL.Host != first.URL.Host {
 		return http.ErrUseLastResponse
 	}
 	return nil

@@ -36,7 +36,11 @@ func TestWhichAddressesAURLMayLeadTo(t *testing.T) {
 }
 
 func TestAClientKeepsToTheRuleAndToOneServer(t *testing.T) {
-	other := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("a redirect was followed to another server") }))
+	other := httptest.NewServer(
+		http.HandlerFunc(
+			func(http.ResponseWriter, *http.Request) { t.Error("a redirect was followed to another server") },
+		),
+	)
 	defer other.Close()
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if to := r.FormValue("to"); to != "" {
@@ -54,7 +58,11 @@ func TestAClientKeepsToTheRuleAndToOneServer(t *testing.T) {
 		require.NoError(t, response.Body.Close())
 		return response.Status
 	}
-	assert.Contains(t, get(New(nil).Typed, strings.Replace(server.URL, "127.0.0.1", "localhost", 1)), "--allow-private loopback")
+	assert.Contains(
+		t,
+		get(New(nil).Typed, strings.Replace(server.URL, "127.0.0.1", "localhost", 1)),
+		"--allow-private loopback",
+	)
 	assert.Equal(t, "200 OK", get(New(nil).Operator, server.URL))
 	assert.Equal(t, "200 OK", get(New(Loopback).Typed, server.URL+"?to=/here"))
 	assert.Equal(t, "307 Temporary Redirect", get(New(Loopback).Typed, server.URL+"?to="+other.URL))

@@ -289,7 +289,10 @@ func (v visitor) knock(method, path, csrf string) (status int, location, body st
 	request, err := http.NewRequestWithContext(v.t.Context(), method, *v.url+path, strings.NewReader("csrf="+csrf))
 	require.NoError(v.t, err)
 	request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
-	once := http.Client{Jar: v.http.Jar, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	once := http.Client{
+		Jar:           v.http.Jar,
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}
 	response, err := once.Do(request)
 	require.NoError(v.t, err)
 	defer func() { _ = response.Body.Close() }()
@@ -316,7 +319,14 @@ func (f furnished) walkPagesAsNobody() {
 	}
 	for _, r := range keyRoutes {
 		for method := range strings.FieldsSeq(r.methods) {
-			assert.Equal(f.t, http.StatusUnauthorized, client{t: f.t, url: &f.url}.send(method, f.names.Replace(r.path), "").status, "%s %s", method, r.path)
+			assert.Equal(
+				f.t,
+				http.StatusUnauthorized,
+				client{t: f.t, url: &f.url}.send(method, f.names.Replace(r.path), "").status,
+				"%s %s",
+				method,
+				r.path,
+			)
 		}
 	}
 }
@@ -329,7 +339,11 @@ func (f furnished) walkPages(role domain.Role) {
 			if r.least != anybody && method+r.path == "POST/" { // an empty title would get no verdict
 				f.judge(role, r.least, "quick add", v.post("/", "title", "A task").status, "")
 			} else if r.least != anybody {
-				status, _, body := v.knock(method, strings.Replace(f.address(r, ownKey), "name=owner@", "name="+string(role)+"@", 1), form.Get("csrf"))
+				status, _, body := v.knock(
+					method,
+					strings.Replace(f.address(r, ownKey), "name=owner@", "name="+string(role)+"@", 1),
+					form.Get("csrf"),
+				)
 				f.judge(role, r.least, method+" "+r.path, status, body)
 			}
 		}
@@ -405,6 +419,9 @@ func TestWhatOnlyTheOwnerDoes(t *testing.T) {
 		assert.Equal(t, http.StatusForbidden, tried.status, what)
 	}
 	assert.Empty(t, s.logged("message", "kind = 'change' AND via = 'browser'"))
-	lastOwner := s.visitor("owner").open("/person?name=owner@example.com").submit(mainForm, "role", "admin").want(http.StatusBadRequest)
+	lastOwner := s.visitor("owner").
+		open("/person?name=owner@example.com").
+		submit(mainForm, "role", "admin").
+		want(http.StatusBadRequest)
 	assert.Equal(t, "The last owner must stay an active owner.", lastOwner.text(alert))
 }

@@ -33,7 +33,11 @@ func TestTheSetUpLinkIsForAnOwnerWhoCannotSignInYet(t *testing.T) {
 	require.NoError(t, err)
 
 	form := s.stranger().open(link.Path())
-	assert.Contains(t, form.submit("form", "email", "admin@example.com", "password", password).text(alert), "owner@example.com")
+	assert.Contains(
+		t,
+		form.submit("form", "email", "admin@example.com", "password", password).text(alert),
+		"owner@example.com",
+	)
 	assert.Equal(t, "/", form.submit("form", "password", password).path)
 	s.stranger().open(spare.Path()).want(http.StatusNotFound)
 	link, err = s.Accounts.NewSetUpLink(t.Context())
@@ -49,7 +53,11 @@ func TestSignInLeadsBackToTheCardAndNowhereElse(t *testing.T) {
 		held.path(): held.path(), "/sign-in?next=//other.example": "/approvals", `/sign-in?next=/%5Cother.example`: "/approvals",
 		"/sign-in?next=https://other.example": "/approvals",
 	} {
-		assert.Equal(t, to, s.stranger().open(from).submit("form", "email", "admin@example.com", "password", password).path)
+		assert.Equal(
+			t,
+			to,
+			s.stranger().open(from).submit("form", "email", "admin@example.com", "password", password).path,
+		)
 	}
 }
 
@@ -108,7 +116,8 @@ func TestAFormFromAnotherSiteSignsNothing(t *testing.T) {
 		card.submit(signForm, "csrf", token).want(http.StatusForbidden)
 	}
 	action, values := card.form(signForm)
-	owner.send(http.MethodPost, action, values, http.Header{"Sec-Fetch-Site": {"cross-site"}}).want(http.StatusForbidden)
+	owner.send(http.MethodPost, action, values, http.Header{"Sec-Fetch-Site": {"cross-site"}}).
+		want(http.StatusForbidden)
 	owner.open(action + "&" + values.Encode()).want(http.StatusMethodNotAllowed)
 	owner.send(http.MethodPost, "/api/v1/requests/"+held.ID+"/sign", nil, nil).want(http.StatusUnauthorized)
 	assert.Empty(t, s.shop.calls())
@@ -137,7 +146,14 @@ func TestAPasswordManagersPasskeyWorksFromThePrintedLink(t *testing.T) {
 	evaluate[bool](b, asAManager)
 	b.follow("#passkeys [data-challenge]")
 	b.waitFor(".done", "Confirmed")
-	assert.Equal(t, http.StatusOK, evaluate[int](b, `fetch("/notifications/read", {method: "POST", body: new URLSearchParams({csrf: "`+otherTab+`"})}).then((r) => r.status)`))
+	assert.Equal(
+		t,
+		http.StatusOK,
+		evaluate[int](
+			b,
+			`fetch("/notifications/read", {method: "POST", body: new URLSearchParams({csrf: "`+otherTab+`"})}).then((r) => r.status)`,
+		),
+	)
 
 	b.follow("#passkeys li a.button")
 	assert.Contains(t, b.text("main"), "It is your last one")
@@ -150,5 +166,8 @@ func TestAnAppConnectsByEitherNameOfThisMachine(t *testing.T) {
 	assert.Contains(t, metadata.body, `"resource":"`+local+`/mcp"`)
 	wish := s.registerApp("Editor").wish()
 	wish.Set("resource", local+"/mcp")
-	assert.NotEmpty(t, s.visitor("owner").consent(s.url+"/oauth/authorize?"+wish.Encode(), "use", "agent:clerk").Query().Get("code"))
+	assert.NotEmpty(
+		t,
+		s.visitor("owner").consent(s.url+"/oauth/authorize?"+wish.Encode(), "use", "agent:clerk").Query().Get("code"),
+	)
 }

@@ -34,15 +34,27 @@ type registeredApp struct {
 }
 
 func (s *site) registerApp(name string) registeredApp {
-	registered, err := oauthex.RegisterClient(s.t.Context(), s.url+"/oauth/register", &oauthex.ClientRegistrationMetadata{ClientName: name, RedirectURIs: []string{appRedirect}}, nil)
+	registered, err := oauthex.RegisterClient(
+		s.t.Context(),
+		s.url+"/oauth/register",
+		&oauthex.ClientRegistrationMetadata{ClientName: name, RedirectURIs: []string{appRedirect}},
+		nil,
+	)
 	require.NoError(s.t, err)
 	return registeredApp{s, registered.ClientID, oauth2.GenerateVerifier()}
 }
 
 func (a registeredApp) wish() url.Values {
 	return url.Values{
-		"client_id": {a.id}, "redirect_uri": {appRedirect}, "response_type": {"code"}, "state": {"a b"}, "resource": {a.url + "/mcp"},
-		"code_challenge": {oauth2.S256ChallengeFromVerifier(a.verifier)}, "code_challenge_method": {"S256"},
+		"client_id": {
+			a.id,
+		},
+		"redirect_uri":          {appRedirect},
+		"response_type":         {"code"},
+		"state":                 {"a b"},
+		"resource":              {a.url + "/mcp"},
+		"code_challenge":        {oauth2.S256ChallengeFromVerifier(a.verifier)},
+		"code_challenge_method": {"S256"},
 	}
 }
 
@@ -50,7 +62,10 @@ func (a registeredApp) wish() url.Values {
 func (v visitor) consent(address string, typed ...string) *url.URL {
 	v.t.Helper()
 	asking := v.open(strings.TrimPrefix(address, *v.url)).want(http.StatusOK)
-	asking.visitor.http = &http.Client{Jar: v.http.Jar, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	asking.visitor.http = &http.Client{
+		Jar:           v.http.Jar,
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}
 	back, err := url.Parse(asking.submit(mainForm, typed...).want(http.StatusSeeOther).header.Get("Location"))
 	require.NoError(v.t, err)
 	return back
@@ -63,8 +78,17 @@ type tokens struct {
 }
 
 func (a registeredApp) trade(grantType, name, value string) (got tokens) {
-	form := url.Values{"grant_type": {grantType}, name: {value}, "client_id": {a.id}, "code_verifier": {a.verifier}, "redirect_uri": {appRedirect}}
-	require.NoError(a.t, json.Unmarshal([]byte(a.stranger().send(http.MethodPost, "/oauth/token", form, nil).body), &got))
+	form := url.Values{
+		"grant_type":    {grantType},
+		name:            {value},
+		"client_id":     {a.id},
+		"code_verifier": {a.verifier},
+		"redirect_uri":  {appRedirect},
+	}
+	require.NoError(
+		a.t,
+		json.Unmarshal([]byte(a.stranger().send(http.MethodPost, "/oauth/token", form, nil).body), &got),
+	)
 	return got
 }
 
@@ -80,20 +104,33 @@ func TestTheGoClientConnectsByURLAlone(t *testing.T) {
 	s := newSite(t)
 	editor := s.visitor("editor")
 	handler, err := auth.NewAuthorizationCodeHandler(&auth.AuthorizationCodeHandlerConfig{
-		DynamicClientRegistrationConfig: &auth.DynamicClientRegistrationConfig{Metadata: &oauthex.ClientRegistrationMetadata{ClientName: "Desk", RedirectURIs: []string{appRedirect}}},
+		DynamicClientRegistrationConfig: &auth.DynamicClientRegistrationConfig{
+			Metadata: &oauthex.ClientRegistrationMetadata{ClientName: "Desk", RedirectURIs: []string{appRedirect}},
+		},
 		AuthorizationCodeFetcher: func(_ context.Context, args *auth.AuthorizationArgs) (*auth.AuthorizationResult, error) {
 			back := editor.consent(args.URL, "use", "agent:clerk").Query()
-			return &auth.AuthorizationResult{Code: back.Get("code"), State: back.Get("state"), Iss: back.Get("iss")}, nil
+			return &auth.AuthorizationResult{
+				Code:  back.Get("code"),
+				State: back.Get("state"),
+				Iss:   back.Get("iss"),
+			}, nil
 		},
 	})
 	require.NoError(t, err)
-	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(t.Context(), &mcp.StreamableClientTransport{Endpoint: s.url + "/mcp", OAuthHandler: handler}, nil)
+	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).
+		Connect(t.Context(), &mcp.StreamableClientTransport{Endpoint: s.url + "/mcp", OAuthHandler: handler}, nil)
 	require.NoError(t, err)
 	defer func() { _ = session.Close() }()
 
-	answer := meanwhile(func() *mcp.CallToolResult { return agent{ClientSession: session, t: t}.call("shop__send_mail", `{}`) })
+	answer := meanwhile(
+		func() *mcp.CallToolResult { return agent{ClientSession: session, t: t}.call("shop__send_mail", `{}`) },
+	)
 	card := s.cards(1)[0]
-	assert.Regexp(t, `clerk wants to send mail in shop, for Editor.*app Desk-\w+ over MCP`, editor.open(card.path()).text(".card header"))
+	assert.Regexp(
+		t,
+		`clerk wants to send mail in shop, for Editor.*app Desk-\w+ over MCP`,
+		editor.open(card.path()).text(".card header"),
+	)
 	s.owner.sign(card)
 	assert.Equal(t, "ran {}\n", textOf(answer()))
 }
@@ -112,12 +149,17 @@ func TestTheTypeScriptClientsConnectByURLAlone(t *testing.T) {
 func TestAPersonConsentsInABrowserThroughSignIn(t *testing.T) {
 	s := newSite(t)
 	s.visitor("owner")
-	back := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { _, _ = fmt.Fprint(w, "Back with ", r.FormValue("state")) }))
+	back := httptest.NewServer(
+		http.HandlerFunc(
+			func(w http.ResponseWriter, r *http.Request) { _, _ = fmt.Fprint(w, "Back with ", r.FormValue("state")) },
+		),
+	)
 	defer back.Close()
 	wish := s.registerApp("Desk").wish()
 	wish.Del("redirect_uri")
 	b := newBrowser(t)
-	b.open(s.url + "/oauth/authorize?redirect_uri=" + back.URL + "/back&" + wish.Encode()) // on loopback, any port will do
+	// on loopback, any port will do
+	b.open(s.url + "/oauth/authorize?redirect_uri=" + back.URL + "/back&" + wish.Encode())
 	b.fill("#email", "owner@example.com")
 	b.fill("#password", password)
 	b.follow("button.primary")
@@ -134,14 +176,27 @@ func TestWhatConsentRefuses(t *testing.T) {
 	} {
 		wish := app.wish()
 		wish.Set(name, value)
-		assert.Contains(t, member.open("/oauth/authorize?"+wish.Encode()).want(http.StatusBadRequest).text("main"), "cannot be connected", name)
+		assert.Contains(
+			t,
+			member.open("/oauth/authorize?"+wish.Encode()).want(http.StatusBadRequest).text("main"),
+			"cannot be connected",
+			name,
+		)
 	}
 	address := "/oauth/authorize?" + app.wish().Encode()
-	assert.Contains(t, member.open(address).submit(mainForm, "use", "agent:clerk").want(http.StatusForbidden).text("main"), "not open to everyone")
+	assert.Contains(
+		t,
+		member.open(address).submit(mainForm, "use", "agent:clerk").want(http.StatusForbidden).text("main"),
+		"not open to everyone",
+	)
 	member.open(address).submit(mainForm, "use", "").want(http.StatusBadRequest)
 	assert.Equal(t, "access_denied", member.consent(address, "refuse", "yes").Query().Get("error"))
 	for _, redirect := range []string{"http://example.com/back", "javascript:alert(1)", "https://example.com/#here", "/back"} {
-		assert.Contains(t, s.clerk.send(http.MethodPost, "/oauth/register", fmt.Sprintf(`{"redirect_uris":[%q]}`, redirect)).body, "invalid_redirect_uri")
+		assert.Contains(
+			t,
+			s.clerk.send(http.MethodPost, "/oauth/register", fmt.Sprintf(`{"redirect_uris":[%q]}`, redirect)).body,
+			"invalid_redirect_uri",
+		)
 	}
 }
 
@@ -160,18 +215,32 @@ func TestAnAppsTokensWorkOnceAndOnlyForMCP(t *testing.T) {
 	assert.False(t, s.admits("csa_"+first.Refresh))
 	client{t: t, url: &s.url, key: first.Access}.call("shop.get_order", `{}`).want(t, http.StatusUnauthorized)
 	elsewhere := client{t: t, key: first.Access}.at(s.startReplica(0)).send(http.MethodPost, "/mcp", "")
-	assert.Contains(t, elsewhere.header.Get("WWW-Authenticate"), "resource_metadata", "another public URL is another audience")
+	assert.Contains(
+		t,
+		elsewhere.header.Get("WWW-Authenticate"),
+		"resource_metadata",
+		"another public URL is another audience",
+	)
 
 	s.pass(61 * time.Minute)
 	assert.False(t, s.admits(first.Access))
 	second := app.trade("refresh_token", "refresh_token", first.Refresh)
 	assert.True(t, s.admits(second.Access))
 	s.pass(time.Minute)
-	assert.True(t, s.admits(app.trade("refresh_token", "refresh_token", first.Refresh).Access), "another of its processes still has the previous token")
+	assert.True(
+		t,
+		s.admits(app.trade("refresh_token", "refresh_token", first.Refresh).Access),
+		"another of its processes still has the previous token",
+	)
 	second = app.trade("refresh_token", "refresh_token", second.Refresh)
 	s.pass(time.Minute)
 	assert.Equal(t, "invalid_grant", app.trade("refresh_token", "refresh_token", first.Refresh).Error)
-	assert.Equal(t, "invalid_grant", app.trade("refresh_token", "refresh_token", second.Refresh).Error, "a use after its successor's disconnects the app")
+	assert.Equal(
+		t,
+		"invalid_grant",
+		app.trade("refresh_token", "refresh_token", second.Refresh).Error,
+		"a use after its successor's disconnects the app",
+	)
 	assert.Contains(t, s.visitor("admin").open("/log?q=stolen").text(".log .what"), "Countersign disconnected the app")
 	assert.False(t, s.admits(second.Access))
 
@@ -182,7 +251,11 @@ func TestAnAppsTokensWorkOnceAndOnlyForMCP(t *testing.T) {
 	again := app.trade("authorization_code", "code", owner.consent(asking, "use", asBefore).Query().Get("code"))
 	assert.Equal(t, "invalid_grant", app.trade("refresh_token", "refresh_token", second.Refresh).Error)
 	assert.False(t, s.admits(second.Access), "whoever stole the old tokens stays out")
-	assert.Contains(t, client{t: t, url: &s.url, key: again.Access}.rawMCP("tools/call", `{"name":"shop__get_order"}`).body, "Denied (rule)")
+	assert.Contains(
+		t,
+		client{t: t, url: &s.url, key: again.Access}.rawMCP("tools/call", `{"name":"shop__get_order"}`).body,
+		"Denied (rule)",
+	)
 	owner.open(owner.open("/keys").Find(`[href^="/key/revoke?name=Desk"]`).AttrOr("href", "")).save()
 	assert.Zero(t, owner.open(asking).Find(`[value^="key:"]`).Length(), "what a person has revoked stays revoked")
 
@@ -197,7 +270,12 @@ func TestAnAppsTokensWorkOnceAndOnlyForMCP(t *testing.T) {
 func TestAnAppWhoseIDIsItsURL(t *testing.T) {
 	s := newSite(t)
 	home := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		_, _ = fmt.Fprintf(w, `{"client_id":"https://%s/app.json","client_name":"Desk","redirect_uris":[%q]}`, r.Host, appRedirect)
+		_, _ = fmt.Fprintf(
+			w,
+			`{"client_id":"https://%s/app.json","client_name":"Desk","redirect_uris":[%q]}`,
+			r.Host,
+			appRedirect,
+		)
 	}))
 	defer home.Close()
 	s.Clients.Typed.Transport.(*http.Transport).TLSClientConfig = home.Client().Transport.(*http.Transport).TLSClientConfig
@@ -227,12 +305,14 @@ func TestAConnectorSignsInToItsServer(t *testing.T) {
 
 	upstream.pass(2 * time.Hour) // it now turns the token down
 	for _, replica := range []*server.Server{s.Server, s.startReplica(0)} {
-		_ = replica.Connectors.Refresh(t.Context(), s.Workspace.Cached().Workspace, "far") // which may be what meets the 401
+		// which may be what meets the 401
+		_ = replica.Connectors.Refresh(t.Context(), s.Workspace.Cached().Workspace, "far")
 		s.clerk.at(replica).call("far.shop__get_order", `{"n":2}`).want(t, http.StatusOK)
 	}
 	theirs.open(theirs.open("/keys").Find(`[href^="/key/revoke?name=Countersign"]`).AttrOr("href", "")).save()
 	s.clerk.call("far.shop__get_order", `{}`).want(t, http.StatusBadGateway)
-	s.clerk.call("far.shop__get_order", `{}`).wantProblem(t, http.StatusBadGateway, "upstream_failed", "sign in to it again")
+	s.clerk.call("far.shop__get_order", `{}`).
+		wantProblem(t, http.StatusBadGateway, "upstream_failed", "sign in to it again")
 	signIn(owner.open("/module/settings?name=far").submit(`[action^="/module/sign-in"]`).want(http.StatusOK))
 	s.clerk.call("far.shop__get_order", `{"n":3}`).want(t, http.StatusOK)
 	assert.Len(t, upstream.shop.calls(), 4)
@@ -248,13 +328,36 @@ func TestTypedURLsGoOnlyWhereTheOperatorAllows(t *testing.T) {
 	s.clerk.call("shop.get_order", `{}`).want(t, http.StatusOK) // its URL is from the file
 	owner.open("/module/settings?name=shop").save("keep", "10")
 	s.clerk.call("shop.get_order", `{}`).want(t, http.StatusOK)
-	assert.Contains(t, owner.open("/modules/attach").submit(mainForm, "name", "till", "url", s.shop.URL).text(".field-error"), advice)
-	assert.Contains(t, owner.open("/models/new").save("name", "m", "api", "openai-compatible", "url", receiver.URL, "test", "yes").text(alert), advice)
+	assert.Contains(
+		t,
+		owner.open("/modules/attach").submit(mainForm, "name", "till", "url", s.shop.URL).text(".field-error"),
+		advice,
+	)
+	assert.Contains(
+		t,
+		owner.open("/models/new").
+			save("name", "m", "api", "openai-compatible", "url", receiver.URL, "test", "yes").
+			text(alert),
+		advice,
+	)
 	owner.open("/module/settings?name=shop").save("url", s.shop.URL+"/")
 	s.clerk.call("shop.get_order", `{}`).wantProblem(t, http.StatusBadGateway, "upstream_failed", advice)
-	assert.Contains(t, owner.open("/webhooks/new").submit(mainForm, "name", "hook", "url", receiver.URL).text(".field-error"), advice)
-	assert.Contains(t, owner.open("/modules/attach").submit(mainForm, "name", "me", "url", s.url+"/mcp").text(".field-error"), "Countersign's own address")
-	_, err := s.Workspace.AddWebhook(t.Context(), domain.Operator, domain.Webhook{Name: "hook", Events: []domain.WebhookEvent{domain.EventAsked}}, receiver.URL)
+	assert.Contains(
+		t,
+		owner.open("/webhooks/new").submit(mainForm, "name", "hook", "url", receiver.URL).text(".field-error"),
+		advice,
+	)
+	assert.Contains(
+		t,
+		owner.open("/modules/attach").submit(mainForm, "name", "me", "url", s.url+"/mcp").text(".field-error"),
+		"Countersign's own address",
+	)
+	_, err := s.Workspace.AddWebhook(
+		t.Context(),
+		domain.Operator,
+		domain.Webhook{Name: "hook", Events: []domain.WebhookEvent{domain.EventAsked}},
+		receiver.URL,
+	)
 	require.NoError(t, err)
 	s.clerk.hold("local.shell", `{}`)
 	s.untilShown(owner, "/webhook?name=hook", advice)

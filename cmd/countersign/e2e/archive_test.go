@@ -60,10 +60,25 @@ func TestArchiveFilters(t *testing.T) {
 		"agent=clerk": 1, "class=Irreversible": 1, "for=+MEMBER@example.com": 1, "by=admin@example.com": 1, "status=done": 1,
 		east + "&zone=Pacific/Kiritimati": 1, east + "&zone=Pacific/Pago_Pago": 0,
 	} {
-		assert.Len(t, admin.open("/approvals/archive?"+strings.NewReplacer("Ë", "%C3%8B", "ü", "%C3%BC", "ë", "%C3%AB").Replace(query)).want(http.StatusOK).all(".entry"), want, query)
+		assert.Len(
+			t,
+			admin.open("/approvals/archive?"+strings.NewReplacer("Ë", "%C3%8B", "ü", "%C3%BC", "ë", "%C3%AB").Replace(query)).
+				want(http.StatusOK).
+				all(".entry"),
+			want,
+			query,
+		)
 	}
-	assert.Contains(t, admin.open("/approvals/archive?from=01/02/2027").want(http.StatusBadRequest).text(".field-error"), "write it as 2027-03-01")
-	assert.Regexp(t, "^Asked by clerk over the API.*Signed by Olive over the API.*Done", admin.open("/approvals/archive").follow("send mail").text(".timeline"))
+	assert.Contains(
+		t,
+		admin.open("/approvals/archive?from=01/02/2027").want(http.StatusBadRequest).text(".field-error"),
+		"write it as 2027-03-01",
+	)
+	assert.Regexp(
+		t,
+		"^Asked by clerk over the API.*Signed by Olive over the API.*Done",
+		admin.open("/approvals/archive").follow("send mail").text(".timeline"),
+	)
 }
 
 // The spreadsheet is Gnumeric, and also LibreOffice where that is installed.
@@ -97,10 +112,26 @@ func TestTextStaysTextInASpreadsheet(t *testing.T) {
 	assert.NotRegexp(t, formula, sheet)
 	assert.Contains(t, sheet, ">"+refusal+"<")
 	// Its command line cannot be set to semicolons, so it gets commas in their place.
-	assert.NotRegexp(t, formula, convert(strings.NewReplacer(";", ",", ",", "¸").Replace(exported.body), "sheet.xml", gnumeric...))
+	assert.NotRegexp(
+		t,
+		formula,
+		convert(strings.NewReplacer(";", ",", ",", "¸").Replace(exported.body), "sheet.xml", gnumeric...),
+	)
 	if _, err := exec.LookPath("soffice"); err == nil {
 		for separator, code := range map[string]string{"comma": "44", "semicolon": "59"} {
-			sheet := convert(exported.body, "archive.fods", "soffice", "-env:UserInstallation=file://"+dir, "--headless", "--infilter=CSV:"+code+",34,76", "--convert-to", "fods", "--outdir", dir, file)
+			sheet := convert(
+				exported.body,
+				"archive.fods",
+				"soffice",
+				"-env:UserInstallation=file://"+dir,
+				"--headless",
+				"--infilter=CSV:"+code+",34,76",
+				"--convert-to",
+				"fods",
+				"--outdir",
+				dir,
+				file,
+			)
 			assert.NotContains(t, sheet, "table:formula", separator)
 		}
 	}
@@ -108,7 +139,9 @@ func TestTextStaysTextInASpreadsheet(t *testing.T) {
 
 func TestBothSignersAreFoundAndExported(t *testing.T) {
 	s := newSite(t)
-	s.apply(`{rules: [{effect: ask, tool: shop.send_mail, signatures: 2}], people: [{email: editor@example.com, name: Edith Clarke}]}`)
+	s.apply(
+		`{rules: [{effect: ask, tool: shop.send_mail, signatures: 2}], people: [{email: editor@example.com, name: Edith Clarke}]}`,
+	)
 	held := s.key("member").hold("shop.send_mail", `{}`)
 	s.key("editor", "--decide").sign(held).want(t, http.StatusOK)
 	s.owner.sign(held).want(t, http.StatusOK)
@@ -116,18 +149,32 @@ func TestBothSignersAreFoundAndExported(t *testing.T) {
 	for _, query := range []string{"q=clarke", "q=editor@", "by=editor@example.com", "q=Signed+by+Edith+Clarke+and+Owner"} {
 		assert.Len(t, admin.open("/approvals/archive?"+query).all(".entry"), 1, query)
 	}
-	assert.Subset(t, readCSV(t, admin.open("/approvals/archive.csv"))[1], []string{"editor@example.com", "owner@example.com"})
+	assert.Subset(
+		t,
+		readCSV(t, admin.open("/approvals/archive.csv"))[1],
+		[]string{"editor@example.com", "owner@example.com"},
+	)
 }
 
 func TestWhatACardShowedIsFoundAsItWasShown(t *testing.T) {
 	s := newSite(t)
-	s.owner.sign(s.clerk.hold("shop.send_mail", `{"order":77,"to":["a@example.com","b@example.com"],"text":"broken on arrival"}`))
+	s.owner.sign(
+		s.clerk.hold(
+			"shop.send_mail",
+			`{"order":77,"to":["a@example.com","b@example.com"],"text":"broken on arrival"}`,
+		),
+	)
 	admin := s.visitor("admin")
 	for search, want := range map[string]int{
 		"order: 77": 1, "order:77": 1, `{"order":77}`: 1, `"broken on arrival"`: 1, "“on arrival”": 1, "'broken on' 77": 1, `"broken`: 1,
 		"to: a@example.com, b@example.com · order: 77": 1, "clerk asked to send mail in shop, for Owner": 1, "external calls need a signature": 1,
 		"order: 78": 0, `"arrival broken"`: 0,
 	} {
-		assert.Len(t, admin.open("/approvals/archive?q="+url.QueryEscape(search)).want(http.StatusOK).all(".entry"), want, search)
+		assert.Len(
+			t,
+			admin.open("/approvals/archive?q="+url.QueryEscape(search)).want(http.StatusOK).all(".entry"),
+			want,
+			search,
+		)
 	}
 }

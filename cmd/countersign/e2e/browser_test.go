@@ -24,13 +24,23 @@ type browser struct {
 
 // Error statuses are how the server says no, and leaving a page breaks off its live update.
 // The browser notes both, and takes a field for an API key for a sign-in form.
-var harmless = regexp.MustCompile(`Failed to load resource|icon from the Manifest|Password forms should have|Response Status Error|htmx:(afterRequest|sendError|sendAbort), \[object HTMLDivElement`)
+var harmless = regexp.MustCompile(
+	`Failed to load resource|icon from the Manifest|Password forms should have|Response Status Error|htmx:(afterRequest|sendError|sendAbort), \[object HTMLDivElement`,
+)
 
 func newBrowser(t *testing.T) browser {
 	t.Helper()
-	options := append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.ExecPath(findChromium(t)), chromedp.WindowSize(1280, 900), chromedp.WSURLReadTimeout(time.Minute),
-		chromedp.Flag("disable-gpu", true), chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true))
+	options := append(
+		chromedp.DefaultExecAllocatorOptions[:],
+		chromedp.ExecPath(findChromium(t)),
+		chromedp.WindowSize(1280, 900),
+		chromedp.WSURLReadTimeout(time.Minute),
+		chromedp.Flag(
+			"disable-gpu", true,
+		),
+		chromedp.Flag("disable-quic", true),
+		chromedp.Flag("disable-component-update", true),
+	)
 	if os.Geteuid() == 0 {
 		options = append(options, chromedp.NoSandbox)
 	}
@@ -67,7 +77,10 @@ func peer(t *testing.T, path string) string {
 	require.NoError(t, err)
 	_, noNode := exec.LookPath("node")
 	if _, missing := os.Stat(path); missing != nil || noNode != nil {
-		lacking(t, "This test needs Node.js 20 or later (apt install nodejs npm), and then `make test` to fetch its packages.")
+		lacking(
+			t,
+			"This test needs Node.js 20 or later (apt install nodejs npm), and then `make test` to fetch its packages.",
+		)
 	}
 	return path
 }
@@ -130,7 +143,9 @@ func (b browser) fill(selector, text string) {
 
 func (b browser) text(selector string) string {
 	b.t.Helper()
-	return evaluate[string](b, fmt.Sprintf(`[...document.querySelectorAll(%q)].map((e) => e.innerText).join("\n")`, selector))
+	return evaluate[string](
+		b, fmt.Sprintf(`[...document.querySelectorAll(%q)].map((e) => e.innerText).join("\n")`, selector),
+	)
 }
 
 // waitFor returns once the page has such an element with this text in it, ready for use.
@@ -140,7 +155,11 @@ func (b browser) waitFor(selector, text string) {
 }
 
 func showing(selector, text string) string {
-	return fmt.Sprintf(`[...document.querySelectorAll(%q)].some((e) => e.innerText.includes(%q)) && !document.querySelector(".htmx-settling, .htmx-added")`, selector, text)
+	return fmt.Sprintf(
+		`[...document.querySelectorAll(%q)].some((e) => e.innerText.includes(%q)) && !document.querySelector(".htmx-settling, .htmx-added")`,
+		selector,
+		text,
+	)
 }
 
 // patience is how long a test waits for a page, on a machine that is busy with the other tests.
@@ -159,7 +178,10 @@ func (b browser) waitUntil(condition string) {
 // position is how far down the page an element is.
 func (b browser) position(selector string) float64 {
 	b.t.Helper()
-	return evaluate[float64](b, fmt.Sprintf(`Math.round(document.querySelector(%q).getBoundingClientRect().top + scrollY)`, selector))
+	return evaluate[float64](
+		b,
+		fmt.Sprintf(`Math.round(document.querySelector(%q).getBoundingClientRect().top + scrollY)`, selector),
+	)
 }
 
 // audit checks the open page as a phone and a desk show it, light and dark.
@@ -178,8 +200,26 @@ func (b browser) audit() {
 			Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: view.scheme}},
 		})
 		require.NoError(b.t, err)
-		assert.Zero(b.t, evaluate[int](b, `Math.max(0, document.documentElement.scrollWidth - document.documentElement.clientWidth)`), "%s scrolls sideways at %v", where, view)
-		assert.Empty(b.t, evaluate[[]string](b, `axe.run({preload: false, resultTypes: ["violations"]}).then(({violations}) => violations
-			.filter((v) => ["serious", "critical"].includes(v.impact)).map((v) => v.id + ": " + v.nodes[0].html + v.nodes[0].failureSummary))`), "%s at %v", where, view)
+		assert.Zero(
+			b.t,
+			evaluate[int](
+				b,
+				`Math.max(0, document.documentElement.scrollWidth - document.documentElement.clientWidth)`,
+			),
+			"%s scrolls sideways at %v",
+			where,
+			view,
+		)
+		assert.Empty(
+			b.t,
+			evaluate[[]string](
+				b,
+				`axe.run({preload: false, resultTypes: ["violations"]}).then(({violations}) => violations
+			.filter((v) => ["serious", "critical"].includes(v.impact)).map((v) => v.id + ": " + v.nodes[0].html + v.nodes[0].failureSummary))`,
+			),
+			"%s at %v",
+			where,
+			view,
+		)
 	}
 }

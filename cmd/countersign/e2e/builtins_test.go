@@ -35,7 +35,11 @@ func TestTheTaskTools(t *testing.T) {
 	results := strings.Split(h.until(id, hosted.Done).Answer, " | ")
 	assert.Contains(t, results[2], "write decimals with a point")
 	assert.Contains(t, results[3], `may not hand work to "helper"`)
-	assert.Contains(t, results[5], `{"id":1,"status":"done","title":"One","notes":"Paid","fields":{"Budget":"1.10"},"person":"member@example.com"`)
+	assert.Contains(
+		t,
+		results[5],
+		`{"id":1,"status":"done","title":"One","notes":"Paid","fields":{"Budget":"1.10"},"person":"member@example.com"`,
+	)
 	h.visitor("owner").open("/tasks/1").want(http.StatusNotFound)
 	h.clerk.call("tasks.burn", `{}`).wantProblem(t, http.StatusBadRequest, "invalid", "has no tool named")
 }
@@ -43,11 +47,17 @@ func TestTheTaskTools(t *testing.T) {
 func TestMemoryIsKeptPerAgentAndPersonAndCanBeDeleted(t *testing.T) {
 	h := newHosting(t)
 	recall := func(key client, agent string) string {
-		return h.until(key.startRun(agent, h.model.Script(modeltest.Calling(`memory__recall {"query":"TEA"}`))), hosted.Done).Answer
+		return h.until(
+			key.startRun(agent, h.model.Script(modeltest.Calling(`memory__recall {"query":"TEA"}`))),
+			hosted.Done,
+		).Answer
 	}
 	assert.Contains(t, recall(h.plain, "clerk"), "Long-term memory is off")
 	h.apply("agents: [{name: clerk, memory: true, skills: []}, {name: helper, memory: true}]")
-	h.until(h.run(modeltest.Calling(`memory__remember {"fact":"Likes tea"}`, `memory__remember {"fact":"Has a cat"}`)), hosted.Done)
+	h.until(
+		h.run(modeltest.Calling(`memory__remember {"fact":"Likes tea"}`, `memory__remember {"fact":"Has a cat"}`)),
+		hosted.Done,
+	)
 	assert.Equal(t, `Results: ["Likes tea"]`, recall(h.plain, "clerk"))
 	assert.Equal(t, `Results: []`, recall(h.plain, "helper"))
 	assert.Equal(t, `Results: []`, recall(h.key("admin"), "clerk"))
@@ -65,7 +75,10 @@ func TestMemoryIsKeptPerAgentAndPersonAndCanBeDeleted(t *testing.T) {
 func TestADraftWaitsForNothingAndSendsNothing(t *testing.T) {
 	h := newHosting(t)
 	body := strings.Repeat("word ", 100) + "THE END"
-	id := h.until(h.run(modeltest.Calling(fmt.Sprintf(`mail__draft {"to":"a@example.com","subject":"Hello","body":%q}`, body))), hosted.Done).ID
+	id := h.until(
+		h.run(modeltest.Calling(fmt.Sprintf(`mail__draft {"to":"a@example.com","subject":"Hello","body":%q}`, body))),
+		hosted.Done,
+	).ID
 	h.pass(10 * 24 * time.Hour)
 	h.sweep()
 	owner := h.visitor("owner")
@@ -86,23 +99,40 @@ func TestADefinedToolIsJudgedAsTheOneThatItStandsFor(t *testing.T) {
 		return fmt.Sprintf(`tools__define {"name":%q,"tool":%q,"args":{"id":7}}`, name, tool)
 	}
 	results := strings.Split(h.until(h.run(modeltest.Calling(
-		define("touch", "shop__edit_product"), define("look", "shop.create_refund"), define("touch", "shop__get_order"), define("sh", "local.shell"),
+		define(
+			"touch", "shop__edit_product",
+		),
+		define("look", "shop.create_refund"),
+		define("touch", "shop__get_order"),
+		define("sh", "local.shell"),
 	)), hosted.Done).Answer, " | ")
 	assert.Contains(t, results[2], "exists already")
 	assert.Contains(t, results[3], "no tool named")
 
-	id := h.run(modeltest.Calling(`tools__touch {"n":1}`), modeltest.Calling(`tools__touch {"n":2}`, `tools__touch {"ID":8}`), modeltest.Calling(`tools__look {"amount":5}`))
+	id := h.run(
+		modeltest.Calling(`tools__touch {"n":1}`),
+		modeltest.Calling(`tools__touch {"n":2}`, `tools__touch {"ID":8}`),
+		modeltest.Calling(`tools__look {"amount":5}`),
+	)
 	for _, want := range []string{`shop.edit_product {"id":7,"n":1} self_written`, `shop.create_refund {"id":7,"amount":5} money`} {
 		card := h.cards(1)[0]
 		assert.Equal(t, want, fmt.Sprintf("%s %s %s", card.Tool, card.Args, card.Reason))
 		h.owner.sign(card).want(t, http.StatusOK)
 	}
 	h.until(id, hosted.Done)
-	assert.Equal(t, []string{`edit_product {"id":7,"n":1}`, `edit_product {"id":7,"n":2}`, `create_refund {"id":7,"amount":5}`}, h.shop.calls())
+	assert.Equal(
+		t,
+		[]string{`edit_product {"id":7,"n":1}`, `edit_product {"id":7,"n":2}`, `create_refund {"id":7,"amount":5}`},
+		h.shop.calls(),
+	)
 
 	h.apply("agents: [{name: clerk, forbidden: [shop.edit_product]}]")
 	assert.Contains(t, h.until(h.run(modeltest.Calling(`tools__touch {}`)), hosted.Done).Answer, "Denied (forbidden)")
-	assert.Contains(t, h.until(h.plain.startRun("helper", h.model.Script(modeltest.Calling(`tools__touch {}`))), hosted.Done).Answer, "only for agent clerk")
+	assert.Contains(
+		t,
+		h.until(h.plain.startRun("helper", h.model.Script(modeltest.Calling(`tools__touch {}`))), hosted.Done).Answer,
+		"only for agent clerk",
+	)
 }
 
 func TestDataQueryIsHeldToReadingByTheDatabase(t *testing.T) {
@@ -125,7 +155,11 @@ func TestDataQueryIsHeldToReadingByTheDatabase(t *testing.T) {
 	assert.Equal(t, "unavailable", s.clerk.call("data.query", `{"sql":"SELECT 1"}`).Reason)
 
 	form := s.visitor("owner").open("/module/database")
-	assert.Contains(t, form.submit(mainForm, "secret", asReader(s.database.URL)).text(".field-error"), "Countersign's own")
+	assert.Contains(
+		t,
+		form.submit(mainForm, "secret", asReader(s.database.URL)).text(".field-error"),
+		"Countersign's own",
+	)
 	assert.Contains(t, form.submit(mainForm, "secret", theirs.URL).text(".field-error"), "can do more than read")
 	assert.NotContains(t, form.save("secret", asReader(theirs.URL)).body, role)
 
@@ -150,7 +184,9 @@ func TestDataQueryIsHeldToReadingByTheDatabase(t *testing.T) {
 
 func TestAModuleOfOnesOwnTakesABuiltInOnesPlace(t *testing.T) {
 	s := newSite(t)
-	s.apply("modules: [{name: mail, tools: [{name: send, class: external}]}, {name: tasks, tools: [{name: delete, enabled: false}]}]")
+	s.apply(
+		"modules: [{name: mail, tools: [{name: send, class: external}]}, {name: tasks, tools: [{name: delete, enabled: false}]}]",
+	)
 	s.clerk.hold("mail.send", `{}`)
 	assert.Equal(t, "unavailable", s.clerk.call("tasks.delete", `{"id":1}`).Reason)
 	s.clerk.call("tasks.list", `{}`).want(t, http.StatusOK)

@@ -16,7 +16,11 @@ func TestAVerdictIsOnRecordBeforeItsCallRuns(t *testing.T) {
 	s := newSite(t)
 	answer := meanwhile(func() reply { return s.clerk.call("shop.get_order", `{"act":"hang"}`) })
 	<-s.shop.hanging
-	assert.Equal(t, []string{`allow shop.get_order {"act":"hang"}`}, s.logged("concat_ws(' ', event, tool, args)", "kind = 'verdict'"))
+	assert.Equal(
+		t,
+		[]string{`allow shop.get_order {"act":"hang"}`},
+		s.logged("concat_ws(' ', event, tool, args)", "kind = 'verdict'"),
+	)
 	s.shop.release <- struct{}{}
 	assert.Equal(t, "level", answer().want(t, http.StatusOK).Reason)
 }
@@ -110,7 +114,8 @@ func TestBadInputNamesItsCauseAndChangesNothing(t *testing.T) {
 
 func TestExplainShowsEveryStepAndChangesNothing(t *testing.T) {
 	s := newSite(t)
-	explained := s.clerk.send(http.MethodPost, "/api/v1/explain", `{"tool":"shop.create_refund","args":{"amount":1}}`).want(t, http.StatusOK)
+	explained := s.clerk.send(http.MethodPost, "/api/v1/explain", `{"tool":"shop.create_refund","args":{"amount":1}}`).
+		want(t, http.StatusOK)
 	assert.Equal(t, []string{"ask", "money", "spend"}, []string{explained.Verdict, explained.Reason, explained.Class})
 	assert.Regexp(t, `"step":"reach".*"step":"rule".*"step":"guard"`, explained.body)
 	s.clerk.send(http.MethodPost, "/api/v1/explain", `{"tool":"shop.read_message"}`).want(t, http.StatusOK)
@@ -125,7 +130,9 @@ func TestTaint(t *testing.T) {
 	var edits int
 	tainted := func(key client, run string) bool {
 		edits++
-		return key.call("shop.edit_product", fmt.Sprintf(`{"n":%d}`, edits), fmt.Sprintf(`"run":%q`, run)).Reason == "tainted"
+		return key.call(
+			"shop.edit_product", fmt.Sprintf(`{"n":%d}`, edits), fmt.Sprintf(`"run":%q`, run),
+		).Reason == "tainted"
 	}
 	s.clerk.call("shop.read_message", `{}`, `"run":"a"`).want(t, http.StatusOK)
 	assert.True(t, tainted(s.clerk, "a"))
@@ -155,7 +162,11 @@ func TestCollectingOutsideContentTaints(t *testing.T) {
 		"by its ID":   func(held request) { assert.NotEmpty(t, s.clerk.get(held).Result) },
 	} {
 		explain := func() string {
-			return s.clerk.send(http.MethodPost, "/api/v1/explain", fmt.Sprintf(`{"tool":"shop.edit_product","run":%q}`, run)).Reason
+			return s.clerk.send(
+				http.MethodPost,
+				"/api/v1/explain",
+				fmt.Sprintf(`{"tool":"shop.edit_product","run":%q}`, run),
+			).Reason
 		}
 		held := s.clerk.hold("shop.send_mail", `{}`, fmt.Sprintf(`"run":%q`, run))
 		s.owner.sign(held).want(t, http.StatusOK)
@@ -202,15 +213,23 @@ func TestAnIdempotencyKeyGivesTheFirstFinalAnswer(t *testing.T) {
 		racing.Go(func() { assert.Contains(t, retrying.call("shop.edit_product", `{"n":1.10}`).body, `{"n":1.10}`) })
 	}
 	racing.Wait()
-	retrying.call("shop.edit_product", `{"n":2}`).wantProblem(t, http.StatusUnprocessableEntity, "idempotency_mismatch", "another body")
+	retrying.call("shop.edit_product", `{"n":2}`).
+		wantProblem(t, http.StatusUnprocessableEntity, "idempotency_mismatch", "another body")
 	assert.Len(t, s.shop.calls(), 1)
-	s.key("owner", "--agent", "clerk").with("Idempotency-Key", "once").call("shop.edit_product", `{"n":2}`).want(t, http.StatusOK)
+	s.key("owner", "--agent", "clerk").
+		with("Idempotency-Key", "once").
+		call("shop.edit_product", `{"n":2}`).
+		want(t, http.StatusOK)
 
 	asking := s.clerk.with("Idempotency-Key", "held")
 	s.owner.sign(asking.hold("shop.send_mail", `{}`)).want(t, http.StatusOK)
 	first := asking.call("shop.send_mail", `{}`).want(t, http.StatusOK)
 	s.pass(time.Hour)
-	assert.Equal(t, first.body[:len(first.body)-len("}\n")]+`,"replayed":true}`+"\n", asking.call("shop.send_mail", `{}`).body)
+	assert.Equal(
+		t,
+		first.body[:len(first.body)-len("}\n")]+`,"replayed":true}`+"\n",
+		asking.call("shop.send_mail", `{}`).body,
+	)
 	assert.Len(t, s.shop.calls(), 3)
 }
 

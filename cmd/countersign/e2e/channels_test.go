@@ -71,9 +71,18 @@ func TestQuietHoursAndMutedChannels(t *testing.T) {
 	s := newSite(t)
 	p, slack, owner := s.phone("owner"), s.inSlack("owner"), s.visitor("owner")
 	clock := func(in time.Duration) string { return time.Now().UTC().Add(in).Format("15:04") }
-	assert.Contains(t, owner.open(channelsPage).submit(mainForm, "quiet_from", "22:00").text(".field-error"), "Give another time")
-	owner.open(channelsPage).save("channels", "slack", "quiet_from", clock(-time.Hour), "quiet_to", clock(2*time.Hour), "zone", "UTC")
-	decided, left := s.clerk.hold("shop.create_refund", `{"amount":1}`, `"run":"a"`), s.clerk.hold("shop.create_refund", `{"amount":2}`, `"run":"b"`)
+	assert.Contains(
+		t,
+		owner.open(channelsPage).submit(mainForm, "quiet_from", "22:00").text(".field-error"),
+		"Give another time",
+	)
+	owner.open(channelsPage).
+		save("channels", "slack", "quiet_from", clock(-time.Hour), "quiet_to", clock(2*time.Hour), "zone", "UTC")
+	decided, left := s.clerk.hold(
+		"shop.create_refund", `{"amount":1}`, `"run":"a"`,
+	), s.clerk.hold(
+		"shop.create_refund", `{"amount":2}`, `"run":"b"`,
+	)
 	s.untilShown(owner, left.path(), "waits for the end of someone’s quiet hours")
 	s.owner.refuse(decided, "No")
 	s.pass(2 * time.Hour)

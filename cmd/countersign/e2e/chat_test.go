@@ -16,7 +16,8 @@ func TestAModelConnectionIsTestedAndItsKeyNeverShown(t *testing.T) {
 	s := newSite(t)
 	model, admin := modeltest.NewProvider(t), s.visitor("admin")
 	for _, api := range modelAPIs {
-		wrong := admin.open("/models/new").save("name", api, "api", api, "url", model.URL+"/v1/", "secret", "wrong-key", "test", "yes")
+		wrong := admin.open("/models/new").
+			save("name", api, "api", api, "url", model.URL+"/v1/", "secret", "wrong-key", "test", "yes")
 		assert.Contains(t, wrong.text(alert), "401")
 		assert.NotContains(t, wrong.body, "wrong-key")
 		right := wrong.save("secret", " "+modeltest.ModelKey+"\n", "test", "yes")
@@ -24,7 +25,12 @@ func TestAModelConnectionIsTestedAndItsKeyNeverShown(t *testing.T) {
 		assert.Contains(t, right.submit(mainForm, "url", s.shop.URL).text(".field-error"), "another server")
 	}
 	var stored string
-	require.NoError(t, s.database.SQL(t).QueryRowContext(t.Context(), `SELECT (SELECT json_agg(m) FROM models m)::text || (SELECT json_agg(l) FROM log l)::text`).Scan(&stored))
+	require.NoError(
+		t,
+		s.database.SQL(t).
+			QueryRowContext(t.Context(), `SELECT (SELECT json_agg(m) FROM models m)::text || (SELECT json_agg(l) FROM log l)::text`).
+			Scan(&stored),
+	)
 	assert.NotContains(t, stored, modeltest.ModelKey)
 }
 
@@ -34,8 +40,14 @@ func TestAChatStreamsPausesOnItsCardAndCarriesOn(t *testing.T) {
 	b := h.browser("member")
 	b.open(h.url + "/chat")
 	b.fill("#prompt", h.model.Script(
-		modeltest.Turn{Text: "**First half** and second half", Calls: []string{"shop__get_order {}", "shop__send_mail {}"}, Fault: "hang"},
-		modeltest.Turn{Text: "Sent. <script>alert(1)</script> ![chart](https://example.com/secret.png) [here](javascript:alert(1))"},
+		modeltest.Turn{
+			Text:  "**First half** and second half",
+			Calls: []string{"shop__get_order {}", "shop__send_mail {}"},
+			Fault: "hang",
+		},
+		modeltest.Turn{
+			Text: "Sent. <script>alert(1)</script> ![chart](https://example.com/secret.png) [here](javascript:alert(1))",
+		},
 	))
 	_, err := chromedp.RunResponse(b.ctx, chromedp.KeyEvent(kb.Enter))
 	require.NoError(t, err)
@@ -50,7 +62,11 @@ func TestAChatStreamsPausesOnItsCardAndCarriesOn(t *testing.T) {
 	b.audit()
 	b.click(".card button.primary")
 	b.waitFor("#story .markdown", "Sent. <script>alert(1)</script> Image: chart (example.com) here")
-	assert.Equal(t, 1, evaluate[int](b, `document.querySelectorAll(".markdown :is(img, script, a), #story .card ~ .card").length`))
+	assert.Equal(
+		t,
+		1,
+		evaluate[int](b, `document.querySelectorAll(".markdown :is(img, script, a), #story .card ~ .card").length`),
+	)
 	assert.Equal(t, "Half a thought", evaluate[string](b, `document.getElementById("prompt").value`))
 
 	b.waitFor("#meter", "Done")
@@ -59,7 +75,11 @@ func TestAChatStreamsPausesOnItsCardAndCarriesOn(t *testing.T) {
 	b.follow(".composer button")
 	b.waitFor("#story", `ran {"n":2}`)
 	b.open(h.url + "/chat")
-	assert.True(t, evaluate[bool](b, `document.querySelector("[value=auto]").checked`), "the browser remembers the switch")
+	assert.True(
+		t,
+		evaluate[bool](b, `document.querySelector("[value=auto]").checked`),
+		"the browser remembers the switch",
+	)
 	assert.Contains(t, b.text(".entry"), "script#0#")
 }
 
@@ -69,8 +89,13 @@ func TestAnEditorPutsAnAgentToWork(t *testing.T) {
 	editor.open("/agents/new").save("name", "mailer").save("limit", "none")
 	form := editor.open("/agent?name=mailer")
 	assert.Contains(t, form.text(".hands-to"), "the more permissive of the two levels")
-	assert.Contains(t, form.submit(mainForm, "connection", "stand-in").text(".field-error"), "which of the connection's models")
-	form.save("connection", "stand-in", "model", " small ", "emoji", "👩🏽‍💻", "task_work", "yes", "max_tokens", "20,000").follow("Run agent")
+	assert.Contains(
+		t,
+		form.submit(mainForm, "connection", "stand-in").text(".field-error"),
+		"which of the connection's models",
+	)
+	form.save("connection", "stand-in", "model", " small ", "emoji", "👩🏽‍💻", "task_work", "yes", "max_tokens", "20,000").
+		follow("Run agent")
 
 	b := h.browser("editor")
 	b.open(h.url + "/tasks/new?name=mailer")

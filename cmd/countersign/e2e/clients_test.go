@@ -42,56 +42,143 @@ var realClients = []realClient{
 		name: "claude-code", outcome: `"type":"tool_result"`,
 		start: func(_, _, model string) ([]string, []string, map[string]string) {
 			return []string{"@anthropic-ai/claude-code/cli-wrapper.cjs", "-p", "go", "--permission-mode", "default"},
-				[]string{"ANTHROPIC_BASE_URL=" + model, "ANTHROPIC_API_KEY=made-up", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "DISABLE_AUTOUPDATER=1"}, nil
+				[]string{
+					"ANTHROPIC_BASE_URL=" + model,
+					"ANTHROPIC_API_KEY=made-up",
+					"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1",
+					"DISABLE_AUTOUPDATER=1",
+				}, nil
 		},
 		shell: func(line string) toolCall { return toolCall{"Bash", object{"command": line}} },
 		write: func(path, content string) toolCall {
 			return toolCall{"Write", object{"file_path": path, "content": content}}
 		},
 		stream: func(call *toolCall) []any {
-			block, delta, stop := object{"type": "text", "text": ""}, object{"type": "text_delta", "text": "Done."}, "end_turn"
+			block, delta, stop := object{
+				"type": "text",
+				"text": "",
+			}, object{
+				"type": "text_delta",
+				"text": "Done.",
+			}, "end_turn"
 			if call != nil {
-				block, delta, stop = object{"type": "tool_use", "id": uniqueID(), "name": call.name, "input": object{}}, object{"type": "input_json_delta", "partial_json": asJSON(call.args)}, "tool_use"
+				block, delta, stop = object{
+					"type":  "tool_use",
+					"id":    uniqueID(),
+					"name":  call.name,
+					"input": object{},
+				}, object{
+					"type":         "input_json_delta",
+					"partial_json": asJSON(call.args),
+				}, "tool_use"
 			}
 			usage := object{"input_tokens": 1, "output_tokens": 1}
 			return []any{
-				object{"type": "message_start", "message": object{"id": uniqueID(), "type": "message", "role": "assistant", "model": "scripted", "content": []any{}, "usage": usage}},
-				object{"type": "content_block_start", "index": 0, "content_block": block}, object{"type": "content_block_delta", "index": 0, "delta": delta},
-				object{"type": "content_block_stop", "index": 0}, object{"type": "message_delta", "delta": object{"stop_reason": stop}, "usage": usage}, object{"type": "message_stop"},
+				object{
+					"type": "message_start",
+					"message": object{
+						"id":      uniqueID(),
+						"type":    "message",
+						"role":    "assistant",
+						"model":   "scripted",
+						"content": []any{},
+						"usage":   usage,
+					},
+				},
+				object{
+					"type":          "content_block_start",
+					"index":         0,
+					"content_block": block,
+				},
+				object{"type": "content_block_delta", "index": 0, "delta": delta},
+				object{
+					"type":  "content_block_stop",
+					"index": 0,
+				},
+				object{"type": "message_delta", "delta": object{"stop_reason": stop}, "usage": usage},
+				object{"type": "message_stop"},
 			}
 		},
 	},
 	{
 		name: "codex", outcome: `_call_output"`,
 		start: func(_, _, model string) ([]string, []string, map[string]string) {
-			return []string{"@openai/codex/bin/codex.js", "exec", "--skip-git-repo-check", "--dangerously-bypass-hook-trust", "-s", "danger-full-access", "go"}, []string{"MADE_UP_KEY=made-up"},
-				map[string]string{".codex/config.toml": fmt.Sprintf(`model = "gpt-6.2-sol"
+			return []string{
+					"@openai/codex/bin/codex.js",
+					"exec",
+					"--skip-git-repo-check",
+					"--dangerously-bypass-hook-trust",
+					"-s",
+					"danger-full-access",
+					"go",
+				}, []string{
+					"MADE_UP_KEY=made-up",
+				},
+				map[string]string{
+					".codex/config.toml": fmt.Sprintf(`model = "gpt-6.2-sol"
 model_provider = "scripted"
 check_for_update_on_startup = false
 analytics.enabled = false
 features = {apps = false, plugins = false}
-model_providers.scripted = {name = "scripted", base_url = %q, wire_api = "responses", env_key = "MADE_UP_KEY"}`, model)}
+model_providers.scripted = {name = "scripted", base_url = %q, wire_api = "responses", env_key = "MADE_UP_KEY"}`, model),
+				}
 		},
 		// Its models have one tool, which runs a script that calls the others.
 		shell: func(line string) toolCall {
-			return toolCall{"exec", object{"script": "text(await tools.exec_command(" + asJSON(object{"cmd": line}) + "))"}}
+			return toolCall{
+				"exec",
+				object{"script": "text(await tools.exec_command(" + asJSON(object{"cmd": line}) + "))"},
+			}
 		},
 		write: func(path, content string) toolCall {
-			return toolCall{"exec", object{"script": "text(await tools.apply_patch(" + asJSON("*** Begin Patch\n*** Add File: "+path+"\n+"+content+"\n*** End Patch") + "))"}}
+			return toolCall{
+				"exec",
+				object{
+					"script": "text(await tools.apply_patch(" + asJSON(
+						"*** Begin Patch\n*** Add File: "+path+"\n+"+content+"\n*** End Patch",
+					) + "))",
+				},
+			}
 		},
 		stream: func(call *toolCall) []any {
-			item := object{"type": "message", "role": "assistant", "content": []any{object{"type": "output_text", "text": "Done."}}}
+			item := object{
+				"type":    "message",
+				"role":    "assistant",
+				"content": []any{object{"type": "output_text", "text": "Done."}},
+			}
 			if call != nil {
-				item = object{"type": "custom_tool_call", "call_id": uniqueID(), "name": call.name, "input": call.args["script"]}
+				item = object{
+					"type":    "custom_tool_call",
+					"call_id": uniqueID(),
+					"name":    call.name,
+					"input":   call.args["script"],
+				}
 			}
 			response := object{"id": uniqueID()}
-			return []any{object{"type": "response.created", "response": response}, object{"type": "response.output_item.done", "item": item}, object{"type": "response.completed", "response": response}}
+			return []any{
+				object{"type": "response.created", "response": response},
+				object{"type": "response.output_item.done", "item": item},
+				object{"type": "response.completed", "response": response},
+			}
 		},
 	},
 	{
 		name: "gemini", outcome: `"functionResponse"`,
 		start: func(home, project, model string) ([]string, []string, map[string]string) {
-			return []string{".bin/gemini", "-m", "gemini-2.5-pro", "--approval-mode", "yolo", "--include-directories", home, "-p", "go"}, []string{"GEMINI_API_KEY=made-up", "GOOGLE_GEMINI_BASE_URL=" + model},
+			return []string{
+					".bin/gemini",
+					"-m",
+					"gemini-2.5-pro",
+					"--approval-mode",
+					"yolo",
+					"--include-directories",
+					home,
+					"-p",
+					"go",
+				}, []string{
+					"GEMINI_API_KEY=made-up",
+					"GOOGLE_GEMINI_BASE_URL=" + model,
+				},
 				map[string]string{
 					".gemini/trustedFolders.json": asJSON(object{project: "TRUST_FOLDER", home: "TRUST_FOLDER"}),
 					".gemini/settings.json": `{"security": {"auth": {"selectedType": "gemini-api-key"}}, // it takes comments
@@ -107,7 +194,13 @@ model_providers.scripted = {name = "scripted", base_url = %q, wire_api = "respon
 			if call != nil {
 				part = object{"functionCall": object{"name": call.name, "args": call.args}}
 			}
-			return []any{object{"candidates": []any{object{"content": object{"role": "model", "parts": []any{part}}, "finishReason": "STOP"}}}}
+			return []any{
+				object{
+					"candidates": []any{
+						object{"content": object{"role": "model", "parts": []any{part}}, "finishReason": "STOP"},
+					},
+				},
+			}
 		},
 	},
 }
@@ -168,7 +261,8 @@ func newWorkstation(s *site, c realClient, hookProgram string) *workstation {
 		w.put(name, content)
 	}
 	w.put("app/notes.txt", "the notes say 7319")
-	require.NoError(t, exec.CommandContext(t.Context(), "git", "init", "-q", w.project).Run()) // or clients would look further up for a project
+	// or clients would look further up for a project
+	require.NoError(t, exec.CommandContext(t.Context(), "git", "init", "-q", w.project).Run())
 
 	connect := exec.CommandContext(t.Context(), hookProgram, "connect", c.name, "--url", s.url, "--write")
 	remarks, write := io.Pipe()
@@ -229,7 +323,11 @@ func TestRealClients(t *testing.T) {
 			assert.Contains(t, heard, "Keep the notes")
 			assert.FileExists(t, outside)
 			assert.FileExists(t, refused)
-			assert.Equal(t, []string{"allow", "ask", "ask"}, s.logged("event", "kind = 'verdict' AND reason <> 'signed' AND reason <> 'refused'"))
+			assert.Equal(
+				t,
+				[]string{"allow", "ask", "ask"},
+				s.logged("event", "kind = 'verdict' AND reason <> 'signed' AND reason <> 'refused'"),
+			)
 			assert.Len(t, s.owner.list("status=done"), 1)
 
 			if c.name == "gemini" {
@@ -240,7 +338,16 @@ func TestRealClients(t *testing.T) {
 			if c.name == "claude-code" {
 				told = w.work(c.shell("rm -f notes.txt"))
 			} else { // and a folder that the model chooses is not its project
-				told = w.work(toolCall{"exec", object{"script": "text(await tools.exec_command(" + asJSON(object{"cmd": "touch a", "workdir": w.home}) + "))"}})
+				told = w.work(
+					toolCall{
+						"exec",
+						object{
+							"script": "text(await tools.exec_command(" + asJSON(
+								object{"cmd": "touch a", "workdir": w.home},
+							) + "))",
+						},
+					},
+				)
 				s.owner.refuse(s.cards(1)[0], "No").want(t, http.StatusOK)
 			}
 			told()

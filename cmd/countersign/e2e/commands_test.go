@@ -161,12 +161,19 @@ func TestServeStartsAgainAfterBeingKilled(t *testing.T) {
 	var url string
 	serve := func() *process {
 		// Every flag is a variable too.
-		server := start(t, []string{roleVariable + "=countersign", "COUNTERSIGN_DATA=" + data, "COUNTERSIGN_ADDR=127.0.0.1:0"}, testBinary(t), "serve")
+		server := start(
+			t,
+			[]string{roleVariable + "=countersign", "COUNTERSIGN_DATA=" + data, "COUNTERSIGN_ADDR=127.0.0.1:0"},
+			testBinary(t),
+			"serve",
+		)
 		url, _, _ = strings.Cut(server.readLine(t), "/welcome/")
 		return server
 	}
 	key := func(flags ...string) client {
-		made := countersign(t, append([]string{"key", "create", "--data", data, "--person", "owner@example.com"}, flags...)...)
+		made := countersign(
+			t,
+			append([]string{"key", "create", "--data", data, "--person", "owner@example.com"}, flags...)...)
 		return client{t: t, url: &url, key: strings.TrimSpace(made.succeeded(t).out)}
 	}
 	first := serve()
@@ -193,7 +200,9 @@ func TestServeStartsAgainAfterBeingKilled(t *testing.T) {
 	assert.Equal(t, "done", signed().request(t).Status)
 	require.NoError(t, second.Wait())
 	assert.Regexp(t, `(?s)outcome is unknown.*send_mail.* request_id=\w.*stopping`, second.stderr.String())
-	assert.NoFileExists(t, filepath.Join(data, "postgres", "data", "postmaster.pid"), "PostgreSQL stops with its last user")
+	assert.NoFileExists(
+		t, filepath.Join(data, "postgres", "data", "postmaster.pid"), "PostgreSQL stops with its last user",
+	)
 }
 
 func TestApplyWarnsOfEntriesThatWouldDoNothing(t *testing.T) {

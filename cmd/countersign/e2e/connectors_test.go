@@ -36,10 +36,18 @@ func TestEveryKindOfServerIsRelayedExactly(t *testing.T) {
 				tool = "till.get_order"
 			}
 			clerk := s.clerk.at(s.startReplica(0))
-			assert.Equal(t, `{"content":[{"type":"text","text":"ran {\"id\":9007199254740993}"}],"structuredContent":{"id":9007199254740993}}`,
-				string(clerk.call(tool, `{"id":9007199254740993}`).want(t, http.StatusOK).Result))
-			assert.Contains(t, string(clerk.call(tool, `{"act":"fail"}`).want(t, http.StatusOK).Result), `"isError":true`)
-			clerk.call(tool, `{"act":"object"}`).wantProblem(t, http.StatusBadGateway, "upstream_failed", "the till is closed")
+			assert.Equal(
+				t,
+				`{"content":[{"type":"text","text":"ran {\"id\":9007199254740993}"}],"structuredContent":{"id":9007199254740993}}`,
+				string(clerk.call(tool, `{"id":9007199254740993}`).want(t, http.StatusOK).Result),
+			)
+			assert.Contains(
+				t,
+				string(clerk.call(tool, `{"act":"fail"}`).want(t, http.StatusOK).Result),
+				`"isError":true`,
+			)
+			clerk.call(tool, `{"act":"object"}`).
+				wantProblem(t, http.StatusBadGateway, "upstream_failed", "the till is closed")
 			clerk.call(tool, `{"bytes":10000000}`).wantProblem(t, http.StatusBadGateway, "upstream_failed", "8 MiB")
 			clerk.call(tool, `{}`).want(t, http.StatusOK)
 		})
@@ -62,7 +70,8 @@ func TestATimeOutAfterSendingIsUnknown(t *testing.T) {
 	signed := s.owner.sign(held).request(t)
 	assert.Equal(t, "unknown", signed.Status)
 	assert.Contains(t, signed.Outcome.Message, "within 1s")
-	s.clerk.call("shop.get_order", `{"act":"hang"}`).wantProblem(t, http.StatusGatewayTimeout, "outcome_unknown", "within 1s")
+	s.clerk.call("shop.get_order", `{"act":"hang"}`).
+		wantProblem(t, http.StatusGatewayTimeout, "outcome_unknown", "within 1s")
 	assert.Len(t, s.shop.calls(), 2)
 }
 
@@ -115,9 +124,15 @@ func TestAChildThatDiesIsStartedAgain(t *testing.T) {
 	}
 	first := describe()
 	assert.Contains(t, first, "TILL_TOKEN=sesame")
-	assert.Regexp(t, `\d+ \[((PATH|HOME|LANG|TMPDIR|TZ|TILL_TOKEN|TEST_ROLE)=[^=]* ?)+\]`, first, "it gets nothing else of our environment")
+	assert.Regexp(
+		t,
+		`\d+ \[((PATH|HOME|LANG|TMPDIR|TZ|TILL_TOKEN|TEST_ROLE)=[^=]* ?)+\]`,
+		first,
+		"it gets nothing else of our environment",
+	)
 
-	s.clerk.call("till.get_order", `{"act":"die"}`).wantProblem(t, http.StatusGatewayTimeout, "outcome_unknown", "no answer")
+	s.clerk.call("till.get_order", `{"act":"die"}`).
+		wantProblem(t, http.StatusGatewayTimeout, "outcome_unknown", "no answer")
 	assert.NotEqual(t, first, describe())
 }
 
@@ -170,7 +185,12 @@ func TestAConnectorsSecretsAreSentAndNeverShown(t *testing.T) {
 	printed := s.apply(`modules: [{name: shop, mcp: {headers: {Authorization: "Bearer ` + token + `"}}}]`)
 	clerk.call("shop.get_order", `{}`).want(t, http.StatusOK)
 	var stored string
-	require.NoError(t, s.database.SQL(t).QueryRowContext(t.Context(), `SELECT json_agg(m)::text || (SELECT json_agg(k)::text FROM keys k) || (SELECT json_agg(l)::text FROM log l) FROM modules m`).Scan(&stored))
+	require.NoError(
+		t,
+		s.database.SQL(t).
+			QueryRowContext(t.Context(), `SELECT json_agg(m)::text || (SELECT json_agg(k)::text FROM keys k) || (SELECT json_agg(l)::text FROM log l) FROM modules m`).
+			Scan(&stored),
+	)
 	assert.Contains(t, stored, "sealed_headers")
 	for _, secret := range []string{token, s.clerk.key} {
 		assert.NotContains(t, printed+stored, secret)
@@ -181,7 +201,8 @@ func TestAnAllowedCallThatTimesOutSaysThatARepeatRunsAgain(t *testing.T) {
 	s := newSite(t)
 	s.clerk.call("shop.get_order", `{}`).want(t, http.StatusOK)
 	s.apply("modules: [{name: shop, timeout: 1s}]")
-	s.clerk.call("shop.edit_product", `{"act":"hang"}`).wantProblem(t, http.StatusGatewayTimeout, "outcome_unknown", "a repeat runs again")
+	s.clerk.call("shop.edit_product", `{"act":"hang"}`).
+		wantProblem(t, http.StatusGatewayTimeout, "outcome_unknown", "a repeat runs again")
 }
 
 func TestAFailureWithNoAnswerTaintsNothing(t *testing.T) {

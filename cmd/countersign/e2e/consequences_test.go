@@ -36,12 +36,21 @@ agents: [{name: clerk, skills: [mail, orders]}]
 rules: [{name: careful, effect: ask, for: "agent:clerk", tool: shop.get_order}]`)
 	owner := h.visitor("owner")
 	h.clerk.hold("shop.send_mail", `{}`)
-	assert.Equal(t, []string{"clerk loses shop.send_mail.", "1 waiting request can no longer be signed."}, owner.open("/skill/remove?name=mail").all("#consequences li"))
+	assert.Equal(
+		t,
+		[]string{"clerk loses shop.send_mail.", "1 waiting request can no longer be signed."},
+		owner.open("/skill/remove?name=mail").all("#consequences li"),
+	)
 
 	owner.pipeline("nightly", "Hello")
-	owner.open("/tasks/new").save("title", h.model.Script(modeltest.Calling(`shop__send_mail {"n":1}`)), "assignee", "clerk")
+	owner.open("/tasks/new").
+		save("title", h.model.Script(modeltest.Calling(`shop__send_mail {"n":1}`)), "assignee", "clerk")
 	h.cards(2)
-	assert.Regexp(t, "loses its agent.*The pipeline nightly will fail", owner.open("/agent/remove?name=clerk").text("#consequences"))
+	assert.Regexp(
+		t,
+		"loses its agent.*The pipeline nightly will fail",
+		owner.open("/agent/remove?name=clerk").text("#consequences"),
+	)
 
 	asked := owner.open("/rules").follow("careful").follow("Remove…")
 	assert.Contains(t, asked.text("#consequences"), "For clerk, a call that asks now will run unasked: shop.get_order.")
@@ -63,17 +72,24 @@ func TestPlacingAToolLeavesItsCardCurrent(t *testing.T) {
 	card := owner.open(held.path())
 	assert.Contains(t, card.text("main"), "existing caller-run module local")
 	card.submit(`[action^="/tools/place"]`, "class", "write").confirmed().want(http.StatusOK)
-	assert.Contains(t, owner.open(held.path()).text(".card"), "held before the owner said that local.tidy is of class write")
+	assert.Contains(
+		t,
+		owner.open(held.path()).text(".card"),
+		"held before the owner said that local.tidy is of class write",
+	)
 	assert.Equal(t, "allow", s.clerk.call("Local.tidy", `{"n":1}`).Verdict)
 	assert.Empty(t, s.apply(s.command("export").succeeded(t).out))
 
-	assert.Contains(t, owner.open(s.clerk.hold("Shop.x", `{}`).path()).text("main"), "may mean the existing module shop")
+	assert.Contains(
+		t, owner.open(s.clerk.hold("Shop.x", `{}`).path()).text("main"), "may mean the existing module shop",
+	)
 }
 
 func TestAFailureSaysWhatToTry(t *testing.T) {
 	s := newSite(t)
 	owner := s.visitor("owner")
-	late := owner.open("/rules/new").submit(mainForm, "effect", "deny", "about", "tool:shop.send_mail", "expires", ui.AtATime, "expires_at", "9999-12-31T23:59:00-08:00")
+	late := owner.open("/rules/new").
+		submit(mainForm, "effect", "deny", "about", "tool:shop.send_mail", "expires", ui.AtATime, "expires_at", "9999-12-31T23:59:00-08:00")
 	assert.Contains(t, late.want(http.StatusBadRequest).text(".field-error"), "too far away")
 
 	gone := webhooktest.NewReceiver(t)

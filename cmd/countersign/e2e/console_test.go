@@ -45,7 +45,11 @@ func TestAnEditAfterSomeoneElsesKeepsBoth(t *testing.T) {
 	told.save()
 	clerk := s.Workspace.Cached().Agents["clerk"]
 	assert.Equal(t, "Mine autonomous true", fmt.Sprint(clerk.Description, " ", clerk.Level, " ", clerk.Paused))
-	assert.Contains(t, told.visitor.open("/agents/new").submit(mainForm, "name", "Clerk").text(".field-error"), "exists already")
+	assert.Contains(
+		t,
+		told.visitor.open("/agents/new").submit(mainForm, "name", "Clerk").text(".field-error"),
+		"exists already",
+	)
 }
 
 func TestInvitingLimitingAndDeactivatingSomeone(t *testing.T) {
@@ -72,7 +76,9 @@ func TestChangingOnesPassword(t *testing.T) {
 	s := newSite(t)
 	here, elsewhere := s.visitor("viewer"), s.stranger()
 	elsewhere.signIn("viewer@example.com", password)
-	wrong := here.open("/account").submit(mainForm, "old", "not this one", "password", "a new password").want(http.StatusBadRequest)
+	wrong := here.open("/account").
+		submit(mainForm, "old", "not this one", "password", "a new password").
+		want(http.StatusBadRequest)
 	assert.NotContains(t, wrong.body, "a new password")
 	assert.Equal(t, "Saved.", wrong.save("old", password, "password", "a new password").text(".done"))
 	assert.Contains(t, elsewhere.open("/keys").path, "/sign-in")
@@ -84,8 +90,16 @@ func TestAKeysPageShowsUseAndTaintAndRevokes(t *testing.T) {
 	member := s.visitor("member")
 	member.open("/keys/new").submit(mainForm, "name", "bound", "use", "agent:clerk").want(http.StatusForbidden)
 	s.visitor("editor").open("/agent?name=clerk").save("open_to_keys", "yes")
-	key := client{t: t, url: &s.url, key: member.open("/keys/new").save("name", "bound", "use", "agent:clerk").text("#token pre")}
-	assert.Equal(t, []string{"bound Calls tools as clerk, for Member · never used Revoke…"}, spaced(member.open("/keys").Find(".item")))
+	key := client{
+		t:   t,
+		url: &s.url,
+		key: member.open("/keys/new").save("name", "bound", "use", "agent:clerk").text("#token pre"),
+	}
+	assert.Equal(
+		t,
+		[]string{"bound Calls tools as clerk, for Member · never used Revoke…"},
+		spaced(member.open("/keys").Find(".item")),
+	)
 
 	key.call("local.fetch", `{}`, `"run":"a"`)
 	assert.Equal(t, "tainted", key.hold("shop.edit_product", `{"n":1}`, `"run":"a"`).Reason)
@@ -96,13 +110,19 @@ func TestAKeysPageShowsUseAndTaintAndRevokes(t *testing.T) {
 
 	keys.follow("Revoke").save()
 	key.call("local.fetch", `{}`).want(t, http.StatusUnauthorized)
-	assert.Contains(t, member.open("/keys/new").submit(mainForm, "name", "bound", "use", "call").text(".field-error"), "never reused")
+	assert.Contains(
+		t,
+		member.open("/keys/new").submit(mainForm, "name", "bound", "use", "call").text(".field-error"),
+		"never reused",
+	)
 }
 
 // spaced gives each element's text with a space between the texts of its parts.
 func spaced(elements *goquery.Selection) []string {
 	elements.Find("*").AppendHtml(" ")
-	return elements.Map(func(_ int, node *goquery.Selection) string { return strings.Join(strings.Fields(node.Text()), " ") })
+	return elements.Map(
+		func(_ int, node *goquery.Selection) string { return strings.Join(strings.Fields(node.Text()), " ") },
+	)
 }
 
 func TestTheEmergencyStopAndOpeningMoney(t *testing.T) {
@@ -130,18 +150,35 @@ func TestAttachingAConnector(t *testing.T) {
 		next.ServeHTTP(w, r)
 	})
 	owner := s.visitor("owner")
-	refused := owner.open("/modules/attach").submit(mainForm, "name", "till", "url", " "+till.URL+" ").want(http.StatusBadRequest)
+	refused := owner.open("/modules/attach").
+		submit(mainForm, "name", "till", "url", " "+till.URL+" ").
+		want(http.StatusBadRequest)
 	assert.Contains(t, refused.text(".field-error"), "401")
 
-	tested := refused.submit(mainForm, "name", "My till", "secret", "sesame").want(http.StatusBadRequest).save("name", "till")
+	tested := refused.submit(mainForm, "name", "My till", "secret", "sesame").
+		want(http.StatusBadRequest).
+		save("name", "till")
 	assert.NotContains(t, tested.body, "sesame")
 	assert.Regexp(t, "offers 6 tools.*Yes is suggested, because of till.create_refund", tested.text("main"))
-	assert.Contains(t, tested.submit(mainForm, "strangers", "no").want(http.StatusBadRequest).text(".field-error"), "needs an answer")
+	assert.Contains(
+		t,
+		tested.submit(mainForm, "strangers", "no").want(http.StatusBadRequest).text(".field-error"),
+		"needs an answer",
+	)
 	assert.Contains(t, tested.submit(mainForm, "url", s.shop.URL).text(".field-error"), "another server")
 
 	sheet := tested.save("money", "no", "strangers", "no")
 	assert.Equal(t, "unreviewed", s.clerk.hold("till.edit_product", `{"n":1}`).Reason)
-	sheet.save("class till.edit_product", "write", "mode till.send_mail", "allow", "mode till.get_order", "off", "confirm", "all")
+	sheet.save(
+		"class till.edit_product",
+		"write",
+		"mode till.send_mail",
+		"allow",
+		"mode till.get_order",
+		"off",
+		"confirm",
+		"all",
+	)
 	s.clerk.call("till.edit_product", `{"n":2}`).want(t, http.StatusOK)
 	s.clerk.call("till.send_mail", `{}`).want(t, http.StatusOK)
 	assert.Equal(t, "unavailable", s.clerk.call("till.get_order", `{}`).Reason)
@@ -183,7 +220,10 @@ func TestPlacingAToolFromItsCard(t *testing.T) {
 	s.clerk.call("notes.jot", `{"n":2}`).want(t, http.StatusOK)
 	s.owner.sign(held).want(t, http.StatusOK)
 
-	sheet := owner.open("/module?name=notes").submit(`[action="/tools/place"]`, "tool", " look ", "class", "read").confirmed().want(http.StatusOK)
+	sheet := owner.open("/module?name=notes").
+		submit(`[action="/tools/place"]`, "tool", " look ", "class", "read").
+		confirmed().
+		want(http.StatusOK)
 	s.clerk.call("notes.look", `{}`).want(t, http.StatusOK)
 	sheet.follow("Remove").save()
 	assert.Equal(t, []string{"look"}, owner.open("/module?name=notes").all(".sheet b"))
@@ -197,10 +237,19 @@ people: [{email: member@example.com, modules: [shop]}]
 skills: [{name: mail, tools: [shop.send_mail]}]
 rules: [{effect: allow, tool: shop.edit_product}, {effect: deny, for: "agent:clerk", class: schema}]`)
 	owner := s.visitor("owner")
-	assert.Contains(t, owner.open("/module/remove?name=shop").text(alert), "member@example.com", "removing it would widen their list")
+	assert.Contains(
+		t,
+		owner.open("/module/remove?name=shop").text(alert),
+		"member@example.com",
+		"removing it would widen their list",
+	)
 	s.apply("people: [{email: member@example.com, modules: []}]")
 	removal := owner.open("/module/remove?name=shop")
-	assert.Regexp(t, "1 waiting request.*Changes skill mail.*Removes rule .allow shop.edit_product.*Removes tool shop.send_mail", removal.text("main"))
+	assert.Regexp(
+		t,
+		"1 waiting request.*Changes skill mail.*Removes rule .allow shop.edit_product.*Removes tool shop.send_mail",
+		removal.text("main"),
+	)
 	removal.save()
 	assert.Contains(t, s.owner.get(held).Outcome.Message, "The module shop was removed")
 

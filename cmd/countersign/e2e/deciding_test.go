@@ -15,7 +15,11 @@ import (
 
 func (c client) always(r request, fields ...string) reply {
 	c.t.Helper()
-	return c.send(http.MethodPost, "/api/v1/requests/"+r.ID+"/always", "{"+strings.Join(append(fields, fmt.Sprintf(`"digest":%q`, r.Digest)), ",")+"}")
+	return c.send(
+		http.MethodPost,
+		"/api/v1/requests/"+r.ID+"/always",
+		"{"+strings.Join(append(fields, fmt.Sprintf(`"digest":%q`, r.Digest)), ",")+"}",
+	)
 }
 
 type batchReport struct {
@@ -29,7 +33,8 @@ func (c client) batch(requests ...request) (report batchReport) {
 	for _, r := range requests {
 		items = append(items, fmt.Sprintf(`{"id":%q,"digest":%q}`, r.ID, r.Digest))
 	}
-	answer := c.send(http.MethodPost, "/api/v1/requests/batch", `{"items":[`+strings.Join(items, ",")+"]}").want(c.t, http.StatusOK)
+	answer := c.send(http.MethodPost, "/api/v1/requests/batch", `{"items":[`+strings.Join(items, ",")+"]}").
+		want(c.t, http.StatusOK)
 	require.NoError(c.t, json.Unmarshal([]byte(answer.body), &report))
 	return report
 }
@@ -47,12 +52,23 @@ func TestAlwaysSignsAndAllowsItsLike(t *testing.T) {
 	s := newSite(t)
 	admin := s.key("admin", "--decide")
 	held := s.clerk.hold("shop.send_mail", `{"to":"a@example.com","store":{"id":7}}`)
-	admin.always(held, `"only":["nothing"]`).wantProblem(t, http.StatusUnprocessableEntity, "cannot_hold", "no argument")
+	admin.always(held, `"only":["nothing"]`).
+		wantProblem(t, http.StatusUnprocessableEntity, "cannot_hold", "no argument")
 	admin.always(held, `"expires":"2001-01-01"`).wantProblem(t, http.StatusUnprocessableEntity, "cannot_hold", "passed")
 	assert.Empty(t, s.shop.calls(), "an Always that cannot hold signs nothing")
 
-	assert.Equal(t, "done", admin.always(held, `"only":["store.id"],"wider":["to"],"expires":"2099-01-01"`).request(t).Status)
-	assert.Equal(t, []string{`allow shop.send_mail for agent clerk when store.id is 7 and to is in the domain "example.com" until 1 Jan 2099 00:00:00 UTC`}, s.rules())
+	assert.Equal(
+		t,
+		"done",
+		admin.always(held, `"only":["store.id"],"wider":["to"],"expires":"2099-01-01"`).request(t).Status,
+	)
+	assert.Equal(
+		t,
+		[]string{
+			`allow shop.send_mail for agent clerk when store.id is 7 and to is in the domain "example.com" until 1 Jan 2099 00:00:00 UTC`,
+		},
+		s.rules(),
+	)
 	s.clerk.call("shop.send_mail", `{"to":"b@example.com","store":{"id":7}}`).want(t, http.StatusOK)
 	s.clerk.hold("shop.send_mail", `{"to":"b@example.org","store":{"id":7}}`)
 	s.clerk.hold("shop.send_mail", `{"to":"b@example.com","store":{"id":8}}`)
@@ -60,7 +76,9 @@ func TestAlwaysSignsAndAllowsItsLike(t *testing.T) {
 
 func TestAlwaysIsOfferedExactlyWhereItsRuleWouldAllowTheCall(t *testing.T) {
 	s := newSite(t)
-	s.apply(`rules: [{effect: ask, for: "agent:clerk", tool: local.shell}, {effect: ask, for: "person:owner@example.com", tool: shop.edit_product}]`)
+	s.apply(
+		`rules: [{effect: ask, for: "agent:clerk", tool: local.shell}, {effect: ask, for: "person:owner@example.com", tool: shop.edit_product}]`,
+	)
 	both := []string{"Always…", "Always, only when…"}
 	owner, admin, editor := s.visitor("owner"), s.visitor("admin"), s.visitor("editor")
 	for tool, want := range map[string]struct {
@@ -111,9 +129,15 @@ func TestNoWayInGivesMoneyAStandingApproval(t *testing.T) {
 		assert.Regexp(t, "(?i)spending always asks", tried.want(http.StatusUnprocessableEntity).text(alert), way)
 	}
 	s.owner.always(held).wantProblem(t, http.StatusUnprocessableEntity, "cannot_hold", "Spending always asks")
-	s.owner.always(held, `"only":["amount"]`).wantProblem(t, http.StatusUnprocessableEntity, "cannot_hold", "Spending always asks")
-	assert.Contains(t, s.command("apply", writeFile(t, "rules: [{effect: allow, tool: shop.create_refund}]")).remarks, "spending always asks")
-	_, err := s.database.SQL(t).ExecContext(t.Context(), `INSERT INTO rules (id, effect, tool) VALUES ('x', 'allow', 'shop.create_refund')`)
+	s.owner.always(held, `"only":["amount"]`).
+		wantProblem(t, http.StatusUnprocessableEntity, "cannot_hold", "Spending always asks")
+	assert.Contains(
+		t,
+		s.command("apply", writeFile(t, "rules: [{effect: allow, tool: shop.create_refund}]")).remarks,
+		"spending always asks",
+	)
+	_, err := s.database.SQL(t).
+		ExecContext(t.Context(), `INSERT INTO rules (id, effect, tool) VALUES ('x', 'allow', 'shop.create_refund')`)
 	require.ErrorContains(t, err, "spending always asks")
 
 	assert.Empty(t, s.rules())
@@ -135,12 +159,17 @@ func TestABatchStopsAtTheFirstThatDoesNotSucceed(t *testing.T) {
 	} {
 		first, last := mail(""), mail("")
 		report := admin.batch(first, stopper, last)
-		assert.Equal(t, batchReport{[]string{first.ID}, []string{last.ID}, &struct{ ID, Code string }{stopper.ID, code}}, report)
+		assert.Equal(
+			t,
+			batchReport{[]string{first.ID}, []string{last.ID}, &struct{ ID, Code string }{stopper.ID, code}},
+			report,
+		)
 		assert.Equal(t, "pending", admin.get(last).Status)
 	}
 	assert.Len(t, s.shop.calls(), 5)
 	tooMany := `{"items":[` + strings.Repeat(`{"id":"a"},`, 100) + `{"id":"a"}]}`
-	admin.send(http.MethodPost, "/api/v1/requests/batch", tooMany).wantProblem(t, http.StatusRequestEntityTooLarge, "too_large", "100")
+	admin.send(http.MethodPost, "/api/v1/requests/batch", tooMany).
+		wantProblem(t, http.StatusRequestEntityTooLarge, "too_large", "100")
 }
 
 func TestABatchCountsAgainstTheThirtyAMinute(t *testing.T) {
@@ -183,6 +212,9 @@ func TestOnlyCardsThatOneMayDecideHaveACheckbox(t *testing.T) {
 	for person, boxes := range map[string]int{"admin": 4, "editor": 1, "viewer": 0} {
 		assert.Len(t, s.visitor(person).open("/approvals").all(".pick"), boxes, person)
 	}
-	assert.Equal(t, []string{"Run a", "n: 1", "n: 2", "Run b", "", "Waiting for someone else’s signature", "Run a", "amount: 1"},
-		s.visitor("admin").open("/approvals").all(".run-head p, .lead, #rows-others .divider"))
+	assert.Equal(
+		t,
+		[]string{"Run a", "n: 1", "n: 2", "Run b", "", "Waiting for someone else’s signature", "Run a", "amount: 1"},
+		s.visitor("admin").open("/approvals").all(".run-head p, .lead, #rows-others .divider"),
+	)
 }

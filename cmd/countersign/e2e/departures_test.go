@@ -13,7 +13,12 @@ func TestTheProviderDoesNotUndoADeactivationByHand(t *testing.T) {
 	d, owner, key := s.directory(), s.visitor("owner"), s.key("admin", "--decide")
 	user := "/Users/" + d.idOf("admin")
 	owner.open("/person?name=admin@example.com").save("deactivated", "yes")
-	updated := d.do(http.MethodPut, user, aUser+`"userName":"admin@example.com","displayName":"New name","active":true}`, http.StatusOK)
+	updated := d.do(
+		http.MethodPut,
+		user,
+		aUser+`"userName":"admin@example.com","displayName":"New name","active":true}`,
+		http.StatusOK,
+	)
 	assert.Equal(t, "false", updated.At("active").Text)
 	assert.False(t, s.current().People["admin@example.com"].Active)
 
@@ -36,7 +41,12 @@ func TestAPersonIsNotTheirAddress(t *testing.T) {
 	theirs := s.key("member").hold("shop.send_mail", `{"to":"private@example.com"}`)
 	s.visitor("member").open(theirs.path()).submit(signForm).want(http.StatusOK)
 	d.do(http.MethodDelete, "/Users/"+d.idOf("member"), "", http.StatusNoContent)
-	d.do(http.MethodPost, "/Users", aUser+`"userName":"member@example.com","displayName":"Newcomer"}`, http.StatusCreated)
+	d.do(
+		http.MethodPost,
+		"/Users",
+		aUser+`"userName":"member@example.com","displayName":"Newcomer"}`,
+		http.StatusCreated,
+	)
 
 	newcomer, owner := s.visitor("member"), s.visitor("owner")
 	newcomer.open(theirs.path()).want(http.StatusNotFound)

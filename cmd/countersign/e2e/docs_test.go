@@ -18,7 +18,8 @@ import (
 
 const docs = "../../../docs"
 
-// In a guide, a block of sh is run, and a block of text is what the one before it prints. A block of console is not run.
+// In a guide, a block of sh is run, and a block of text is what the one before it prints.
+// A block of console is not run.
 var (
 	codeBlock   = regexp.MustCompile("(?s)```(sh|text)\n(.*?)\n```")
 	printedLink = regexp.MustCompile(`http://\S+(/connect\?\S+|/welcome/\w+)`)
@@ -64,8 +65,14 @@ func newReader(t *testing.T, serve string) *reader {
 		require.NoError(t, os.WriteFile(filepath.Join(home, name), []byte("#!/bin/sh\n"+script), 0o700))
 	}
 	env := []string{
-		roleVariable + "=countersign", "PROGRAM=" + testBinary(t), "PATH=" + home + ":" + os.Getenv("PATH"), "HOME=" + home,
-		"XDG_CONFIG_HOME=", "CLAUDE_CONFIG_DIR=", "XDG_DATA_HOME=" + filepath.Join(home, "with a space"), "COUNTERSIGN_ADDR=127.0.0.1:0",
+		roleVariable + "=countersign",
+		"PROGRAM=" + testBinary(t),
+		"PATH=" + home + ":" + os.Getenv("PATH"),
+		"HOME=" + home,
+		"XDG_CONFIG_HOME=",
+		"CLAUDE_CONFIG_DIR=",
+		"XDG_DATA_HOME=" + filepath.Join(home, "with a space"),
+		"COUNTERSIGN_ADDR=127.0.0.1:0",
 	}
 	link, err := url.Parse(start(t, env, "bash", "-c", "exec "+serve).readLine(t))
 	require.NoError(t, err)
@@ -84,7 +91,12 @@ func newReader(t *testing.T, serve string) *reader {
 
 func (r *reader) run(commands string) (printed string) {
 	const end = "END OF BLOCK\n"
-	_, err := fmt.Fprintf(r.shell.stdin, "{ %s\n} < /dev/null; echo %s", strings.ReplaceAll(commands, "http://127.0.0.1:8080", r.url), end)
+	_, err := fmt.Fprintf(
+		r.shell.stdin,
+		"{ %s\n} < /dev/null; echo %s",
+		strings.ReplaceAll(commands, "http://127.0.0.1:8080", r.url),
+		end,
+	)
 	require.NoError(r.t, err)
 	for !strings.HasSuffix(printed, end) {
 		select {
@@ -99,7 +111,12 @@ func (r *reader) run(commands string) (printed string) {
 		}
 	}
 	if strings.Contains(commands, "mcp: {command") {
-		require.Eventually(r.t, func() bool { return strings.Contains(r.person.open("/module?name=files").body, "write_file") }, time.Minute, 50*time.Millisecond)
+		require.Eventually(
+			r.t,
+			func() bool { return strings.Contains(r.person.open("/module?name=files").body, "write_file") },
+			time.Minute,
+			50*time.Millisecond,
+		)
 	}
 	return printed
 }
@@ -141,9 +158,21 @@ func TestEveryLinkInTheDocsLeadsSomewhere(t *testing.T) {
 			_, err := os.Stat(target)
 			require.NoError(t, err, page)
 			headings, _ := os.ReadFile(target) // a folder has none
-			assert.True(t, link[2] == "" || slices.ContainsFunc(headingLine.FindAllStringSubmatch(string(headings), -1), func(heading []string) bool {
-				return strings.ReplaceAll(notInAnchors.ReplaceAllString(strings.ToLower(heading[1]), ""), " ", "-") == link[2]
-			}), "%s: %s", page, link[0])
+			assert.True(
+				t,
+				link[2] == "" ||
+					slices.ContainsFunc(
+						headingLine.FindAllStringSubmatch(string(headings), -1),
+						func(heading []string) bool {
+							return strings.ReplaceAll(
+								notInAnchors.ReplaceAllString(strings.ToLower(heading[1]), ""), " ", "-",
+							) == link[2]
+						},
+					),
+				"%s: %s",
+				page,
+				link[0],
+			)
 		}
 	}
 }

@@ -21,7 +21,9 @@ func TestTwoEditsOfOneThingAreMerged(t *testing.T) {
 	assert.Equal(t, []string{"one\n  two", "Mine"}, []string{clerk.Instructions, clerk.Description})
 	assert.ElementsMatch(t, []domain.ToolName{"shop.send_mail", "shop.get_order"}, clerk.Forbidden)
 
-	s.apply(`rules: [{name: small, effect: allow, for: "agent:clerk", tool: shop.edit_product, when: [{arg: amount, op: lte, value: 100}]}]`)
+	s.apply(
+		`rules: [{name: small, effect: allow, for: "agent:clerk", tool: shop.edit_product, when: [{arg: amount, op: lte, value: 100}]}]`,
+	)
 	rule := admin.open("/rules").follow("small")
 	s.visitor("owner").open(rule.path).save("value-0", "10")
 	clash := rule.submit(mainForm, "value-0", "50").want(http.StatusConflict)
@@ -48,7 +50,9 @@ func TestEachHeaderIsEditedAlone(t *testing.T) {
 
 func TestExportPrintsNoSecretOfACommand(t *testing.T) {
 	s := newSite(t)
-	s.apply(`modules: [{name: db, mcp: {command: [no-such-server, "postgres://app:hunter2@db.test/shop", --token, s3cr3t-t0ken]}}]`)
+	s.apply(
+		`modules: [{name: db, mcp: {command: [no-such-server, "postgres://app:hunter2@db.test/shop", --token, s3cr3t-t0ken]}}]`,
+	)
 	exported := s.command("export").succeeded(t).out
 	owner := s.visitor("owner")
 	assert.NotRegexp(t, "hunter2|s3cr3t", exported+owner.open("/module?name=db").body+owner.open("/log.jsonl").body)

@@ -67,12 +67,21 @@ func TestAFormThatIsSentAgainShowsWhatItDid(t *testing.T) {
 	secrets := regexp.MustCompile(`cs_\w{26}|whsec_\S{20}|welcome/\w{26}`).FindAllString(shown, -1)
 	require.GreaterOrEqual(t, len(secrets), 3)
 	var stored string
-	require.NoError(t, h.database.SQL(t).QueryRowContext(t.Context(), `SELECT string_agg(s::text, '') FROM submissions s`).Scan(&stored))
+	require.NoError(
+		t,
+		h.database.SQL(t).
+			QueryRowContext(t.Context(), `SELECT string_agg(s::text, '') FROM submissions s`).
+			Scan(&stored),
+	)
 	for _, secret := range secrets {
 		assert.NotContains(t, stored, secret)
 	}
 
-	assert.Equal(t, "/account?done=saved", owner.open("/account").submitThrice(`form[action="/account"]`, "old", password, "password", password+"!").path)
+	assert.Equal(
+		t,
+		"/account?done=saved",
+		owner.open("/account").submitThrice(`form[action="/account"]`, "old", password, "password", password+"!").path,
+	)
 }
 
 func TestAFormsAnswerGoesToNobodyElseAndNotForEver(t *testing.T) {
@@ -80,12 +89,20 @@ func TestAFormsAnswerGoesToNobodyElseAndNotForEver(t *testing.T) {
 	owner := s.visitor("owner")
 	action, values := owner.open("/keys/new").form(mainForm, "name", "mine", "use", "call")
 	assert.Contains(t, owner.send(http.MethodPost, action, values, nil).body, "cs_")
-	assert.NotContains(t, s.visitor("admin").send(http.MethodPost, action, values, nil).want(http.StatusConflict).body, "cs_")
+	assert.NotContains(
+		t,
+		s.visitor("admin").send(http.MethodPost, action, values, nil).want(http.StatusConflict).body,
+		"cs_",
+	)
 
 	_, err := s.database.SQL(t).ExecContext(t.Context(), `UPDATE submissions SET at = at - interval '61 minutes'`)
 	require.NoError(t, err)
 	s.sweep()
-	assert.Contains(t, owner.send(http.MethodPost, action, values, nil).want(http.StatusConflict).text("main"), "sent before")
+	assert.Contains(
+		t,
+		owner.send(http.MethodPost, action, values, nil).want(http.StatusConflict).text("main"),
+		"sent before",
+	)
 }
 
 func TestANewPasswordEndsWhatSignsUnlessItIsKept(t *testing.T) {
@@ -97,15 +114,20 @@ func TestANewPasswordEndsWhatSignsUnlessItIsKept(t *testing.T) {
 	assert.Equal(t, []string{"Keep the key key-2", "Keep the key " + kept.name, "Keep the link to Telegram"},
 		regexp.MustCompile(`Keep the (key key-\d|link to Telegram)`).FindAllString(account.text("main"), -1))
 
-	account.submit(`form[action="/account"]`, "old", "not the password", "password", password+"!").want(http.StatusBadRequest)
+	account.submit(`form[action="/account"]`, "old", "not the password", "password", password+"!").
+		want(http.StatusBadRequest)
 	s.owner.get(held)
-	account.submit(`form[action="/account"]`, "old", password, "password", password+"!", "keep_key", kept.name).want(http.StatusOK)
+	account.submit(`form[action="/account"]`, "old", password, "password", password+"!", "keep_key", kept.name).
+		want(http.StatusOK)
 	s.owner.sign(held).want(t, http.StatusUnauthorized)
 	assert.Contains(t, phone.Press(message.Buttons[signMail]), "not linked")
 	kept.sign(held).want(t, http.StatusOK)
 	s.clerk.call("shop.get_order", `{}`).want(t, http.StatusOK)
 
-	s.stranger().open(s.passwordLink("owner")).submit("form", "password", password, "keep_key", unticked).want(http.StatusOK)
+	s.stranger().
+		open(s.passwordLink("owner")).
+		submit("form", "password", password, "keep_key", unticked).
+		want(http.StatusOK)
 	kept.sign(held).want(t, http.StatusUnauthorized)
 }
 

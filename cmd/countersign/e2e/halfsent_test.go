@@ -22,7 +22,10 @@ func TestStandInsPassOverAHalfSentRequest(t *testing.T) {
 	} {
 		conn, err := new(net.Dialer).DialContext(t.Context(), "tcp", standIn.Listener.Addr().String())
 		require.NoError(t, err)
-		_, err = io.WriteString(conn, "POST "+path+" HTTP/1.1\r\nHost: stand-in\r\nAuthorization: Bearer "+modeltest.ModelKey+"\r\nContent-Length: 100\r\n\r\n{")
+		_, err = io.WriteString(
+			conn,
+			"POST "+path+" HTTP/1.1\r\nHost: stand-in\r\nAuthorization: Bearer "+modeltest.ModelKey+"\r\nContent-Length: 100\r\n\r\n{",
+		)
 		require.NoError(t, err)
 		require.NoError(t, conn.(*net.TCPConn).CloseWrite())
 

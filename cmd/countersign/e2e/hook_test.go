@@ -23,7 +23,12 @@ import (
 )
 
 func toolUseOf(session, tool, input string) string {
-	return fmt.Sprintf(`{"session_id":%q,"cwd":"/app","hook_event_name":"PreToolUse","tool_use_id":"toolu_1","tool_name":%q,"tool_input":%s}`, session, tool, input)
+	return fmt.Sprintf(
+		`{"session_id":%q,"cwd":"/app","hook_event_name":"PreToolUse","tool_use_id":"toolu_1","tool_name":%q,"tool_input":%s}`,
+		session,
+		tool,
+		input,
+	)
 }
 
 func bashUse(session, line string) string {
@@ -50,7 +55,9 @@ var keyToken = regexp.MustCompile(`cs_\w+`)
 type laptop struct{ client }
 
 func (s *site) laptop(person string) laptop {
-	printed := s.command("connect", "claude-code", "--person", person+"@example.com", "--level", "semi").succeeded(s.t).out
+	printed := s.command("connect", "claude-code", "--person", person+"@example.com", "--level", "semi").
+		succeeded(s.t).
+		out
 	assert.Contains(s.t, printed, "claude mcp add --scope user --transport http countersign '"+s.url+"/mcp'")
 	return laptop{client{t: s.t, url: &s.url, key: keyToken.FindString(printed)}}
 }
@@ -148,7 +155,8 @@ func TestTheWaysOutOfTaint(t *testing.T) {
 		assert.Equal(t, "allow", l.bash("b", "touch a"))
 		require.Equal(t, "deny", l.bash("a", fmt.Sprint("touch b", i)))
 		held := s.cards(1)[0]
-		s.key("editor", "--decide").send(http.MethodPost, "/api/v1/requests/"+held.ID+"/sign", fmt.Sprintf(`{"digest":%q,"clear_taint":true}`, held.Digest)).
+		s.key("editor", "--decide").
+			send(http.MethodPost, "/api/v1/requests/"+held.ID+"/sign", fmt.Sprintf(`{"digest":%q,"clear_taint":true}`, held.Digest)).
 			wantProblem(t, http.StatusForbidden, "forbidden", "own person")
 		card := owner.open(held.path())
 		assert.Contains(t, card.text(".reasons"), "https://example.com/page")
@@ -163,30 +171,50 @@ func TestAConnectorsAnswerTaintsOnlyTheRunThatCalledIt(t *testing.T) {
 	l := s.laptop("owner")
 	l.hook("0s", toolUseOf("interrupted", "mcp__countersign__shop__read_message", `{"id":1}`))
 	l.hook("0s", `{"session_id":"interrupted","hook_event_name":"SessionEnd"}`)
-	assert.NotEqual(t, "deny", l.hook("0s", toolUseOf("a", "mcp__countersign__shop__read_message", `{"id":1}`)).Decision)
+	assert.NotEqual(
+		t, "deny", l.hook("0s", toolUseOf("a", "mcp__countersign__shop__read_message", `{"id":1}`)).Decision,
+	)
 	assert.Empty(t, s.logged("tool", "kind = 'verdict'"), "it gets its verdict at /mcp")
 	l.overMCP(newRevision).call("shop__read_message", `{"id":1}`)
 	assert.Equal(t, "deny", l.bash("a", "touch a"))
 	assert.Equal(t, "allow", l.bash("b", "touch a"))
 
-	assert.Equal(t, "deny", l.hook("0s", toolUseOf("b", "mcp__countersign__delete_everything", `{}`)).Decision, "that is another server's")
+	assert.Equal(
+		t,
+		"deny",
+		l.hook("0s", toolUseOf("b", "mcp__countersign__delete_everything", `{}`)).Decision,
+		"that is another server's",
+	)
 }
 
 func TestAskingInTheTerminal(t *testing.T) {
 	s := newSite(t)
 	l := s.laptop("owner")
-	s.apply(`{agents: [{name: claude-code, asks_in_terminal: true}], rules: [{effect: ask, command: make release, signatures: 2}],
-  modules: [{name: claude-code, tools: [{name: Pay, class: spend}]}]}`)
+	s.apply(
+		`{agents: [{name: claude-code, asks_in_terminal: true}], rules: [{effect: ask, command: make release, signatures: 2}],
+  modules: [{name: claude-code, tools: [{name: Pay, class: spend}]}]}`,
+	)
 	assert.Equal(t, "ask", l.bash("a", "make"))
 	assert.Equal(t, "ask", l.bash("a", "make clean"))
 	l.hook("0s", strings.Replace(bashUse("a", "make"), "PreToolUse", "PostToolUse", 1))
 	l.hook("0s", `{"session_id":"a","hook_event_name":"SessionEnd"}`)
-	assert.Equal(t, []string{"ask terminal", "ask terminal", "ran", "not_run"}, s.logged("concat_ws(' ', event, reason)", "tool = 'claude-code.Bash'"))
+	assert.Equal(
+		t,
+		[]string{"ask terminal", "ask terminal", "ran", "not_run"},
+		s.logged("concat_ws(' ', event, reason)", "tool = 'claude-code.Bash'"),
+	)
 	s.cards(0)
 
 	assert.Equal(t, "deny", l.bash("a", "make release"))
 	assert.Equal(t, "deny", l.hook("0s", toolUseOf("a", "Pay", `{}`)).Decision)
-	assert.Equal(t, "deny", l.hook("0s", strings.Replace(bashUse("a", "make"), `"cwd"`, `"permission_mode":"bypassPermissions","cwd"`, 1)).Decision)
+	assert.Equal(
+		t,
+		"deny",
+		l.hook(
+			"0s",
+			strings.Replace(bashUse("a", "make"), `"cwd"`, `"permission_mode":"bypassPermissions","cwd"`, 1),
+		).Decision,
+	)
 	s.cards(3)
 }
 
@@ -196,7 +224,10 @@ func running(ctx context.Context, t *testing.T, input string, args ...string) (l
 	ended = meanwhile(func() outcome {
 		var out strings.Builder
 		defer func() { _ = write.Close() }()
-		return outcome{exitCode: cli.Run(ctx, args, cli.Console{In: strings.NewReader(input), Out: &out, Remarks: write}), out: out.String()}
+		return outcome{
+			exitCode: cli.Run(ctx, args, cli.Console{In: strings.NewReader(input), Out: &out, Remarks: write}),
+			out:      out.String(),
+		}
 	})
 	return firstLink(t, remarks), ended
 }
@@ -215,7 +246,9 @@ func firstLink(t *testing.T, remarks io.Reader) (link string) {
 func TestAWaitingHookShowsItsLinkAndCancelsWhenInterrupted(t *testing.T) {
 	s := newSite(t)
 	ctx, interrupt := context.WithCancel(t.Context())
-	link, ended := running(ctx, t, bashUse("a", "make"), "hook", "claude-code", "--url", s.url, "--key", s.laptop("owner").key)
+	link, ended := running(
+		ctx, t, bashUse("a", "make"), "hook", "claude-code", "--url", s.url, "--key", s.laptop("owner").key,
+	)
 	card := s.cards(1)[0]
 	assert.Equal(t, card.URL, link)
 	interrupt()
@@ -229,14 +262,22 @@ func TestAMemberConnectsTheirOwnMachine(t *testing.T) {
 	t.Setenv("CLAUDE_CONFIG_DIR", "")
 	s := deploy(t)
 	s.serve()
-	settings, keyFile := filepath.Join(home, ".claude", "settings.json"), filepath.Join(home, ".config", "countersign", "claude-code.key")
+	settings, keyFile := filepath.Join(
+		home, ".claude", "settings.json",
+	), filepath.Join(
+		home, ".config", "countersign", "claude-code.key",
+	)
 	require.NoError(t, os.Mkdir(filepath.Dir(settings), 0o700))
 	require.NoError(t, os.WriteFile(settings, []byte(`{"model": "opus"}`), 0o600))
 	assert.Contains(t, countersign(t, "connect", "claude-code", "--check").out, "has no hook")
 
 	link, ended := running(t.Context(), t, "", "connect", "claude-code", "--url", s.url+"/", "--write")
 	approval := s.visitor("member").open(strings.TrimPrefix(link, s.url))
-	assert.Contains(t, approval.submit(mainForm).want(http.StatusForbidden).text(alert), "The owner must connect Claude Code once first")
+	assert.Contains(
+		t,
+		approval.submit(mainForm).want(http.StatusForbidden).text(alert),
+		"The owner must connect Claude Code once first",
+	)
 	s.laptop("owner")
 	approval.save()
 	ended().succeeded(t)
@@ -246,7 +287,13 @@ func TestAMemberConnectsTheirOwnMachine(t *testing.T) {
 	require.NoError(t, err)
 	assert.Contains(t, string(written), `{"model": "opus",`)
 	assert.NotContains(t, string(written), "cs_")
-	assert.Equal(t, "allow", readHookAnswer(t, countersignReading(t, bashUse("a", "ls"), "hook", "claude-code", "--url", s.url).out).Decision)
+	assert.Equal(
+		t,
+		"allow",
+		readHookAnswer(
+			t, countersignReading(t, bashUse("a", "ls"), "hook", "claude-code", "--url", s.url).out,
+		).Decision,
+	)
 	assert.Equal(t, []string{"member@example.com"}, s.logged("person", "kind = 'verdict'"))
 	assert.NotContains(t, countersign(t, "connect", "claude-code", "--check").succeeded(t).out, "PROBLEM")
 
@@ -256,12 +303,18 @@ func TestAMemberConnectsTheirOwnMachine(t *testing.T) {
 	assert.Equal(t, string(written), string(again))
 	require.NoError(t, os.Chmod(keyFile, 0o644))
 	s.apply("agents: [{name: claude-code, paused: true}]")
-	assert.Regexp(t, `(?s)PROBLEM  others can read.*PROBLEM  even “ls” is denied`, countersign(t, "connect", "claude-code", "--check").out)
+	assert.Regexp(
+		t,
+		`(?s)PROBLEM  others can read.*PROBLEM  even “ls” is denied`,
+		countersign(t, "connect", "claude-code", "--check").out,
+	)
 }
 
 func TestThePresetOfAFileIsThatOfConnect(t *testing.T) {
 	s := newSite(t)
-	s.apply(`{modules: [{name: claude-code, preset: claude-code}], agents: [{name: claude-code, level: semi}], rules: [{effect: deny, path: "~/.ssh/**"}]}`)
+	s.apply(
+		`{modules: [{name: claude-code, preset: claude-code}], agents: [{name: claude-code, level: semi}], rules: [{effect: deny, path: "~/.ssh/**"}]}`,
+	)
 	l := laptop{s.key("owner", "--agent", "claude-code")}
 	assert.Equal(t, "allow", l.bash("a", "ls"))
 	assert.Equal(t, "deny", l.hook("0s", toolUseOf("a", "Read", `{"file_path":"/home/me/.ssh/id_rsa"}`)).Decision)
@@ -274,21 +327,31 @@ func TestTheConsoleSetsWhatAToolTakesAndRulesAboutParts(t *testing.T) {
 	s := newSite(t)
 	owner := s.visitor("owner")
 	shell := func(line string) string { return s.clerk.call("local.shell", fmt.Sprintf(`{"line":%q}`, line)).Verdict }
-	assert.Contains(t, owner.open("/tool/takes?name=local.shell").save("shell", "line").text(".sheet"), "Takes a shell line in line.")
+	assert.Contains(
+		t,
+		owner.open("/tool/takes?name=local.shell").save("shell", "line").text(".sheet"),
+		"Takes a shell line in line.",
+	)
 	assert.Equal(t, "allow", shell("cat a b"))
 	rules := owner.open("/rules/new").save("effect", "deny", "about", "parts", "path", "b\r\n c \r\n")
 	if rules.Find("#replay").Length() > 0 {
 		rules = rules.save()
 	}
 	assert.Equal(t, "deny", shell("cat a b"))
-	assert.Contains(t, rules.follow("reading or changing").save("name", "Not these").text("main"), "Deny reading or changing “b” or “c”")
+	assert.Contains(
+		t,
+		rules.follow("reading or changing").save("name", "Not these").text("main"),
+		"Deny reading or changing “b” or “c”",
+	)
 }
 
 func TestAnyErrorInTheHookDenies(t *testing.T) {
 	s := newSite(t)
 	read, closed := toolUseOf("a", "Read", `{}`), httptest.NewServer(nil)
 	closed.Close()
-	portal := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "<h1>Welcome</h1>") }))
+	portal := httptest.NewServer(
+		http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "<h1>Welcome</h1>") }),
+	)
 	defer portal.Close()
 	for why, c := range map[string]struct{ url, key, input string }{
 		"401": {s.url, "cs_wrong", read}, "never call tools": {s.url, s.owner.key, read}, "no server's URL": {"example", s.clerk.key, read},
@@ -309,11 +372,22 @@ func TestThePastedHookWorksAndBlocksWithoutItsProgram(t *testing.T) {
 			PreToolUse []struct{ Hooks []struct{ Command string } }
 		}
 	}
-	require.NoError(t, json.Unmarshal([]byte(s.visitor("owner").open("/keys/claude-code").save().Find("#for-hook pre").Text()), &settings))
+	require.NoError(
+		t,
+		json.Unmarshal(
+			[]byte(s.visitor("owner").open("/keys/claude-code").save().Find("#for-hook pre").Text()),
+			&settings,
+		),
+	)
 	path := t.TempDir()
 	try := func() (string, error) {
 		command := exec.CommandContext(t.Context(), "/bin/sh", "-c", settings.Hooks.PreToolUse[0].Hooks[0].Command)
-		command.Env, command.Stdin = []string{"PATH=" + path, roleVariable + "=countersign"}, strings.NewReader(toolUseOf("a", "Grep", `{}`))
+		command.Env, command.Stdin = []string{
+			"PATH=" + path,
+			roleVariable + "=countersign",
+		}, strings.NewReader(
+			toolUseOf("a", "Grep", `{}`),
+		)
 		out, err := command.Output()
 		return string(out), err
 	}

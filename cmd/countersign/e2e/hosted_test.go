@@ -57,7 +57,8 @@ func withEachAPI(t *testing.T, test func(t *testing.T, h hosting)) {
 func (c client) startRun(agent, prompt string) domain.RunID {
 	c.t.Helper()
 	var started struct{ ID domain.RunID }
-	answer := c.send(http.MethodPost, "/api/v1/runs", fmt.Sprintf(`{"agent":%q,"prompt":%q}`, agent, prompt)).want(c.t, http.StatusCreated)
+	answer := c.send(http.MethodPost, "/api/v1/runs", fmt.Sprintf(`{"agent":%q,"prompt":%q}`, agent, prompt)).
+		want(c.t, http.StatusCreated)
 	require.NoError(c.t, json.Unmarshal([]byte(answer.body), &started))
 	return started.ID
 }
@@ -117,7 +118,10 @@ func TestARunPausesForASignatureAndCarriesOn(t *testing.T) {
 	withEachAPI(t, func(t *testing.T, h hosting) {
 		h.shop.offer("look.up/thing", "", `{"type":"object"}`)
 		const refund = `{"id":9007199254740993,"amount":1.10}`
-		script := h.model.Script(modeltest.Calling(`shop__get_order {"n":1}`), modeltest.Turn{Calls: []string{"shop__create_refund " + refund}})
+		script := h.model.Script(
+			modeltest.Calling(`shop__get_order {"n":1}`),
+			modeltest.Turn{Calls: []string{"shop__create_refund " + refund}},
+		)
 		id := h.plain.startRun("clerk", script)
 		h.until(id, hosted.Waiting)
 		assert.Contains(t, h.plain.send(http.MethodGet, "/api/v1/runs/"+string(id), "").body, `"status":"waiting"`)
@@ -140,7 +144,9 @@ func TestThreeCallsInATurnEachGetTheirOwnAnswer(t *testing.T) {
 	withEachAPI(t, func(t *testing.T, h hosting) {
 		for _, carriesOn := range []bool{true, false} {
 			h.apply(fmt.Sprintf("agents: [{name: clerk, carries_on: %t}]", carriesOn))
-			script := h.model.Script(modeltest.Calling(`shop__send_mail {"n":1}`, `shop__send_mail {"n":2}`, `shop__send_mail {"n":3}`))
+			script := h.model.Script(
+				modeltest.Calling(`shop__send_mail {"n":1}`, `shop__send_mail {"n":2}`, `shop__send_mail {"n":3}`),
+			)
 			chat := h.visitor("owner").open("/chat").save("agent", "clerk", "prompt", script)
 			cards := h.cards(3)
 			h.owner.sign(cards[2]).want(t, http.StatusOK)
@@ -151,7 +157,11 @@ func TestThreeCallsInATurnEachGetTheirOwnAnswer(t *testing.T) {
 				chat.save("prompt", "Sum it up")
 			}
 			h.until(runOf(chat), hosted.Done)
-			assert.Equal(t, []string{"Owner refused: Not that one", `ran {"n":2}`, `ran {"n":3}`}, h.model.Last(script).Results)
+			assert.Equal(
+				t,
+				[]string{"Owner refused: Not that one", `ran {"n":2}`, `ran {"n":3}`},
+				h.model.Last(script).Results,
+			)
 		}
 	})
 }
@@ -165,7 +175,11 @@ func TestAnAgentTellsARefusalFromAnExpiry(t *testing.T) {
 	h.sweep()
 	assert.Contains(t, h.until(runOf(chat), hosted.Cancelled).Why, "expired")
 	chat.save("prompt", "What happened?")
-	assert.Equal(t, "Results: Owner refused: No | The request expired. Nobody decided in time. Nothing ran.", h.until(runOf(chat), hosted.Done).Answer)
+	assert.Equal(
+		t,
+		"Results: Owner refused: No | The request expired. Nobody decided in time. Nothing ran.",
+		h.until(runOf(chat), hosted.Done).Answer,
+	)
 	assert.Empty(t, h.shop.calls())
 }
 
@@ -180,8 +194,20 @@ func TestAHostedAgentThatNagsGetsTheSameRefusal(t *testing.T) {
 
 func TestASignedCallIsNotAskedAgainUnlessItIsMoneyOrTheRunIsTainted(t *testing.T) {
 	h := newHosting(t)
-	mail, refund := modeltest.Calling(`shop__send_mail {"a":1,"b":2}`), modeltest.Calling(`shop__create_refund {"amount":1}`)
-	id := h.run(mail, modeltest.Calling(`shop__send_mail {"b":2, "a":1}`), refund, refund, modeltest.Calling(`shop__read_message {}`), mail, mail)
+	mail, refund := modeltest.Calling(
+		`shop__send_mail {"a":1,"b":2}`,
+	), modeltest.Calling(
+		`shop__create_refund {"amount":1}`,
+	)
+	id := h.run(
+		mail,
+		modeltest.Calling(`shop__send_mail {"b":2, "a":1}`),
+		refund,
+		refund,
+		modeltest.Calling(`shop__read_message {}`),
+		mail,
+		mail,
+	)
 	for _, reason := range []string{"level", "money", "money", "tainted"} {
 		card := h.cards(1)[0]
 		assert.Equal(t, reason, card.Reason)
@@ -199,7 +225,10 @@ func TestAModelsTroubleEndsInAStateThatCanBeRetried(t *testing.T) {
 			"no such model": "404 Not Found. There is no such model", "cut off": "the most that it may write", "break off": "broke off", "full": "context is full",
 		} {
 			before := len(h.shop.calls())
-			id := h.run(modeltest.Calling(`shop__edit_product {"n":1}`), modeltest.Turn{Text: "Next.", Calls: []string{`shop__edit_product {"n":2}`}, Fault: fault})
+			id := h.run(
+				modeltest.Calling(`shop__edit_product {"n":1}`),
+				modeltest.Turn{Text: "Next.", Calls: []string{`shop__edit_product {"n":2}`}, Fault: fault},
+			)
 			assert.Contains(t, h.until(id, hosted.Failed).Why, why)
 			assert.Len(t, h.shop.calls(), before+1, "nothing of a turn that went wrong runs")
 			retried := runOf(owner.open(id.Path()).submit(`[action$="/retry"]`).want(http.StatusOK))
@@ -237,7 +266,9 @@ func TestStopCancelsWaitingCardsAllTheWayDown(t *testing.T) {
 	h := newHosting(t)
 	h.apply("agents: [{name: clerk, hands_to: [helper]}]")
 	below := h.model.Script(modeltest.Calling(`shop__send_mail {"n":2}`))
-	chat := h.visitor("owner").open("/chat").save("agent", "clerk", "prompt", h.model.Script(modeltest.Calling(`shop__send_mail {"n":1}`, handTo("helper", below))))
+	chat := h.visitor("owner").
+		open("/chat").
+		save("agent", "clerk", "prompt", h.model.Script(modeltest.Calling(`shop__send_mail {"n":1}`, handTo("helper", below))))
 	cards := h.cards(2)
 	page := chat.visitor.open(chat.path)
 	assert.Len(t, page.all(".card .actions"), 2, "both are decided in the conversation")
@@ -247,7 +278,10 @@ func TestStopCancelsWaitingCardsAllTheWayDown(t *testing.T) {
 	}
 	assert.Empty(t, h.shop.calls())
 
-	chat.save("prompt", h.model.Script(modeltest.Turn{Text: "Half an answer", Calls: []string{"shop__edit_product {}"}, Fault: "hang"}))
+	chat.save(
+		"prompt",
+		h.model.Script(modeltest.Turn{Text: "Half an answer", Calls: []string{"shop__edit_product {}"}, Fault: "hang"}),
+	)
 	<-h.model.Hanging
 	chat.visitor.post(chat.path + "/stop").want(http.StatusOK)
 	chat.save("prompt", h.model.Script())
@@ -308,7 +342,11 @@ func (h hosting) heldOnce() request {
 func TestManyWorkersTakeEachStepOnce(t *testing.T) {
 	h := newHosting(t)
 	other := h.startReplica(time.Minute)
-	id := h.run(modeltest.Calling(`shop__edit_product {"n":1}`), modeltest.Calling("shop__send_mail {}"), modeltest.Calling(`shop__edit_product {"n":2}`))
+	id := h.run(
+		modeltest.Calling(`shop__edit_product {"n":1}`),
+		modeltest.Calling("shop__send_mail {}"),
+		modeltest.Calling(`shop__edit_product {"n":2}`),
+	)
 	card := h.cards(1)[0]
 	var all sync.WaitGroup
 	for _, replica := range slices.Repeat([]*server.Server{h.Server, other}, 3) {
@@ -326,7 +364,11 @@ func TestAThousandPausedRunsHoldNothing(t *testing.T) {
 	h := host(newDeployment(t), "openai-compatible")
 	h.apply("{skills: [{name: mail, tools: [shop.send_mail]}], agents: [{name: clerk, skills: [mail]}]}")
 	// Every goroutine that the server starts inherits the label.
-	pprof.Do(t.Context(), pprof.Labels("server", t.Name()), func(context.Context) { h.Server = h.startReplica(time.Minute) })
+	pprof.Do(
+		t.Context(),
+		pprof.Labels("server", t.Name()),
+		func(context.Context) { h.Server = h.startReplica(time.Minute) },
+	)
 	h.url = h.PublicURL.String()
 	script := h.model.Script(modeltest.Calling("shop__send_mail {}"))
 	var ids []domain.RunID
@@ -363,10 +405,16 @@ func TestOnlyAPlainKeyStartsARunAndOnlyItReadsIt(t *testing.T) {
 	once := h.plain.with("Idempotency-Key", "a")
 	firstAnswer := once.startRun("clerk", "Hi")
 	assert.Equal(t, firstAnswer, once.startRun("clerk", "Hi"))
-	start(once, `{"agent":"clerk","prompt":"Bye"}`).wantProblem(t, http.StatusUnprocessableEntity, "idempotency_mismatch", "another body")
+	start(
+		once, `{"agent":"clerk","prompt":"Bye"}`,
+	).wantProblem(t, http.StatusUnprocessableEntity, "idempotency_mismatch", "another body")
 	h.apply("agents: [{name: helper, chat: false}, {name: outsider}]")
-	start(h.plain, `{"agent":"helper","prompt":"Hi"}`).wantProblem(t, http.StatusForbidden, "forbidden", "not available in chat")
-	start(h.plain, `{"agent":"outsider","prompt":"Hi"}`).wantProblem(t, http.StatusBadRequest, "invalid", "has no model")
+	start(
+		h.plain, `{"agent":"helper","prompt":"Hi"}`,
+	).wantProblem(t, http.StatusForbidden, "forbidden", "not available in chat")
+	start(
+		h.plain, `{"agent":"outsider","prompt":"Hi"}`,
+	).wantProblem(t, http.StatusBadRequest, "invalid", "has no model")
 
 	path := "/api/v1/runs/" + string(h.until(h.run(modeltest.Turn{Text: "Hello"}), hosted.Done).ID)
 	assert.Contains(t, h.plain.send(http.MethodGet, path, "").body, `"status":"done","answer":"Hello"`)

@@ -29,7 +29,10 @@ func TestALaptopShowsNineRowsAndTheKeysWork(t *testing.T) {
 	s := newSite(t)
 	var held []request
 	for n := range 12 { // runs of two have the most headings
-		held = append(held, s.clerk.hold("shop.send_mail", fmt.Sprintf(`{"to":"c%d@example.com"}`, n), fmt.Sprintf(`"run":"%d"`, n/2)))
+		held = append(
+			held,
+			s.clerk.hold("shop.send_mail", fmt.Sprintf(`{"to":"c%d@example.com"}`, n), fmt.Sprintf(`"run":"%d"`, n/2)),
+		)
 	}
 	b := s.browser("owner")
 	b.do(chromedp.EmulateViewport(1280, 800))
@@ -43,7 +46,14 @@ func TestALaptopShowsNineRowsAndTheKeysWork(t *testing.T) {
 	assert.Equal(t, 1, b.onFirstScreen(".actions .primary"))
 	const pressSignKey = `document.body.dispatchEvent(new KeyboardEvent("keydown", {key: "Enter", ctrlKey: true, bubbles: true}))`
 	b.waitUntil(readyToSign)
-	assert.False(t, evaluate[bool](b, `shortcuts.showPopover(), `+pressSignKey+`, shortcuts.hidePopover(), !!document.querySelector(".htmx-request")`), "not behind the list of keys")
+	assert.False(
+		t,
+		evaluate[bool](
+			b,
+			`shortcuts.showPopover(), `+pressSignKey+`, shortcuts.hidePopover(), !!document.querySelector(".htmx-request")`,
+		),
+		"not behind the list of keys",
+	)
 	b.waitUntil(readyToSign)
 	evaluate[bool](b, pressSignKey+", true")
 	b.waitFor(held[1].row(), "Done")
@@ -69,13 +79,25 @@ func TestALaptopShowsNineRowsAndTheKeysWork(t *testing.T) {
 
 func TestOnAPhoneSignIsInReachAndLeadsToTheNextCard(t *testing.T) {
 	s := newSite(t)
-	refund := s.clerk.hold("shop.create_refund", `{"order":1042,"amount":48.50,"currency":"EUR","customer":"c17@example.com","reason":"cracked","notify":true}`)
+	refund := s.clerk.hold(
+		"shop.create_refund",
+		`{"order":1042,"amount":48.50,"currency":"EUR","customer":"c17@example.com","reason":"cracked","notify":true}`,
+	)
 	long := s.clerk.hold("shop.send_mail", `{"body":"`+strings.Repeat(`A line.\n`, 100)+`"}`)
 	b := s.browser("owner")
 	b.do(chromedp.EmulateViewport(360, 740))
 	b.click(refund.row())
 	b.waitFor(".card-foot", "Sign")
-	assert.Equal(t, []int{0, 1, 5, 0}, []int{b.onFirstScreen(".waiting"), b.onFirstScreen(".actions .primary"), b.onFirstScreen(".arguments > div"), b.onFirstScreen(".more")})
+	assert.Equal(
+		t,
+		[]int{0, 1, 5, 0},
+		[]int{
+			b.onFirstScreen(".waiting"),
+			b.onFirstScreen(".actions .primary"),
+			b.onFirstScreen(".arguments > div"),
+			b.onFirstScreen(".more"),
+		},
+	)
 
 	b.click(".actions .primary")
 	b.waitFor("#card-"+long.ID+" .more", "more to read")
@@ -87,7 +109,13 @@ func TestOnAPhoneSignIsInReachAndLeadsToTheNextCard(t *testing.T) {
 
 func TestWithoutScriptAnAnswerLeadsOnUnlessItFails(t *testing.T) {
 	s := newSite(t)
-	first, other, sameRun := s.clerk.hold("shop.send_mail", `{"n":1}`, `"run":"a"`), s.clerk.hold("local.shell", `{}`), s.clerk.hold("shop.send_mail", `{"n":2}`, `"run":"a"`)
+	first, other, sameRun := s.clerk.hold(
+		"shop.send_mail", `{"n":1}`, `"run":"a"`,
+	), s.clerk.hold(
+		"local.shell", `{}`,
+	), s.clerk.hold(
+		"shop.send_mail", `{"n":2}`, `"run":"a"`,
+	)
 	owner := s.visitor("owner")
 	next := owner.open("/approvals").follow("n: 1").submit(signForm).want(http.StatusOK)
 	assert.Equal(t, sameRun.inQueue()+"&decided="+first.ID, next.path)
@@ -140,7 +168,11 @@ func TestWhoWasFirstStaysOnTheCard(t *testing.T) {
 	held := s.clerk.hold("local.shell", `{}`)
 	b := s.browser("admin")
 	b.open(s.url + held.path())
-	evaluate[bool](b, `document.addEventListener("htmx:oobBeforeSwap", window.lag = (e) => e.detail.shouldSwap = false), true`) // the news comes too late
+	// the news comes too late
+	evaluate[bool](
+		b,
+		`document.addEventListener("htmx:oobBeforeSwap", window.lag = (e) => e.detail.shouldSwap = false), true`,
+	)
 	s.owner.sign(held).want(t, http.StatusOK)
 	b.click(".actions .primary")
 	b.waitFor(alert, "was first")
@@ -209,7 +241,11 @@ func TestAHugeCallIsALineInListsAndOpensInParts(t *testing.T) {
 
 func TestWhatLedToACallIsShownToThoseWhoMaySeeIt(t *testing.T) {
 	s := newDeployment(t)
-	s.shop.offer("send_mail", "Send", `{"type":"object","properties":{"n":{"title":"Serial","description":"Counts <b>up</b>"}}}`)
+	s.shop.offer(
+		"send_mail",
+		"Send",
+		`{"type":"object","properties":{"n":{"title":"Serial","description":"Counts <b>up</b>"}}}`,
+	)
 	s.serve()
 	const run = `"run":"a"`
 	s.owner.refuse(s.clerk.hold("shop.send_mail", `{"n":1}`, run), "Too soon")
@@ -220,7 +256,11 @@ func TestWhatLedToACallIsShownToThoseWhoMaySeeIt(t *testing.T) {
 
 	card := s.visitor("owner").open(held.path())
 	assert.Equal(t, "Its server: Serial · Counts <b>up</b>", card.text(".servers"))
-	assert.Regexp(t, `What led here.*Refused ?shop.send_mail.*n: 1.*Allowed ?local.fetch ?Outside content.*example.com/page.*latest calls.*Refused by Owner: Too soon`, card.text(".background"))
+	assert.Regexp(
+		t,
+		`What led here.*Refused ?shop.send_mail.*n: 1.*Allowed ?local.fetch ?Outside content.*example.com/page.*latest calls.*Refused by Owner: Too soon`,
+		card.text(".background"),
+	)
 	assert.NotContains(t, card.body, "another run")
 	timeline := card.follow("The whole run")
 	assert.Equal(t, []string{"Refused", "Allowed", "Pending"}, timeline.all(".entry > .badge"))
@@ -245,7 +285,8 @@ func TestACardSaysWhetherItsCallerWaits(t *testing.T) {
 	until("is not waiting")
 	ctx, hangUp := context.WithCancel(t.Context())
 	left := meanwhile(func() error {
-		_, err := s.Gate.Queue().Card(ctx, domain.Actor{Person: "owner@example.com", Key: domain.KeyName(s.clerk.name)}, domain.RequestID(held.ID), time.Minute)
+		_, err := s.Gate.Queue().
+			Card(ctx, domain.Actor{Person: "owner@example.com", Key: domain.KeyName(s.clerk.name)}, domain.RequestID(held.ID), time.Minute)
 		return err
 	})
 	until("The caller is waiting")

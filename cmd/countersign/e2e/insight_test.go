@@ -18,7 +18,8 @@ import (
 // answerMail has six mails to colleagues signed, and one to a stranger refused.
 func (s *site) answerMail() (refused request) {
 	for n := range 6 {
-		s.owner.sign(s.clerk.hold("shop.send_mail", fmt.Sprintf(`{"to":"p%d@example.com","kind":"note"}`, n))).want(s.t, http.StatusOK)
+		s.owner.sign(s.clerk.hold("shop.send_mail", fmt.Sprintf(`{"to":"p%d@example.com","kind":"note"}`, n))).
+			want(s.t, http.StatusOK)
 	}
 	refused = s.clerk.hold("shop.send_mail", `{"to":"x@example.org","kind":"note"}`)
 	s.owner.refuse(refused, "No")
@@ -31,7 +32,8 @@ func TestAChangeIsReplayedBeforeItIsSaved(t *testing.T) {
 	s.clerk.call("shop.edit_product", `{}`)
 	const sentence = "would have let through 1 call that was refused, and 6 that were signed."
 
-	form := admin.open("/rules/new").submit(mainForm, "effect", "allow", "about", "tool:shop.send_mail", "for", "agent:clerk")
+	form := admin.open("/rules/new").
+		submit(mainForm, "effect", "allow", "about", "tool:shop.send_mail", "for", "agent:clerk")
 	assert.Contains(t, form.text("#replay"), sentence)
 	assert.Equal(t, refused.path(), form.Find("#replay details[open] a").AttrOr("href", ""))
 	form = form.submit(mainForm, "reopen", "yes").save("effect", "deny", "about", "class:write")
@@ -40,10 +42,18 @@ func TestAChangeIsReplayedBeforeItIsSaved(t *testing.T) {
 	assert.Empty(t, s.logged("message", "message LIKE 'added rule%'"))
 	assert.Contains(t, form.save().path, "done=saved")
 
-	assert.Contains(t, s.command("apply", "--dry-run", writeFile(t, "agents: [{name: clerk, level: autonomous}]")).succeeded(t).out, sentence)
+	assert.Contains(
+		t,
+		s.command("apply", "--dry-run", writeFile(t, "agents: [{name: clerk, level: autonomous}]")).succeeded(t).out,
+		sentence,
+	)
 	waiting := s.clerk.hold("shop.send_mail", `{"to":"q@example.com"}`)
 	assert.Contains(t, admin.open(waiting.path()+"/always").text("#replay"), "1 call that was refused")
-	assert.NotContains(t, admin.open(waiting.path()+"/always").save("wider", "to", "redraw", "yes").text("#replay"), "refused")
+	assert.NotContains(
+		t,
+		admin.open(waiting.path()+"/always").save("wider", "to", "redraw", "yes").text("#replay"),
+		"refused",
+	)
 	s.owner.refuse(waiting, "No")
 	form = s.visitor("editor").open("/agent?name=clerk").submit(mainForm, "level", "autonomous")
 	assert.Contains(t, form.text("#replay"), "2 calls that were refused")
@@ -66,7 +76,11 @@ func TestSuggestionsAndUnusedRules(t *testing.T) {
 	s.apply("rules: [{name: idle, effect: allow, tool: local.shell, when: [{arg: command, op: command, value: ls}]}]")
 	admin := s.visitor("admin")
 	list := admin.open("/rules/suggestions")
-	assert.Equal(t, []string{`Allow shop.send_mail for agent clerk when to is in the domain "example.com" and kind is "note"`}, list.all("#suggestions a > :first-child"))
+	assert.Equal(
+		t,
+		[]string{`Allow shop.send_mail for agent clerk when to is in the domain "example.com" and kind is "note"`},
+		list.all("#suggestions a > :first-child"),
+	)
 	assert.Empty(t, list.all("#unused li"))
 	review := list.follow("Would have saved 6 cards")
 	assert.Contains(t, review.text("#replay"), "let through 6 calls that were signed.")
@@ -76,7 +90,11 @@ func TestSuggestionsAndUnusedRules(t *testing.T) {
 	s.tamper("UPDATE rules SET added_at = added_at - interval '31 days'")
 	s.clerk.call("shop.send_mail", `{"to":"new@example.com","kind":"note"}`).want(t, http.StatusOK)
 	s.seal()
-	assert.Equal(t, []string{`Allow local.shell for everyone when command runs only "ls"`}, admin.open("/rules/suggestions").all("#unused a > :first-child"))
+	assert.Equal(
+		t,
+		[]string{`Allow local.shell for everyone when command runs only "ls"`},
+		admin.open("/rules/suggestions").all("#unused a > :first-child"),
+	)
 }
 
 func TestAlwaysOffersTheOtherCardsThatItsRuleCovers(t *testing.T) {
@@ -91,7 +109,11 @@ func TestAlwaysOffersTheOtherCardsThatItsRuleCovers(t *testing.T) {
 	mail("d@example.com", `"run":"inbox"`)
 	offer := s.visitor("admin").open(first.path()+"/always").save("wider", "to", "redraw", "yes").save()
 	assert.Contains(t, offer.text(".done"), "these waiting calls")
-	assert.Equal(t, []string{"b@example.com"}, slices.Compact(regexp.MustCompile(`\b\w@example\.\w{3}`).FindAllString(offer.body, -1)))
+	assert.Equal(
+		t,
+		[]string{"b@example.com"},
+		slices.Compact(regexp.MustCompile(`\b\w@example\.\w{3}`).FindAllString(offer.body, -1)),
+	)
 	assert.Len(t, s.shop.calls(), 1)
 }
 
@@ -117,7 +139,10 @@ func TestChartsCountWhatHappened(t *testing.T) {
 func TestExportAndApplyRoundTrip(t *testing.T) {
 	s := newSite(t)
 	s.clerk.call("shop.get_order", `{}`)
-	s.visitor("owner").open("/modules/attach").save("name", "till", "url", s.shop.URL, "secret", "sesame-header").save("money", "yes", "strangers", "yes")
+	s.visitor("owner").
+		open("/modules/attach").
+		save("name", "till", "url", s.shop.URL, "secret", "sesame-header").
+		save("money", "yes", "strangers", "yes")
 	s.apply(`
 settings: {keep_arguments: 90d, telegram_token: "` + telegramtest.BotToken + `"}
 people: [{email: member@example.com, name: "No", modules: [shop]}]
@@ -134,7 +159,10 @@ rules:
 	assert.Contains(t, exported, "9007199254740993, 1.10")
 	assert.Empty(t, s.command("apply", "--prune", writeFile(t, exported)).succeeded(t).out, exported)
 
-	tests := writeFile(t, "tests: [{name: money asks, person: owner@example.com, agent: clerk, tool: shop.edit_product, want: {reason: money}}]")
+	tests := writeFile(
+		t,
+		"tests: [{name: money asks, person: owner@example.com, agent: clerk, tool: shop.edit_product, want: {reason: money}}]",
+	)
 	countersign(t, "policy", "test", "--workspace", writeFile(t, exported), tests).succeeded(t)
 
 	s.apply("rules: [{name: stale, effect: ask, tool: shop.edit_product}]")

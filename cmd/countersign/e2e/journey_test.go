@@ -36,7 +36,20 @@ modules: [{name: files, mcp: {command: [node, %q, %q]}}]
 agents: [{name: writer, level: semi}]`, filesystemServer, files))).succeeded(t)
 
 	for revision, spoken := range map[string]string{"old": oldRevision, "new": newRevision} {
-		key := countersign(t, "key", "create", "--data", data, "--person", "owner@example.com", "--name", revision, "--agent", "writer").succeeded(t).out
+		key := countersign(
+			t,
+			"key",
+			"create",
+			"--data",
+			data,
+			"--person",
+			"owner@example.com",
+			"--name",
+			revision,
+			"--agent",
+			"writer",
+		).succeeded(t).
+			out
 		client := start(t, nil, "node", "testdata/peers/client.mjs", revision, url+"/mcp", strings.TrimSpace(key))
 		call := func(tool string, args map[string]string) {
 			require.NoError(t, json.NewEncoder(client.stdin).Encode(map[string]any{"name": tool, "arguments": args}))
@@ -72,21 +85,36 @@ agents: [{name: writer, level: semi}]`, filesystemServer, files))).succeeded(t)
 		assert.NoFileExists(t, written, "a repeat does not write it again")
 
 		b.follow(`a[href="/approvals/archive"]`)
-		assert.Regexp(t, `(?s)^Done.*write file.*Signed by First Owner · Successfully wrote to \S+`+revision, b.text(".list li:first-child"))
+		assert.Regexp(
+			t,
+			`(?s)^Done.*write file.*Signed by First Owner · Successfully wrote to \S+`+revision,
+			b.text(".list li:first-child"),
+		)
 	}
 }
 
 func TestANewcomerSignsInTheDemo(t *testing.T) {
 	t.Parallel()
 	b, temporary := newBrowser(t), t.TempDir()
-	demo := start(t, []string{roleVariable + "=countersign", "TMPDIR=" + temporary}, testBinary(t), "demo", "--addr", "127.0.0.1:0")
+	demo := start(
+		t,
+		[]string{roleVariable + "=countersign", "TMPDIR=" + temporary},
+		testBinary(t),
+		"demo",
+		"--addr",
+		"127.0.0.1:0",
+	)
 	var link string
 	for !strings.HasPrefix(link, "http") {
 		link = strings.TrimSpace(demo.readLine(t))
 	}
 	b.open(link)
 	b.follow("button.primary")
-	assert.Regexp(t, `(?s)Create refund.*48\.50 EUR.*Send mail.*Delete customer.*Edit product.*npm test`, b.text("#rows"))
+	assert.Regexp(
+		t,
+		`(?s)Create refund.*48\.50 EUR.*Send mail.*Delete customer.*Edit product.*npm test`,
+		b.text("#rows"),
+	)
 	b.audit()
 
 	for _, answer := range []string{"Refunded 48.50 EUR", "outbox", "Deleted customer 18", "Safe in the dishwasher."} {

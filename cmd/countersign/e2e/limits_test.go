@@ -20,7 +20,11 @@ func TestAStrangersLargePostIsRefusedUnread(t *testing.T) {
 	for _, path := range []string{"/sign-in", "/module", "/mcp", "/api/v1/calls", "/scim/v2/Users"} {
 		conn, err := new(net.Dialer).DialContext(t.Context(), "tcp", s.PublicURL.Host)
 		require.NoError(t, err)
-		_, err = fmt.Fprintf(conn, "POST %s HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/x-www-form-urlencoded\r\nContent-Length: 900000\r\n\r\n", path)
+		_, err = fmt.Fprintf(
+			conn,
+			"POST %s HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/x-www-form-urlencoded\r\nContent-Length: 900000\r\n\r\n",
+			path,
+		)
 		require.NoError(t, err)
 		response, err := http.ReadResponse(bufio.NewReader(conn), nil) // though no byte of the body has been sent
 		require.NoError(t, err)
@@ -44,8 +48,14 @@ func TestASheetOfFiveThousandToolsIsSaved(t *testing.T) {
 
 func TestAPersonsKeysHaveALimit(t *testing.T) {
 	s := newSite(t)
-	s.tamper(`INSERT INTO keys (name, hash, person, kind, agent, revoked) SELECT 'k' || n, md5(n::text), 'member@example.com', 'call', '', false FROM generate_series(1, 1000) n;
-		UPDATE workspace SET version = version + 1`)
-	assert.Contains(t, s.visitor("member").open("/keys/new").submit(mainForm, "name", "more", "use", "call").text(alert), "limit of 1,000 keys")
+	s.tamper(
+		`INSERT INTO keys (name, hash, person, kind, agent, revoked) SELECT 'k' || n, md5(n::text), 'member@example.com', 'call', '', false FROM generate_series(1, 1000) n;
+		UPDATE workspace SET version = version + 1`,
+	)
+	assert.Contains(
+		t,
+		s.visitor("member").open("/keys/new").submit(mainForm, "name", "more", "use", "call").text(alert),
+		"limit of 1,000 keys",
+	)
 	s.key("editor")
 }

@@ -24,7 +24,8 @@ import (
 // tamper runs SQL as someone who owns the database, and has switched its triggers off.
 func (s *site) tamper(statements string) {
 	s.t.Helper()
-	_, err := s.database.SQL(s.t).ExecContext(s.t.Context(), "BEGIN; SET LOCAL session_replication_role = replica; "+statements+"; COMMIT")
+	_, err := s.database.SQL(s.t).
+		ExecContext(s.t.Context(), "BEGIN; SET LOCAL session_replication_role = replica; "+statements+"; COMMIT")
 	require.NoError(s.t, err)
 }
 
@@ -43,7 +44,11 @@ func TestVerifyNamesTheFirstEntryThatWasTamperedWith(t *testing.T) {
 	s.command("log", "checkpoint").succeeded(t)
 	s.apply("agents: [{name: one}, {name: two}]")
 	kept := writeFile(t, s.command("log", "checkpoint").succeeded(t).out)
-	assert.Regexp(t, `^ok: \d+ entries under 2 checkpoints\n$`, s.command("log", "verify", "--checkpoint", kept).succeeded(t).out)
+	assert.Regexp(
+		t,
+		`^ok: \d+ entries under 2 checkpoints\n$`,
+		s.command("log", "verify", "--checkpoint", kept).succeeded(t).out,
+	)
 
 	s.tamper("CREATE TABLE log_was AS TABLE log; CREATE TABLE checkpoints_were AS TABLE checkpoints")
 	const cutOff = "DELETE FROM log WHERE seq > (SELECT after FROM checkpoints WHERE number = 2); DELETE FROM checkpoints WHERE number = 2"
@@ -66,7 +71,9 @@ func TestVerifyNamesTheFirstEntryThatWasTamperedWith(t *testing.T) {
 		verified := s.command("log", "verify", "--checkpoint", kept)
 		assert.Equal(t, 1, verified.exitCode, statements)
 		assert.Contains(t, verified.remarks, fault, statements)
-		s.tamper("TRUNCATE log, checkpoints, log_start; INSERT INTO log OVERRIDING SYSTEM VALUE TABLE log_was; INSERT INTO checkpoints TABLE checkpoints_were")
+		s.tamper(
+			"TRUNCATE log, checkpoints, log_start; INSERT INTO log OVERRIDING SYSTEM VALUE TABLE log_was; INSERT INTO checkpoints TABLE checkpoints_were",
+		)
 	}
 
 	s.tamper(cutOff)
@@ -103,7 +110,9 @@ func TestAnEntryThatCommitsLateIsSealedToo(t *testing.T) {
 	s := newSite(t)
 	slow, err := s.database.SQL(t).BeginTx(t.Context(), nil)
 	require.NoError(t, err)
-	_, err = slow.ExecContext(t.Context(), `INSERT INTO log (at, kind, event, tainted) VALUES (now(), 'change', 'slow', false)`)
+	_, err = slow.ExecContext(
+		t.Context(), `INSERT INTO log (at, kind, event, tainted) VALUES (now(), 'change', 'slow', false)`,
+	)
 	require.NoError(t, err)
 	s.clerk.call("local.fetch", `{}`).want(t, http.StatusOK) // which waits for neither it nor the sealer
 	impatient, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond)
@@ -124,15 +133,32 @@ func TestTheLogPageFiltersAndExports(t *testing.T) {
 	s.apply("agents: [{name: clerk, level: assist}]")
 	admin := s.visitor("admin")
 	assert.Equal(t, []string{
-		"Admin signed in", "The operator changed the agent clerk: its level goes from semi to assist", "Owner refused shop.send_mail",
-		"clerk wanted to call shop.send_mail for Owner", "clerk called local.fetch for Owner",
+		"Admin signed in",
+		"The operator changed the agent clerk: its level goes from semi to assist",
+		"Owner refused shop.send_mail",
+		"clerk wanted to call shop.send_mail for Owner",
+		"clerk called local.fetch for Owner",
 	}, slices.Compact(slices.DeleteFunc(admin.open("/log").all(".log .what"), func(line string) bool { return strings.Contains(line, "password") })))
-	assert.Regexp(t, `The operator.*Before.*"level":"semi".*After.*"level":"assist"`, admin.open("/log?kind=change").text(".log li:first-child"))
+	assert.Regexp(
+		t,
+		`The operator.*Before.*"level":"semi".*After.*"level":"assist"`,
+		admin.open("/log?kind=change").text(".log li:first-child"),
+	)
 	assert.Contains(t, admin.open("/log?kind=sign_in").text(".log li:first-child"), "browser 127.0.0.1")
 	assert.Len(t, admin.open("/log?tool=LOCAL.fetch").follow("Older entries").all(".log li"), 50)
-	assert.Subset(t, admin.open("/log").all("[name=event] option"), admin.open("/log?kind=verdict").all(".log summary > .badge"), "each label can be picked")
+	assert.Subset(
+		t,
+		admin.open("/log").all("[name=event] option"),
+		admin.open("/log?kind=verdict").all(".log summary > .badge"),
+		"each label can be picked",
+	)
 	for _, line := range slices.Compact(admin.open("/log").all(".log .what")) {
-		assert.Contains(t, admin.open("/log?q="+url.QueryEscape(strings.ToUpper(line))).all(".log .what"), line, "a line is found by its words")
+		assert.Contains(
+			t,
+			admin.open("/log?q="+url.QueryEscape(strings.ToUpper(line))).all(".log .what"),
+			line,
+			"a line is found by its words",
+		)
 	}
 	assert.Len(t, admin.open("/log?q=goes+assist").all(".log li"), 1)
 	admin.open("/log?from=yesterday").want(http.StatusBadRequest)

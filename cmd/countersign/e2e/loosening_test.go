@@ -19,11 +19,21 @@ func TestASaveThatLoosensNeedsASecondPress(t *testing.T) {
 	assert.Equal(t, "Mine", held.submit(mainForm, "reopen", "yes").Find("[name=description]").AttrOr("value", ""))
 
 	_, values := held.form(mainForm)
-	assert.Contains(t, s.visitor("admin").post(held.path, "held", values.Get("held"), "accepts", values.Get("accepts")).text("main"), "out of date", "it is not theirs to press")
+	assert.Contains(
+		t,
+		s.visitor("admin").post(held.path, "held", values.Get("held"), "accepts", values.Get("accepts")).text("main"),
+		"out of date",
+		"it is not theirs to press",
+	)
 
 	assert.Contains(t, held.submit(mainForm).path, "done=saved")
 	s.clerk.call("shop.send_mail", `{"n":2}`).want(t, http.StatusOK)
-	assert.Contains(t, editor.open("/agent?name=clerk").submit(mainForm, "level", "assist").path, "done=saved", "one press tightens")
+	assert.Contains(
+		t,
+		editor.open("/agent?name=clerk").submit(mainForm, "level", "assist").path,
+		"done=saved",
+		"one press tightens",
+	)
 }
 
 func TestADoubleClickIsNoSecondPress(t *testing.T) {
@@ -46,7 +56,8 @@ func TestYesterdaysExportLiftsNoHalt(t *testing.T) {
 	s.apply("agents: [{name: clerk, paused: true}]")
 	assert.NotRegexp(t, "emergency_stop|paused", s.command("export").succeeded(t).out)
 	s.apply(yesterday)
-	older := s.command("apply", writeFile(t, "{settings: {emergency_stop: false}, agents: [{name: clerk, paused: false}]}")).succeeded(t)
+	older := s.command("apply", writeFile(t, "{settings: {emergency_stop: false}, agents: [{name: clerk, paused: false}]}")).
+		succeeded(t)
 	assert.Contains(t, older.remarks, "countersign resume")
 
 	for _, lifting := range [][]string{{"resume"}, {"resume", "--agent", "clerk"}} {
@@ -58,7 +69,9 @@ func TestYesterdaysExportLiftsNoHalt(t *testing.T) {
 
 func TestAModuleThatIsAttachedAgainKeepsItsRestrictions(t *testing.T) {
 	s := newSite(t)
-	s.apply("{modules: [{name: shop, tools: [{name: get_order, enabled: false}]}], agents: [{name: clerk, forbidden: [shop.read_message]}]}")
+	s.apply(
+		"{modules: [{name: shop, tools: [{name: get_order, enabled: false}]}], agents: [{name: clerk, forbidden: [shop.read_message]}]}",
+	)
 	s.apply(`
 modules: [{name: shop, tools: [{name: create_refund, takes: {amount: amount, currency: currency, minor_units: true}}]}]
 caps: [{name: daily, tool: shop.create_refund, max: {EUR: 10}, per: day}]`)
@@ -91,7 +104,11 @@ func TestARuleThatWouldSayNothingIsRefusedAtItsField(t *testing.T) {
 
 	rule("about", "another", "tool", "shop__edit_product").want(http.StatusOK)
 	s.clerk.call("shop.edit_product", `{}`).want(t, http.StatusForbidden)
-	assert.Contains(t, admin.open("/rules/try?by=agent:clerk").save("tool", "shop__edit_product").text("#verdict h2"), "denied")
+	assert.Contains(
+		t,
+		admin.open("/rules/try?by=agent:clerk").save("tool", "shop__edit_product").text("#verdict h2"),
+		"denied",
+	)
 }
 
 func TestThePresetHeedsRulesAboutPaths(t *testing.T) {

@@ -41,8 +41,12 @@ func (s *site) startMailpit(flags ...string) mailpit {
 		lacking(s.t, "This test needs Mailpit, which `make test` builds.")
 	}
 	smtp, api := freeAddress(s.t), freeAddress(s.t)
-	server := start(s.t, []string{"MP_SMTP_AUTH=us:sesame"}, program, append(flags, "--smtp", smtp, "--listen", api, "--disable-version-check", "--smtp-disable-rdns",
-		"--database", filepath.Join(s.t.TempDir(), "mail.db"))...)
+	server := start(
+		s.t,
+		[]string{"MP_SMTP_AUTH=us:sesame"},
+		program,
+		append(flags, "--smtp", smtp, "--listen", api, "--disable-version-check", "--smtp-disable-rdns",
+			"--database", filepath.Join(s.t.TempDir(), "mail.db"))...)
 	for seen := ""; !strings.Contains(seen, "accessible via") || !strings.Contains(seen, "[smtpd] starting"); {
 		seen += server.readLine(s.t)
 	}
@@ -62,7 +66,11 @@ func (m mailpit) sees(person, subject string) string {
 	defer stop()
 	var found struct{ Messages []struct{ ID string } }
 	for giveUp := time.After(time.Minute); ; {
-		if m.get("search?query="+url.QueryEscape("to:"+person+`@example.com subject:"`+subject+`"`), &found); len(found.Messages) > 0 {
+		if m.get(
+			"search?query="+url.QueryEscape("to:"+person+`@example.com subject:"`+subject+`"`), &found,
+		); len(
+			found.Messages,
+		) > 0 {
 			var message struct{ Text, HTML string }
 			m.get("message/"+found.Messages[0].ID, &message)
 			assert.Empty(m.t, message.HTML)
@@ -77,18 +85,44 @@ func (m mailpit) sees(person, subject string) string {
 }
 
 func (m mailpit) settings(more ...string) []string {
-	return append(more, "host", "127.0.0.1", "port", m.port, "from", "Countersign <approvals@example.com>", "username", "us")
+	return append(
+		more,
+		"host",
+		"127.0.0.1",
+		"port",
+		m.port,
+		"from",
+		"Countersign <approvals@example.com>",
+		"username",
+		"us",
+	)
 }
 
 var linkInMail = regexp.MustCompile(`http://[^/]+(/\S+)`)
 
 func TestMailFromTheSettingsPageToASignature(t *testing.T) {
 	s := newSite(t)
-	m, owner := s.startMailpit("--smtp-auth-allow-insecure", "--smtp-allowed-recipients", "^(owner|new|member)@"), s.visitor("owner")
+	m, owner := s.startMailpit(
+		"--smtp-auth-allow-insecure", "--smtp-allowed-recipients", "^(owner|new|member)@",
+	), s.visitor(
+		"owner",
+	)
 	settings := owner.open("/settings/mail")
-	assert.Contains(t, settings.submit(mainForm, m.settings("secret", "sesame")...).text(".field-error"), "does not offer STARTTLS")
-	assert.Contains(t, settings.submit(mainForm, m.settings("tls", "implicit")...).text(".field-error"), "does not start with TLS")
-	assert.Contains(t, settings.submit(mainForm, m.settings("tls", "none", "secret", "wrong")...).text(".field-error"), "does not accept the user name")
+	assert.Contains(
+		t,
+		settings.submit(mainForm, m.settings("secret", "sesame")...).text(".field-error"),
+		"does not offer STARTTLS",
+	)
+	assert.Contains(
+		t,
+		settings.submit(mainForm, m.settings("tls", "implicit")...).text(".field-error"),
+		"does not start with TLS",
+	)
+	assert.Contains(
+		t,
+		settings.submit(mainForm, m.settings("tls", "none", "secret", "wrong")...).text(".field-error"),
+		"does not accept the user name",
+	)
 	settings.save(m.settings("tls", "none", "secret", "sesame")...)
 	m.sees("owner", "This is a test")
 
@@ -113,7 +147,14 @@ func TestMailFromTheSettingsPageToASignature(t *testing.T) {
 		return s.stranger().open("/sign-in").follow("Forgotten").submit("form", "email", person+"@example.com")
 	}
 	assert.Equal(t, reset("nobody").text("main"), reset("member").text("main"))
-	assert.Equal(t, "/approvals", s.stranger().open(linkInMail.FindStringSubmatch(m.sees("member", "password"))[1]).submit("form", "password", password).path)
+	assert.Equal(
+		t,
+		"/approvals",
+		s.stranger().
+			open(linkInMail.FindStringSubmatch(m.sees("member", "password"))[1]).
+			submit("form", "password", password).
+			path,
+	)
 	reset("owner")
 	assert.NotContains(t, m.sees("owner", "password"), "/welcome/")
 
@@ -129,14 +170,31 @@ func TestMailGoesOverTLS(t *testing.T) {
 	defer certified.Close()
 	key, err := x509.MarshalPKCS8PrivateKey(certified.TLS.Certificates[0].PrivateKey)
 	require.NoError(t, err)
-	both := writeFile(t, string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certified.Certificate().Raw}))+string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key})))
-	trusting := start(t, []string{roleVariable + "=countersign", "SSL_CERT_FILE=" + both}, testBinary(t), append([]string{"serve", "--addr", "127.0.0.1:0"}, s.storageArgs()...)...)
+	both := writeFile(
+		t,
+		string(
+			pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certified.Certificate().Raw}),
+		)+string(
+			pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key}),
+		),
+	)
+	trusting := start(
+		t,
+		[]string{roleVariable + "=countersign", "SSL_CERT_FILE=" + both},
+		testBinary(t),
+		append([]string{"serve", "--addr", "127.0.0.1:0"}, s.storageArgs()...)...)
 	trustingURL, _, _ := strings.Cut(trusting.readLine(t), "/welcome/")
 	s.serve()
 	for kind, flag := range map[string]string{"starttls": "--smtp-require-starttls", "implicit": "--smtp-require-tls"} {
-		typed := s.startMailpit("--smtp-tls-cert", both, "--smtp-tls-key", both, flag).settings("tls", kind, "secret", "sesame")
+		typed := s.startMailpit("--smtp-tls-cert", both, "--smtp-tls-key", both, flag).
+			settings("tls", kind, "secret", "sesame")
 		owner := s.visitor("owner")
-		assert.Contains(t, owner.open("/settings/mail").submit(mainForm, typed...).text(".field-error"), "certificate is not valid", kind)
+		assert.Contains(
+			t,
+			owner.open("/settings/mail").submit(mainForm, typed...).text(".field-error"),
+			"certificate is not valid",
+			kind,
+		)
 		owner.url = &trustingURL
 		owner.open("/settings/mail").save(typed...)
 	}

@@ -35,7 +35,11 @@ func (c client) RoundTrip(request *http.Request) (*http.Response, error) {
 
 func (c client) overMCP(revision string) agent {
 	c.t.Helper()
-	a := agent{t: c.t, toolsChanged: make(chan struct{}, 100), progress: make(chan *mcp.ProgressNotificationParams, 100)}
+	a := agent{
+		t:            c.t,
+		toolsChanged: make(chan struct{}, 100),
+		progress:     make(chan *mcp.ProgressNotificationParams, 100),
+	}
 	sdk := mcp.NewClient(&mcp.Implementation{Name: "test"}, &mcp.ClientOptions{
 		ToolListChangedHandler:      func(context.Context, *mcp.ToolListChangedRequest) { a.toolsChanged <- struct{}{} },
 		ProgressNotificationHandler: func(_ context.Context, r *mcp.ProgressNotificationClientRequest) { a.progress <- r.Params },
@@ -87,7 +91,11 @@ func (c client) rawMCP(method, params string) reply {
 		header[name] = values
 	}
 	c.header = header
-	return c.send(http.MethodPost, "/mcp", fmt.Sprintf(`{"jsonrpc":"2.0","id":1,"method":%q,"params":%s}`, method, params))
+	return c.send(
+		http.MethodPost,
+		"/mcp",
+		fmt.Sprintf(`{"jsonrpc":"2.0","id":1,"method":%q,"params":%s}`, method, params),
+	)
 }
 
 func inBothRevisions(t *testing.T, test func(t *testing.T, s *site, revision string)) {
@@ -141,7 +149,10 @@ func TestMCPWaitsInLineForADecision(t *testing.T) {
 func TestMCPTakesTheRunFromAHeader(t *testing.T) {
 	inBothRevisions(t, func(t *testing.T, s *site, revision string) {
 		impatient := s.clerk.at(s.startReplica(0))
-		inbox, other := impatient.with("Countersign-Run", "inbox").overMCP(revision), impatient.with("Countersign-Run", "other").overMCP(revision)
+		inbox, other := impatient.with("Countersign-Run", "inbox").
+			overMCP(revision),
+			impatient.with("Countersign-Run", "other").
+				overMCP(revision)
 		assert.False(t, inbox.call("shop__read_message", `null`).IsError)
 		assert.False(t, other.call("shop__edit_product", `{}`).IsError)
 		assert.Contains(t, textOf(inbox.call("shop__edit_product", `{}`)), "outside content")
@@ -150,7 +161,12 @@ func TestMCPTakesTheRunFromAHeader(t *testing.T) {
 
 func TestMCPPublishesAwkwardNamesApart(t *testing.T) {
 	s := newDeployment(t)
-	awkward := []string{"get.thing", "get_thing", "get_" + strings.Repeat("long", 20) + "_a", "get_" + strings.Repeat("long", 20) + "_b"}
+	awkward := []string{
+		"get.thing",
+		"get_thing",
+		"get_" + strings.Repeat("long", 20) + "_a",
+		"get_" + strings.Repeat("long", 20) + "_b",
+	}
 	for _, name := range awkward {
 		s.shop.offer(name, "", `{"type":"object"}`)
 	}
@@ -169,10 +185,18 @@ func TestMCPTurnsAwayWhatItShould(t *testing.T) {
 	stranger := client{t: t, url: &s.url, key: "cs_wrong"}
 	stranger.rawMCP("tools/list", `{}`).wantProblem(t, http.StatusUnauthorized, "unauthorized", "no such key")
 	s.owner.rawMCP("tools/list", `{}`).wantProblem(t, http.StatusForbidden, "forbidden", "can never call")
-	s.clerk.with("Host", "rebound.example").rawMCP("tools/list", `{}`).wantProblem(t, http.StatusForbidden, "forbidden", "--public-url")
-	s.clerk.with("Origin", "https://other.example").rawMCP("tools/list", `{}`).wantProblem(t, http.StatusForbidden, "forbidden", "another site")
+	s.clerk.with("Host", "rebound.example").
+		rawMCP("tools/list", `{}`).
+		wantProblem(t, http.StatusForbidden, "forbidden", "--public-url")
+	s.clerk.with("Origin", "https://other.example").
+		rawMCP("tools/list", `{}`).
+		wantProblem(t, http.StatusForbidden, "forbidden", "another site")
 	assert.Contains(t, s.clerk.rawMCP("tools/list", `{}`).body, `"cacheScope":"private"`)
-	assert.Contains(t, s.clerk.rawMCP("tools/call", `{"name":"shop__get_order","arguments":{"a":1,"a":2}}`).body, "is repeated")
+	assert.Contains(
+		t,
+		s.clerk.rawMCP("tools/call", `{"name":"shop__get_order","arguments":{"a":1,"a":2}}`).body,
+		"is repeated",
+	)
 	assert.Empty(t, s.shop.calls())
 }
 
@@ -189,7 +213,16 @@ func TestImagesAndProgressPassThrough(t *testing.T) {
 			assert.Equal(t, &mcp.ImageContent{MIMEType: "image/png", Data: []byte("\x89PNG\x00")}, result.Content[0])
 			for done := 1.0; done <= 3; {
 				if heard := <-clerk.progress; heard.Progress == done {
-					assert.Equal(t, &mcp.ProgressNotificationParams{ProgressToken: "mine", Progress: done, Total: 3, Message: "Painting"}, heard)
+					assert.Equal(
+						t,
+						&mcp.ProgressNotificationParams{
+							ProgressToken: "mine",
+							Progress:      done,
+							Total:         3,
+							Message:       "Painting",
+						},
+						heard,
+					)
 					done++
 				}
 			}

@@ -42,11 +42,17 @@ func TestSignersOnTwoReplicasCannotPassACapTogether(t *testing.T) {
 	s.apply(`
 people: [{email: fin4@example.com, role: member}, {email: fin5@example.com, role: member}, {email: fin6@example.com, role: member}]`)
 	s.apply(financeTeam + cappedRefunds)
-	s.apply("groups: [{name: finance, members: [fin1@example.com, fin2@example.com, fin3@example.com, fin4@example.com, fin5@example.com, fin6@example.com]}]")
+	s.apply(
+		"groups: [{name: finance, members: [fin1@example.com, fin2@example.com, fin3@example.com, fin4@example.com, fin5@example.com, fin6@example.com]}]",
+	)
 	replicas, start := []*server.Server{s.Server, s.startReplica(time.Minute)}, make(chan struct{})
 	var answers []func() reply
 	for i := range 6 {
-		signer, held := s.key(fmt.Sprint("fin", i+1), "--decide", "--money").at(replicas[i%2]), s.clerk.hold("shop.create_refund", refund(i, 30000, ""))
+		signer, held := s.key(fmt.Sprint("fin", i+1), "--decide", "--money").
+			at(replicas[i%2]),
+			s.clerk.hold(
+				"shop.create_refund", refund(i, 30000, ""),
+			)
 		answers = append(answers, meanwhile(func() reply { <-start; return signer.sign(held) }))
 	}
 	close(start)
@@ -60,7 +66,11 @@ people: [{email: fin4@example.com, role: member}, {email: fin5@example.com, role
 	waiting := s.owner.list("status=pending")
 	require.Len(t, waiting, 3)
 	s.owner.sign(waiting[0]).wantProblem(t, http.StatusConflict, "over_cap", "100.00 EUR left today")
-	assert.Equal(t, "over_cap", s.clerk.call("shop.create_refund", refund(9, 100001, "")).want(t, http.StatusForbidden).Reason)
+	assert.Equal(
+		t,
+		"over_cap",
+		s.clerk.call("shop.create_refund", refund(9, 100001, "")).want(t, http.StatusForbidden).Reason,
+	)
 
 	s.pass(24 * time.Hour)
 	assert.Equal(t, "done", s.owner.sign(waiting[0]).request(t).Status)
@@ -72,7 +82,11 @@ func TestAnAmountIsGivenBackOnlyIfItsCallIsKnownNotToHaveRun(t *testing.T) {
 	s.apply(financeTeam + cappedRefunds)
 	s.apply("modules: [{name: shop, timeout: 1s}]")
 	left := func() string { return s.owner.send(http.MethodGet, "/api/v1/money", "").want(t, http.StatusOK).body }
-	assert.Equal(t, "unknown", s.owner.sign(s.clerk.hold("shop.create_refund", refund(1, 10000, `,"act":"hang"`))).request(t).Status)
+	assert.Equal(
+		t,
+		"unknown",
+		s.owner.sign(s.clerk.hold("shop.create_refund", refund(1, 10000, `,"act":"hang"`))).request(t).Status,
+	)
 	s.owner.refuse(s.clerk.hold("shop.create_refund", refund(2, 20000, "")), "No").want(t, http.StatusOK)
 	assert.Contains(t, left(), `"used":"100.00","left":"900.00"`)
 
@@ -80,7 +94,9 @@ func TestAnAmountIsGivenBackOnlyIfItsCallIsKnownNotToHaveRun(t *testing.T) {
 	s.owner.get(unsent) // which waits for its context
 	require.NoError(t, s.shop.Listener.Close())
 	s.shop.CloseClientConnections()
-	s.shop.behind(func(w http.ResponseWriter, _ *http.Request, _ http.Handler) { w.WriteHeader(http.StatusUnauthorized) })
+	s.shop.behind(
+		func(w http.ResponseWriter, _ *http.Request, _ http.Handler) { w.WriteHeader(http.StatusUnauthorized) },
+	)
 	assert.Contains(t, s.owner.sign(unsent).request(t).Outcome.Message, "not sent")
 	assert.Contains(t, left(), `"used":"100.00","left":"900.00"`)
 }
@@ -95,25 +111,62 @@ func TestTheOwnerSetsUpMoneyInTheBrowser(t *testing.T) {
 	questions := owner.open("/module?name=shop").follow("Who signs, and how much")
 	assert.Equal(t, "amount", questions.Find("#amount").AttrOr("value", ""), "it is proposed from the schema")
 	answers := []string{
-		"currency", "currency", "minor_units", "yes", "payee", "customer", "signers", "group:finance", "up_to", "500 eur", "not_own", "yes", "context", "get_order", "context id", "order",
+		"currency",
+		"currency",
+		"minor_units",
+		"yes",
+		"payee",
+		"customer",
+		"signers",
+		"group:finance",
+		"up_to",
+		"500 eur",
+		"not_own",
+		"yes",
+		"context",
+		"get_order",
+		"context id",
+		"order",
 	}
 	before := s.command("export").out
-	assert.Contains(t, questions.submit(mainForm, append(answers, "max", "1,000 EUR")...).want(http.StatusBadRequest).text(".field-error"), "write 1000")
+	assert.Contains(
+		t,
+		questions.submit(mainForm, append(answers, "max", "1,000 EUR")...).
+			want(http.StatusBadRequest).
+			text(".field-error"),
+		"write 1000",
+	)
 	assert.Equal(t, before, s.command("export").out, "nothing is saved")
 	limits := questions.save(append(answers, "max", "1 000 EUR")...).text("main")
 	assert.Contains(t, limits, "Fin1 and Owner can sign, unless the call is made for them.")
 	assert.Contains(t, limits, "At most 1,000.00 EUR a day for shop.create_refund.")
-	assert.Contains(t, s.command("apply", "--dry-run", writeFile(t, s.command("export").succeeded(t).out)).succeeded(t).remarks, "No changes.")
+	assert.Contains(
+		t,
+		s.command("apply", "--dry-run", writeFile(t, s.command("export").succeeded(t).out)).succeeded(t).remarks,
+		"No changes.",
+	)
 
 	asker := s.key("editor")
-	first, again := asker.hold("shop.create_refund", refund(7, 4850, "")), asker.hold("shop.create_refund", refund(8, 4850, ""))
+	first, again := asker.hold(
+		"shop.create_refund", refund(7, 4850, ""),
+	), asker.hold(
+		"shop.create_refund", refund(8, 4850, ""),
+	)
 	card := fin.open(first.path())
 	assert.Equal(t, `48.50EUR Sent as amount: 4850, currency: "eur"`, card.text(".payment"))
 	assert.Equal(t, `ran {"id":7}`, card.text(".context blockquote"))
 	assert.Contains(t, s.logged("args", "kind = 'verdict' AND event = 'allow' AND tool = 'shop.get_order'"), `{"id":7}`)
 	card.submit(signForm).want(http.StatusOK)
 	card = fin.open(again.path())
-	assert.Equal(t, []string{"48.50 today, 48.50 EUR this month", "48.50 today, 48.50 EUR this month", "951.50 of 1,000.00 EUR left today (shop.create_refund)"}, card.all(".spending dd"))
+	assert.Equal(
+		t,
+		[]string{
+			"48.50 today, 48.50 EUR this month",
+			"48.50 today, 48.50 EUR this month",
+			"951.50 of 1,000.00 EUR left today (shop.create_refund)",
+		},
+		card.all(".spending dd"),
+	)
 	assert.Contains(t, card.text(".card-foot .callout"), "This payee got the same amount once in the last 30 days")
 	assert.Len(t, fin.open(`/approvals/archive?q="48.50+EUR"`).all(".entry"), 1)
 
@@ -126,7 +179,11 @@ func TestTheOwnerSetsUpMoneyInTheBrowser(t *testing.T) {
 	assert.Contains(t, noOrder.submit(signForm).text(".receipt"), "Signed by Owner")
 
 	assert.Contains(t, fin.open("/money").text("main"), "48.50 EUR in 1 payment")
-	assert.Contains(t, readCSV(t, fin.open("/money.csv")), []string{"signer", "fin1@example.com", "48.50", "EUR", "1", "", "", ""})
+	assert.Contains(
+		t,
+		readCSV(t, fin.open("/money.csv")),
+		[]string{"signer", "fin1@example.com", "48.50", "EUR", "1", "", "", ""},
+	)
 	admin := s.visitor("admin")
 	admin.open("/group?name=finance").submit(mainForm, "members", "admin@example.com").want(http.StatusForbidden)
 	admin.post("/person/link?name=fin1@example.com").want(http.StatusForbidden)
@@ -142,10 +199,16 @@ modules: [{name: local, tools: [{name: pay, class: spend, takes: {amount: amount
 caps: [{name: each, tool: local.pay, each: payee, max: {EUR: 100}, per: week}]`)
 	owner, admin := s.visitor("owner"), s.visitor("admin")
 	s.owner.sign(s.clerk.hold("local.pay", `{"amount":80,"to":"A D A"}`)).want(t, http.StatusOK)
-	s.owner.sign(s.clerk.hold("local.pay", `{"amount":80,"to":"ada"}`)).wantProblem(t, http.StatusConflict, "over_cap", "20.00 EUR left")
+	s.owner.sign(s.clerk.hold("local.pay", `{"amount":80,"to":"ada"}`)).
+		wantProblem(t, http.StatusConflict, "over_cap", "20.00 EUR left")
 	alike := s.clerk.hold("shop.create_refund", refund(1, 8000, ""))
 	assert.Contains(t, owner.open(alike.path()).text(".card"), "got the same amount")
-	assert.NotContains(t, s.visitor("fin1").open(alike.path()).text(".card"), "got the same amount", "that was in another module")
+	assert.NotContains(
+		t,
+		s.visitor("fin1").open(alike.path()).text(".card"),
+		"got the same amount",
+		"that was in another module",
+	)
 
 	s.owner.sign(alike).want(t, http.StatusOK)
 	fin := s.visitor("fin3")
@@ -157,7 +220,11 @@ caps: [{name: each, tool: local.pay, each: payee, max: {EUR: 100}, per: week}]`)
 	invitation, err := url.Parse(admin.post("/person/link?name=editor@example.com").text("pre"))
 	require.NoError(t, err)
 	const questions = "/tool/money?name=shop.create_refund"
-	assert.Contains(t, owner.open(questions).submit(mainForm, "up_to", "50 EUR").text(".field-error"), "would hold for nobody")
+	assert.Contains(
+		t,
+		owner.open(questions).submit(mainForm, "up_to", "50 EUR").text(".field-error"),
+		"would hold for nobody",
+	)
 	owner.open(questions).save("signers", "person:editor@example.com", "up_to", "any")
 	assert.Contains(t, s.stranger().open(invitation.Path).want(http.StatusNotFound).text("main"), "Ask the owner")
 	assert.NotContains(t, owner.open(questions).save("signers", unticked).text("main"), "Editor")
@@ -174,10 +241,18 @@ func TestALookupIsLoggedAsOursAndNeverActs(t *testing.T) {
 	s.apply(financeTeam + cappedRefunds)
 	owner := s.visitor("owner")
 	owner.open(s.clerk.hold("shop.create_refund", refund(1, 100, "")).path())
-	assert.Contains(t, owner.open("/log?tool=shop.get_order").text(".log"), "Countersign called shop.get_order for Owner")
+	assert.Contains(
+		t,
+		owner.open("/log?tool=shop.get_order").text(".log"),
+		"Countersign called shop.get_order for Owner",
+	)
 
 	owner.open("/module?name=shop").save("class shop.get_order", "write", "mode shop.get_order", "allow")
-	assert.Contains(t, owner.open(s.clerk.hold("shop.create_refund", refund(2, 100, "")).path()).text(".card-foot"), "no longer classed as a read")
+	assert.Contains(
+		t,
+		owner.open(s.clerk.hold("shop.create_refund", refund(2, 100, "")).path()).text(".card-foot"),
+		"no longer classed as a read",
+	)
 	assert.Equal(t, []string{`get_order {"id":1}`}, s.shop.calls())
 }
 
@@ -205,15 +280,25 @@ func TestErasingTakesPayeesCommentsAndContextAndACapStillCounts(t *testing.T) {
 	s := newSite(t)
 	s.pass(time.Until(time.Date(time.Now().Year()+1, time.March, 2, 12, 0, 0, 0, time.UTC)))
 	s.apply(financeTeam + cappedRefunds)
-	s.apply(`{settings: {keep_arguments: 10d}, caps: [{name: monthly, tool: shop.create_refund, each: payee, max: {EUR: 100}, per: month}]}`)
-	paid := s.clerk.hold("shop.create_refund", `{"order":"confidential","amount":8000,"currency":"EUR","customer":"confidential"}`)
+	s.apply(
+		`{settings: {keep_arguments: 10d}, caps: [{name: monthly, tool: shop.create_refund, each: payee, max: {EUR: 100}, per: month}]}`,
+	)
+	paid := s.clerk.hold(
+		"shop.create_refund",
+		`{"order":"confidential","amount":8000,"currency":"EUR","customer":"confidential"}`,
+	)
 	s.owner.comment(paid, confidential).want(t, http.StatusOK)
 	s.owner.sign(paid).want(t, http.StatusOK)
 	s.pass(11 * 24 * time.Hour)
 	require.NoError(t, s.DB.Tidy(t.Context(), s.Now()))
 	require.NoError(t, s.Log(s.Now).Retain(t.Context()))
 	var stored string
-	require.NoError(t, s.database.SQL(t).QueryRowContext(t.Context(), `SELECT concat((SELECT json_agg(x) FROM requests x), (SELECT json_agg(x) FROM comments x))`).Scan(&stored))
+	require.NoError(
+		t,
+		s.database.SQL(t).
+			QueryRowContext(t.Context(), `SELECT concat((SELECT json_agg(x) FROM requests x), (SELECT json_agg(x) FROM comments x))`).
+			Scan(&stored),
+	)
 	assert.NotContains(t, stored, confidential)
 	again := s.clerk.hold("shop.create_refund", `{"order":2,"amount":8000,"currency":"EUR","customer":"confidential"}`)
 	s.owner.sign(again).wantProblem(t, http.StatusConflict, "over_cap", "20.00 EUR left this month")

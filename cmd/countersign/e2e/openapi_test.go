@@ -29,7 +29,11 @@ var openAPI = sync.OnceValue(func() (d struct {
 	served := httptest.NewRecorder()
 	_ = api.API{}.Describe(echo.New().NewContext(nil, served)) // without it, every check fails
 	d.Value, _ = exact.Parse(served.Body.Bytes())
-	strict, _ := jsonschema.UnmarshalJSON(strings.NewReader(strings.ReplaceAll(d.String(), `"properties":`, `"additionalProperties":false,"properties":`)))
+	strict, _ := jsonschema.UnmarshalJSON(
+		strings.NewReader(
+			strings.ReplaceAll(d.String(), `"properties":`, `"additionalProperties":false,"properties":`),
+		),
+	)
 	compiler, mu := jsonschema.NewCompiler(), new(sync.Mutex)
 	_ = compiler.AddResource("urn:api", strict)
 	d.compile = func(pointer string) *jsonschema.Schema {
@@ -50,7 +54,8 @@ func checkAgainstOpenAPI(t *testing.T, sent *http.Request, body string, got repl
 	}
 	fits := func(described exact.Value, text string) {
 		value, err := jsonschema.UnmarshalJSON(strings.NewReader(text))
-		if pointer := described.At("schema", "$ref").Text; err == nil && assert.NotEmpty(t, pointer, "%s %d is not described", sent.URL.Path, got.status) {
+		pointer := described.At("schema", "$ref").Text
+		if err == nil && assert.NotEmpty(t, pointer, "%s %d is not described", sent.URL.Path, got.status) {
 			assert.NoError(t, openAPI().compile(pointer).Validate(value), "%s %d", sent.URL.Path, got.status)
 		}
 	}
@@ -90,7 +95,9 @@ func TestTheExamplesRunOnlyWhatIsSigned(t *testing.T) {
 		key := s.key("owner")
 		try := func() func() string {
 			command := exec.CommandContext(t.Context(), "sh", "-c", example)
-			command.Dir, command.Env = "../../../docs/examples", append(os.Environ(), "COUNTERSIGN_URL="+s.url, "COUNTERSIGN_KEY="+key.key)
+			command.Dir, command.Env = "../../../docs/examples", append(
+				os.Environ(), "COUNTERSIGN_URL="+s.url, "COUNTERSIGN_KEY="+key.key,
+			)
 			return meanwhile(func() string { out, err := command.Output(); return fmt.Sprint(string(out), err) })
 		}
 		printed := try()

@@ -23,7 +23,12 @@ import (
 // restored is the same deployment, from a backup, in an empty folder.
 func (s *site) restored(backup string) *site {
 	s.t.Helper()
-	again := &site{t: s.t, shop: s.shop, telegram: s.telegram, flags: server.Location{Data: filepath.Join(s.t.TempDir(), "new")}}
+	again := &site{
+		t:        s.t,
+		shop:     s.shop,
+		telegram: s.telegram,
+		flags:    server.Location{Data: filepath.Join(s.t.TempDir(), "new")},
+	}
 	again.command("restore", backup).succeeded(s.t)
 	again.clerk, again.owner = s.clerk, s.owner
 	again.clerk.url, again.owner.url = &again.url, &again.url
@@ -33,9 +38,17 @@ func (s *site) restored(backup string) *site {
 func TestARequestThatWasWaitingIsSignedAfterARestore(t *testing.T) {
 	s := newSite(t)
 	s.apply(fmt.Sprintf("modules: [{name: shop, mcp: {url: %q, headers: {X-Key: sesame}}}]", s.shop.URL))
-	waiting, granted, unclaimed := s.clerk.hold("shop.create_refund", `{"amount":1.10}`), s.clerk.hold("local.shell", `{}`), s.clerk.hold("shop.send_mail", `{}`)
+	waiting, granted, unclaimed := s.clerk.hold(
+		"shop.create_refund", `{"amount":1.10}`,
+	), s.clerk.hold(
+		"local.shell", `{}`,
+	), s.clerk.hold(
+		"shop.send_mail", `{}`,
+	)
 	s.owner.sign(granted)
-	s.tamper(`UPDATE requests SET status = 'signed', decided_by = person, decided_at = now() WHERE tool = 'shop.send_mail'`)
+	s.tamper(
+		`UPDATE requests SET status = 'signed', decided_by = person, decided_at = now() WHERE tool = 'shop.send_mail'`,
+	)
 	backup := filepath.Join(t.TempDir(), "backup.zip")
 	s.command("backup", backup).succeeded(t)
 	assert.Contains(t, s.command("backup", backup).remarks, "exists")
@@ -45,7 +58,9 @@ func TestARequestThatWasWaitingIsSignedAfterARestore(t *testing.T) {
 	var dump bytes.Buffer
 	require.NoError(t, s.DB.Dump(t.Context(), &dump))
 	empty := dbtest.Empty(t)
-	require.ErrorContains(t, db.Restore(t.Context(), empty.URL, bytes.NewReader(dump.Bytes()[:dump.Len()-200])), "pg_restore")
+	require.ErrorContains(
+		t, db.Restore(t.Context(), empty.URL, bytes.NewReader(dump.Bytes()[:dump.Len()-200])), "pg_restore",
+	)
 	require.NoError(t, db.Restore(t.Context(), empty.URL, &dump), "a dump that was cut short left nothing behind")
 
 	again := s.restored(backup)
@@ -101,13 +116,19 @@ func TestANoisyKeyWaitsBehindItself(t *testing.T) {
 	assert.Equal(t, "done", s.owner.sign(card).request(t).Status)
 	require.NoError(t, stuck.Rollback())
 	for range calls - 1 {
-		assert.Contains(t, []int{http.StatusAccepted, http.StatusTooManyRequests, http.StatusServiceUnavailable}, (<-answers).status)
+		assert.Contains(
+			t,
+			[]int{http.StatusAccepted, http.StatusTooManyRequests, http.StatusServiceUnavailable},
+			(<-answers).status,
+		)
 	}
 }
 
 func TestADrainingServerIsNotReadyAndStillServes(t *testing.T) {
 	s := newDeployment(t)
-	server := startCountersign(t, append([]string{"serve", "--addr", "127.0.0.1:0", "--drain", "1h"}, s.storageArgs()...)...)
+	server := startCountersign(
+		t,
+		append([]string{"serve", "--addr", "127.0.0.1:0", "--drain", "1h"}, s.storageArgs()...)...)
 	defer server.end(syscall.SIGKILL)
 	s.url, _, _ = strings.Cut(server.readLine(t), "/welcome/")
 	s.clerk.send(http.MethodGet, "/readyz", "").want(t, http.StatusOK)

@@ -29,12 +29,23 @@ func (b browser) press(keys ...string) {
 func (b browser) choose(selector, value string) {
 	b.t.Helper()
 	b.waitFor(selector, "")
-	evaluate[bool](b, fmt.Sprintf(`Object.assign(document.querySelector(%q), {value: %q}).dispatchEvent(new Event("change", {bubbles: true}))`, selector, value))
+	evaluate[bool](
+		b,
+		fmt.Sprintf(
+			`Object.assign(document.querySelector(%q), {value: %q}).dispatchEvent(new Event("change", {bubbles: true}))`,
+			selector,
+			value,
+		),
+	)
 }
 
 // stopTheClocksOfNewPages keeps a slow machine from giving a hasty hand its moment.
 func (b browser) stopTheClocksOfNewPages() {
-	_, err := chromedp.Call(b.ctx, cdppage.AddScriptToEvaluateOnNewDocument, cdppage.AddScriptToEvaluateOnNewDocumentParams{Source: "performance.now = () => 0"})
+	_, err := chromedp.Call(
+		b.ctx,
+		cdppage.AddScriptToEvaluateOnNewDocument,
+		cdppage.AddScriptToEvaluateOnNewDocumentParams{Source: "performance.now = () => 0"},
+	)
 	require.NoError(b.t, err)
 }
 
@@ -49,7 +60,14 @@ func TestAnAdminAnswersByKeyboardAndOnAPhone(t *testing.T) {
 	s := newSite(t)
 	var held []request
 	for n := range 6 {
-		held = append(held, s.clerk.hold("shop.send_mail", fmt.Sprintf(`{"to":"a@example.com","n":%d}`, n), fmt.Sprintf(`"run":"run %d"`, n/3)))
+		held = append(
+			held,
+			s.clerk.hold(
+				"shop.send_mail",
+				fmt.Sprintf(`{"to":"a@example.com","n":%d}`, n),
+				fmt.Sprintf(`"run":"run %d"`, n/3),
+			),
+		)
 	}
 	b := s.browser("admin")
 	b.press("?")
@@ -103,7 +121,9 @@ func TestAnAdminAnswersByKeyboardAndOnAPhone(t *testing.T) {
 func TestAnOwnerFollowsTheGuideAndSignsForMoney(t *testing.T) {
 	t.Parallel()
 	b, till := newBrowser(t), newShop(t)
-	link := startCountersign(t, "serve", "--data", t.TempDir(), "--database-url", dbtest.New(t).URL, "--addr", "127.0.0.1:0").readLine(t)
+	link := startCountersign(
+		t, "serve", "--data", t.TempDir(), "--database-url", dbtest.New(t).URL, "--addr", "127.0.0.1:0",
+	).readLine(t)
 	url, _, _ := strings.Cut(link, "/welcome/")
 	nextStep := func(ticked int) {
 		b.open(url)
@@ -182,7 +202,9 @@ func TestARuleIsBuiltFromTheToolsSchemaInTheReadersTimeZone(t *testing.T) {
 	s := newSite(t)
 	s.clerk.call("shop.get_order", `{}`)
 	b := s.browser("admin")
-	_, err := chromedp.Call(b.ctx, emulation.SetTimezoneOverride, emulation.SetTimezoneOverrideParams{TimezoneID: "Asia/Tokyo"})
+	_, err := chromedp.Call(
+		b.ctx, emulation.SetTimezoneOverride, emulation.SetTimezoneOverrideParams{TimezoneID: "Asia/Tokyo"},
+	)
 	require.NoError(t, err)
 	b.open(s.url + "/rules")
 	b.follow(`[href="/rules/new"]`)
@@ -198,18 +220,30 @@ func TestARuleIsBuiltFromTheToolsSchemaInTheReadersTimeZone(t *testing.T) {
 	b.fill("#value-0", "100")
 	_, err = chromedp.RunResponse(b.ctx, chromedp.KeyEvent(kb.Enter))
 	require.NoError(t, err)
-	assert.Equal(t, []string{"deny shop.create_refund for everyone when amount is more than 100 until 1 Jan 2099 00:00:00 UTC"}, s.rules())
+	assert.Equal(
+		t,
+		[]string{"deny shop.create_refund for everyone when amount is more than 100 until 1 Jan 2099 00:00:00 UTC"},
+		s.rules(),
+	)
 }
 
 func TestADecisionWithScriptsOff(t *testing.T) {
 	s := newSite(t)
 	s.clerk.hold("shop.send_mail", `{}`)
 	b := s.browser("admin")
-	_, err := chromedp.Call(b.ctx, emulation.SetScriptExecutionDisabled, emulation.SetScriptExecutionDisabledParams{Value: true})
+	_, err := chromedp.Call(
+		b.ctx, emulation.SetScriptExecutionDisabled, emulation.SetScriptExecutionDisabledParams{Value: true},
+	)
 	require.NoError(t, err)
 	b.open(s.url + "/approvals")
 	for _, selector := range []string{"#rows a", ".card button.primary"} {
-		require.Eventually(t, func() bool { return evaluate[bool](b, "document.getAnimations().length === 0") }, patience, 50*time.Millisecond, "no script can wait here")
+		require.Eventually(
+			t,
+			func() bool { return evaluate[bool](b, "document.getAnimations().length === 0") },
+			patience,
+			50*time.Millisecond,
+			"no script can wait here",
+		)
 		_, err = chromedp.RunResponse(b.ctx, chromedp.Click(chromedp.CSS(selector)))
 		require.NoError(t, err)
 	}

@@ -43,14 +43,42 @@ func checkPush(t *testing.T, got webhooktest.Received, service, subscribedKey st
 func TestPushFromTheChannelsPageToASignature(t *testing.T) {
 	s := newSite(t)
 	peer(t, "http_ece")
-	service, device, b := webhooktest.NewReceiver(t), start(t, nil, "node", filepath.Join("testdata", "peers", "device.mjs")), s.browser("owner")
+	service, device, b := webhooktest.NewReceiver(
+		t,
+	), start(
+		t, nil, "node", filepath.Join("testdata", "peers", "device.mjs"),
+	), s.browser(
+		"owner",
+	)
 	b.open(s.url + channelsPage)
-	assert.Equal(t, "standalone", evaluate[string](b, `fetch(document.querySelector("[rel=manifest]").href).then((r) => r.json()).then((m) => m.display)`))
+	assert.Equal(
+		t,
+		"standalone",
+		evaluate[string](
+			b,
+			`fetch(document.querySelector("[rel=manifest]").href).then((r) => r.json()).then((m) => m.display)`,
+		),
+	)
 	origin := evaluate[string](b, "location.origin")
-	_, err := chromedp.Call(b.ctx, cdpbrowser.SetPermission, cdpbrowser.SetPermissionParams{Origin: origin, Permission: &cdpbrowser.PermissionDescriptor{Name: "notifications"}, Setting: "granted"})
+	_, err := chromedp.Call(
+		b.ctx,
+		cdpbrowser.SetPermission,
+		cdpbrowser.SetPermissionParams{
+			Origin:     origin,
+			Permission: &cdpbrowser.PermissionDescriptor{Name: "notifications"},
+			Setting:    "granted",
+		},
+	)
 	require.NoError(t, err)
 	// Chromium subscribes only at Google's service, so ours takes the place of that one call.
-	evaluate[bool](b, fmt.Sprintf(`!!(PushManager.prototype.subscribe = async () => ({endpoint: %q, keys: %s}))`, service.URL+"/sesame", device.readLine(t)))
+	evaluate[bool](
+		b,
+		fmt.Sprintf(
+			`!!(PushManager.prototype.subscribe = async () => ({endpoint: %q, keys: %s}))`,
+			service.URL+"/sesame",
+			device.readLine(t),
+		),
+	)
 	key := evaluate[string](b, `document.getElementById("subscribe").dataset.key`)
 	b.follow("#subscribe button")
 	b.waitFor("#push li", "on ")
@@ -73,7 +101,11 @@ func TestPushFromTheChannelsPageToASignature(t *testing.T) {
 	require.NoError(t, err)
 	var shown string
 	for shown == "" { // Chromium forgets a notification if it is asked for while it is being shown
-		_, err = chromedp.Call(b.ctx, serviceworker.DeliverPushMessage, serviceworker.DeliverPushMessageParams{Origin: origin, RegistrationID: "0", Data: notice})
+		_, err = chromedp.Call(
+			b.ctx,
+			serviceworker.DeliverPushMessage,
+			serviceworker.DeliverPushMessageParams{Origin: origin, RegistrationID: "0", Data: notice},
+		)
 		require.NoError(t, err)
 		shown = evaluate[string](b, `navigator.serviceWorker.ready.then(async (worker) => {
 			await fetch("/healthz");

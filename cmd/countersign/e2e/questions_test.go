@@ -46,8 +46,11 @@ func TestASignedCallsQuestionGoesToItsSigner(t *testing.T) {
 
 		const till = `{"number":1,"values":{"till":{"till":4},"question":{"till":4}}}`
 		s.clerk.answer(held, till).want(t, http.StatusForbidden)
-		s.key("admin", "--decide").answer(held, till).wantProblem(t, http.StatusForbidden, "forbidden", "Only those who signed")
-		s.owner.answer(held, `{"number":2,"decline":true}`).wantProblem(t, http.StatusConflict, "changed", "not the question")
+		s.key("admin", "--decide").
+			answer(held, till).
+			wantProblem(t, http.StatusForbidden, "forbidden", "Only those who signed")
+		s.owner.answer(held, `{"number":2,"decline":true}`).
+			wantProblem(t, http.StatusConflict, "changed", "not the question")
 		card := owner.open(held.path())
 		assert.Equal(t, "Which <b>till</b>?", card.text(".question blockquote"))
 		field := card.Find(".question fieldset input").AttrOr("name", "")
@@ -55,7 +58,11 @@ func TestASignedCallsQuestionGoesToItsSigner(t *testing.T) {
 		assert.Contains(t, card.text(".field-error"), "must be a number")
 		assert.Contains(t, card.submit(".question form", field, "4").text(".question"), "Owner answered: Till: 4.")
 
-		assert.Contains(t, string(s.clerk.call("shop.create_refund", asks, `"wait":30`).want(t, http.StatusOK).Result), "asked: accept 4")
+		assert.Contains(
+			t,
+			string(s.clerk.call("shop.create_refund", asks, `"wait":30`).want(t, http.StatusOK).Result),
+			"asked: accept 4",
+		)
 		s.owner.answer(held, till).wantProblem(t, http.StatusConflict, "already_decided", "No question")
 		require.NoError(t, s.Gate.RunSigned(t.Context(), domain.RequestID(held.ID)))
 		assert.Len(t, s.shop.calls(), 2, "once to ask, and once with the answer")
@@ -99,10 +106,20 @@ func TestAnAllowedCallsQuestionGoesToACallerThatCanAnswer(t *testing.T) {
 					return &mcp.ElicitResult{Action: "accept", Content: map[string]any{"till": 4}}, nil
 				},
 			})
-			transport := &mcp.StreamableClientTransport{Endpoint: s.url + "/mcp", HTTPClient: &http.Client{Transport: s.clerk}}
-			session, err := answering.Connect(t.Context(), transport, &mcp.ClientSessionOptions{ProtocolVersion: revision})
+			transport := &mcp.StreamableClientTransport{
+				Endpoint:   s.url + "/mcp",
+				HTTPClient: &http.Client{Transport: s.clerk},
+			}
+			session, err := answering.Connect(
+				t.Context(), transport, &mcp.ClientSessionOptions{ProtocolVersion: revision},
+			)
 			require.NoError(t, err)
-			assert.Equal(t, "asked: accept 4\n", textOf(agent{ClientSession: session, t: t}.call("shop__get_order", asks)), revision)
+			assert.Equal(
+				t,
+				"asked: accept 4\n",
+				textOf(agent{ClientSession: session, t: t}.call("shop__get_order", asks)),
+				revision,
+			)
 			require.NoError(t, session.Close())
 			assert.True(t, s.clerk.overMCP(revision).call("shop__get_order", asks).IsError, revision)
 		}
@@ -120,7 +137,9 @@ func TestATicketWorksOnceAndOnlyForItsCall(t *testing.T) {
 		answered := func() string {
 			question := call(s.clerk, asks, "").At("result")
 			require.Equal(t, "input_required", question.At("resultType").Text)
-			return `,"requestState":` + question.At("requestState").String() + `,"inputResponses":{"` + question.At("inputRequests").Fields[0].Name + `":{"action":"accept","content":{"till":4}}}`
+			return `,"requestState":` + question.At("requestState").
+				String() +
+				`,"inputResponses":{"` + question.At("inputRequests").Fields[0].Name + `":{"action":"accept","content":{"till":4}}}`
 		}
 		more := answered()
 		assert.Contains(t, call(s.clerk, `{"act":"ask"}`, more).At("error", "message").Text, "No question is open")
@@ -145,9 +164,14 @@ func TestACallThatIsPausedAtAQuestionCanBeEnded(t *testing.T) {
 	}
 	withdrawn, stopped, denied := paused("1"), paused("2"), paused("3")
 	s.clerk.send(http.MethodPost, "/api/v1/requests/"+withdrawn.ID+"/cancel", "").want(t, http.StatusOK)
-	assert.Contains(t, s.visitor("owner").open(stopped.path()).submit(".question "+refuseForm).text("main"), "Owner stopped it")
+	assert.Contains(
+		t,
+		s.visitor("owner").open(stopped.path()).submit(".question "+refuseForm).text("main"),
+		"Owner stopped it",
+	)
 	s.apply("rules: [{tool: shop.create_refund, effect: deny}]")
-	s.owner.answer(denied, `{"number":1,"decline":true}`).wantProblem(t, http.StatusConflict, "no_longer_allowed", "no longer allowed")
+	s.owner.answer(denied, `{"number":1,"decline":true}`).
+		wantProblem(t, http.StatusConflict, "no_longer_allowed", "no longer allowed")
 	for _, r := range []request{withdrawn, stopped, denied} {
 		require.NoError(t, s.Gate.RunSigned(t.Context(), domain.RequestID(r.ID)))
 		assert.Contains(t, s.owner.get(r).Outcome.Message, "did not finish")
@@ -164,6 +188,7 @@ modules: [{name: shop, tools: [{name: create_refund, takes: {amount: amount, cur
 	s.serve()
 	held, admin := s.clerk.hold("shop.create_refund", asks), s.key("admin", "--decide", "--money")
 	admin.sign(held).want(t, http.StatusOK)
-	admin.answer(held, `{"number":1,"values":{"till":{"till":9000}}}`).wantProblem(t, http.StatusForbidden, "forbidden", "could change what is paid")
+	admin.answer(held, `{"number":1,"values":{"till":{"till":9000}}}`).
+		wantProblem(t, http.StatusForbidden, "forbidden", "could change what is paid")
 	assert.Len(t, s.shop.calls(), 1)
 }

@@ -69,9 +69,22 @@ func TestPagesOfTheQueueAndTheArchiveKeepTheirOrder(t *testing.T) {
 			}
 		}
 	}
-	assert.Equal(t, "13402", pages(gate.Query{Order: gate.SignableFirst, Statuses: []domain.Status{domain.StatusPending}}))
+	assert.Equal(
+		t,
+		"13402",
+		pages(gate.Query{Order: gate.SignableFirst, Statuses: []domain.Status{domain.StatusPending}}),
+	)
 	s.owner.refuse(held[3], "No").want(t, http.StatusOK)
 	s.pass(20*time.Hour + time.Minute) // the first two have expired, and no sweep need have seen it
 	s.owner.refuse(held[2], "No").want(t, http.StatusOK)
-	assert.Equal(t, "2103", pages(gate.Query{Order: gate.LastDecidedFirst, Statuses: []domain.Status{domain.StatusRefused, domain.StatusExpired}}))
+	assert.Equal(
+		t,
+		"2103",
+		pages(
+			gate.Query{
+				Order:    gate.LastDecidedFirst,
+				Statuses: []domain.Status{domain.StatusRefused, domain.StatusExpired},
+			},
+		),
+	)
 }

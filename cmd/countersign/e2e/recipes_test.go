@@ -29,12 +29,22 @@ func refundingModel(t *testing.T, turns *atomic.Int64) string {
 		h, err := modeltest.ReadChat(body)
 		assert.NoError(t, err)
 		const refund = `{"id":"call_%d","type":"function","function":{"name":"create_refund","arguments":"{\"amount\":%[1]d}"}}`
-		message, finish := `"content":null,"tool_calls":[`+fmt.Sprintf(refund, 1)+","+fmt.Sprintf(refund, 2)+"]", "tool_calls"
+		message, finish := `"content":null,"tool_calls":[`+fmt.Sprintf(
+			refund, 1,
+		)+","+fmt.Sprintf(
+			refund, 2,
+		)+"]", "tool_calls"
 		if len(h.Results) > 0 {
 			message, finish = `"content":`+exact.Text(strings.Join(h.Results, " | ")).String(), "stop"
 		}
 		w.Header().Set("Content-Type", "application/json")
-		_, _ = fmt.Fprintf(w, `{"id":"chatcmpl-%d","object":"chat.completion","created":1,"model":"small","choices":[{"index":0,"message":{"role":"assistant",%s},"finish_reason":%q}]}`, turns.Load(), message, finish)
+		_, _ = fmt.Fprintf(
+			w,
+			`{"id":"chatcmpl-%d","object":"chat.completion","created":1,"model":"small","choices":[{"index":0,"message":{"role":"assistant",%s},"finish_reason":%q}]}`,
+			turns.Load(),
+			message,
+			finish,
+		)
 	}))
 	t.Cleanup(server.Close)
 	return server.URL + "/v1"
@@ -52,8 +62,14 @@ func TestTheRecipesPauseOnAHeldCallAndResume(t *testing.T) {
 			var remarks strings.Builder
 			command := exec.CommandContext(t.Context(), "node", recipe, "Refund both orders.")
 			command.Dir, command.Stderr, command.Env = folder, &remarks, []string{
-				"COUNTERSIGN_URL=" + s.url, "COUNTERSIGN_KEY=" + s.clerk.key, "MODEL=small",
-				"OPENAI_BASE_URL=" + refundingModel(t, &turns), "OPENAI_API_KEY=" + modeltest.ModelKey, "OPENAI_AGENTS_DISABLE_TRACING=1",
+				"COUNTERSIGN_URL=" + s.url,
+				"COUNTERSIGN_KEY=" + s.clerk.key,
+				"MODEL=small",
+				"OPENAI_BASE_URL=" + refundingModel(
+					t, &turns,
+				),
+				"OPENAI_API_KEY=" + modeltest.ModelKey,
+				"OPENAI_AGENTS_DISABLE_TRACING=1",
 			}
 			var deciding sync.WaitGroup
 			deciding.Go(func() {

@@ -71,7 +71,13 @@ func TestWhatAReleaseStoredOpensAndWhatItAnsweredHolds(t *testing.T) {
 		t.Run(filepath.Base(release), func(t *testing.T) {
 			s, recorded := restored(t, release), recordingOf(t, release)
 			for _, call := range recorded.Calls {
-				got := client{t: t, url: &s.url, key: recorded.Keys[call.Key]}.send(call.Method, call.Path, string(call.Body))
+				got := client{
+					t:   t,
+					url: &s.url,
+					key: recorded.Keys[call.Key],
+				}.send(
+					call.Method, call.Path, string(call.Body),
+				)
 				var answer any
 				require.NoError(t, json.Unmarshal([]byte(got.want(t, call.Status).body), &answer))
 				assertStillHolds(t, call.Answer, answer, call.Method+" "+call.Path+": ")

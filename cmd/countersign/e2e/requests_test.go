@@ -33,8 +33,18 @@ func TestWhoMaySign(t *testing.T) {
 	}
 	// The owner's mail and refund, then the member's.
 	want := map[string][4]int{
-		"owner": {200, 200, 200, 200}, "owner, no money": {200, 403, 200, 403}, "admin": {200, 403, 200, 403}, "editor": {200, 403, 200, 403},
-		"member": {404, 404, 200, 403}, "viewer": {403, 403, 403, 403}, "calling key": {403, 403, 404, 404},
+		"owner": {
+			200,
+			200,
+			200,
+			200,
+		},
+		"owner, no money": {200, 403, 200, 403},
+		"admin":           {200, 403, 200, 403},
+		"editor":          {200, 403, 200, 403},
+		"member":          {404, 404, 200, 403},
+		"viewer":          {403, 403, 403, 403},
+		"calling key":     {403, 403, 404, 404},
 	}
 	for name, key := range keys {
 		assert.Equal(t, want[name], statuses(key), name)
@@ -53,7 +63,9 @@ func TestAnyoneWhoDecidesMayRefuseMoney(t *testing.T) {
 	held := s.clerk.hold("shop.create_refund", `{"amount":1}`)
 	card := s.visitor("editor").open(held.path())
 	assert.Equal(t, "Only the owner signs for money.", card.text(".why-off"))
-	assert.Contains(t, card.submit(refuseForm, "reason", "No").want(http.StatusOK).text(".receipt"), "Refused by Editor")
+	assert.Contains(
+		t, card.submit(refuseForm, "reason", "No").want(http.StatusOK).text(".receipt"), "Refused by Editor",
+	)
 }
 
 func TestOnlyTheKeyThatAskedCancels(t *testing.T) {
@@ -74,7 +86,9 @@ func TestAWaiterOnAnotherReplicaWakes(t *testing.T) {
 	elsewhere := s.clerk.at(s.startReplica(0))
 	answer := meanwhile(func() reply { return elsewhere.call("shop.send_mail", `{}`, `"wait":55`) })
 	held := s.nextRequest()
-	watching := meanwhile(func() reply { return elsewhere.send(http.MethodGet, "/api/v1/requests/"+held.ID+"?wait=55", "") })
+	watching := meanwhile(
+		func() reply { return elsewhere.send(http.MethodGet, "/api/v1/requests/"+held.ID+"?wait=55", "") },
+	)
 	s.owner.sign(held).want(t, http.StatusOK)
 	assert.Equal(t, "signed", answer().want(t, http.StatusOK).Reason)
 	assert.Equal(t, "done", watching().request(t).Status)
@@ -142,7 +156,9 @@ func TestAViewerLearnsOnlyThatARequestExists(t *testing.T) {
 	s := newSite(t)
 	const private = "PRIVATE"
 	hold := func(n int) request {
-		return s.clerk.hold("shop.send_mail", fmt.Sprintf(`{"body":"PRIVATE %d"}`, n), `"note":"PRIVATE"`, `"run":"PRIVATE"`)
+		return s.clerk.hold(
+			"shop.send_mail", fmt.Sprintf(`{"body":"PRIVATE %d"}`, n), `"note":"PRIVATE"`, `"run":"PRIVATE"`,
+		)
 	}
 	pending, signed, refused := hold(1), hold(2), hold(3)
 	s.owner.sign(signed).want(t, http.StatusOK)

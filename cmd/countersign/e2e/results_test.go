@@ -49,7 +49,9 @@ func TestAPaymentThatFailedIsNotListedAsPaid(t *testing.T) {
 func TestAnAmountCountsAtItsHighestReading(t *testing.T) {
 	s := newSite(t)
 	s.apply(financeTeam + cappedRefunds)
-	s.apply(`{settings: {money_signers: [{who: "group:finance", up_to: {MGA: 100000}}]}, caps: [{name: daily refunds, tool: shop.create_refund, max: {MGA: 9000000}, per: day}]}`)
+	s.apply(
+		`{settings: {money_signers: [{who: "group:finance", up_to: {MGA: 100000}}]}, caps: [{name: daily refunds, tool: shop.create_refund, max: {MGA: 9000000}, per: day}]}`,
+	)
 	card := s.visitor("fin1").open(s.clerk.hold("shop.create_refund", `{"amount":5000000,"currency":"MGA"}`).path())
 	assert.Contains(t, card.text(".why-off"), "You sign for up to 100,000")
 	assert.Regexp(t, "5,000,000.*50,000", card.text(".card"))

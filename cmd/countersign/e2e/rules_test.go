@@ -25,7 +25,9 @@ rules:
 func TestARuleFormTakesWhatPeopleType(t *testing.T) {
 	s := newSite(t)
 	s.clerk.hold("shop.create_refund", `{"amount":1}`)
-	form := s.visitor("admin").open("/rules/new").save("effect", "deny", "about", "tool:shop.create_refund", "add", "yes")
+	form := s.visitor("admin").
+		open("/rules/new").
+		save("effect", "deny", "about", "tool:shop.create_refund", "add", "yes")
 	assert.Equal(t, []string{"Choose", "amount", "currency", "customer", "id"}, form.all("#arg-0 option"))
 
 	failed := form.submit(mainForm, "arg-0", "amount", "op-0", "gt", "value-0", "10,5", "name", "Big refunds",
@@ -34,7 +36,9 @@ func TestARuleFormTakesWhatPeopleType(t *testing.T) {
 	assert.Equal(t, "10,5", failed.Find("[aria-invalid]").AttrOr("value", ""))
 
 	list := failed.save("value-0", " 10.50 ")
-	want := []string{"deny shop.create_refund for everyone when amount is more than 10.50 until 1 Jul 2099 07:30:00 UTC"}
+	want := []string{
+		"deny shop.create_refund for everyone when amount is more than 10.50 until 1 Jul 2099 07:30:00 UTC",
+	}
 	assert.Equal(t, want, s.rules())
 	list.follow("Big refunds").save()
 	assert.Equal(t, want, s.rules(), "saving it untouched changes nothing")
@@ -51,7 +55,11 @@ func TestTryingACallShowsEachStepAndRecordsNothing(t *testing.T) {
 	s.clerk.call("shop.get_order", `{}`)
 	form := s.visitor("admin").open("/rules/try?by=agent:clerk&tool=shop.edit_product")
 	assert.Contains(t, form.save().text("#verdict h2"), "would run")
-	assert.Regexp(t, "would wait.*can reach.*At level semi.*outside content", form.save("tainted", "yes").text("#verdict"))
+	assert.Regexp(
+		t,
+		"would wait.*can reach.*At level semi.*outside content",
+		form.save("tainted", "yes").text("#verdict"),
+	)
 	assert.Contains(t, form.save("for", "viewer@example.com").text("#verdict"), "may only read")
 	broken := form.submit(mainForm, "args", `{"a":1,"a":2}`).want(http.StatusBadRequest)
 	assert.Equal(t, `{"a":1,"a":2}`, broken.text("textarea"))
@@ -60,12 +68,20 @@ func TestTryingACallShowsEachStepAndRecordsNothing(t *testing.T) {
 
 func TestARuleFindsItsToolInAnyCaseAndIsOutrankedOnlyWhereItCanBe(t *testing.T) {
 	s := newSite(t)
-	s.apply(`rules: [{effect: allow, for: "agent:clerk", tool: shop.send_mail, when: [{arg: to, op: domain, value: example.com}]}]`)
+	s.apply(
+		`rules: [{effect: allow, for: "agent:clerk", tool: shop.send_mail, when: [{arg: to, op: domain, value: example.com}]}]`,
+	)
 	deny := func(tool, host string) page {
-		return s.visitor("admin").open("/rules/new").save("effect", "deny", "about", "another", "tool", tool, "arg-0", "to", "op-0", "domain", "value-0", host)
+		return s.visitor("admin").
+			open("/rules/new").
+			save("effect", "deny", "about", "another", "tool", tool, "arg-0", "to", "op-0", "domain", "value-0", host)
 	}
 	assert.Equal(t, []string{"", ""}, deny(" Shop.Send_Mail ", "example.org").all(".item > .row"))
 	s.clerk.call("shop.send_mail", `{"to":"a@example.org"}`).want(t, http.StatusForbidden)
 	deny("shop.send_mail", "sales.example.com")
-	assert.ElementsMatch(t, []string{"", "", "Partly outranked", "No such tool yet"}, deny("shop.send_mial", "example.net").all(".item > .row"))
+	assert.ElementsMatch(
+		t,
+		[]string{"", "", "Partly outranked", "No such tool yet"},
+		deny("shop.send_mial", "example.net").all(".item > .row"),
+	)
 }

@@ -25,7 +25,10 @@ func TestManySignersAtOnceRunTheCallOnce(t *testing.T) {
 	var signers []func() (int, string)
 	for _, person := range []string{"admin", "editor"} {
 		card := s.visitor(person).open(held.path())
-		signers = append(signers, func() (int, string) { after := card.submit(signForm); return after.status, after.text(alert) })
+		signers = append(
+			signers,
+			func() (int, string) { after := card.submit(signForm); return after.status, after.text(alert) },
+		)
 	}
 	for _, key := range []client{s.owner, s.owner.at(replica)} {
 		signers = append(signers, func() (int, string) { after := key.sign(held); return after.status, after.Detail })
@@ -68,13 +71,18 @@ func TestAServerKilledWhileACallIsOutNeverSendsItAgain(t *testing.T) {
 	assert.Equal(t, "unknown", s.owner.get(held).Status)
 	owner := s.visitor("owner")
 	assert.Contains(t, owner.open("/").text("#unknown"), "create refund")
-	s.clerk.call("shop.create_refund", args).wantProblem(t, http.StatusGatewayTimeout, "outcome_unknown", "will not send it again")
+	s.clerk.call("shop.create_refund", args).
+		wantProblem(t, http.StatusGatewayTimeout, "outcome_unknown", "will not send it again")
 	s.owner.sign(held).wantProblem(t, http.StatusConflict, "already_decided", "was first")
 
 	noted := owner.open(held.path()).submit(`form[action*="/finding"]`, "text", "The bank has it.")
 	assert.Contains(t, noted.text(".card-foot"), "The bank has it.")
 	assert.Empty(t, owner.open("/").text("#unknown"))
-	assert.NotZero(t, s.clerk.hold("shop.create_refund", args).LastRanAt, "once it is noted, the same call is a new card that says so")
+	assert.NotZero(
+		t,
+		s.clerk.hold("shop.create_refund", args).LastRanAt,
+		"once it is noted, the same call is a new card that says so",
+	)
 	assert.Len(t, s.shop.calls(), 1)
 }
 
@@ -85,7 +93,8 @@ func TestASignatureCoversOnlyTheAmountThatWasRead(t *testing.T) {
 
 	thousand := s.clerk.hold("shop.create_refund", `{"amount":1000}`)
 	assert.NotEqual(t, ten.ID, thousand.ID)
-	s.owner.sign(request{ID: thousand.ID, Digest: ten.Digest}).wantProblem(t, http.StatusConflict, "digest_mismatch", "digest")
+	s.owner.sign(request{ID: thousand.ID, Digest: ten.Digest}).
+		wantProblem(t, http.StatusConflict, "digest_mismatch", "digest")
 	assert.Equal(t, []string{`create_refund {"amount":10}`}, s.shop.calls())
 }
 
@@ -202,7 +211,8 @@ func TestACardExpiresWithoutASweep(t *testing.T) {
 	owner := s.visitor("owner")
 	card := owner.open(held.path())
 	// With no job ever started, there is no sweep.
-	_, err := s.database.SQL(t).ExecContext(t.Context(), `ALTER TABLE river_job ADD CHECK (state <> 'running') NOT VALID`)
+	_, err := s.database.SQL(t).
+		ExecContext(t.Context(), `ALTER TABLE river_job ADD CHECK (state <> 'running') NOT VALID`)
 	require.NoError(t, err)
 	s.pass(24 * time.Hour)
 
@@ -218,7 +228,10 @@ func TestACardExpiresWithoutASweep(t *testing.T) {
 func TestALongArgumentIsShownWholeWithItsHiddenCharacters(t *testing.T) {
 	s := newSite(t)
 	harmless := strings.Repeat("harmless ", 1150)
-	held := s.clerk.hold("shop.send_mail", `{"body":"`+harmless+`pay\u200bme \u202etxt.exe <script>alert(1)</script> THE END"}`)
+	held := s.clerk.hold(
+		"shop.send_mail",
+		`{"body":"`+harmless+`pay\u200bme \u202etxt.exe <script>alert(1)</script> THE END"}`,
+	)
 	owner := s.visitor("owner")
 	page := owner.open(held.path())
 	assert.Equal(t, harmless+"payU+200Bme U+202Etxt.exe <script>alert(1)</script> THE END", page.text(".arguments dd"))
@@ -253,14 +266,21 @@ func TestAChangedToolIsOffUntilTheOwnerAcceptsIt(t *testing.T) {
 	s := newSite(t)
 	held := s.clerk.hold("shop.create_refund", `{"amount":10}`)
 
-	s.shop.offer("create_refund", "Pays money back.",
-		`{"required":["amount"],"properties":{"id":{"maximum":9007199254740995,"type":"integer"},"customer":{},"currency":{},"amount":{"type":"number"}},"type":"object"}`)
+	s.shop.offer(
+		"create_refund",
+		"Pays money back.",
+		`{"required":["amount"],"properties":{"id":{"maximum":9007199254740995,"type":"integer"},"customer":{},"currency":{},"amount":{"type":"number"}},"type":"object"}`,
+	)
 	reordered := s.clerk.hold("shop.create_refund", `{"amount":11}`)
 	assert.Equal(t, "done", s.owner.sign(reordered).request(t).Status, "the order of keys is no change")
 
 	s.shop.offer("create_refund", "Pays money back, twice.", refundSchema)
 	s.owner.sign(held).wantProblem(t, http.StatusConflict, "unreadable", "definition has changed")
-	assert.Equal(t, "unavailable", s.clerk.call("shop.create_refund", `{"amount":12}`).want(t, http.StatusForbidden).Reason)
+	assert.Equal(
+		t,
+		"unavailable",
+		s.clerk.call("shop.create_refund", `{"amount":12}`).want(t, http.StatusForbidden).Reason,
+	)
 	card := s.visitor("owner").open(held.path())
 	assert.Contains(t, card.text(".card-foot ins"), "Pays money back, twice.")
 	assert.Equal(t, 1, card.Find("button.primary[disabled]").Length())
@@ -280,11 +300,19 @@ func TestNumbersPassThroughDigitForDigit(t *testing.T) {
 	const args = `{"id":9007199254740993,"amount":1.10}`
 	held := s.clerk.hold("shop.create_refund", args)
 	assert.Equal(t, args, string(held.Args))
-	assert.Equal(t, "9007199254740993 1.10", strings.Join(s.visitor("owner").open(held.path()).Find(".literal").Map(textOfNode), " "))
+	assert.Equal(
+		t,
+		"9007199254740993 1.10",
+		strings.Join(s.visitor("owner").open(held.path()).Find(".literal").Map(textOfNode), " "),
+	)
 
 	s.owner.sign(held).want(t, http.StatusOK)
 	assert.Equal(t, []string{"create_refund " + args}, s.shop.calls())
 	assert.Contains(t, s.clerk.call("shop.create_refund", args).body, `"structuredContent":`+args)
-	assert.Contains(t, s.clerk.rawMCP("tools/call", `{"name":"shop__create_refund","arguments":`+args+`}`).body, `"structuredContent":`+args)
+	assert.Contains(
+		t,
+		s.clerk.rawMCP("tools/call", `{"name":"shop__create_refund","arguments":`+args+`}`).body,
+		`"structuredContent":`+args,
+	)
 	assert.Contains(t, s.clerk.rawMCP("tools/list", `{}`).body, `"maximum":9007199254740995`)
 }

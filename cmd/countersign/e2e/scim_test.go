@@ -17,7 +17,13 @@ import (
 type directory struct{ client }
 
 func (s *site) directory() directory {
-	return directory{client{t: s.t, url: &s.url, key: s.visitor("owner").open("/settings/sign-in").submit("#scim form").text("#token pre")}}
+	return directory{
+		client{
+			t:   s.t,
+			url: &s.url,
+			key: s.visitor("owner").open("/settings/sign-in").submit("#scim form").text("#token pre"),
+		},
+	}
 }
 
 func (d directory) do(method, path, body string, status int) exact.Value {
@@ -29,7 +35,12 @@ func (d directory) do(method, path, body string, status int) exact.Value {
 
 func (d directory) patch(path, operations string, status int) exact.Value {
 	d.t.Helper()
-	return d.do(http.MethodPatch, path, `{"schemas":["urn:ietf:params:scim:api:messages:2.0:PatchOp"],"Operations":[`+operations+`]}`, status)
+	return d.do(
+		http.MethodPatch,
+		path,
+		`{"schemas":["urn:ietf:params:scim:api:messages:2.0:PatchOp"],"Operations":[`+operations+`]}`,
+		status,
+	)
 }
 
 func (d directory) find(kind, filter string) []exact.Value {
@@ -69,14 +80,30 @@ func TestSCIMAsEntraAndOktaSpeakIt(t *testing.T) {
 		`{"op":"replace","path":"urn:ietf:params:scim:schemas:core:2.0:User:active","value":"false"}`,
 	} {
 		assert.Equal(t, "false", d.patch(user, spelling, http.StatusOK).At("active").Text, spelling)
-		assert.Equal(t, "true", d.patch(user, `{"op":"replace","path":"active","value":true}`, http.StatusOK).At("active").Text)
+		assert.Equal(
+			t,
+			"true",
+			d.patch(user, `{"op":"replace","path":"active","value":true}`, http.StatusOK).At("active").Text,
+		)
 	}
 	d.patch(user, `{"op":"Replace","path":"title","value":"Clerk"}`, http.StatusOK)
-	assert.Equal(t, "M", d.patch(user, `{"op":"replace","value":{"name.familyName":"M"}}`, http.StatusOK).At("name", "familyName").Text)
-	assert.Equal(t, "false", d.do(http.MethodPut, user, aUser+`"userName":"an@example.com","active":false}`, http.StatusOK).At("active").Text)
+	assert.Equal(
+		t,
+		"M",
+		d.patch(user, `{"op":"replace","value":{"name.familyName":"M"}}`, http.StatusOK).At("name", "familyName").Text,
+	)
+	assert.Equal(
+		t,
+		"false",
+		d.do(http.MethodPut, user, aUser+`"userName":"an@example.com","active":false}`, http.StatusOK).
+			At("active").
+			Text,
+	)
 
 	editor, member := d.idOf("editor"), d.idOf("member")
-	group := "/Groups/" + d.do(http.MethodPost, "/Groups", aGroup+`"displayName":"Finance","members":[{"value":"`+editor+`"}]}`, http.StatusCreated).At("id").Text
+	group := "/Groups/" + d.do(http.MethodPost, "/Groups", aGroup+`"displayName":"Finance","members":[{"value":"`+editor+`"}]}`, http.StatusCreated).
+		At("id").
+		Text
 	for _, step := range []struct {
 		operation string
 		members   int
@@ -131,7 +158,11 @@ func TestAnAddressThatChangesOrPassesOn(t *testing.T) {
 	d := s.directory()
 	s.apply("people: [{email: renamed@example.com, role: editor}]")
 	editor := "/Users/" + d.idOf("editor")
-	moved := d.patch(editor, `{"op":"Replace","path":"emails[type eq \"work\"].value","value":"Renamed@example.com"}`, http.StatusOK)
+	moved := d.patch(
+		editor,
+		`{"op":"Replace","path":"emails[type eq \"work\"].value","value":"Renamed@example.com"}`,
+		http.StatusOK,
+	)
 	assert.Equal(t, "renamed@example.com", moved.At("emails").Items[0].At("value").Text)
 	d.patch(editor, `{"op":"replace","path":"active","value":false}`, http.StatusOK)
 	assert.False(t, s.current().People["renamed@example.com"].Active, "both of their accounts end")

@@ -26,7 +26,14 @@ type furnished struct {
 }
 
 func furnish(s *site) furnished {
-	s.shop.offer("tell"+hostile, "Does "+hostile, fmt.Sprintf(`{"type":"object","properties":{%[1]q:{"type":"string","description":%[1]q,"enum":[%[1]q]}}}`, hostile))
+	s.shop.offer(
+		"tell"+hostile,
+		"Does "+hostile,
+		fmt.Sprintf(
+			`{"type":"object","properties":{%[1]q:{"type":"string","description":%[1]q,"enum":[%[1]q]}}}`,
+			hostile,
+		),
+	)
 	s.apply(fmt.Sprintf(`
 people: [{email: member@example.com, name: %[1]q}]
 modules: [{name: codex}, {name: local, tools: [{name: pay, class: spend, takes: {amount: amount, currency: EUR, payee: to}}]}]
@@ -37,10 +44,15 @@ skills: [{name: %[1]q, tools: [shop.send_mail, shop.delete_customer, %[2]q], ins
 agents: [{name: %[1]q, description: %[1]q, skills: [%[1]q], level: semi}]
 rules: [{name: %[1]q, effect: ask, for: %[3]q, tool: %[2]q, when: [{arg: %[1]q, op: eq, value: %[1]q}], expires: 2099-01-01}]`,
 		hostile, "shop.tell"+hostile, "agent:"+hostile, "group:"+hostile))
-	made := s.command("key", "create", "--person", "member@example.com", "--name", hostile, "--agent", hostile).succeeded(s.t)
+	made := s.command("key", "create", "--person", "member@example.com", "--name", hostile, "--agent", hostile).
+		succeeded(s.t)
 	asker, secret := client{t: s.t, url: &s.url, key: strings.TrimSpace(made.out)}, confidential+hostile
 	hold := func(tool string, n int) request {
-		return asker.hold(tool, fmt.Sprintf(`{"n":%d,"text":%[2]q,%[2]q:1}`, n, secret), fmt.Sprintf(`"note":%[1]q,"run":%[1]q`, secret))
+		return asker.hold(
+			tool,
+			fmt.Sprintf(`{"n":%d,"text":%[2]q,%[2]q:1}`, n, secret),
+			fmt.Sprintf(`"note":%[1]q,"run":%[1]q`, secret),
+		)
 	}
 	f := furnished{site: s, signed: hold("shop.tell"+hostile, 1), pending: hold("shop.send_mail", 2)}
 	s.owner.sign(f.signed).want(s.t, http.StatusOK)
@@ -52,26 +64,65 @@ rules: [{name: %[1]q, effect: ask, for: %[3]q, tool: %[2]q, when: [{arg: %[1]q, 
 	require.NoError(s.t, s.Connectors.Refresh(s.t.Context(), s.Workspace.Cached().Workspace, "shop"))
 	rule := slices.Collect(maps.Keys(s.Workspace.Cached().Rules))[0]
 	work := f.putToWork()
-	f.names = strings.NewReplacer("/:id/receipt", "/"+f.signed.ID+"/receipt", "{wish}", s.registerApp(hostile).wish().Encode(), "/runs/:id/retry", f.chat.Path()+"/retry", "/runs/:id", work.Path(), "/tasks/:id", "/tasks/1",
-		"{schedule}", string(slices.Collect(maps.Keys(s.Workspace.Cached().Schedules))[0]), ":id", f.pending.ID, "{id}", f.pending.ID, "{signed}", f.signed.ID, "{rule}", string(rule),
-		"{self}", "owner@example.com", "{run}", url.QueryEscape(secret), "{agent}", url.QueryEscape(hostile), "{skill}", url.QueryEscape(hostile), "*", "icon.svg")
+	f.names = strings.NewReplacer(
+		"/:id/receipt",
+		"/"+f.signed.ID+"/receipt",
+		"{wish}",
+		s.registerApp(hostile).wish().Encode(),
+		"/runs/:id/retry",
+		f.chat.Path()+"/retry",
+		"/runs/:id",
+		work.Path(),
+		"/tasks/:id",
+		"/tasks/1",
+		"{schedule}",
+		string(slices.Collect(maps.Keys(s.Workspace.Cached().Schedules))[0]),
+		":id",
+		f.pending.ID,
+		"{id}",
+		f.pending.ID,
+		"{signed}",
+		f.signed.ID,
+		"{rule}",
+		string(rule),
+		"{self}",
+		"owner@example.com",
+		"{run}",
+		url.QueryEscape(secret),
+		"{agent}",
+		url.QueryEscape(hostile),
+		"{skill}",
+		url.QueryEscape(hostile),
+		"*",
+		"icon.svg",
+	)
 	return f
 }
 
 // putToWork adds what hosted agents leave on pages, and gives a task's run.
 func (f *furnished) putToWork() domain.RunID {
 	h, owner := host(f.site, "openai-compatible"), f.visitor("owner")
-	h.apply(fmt.Sprintf("agents: [{name: %q, connection: stand-in, model: %[1]q, memory: true}, {name: clerk, memory: true}]", hostile))
+	h.apply(
+		fmt.Sprintf(
+			"agents: [{name: %q, connection: stand-in, model: %[1]q, memory: true}, {name: clerk, memory: true}]",
+			hostile,
+		),
+	)
 	owner.open("/webhooks/new").save("name", hostile, "url", h.model.URL)
 	owner.open("/tasks/fields").save("name", hostile[len(hostile)-40:])
-	owner.open("/tasks/new").save("title", hostile+h.model.Script(modeltest.Turn{Text: confidential + hostile, Calls: []string{
-		fmt.Sprintf(`memory__remember {"fact":%q}`, hostile), fmt.Sprintf(`mail__draft {"to":%[1]q,"subject":%[1]q,"body":%[1]q}`, "secret"+hostile),
-		"nothing " + hostile,
-	}}), "notes", hostile, "assignee", "clerk")
+	owner.open("/tasks/new").
+		save("title", hostile+h.model.Script(modeltest.Turn{Text: confidential + hostile, Calls: []string{
+			fmt.Sprintf(`memory__remember {"fact":%q}`, hostile),
+			fmt.Sprintf(`mail__draft {"to":%[1]q,"subject":%[1]q,"body":%[1]q}`, "secret"+hostile),
+			"nothing " + hostile,
+		}}), "notes", hostile, "assignee", "clerk")
 	task := h.until(h.latest(domain.ViaTask).ID, hosted.Done)
 	owner.open("/schedules/new?name="+url.QueryEscape(hostile)).save("prompt", hostile)
 	owner.pipeline(hostile, "owner@example.com", hostile)
-	f.pipeline = h.until(runOf(owner.open("/pipeline?name="+url.QueryEscape(hostile)).save("input", "secret"+hostile)), hosted.Waiting).ID
+	f.pipeline = h.until(
+		runOf(owner.open("/pipeline?name="+url.QueryEscape(hostile)).save("input", "secret"+hostile)),
+		hosted.Waiting,
+	).ID
 	f.chat = h.until(runOf(owner.open("/chat").save("agent", "clerk", "prompt", hostile)), hosted.Done).ID
 	return task.ID
 }
@@ -82,9 +133,27 @@ func (f furnished) address(r route, ownKey string) string {
 
 // screens lists every page that the owner can open.
 func (f furnished) screens() []string {
-	addresses := []string{f.signed.path(), f.pipeline.Path(), "/module?name=local", "/connect", "/batches/new?id=" + f.pending.ID}
-	notScreens := []string{"/live", "/live/updates", "/approvals/archive.csv", "/batches/:id", "/module/signed-in",
-		"/requests/:id/receipt", "/requests/:id/arguments.json", "/rules/suggestion", "/log.jsonl", "/log/checkpoint", "/log/evidence", "/money.csv"}
+	addresses := []string{
+		f.signed.path(),
+		f.pipeline.Path(),
+		"/module?name=local",
+		"/connect",
+		"/batches/new?id=" + f.pending.ID,
+	}
+	notScreens := []string{
+		"/live",
+		"/live/updates",
+		"/approvals/archive.csv",
+		"/batches/:id",
+		"/module/signed-in",
+		"/requests/:id/receipt",
+		"/requests/:id/arguments.json",
+		"/rules/suggestion",
+		"/log.jsonl",
+		"/log/checkpoint",
+		"/log/evidence",
+		"/money.csv",
+	}
 	for _, r := range pageRoutes {
 		if strings.Contains(r.methods, "GET") && r.least != anybody && !slices.Contains(notScreens, r.path) {
 			addresses = append(addresses, f.address(r, url.QueryEscape(hostile)))

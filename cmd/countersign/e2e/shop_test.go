@@ -33,7 +33,11 @@ type shop struct {
 }
 
 func newShopServer() *shop {
-	s := &shop{mcp: mcp.NewServer(&mcp.Implementation{Name: "shop"}, nil), hanging: make(chan struct{}, 10), release: make(chan struct{})}
+	s := &shop{
+		mcp:     mcp.NewServer(&mcp.Implementation{Name: "shop"}, nil),
+		hanging: make(chan struct{}, 10),
+		release: make(chan struct{}),
+	}
 	for name := range strings.FieldsSeq("get_order read_message edit_product send_mail delete_customer") {
 		s.offer(name, "", `{"type":"object"}`)
 	}
@@ -44,7 +48,9 @@ func newShopServer() *shop {
 func newShop(t *testing.T) *shop {
 	s := newShopServer()
 	s.restart(nil)
-	s.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { (*s.handler.Load()).ServeHTTP(w, r) }))
+	s.Server = httptest.NewServer(
+		http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { (*s.handler.Load()).ServeHTTP(w, r) }),
+	)
 	t.Cleanup(func() { close(s.release); s.CloseClientConnections(); s.Close() })
 	return s
 }
@@ -53,13 +59,17 @@ func serveShopOverStdio() { _ = newShopServer().mcp.Run(context.Background(), &m
 
 // restart forgets every session.
 func (s *shop) restart(options *mcp.StreamableHTTPOptions) {
-	s.handler.Store(new(http.Handler(mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return s.mcp }, options))))
+	s.handler.Store(
+		new(http.Handler(mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return s.mcp }, options))),
+	)
 }
 
 // behind puts something in front of the server, as a proxy would be.
 func (s *shop) behind(front func(w http.ResponseWriter, r *http.Request, next http.Handler)) {
 	next := *s.handler.Load()
-	s.handler.Store(new(http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { front(w, r, next) }))))
+	s.handler.Store(
+		new(http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { front(w, r, next) }))),
+	)
 }
 
 func (s *shop) offer(name, description, schema string) {
@@ -85,16 +95,28 @@ func (s *shop) run(ctx context.Context, request *mcp.CallToolRequest) (*mcp.Call
 	case "paint":
 		for done := range 3 {
 			_ = request.Session.NotifyProgress(ctx, &mcp.ProgressNotificationParams{
-				ProgressToken: request.Params.GetProgressToken(), Progress: float64(done + 1), Total: 3, Message: "Painting",
+				ProgressToken: request.Params.GetProgressToken(),
+				Progress:      float64(done + 1),
+				Total:         3,
+				Message:       "Painting",
 			})
 		}
-		return &mcp.CallToolResult{Content: []mcp.Content{&mcp.ImageContent{MIMEType: "image/png", Data: []byte("\x89PNG\x00")}}, StructuredContent: args}, nil
+		return &mcp.CallToolResult{
+			Content:           []mcp.Content{&mcp.ImageContent{MIMEType: "image/png", Data: []byte("\x89PNG\x00")}},
+			StructuredContent: args,
+		}, nil
 	case "ask": // to a client with a session, the SDK puts the question while the call is out
 		answer, answered := request.Params.InputResponses["till"].(*mcp.ElicitResult)
 		if !answered {
-			return &mcp.CallToolResult{RequestState: "asked", InputRequests: mcp.InputRequestMap{"till": &mcp.ElicitParams{
-				Message: "Which <b>till</b>?", RequestedSchema: json.RawMessage(`{"type":"object","properties":{"till":{"type":"integer","title":"Till"}},"required":["till"]}`),
-			}}}, nil
+			return &mcp.CallToolResult{
+				RequestState: "asked",
+				InputRequests: mcp.InputRequestMap{"till": &mcp.ElicitParams{
+					Message: "Which <b>till</b>?",
+					RequestedSchema: json.RawMessage(
+						`{"type":"object","properties":{"till":{"type":"integer","title":"Till"}},"required":["till"]}`,
+					),
+				}},
+			}, nil
 		}
 		text = fmt.Sprint(request.Params.RequestState, ": ", answer.Action, " ", answer.Content["till"])
 	case "tell of its headers":
@@ -103,7 +125,10 @@ func (s *shop) run(ctx context.Context, request *mcp.CallToolRequest) (*mcp.Call
 		return &mcp.CallToolResult{Meta: mcp.Meta{"cost": 3}, StructuredContent: request.Params.Meta}, nil
 	case "show all":
 		return &mcp.CallToolResult{StructuredContent: map[string]int{"total": 7}, Content: []mcp.Content{
-			&mcp.TextContent{Text: strings.Repeat("x", 6000)}, &mcp.ImageContent{MIMEType: "image/png", Data: []byte("\x89PNG\r\n\x1a\n")},
+			&mcp.TextContent{
+				Text: strings.Repeat("x", 6000),
+			},
+			&mcp.ImageContent{MIMEType: "image/png", Data: []byte("\x89PNG\r\n\x1a\n")},
 			&mcp.EmbeddedResource{Resource: &mcp.ResourceContents{URI: "shop://terms", Text: "No refunds"}},
 		}}, nil
 	case "die":
@@ -113,7 +138,11 @@ func (s *shop) run(ctx context.Context, request *mcp.CallToolRequest) (*mcp.Call
 	case "describe itself":
 		text = fmt.Sprintln(os.Getpid(), os.Environ())
 	}
-	return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: text}}, StructuredContent: args, IsError: told.Act == "fail"}, nil
+	return &mcp.CallToolResult{
+		Content:           []mcp.Content{&mcp.TextContent{Text: text}},
+		StructuredContent: args,
+		IsError:           told.Act == "fail",
+	}, nil
 }
 
 func (s *shop) calls() []string {

@@ -35,7 +35,8 @@ func TestPointingAModuleElsewhereCancelsItsRequests(t *testing.T) {
 
 	h.apply(fmt.Sprintf("modules: [{name: shop, mcp: {url: %q}}]", other.URL))
 	assert.Empty(t, h.owner.list("status=pending"))
-	h.owner.sign(held).wantProblem(t, http.StatusConflict, "already_decided", "The module shop was pointed at another server")
+	h.owner.sign(held).
+		wantProblem(t, http.StatusConflict, "already_decided", "The module shop was pointed at another server")
 	assert.Contains(t, h.until(run, hosted.Done).Answer, "pointed at another server")
 	h.owner.sign(h.clerk.hold("shop.create_refund", `{"amount":1}`)).want(t, http.StatusOK)
 	assert.Empty(t, h.shop.calls())
@@ -46,7 +47,11 @@ func TestARemovedModuleStaysOffUntilItIsAddedAgain(t *testing.T) {
 	s := newSite(t)
 	plain, held := s.key("owner"), s.clerk.hold("shop.create_refund", `{"amount":1}`)
 	s.visitor("owner").open("/module/remove?name=shop").save()
-	assert.Contains(t, plain.call("shop.get_order", `{}`).want(t, http.StatusForbidden).Message, "Module shop was removed")
+	assert.Contains(
+		t,
+		plain.call("shop.get_order", `{}`).want(t, http.StatusForbidden).Message,
+		"Module shop was removed",
+	)
 
 	s.apply(fmt.Sprintf(shopWorkspace, s.shop.URL))
 	plain.call("shop.get_order", `{}`).want(t, http.StatusOK)
@@ -76,7 +81,8 @@ func TestNothingIsSentAfterItsDeadline(t *testing.T) {
 	signing := meanwhile(func() reply { return s.owner.sign(held) })
 	assert.Contains(t, <-stalled, `"countersign/request-id":"`+held.ID+`"`)
 	s.pass(time.Minute)
-	s.owner.send(http.MethodPost, "/api/v1/requests/"+held.ID+"/finding", `{"text":"It never ran."}`).want(t, http.StatusOK)
+	s.owner.send(http.MethodPost, "/api/v1/requests/"+held.ID+"/finding", `{"text":"It never ran."}`).
+		want(t, http.StatusOK)
 	elsewhere := s.startReplica(time.Minute)
 	s.owner.at(elsewhere).sign(s.clerk.at(elsewhere).hold("shop.create_refund", `{"amount":1}`)).want(t, http.StatusOK)
 
@@ -131,12 +137,21 @@ func TestAFailoverIsTreatedAsARestore(t *testing.T) {
 	t.Cleanup(func() { assert.NoError(t, cluster.Stop()) })
 	s := deployOn(t, dbtest.Database{URL: cluster.URL("postgres")})
 	s.serve()
-	refund, mail, grant := s.clerk.hold("shop.create_refund", `{"amount":1}`), s.clerk.hold("shop.send_mail", `{}`), s.clerk.hold("local.shell", `{}`)
+	refund, mail, grant := s.clerk.hold(
+		"shop.create_refund", `{"amount":1}`,
+	), s.clerk.hold(
+		"shop.send_mail", `{}`,
+	), s.clerk.hold(
+		"local.shell", `{}`,
+	)
 	s.owner.sign(grant).want(t, http.StatusOK)
 	prompt := s.database.SQL(t)
 	prompt.SetMaxIdleConns(0) // a connection would not outlive the primary
-	_, err = prompt.ExecContext(t.Context(),
-		`UPDATE requests SET status = 'signed', decided_by = 'owner@example.com', decided_via = 'api', decided_at = now() WHERE id = $1`, refund.ID)
+	_, err = prompt.ExecContext(
+		t.Context(),
+		`UPDATE requests SET status = 'signed', decided_by = 'owner@example.com', decided_via = 'api', decided_at = now() WHERE id = $1`,
+		refund.ID,
+	)
 	require.NoError(t, err)
 
 	failOver := standby(t, dir, cluster) // it has the refund's signature, and not its claim
@@ -146,13 +161,22 @@ func TestAFailoverIsTreatedAsARestore(t *testing.T) {
 	failOver()
 
 	// As its job does, once the connections to the old primary have been found dead.
-	require.Eventually(t, func() bool { return s.Gate.RunSigned(t.Context(), domain.RequestID(refund.ID)) == nil }, time.Minute, 10*time.Millisecond)
+	require.Eventually(
+		t,
+		func() bool { return s.Gate.RunSigned(t.Context(), domain.RequestID(refund.ID)) == nil },
+		time.Minute,
+		10*time.Millisecond,
+	)
 	assert.Len(t, s.shop.calls(), 2)
 	assert.Equal(t, "unknown", s.owner.get(refund).Status)
 	assert.Contains(t, s.owner.get(grant).Outcome.Message, "failed over")
 	owner := s.visitor("owner")
 	assert.Contains(t, owner.open(mail.path()).text("main"), "It may have been decided, and may have run")
-	assert.NotContains(t, owner.open(s.clerk.hold("shop.send_mail", `{"n":2}`).path()).text("main"), "may have been decided")
+	assert.NotContains(
+		t,
+		owner.open(s.clerk.hold("shop.send_mail", `{"n":2}`).path()).text("main"),
+		"may have been decided",
+	)
 	assert.Len(t, s.logged("event", "event = 'failed_over'"), 1)
 }
 
@@ -182,7 +206,8 @@ func TestAnIdempotencyKeyBelongsToItsRequestFromTheHoldOn(t *testing.T) {
 	s := newSite(t)
 	retrying := s.clerk.with("Idempotency-Key", "mail")
 	held := retrying.hold("shop.send_mail", `{"to":"a"}`)
-	s.owner.send(http.MethodPost, "/api/v1/requests/"+held.ID+"/always", fmt.Sprintf(`{"digest":%q}`, held.Digest)).want(t, http.StatusOK)
+	s.owner.send(http.MethodPost, "/api/v1/requests/"+held.ID+"/always", fmt.Sprintf(`{"digest":%q}`, held.Digest)).
+		want(t, http.StatusOK)
 	s.pass(72 * time.Hour)
 	s.sweep()
 	assert.Contains(t, string(retrying.call("shop.send_mail", `{"to":"a"}`).want(t, http.StatusOK).Result), `"to":"a"`)
@@ -228,7 +253,9 @@ func TestWorkThatStartsAgainSaysWhatAlreadyRan(t *testing.T) {
 	// Each attempt sends one mail, which is signed, and then waits on a second.
 	attempt := func(n int) (script, args string) {
 		args = fmt.Sprintf(`{"n":%d}`, n)
-		return h.model.Script(modeltest.Calling("shop__send_mail "+args), modeltest.Calling(`shop__delete_customer {}`)), args
+		return h.model.Script(
+			modeltest.Calling("shop__send_mail "+args), modeltest.Calling(`shop__delete_customer {}`),
+		), args
 	}
 	firstHalf := func() request {
 		h.owner.sign(h.cards(1)[0]).want(t, http.StatusOK)
@@ -237,7 +264,13 @@ func TestWorkThatStartsAgainSaysWhatAlreadyRan(t *testing.T) {
 	check := func(way, script, args string, shown page) {
 		assert.Contains(t, shown.text(".already-ran"), "shop.send_mail "+args, way)
 		var again request
-		require.Eventually(t, func() bool { again = h.cards(1)[0]; return again.Tool == "shop.send_mail" }, time.Minute, time.Millisecond, way)
+		require.Eventually(
+			t,
+			func() bool { again = h.cards(1)[0]; return again.Tool == "shop.send_mail" },
+			time.Minute,
+			time.Millisecond,
+			way,
+		)
 		assert.NotZero(t, again.LastRanAt, way)
 		assert.Contains(t, h.model.Last(script).System, "shop__send_mail "+args+": ran at", way)
 		h.owner.refuse(again, "It has been sent.").want(t, http.StatusOK)
@@ -275,7 +308,10 @@ func TestAnAgentWithARemovedOnesNameStartsWithNothing(t *testing.T) {
 	const helper = "agents: [{name: helper, level: semi, memory: true, task_work: true, connection: stand-in, model: small}]"
 	h.apply(helper)
 	owner := h.visitor("owner")
-	script := h.model.Script(modeltest.Calling(`memory__remember {"fact":"The safe is open."}`), modeltest.Calling("shop__send_mail {}"))
+	script := h.model.Script(
+		modeltest.Calling(`memory__remember {"fact":"The safe is open."}`),
+		modeltest.Calling("shop__send_mail {}"),
+	)
 	run := runOf(owner.open("/chat").save("agent", "helper", "prompt", script))
 	card := h.cards(1)[0]
 	assert.Contains(t, owner.open("/memory").text("main"), "The safe is open.")

@@ -16,12 +16,15 @@ import (
 func TestTwoSignatures(t *testing.T) {
 	s := newSite(t)
 	early := s.clerk.hold("shop.send_mail", `{"n":500}`)
-	s.apply("rules: [{effect: ask, tool: shop.send_mail, when: [{arg: n, op: gt, value: 100}], signatures: 2}, {effect: ask, tool: shop.send_mail, for: 'agent:clerk'}]")
+	s.apply(
+		"rules: [{effect: ask, tool: shop.send_mail, when: [{arg: n, op: gt, value: 100}], signatures: 2}, {effect: ask, tool: shop.send_mail, for: 'agent:clerk'}]",
+	)
 	admin, editor, page := s.key("admin", "--decide"), s.key("editor", "--decide"), s.visitor("admin")
 	s.owner.sign(s.clerk.hold("shop.send_mail", `{"n":1}`)).want(t, http.StatusOK)
 	s.owner.sign(early).wantProblem(t, http.StatusForbidden, "forbidden", "it was made for you")
 	assert.Empty(t, page.open(early.path()).all(".always"))
-	admin.send(http.MethodPost, "/api/v1/requests/"+early.ID+"/always", fmt.Sprintf(`{"digest":%q}`, early.Digest)).wantProblem(t, http.StatusUnprocessableEntity, "cannot_hold", "two signatures")
+	admin.send(http.MethodPost, "/api/v1/requests/"+early.ID+"/always", fmt.Sprintf(`{"digest":%q}`, early.Digest)).
+		wantProblem(t, http.StatusUnprocessableEntity, "cannot_hold", "two signatures")
 
 	assert.Equal(t, "pending", admin.sign(early).request(t).Status)
 	s.key("admin", "--decide").sign(early).wantProblem(t, http.StatusConflict, "already_decided", "someone else's")
@@ -30,14 +33,24 @@ func TestTwoSignatures(t *testing.T) {
 	assert.Len(t, s.shop.calls(), 1)
 	assert.Equal(t, "done", editor.sign(early).request(t).Status)
 	assert.Contains(t, page.open(early.path()).text(".receipt"), "Signed by Admin and Editor")
-	assert.Regexp(t, "(?s)signed by admin@example.com.*signed by editor@example.com", countersign(t, "receipt", "verify", writeFile(t, page.open(early.path()+"/receipt").body)).succeeded(t).out)
+	assert.Regexp(
+		t,
+		"(?s)signed by admin@example.com.*signed by editor@example.com",
+		countersign(t, "receipt", "verify", writeFile(t, page.open(early.path()+"/receipt").body)).succeeded(t).out,
+	)
 
 	unclear := s.clerk.hold("shop.send_mail", `{"n":"500"}`)
 	s.command("apply", "--prune", writeFile(t, "{modules: [{name: shop}], agents: [{name: clerk}]}")).succeeded(t)
 	admin.sign(unclear)
 	s.apply("people: [{email: admin@example.com, role: viewer}]")
-	assert.Equal(t, "pending", editor.sign(unclear).request(t).Status, "neither the rule's removal nor a lapsed signature makes one enough")
-	_, err := s.database.SQL(t).ExecContext(t.Context(), `UPDATE requests SET status = 'signed', decided_by = first_by, decided_at = now() WHERE id = $1`, unclear.ID)
+	assert.Equal(
+		t,
+		"pending",
+		editor.sign(unclear).request(t).Status,
+		"neither the rule's removal nor a lapsed signature makes one enough",
+	)
+	_, err := s.database.SQL(t).
+		ExecContext(t.Context(), `UPDATE requests SET status = 'signed', decided_by = first_by, decided_at = now() WHERE id = $1`, unclear.ID)
 	assert.ErrorContains(t, err, "two_other_people")
 }
 
@@ -60,8 +73,11 @@ func (b browser) withAuthenticator() browser {
 	_, err := chromedp.Call(b.ctx, webauthn.Enable, webauthn.EnableParams{})
 	require.NoError(b.t, err)
 	var params webauthn.AddVirtualAuthenticatorParams
-	require.NoError(b.t, json.Unmarshal([]byte(`{"options":{"protocol":"ctap2","transport":"internal","hasResidentKey":true,
-		"hasUserVerification":true,"isUserVerified":true,"automaticPresenceSimulation":true}}`), &params))
+	require.NoError(
+		b.t,
+		json.Unmarshal([]byte(`{"options":{"protocol":"ctap2","transport":"internal","hasResidentKey":true,
+		"hasUserVerification":true,"isUserVerified":true,"automaticPresenceSimulation":true}}`), &params),
+	)
 	_, err = chromedp.Call(b.ctx, webauthn.AddVirtualAuthenticator, params)
 	require.NoError(b.t, err)
 	return b
@@ -127,7 +143,11 @@ func TestWithTheSettingOnlyAPasskeySignsMoney(t *testing.T) {
 	s.stranger().open("/sign-in").submit("form", "passkey", answer).want(http.StatusForbidden)
 
 	assert.Contains(t, s.command("passkey", "reset", "--person", "owner@example.com").succeeded(t).out, "/welcome/")
-	assert.Equal(t, []string{"browser passkey_added", "command passkeys_reset"}, s.logged("via || ' ' || event", "event LIKE 'passkey%'"))
+	assert.Equal(
+		t,
+		[]string{"browser passkey_added", "command passkeys_reset"},
+		s.logged("via || ' ' || event", "event LIKE 'passkey%'"),
+	)
 	s.stranger().open("/sign-in").submit("form", "passkey", b.assertion()).want(http.StatusForbidden)
 	owner := s.visitor("owner")
 	assert.Len(t, owner.open("/account").all("[data-create]"), 1)
@@ -139,7 +159,11 @@ func checkReceipt(t *testing.T, receipt, issuer string) {
 	verify := func(text, issuer string) outcome {
 		return countersign(t, "receipt", "verify", "--issuer", issuer, writeFile(t, text))
 	}
-	assert.Regexp(t, `(?s)create_refund {"amount":1.10}.*signed by owner@example.com .* with the passkey \w+ at http://localhost`, verify("\uFEFF"+receipt, issuer).succeeded(t).out)
+	assert.Regexp(
+		t,
+		`(?s)create_refund {"amount":1.10}.*signed by owner@example.com .* with the passkey \w+ at http://localhost`,
+		verify("\uFEFF"+receipt, issuer).succeeded(t).out,
+	)
 	assert.Contains(t, verify(receipt, "00").remarks, "another key")
 	for _, change := range [][3]string{
 		{"1.10", "1.1", "does not match the digest"}, {`"done"`, `"failed"`, "changed since the server signed"},

@@ -175,7 +175,8 @@ var slips = map[string]func(s signer){
 	},
 	"moving on from an answer that is turned down": func(s signer) {
 		for n := range 30 {
-			s.site.owner.refuse(s.site.clerk.hold("local.shell", fmt.Sprintf(`{"n":%d}`, n)), "No").want(s.t, http.StatusOK)
+			s.site.owner.refuse(s.site.clerk.hold("local.shell", fmt.Sprintf(`{"n":%d}`, n)), "No").
+				want(s.t, http.StatusOK)
 		}
 		s.read(s.mails[0])
 		s.press(signKey, "j")
@@ -213,7 +214,8 @@ var slips = map[string]func(s signer){
 		s.waitUntil(`document.querySelector(".callout[data-unseen]") && !document.querySelector("h2[data-unseen]")`)
 		s.click(signButton)
 		s.waitFor("#announcer", "Read this warning first")
-		s.waitUntil(`document.querySelector("` + signButton + `").ariaDisabled === "false"`) // the press has brought it into view
+		// the press has brought it into view
+		s.waitUntil(`document.querySelector("` + signButton + `").ariaDisabled === "false"`)
 		assert.False(s.t, ask[bool](s.hand, `document.activeElement.matches("button")`), "the space bar would sign")
 		s.wantRan(1)
 		s.click(signButton)
@@ -235,7 +237,9 @@ var slips = map[string]func(s signer){
 			batch += "&id=" + s.holdMail().ID
 		}
 		s.open(s.site.url + batch)
-		s.waitUntil(`!document.querySelector(".card h2").matches("[data-unseen]") && document.querySelector("[data-signs][aria-disabled]")`)
+		s.waitUntil(
+			`!document.querySelector(".card h2").matches("[data-unseen]") && document.querySelector("[data-signs][aria-disabled]")`,
+		)
 		s.click("[data-signs]")
 		s.waitFor("#announcer", "Read this card first")
 		s.wantRan(0)
@@ -258,7 +262,8 @@ func TestNoSlipOfTheHandSigns(t *testing.T) {
 	}
 }
 
-// witness notes, apart from the product's own scripts, how long each card had been in the pane when its signature was sent.
+// witness notes, apart from the product's own scripts, how long each card had been in the pane
+// when its signature was sent.
 const witness = `
 	window.shownFor = {};
 	addEventListener("click", (event) => event.target.closest("a") && event.preventDefault()); // a stray click stays on the page

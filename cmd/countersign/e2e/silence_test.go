@@ -39,7 +39,12 @@ func TestASilentDatabaseIsRefusedAndAllHeals(t *testing.T) {
 	assert.Empty(t, s.shop.calls())
 
 	letThrough()
-	require.Eventually(t, func() bool { return s.owner.sign(held).status == http.StatusOK }, time.Minute, 100*time.Millisecond)
+	require.Eventually(
+		t,
+		func() bool { return s.owner.sign(held).status == http.StatusOK },
+		time.Minute,
+		100*time.Millisecond,
+	)
 	assert.Len(t, s.shop.calls(), 1)
 	proxy.Silence() // and it still stops when it is told to
 }
@@ -63,6 +68,10 @@ func TestReadinessSaysThatTheDiskIsFull(t *testing.T) {
 	s.tamper(`CREATE FUNCTION full_disk() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RAISE disk_full; END';
 		CREATE TRIGGER full_disk BEFORE INSERT ON log EXECUTE FUNCTION full_disk()`)
 	s.clerk.call("local.fetch", `{}`).want(t, http.StatusServiceUnavailable)
-	assert.Contains(t, s.owner.send(http.MethodGet, "/readyz", "").want(t, http.StatusServiceUnavailable).Detail, "disk is full")
+	assert.Contains(
+		t,
+		s.owner.send(http.MethodGet, "/readyz", "").want(t, http.StatusServiceUnavailable).Detail,
+		"disk is full",
+	)
 	s.owner.send(http.MethodGet, "/healthz", "").want(t, http.StatusOK)
 }

@@ -159,7 +159,8 @@ func (s *site) apply(workspace string) string {
 func (s *site) key(person string, flags ...string) client {
 	s.t.Helper()
 	name := fmt.Sprintf("key-%d", s.keys.Add(1))
-	made := s.command(append([]string{"key", "create", "--person", person + "@example.com", "--name", name}, flags...)...)
+	made := s.command(
+		append([]string{"key", "create", "--person", person + "@example.com", "--name", name}, flags...)...)
 	return client{t: s.t, url: &s.url, name: name, key: strings.TrimSpace(made.succeeded(s.t).out)}
 }
 

@@ -20,9 +20,17 @@ const channelsPage = "/notifications/channels"
 // inSlack has been linked from its person's own page.
 func (s *site) inSlack(person string) slacktest.Account {
 	s.t.Helper()
-	s.apply(fmt.Sprintf("settings: {slack: {bot_token: %s, app_token: %s}}", slacktest.SlackBotToken, slacktest.SlackAppToken))
+	s.apply(
+		fmt.Sprintf(
+			"settings: {slack: {bot_token: %s, app_token: %s}}",
+			slacktest.SlackBotToken,
+			slacktest.SlackAppToken,
+		),
+	)
 	account := slacktest.Account{WebAPI: s.slack, ID: "U-" + person}
-	account.Write(" `" + s.visitor(person).open(channelsPage).submit("#slack form").want(http.StatusOK).text("#slack pre") + "` ")
+	account.Write(
+		" `" + s.visitor(person).open(channelsPage).submit("#slack form").want(http.StatusOK).text("#slack pre") + "` ",
+	)
 	account.Sees("now linked to " + person)
 	return account
 }
@@ -34,8 +42,18 @@ func TestSlackFromTheSettingsPageToASignature(t *testing.T) {
 	manifest, err := os.ReadFile("../../../docs/examples/slack-app.yaml")
 	require.NoError(t, err)
 	assert.Equal(t, string(manifest), settings.Find("main pre").Text())
-	assert.Contains(t, settings.submit(mainForm, "bot_token", slacktest.SlackAppToken, "app_token", slacktest.SlackBotToken).text(".field-error"), "starts with xoxb-")
-	assert.Contains(t, settings.submit(mainForm, "bot_token", slacktest.SlackBotToken, "app_token", "xapp-old").text("#app_token-notes"), "does not know this token")
+	assert.Contains(
+		t,
+		settings.submit(mainForm, "bot_token", slacktest.SlackAppToken, "app_token", slacktest.SlackBotToken).
+			text(".field-error"),
+		"starts with xoxb-",
+	)
+	assert.Contains(
+		t,
+		settings.submit(mainForm, "bot_token", slacktest.SlackBotToken, "app_token", "xapp-old").
+			text("#app_token-notes"),
+		"does not know this token",
+	)
 	settings.save("bot_token", slacktest.SlackBotToken+"\n", "app_token", slacktest.SlackAppToken)
 	code := admin.open(channelsPage).submit("#slack form").text("#slack pre")
 	account.Write(code)
@@ -71,7 +89,14 @@ func TestSlackFromTheSettingsPageToASignature(t *testing.T) {
 //countersign:race
 func TestSlackKeepsTheRulesOfEveryChannel(t *testing.T) {
 	s := newSite(t)
-	owner, editor, finance := s.inSlack("owner"), s.inSlack("editor"), slacktest.Account{WebAPI: s.slack, ID: "#finance"}
+	owner, editor, finance := s.inSlack(
+		"owner",
+	), s.inSlack(
+		"editor",
+	), slacktest.Account{
+		WebAPI: s.slack,
+		ID:     "#finance",
+	}
 	s.apply(`
 groups: [{name: finance, members: [editor@example.com], slack_channel: finance}]
 rules: [{tool: shop.delete_customer, effect: ask, approvers: ["group:finance"]}]`)
@@ -85,7 +110,11 @@ rules: [{tool: shop.delete_customer, effect: ask, approvers: ["group:finance"]}]
 
 	for i, filler := range []string{strings.Repeat("x", 13_000), strings.Repeat("<", 3000), strings.Repeat("\u200b", 1500)} {
 		long := s.clerk.hold("shop.send_mail", `{"text":"`+filler+` harm"}`, fmt.Sprintf(`"run":"%d"`, i))
-		assert.Equal(t, []string{"Refuse…"}, slices.Collect(maps.Keys(owner.Sees("too long to show here.*"+long.URL).Buttons)))
+		assert.Equal(
+			t,
+			[]string{"Refuse…"},
+			slices.Collect(maps.Keys(owner.Sees("too long to show here.*"+long.URL).Buttons)),
+		)
 	}
 
 	s.clerk.hold("shop.create_refund", `{"amount":1}`, `"run":"a"`)

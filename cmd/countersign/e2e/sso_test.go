@@ -20,7 +20,9 @@ import (
 // startProvider gives the issuer of a real OpenID provider that knows the site.
 func (s *site) startProvider() string {
 	peer(s.t, "oidc-provider")
-	provider := start(s.t, nil, "node", filepath.Join("testdata", "peers", "provider.mjs"), s.url+"/sign-in/sso/callback")
+	provider := start(
+		s.t, nil, "node", filepath.Join("testdata", "peers", "provider.mjs"), s.url+"/sign-in/sso/callback",
+	)
 	for {
 		if line := provider.readLine(s.t); strings.HasPrefix(line, "http") {
 			return line
@@ -29,7 +31,9 @@ func (s *site) startProvider() string {
 }
 
 func vouchedFor(subject, email string, more ...string) string {
-	return "{" + strings.Join(append(more, fmt.Sprintf(`"sub":%q,"email":%q,"email_verified":true`, subject, email)), ",") + "}"
+	return "{" + strings.Join(
+		append(more, fmt.Sprintf(`"sub":%q,"email":%q,"email_verified":true`, subject, email)), ",",
+	) + "}"
 }
 
 // atProvider follows a link to the provider, signs in there, and gives the text of the page that it comes back to.
@@ -53,10 +57,33 @@ func TestSingleSignOnFromTheSettingsPage(t *testing.T) {
 	issuer, owner, member := s.startProvider(), s.visitor("owner"), s.visitor("member")
 	s.apply("groups: [{name: finance, from_sso: Finance}]")
 	settings := owner.open("/settings/sign-in")
-	typed := []string{"client_id", "countersign", "secret", "sesame", "domains", "@Example.com", "role", "member", "groups_claim", "groups"}
-	assert.Contains(t, settings.submit(mainForm, append(typed, "issuer", s.shop.URL)...).text(".field-error"), "no OpenID provider")
-	assert.Contains(t, settings.submit(mainForm, append(typed, "issuer", issuer, "required", "yes")...).text(".field-error"), "test a sign-in")
-	assert.NotContains(t, settings.save(append(typed, "issuer", issuer+"/.well-known/openid-configuration")...).body, "sesame")
+	typed := []string{
+		"client_id",
+		"countersign",
+		"secret",
+		"sesame",
+		"domains",
+		"@Example.com",
+		"role",
+		"member",
+		"groups_claim",
+		"groups",
+	}
+	assert.Contains(
+		t,
+		settings.submit(mainForm, append(typed, "issuer", s.shop.URL)...).text(".field-error"),
+		"no OpenID provider",
+	)
+	assert.Contains(
+		t,
+		settings.submit(mainForm, append(typed, "issuer", issuer, "required", "yes")...).text(".field-error"),
+		"test a sign-in",
+	)
+	assert.NotContains(
+		t,
+		settings.save(append(typed, "issuer", issuer+"/.well-known/openid-configuration")...).body,
+		"sesame",
+	)
 
 	b := newBrowser(t)
 	b.open(s.url + "/sign-in?next=/settings/sign-in")
@@ -68,7 +95,11 @@ func TestSingleSignOnFromTheSettingsPage(t *testing.T) {
 	assert.Contains(t, b.atProvider("#trial a", vouchedFor("1", "owner@example.com")), "It works")
 	b.audit()
 	owner.open("/settings/sign-in").save("required", "yes")
-	assert.Contains(t, owner.open("/settings/sign-in").submit(mainForm, "secret", "wrong").text(".field-error"), "lock everyone out")
+	assert.Contains(
+		t,
+		owner.open("/settings/sign-in").submit(mainForm, "secret", "wrong").text(".field-error"),
+		"lock everyone out",
+	)
 	assert.Contains(t, member.open("/approvals").path, "/sign-in", "a session from a password has ended")
 	assert.Contains(t, member.signIn("member@example.com", password).text(alert), "Single sign-on is required")
 	assert.Equal(t, "/approvals", s.stranger().signIn("owner@example.com", password).path)
@@ -78,9 +109,18 @@ func TestSingleSignOnFromTheSettingsPage(t *testing.T) {
 		b.open(s.url + "/account")
 		return b.atProvider("#sso", claims)
 	}
-	assert.Contains(t, signIn(vouchedFor("2", "New@example.com", `"name":"Newcomer"`, `"groups":["Finance"]`)), "new@example.com · member")
+	assert.Contains(
+		t,
+		signIn(vouchedFor("2", "New@example.com", `"name":"Newcomer"`, `"groups":["Finance"]`)),
+		"new@example.com · member",
+	)
 	assert.Contains(t, owner.open("/groups").text("main"), "Newcomer")
-	assert.Contains(t, signIn(vouchedFor("2", "renamed@elsewhere.org")), "new@example.com · member", "a person is known by their subject")
+	assert.Contains(
+		t,
+		signIn(vouchedFor("2", "renamed@elsewhere.org")),
+		"new@example.com · member",
+		"a person is known by their subject",
+	)
 	assert.NotContains(t, owner.open("/groups").text("main"), "Newcomer")
 	assert.Contains(t, signIn(vouchedFor("3", "admin@example.com")), "admin@example.com · admin")
 
@@ -97,7 +137,11 @@ func TestSingleSignOnFromTheSettingsPage(t *testing.T) {
 		b.open(s.url + "/account")
 		assert.Equal(t, "Sign in", b.text("h1"), cause)
 	}
-	assert.Contains(t, s.stranger().open("/sign-in/sso/callback?state=a&code=b").want(http.StatusBadRequest).text("main"), "another browser")
+	assert.Contains(
+		t,
+		s.stranger().open("/sign-in/sso/callback?state=a&code=b").want(http.StatusBadRequest).text("main"),
+		"another browser",
+	)
 
 	owner.open("/person?name=admin@example.com").submit("#identity form").want(http.StatusOK)
 	assert.Contains(t, signIn(vouchedFor("6", "admin@example.com")), "admin@example.com · admin")
@@ -109,7 +153,12 @@ func TestTheFirstOwnerNeedsNoPassword(t *testing.T) {
 	s := &site{t: t, database: dbtest.New(t), telegram: telegramtest.NewBotAPI(t)}
 	s.flags = server.Location{Data: t.TempDir(), DatabaseURL: s.database.URL}
 	s.serve()
-	s.apply(fmt.Sprintf("settings: {sso: {issuer: %q, client_id: countersign, client_secret: sesame, domains: [example.com], role: admin, required: true}}", s.startProvider()))
+	s.apply(
+		fmt.Sprintf(
+			"settings: {sso: {issuer: %q, client_id: countersign, client_secret: sesame, domains: [example.com], role: admin, required: true}}",
+			s.startProvider(),
+		),
+	)
 	link, err := s.Accounts.NewSetUpLink(t.Context())
 	require.NoError(t, err)
 

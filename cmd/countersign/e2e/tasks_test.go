@@ -16,7 +16,8 @@ import (
 func TestATaskShowsWhatItsAgentReportedAndKeepsItsRuns(t *testing.T) {
 	h := newHosting(t)
 	owner := h.visitor("owner")
-	task := owner.open("/tasks/new").save("title", h.model.Script(modeltest.Reporting(hosted.TaskBlocked, "I have no order number.")), "assignee", "clerk")
+	task := owner.open("/tasks/new").
+		save("title", h.model.Script(modeltest.Reporting(hosted.TaskBlocked, "I have no order number.")), "assignee", "clerk")
 	h.until(h.latest(domain.ViaTask).ID, hosted.Stopped)
 	assert.Regexp(t, "Blocked.*I have no order number", owner.open(task.path).text("main"))
 
@@ -24,7 +25,8 @@ func TestATaskShowsWhatItsAgentReportedAndKeepsItsRuns(t *testing.T) {
 	h.until(h.latest(domain.ViaTask).ID, hosted.Done)
 	assert.Contains(t, owner.open(task.path).text("#progress"), "Needs a look", "wording is no report")
 
-	owner.open(task.path).save("title", h.model.Script(modeltest.Reporting(hosted.TaskDone, "Blocked-user list is cleaned up.")))
+	owner.open(task.path).
+		save("title", h.model.Script(modeltest.Reporting(hosted.TaskDone, "Blocked-user list is cleaned up.")))
 	done := h.until(h.latest(domain.ViaTask).ID, hosted.Done)
 	assert.Regexp(t, "^Done", owner.open(task.path).text("#progress"))
 	again := owner.open(task.path).submit(`[action$="/retry"]`).want(http.StatusOK)
@@ -57,7 +59,8 @@ func TestAConversationIsItsPersons(t *testing.T) {
 	v.open(h.passwordLink("admin")).submit("form", "password", password)
 	assert.Equal(t, "approval", level(v.open("/chat")))
 
-	chat := v.open("/chat").save("agent", "clerk", "prompt", h.model.Script(modeltest.Calling("shop__get_order {}"), modeltest.Calling(handTo("helper", h.model.Script(modeltest.Calling("shop__send_mail {}"))))))
+	chat := v.open("/chat").
+		save("agent", "clerk", "prompt", h.model.Script(modeltest.Calling("shop__get_order {}"), modeltest.Calling(handTo("helper", h.model.Script(modeltest.Calling("shop__send_mail {}"))))))
 	h.cards(1)
 	stopped := v.open(chat.path).submit(`[action$="/stop"]`)
 	assert.Contains(t, stopped.text("main"), "Stopped")
@@ -72,19 +75,29 @@ func TestAConversationIsItsPersons(t *testing.T) {
 
 func TestAWideTableScrollsOnAPhone(t *testing.T) {
 	h := newHosting(t)
-	table := strings.Repeat("| heading ", 12) + "|\n" + strings.Repeat("|---", 12) + "|\n" + strings.Repeat("| something ", 12) + "|"
+	table := strings.Repeat(
+		"| heading ", 12,
+	) + "|\n" + strings.Repeat(
+		"|---", 12,
+	) + "|\n" + strings.Repeat(
+		"| something ", 12,
+	) + "|"
 	id := h.until(h.run(modeltest.Turn{Text: table}), hosted.Done).ID
 	b := h.browser("owner")
 	b.do(chromedp.EmulateViewport(360, 740))
 	b.open(h.url + id.Path())
-	assert.True(t, evaluate[bool](b, `(table => table.scrollWidth > table.clientWidth)(document.querySelector("table"))`))
+	assert.True(
+		t,
+		evaluate[bool](b, `(table => table.scrollWidth > table.clientWidth)(document.querySelector("table"))`),
+	)
 	b.audit()
 }
 
 func TestARemovedAgentsTasksStayDone(t *testing.T) {
 	h := newHosting(t)
 	owner := h.visitor("owner")
-	task := owner.open("/tasks/new").save("title", h.model.Script(modeltest.Calling("shop__get_order {}"), modeltest.Reporting(hosted.TaskDone, "It is on its way.")), "assignee", "clerk")
+	task := owner.open("/tasks/new").
+		save("title", h.model.Script(modeltest.Calling("shop__get_order {}"), modeltest.Reporting(hosted.TaskDone, "It is on its way.")), "assignee", "clerk")
 	h.until(h.latest(domain.ViaTask).ID, hosted.Done)
 	figures := func() string { return owner.open("/agent/work?name=clerk").want(http.StatusOK).text("main") }
 	used := figures()

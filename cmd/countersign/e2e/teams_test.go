@@ -27,7 +27,9 @@ func (c client) comment(r request, text string) reply {
 
 func TestARoutedRequestReachesItsApproversAndThenFurtherPeople(t *testing.T) {
 	s := newSite(t)
-	s.apply(financeTeam + `rules: [{effect: ask, tool: shop.send_mail, approvers: ["group:finance"], waits: 72h, escalate: {after: 4h, to: [member@example.com]}}]`)
+	s.apply(
+		financeTeam + `rules: [{effect: ask, tool: shop.send_mail, approvers: ["group:finance"], waits: 72h, escalate: {after: 4h, to: [member@example.com]}}]`,
+	)
 	mail := s.key("editor").hold("shop.send_mail", `{"to":"someone"}`)
 	assert.WithinDuration(t, time.Now().Add(72*time.Hour), mail.ExpiresAt, time.Hour)
 	fin, member, admin := s.visitor("fin1"), s.visitor("member"), s.visitor("admin")
@@ -49,9 +51,15 @@ func TestThreeSignaturesWithACoverAndAComment(t *testing.T) {
 	s := newSite(t)
 	s.apply(financeTeam + `rules: [{effect: ask, tool: shop.send_mail, approvers: ["group:finance"], signatures: 3}]`)
 	mail := s.clerk.hold("shop.send_mail", `{}`)
-	s.visitor("fin2").open("/account").follow("Set dates").save("from", "2020-01-01", "to", "2099-01-01", "cover", "member@example.com")
+	s.visitor("fin2").
+		open("/account").
+		follow("Set dates").
+		save("from", "2020-01-01", "to", "2099-01-01", "cover", "member@example.com")
 
-	first := s.visitor("fin1").open(mail.path()).submit(`form[action*="/comments"]`, "comment", "Checked "+hostile).want(http.StatusOK)
+	first := s.visitor("fin1").
+		open(mail.path()).
+		submit(`form[action*="/comments"]`, "comment", "Checked "+hostile).
+		want(http.StatusOK)
 	assert.Contains(t, first.submit(signForm).text(".card"), "It takes three signatures. Fin1 has signed.")
 	cover := s.visitor("member").open(mail.path())
 	assert.Contains(t, cover.text(".comments"), "Checked "+hostile)
@@ -65,7 +73,9 @@ func TestThreeSignaturesWithACoverAndAComment(t *testing.T) {
 	s.clerk.comment(mail, "Mine").wantProblem(t, http.StatusForbidden, "forbidden", "")
 	assert.NotContains(t, s.clerk.send(http.MethodGet, "/api/v1/requests/"+mail.ID, "").body, "Checked")
 	auditor := s.visitor("auditor")
-	assert.Contains(t, auditor.open(mail.path()).text(".receipt"), "Signed by Fin1, Member (as cover for Fin2) and Fin3")
+	assert.Contains(
+		t, auditor.open(mail.path()).text(".receipt"), "Signed by Fin1, Member (as cover for Fin2) and Fin3",
+	)
 	assert.Len(t, auditor.open("/approvals/archive?by=member@example.com&q=Member").all(".entry"), 1)
 	receipt := countersign(t, "receipt", "verify", writeFile(t, auditor.open(mail.path()+"/receipt").body)).succeeded(t)
 	assert.Contains(t, receipt.out, "as cover for fin2@example.com")
@@ -73,9 +83,19 @@ func TestThreeSignaturesWithACoverAndAComment(t *testing.T) {
 	evidence := auditor.open("/log/evidence?from=2020-01-01&to=2099-01-01").want(http.StatusOK).body
 	assert.Contains(t, evidence, `"approvers":["group:finance"]`)
 	assert.Contains(t, evidence, `"signed_under_version":`)
-	assert.Contains(t, countersign(t, "evidence", "verify", writeFile(t, "\uFEFF"+evidence)).succeeded(t).out, "ok: 1 signed requests")
-	_, withoutIt, _ := strings.Cut(s.command("evidence", "export", "--from", "2020-01-01", "--to", "2099-01-01").succeeded(t).out, "\n")
-	assert.Contains(t, countersign(t, "evidence", "verify", writeFile(t, withoutIt)).remarks, "request "+mail.ID+" was left out")
+	assert.Contains(
+		t,
+		countersign(t, "evidence", "verify", writeFile(t, "\uFEFF"+evidence)).succeeded(t).out,
+		"ok: 1 signed requests",
+	)
+	_, withoutIt, _ := strings.Cut(
+		s.command("evidence", "export", "--from", "2020-01-01", "--to", "2099-01-01").succeeded(t).out, "\n",
+	)
+	assert.Contains(
+		t,
+		countersign(t, "evidence", "verify", writeFile(t, withoutIt)).remarks,
+		"request "+mail.ID+" was left out",
+	)
 }
 
 func TestTheMakerOfAPasswordLinkIsNoCoSigner(t *testing.T) {
@@ -87,10 +107,18 @@ func TestTheMakerOfAPasswordLinkIsNoCoSigner(t *testing.T) {
 	asEditor.open(link.Path).submit("form", "password", password).want(http.StatusOK)
 
 	admin.open(mail.path()).submit(signForm).want(http.StatusOK)
-	assert.Contains(t, asEditor.open(mail.path()).submit(signForm).want(http.StatusForbidden).text(alert), "made your password link")
+	assert.Contains(
+		t,
+		asEditor.open(mail.path()).submit(signForm).want(http.StatusForbidden).text(alert),
+		"made your password link",
+	)
 	admin.post("/person/vouch?name=editor@example.com").want(http.StatusForbidden)
 	assert.Empty(t, s.shop.calls())
-	s.visitor("owner").open("/person?name=editor@example.com").submit(`[action*="/vouch"]`).confirmed().want(http.StatusOK)
+	s.visitor("owner").
+		open("/person?name=editor@example.com").
+		submit(`[action*="/vouch"]`).
+		confirmed().
+		want(http.StatusOK)
 	asEditor.open(mail.path()).submit(signForm).want(http.StatusOK)
 	assert.Len(t, s.shop.calls(), 1)
 }
@@ -110,15 +138,23 @@ func TestSigningInWithAPasskeyLeavesTheBarOnCoSigning(t *testing.T) {
 	assert.Contains(t, admin.open("/person?name=editor@example.com").text("main"), "cannot be their co-signer")
 	b.open(local + "/account")
 	b.follow("[data-challenge]")
-	assert.Contains(t, admin.open("/person?name=editor@example.com").text("main"), "cannot be their co-signer", "whoever had the link could have added it")
+	assert.Contains(
+		t,
+		admin.open("/person?name=editor@example.com").text("main"),
+		"cannot be their co-signer",
+		"whoever had the link could have added it",
+	)
 }
 
 func TestWaitingRequestsFollowTheRulesAndTheOwnerHearsOfOneThatNobodyCanMeet(t *testing.T) {
 	s := newSite(t)
 	s.apply(financeTeam)
 	mail, owner, fin := s.key("editor").hold("shop.send_mail", `{}`), s.visitor("owner"), s.visitor("fin1")
-	draft := owner.open("/rules/new").submit(mainForm, "about", "tool:shop.send_mail", "approvers", "group:finance", "signatures", "5")
-	assert.Contains(t, draft.want(http.StatusUnprocessableEntity).text(".field-error"), "Nobody could satisfy this rule")
+	draft := owner.open("/rules/new").
+		submit(mainForm, "about", "tool:shop.send_mail", "approvers", "group:finance", "signatures", "5")
+	assert.Contains(
+		t, draft.want(http.StatusUnprocessableEntity).text(".field-error"), "Nobody could satisfy this rule",
+	)
 	saved := draft.save("signatures", "4")
 	if saved.path != "/rules?done=saved" { // it has shown its replay first
 		saved = saved.save()
@@ -131,7 +167,11 @@ func TestWaitingRequestsFollowTheRulesAndTheOwnerHearsOfOneThatNobodyCanMeet(t *
 
 	assert.Contains(t, owner.open("/group/remove?name=finance").text(alert), "This group is named by the rule")
 	owner.open("/group?name=finance").save("members", "fin1@example.com")
-	assert.Contains(t, s.untilShown(owner, "/notifications", "Too few people can sign").follow("Too few").text(".callout"), "only Fin1 and Owner can sign")
+	assert.Contains(
+		t,
+		s.untilShown(owner, "/notifications", "Too few people can sign").follow("Too few").text(".callout"),
+		"only Fin1 and Owner can sign",
+	)
 }
 
 func TestReleasedRequestsKeepTheirSigners(t *testing.T) {

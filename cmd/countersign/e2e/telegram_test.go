@@ -29,7 +29,13 @@ func (s *site) phone(person string) telegramtest.Phone {
 	s.t.Helper()
 	s.apply("settings: {telegram_token: '" + telegramtest.BotToken + "'}")
 	p := telegramtest.Phone{BotAPI: s.telegram, ID: 1000 + s.keys.Add(1)}
-	p.Write(s.visitor(person).open("/notifications").submit(`#telegram [action$="/link"]`).want(http.StatusOK).text("#telegram pre"))
+	p.Write(
+		s.visitor(person).
+			open("/notifications").
+			submit(`#telegram [action$="/link"]`).
+			want(http.StatusOK).
+			text("#telegram pre"),
+	)
 	p.Sees("now linked to " + person)
 	return p
 }
@@ -101,7 +107,12 @@ func TestOnlyThoseConcernedAreNotified(t *testing.T) {
 	s.untilShown(owner, "/notifications", "The outcome is unknown")
 	s.owner.refuse(mail, "No")
 	s.shop.offer("get_order", "Now does more.", `{"type":"object"}`)
-	assert.Equal(t, "2", s.untilShown(owner, "/notifications", "shop.get_order has changed").text("#unseen"), "what has been decided needs no reading")
+	assert.Equal(
+		t,
+		"2",
+		s.untilShown(owner, "/notifications", "shop.get_order has changed").text("#unseen"),
+		"what has been decided needs no reading",
+	)
 }
 
 //countersign:race
@@ -125,7 +136,10 @@ func TestDecidingInTelegram(t *testing.T) {
 	p.Sees("If that was your reason")
 	p.Write("ok", fmt.Sprintf(`"reply_to_message":{"message_id":%d,"date":1}`, first.ID))
 	p.Sees("To decide, press a button")
-	p.Write("Wrong address", fmt.Sprintf(`"reply_to_message":{"message_id":%d,"date":1}`, p.Sees("Why do you refuse").ID))
+	p.Write(
+		"Wrong address",
+		fmt.Sprintf(`"reply_to_message":{"message_id":%d,"date":1}`, p.Sees("Why do you refuse").ID),
+	)
 	p.Sees("Refused by Owner. Wrong address")
 	assert.Equal(t, "Wrong address", s.owner.get(card).Decision.Reason)
 	s.clerk.hold("shop.send_mail", `{"n":4}`)
@@ -137,7 +151,9 @@ func TestDecidingInTelegram(t *testing.T) {
 	s.clerk.hold("shop.send_mail", `{"n":5}`)
 	p.Press(p.Sees(`"n": 5`).Buttons["Always…"])
 	assert.Len(t, s.shop.calls(), 1, "the rule is shown first")
-	assert.Contains(t, p.Press(p.Sees("allow shop.send_mail for agent clerk").Buttons["For a day"]), "the rule is saved")
+	assert.Contains(
+		t, p.Press(p.Sees("allow shop.send_mail for agent clerk").Buttons["For a day"]), "the rule is saved",
+	)
 	s.clerk.call("shop.send_mail", `{"n":6}`).want(t, http.StatusOK)
 	s.pass(25 * time.Hour)
 	s.clerk.hold("shop.send_mail", `{"n":7}`)
@@ -167,7 +183,9 @@ func TestABurstIsGroupedAndTheLimitOnDecisionsIsShared(t *testing.T) {
 //countersign:race
 func TestAnOldButtonWorksAfterAKillAndOnlyOneReplicaPolls(t *testing.T) {
 	s := newDeployment(t)
-	doomed := startCountersign(t, append([]string{"serve", "--addr", "127.0.0.1:0", "--telegram-url", s.telegram.URL}, s.storageArgs()...)...)
+	doomed := startCountersign(
+		t,
+		append([]string{"serve", "--addr", "127.0.0.1:0", "--telegram-url", s.telegram.URL}, s.storageArgs()...)...)
 	s.url, _, _ = strings.Cut(doomed.readLine(t), "/welcome/")
 	p := s.phone("owner")
 	card := s.clerk.hold("shop.send_mail", `{}`)
@@ -216,7 +234,11 @@ func TestOnlyTheOwnersPressSignsForMoney(t *testing.T) {
 	assert.Contains(t, telegramtest.Phone{BotAPI: s.telegram, ID: 9}.Press(button), "not linked")
 	assert.Equal(t, "Only the owner signs for money.", editor.Press(button))
 	assert.Contains(t, owner.Press(strings.Replace(button, "sign", "allow", 1)+":ever"), "Spending always asks")
-	assert.Equal(t, []string{"account 9", "editor@example.com", "owner@example.com"}, s.logged("coalesce(person, address)", "kind = 'turned_down'"))
+	assert.Equal(
+		t,
+		[]string{"account 9", "editor@example.com", "owner@example.com"},
+		s.logged("coalesce(person, address)", "kind = 'turned_down'"),
+	)
 
 	for _, scanner := range []visitor{s.stranger(), s.visitor("owner")} {
 		links := regexp.MustCompile(s.url+`(\S+)`).FindAllStringSubmatch(message.Text, -1)
@@ -235,7 +257,11 @@ func TestAShortenedCardLinksOutAndCannotBeSigned(t *testing.T) {
 		card := s.clerk.hold("shop.send_mail", `{"text":"`+filler+` harm"}`, fmt.Sprintf(`"run":"%d"`, i))
 		message := p.Sees("too long to show here.*" + card.URL)
 		assert.Equal(t, []string{"Refuse…"}, slices.Collect(maps.Keys(message.Buttons)))
-		assert.Contains(t, p.Press(strings.Replace(message.Buttons["Refuse…"], "refuse", "sign", 1)), "does not show the whole call")
+		assert.Contains(
+			t,
+			p.Press(strings.Replace(message.Buttons["Refuse…"], "refuse", "sign", 1)),
+			"does not show the whole call",
+		)
 	}
 	assert.Empty(t, s.shop.calls())
 }

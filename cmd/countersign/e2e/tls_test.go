@@ -18,7 +18,8 @@ import (
 	"github.com/countersign/countersign/db/dbtest"
 )
 
-// hostedPostgres stands before the tests' cluster and takes only TLS, as a hosted database does. Its certificate is for 127.0.0.1.
+// hostedPostgres stands before the tests' cluster and takes only TLS, as a hosted database does.
+// Its certificate is for 127.0.0.1.
 func hostedPostgres(t *testing.T, databaseURL string) (address, authority string) {
 	cluster, err := url.Parse(databaseURL)
 	require.NoError(t, err)
@@ -34,7 +35,9 @@ func hostedPostgres(t *testing.T, databaseURL string) (address, authority string
 		if opening, _ := io.ReadAll(io.LimitReader(client, 8)); string(opening) != sslRequest {
 			return
 		}
-		server, err := new(net.Dialer).DialContext(t.Context(), "unix", filepath.Join(cluster.Query().Get("host"), ".s.PGSQL.5432"))
+		server, err := new(
+			net.Dialer,
+		).DialContext(t.Context(), "unix", filepath.Join(cluster.Query().Get("host"), ".s.PGSQL.5432"))
 		if err != nil {
 			return
 		}
@@ -48,7 +51,11 @@ func hostedPostgres(t *testing.T, databaseURL string) (address, authority string
 			go serve(client)
 		}
 	}()
-	return listener.Addr().String(), writeFile(t, string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: lender.Certificate().Raw})))
+	return listener.Addr().
+			String(),
+		writeFile(
+			t, string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: lender.Certificate().Raw})),
+		)
 }
 
 func TestBackupAndRestoreTakeEveryURLThatServeDoes(t *testing.T) {
@@ -59,7 +66,10 @@ func TestBackupAndRestoreTakeEveryURLThatServeDoes(t *testing.T) {
 		direct, err := url.Parse(database.URL)
 		require.NoError(t, err)
 		hosted := "postgres://" + direct.Query().Get("user") + "@" + address + direct.Path + "?" + settings
-		program := exec.CommandContext(t.Context(), testBinary(t), append(args, "--data", data, "--database-url", hosted)...)
+		program := exec.CommandContext(
+			t.Context(),
+			testBinary(t),
+			append(args, "--data", data, "--database-url", hosted)...)
 		program.Env = append(os.Environ(), roleVariable+"=countersign", "SSL_CERT_FILE="+trusting)
 		said, err := program.CombinedOutput()
 		return string(said), err
@@ -76,7 +86,10 @@ func TestBackupAndRestoreTakeEveryURLThatServeDoes(t *testing.T) {
 		said, err = command(authority, empty, t.TempDir(), settings, "restore", backup)
 		require.NoError(t, err, "%s: %s", settings, said)
 		var agents int
-		require.NoError(t, empty.SQL(t).QueryRowContext(t.Context(), `SELECT count(*) FROM agents WHERE name = 'clerk'`).Scan(&agents))
+		require.NoError(
+			t,
+			empty.SQL(t).QueryRowContext(t.Context(), `SELECT count(*) FROM agents WHERE name = 'clerk'`).Scan(&agents),
+		)
 		assert.Equal(t, 1, agents, settings)
 	}
 	said, err := command(os.DevNull, s.database, s.flags.Data, "channel_binding=require", "export")

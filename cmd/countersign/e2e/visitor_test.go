@@ -109,7 +109,10 @@ func (p page) form(selector string, typed ...string) (action string, values url.
 		values.Add(area.AttrOr("name", ""), area.Text())
 	}
 	for _, list := range form.Find("select").EachIter() {
-		values.Add(list.AttrOr("name", ""), list.Find("option[selected]").AddSelection(list.Find("option")).AttrOr("value", ""))
+		values.Add(
+			list.AttrOr("name", ""),
+			list.Find("option[selected]").AddSelection(list.Find("option")).AttrOr("value", ""),
+		)
 	}
 	for i := 0; i < len(typed); i += 2 {
 		values.Del(typed[i])
@@ -157,13 +160,16 @@ func (p page) confirmed() page {
 // follow opens the first link with this text in it.
 func (p page) follow(text string) page {
 	p.visitor.t.Helper()
-	path, found := p.Find("main a").FilterFunction(func(_ int, a *goquery.Selection) bool { return strings.Contains(a.Text(), text) }).Attr("href")
+	path, found := p.Find("main a").
+		FilterFunction(func(_ int, a *goquery.Selection) bool { return strings.Contains(a.Text(), text) }).
+		Attr("href")
 	require.True(p.visitor.t, found, "no link %q in: %.1000s", text, p.text("main"))
 	return p.visitor.open(path).want(http.StatusOK)
 }
 
 func (p page) all(selector string) []string {
-	return p.Find(selector).Map(func(_ int, node *goquery.Selection) string { return strings.Join(strings.Fields(node.Text()), " ") })
+	return p.Find(selector).
+		Map(func(_ int, node *goquery.Selection) string { return strings.Join(strings.Fields(node.Text()), " ") })
 }
 
 // post sends a form that no page offered.

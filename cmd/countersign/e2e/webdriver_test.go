@@ -26,12 +26,20 @@ type engine struct {
 }
 
 var engines = []engine{
-	{"Chromium", "apt install chromium-driver", []string{"chromedriver"},
-		`{"goog:chromeOptions": {"args": ["--headless", "--no-sandbox", "--disable-gpu", "--disable-component-update"]}}`},
+	{
+		"Chromium",
+		"apt install chromium-driver",
+		[]string{"chromedriver"},
+		`{"goog:chromeOptions": {"args": ["--headless", "--no-sandbox", "--disable-gpu", "--disable-component-update"]}}`,
+	},
 	{"Firefox", "apt install firefox-esr, and micromamba install geckodriver", []string{"geckodriver"},
 		`{"moz:firefoxOptions": {"args": ["-headless"]}}`},
-	{"WebKit", "apt install webkit2gtk-driver xvfb xauth", []string{"xvfb-run", "--auto-servernum", "--server-args=-screen 0 1400x1000x24", "WebKitWebDriver"},
-		`{}`},
+	{
+		"WebKit",
+		"apt install webkit2gtk-driver xvfb xauth",
+		[]string{"xvfb-run", "--auto-servernum", "--server-args=-screen 0 1400x1000x24", "WebKitWebDriver"},
+		`{}`,
+	},
 }
 
 // The keys that are no letters, as WebDriver spells them.
@@ -57,7 +65,10 @@ func (e engine) start(t *testing.T) hand {
 	address := freeAddress(t)
 	_, port, err := net.SplitHostPort(address)
 	require.NoError(t, err)
-	driver := exec.CommandContext(context.WithoutCancel(t.Context()), e.command[0], append(e.command[1:len(e.command):len(e.command)], "--port="+port)...)
+	driver := exec.CommandContext(
+		context.WithoutCancel(t.Context()),
+		e.command[0],
+		append(e.command[1:len(e.command):len(e.command)], "--port="+port)...)
 	driver.Env = append(os.Environ(), "HOME="+os.TempDir(), "WEBKIT_DISABLE_COMPOSITING_MODE=1")
 	driver.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	require.NoError(t, driver.Start())
@@ -67,9 +78,20 @@ func (e engine) start(t *testing.T) hand {
 	})
 
 	h := hand{t, "http://" + address}
-	require.Eventually(t, func() bool { _, err := h.try(http.MethodGet, "/status", nil); return err == nil }, time.Minute, 50*time.Millisecond)
+	require.Eventually(
+		t,
+		func() bool { _, err := h.try(http.MethodGet, "/status", nil); return err == nil },
+		time.Minute,
+		50*time.Millisecond,
+	)
 	var opened struct{ SessionID string }
-	require.NoError(t, json.Unmarshal(h.post("/session", json.RawMessage(`{"capabilities": {"alwaysMatch": `+e.capabilities+`}}`)), &opened))
+	require.NoError(
+		t,
+		json.Unmarshal(
+			h.post("/session", json.RawMessage(`{"capabilities": {"alwaysMatch": `+e.capabilities+`}}`)),
+			&opened,
+		),
+	)
 	h.session += "/session/" + opened.SessionID
 	t.Cleanup(func() { _, err := h.try(http.MethodDelete, "", nil); assert.NoError(t, err) })
 	h.post("/timeouts", object{"script": 90_000})
@@ -112,7 +134,10 @@ func (h hand) resize(width, height int) {
 // ask gives the value of an expression in the page.
 func ask[T any](h hand, expression string) (value T) {
 	h.t.Helper()
-	require.NoError(h.t, json.Unmarshal(h.post("/execute/sync", object{"script": "return " + expression, "args": []any{}}), &value))
+	require.NoError(
+		h.t,
+		json.Unmarshal(h.post("/execute/sync", object{"script": "return " + expression, "args": []any{}}), &value),
+	)
 	return value
 }
 
@@ -122,16 +147,26 @@ func (h hand) run(statements string) { h.t.Helper(); ask[any](h, "(() => {"+stat
 func (h hand) waitUntil(condition string) {
 	h.t.Helper()
 	for giveUp := time.Now().Add(patience); ; {
-		met, err := h.try(http.MethodPost, "/execute/sync", object{"args": []any{}, "script": `return new Promise((resolve) => {
+		met, err := h.try(
+			http.MethodPost,
+			"/execute/sync",
+			object{"args": []any{}, "script": `return new Promise((resolve) => {
 			let frames = 20;
 			const look = () => (` + condition + `) ? resolve(true) : frames-- ? requestAnimationFrame(look) : resolve(false);
 			look();
-		})`})
+		})`},
+		)
 		if err == nil && string(met) == "true" {
 			return
 		}
 		if time.Now().After(giveUp) {
-			require.FailNow(h.t, "waiting for "+condition, "%v on:\n%.3000s", err, ask[string](h, "document.body.innerText"))
+			require.FailNow(
+				h.t,
+				"waiting for "+condition,
+				"%v on:\n%.3000s",
+				err,
+				ask[string](h, "document.body.innerText"),
+			)
 		}
 	}
 }
@@ -164,18 +199,26 @@ func (h hand) press(texts ...string) {
 // clickThere clicks where an element is now, whatever is there by then. It reports whether there is such an element.
 func (h hand) clickThere(selector string, times int) bool {
 	h.t.Helper()
-	at := ask[[]int](h, fmt.Sprintf(`[...document.querySelectorAll(%q)].filter((e) => e.offsetHeight).slice(0, 1).flatMap((e) => {
+	at := ask[[]int](
+		h,
+		fmt.Sprintf(`[...document.querySelectorAll(%q)].filter((e) => e.offsetHeight).slice(0, 1).flatMap((e) => {
 		let box = e.getBoundingClientRect();
 		if (!e.contains(document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2))) e.scrollIntoView({block: "center"});
 		box = e.getBoundingClientRect();
 		return [Math.round(box.x + box.width / 2), Math.round(box.y + box.height / 2)];
-	})`, selector))
+	})`, selector),
+	)
 	if len(at) == 0 {
 		return false
 	}
 	actions := []object{{"type": "pointerMove", "x": at[0], "y": at[1]}}
 	for i := range times {
-		actions = append(actions, object{"type": "pause", "duration": min(i, 1) * 150}, object{"type": "pointerDown", "button": 0}, object{"type": "pointerUp", "button": 0})
+		actions = append(
+			actions,
+			object{"type": "pause", "duration": min(i, 1) * 150},
+			object{"type": "pointerDown", "button": 0},
+			object{"type": "pointerUp", "button": 0},
+		)
 	}
 	h.act(object{"type": "pointer", "id": "mouse", "actions": actions})
 	return true

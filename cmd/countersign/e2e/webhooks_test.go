@@ -16,7 +16,9 @@ import (
 func TestWebhooksAreSignedRetriedAndListed(t *testing.T) {
 	s := newSite(t)
 	all, some, admin := webhooktest.NewReceiver(t), webhooktest.NewReceiver(t), s.visitor("admin")
-	checker, err := standardwebhooks.NewWebhook(admin.open("/webhooks/new").save("name", "all", "url", all.URL+"/sesame").text("#token pre"))
+	checker, err := standardwebhooks.NewWebhook(
+		admin.open("/webhooks/new").save("name", "all", "url", all.URL+"/sesame").text("#token pre"),
+	)
 	require.NoError(t, err)
 	admin.open("/webhooks/new").save("name", "some", "url", some.URL, "events", "expired")
 	next := func(want string) webhooktest.Received {
@@ -41,5 +43,9 @@ func TestWebhooksAreSignedRetriedAndListed(t *testing.T) {
 	s.sweep()
 	assert.Contains(t, string((<-some.Got).Body), "request.expired")
 	assert.Empty(t, some.Got)
-	assert.NotContains(t, s.untilShown(admin, "/webhook?name=all", "request.expired").body+strings.Join(s.logged("log", "true"), ""), "sesame")
+	assert.NotContains(
+		t,
+		s.untilShown(admin, "/webhook?name=all", "request.expired").body+strings.Join(s.logged("log", "true"), ""),
+		"sesame",
+	)
 }

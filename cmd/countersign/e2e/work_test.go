@@ -90,7 +90,12 @@ agents: [{name: clerk, level: autonomous, hands_to: [helper]}]`)
 		},
 	} {
 		script := h.model.Script(modeltest.Calling("shop__edit_product {}"))
-		assert.Contains(t, h.until(start(script), hosted.Done).Answer, "outside the modules that editor@example.com may use", way)
+		assert.Contains(
+			t,
+			h.until(start(script), hosted.Done).Answer,
+			"outside the modules that editor@example.com may use",
+			way,
+		)
 		assert.Contains(t, h.model.Last(script).Tools, "tasks__list", way)
 		assert.NotContains(t, strings.Join(h.model.Last(script).Tools, " "), "shop__", way)
 	}
@@ -102,7 +107,9 @@ func TestPlanAndAViewersChatOnlyRead(t *testing.T) {
 	h.apply("agents: [{name: clerk, hands_to: [helper]}]")
 	for _, c := range []struct{ person, plan, reason string }{{"owner", "yes", "plan"}, {"viewer", "", "not_permitted"}} {
 		below := h.model.Script(modeltest.Calling("shop__get_order {}", "shop__edit_product {}"))
-		chat := h.visitor(c.person).open("/chat").save("agent", "clerk", "plan", c.plan, "prompt", h.model.Script(modeltest.Calling(handTo("helper", below))))
+		chat := h.visitor(c.person).
+			open("/chat").
+			save("agent", "clerk", "plan", c.plan, "prompt", h.model.Script(modeltest.Calling(handTo("helper", below))))
 		assert.Contains(t, h.until(runOf(chat), hosted.Done).Answer, "ran {} | Denied ("+c.reason+")")
 		assert.NotContains(t, h.model.Last(below).Tools, "shop__edit_product")
 		h.visitor("admin").open(chat.path).want(http.StatusNotFound)
@@ -113,16 +120,26 @@ func TestHandingOnTakesTheHigherLevelAndHasADepthLimit(t *testing.T) {
 	h := newHosting(t)
 	h.apply("agents: [{name: clerk, level: autonomous, hands_to: [helper]}, {name: helper, hands_to: [clerk]}]")
 	mail := h.model.Script(modeltest.Calling("shop__send_mail {}"))
-	assert.Contains(t, h.until(h.run(modeltest.Calling(handTo("helper", mail), handTo("Assistant", mail))), hosted.Done).Answer, `ran {} | Agent clerk may not hand work to "Assistant"`)
+	assert.Contains(
+		t,
+		h.until(h.run(modeltest.Calling(handTo("helper", mail), handTo("Assistant", mail))), hosted.Done).Answer,
+		`ran {} | Agent clerk may not hand work to "Assistant"`,
+	)
 
 	deep := mail
 	for _, agent := range []string{"clerk", "helper", "clerk", "helper"} {
 		deep = h.model.Script(modeltest.Calling(handTo(agent, deep)))
 	}
-	assert.Contains(t, h.until(h.plain.startRun("clerk", deep), hosted.Done).Answer, "passed on 3 times, which is the limit")
+	assert.Contains(
+		t,
+		h.until(h.plain.startRun("clerk", deep), hosted.Done).Answer,
+		"passed on 3 times, which is the limit",
+	)
 	assert.Len(t, h.shop.calls(), 1)
 
-	id := h.run(modeltest.Calling(handTo("helper", h.model.Script(modeltest.Calling(`shop__create_refund {"amount":1}`)))))
+	id := h.run(
+		modeltest.Calling(handTo("helper", h.model.Script(modeltest.Calling(`shop__create_refund {"amount":1}`)))),
+	)
 	card := h.cards(1)[0]
 	assert.Contains(t, h.visitor("owner").open(card.path()).text(".card header"), "handed on by clerk")
 	h.owner.refuse(card, "No")
@@ -188,7 +205,8 @@ func TestTaintFollowsWhatARunPassesOnAndLeavesBehind(t *testing.T) {
 func TestARefusedTaskStaysBlockedUntilItIsRetried(t *testing.T) {
 	h := newHosting(t)
 	member := h.visitor("member")
-	task := member.open("/tasks/new").save("title", h.model.Script(modeltest.Calling("shop__send_mail {}"), modeltest.Reporting(hosted.TaskDone, "Sent.")), "assignee", "clerk")
+	task := member.open("/tasks/new").
+		save("title", h.model.Script(modeltest.Calling("shop__send_mail {}"), modeltest.Reporting(hosted.TaskDone, "Sent.")), "assignee", "clerk")
 	h.owner.refuse(h.cards(1)[0], "Wrong address")
 	h.until(h.latest(domain.ViaTask).ID, hosted.Stopped)
 	assert.Regexp(t, "Blocked.*Owner refused: Wrong address", member.open(task.path).text("#progress"))
@@ -198,7 +216,12 @@ func TestARefusedTaskStaysBlockedUntilItIsRetried(t *testing.T) {
 	h.visitor("editor").open(task.path).submit(`[action$="/retry"]`).want(http.StatusOK)
 	h.owner.sign(h.cards(1)[0])
 	assert.Equal(t, domain.Email("editor@example.com"), h.until(h.latest(domain.ViaTask).ID, hosted.Done).Person)
-	assert.Contains(t, member.open(task.path).save("notes", "A typo mended").text("#progress"), "Done", "a task that is done does not start again")
+	assert.Contains(
+		t,
+		member.open(task.path).save("notes", "A typo mended").text("#progress"),
+		"Done",
+		"a task that is done does not start again",
+	)
 }
 
 func TestQuickAddIsAToolCall(t *testing.T) {
@@ -211,9 +234,17 @@ func TestQuickAddIsAToolCall(t *testing.T) {
 	assert.Equal(t, []string{"Buy milk"}, member.open("/tasks").all(".item > b"))
 
 	theirs.follow("Always…").save()
-	assert.Equal(t, []string{"Buy tea", "Buy milk", "Buy milk"}, admin.open("/").save("title", "Buy tea").all(".item > b"))
+	assert.Equal(
+		t,
+		[]string{"Buy tea", "Buy milk", "Buy milk"},
+		admin.open("/").save("title", "Buy tea").all(".item > b"),
+	)
 	s.apply("settings: {emergency_stop: true}")
-	assert.Contains(t, admin.open("/").submit(mainForm, "title", "Buy jam").want(http.StatusForbidden).text(".field-error"), "emergency stop")
+	assert.Contains(
+		t,
+		admin.open("/").submit(mainForm, "title", "Buy jam").want(http.StatusForbidden).text(".field-error"),
+		"emergency stop",
+	)
 }
 
 //countersign:race
@@ -222,9 +253,18 @@ func TestAScheduleStartsOncePerTickAndNeverPilesUp(t *testing.T) {
 	other, editor := h.startReplica(time.Minute), h.visitor("editor")
 	form := editor.open("/schedules/new?name=clerk")
 	for line, why := range map[string]string{"9 * *": "no cron line", "0 0 30 2 *": "never comes", "TZ=UTC": "five fields"} {
-		assert.Contains(t, form.submit(mainForm, "prompt", "Work", "preset", "own", "cron", line).text(".field-error"), why)
+		assert.Contains(
+			t,
+			form.submit(mainForm, "prompt", "Work", "preset", "own", "cron", line).text(".field-error"),
+			why,
+		)
 	}
-	assert.Regexp(t, "(.*08:30 JST){3}", form.save("preset", "own", "cron", " 30  8 * * mon-fri", "in_zone", "Asia/Tokyo", "redraw", "yes").text("#times"))
+	assert.Regexp(
+		t,
+		"(.*08:30 JST){3}",
+		form.save("preset", "own", "cron", " 30  8 * * mon-fri", "in_zone", "Asia/Tokyo", "redraw", "yes").
+			text("#times"),
+	)
 	form.save("prompt", h.model.Script(modeltest.Calling("shop__send_mail {}")), "preset", "0 * * * *")
 
 	tick := func() int {
@@ -257,7 +297,11 @@ func TestAPipelinesGate(t *testing.T) {
 	h.owner.sign(gate).wantProblem(t, http.StatusForbidden, "forbidden", "Only Member may pass this gate")
 	assert.Contains(t, member.open("/").text("#awaiting"), "1")
 	queue := member.open("/approvals").follow("Gate")
-	assert.Regexp(t, "refunds has reached a gate.*First output.*steps that will run as you.*"+second, queue.text(".card"))
+	assert.Regexp(
+		t,
+		"refunds has reached a gate.*First output.*steps that will run as you.*"+second,
+		queue.text(".card"),
+	)
 	queue.submit(signForm).want(http.StatusOK)
 	assert.Equal(t, domain.Email("member@example.com"), h.until(runOf(started), hosted.Done).Person)
 	assert.Regexp(t, "(?s)Order 7.*First output", h.model.Last(second).Said[0], "it kept its steps")
@@ -269,20 +313,27 @@ func TestAPipelinesGate(t *testing.T) {
 	member.open(started.path).submit(`[action$="/retry"]`)
 	h.owner.sign(h.cards(1)[0])
 	h.until(runOf(started), hosted.Done)
-	assert.NotContains(t, member.open(started.path).text("#story > :last-child"), "For the passer", "its starter does not read what ran as the owner")
+	assert.NotContains(
+		t,
+		member.open(started.path).text("#story > :last-child"),
+		"For the passer",
+		"its starter does not read what ran as the owner",
+	)
 }
 
 func TestGoingOnRepeatsNoCall(t *testing.T) {
 	h := newHosting(t)
 	owner := h.visitor("owner")
-	task := owner.open("/tasks/new").save("title", h.model.Script(modeltest.Calling("shop__edit_product {}", "shop__send_mail {}")), "assignee", "clerk")
+	task := owner.open("/tasks/new").
+		save("title", h.model.Script(modeltest.Calling("shop__edit_product {}", "shop__send_mail {}")), "assignee", "clerk")
 	h.cards(1)
 	run := h.latest(domain.ViaTask).ID
 	owner.post(run.Path() + "/stop")
 	owner.open(task.path).submit(`[action$="/retry"]`).want(http.StatusOK)
 	h.until(run, hosted.Done)
 
-	chat := owner.open("/chat").save("agent", "clerk", "prompt", h.model.Script(modeltest.Calling("shop__edit_product {}"), modeltest.Turn{Fault: "full"}))
+	chat := owner.open("/chat").
+		save("agent", "clerk", "prompt", h.model.Script(modeltest.Calling("shop__edit_product {}"), modeltest.Turn{Fault: "full"}))
 	h.until(runOf(chat), hosted.Failed)
 	assert.Contains(t, owner.open(chat.path).text("#controls"), "Start a new conversation")
 	owner.post(chat.path + "/retry").want(http.StatusConflict)

@@ -26,7 +26,11 @@ func (cmd *applyCommand) Run(ctx context.Context, c Console) error {
 		return err
 	}
 	return cmd.Use(ctx, func(s *server.Storage) error {
-		applied, err := read.Apply(ctx, s.Workspace, file.ApplyOptions{DryRun: cmd.DryRun, Prune: cmd.Prune, LookupEnv: os.LookupEnv})
+		applied, err := read.Apply(
+			ctx,
+			s.Workspace,
+			file.ApplyOptions{DryRun: cmd.DryRun, Prune: cmd.Prune, LookupEnv: os.LookupEnv},
+		)
 		if err != nil {
 			return err
 		}
@@ -79,7 +83,11 @@ func printReplay(ctx context.Context, c Console, s *server.Storage, after *domai
 	for _, shift := range replay.Shifts {
 		c.print("%d %s, such as:", shift.Count, shift.Label())
 		for _, call := range shift.Examples[:min(3, len(shift.Examples))] {
-			c.print("  %s %s", call.ID, domain.Visible(domain.Cut(fmt.Sprintf("%s %s", call.Tool, call.Args), 100, "…")))
+			c.print(
+				"  %s %s",
+				call.ID,
+				domain.Visible(domain.Cut(fmt.Sprintf("%s %s", call.Tool, call.Args), 100, "…")),
+			)
 		}
 	}
 	return nil

@@ -83,7 +83,10 @@ func (cmd *restoreCommand) Run(ctx context.Context, c Console) error {
 		if err := db.Restore(ctx, url, dump); err != nil {
 			return err
 		}
-		c.remark("Restored. A request that is waiting here may have been signed and run after the backup was made: check before you sign one.")
+		c.remark(
+			"Restored. A request that is waiting here may have been signed and run after the backup was made: " +
+				"check before you sign one.",
+		)
 		return nil
 	})
 }

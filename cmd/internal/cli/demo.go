@@ -34,19 +34,25 @@ func (cmd *demoCommand) Run(ctx context.Context, c Console) (err error) {
 
 	var key string
 	clock := new(demo.Clock)
-	return cmd.serve(ctx, server.Location{Data: dir}, func(s *server.Server) error { return printWayIn(ctx, c, s, key) }, func(s *server.Server) {
-		s.Now = clock.Now
-		s.StageSample = func(s *server.Server) (err error) {
-			key, err = demo.Stage(ctx, s.Workspace, s.Gate, s.Runs, "http://"+listener.Addr().String(), clock)
-			return err
-		}
-	})
+	return cmd.serve(
+		ctx,
+		server.Location{Data: dir},
+		func(s *server.Server) error { return printWayIn(ctx, c, s, key) },
+		func(s *server.Server) {
+			s.Now = clock.Now
+			s.StageSample = func(s *server.Server) (err error) {
+				key, err = demo.Stage(ctx, s.Workspace, s.Gate, s.Runs, "http://"+listener.Addr().String(), clock)
+				return err
+			}
+		},
+	)
 }
 
 func printWayIn(ctx context.Context, c Console, s *server.Server, key string) error {
 	password := secret.NewToken()[:account.MinPasswordLength+2]
 	for _, person := range []domain.Email{demo.Owner, demo.Finance, demo.Auditor} {
-		if err := s.Accounts.SetPassword(ctx, domain.Actor{Person: person, Via: domain.ViaCommand}, password); err != nil {
+		err := s.Accounts.SetPassword(ctx, domain.Actor{Person: person, Via: domain.ViaCommand}, password)
+		if err != nil {
 			return err
 		}
 	}

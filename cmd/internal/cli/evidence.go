@@ -61,7 +61,13 @@ func (cmd *evidenceVerifyCommand) Run(c Console) error {
 	if err := cmp.Or(err, checkIssuer(cmd.Issuer, found.Key)); err != nil {
 		return fmt.Errorf("the export does not verify: %w", err)
 	}
-	c.print("ok: %d signed requests and %d checkpoints, from %s until %s", found.Requests, found.Checkpoints, domain.Moment(found.From), domain.Moment(found.Before))
+	c.print(
+		"ok: %d signed requests and %d checkpoints, from %s until %s",
+		found.Requests,
+		found.Checkpoints,
+		domain.Moment(found.From),
+		domain.Moment(found.Before),
+	)
 	if found.Erased > 0 {
 		c.print("%d of them have had their arguments erased, and so have no receipt", found.Erased)
 	}

@@ -46,5 +46,7 @@ type keyRevokeCommand struct {
 }
 
 func (cmd *keyRevokeCommand) Run(ctx context.Context) error {
-	return cmd.UseExisting(ctx, func(s *server.Storage) error { return s.Workspace.RevokeKey(ctx, domain.Operator, cmd.Name) })
+	return cmd.UseExisting(
+		ctx, func(s *server.Storage) error { return s.Workspace.RevokeKey(ctx, domain.Operator, cmd.Name) },
+	)
 }

@@ -37,7 +37,9 @@ func (cmd *linkCommand) Run(ctx context.Context, c Console) error {
 }
 
 // printLink does one more thing, once it is known that there is such a person.
-func (cmd *linkCommand) printLink(ctx context.Context, c Console, also func(*server.Storage, domain.Email) error) error {
+func (cmd *linkCommand) printLink(
+	ctx context.Context, c Console, also func(*server.Storage, domain.Email) error,
+) error {
 	person, err := domain.ParseEmail(cmd.Person)
 	if err != nil {
 		return err
@@ -61,5 +63,9 @@ func (cmd *linkCommand) printLink(ctx context.Context, c Console, also func(*ser
 type passkeyResetCommand struct{ linkCommand }
 
 func (cmd *passkeyResetCommand) Run(ctx context.Context, c Console) error {
-	return cmd.printLink(ctx, c, func(s *server.Storage, person domain.Email) error { return s.Accounts.ResetPasskeys(ctx, person) })
+	return cmd.printLink(
+		ctx,
+		c,
+		func(s *server.Storage, person domain.Email) error { return s.Accounts.ResetPasskeys(ctx, person) },
+	)
 }

@@ -102,7 +102,8 @@ func readJSON[T any](path string) (all []T, err error) {
 	}
 	for decoder := jsontext.NewDecoder(transform.NewReader(bytes.NewReader(text), unicode.BOMOverride(transform.Nop))); ; {
 		var one T
-		if err := strictjson.UnmarshalDecode(decoder, &one, strictjson.RejectUnknownMembers(true)); errors.Is(err, io.EOF) && len(all) > 0 {
+		err := strictjson.UnmarshalDecode(decoder, &one, strictjson.RejectUnknownMembers(true))
+		if errors.Is(err, io.EOF) && len(all) > 0 {
 			return all, nil
 		} else if err != nil {
 			return nil, fmt.Errorf("%s is not as Countersign wrote it: %w", path, exact.Explain(err))

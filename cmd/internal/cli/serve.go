@@ -32,8 +32,12 @@ func (f addressFlags) publicURL(addr string) (*url.URL, error) {
 		return &url.URL{Scheme: "http", Host: net.JoinHostPort(host, port)}, err
 	}
 	public, err := url.Parse(strings.ToLower(strings.TrimRight(strings.TrimSpace(f.PublicURL), "/")))
-	if err != nil || public.Host == "" || public.String() != "http://"+public.Host && public.String() != "https://"+public.Host {
-		return nil, fmt.Errorf("--public-url %q must be a scheme and a host with no path, such as https://countersign.example.com", f.PublicURL)
+	if err != nil || public.Host == "" ||
+		public.String() != "http://"+public.Host && public.String() != "https://"+public.Host {
+		return nil, fmt.Errorf(
+			"--public-url %q must be a scheme and a host with no path, such as https://countersign.example.com",
+			f.PublicURL,
+		)
 	}
 	return public, nil
 }
@@ -59,7 +63,12 @@ func (f serverFlags) allowedNetworks(listening net.Addr) (outbound.Networks, err
 }
 
 // serve runs a server until ctx ends, and calls ready once it answers.
-func (f serverFlags) serve(ctx context.Context, data server.Location, ready func(*server.Server) error, options ...func(*server.Server)) error {
+func (f serverFlags) serve(
+	ctx context.Context,
+	data server.Location,
+	ready func(*server.Server) error,
+	options ...func(*server.Server),
+) error {
 	if f.Hold < 0 || f.Drain < 0 {
 		return errors.New("--hold and --drain cannot be negative")
 	}
@@ -101,7 +110,16 @@ func (f serverFlags) configure(listening net.Addr) (s *server.Server, err error)
 	if err != nil {
 		return nil, fmt.Errorf("--allow-private: %w", err)
 	}
-	s = &server.Server{Options: server.Options{Hold: f.Hold, Drain: f.Drain, Now: time.Now, Clients: outbound.New(allowed), TelegramURL: f.TelegramURL, SlackURL: f.SlackURL}}
+	s = &server.Server{
+		Options: server.Options{
+			Hold:        f.Hold,
+			Drain:       f.Drain,
+			Now:         time.Now,
+			Clients:     outbound.New(allowed),
+			TelegramURL: f.TelegramURL,
+			SlackURL:    f.SlackURL,
+		},
+	}
 	s.Proxies, err = outbound.ParseNetworks(f.TrustedProxy)
 	if err != nil {
 		return nil, fmt.Errorf("--trusted-proxy: %w", err)

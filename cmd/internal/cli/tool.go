@@ -20,8 +20,17 @@ func (cmd *toolChangesCommand) Run(ctx context.Context, c Console) error {
 		changed := maps.Clone(s.Workspace.Cached().Tools)
 		maps.DeleteFunc(changed, func(_ domain.ToolName, tool domain.Tool) bool { return tool.Changed == "" })
 		for _, name := range slices.Sorted(maps.Keys(changed)) {
-			c.print("%s has changed (mark %s)\n%s", domain.Visible(string(name)), workspace.ChangeETag(changed[name]), domain.Visible(changed[name].Difference()))
-			printStaleRules(c, s.Workspace.Cached().Workspace, policy.WithChangeAccepted(s.Workspace.Cached().Workspace, changed[name]))
+			c.print(
+				"%s has changed (mark %s)\n%s",
+				domain.Visible(string(name)),
+				workspace.ChangeETag(changed[name]),
+				domain.Visible(changed[name].Difference()),
+			)
+			printStaleRules(
+				c,
+				s.Workspace.Cached().Workspace,
+				policy.WithChangeAccepted(s.Workspace.Cached().Workspace, changed[name]),
+			)
 		}
 		if len(changed) == 0 {
 			c.remark("Every tool is as it was pinned.")

@@ -37,19 +37,35 @@ func pastDay(dice *rand.Rand, day int) (calls []pastCall) {
 		calls = append(calls, pastCall{Call: call("shop.get_order", `{"order": %d}`, order)})
 		switch luck := dice.IntN(10); {
 		case luck < 5:
-			calls = append(calls, pastCall{Call: call("shop.send_mail",
-				`{"to": "customer%d@example.com", "subject": "Your parcel is on its way", "body": "Order %d has left our shop."}`, 20+dice.IntN(40), order)})
+			calls = append(calls, pastCall{Call: call(
+				"shop.send_mail",
+				`{"to": "customer%d@example.com", "subject": "Your parcel is on its way", "body": "Order %d has left our shop."}`,
+				20+dice.IntN(40),
+				order,
+			)})
 		case luck < 7:
-			calls = append(calls, pastCall{Call: call("shop.create_refund",
-				`{"order": %d, "amount": %d.50, "currency": "EUR", "customer": %d}`, order, 4+dice.IntN(30), 17+order%9)})
+			calls = append(calls, pastCall{Call: call(
+				"shop.create_refund",
+				`{"order": %d, "amount": %d.50, "currency": "EUR", "customer": %d}`,
+				order,
+				4+dice.IntN(30),
+				17+order%9,
+			)})
 		case luck < 8:
-			calls = append(calls, pastCall{call("shop.create_refund", `{"order": %d, "amount": 60.00, "currency": "EUR"}`, order), "Refund only the broken item"})
+			calls = append(
+				calls,
+				pastCall{
+					call("shop.create_refund", `{"order": %d, "amount": 60.00, "currency": "EUR"}`, order),
+					"Refund only the broken item",
+				},
+			)
 		}
 	}
 	return calls
 }
 
-// makeHistory has the gate judge a month of made-up calls, and the owner and finance answer them. Nothing else may be using the clock.
+// makeHistory has the gate judge a month of made-up calls, and the owner and finance answer them.
+// Nothing else may be using the clock.
 func makeHistory(ctx context.Context, g *gate.Gate, clock *Clock, clerk domain.Actor) error {
 	defer clock.behind.Store(0)
 	dice := rand.New(rand.NewPCG(1, 2))
@@ -80,7 +96,16 @@ func makeHistory(ctx context.Context, g *gate.Gate, clock *Clock, clerk domain.A
 var codingRun = []gate.Call{
 	call("claude-code.Bash", `{"command": "git status --short && rg -n shippingCost src"}`),
 	call("claude-code.Read", `{"file_path": "/home/dev/shop/src/shipping.ts"}`),
-	call("claude-code.Edit", `{"file_path": "/home/dev/shop/src/shipping.ts", "old_string": "total > 50", "new_string": "total >= 50"}`),
-	call("claude-code.Bash", `{"command": "git diff --stat && npm test 2>&1 | tail -20", "description": "Run the tests"}`),
-	call("claude-code.Bash", `{"command": "git commit -am 'Ship free from 50 euros' && git push", "description": "Commit and push the fix"}`),
+	call(
+		"claude-code.Edit",
+		`{"file_path": "/home/dev/shop/src/shipping.ts", "old_string": "total > 50", "new_string": "total >= 50"}`,
+	),
+	call(
+		"claude-code.Bash",
+		`{"command": "git diff --stat && npm test 2>&1 | tail -20", "description": "Run the tests"}`,
+	),
+	call(
+		"claude-code.Bash",
+		`{"command": "git commit -am 'Ship free from 50 euros' && git push", "description": "Commit and push the fix"}`,
+	),
 }

@@ -40,11 +40,22 @@ func nextLine(messages []chatMessage) line {
 	}
 	switch len(results) {
 	case 0:
-		return line{"I am **a script, not a model**, and always do the same. First I look up the order, which needs no signature.", "shop__get_order", `{"order": 1043}`}
+		return line{
+			"I am **a script, not a model**, and always do the same. " +
+				"First I look up the order, which needs no signature.",
+			"shop__get_order",
+			`{"order": 1043}`,
+		}
 	case 1:
-		return line{"It came late, so I would like to give 5 euros back.", "shop__create_refund", `{"order": 1043, "amount": 5.00, "currency": "EUR"}`}
+		return line{
+			"It came late, so I would like to give 5 euros back.",
+			"shop__create_refund",
+			`{"order": 1043, "amount": 5.00, "currency": "EUR"}`,
+		}
 	default:
-		return line{text: "I have carried on by myself. The answer to my call was:\n\n> " + results[1] + "\n\nThat is the end of the script."}
+		return line{
+			text: "I have carried on by myself. The answer to my call was:\n\n> " + results[1] + "\n\nThat is the end of the script.",
+		}
 	}
 }
 
@@ -56,7 +67,8 @@ func followScript(w http.ResponseWriter, r *http.Request) {
 	}
 	w.Header().Set("Content-Type", "text/event-stream")
 	send := func(delta, finish string) {
-		_, _ = fmt.Fprintf(w, `data: {"choices":[{"index":0,"delta":%s,"finish_reason":%s}]}`+"\n\n", delta, finish) // the client has gone
+		// the client has gone
+		_, _ = fmt.Fprintf(w, `data: {"choices":[{"index":0,"delta":%s,"finish_reason":%s}]}`+"\n\n", delta, finish)
 		_ = http.NewResponseController(w).Flush()
 	}
 	next := nextLine(asked.Messages)
@@ -68,6 +80,13 @@ func followScript(w http.ResponseWriter, r *http.Request) {
 		send("{}", `"stop"`)
 		return
 	}
-	send(fmt.Sprintf(`{"tool_calls":[{"index":0,"id":"call_%d","type":"function","function":{"name":%q,"arguments":%s}}]}`,
-		len(asked.Messages), next.tool, exact.Text(next.args)), `"tool_calls"`)
+	send(
+		fmt.Sprintf(
+			`{"tool_calls":[{"index":0,"id":"call_%d","type":"function","function":{"name":%q,"arguments":%s}}]}`,
+			len(asked.Messages),
+			next.tool,
+			exact.Text(next.args),
+		),
+		`"tool_calls"`,
+	)
 }

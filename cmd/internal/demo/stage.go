@@ -35,27 +35,43 @@ var workspaceFile string
 var morning = []gate.Call{
 	{Run: "order-1042", Tool: "shop.get_order", Args: json.RawMessage(`{"order": 1042}`)},
 	{
-		Run: "order-1042", Tool: "shop.create_refund", Note: "The teapot arrived cracked, and is out of stock.",
+		Run:  "order-1042",
+		Tool: "shop.create_refund",
+		Note: "The teapot arrived cracked, and is out of stock.",
 		Args: json.RawMessage(`{"order": 1042, "amount": 48.50, "currency": "EUR", "customer": 17}`),
 	},
 	{
-		Run: "order-1042", Tool: "shop.send_mail",
+		Run:  "order-1042",
+		Tool: "shop.send_mail",
 		Args: json.RawMessage(`{"to": "customer17@example.com", "subject": "Your order 1042", ` +
 			`"body": "We are sorry about the teapot.\nYour refund is on its way, and there is no need to send it back."}`),
 	},
 	{
-		Run: "tidy-up", Tool: "shop.delete_customer", Note: "This looks like a duplicate of customer 17.",
+		Run:  "tidy-up",
+		Tool: "shop.delete_customer",
+		Note: "This looks like a duplicate of customer 17.",
 		Args: json.RawMessage(`{"customer": 18}`),
 	},
 	{Run: "inbox", Tool: "shop.read_message", Args: json.RawMessage(`{"message": 7}`)},
 	{
-		Run: "inbox", Tool: "shop.edit_product", Note: "A customer says that the care advice is wrong.",
-		Args: json.RawMessage(`{"product": "teapot", "old_text": "Wash by hand.", "new_text": "Safe in the dishwasher."}`),
+		Run:  "inbox",
+		Tool: "shop.edit_product",
+		Note: "A customer says that the care advice is wrong.",
+		Args: json.RawMessage(
+			`{"product": "teapot", "old_text": "Wash by hand.", "new_text": "Safe in the dishwasher."}`,
+		),
 	},
 }
 
 // Stage fills a workspace with the sample shop, a month of its calls, and some that wait. The clock is the gate's.
-func Stage(ctx context.Context, w *workspace.Service, g *gate.Gate, engine *hosted.Engine, shopURL string, clock *Clock) (key string, err error) {
+func Stage(
+	ctx context.Context,
+	w *workspace.Service,
+	g *gate.Gate,
+	engine *hosted.Engine,
+	shopURL string,
+	clock *Clock,
+) (key string, err error) {
 	parsed, err := file.Read("demo", strings.NewReader(strings.ReplaceAll(workspaceFile, "SHOP_URL", shopURL)))
 	if err != nil {
 		return "", err
@@ -63,7 +79,9 @@ func Stage(ctx context.Context, w *workspace.Service, g *gate.Gate, engine *host
 	if _, err := parsed.Apply(ctx, w, file.ApplyOptions{}); err != nil {
 		return "", err
 	}
-	key, err = w.CreateKey(ctx, domain.Operator, domain.Key{Name: "demo", Person: Owner, Agent: "clerk", Kind: domain.KeyCalls})
+	key, err = w.CreateKey(
+		ctx, domain.Operator, domain.Key{Name: "demo", Person: Owner, Agent: "clerk", Kind: domain.KeyCalls},
+	)
 	if err != nil {
 		return "", err
 	}
@@ -88,12 +106,21 @@ func Stage(ctx context.Context, w *workspace.Service, g *gate.Gate, engine *host
 	if err := stageCodingRun(ctx, w, g); err != nil {
 		return "", err
 	}
-	_, err = engine.Start(ctx, domain.Actor{Person: Owner, Via: domain.ViaBrowser}, "scripted-clerk", hosted.Message{Text: "Order 1043 came late. Can you make up for it?"})
+	_, err = engine.Start(
+		ctx,
+		domain.Actor{Person: Owner, Via: domain.ViaBrowser},
+		"scripted-clerk",
+		hosted.Message{Text: "Order 1043 came late. Can you make up for it?"},
+	)
 	return key, err
 }
 
 func stageCodingRun(ctx context.Context, w *workspace.Service, g *gate.Gate) error {
-	key, err := w.Connect(ctx, domain.Operator, workspace.Connection{Client: workspace.ClaudeCode, Person: Owner, Machine: "sample", Level: domain.LevelSemi})
+	key, err := w.Connect(
+		ctx,
+		domain.Operator,
+		workspace.Connection{Client: workspace.ClaudeCode, Person: Owner, Machine: "sample", Level: domain.LevelSemi},
+	)
 	if err != nil {
 		return err
 	}

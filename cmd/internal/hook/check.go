@@ -71,7 +71,10 @@ func (c client) installed() (found installation, err error) {
 	for _, entry := range entries {
 		for _, h := range append(entry.Hooks, entry.handler) {
 			if c.isOurs(h) {
-				at := server{wordIn(h.line(), `(?:--url[ =]|COUNTERSIGN_URL=)%s`), wordIn(h.line(), `(?:--key[ =]|COUNTERSIGN_KEY=)%s`)}
+				at := server{
+					wordIn(h.line(), `(?:--url[ =]|COUNTERSIGN_URL=)%s`),
+					wordIn(h.line(), `(?:--key[ =]|COUNTERSIGN_KEY=)%s`),
+				}
 				return installation{h, at, wordIn(h.line(), `%s hook `), entry.Matcher, settings.off()}, nil
 			}
 		}
@@ -116,7 +119,12 @@ func (c client) check(ctx context.Context, console Console, wantedURL string) er
 		console.remark("Not checked: %s", c.afterwards)
 	}
 	if problems > 0 {
-		return fmt.Errorf("%s is not set up as it should be. Most problems are mended by “connect %s --url %s --write”", c.title, c.name, cmp.Or(s.url, "URL"))
+		return fmt.Errorf(
+			"%s is not set up as it should be. Most problems are mended by “connect %s --url %s --write”",
+			c.title,
+			c.name,
+			cmp.Or(s.url, "URL"),
+		)
 	}
 	return nil
 }
@@ -136,10 +144,22 @@ func (c client) checkHandler(found installation, wantedURL string) error {
 		path := c.home + "/" + name
 		failIf(readSettings(path, &project) == nil && project.off(), "this project's %s switches all hooks off", path)
 	}
-	failIf(found.matcher != "" && found.matcher != "*" && found.matcher != ".*", "it is only for the tools that match %q", found.matcher)
+	failIf(
+		found.matcher != "" && found.matcher != "*" && found.matcher != ".*",
+		"it is only for the tools that match %q",
+		found.matcher,
+	)
 	wanted := c.handler("")
-	failIf(found.Timeout < wanted.Timeout || found.TimeoutSec < wanted.TimeoutSec, "its time-out is under %s, so the client may run a call that is still waiting", timeLimit)
-	failIf(found.FailClosed != wanted.FailClosed || runtime.GOOS != "windows" && !strings.HasSuffix(found.line(), "|| exit 2"), "if it fails, the call runs")
+	failIf(
+		found.Timeout < wanted.Timeout || found.TimeoutSec < wanted.TimeoutSec,
+		"its time-out is under %s, so the client may run a call that is still waiting",
+		timeLimit,
+	)
+	failIf(
+		found.FailClosed != wanted.FailClosed ||
+			runtime.GOOS != "windows" && !strings.HasSuffix(found.line(), "|| exit 2"),
+		"if it fails, the call runs",
+	)
 	if wantedURL, err := parseURL(wantedURL); err == nil && found.url != "" {
 		failIf(found.url != wantedURL, "it asks %s, and not %s", found.url, wantedURL)
 	}
@@ -157,14 +177,21 @@ func checkPrivate(path string) error {
 
 // checkVerdicts asks what would become of a harmless line. That leaves nothing in the log.
 func (c client) checkVerdicts(ctx context.Context, s server) error {
-	got, err := s.send(ctx, "/explain", &call{Tool: c.name + "." + c.shellTool, Args: json.RawMessage(`{"command":"ls"}`)})
+	got, err := s.send(
+		ctx, "/explain", &call{Tool: c.name + "." + c.shellTool, Args: json.RawMessage(`{"command":"ls"}`)},
+	)
 	switch {
 	case err != nil:
 		return err
 	case got.Verdict == deny:
 		return fmt.Errorf("even “ls” is denied. %s", got.Message)
 	case got.Class != "read":
-		return fmt.Errorf("even “ls” is judged as %s. The owner can say that the tool takes a shell line, at %s/module?name=%s", got.Class, s.url, c.name)
+		return fmt.Errorf(
+			"even “ls” is judged as %s. The owner can say that the tool takes a shell line, at %s/module?name=%s",
+			got.Class,
+			s.url,
+			c.name,
+		)
 	}
 	return nil
 }
@@ -175,9 +202,16 @@ func (c client) checkMCP(s server) error {
 		header := entry.Headers["Authorization"]
 		switch {
 		case entry.name == ownServerName && !s.isAt(entry):
-			return fmt.Errorf("the MCP server named %s is not at %s/mcp, so its tools are judged as a stranger's", entry.name, s.url)
+			return fmt.Errorf(
+				"the MCP server named %s is not at %s/mcp, so its tools are judged as a stranger's",
+				entry.name,
+				s.url,
+			)
 		case s.isAt(entry) && c.name != "codex" && header != "Bearer "+s.key && !strings.Contains(header, "$"):
-			return fmt.Errorf("the MCP server %s does not use the hook's key, so what it returns does not taint the client's runs", entry.name)
+			return fmt.Errorf(
+				"the MCP server %s does not use the hook's key, so what it returns does not taint the client's runs",
+				entry.name,
+			)
 		}
 	}
 	return nil

@@ -25,7 +25,8 @@ type hookEvent struct {
 	moment moment
 }
 
-// client is all that differs between coding clients. Its tools are classed on the server, in the preset of the same name.
+// client is all that differs between coding clients.
+// Its tools are classed on the server, in the preset of the same name.
 type client struct {
 	name, title string
 	shellTool   string
@@ -42,8 +43,9 @@ type client struct {
 	handler       func(command string) handler // one that waits for a signature, and blocks if it fails
 	afterwards    string                       // what is left for its user to do
 
-	mcpPrefix, mcpSeparator string   // around the server's name, in the name of an MCP tool
-	mcpFiles                []string // where its MCP servers are listed: in the home folder, in its own, or in the project
+	mcpPrefix, mcpSeparator string // around the server's name, in the name of an MCP tool
+	// where its MCP servers are listed: in the home folder, in its own, or in the project
+	mcpFiles []string
 }
 
 // timeLimit is what a client is told to give the hook. Most let the call run once it has passed.
@@ -51,56 +53,103 @@ const timeLimit = 10 * time.Minute
 
 var clients = []client{
 	{
-		name: "claude-code", title: "Claude Code", shellTool: "Bash", projectEnv: "CLAUDE_PROJECT_DIR",
-		events: []hookEvent{{"PreToolUse", beforeTool}, {"PostToolUse", afterTool}, {"PostToolUseFailure", afterTool}, {"SessionEnd", runEnded}},
-		reply:  claudeReply, enforcesAsk: true,
-		homeEnv: "CLAUDE_CONFIG_DIR", home: ".claude", settingsFile: "settings.json", matcher: "*", showsStatus: true,
+		name:       "claude-code",
+		title:      "Claude Code",
+		shellTool:  "Bash",
+		projectEnv: "CLAUDE_PROJECT_DIR",
+		events: []hookEvent{
+			{"PreToolUse", beforeTool},
+			{"PostToolUse", afterTool},
+			{"PostToolUseFailure", afterTool},
+			{"SessionEnd", runEnded},
+		},
+		reply:        claudeReply,
+		enforcesAsk:  true,
+		homeEnv:      "CLAUDE_CONFIG_DIR",
+		home:         ".claude",
+		settingsFile: "settings.json",
+		matcher:      "*",
+		showsStatus:  true,
 		handler: func(command string) handler {
 			return handler{Type: "command", Command: command, Timeout: timeLimit.Seconds(), OnFailure: "block"}
 		},
-		mcpPrefix: "mcp__", mcpSeparator: "__", mcpFiles: []string{"~/.claude.json", "$CLIENT/.claude.json", ".mcp.json"},
+		mcpPrefix:    "mcp__",
+		mcpSeparator: "__",
+		mcpFiles:     []string{"~/.claude.json", "$CLIENT/.claude.json", ".mcp.json"},
 	},
 	{
-		name: "codex", title: "Codex", shellTool: "Bash",
-		events:  []hookEvent{{"PreToolUse", beforeTool}, {"SessionStart", runStarted}, {"SessionEnd", runEnded}}, // its model chooses each call's cwd
-		reply:   codexReply,
-		homeEnv: "CODEX_HOME", home: ".codex", settingsFile: "hooks.json", matcher: ".*", showsStatus: true,
+		name:      "codex",
+		title:     "Codex",
+		shellTool: "Bash",
+		// its model chooses each call's cwd
+		events:       []hookEvent{{"PreToolUse", beforeTool}, {"SessionStart", runStarted}, {"SessionEnd", runEnded}},
+		reply:        codexReply,
+		homeEnv:      "CODEX_HOME",
+		home:         ".codex",
+		settingsFile: "hooks.json",
+		matcher:      ".*",
+		showsStatus:  true,
 		handler: func(command string) handler {
 			return handler{Type: "command", Command: command, Timeout: timeLimit.Seconds()}
 		},
-		afterwards: "Codex skips a new or changed hook until you trust it. Start Codex, and do that under /hooks.",
-		mcpPrefix:  "mcp__", mcpSeparator: "__", mcpFiles: []string{"$CLIENT/config.toml", ".codex/config.toml"},
+		afterwards:   "Codex skips a new or changed hook until you trust it. Start Codex, and do that under /hooks.",
+		mcpPrefix:    "mcp__",
+		mcpSeparator: "__",
+		mcpFiles:     []string{"$CLIENT/config.toml", ".codex/config.toml"},
 	},
 	{
-		name: "gemini", title: "Gemini CLI", shellTool: "run_shell_command", projectEnv: "GEMINI_PROJECT_DIR",
-		events: []hookEvent{{"BeforeTool", beforeTool}, {"AfterTool", afterTool}, {"SessionEnd", runEnded}},
-		reply:  geminiReply, enforcesAsk: true,
-		home: ".gemini", settingsFile: "settings.json", matcher: ".*",
+		name:         "gemini",
+		title:        "Gemini CLI",
+		shellTool:    "run_shell_command",
+		projectEnv:   "GEMINI_PROJECT_DIR",
+		events:       []hookEvent{{"BeforeTool", beforeTool}, {"AfterTool", afterTool}, {"SessionEnd", runEnded}},
+		reply:        geminiReply,
+		enforcesAsk:  true,
+		home:         ".gemini",
+		settingsFile: "settings.json",
+		matcher:      ".*",
 		handler: func(command string) handler {
-			return handler{Type: "command", Name: "Countersign", Command: command, Timeout: float64(timeLimit.Milliseconds())}
+			return handler{
+				Type:    "command",
+				Name:    "Countersign",
+				Command: command,
+				Timeout: float64(timeLimit.Milliseconds()),
+			}
 		},
 		mcpFiles: []string{"$CLIENT/settings.json", ".gemini/settings.json"},
 	},
 	{
-		name: "cursor", title: "Cursor", shellTool: "Shell", projectEnv: "CURSOR_PROJECT_DIR",
-		events: []hookEvent{{"preToolUse", beforeTool}, {"sessionEnd", runEnded}},
-		reply:  cursorReply,
-		home:   ".cursor", settingsFile: "hooks.json",
+		name:         "cursor",
+		title:        "Cursor",
+		shellTool:    "Shell",
+		projectEnv:   "CURSOR_PROJECT_DIR",
+		events:       []hookEvent{{"preToolUse", beforeTool}, {"sessionEnd", runEnded}},
+		reply:        cursorReply,
+		home:         ".cursor",
+		settingsFile: "hooks.json",
 		handler: func(command string) handler {
 			return handler{Command: command, Timeout: timeLimit.Seconds(), FailClosed: true}
 		},
-		afterwards: "Cursor also runs the hooks in ~/.claude/settings.json, and Claude Code's refuses its calls. If you have both, switch that off in Cursor's settings.",
-		mcpPrefix:  "MCP:", mcpFiles: []string{"$CLIENT/mcp.json", ".cursor/mcp.json"},
+		afterwards: "Cursor also runs the hooks in ~/.claude/settings.json, and Claude Code's refuses its calls. " +
+			"If you have both, switch that off in Cursor's settings.",
+		mcpPrefix: "MCP:",
+		mcpFiles:  []string{"$CLIENT/mcp.json", ".cursor/mcp.json"},
 	},
 	{
-		name: "copilot", title: "Copilot CLI", shellTool: "bash",
-		events: []hookEvent{{"preToolUse", beforeTool}, {"postToolUse", afterTool}, {"sessionEnd", runEnded}},
-		reply:  copilotReply, enforcesAsk: true,
-		homeEnv: "COPILOT_HOME", home: ".copilot", settingsFile: "hooks/countersign.json",
+		name:         "copilot",
+		title:        "Copilot CLI",
+		shellTool:    "bash",
+		events:       []hookEvent{{"preToolUse", beforeTool}, {"postToolUse", afterTool}, {"sessionEnd", runEnded}},
+		reply:        copilotReply,
+		enforcesAsk:  true,
+		homeEnv:      "COPILOT_HOME",
+		home:         ".copilot",
+		settingsFile: "hooks/countersign.json",
 		handler: func(command string) handler {
 			return handler{Type: "command", Bash: command, TimeoutSec: timeLimit.Seconds()}
 		},
-		mcpSeparator: "-", mcpFiles: []string{"$CLIENT/mcp-config.json", ".mcp.json"},
+		mcpSeparator: "-",
+		mcpFiles:     []string{"$CLIENT/mcp-config.json", ".mcp.json"},
 	},
 }
 

@@ -62,7 +62,8 @@ func (cmd *ConnectCommand) Run(ctx context.Context, console Console) (err error)
 	return c.install(console, server{url: s.url}, cmd.Write)
 }
 
-// Install sets the client up with a key that the operator has just made. Unless the settings are written, they hold the key.
+// Install sets the client up with a key that the operator has just made.
+// Unless the settings are written, they hold the key.
 func (cmd *ConnectCommand) Install(console Console, publicURL, key string) error {
 	c := cmd.Client.client()
 	if !cmd.Write {
@@ -90,7 +91,11 @@ func (c client) connectedKey(ctx context.Context, s *server) (key answer, err er
 func (c client) awaitApproval(ctx context.Context, console Console, s *server) (answer, error) {
 	s.key = "cs_" + secret.NewToken()
 	if got, err := s.send(ctx, "/key", nil); got.status != http.StatusUnauthorized || got.Detail == "" {
-		return got, fmt.Errorf("found no Countersign at %s, or one that is older than this program: %w", s.url, cmp.Or(err, errors.New("it takes any key")))
+		return got, fmt.Errorf(
+			"found no Countersign at %s, or one that is older than this program: %w",
+			s.url,
+			cmp.Or(err, errors.New("it takes any key")),
+		)
 	}
 	machine, _ := os.Hostname() // it only goes into the key's name
 	hash := secret.Hash(s.key)
@@ -135,10 +140,17 @@ func (c client) install(console Console, at server, write bool) error {
 		if err != nil {
 			return err
 		}
-		console.remark("\n2. The hook is now in %s. From its next start, %s asks before its own tools.", c.settingsPath(), c.title)
+		console.remark(
+			"\n2. The hook is now in %s. From its next start, %s asks before its own tools.",
+			c.settingsPath(),
+			c.title,
+		)
 	} else {
 		alone, _ := s.mergedInto(nil) // an empty file takes anything
-		console.remark("\n2. Add this to %s, so that it asks before its own tools. With --write, that is done for you.\n", c.settingsPath())
+		console.remark(
+			"\n2. Add this to %s, so that it asks before its own tools. With --write, that is done for you.\n",
+			c.settingsPath(),
+		)
 		_, _ = fmt.Fprint(console.Out, alone)
 	}
 	if c.afterwards != "" {
@@ -158,10 +170,28 @@ func (s setup) mcpStep() string {
 	}
 	switch header := withKey("Authorization: Bearer "); s.client.name {
 	case "claude-code", "gemini":
-		return fmt.Sprintf("%s mcp add --scope user --transport http %s %s --header %s", strings.TrimSuffix(s.client.name, "-code"), ownServerName, address, header)
+		return fmt.Sprintf(
+			"%s mcp add --scope user --transport http %s %s --header %s",
+			strings.TrimSuffix(s.client.name, "-code"),
+			ownServerName,
+			address,
+			header,
+		)
 	case "codex":
-		return fmt.Sprintf("export COUNTERSIGN_MCP_KEY=%s # in your shell's start-up file\ncodex mcp add %s --url %s --bearer-token-env-var COUNTERSIGN_MCP_KEY", withKey(""), ownServerName, address)
+		return fmt.Sprintf(
+			"export COUNTERSIGN_MCP_KEY=%s # in your shell's start-up file\ncodex mcp add %s --url %s "+
+				"--bearer-token-env-var COUNTERSIGN_MCP_KEY",
+			withKey(""),
+			ownServerName,
+			address,
+		)
 	default:
-		return fmt.Sprintf("# In %s, add the server %s at %s, with the header that this prints:\necho %s", s.client.mcpPaths("")[0], ownServerName, address, header)
+		return fmt.Sprintf(
+			"# In %s, add the server %s at %s, with the header that this prints:\necho %s",
+			s.client.mcpPaths("")[0],
+			ownServerName,
+			address,
+			header,
+		)
 	}
 }

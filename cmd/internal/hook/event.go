@@ -62,8 +62,14 @@ func (c client) readEvent(from io.Reader) (event, error) {
 		in = in.fromCopilot()
 	}
 	e := event{
-		moment: c.momentOf(cmp.Or(in.Event, c.events[0].name)), run: cmp.Or(in.Conversation, in.Session), tool: in.Tool, args: in.ToolInput,
-		cwd: in.Cwd, project: os.Getenv(c.projectEnv), promptsSwitchedOff: in.Mode == "bypassPermissions" || in.Mode == "dontAsk", raw: in,
+		moment:             c.momentOf(cmp.Or(in.Event, c.events[0].name)),
+		run:                cmp.Or(in.Conversation, in.Session),
+		tool:               in.Tool,
+		args:               in.ToolInput,
+		cwd:                in.Cwd,
+		project:            os.Getenv(c.projectEnv),
+		promptsSwitchedOff: in.Mode == "bypassPermissions" || in.Mode == "dontAsk",
+		raw:                in,
 	}
 	if len(in.Roots) > 0 {
 		e.project = in.Roots[0]
@@ -73,7 +79,13 @@ func (c client) readEvent(from io.Reader) (event, error) {
 	case e.run == "" || e.moment == beforeTool && e.tool == "":
 		return e, errNoEvent
 	case e.tool != "" && sender.name != c.name:
-		return e, fmt.Errorf("%w: the hook is set up for %s, and the event is from %s. There, use “hook %s”", errOtherClient, c.title, sender.title, sender.name)
+		return e, fmt.Errorf(
+			"%w: the hook is set up for %s, and the event is from %s. There, use “hook %s”",
+			errOtherClient,
+			c.title,
+			sender.title,
+			sender.name,
+		)
 	case e.tool != "" && e.moment == 0:
 		return e, fmt.Errorf("%w: the hook answers %s, and not %.40q", errOtherClient, c.events[0].name, in.Event)
 	}

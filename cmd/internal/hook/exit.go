@@ -6,7 +6,8 @@ import (
 	"github.com/alecthomas/kong"
 )
 
-// ExitCode says why a program has failed, if it has, and gives its exit code. That is 2 for misuse, which blocks a call in every client.
+// ExitCode says why a program has failed, if it has, and gives its exit code.
+// That is 2 for misuse, which blocks a call in every client.
 func ExitCode(program string, console Console, err error) int {
 	if err == nil {
 		return 0

@@ -70,7 +70,10 @@ func (cmd *Command) server() (s server, err error) {
 		s.key, _ = cmd.Client.client().storedKey() // the error below says what to do
 	}
 	if cmd.URL == "" || s.key == "" {
-		return s, fmt.Errorf("COUNTERSIGN_URL and COUNTERSIGN_KEY must both be set, or else run “connect %s --url URL --write”", cmd.Client)
+		return s, fmt.Errorf(
+			"COUNTERSIGN_URL and COUNTERSIGN_KEY must both be set, or else run “connect %s --url URL --write”",
+			cmd.Client,
+		)
 	}
 	s.url, err = parseURL(cmd.URL)
 	return s, err
@@ -91,7 +94,9 @@ func (h hook) toolName() string { return h.client.name + "." + h.event.tool }
 func (h hook) report(ctx context.Context) (err error) {
 	switch h.event.moment {
 	case afterTool:
-		_, err = h.server.send(ctx, "/events", &call{Event: "ran", Run: h.event.run, Tool: h.toolName(), Args: h.event.args})
+		_, err = h.server.send(
+			ctx, "/events", &call{Event: "ran", Run: h.event.run, Tool: h.toolName(), Args: h.event.args},
+		)
 	case runStarted:
 		_, err = h.server.send(ctx, "/events", &call{Event: "started", Run: h.event.run, Cwd: h.event.cwd})
 	case runEnded:
@@ -109,7 +114,14 @@ func (h hook) decide(ctx context.Context) (decision, error) {
 		return d, err
 	}
 	e := h.event
-	c := call{Tool: h.toolName(), Args: e.args, Run: e.run, Cwd: e.cwd, Project: e.project, Terminal: h.client.enforcesAsk && !e.promptsSwitchedOff}
+	c := call{
+		Tool:     h.toolName(),
+		Args:     e.args,
+		Run:      e.run,
+		Cwd:      e.cwd,
+		Project:  e.project,
+		Terminal: h.client.enforcesAsk && !e.promptsSwitchedOff,
+	}
 	// An interruption must not lose the answer that names the card, or the card could not be cancelled.
 	got, err := h.server.judge(context.WithoutCancel(ctx), c)
 	switch {
@@ -153,8 +165,11 @@ func (h hook) awaitDecision(ctx context.Context, c call, held answer) answer {
 			pause(ctx, time.Second)
 		}
 	}
-	if _, err := h.server.send(context.WithoutCancel(ctx), "/requests/"+held.Request.ID+"/cancel", &call{}); err != nil {
-		return answer{Message: "This call was interrupted, and has not run. Its card may still be waiting: " + err.Error()}
+	_, err := h.server.send(context.WithoutCancel(ctx), "/requests/"+held.Request.ID+"/cancel", &call{})
+	if err != nil {
+		return answer{
+			Message: "This call was interrupted, and has not run. Its card may still be waiting: " + err.Error(),
+		}
 	}
 	return answer{Message: "This call was interrupted, and has not run. Its card is cancelled."}
 }
@@ -197,7 +212,8 @@ func (h hook) maySkipPrompt(got answer) bool {
 		var args struct {
 			File string `json:"file_path"`
 		}
-		if json.Unmarshal(h.event.args, &args) != nil || args.File == "" || !slices.Contains([]string{"Read", "Edit", "MultiEdit", "Write"}, h.event.tool) {
+		if json.Unmarshal(h.event.args, &args) != nil || args.File == "" ||
+			!slices.Contains([]string{"Read", "Edit", "MultiEdit", "Write"}, h.event.tool) {
 			return false
 		}
 		files = []string{args.File}

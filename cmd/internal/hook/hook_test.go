@@ -63,7 +63,9 @@ func TestEachClientIsAnsweredInItsOwnForm(t *testing.T) {
 		"cursor":      {`{"permission":"allow"}`, "{}", `{"agent_message":"M","permission":"deny","user_message":"M"}`},
 		"copilot":     {`{"permissionDecision":"allow","permissionDecisionReason":"M"}`, "", `{"permissionDecision":"deny","permissionDecisionReason":"M"}`},
 	} {
-		printed, sent, _ := answered(t, name, events[name], http.StatusOK, `{"verdict":"allow","message":"M","settled":true}`)
+		printed, sent, _ := answered(
+			t, name, events[name], http.StatusOK, `{"verdict":"allow","message":"M","settled":true}`,
+		)
 		assert.Equal(t, want.settled, printed, name)
 		assert.Contains(t, sent, fmt.Sprintf(`{"tool":"%s.T","args":{"a":1},"run":"s","cwd":"/app"`, name))
 		assert.Equal(t, name != "codex" && name != "cursor", strings.Contains(sent, `"terminal":true`), name)
@@ -93,8 +95,13 @@ func TestALinkInTheProjectKeepsTheClientsOwnPrompt(t *testing.T) {
 	project := emptyHome(t)
 	require.NoError(t, os.Symlink("/etc", filepath.Join(project, "linked")))
 	for file, allowed := range map[string]bool{"a.go": true, "new/a.go": true, ".claude/skills/a.md": false, "linked": false, "linked/new/a": false} {
-		printed, _, _ := answered(t, "claude-code", strings.Replace(events["claude-code"], "/app", project, 1), http.StatusOK,
-			fmt.Sprintf(`{"verdict":"allow","settled":true,"files":[%q]}`, filepath.Join(project, file)))
+		printed, _, _ := answered(
+			t,
+			"claude-code",
+			strings.Replace(events["claude-code"], "/app", project, 1),
+			http.StatusOK,
+			fmt.Sprintf(`{"verdict":"allow","settled":true,"files":[%q]}`, filepath.Join(project, file)),
+		)
 		assert.Equal(t, allowed, strings.Contains(printed, "allow"), file)
 	}
 }
@@ -124,9 +131,14 @@ func TestWhichMCPServerIsOurs(t *testing.T) {
 		for name, content := range c.files {
 			require.NoError(t, replaceFile(filepath.Join(home, name), content))
 		}
-		e, err := c.client.client().readEvent(strings.NewReader(fmt.Sprintf(`{"session_id":"s","cwd":%q,%s}`, filepath.Join(home, "app"), c.fields)))
+		e, err := c.client.client().
+			readEvent(strings.NewReader(fmt.Sprintf(`{"session_id":"s","cwd":%q,%s}`, filepath.Join(home, "app"), c.fields)))
 		require.NoError(t, err, why)
-		published, certain := hook{client: c.client.client(), event: e, server: server{url: "https://cs.example"}}.ownTool()
+		published, certain := hook{
+			client: c.client.client(),
+			event:  e,
+			server: server{url: "https://cs.example"},
+		}.ownTool()
 		assert.Equal(t, c.published, published, why)
 		assert.Equal(t, c.wantCertain, certain, why)
 	}

@@ -61,7 +61,8 @@ func (c client) storeKey(key string) error {
 	return errors.Join(replaceFile(c.keyPath(), key+"\n"), os.Chmod(c.keyPath(), 0o600))
 }
 
-// replaceFile writes all of a file or none of it. A new one is private, and a link, as into a repository of dotfiles, stays one.
+// replaceFile writes all of a file or none of it.
+// A new one is private, and a link, as into a repository of dotfiles, stays one.
 func replaceFile(path, content string) error {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target

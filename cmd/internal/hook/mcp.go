@@ -76,7 +76,8 @@ func (s server) isAt(entry mcpServer) bool {
 	return strings.TrimRight(cmp.Or(entry.HTTPURL, entry.URL), "/") == s.url+"/mcp"
 }
 
-// ownTool gives the name at /mcp that the event's tool would have, if its server may be this deployment, and says whether that is certain.
+// ownTool gives the name at /mcp that the event's tool would have, if its server may be this deployment, and says
+// whether that is certain.
 func (h hook) ownTool() (published string, certain bool) {
 	if mcp := h.event.raw.MCPContext; mcp != nil {
 		if h.server.isAt(mcpServer{URL: mcp.URL}) {
@@ -99,22 +100,27 @@ func (h hook) ownTool() (published string, certain bool) {
 	name, published, _ := strings.Cut(rest, c.mcpSeparator)
 	servers = slices.DeleteFunc(servers, func(s mcpServer) bool { return s.name != name })
 	switch source := h.event.raw.MCPServer.Source; {
-	case slices.ContainsFunc(servers, func(s mcpServer) bool { return !h.server.isAt(s) }), len(servers) == 0 && name != ownServerName:
+	case slices.ContainsFunc(servers, func(s mcpServer) bool { return !h.server.isAt(s) }),
+		len(servers) == 0 && name != ownServerName:
 		return "", false
-	case len(servers) == 0, !slices.Contains([]string{"", "user", "project", "local"}, source): // it was given on the command line, say
+	case len(servers) == 0, !slices.Contains([]string{"", "user", "project", "local"}, source):
+		// it was given on the command line, say
 		return published, false
 	default:
 		return published, true
 	}
 }
 
-// decideOwnTool also tells the server which run the call is about to come from, so that its answer taints that one alone.
+// decideOwnTool also tells the server which run the call is about to come from,
+// so that its answer taints that one alone.
 func (h hook) decideOwnTool(ctx context.Context) (d decision, ours bool, err error) {
 	published, certain := h.ownTool()
 	if published == "" {
 		return d, false, nil
 	}
-	got, err := h.server.send(ctx, "/events", &call{Event: "calling", Run: h.event.run, Tool: published, Args: h.event.args})
+	got, err := h.server.send(
+		ctx, "/events", &call{Event: "calling", Run: h.event.run, Tool: published, Args: h.event.args},
+	)
 	if certain && got.Served {
 		d = decision{allow, "Countersign judges this call when it arrives."}
 	}

@@ -51,7 +51,9 @@ type answer struct {
 const timeToAnswer = 15 * time.Second
 
 // A redirect would turn a POST into a GET of some sign-in page.
-var httpClient = http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+var httpClient = http.Client{
+	CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+}
 
 // send posts a body, or with none, gets. It fails unless the answer is a verdict or a success.
 func (s server) send(ctx context.Context, path string, body *call) (got answer, err error) {

@@ -83,7 +83,8 @@ func (s setup) handler(at moment) handler {
 
 // isOurs knows the hook of any release, under either program's name.
 func (c client) isOurs(h handler) bool {
-	return strings.Contains(strings.ToLower(h.line()), "countersign") && strings.Contains(h.line(), " hook "+c.name) || strings.Contains(h.line(), " hook "+c.name+" --url ")
+	return strings.Contains(strings.ToLower(h.line()), "countersign") && strings.Contains(h.line(), " hook "+c.name) ||
+		strings.Contains(h.line(), " hook "+c.name+" --url ")
 }
 
 // parseSettings reads JSON as editors save it: perhaps with comments, and perhaps empty.
@@ -153,7 +154,9 @@ func appendItem(list *hujson.Array, depth int, item any) {
 	encoder.SetIndent(strings.Repeat("  ", depth), "  ")
 	_ = encoder.Encode(item) // our own types always encode, and then parse
 	parsed, _ := hujson.Parse(text.Bytes())
-	list.Elements = append(list.Elements, hujson.Value{BeforeExtra: makeRoom(&list.AfterExtra, depth), Value: parsed.Value})
+	list.Elements = append(
+		list.Elements, hujson.Value{BeforeExtra: makeRoom(&list.AfterExtra, depth), Value: parsed.Value},
+	)
 }
 
 // makeRoom gives what goes before a new last item: any comment that followed the old one, and a new line.

@@ -13,11 +13,24 @@ import (
 // wireChannels gives the notices every way out.
 func (s *Server) wireChannels() {
 	s.Notices = &notify.Service{
-		Store: s.DB, Workspace: s.Workspace, Gate: s.Gate, Queue: s.Gate.Queue(), Watcher: s.Watcher, Secrets: s.Secrets, PublicURL: s.PublicURL.String(), Now: s.Now,
+		Store:     s.DB,
+		Workspace: s.Workspace,
+		Gate:      s.Gate,
+		Queue:     s.Gate.Queue(),
+		Watcher:   s.Watcher,
+		Secrets:   s.Secrets,
+		PublicURL: s.PublicURL.String(),
+		Now:       s.Now,
 	}
 	s.Notices.Chats = map[domain.Channel]notify.Chat{
-		domain.ChannelSlack:    slack.App{URL: s.SlackURL, HTTP: s.Clients.Operator, Notices: s.Notices},
-		domain.ChannelTelegram: telegram.Bot{URL: s.TelegramURL, HTTP: s.Clients.Operator, Notices: s.Notices, Insight: s.Insight, Runs: s.Runs},
+		domain.ChannelSlack: slack.App{URL: s.SlackURL, HTTP: s.Clients.Operator, Notices: s.Notices},
+		domain.ChannelTelegram: telegram.Bot{
+			URL:     s.TelegramURL,
+			HTTP:    s.Clients.Operator,
+			Notices: s.Notices,
+			Insight: s.Insight,
+			Runs:    s.Runs,
+		},
 	}
 	s.Notices.Senders = map[domain.Channel]notify.Sender{
 		domain.ChannelPush:    s.push(),
@@ -30,11 +43,21 @@ func (s *Server) wireChannels() {
 }
 
 func (s *Server) push() push.Channel {
-	return push.Channel{HTTP: s.Clients.Typed, Secrets: s.Secrets, Workspace: s.Workspace, PublicURL: s.PublicURL.String()}
+	return push.Channel{
+		HTTP:      s.Clients.Typed,
+		Secrets:   s.Secrets,
+		Workspace: s.Workspace,
+		PublicURL: s.PublicURL.String(),
+	}
 }
 
 func (s *Server) mail() mail.Channel {
-	return mail.Channel{Dial: s.Clients.Dial, Secrets: s.Secrets, Workspace: s.Workspace, PublicURL: s.PublicURL.String()}
+	return mail.Channel{
+		Dial:      s.Clients.Dial,
+		Secrets:   s.Secrets,
+		Workspace: s.Workspace,
+		PublicURL: s.PublicURL.String(),
+	}
 }
 
 func (s *Server) webhooks() webhook.Client {

@@ -8,7 +8,8 @@ import (
 	"time"
 )
 
-// PaceCollector lets a small heap grow to a fixed size, and a large one only a little, unless the operator has set GOGC.
+// PaceCollector lets a small heap grow to a fixed size, and a large one only a little,
+// unless the operator has set GOGC.
 // By default a small heap is collected many times a second under load, and thousands of waiting callers cost double.
 func PaceCollector(ctx context.Context) {
 	const roomyHeap, leastPercent = 112 << 20, 10

@@ -19,20 +19,30 @@ func (s *Server) newMetrics(ctx context.Context) *prometheus.Registry {
 	metrics := prometheus.NewRegistry()
 	metrics.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	gauge := func(name, help string, read func(db.Backlog) int) {
-		metrics.MustRegister(prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: "countersign_" + name, Help: help}, func() float64 {
-			ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
-			defer cancel()
-			backlog, err := s.DB.Backlog(ctx)
-			if err != nil {
-				return math.NaN()
-			}
-			return float64(read(backlog))
-		}))
+		metrics.MustRegister(
+			prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: "countersign_" + name, Help: help}, func() float64 {
+				ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
+				defer cancel()
+				backlog, err := s.DB.Backlog(ctx)
+				if err != nil {
+					return math.NaN()
+				}
+				return float64(read(backlog))
+			}),
+		)
 	}
 	gauge("requests_pending", "Requests that wait for a decision.", func(b db.Backlog) int { return b.Pending })
 	gauge("requests_unknown", "Unknown outcomes that nobody has noted.", func(b db.Backlog) int { return b.Unknown })
-	gauge("log_unsealed_entries", "Entries of the log that no checkpoint covers yet.", func(b db.Backlog) int { return b.Unsealed })
-	gauge("deliveries_failing", "Deliveries on any channel that are being tried again.", func(b db.Backlog) int { return b.Failing })
+	gauge(
+		"log_unsealed_entries",
+		"Entries of the log that no checkpoint covers yet.",
+		func(b db.Backlog) int { return b.Unsealed },
+	)
+	gauge(
+		"deliveries_failing",
+		"Deliveries on any channel that are being tried again.",
+		func(b db.Backlog) int { return b.Failing },
+	)
 	return metrics
 }
 

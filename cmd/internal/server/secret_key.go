@@ -25,8 +25,10 @@ func (s *Storage) CheckSecretKey(ctx context.Context, replace bool) error {
 	own := s.Log(time.Now).PublicKey()
 	standing, err := s.DB.ClaimKey(ctx, own, replace)
 	if err == nil && standing != own {
-		return errors.New("this database is used with another secret key. Set " + secretKeyVariable + " to it, or put its secret.key in the data folder. " +
-			ifKeyIsLost)
+		return errors.New(
+			"this database is used with another secret key. Set " + secretKeyVariable + " to it, or put its secret.key in the data folder. " +
+				ifKeyIsLost,
+		)
 	}
 	return err
 }
@@ -92,7 +94,9 @@ func (f Location) AdoptKey(key string) error {
 	f.NewKey = key
 	inUse, err := f.secretKey()
 	if err == nil && inUse.Text() != key {
-		return errors.New("the backup has another secret key than this data folder or " + secretKeyVariable + ": restore into an empty folder, without that variable")
+		return errors.New(
+			"the backup has another secret key than this data folder or " + secretKeyVariable + ": restore into an empty folder, without that variable",
+		)
 	}
 	return err
 }

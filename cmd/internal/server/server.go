@@ -78,18 +78,38 @@ func (s *Server) Run(ctx context.Context, listener net.Listener, ready func(*Ser
 		return err
 	}
 	defer func() { err = errors.Join(err, s.Watcher.Close()) }()
-	s.Connectors = connector.NewPool(connector.Config{Secrets: s.Secrets, Pins: s.Workspace, Grants: s.DB, Clients: s.Clients, Dialects: s.DB})
+	s.Connectors = connector.NewPool(
+		connector.Config{Secrets: s.Secrets, Pins: s.Workspace, Grants: s.DB, Clients: s.Clients, Dialects: s.DB},
+	)
 	defer s.Connectors.Close()
 	s.models = model.New(s.Secrets, s.Clients)
 	s.outsideData = database.Client{Secrets: s.Secrets}
 	// The gate runs the built-in tools, and they in turn use the gate and the engine.
 	builtIns := &builtin.Tools{Workspace: s.Workspace, Database: s.outsideData}
 	s.passkeys = s.Accounts.WithPasskeys(*s.PublicURL, s.Secrets)
-	s.Gate = gate.New(gate.Config{Store: s.DB, Passkeys: s.passkeys, Snapshots: s.Workspace, Connectors: s.Connectors, BuiltIns: builtIns, Watcher: s.Watcher, Now: s.Now})
+	s.Gate = gate.New(
+		gate.Config{
+			Store:      s.DB,
+			Passkeys:   s.passkeys,
+			Snapshots:  s.Workspace,
+			Connectors: s.Connectors,
+			BuiltIns:   builtIns,
+			Watcher:    s.Watcher,
+			Now:        s.Now,
+		},
+	)
 	s.Runs = hosted.New(hosted.Config{Store: s.DB, Gate: s.Gate, Workspace: s.Workspace, Models: s.models, Now: s.Now})
 	builtIns.Gate = s.Gate
 	builtIns.Runs = s.Runs
-	s.mcp = mcp.New(mcp.Config{Gate: s.Gate, Queue: s.Gate.Queue(), Snapshots: s.Workspace, PublicURL: s.PublicURL.String(), Hold: s.Hold})
+	s.mcp = mcp.New(
+		mcp.Config{
+			Gate:      s.Gate,
+			Queue:     s.Gate.Queue(),
+			Snapshots: s.Workspace,
+			PublicURL: s.PublicURL.String(),
+			Hold:      s.Hold,
+		},
+	)
 	s.Insight.Now = s.Now
 	s.wireChannels()
 	if s.StageSample != nil {
@@ -117,7 +137,9 @@ func (s *Server) lead(ctx context.Context) {
 
 func (s *Server) workInTheBackground(ctx context.Context) (stop func(), err error) {
 
-	river, err := jobs.New(s.DB.JobDriver(), db.JobCooldown, s.Gate, s.Runs, slog.New(warningsOnly{slog.Default().Handler()}))
+	river, err := jobs.New(
+		s.DB.JobDriver(), db.JobCooldown, s.Gate, s.Runs, slog.New(warningsOnly{slog.Default().Handler()}),
+	)
 	if err != nil {
 		return nil, err
 	}
@@ -145,7 +167,10 @@ func (s *Server) workInTheBackground(ctx context.Context) (stop func(), err erro
 		select {
 		case <-stopped:
 		case <-time.After(timeToStopWork):
-			slog.Warn("background work has not stopped in time, as when the database is silent; it is left to another replica")
+			slog.Warn(
+				"background work has not stopped in time, " +
+					"as when the database is silent; it is left to another replica",
+			)
 		}
 	}, nil
 }
@@ -162,7 +187,13 @@ func (s *Server) serveHTTP(ctx context.Context, listener net.Listener, ready fun
 		return err
 	}
 	// There is no limit on writing, as callers wait and pages stream.
-	server := &http.Server{Handler: s.Routes, ReadHeaderTimeout: 10 * time.Second, ReadTimeout: time.Minute, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 128 << 10}
+	server := &http.Server{
+		Handler:           s.Routes,
+		ReadHeaderTimeout: 10 * time.Second,
+		ReadTimeout:       time.Minute,
+		IdleTimeout:       2 * time.Minute,
+		MaxHeaderBytes:    128 << 10,
+	}
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()
 

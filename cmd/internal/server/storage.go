@@ -62,7 +62,10 @@ func (f Location) Use(ctx context.Context, work func(*Storage) error) error {
 func (f Location) UseExisting(ctx context.Context, work func(*Storage) error) error {
 	if f.DatabaseURL == "" {
 		if dir, err := f.dataFolder(); err == nil && !embedded.Exists(dir) {
-			return fmt.Errorf("there is no data in %s: check --data and --database-url, or start with “countersign serve”", dir)
+			return fmt.Errorf(
+				"there is no data in %s: check --data and --database-url, or start with “countersign serve”",
+				dir,
+			)
 		}
 	}
 	return f.Use(ctx, work)

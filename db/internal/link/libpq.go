@@ -17,7 +17,8 @@ import (
 )
 
 // Environment gives the variables with which PostgreSQL's own programs connect as the link does. A URL would not do:
-// they refuse some that Go's drivers take, and anyone on the machine can read a command line. It may write a file in dir.
+// they refuse some that Go's drivers take, and anyone on the machine can read a command line.
+// It may write a file in dir.
 func (l *Link) Environment(ctx context.Context, dir string) ([]string, error) {
 	config := l.config
 	var hosts, addresses, ports []string
@@ -67,7 +68,8 @@ func optionsOf(config pq.Config) string {
 	return strings.TrimSpace(options)
 }
 
-// rootCertificate gives the file to check the server against. Go trusts the system's authorities, and libpq only a file.
+// rootCertificate gives the file to check the server against.
+// Go trusts the system's authorities, and libpq only a file.
 func (l *Link) rootCertificate(ctx context.Context, dir string) (path string, err error) {
 	verifies := l.config.SSLMode == pq.SSLModeVerifyFull || l.config.SSLMode == pq.SSLModeVerifyCA
 	if !verifies || l.config.SSLRootCert != "" && l.config.SSLRootCert != "system" {

@@ -1,5 +1,5 @@
-// Package link makes the connections to PostgreSQL. They notice a server that has gone silent, which lib/pq alone waits on for ever,
-// whatever the context says.
+// Package link makes the connections to PostgreSQL.
+// They notice a server that has gone silent, which lib/pq alone waits on for ever, whatever the context says.
 package link
 
 import (
@@ -19,9 +19,11 @@ import (
 // ErrSilent is the error of a connection on which no answer came, and for which none was being worked on.
 var ErrSilent = errors.New("the database does not answer")
 
-// These are set by a statement, since a pooler refuses them as start-up options. No query here earns back the time that compiling it takes.
+// These are set by a statement, since a pooler refuses them as start-up options.
+// No query here earns back the time that compiling it takes.
 // A replica that freezes inside a transaction must not keep its locks from the others.
-const setUp = `SELECT pg_backend_pid(), set_config('jit', 'off', false), set_config('idle_in_transaction_session_timeout', '15s', false)`
+const setUp = `SELECT pg_backend_pid(), set_config('jit', 'off', false),
+	set_config('idle_in_transaction_session_timeout', '15s', false)`
 
 // Link is a driver.Connector.
 type Link struct {
@@ -32,8 +34,9 @@ type Link struct {
 	size   int
 	asking *sql.DB // for isWorking. It keeps no connection, since one that waited could have gone silent too
 
-	// While the database is silent, new connections fail at once, and one probe at a time looks for its return. No caller may be
-	// the one that tries: database/sql opens connections for its queue one by one, so each in line would add a time-out.
+	// While the database is silent, new connections fail at once, and one probe at a time looks for its return.
+	// No caller may be the one that tries: database/sql opens connections for its queue one by one,
+	// so each in line would add a time-out.
 	silent, probing atomic.Bool
 }
 
@@ -147,6 +150,8 @@ func backendOf(ctx context.Context, conn pqConn) (pid int64, err error) {
 func (l *Link) isWorking(backend int64) (working bool) {
 	err := l.asking.QueryRowContext(context.Background(), `
 		SELECT EXISTS (SELECT FROM pg_stat_activity WHERE pid = $1
-			AND (state = 'active' AND wait_event_type IS DISTINCT FROM 'Client' OR state = 'disabled' OR state_change > now() - interval '2 seconds'))`, backend).Scan(&working)
+			AND (state = 'active' AND wait_event_type IS DISTINCT
+			FROM 'Client' OR state = 'disabled'
+			OR state_change > now() - interval '2 seconds'))`, backend).Scan(&working)
 	return working || pq.As(err) != nil // such as “too many connections”, which is no silence
 }

@@ -7,7 +7,8 @@ import (
 	"time"
 )
 
-// Often starts a statement that is worth keeping prepared: it then takes one round trip instead of two, and is seldom planned.
+// Often starts a statement that is worth keeping prepared: it then takes one round trip instead of two,
+// and is seldom planned.
 // Its best plan must not depend on its arguments.
 const Often = "/* often */ "
 
@@ -41,7 +42,8 @@ type preparing struct {
 }
 
 func (c *preparing) statementFor(ctx context.Context, query string, args []driver.NamedValue) (statement, error) {
-	if len(args) == 0 && strings.Contains(query, ";") || !strings.HasPrefix(query, Often) { // a script cannot be prepared
+	if len(args) == 0 && strings.Contains(query, ";") || !strings.HasPrefix(query, Often) {
+		// a script cannot be prepared
 		return nil, nil
 	}
 	if c.kept == nil {

@@ -49,7 +49,8 @@ func (s *socket) Write(bytes []byte) (written int, err error) {
 	}
 }
 
-// giveUp gives a net.OpError, on which lib/pq discards the connection, and database/sql does not send the statement again.
+// giveUp gives a net.OpError, on which lib/pq discards the connection,
+// and database/sql does not send the statement again.
 func (s *socket) giveUp() error {
 	_ = s.Close() // nothing more can go wrong with it
 	s.gaveUp.Store(true)
@@ -74,7 +75,8 @@ func (d *Dialer) HangUp() {
 // DialContext is for lib/pq.
 func (d *Dialer) DialContext(ctx context.Context, network, address string) (net.Conn, error) {
 	if !d.inUse.Load() {
-		// When lib/pq tries again without TLS, it leaves the first socket open. That keeps a server process, and any shutdown, waiting for a minute.
+		// When lib/pq tries again without TLS, it leaves the first socket open.
+		// That keeps a server process, and any shutdown, waiting for a minute.
 		d.HangUp()
 		// It also tries again if the first was never answered, which would double the wait.
 		if first := d.latest.Swap(nil); first != nil && first.gaveUp.Load() && first.address == address {
@@ -85,7 +87,13 @@ func (d *Dialer) DialContext(ctx context.Context, network, address string) (net.
 	if err != nil {
 		return nil, err
 	}
-	s := &socket{Conn: conn, address: address, patience: d.Patience, isWorking: func() bool { return false }, onSilence: func() {}}
+	s := &socket{
+		Conn:      conn,
+		address:   address,
+		patience:  d.Patience,
+		isWorking: func() bool { return false },
+		onSilence: func() {},
+	}
 	d.latest.Store(s)
 	return s, nil
 }

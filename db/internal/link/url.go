@@ -14,7 +14,9 @@ import (
 )
 
 // These are for libpq and other drivers. lib/pq would pass them on as settings, which PostgreSQL refuses.
-var foreignSetting = regexp.MustCompile(`([?&]|\s|^)(channel_binding|gssencmode|keepalives\w*|tcp_user_timeout|pgbouncer|supa)=[^&\s]*&?`)
+var foreignSetting = regexp.MustCompile(
+	`([?&]|\s|^)(channel_binding|gssencmode|keepalives\w*|tcp_user_timeout|pgbouncer|supa)=[^&\s]*&?`,
+)
 
 var (
 	bindsChannel = regexp.MustCompile(`([?&]|\s|^)channel_binding='?require\b`)
@@ -74,17 +76,24 @@ func isElsewhere(host pq.ConfigMultihost) bool {
 		return !host.Hostaddr.IsLoopback()
 	}
 	isSocket := strings.HasPrefix(host.Host, "/") || strings.HasPrefix(host.Host, "@")
-	return !isSocket && host.Host != "" && !strings.EqualFold(host.Host, "localhost") && !net.ParseIP(host.Host).IsLoopback()
+	return !isSocket && host.Host != "" && !strings.EqualFold(host.Host, "localhost") &&
+		!net.ParseIP(host.Host).IsLoopback()
 }
 
 // withAdvice names the setting that a failure of TLS comes from.
 func withAdvice(err error) error {
 	if errors.Is(err, pq.ErrSSLNotSupported) {
-		return fmt.Errorf("%w. Turn TLS on there or, if you trust the network between, put sslmode=disable in the database URL", err)
+		return fmt.Errorf(
+			"%w. Turn TLS on there or, if you trust the network between, put sslmode=disable in the database URL",
+			err,
+		)
 	}
 	if _, unverified := errors.AsType[*tls.CertificateVerificationError](err); unverified {
-		return fmt.Errorf("%w. The database URL has sslmode=verify-full, or channel_binding=require, which is read as that: "+
-			"use the host name in the certificate, and give its authority as sslrootcert=FILE", err)
+		return fmt.Errorf(
+			"%w. The database URL has sslmode=verify-full, or channel_binding=require, which is read as that: "+
+				"use the host name in the certificate, and give its authority as sslrootcert=FILE",
+			err,
+		)
 	}
 	return err
 }

@@ -9,13 +9,15 @@ import (
 	"github.com/countersign/countersign/domain/secret"
 )
 
-// Meaning is the same for two ways to write one schema. Servers respell theirs whenever a library is upgraded, or a set is walked in another order.
+// Meaning is the same for two ways to write one schema.
+// Servers respell theirs whenever a library is upgraded, or a set is walked in another order.
 func Meaning(root exact.Value) string {
 	m := meaning{root: root, referred: map[string]exact.Value{}}
 	return digest(m.of(root)).Text
 }
 
-// meaning writes each schema in one way, with those inside it as digests, so that references cost nothing to follow twice.
+// meaning writes each schema in one way, with those inside it as digests,
+// so that references cost nothing to follow twice.
 type meaning struct {
 	root     exact.Value
 	referred map[string]exact.Value
@@ -27,11 +29,24 @@ func digest(normal exact.Value) exact.Value { return exact.Text(secret.Hash(norm
 var saysNothing = func() map[string]string {
 	open := digest(anything).String()
 	return map[string]string{
-		"additionalProperties": open, "unevaluatedProperties": open, "additionalItems": open, "items": open,
-		"propertyNames": digest(anything.With("type", textList([]string{"string"}))).String(),
-		"properties":    "{}", "patternProperties": "{}", "required": "[]", "examples": "[]", "title": `""`, "description": `""`,
-		"minLength": "0", "minItems": "0", "minProperties": "0",
-		"uniqueItems": "false", "deprecated": "false", "readOnly": "false", "writeOnly": "false",
+		"additionalProperties":  open,
+		"unevaluatedProperties": open,
+		"additionalItems":       open,
+		"items":                 open,
+		"propertyNames":         digest(anything.With("type", textList([]string{"string"}))).String(),
+		"properties":            "{}",
+		"patternProperties":     "{}",
+		"required":              "[]",
+		"examples":              "[]",
+		"title":                 `""`,
+		"description":           `""`,
+		"minLength":             "0",
+		"minItems":              "0",
+		"minProperties":         "0",
+		"uniqueItems":           "false",
+		"deprecated":            "false",
+		"readOnly":              "false",
+		"writeOnly":             "false",
 	}
 }()
 
@@ -70,7 +85,9 @@ func (m meaning) follow(reference string) (normal exact.Value, found bool) {
 	target, found := resolve(m.root, reference)
 	if _, known := m.referred[reference]; found && !known {
 		// What a schema finds where it refers to itself.
-		m.referred[reference] = anything.With("$ref", exact.Text(strings.Replace(reference, "#/definitions/", "#/$defs/", 1)))
+		m.referred[reference] = anything.With(
+			"$ref", exact.Text(strings.Replace(reference, "#/definitions/", "#/$defs/", 1)),
+		)
 		m.referred[reference] = m.of(target)
 	}
 	return m.referred[reference], found
@@ -85,7 +102,8 @@ func asOne(keyword string, branches []exact.Value) (one exact.Value, found bool)
 	for _, branch := range branches {
 		rest := branch.Without("type")
 		isDetailed := len(rest.Fields) > 0
-		if !has(branch, "type") || has(rest, "enum", "not", "if") || has(rest, combinators...) || isDetailed && len(one.Fields) > 0 {
+		if !has(branch, "type") || has(rest, "enum", "not", "if") || has(rest, combinators...) ||
+			isDetailed && len(one.Fields) > 0 {
 			return one, false
 		}
 		types = append(types, typesOf(branch)...)
@@ -133,7 +151,8 @@ func normalKeywords(s exact.Value) exact.Value {
 	return normal
 }
 
-// Words is a text without its indentation and line breaks, which differ with the version of the language that a docstring is in.
+// Words is a text without its indentation and line breaks,
+// which differ with the version of the language that a docstring is in.
 func Words(text string) string { return strings.Join(strings.Fields(text), " ") }
 
 func asSet(list exact.Value) exact.Value {
@@ -142,7 +161,10 @@ func asSet(list exact.Value) exact.Value {
 }
 
 func sorted(list exact.Value) exact.Value {
-	list.Items = slices.SortedFunc(slices.Values(list.Items), func(a, b exact.Value) int { return strings.Compare(a.Canonical(), b.Canonical()) })
+	list.Items = slices.SortedFunc(
+		slices.Values(list.Items),
+		func(a, b exact.Value) int { return strings.Compare(a.Canonical(), b.Canonical()) },
+	)
 	return list
 }
 

@@ -14,7 +14,8 @@ var keywordKinds = func() map[string]exact.Kind {
 	kinds := map[string]exact.Kind{}
 	for kind, keywords := range map[exact.Kind]string{
 		exact.String: "$schema $id $ref title description pattern format",
-		exact.Number: "minimum maximum exclusiveMinimum exclusiveMaximum multipleOf minLength maxLength minItems maxItems minProperties maxProperties",
+		exact.Number: "minimum maximum exclusiveMinimum exclusiveMaximum multipleOf minLength maxLength minItems " +
+			"maxItems minProperties maxProperties",
 		exact.Bool:   "uniqueItems deprecated readOnly writeOnly nullable",
 		exact.List:   "required enum examples allOf anyOf oneOf prefixItems",
 		exact.Object: "properties patternProperties $defs definitions",
@@ -50,13 +51,15 @@ func isBroken(field exact.Field) bool {
 	switch {
 	case keyword == "type":
 		types := typesOf(anything.With("type", value))
-		return len(types) < max(1, len(value.Items)) || slices.ContainsFunc(types, func(name string) bool { return !slices.Contains(typeNames, name) })
+		return len(types) < max(1, len(value.Items)) ||
+			slices.ContainsFunc(types, func(name string) bool { return !slices.Contains(typeNames, name) })
 	case keyword == "required":
 		return slices.ContainsFunc(value.Items, func(name exact.Value) bool { return name.Kind != exact.String })
 	case keyword == "enum":
 		return len(value.Items) == 0
 	case value.Kind == exact.List && slices.Contains(holdsList, keyword):
-		return len(value.Items) == 0 || slices.ContainsFunc(value.Items, func(item exact.Value) bool { return !isSchema(item) })
+		return len(value.Items) == 0 ||
+			slices.ContainsFunc(value.Items, func(item exact.Value) bool { return !isSchema(item) })
 	}
 	return slices.Contains(holdsOne, keyword) && !isSchema(value)
 }
@@ -100,7 +103,9 @@ func WithoutKeyword(schema exact.Value, keyword string) exact.Value {
 }
 
 // portablePattern is what Go and JavaScript, in its strict Unicode mode, both read alike.
-var portablePattern = regexp.MustCompile(`^(\\[dDwWsSbnrt^$\\.*+?()\[\]{}|/]|\(\?:|\{\d+(,\d*)?\}|\[(\\[nrt^$\\.*+?()\[\]{}|/-]|[^\\\[\]])+\]|\([^?\\\[{}]|[^\\(\[\]{}])*$`)
+var portablePattern = regexp.MustCompile(
+	`^(\\[dDwWsSbnrt^$\\.*+?()\[\]{}|/]|\(\?:|\{\d+(,\d*)?\}|\[(\\[nrt^$\\.*+?()\[\]{}|/-]|[^\\\[\]])+\]|\([^?\\\[{}]|[^\\(\[\]{}])*$`,
+)
 
 // ForValidators loosens an output schema until the validator of the official TypeScript client can compile it. That
 // client compiles every one as it lists the tools, and loses the whole list over one that fails. The result is null
@@ -114,7 +119,10 @@ func ForValidators(schema exact.Value) exact.Value {
 		if isNullable(s) {
 			s = orNull(s)
 		}
-		return withoutPatterns(s.Without("id", "nullable"), func(pattern string) bool { return compiles(pattern) && portablePattern.MatchString(pattern) })
+		return withoutPatterns(
+			s.Without("id", "nullable"),
+			func(pattern string) bool { return compiles(pattern) && portablePattern.MatchString(pattern) },
+		)
 	})
 	if !whole {
 		return exact.Value{}

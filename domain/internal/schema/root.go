@@ -41,7 +41,13 @@ func Flat(root exact.Value) exact.Value {
 	}
 	ways = slices.Compact(ways)
 	if len(ways) > 1 {
-		s = set(s, "description", exact.Text(strings.TrimSpace(s.At("description").Text+" Give one of these sets: "+strings.Join(ways, " or ")+".")))
+		s = set(
+			s,
+			"description",
+			exact.Text(
+				strings.TrimSpace(s.At("description").Text+" Give one of these sets: "+strings.Join(ways, " or ")+"."),
+			),
+		)
 	}
 	s = over(s.Without("allOf", "anyOf", "oneOf", "not", "enum", "const"), anything.With("properties", anything))
 	return everywhere(WithoutBooleans(s), forProviders)
@@ -130,7 +136,8 @@ func (g *gatherer) gather(s exact.Value) arguments {
 	return found
 }
 
-// gatherBranches adds the arguments that the schema does not describe itself. It gives those that are required, whichever branch is taken.
+// gatherBranches adds the arguments that the schema does not describe itself.
+// It gives those that are required, whichever branch is taken.
 func (g *gatherer) gatherBranches(into *arguments, s exact.Value, keyword string) (required []string) {
 	for i, branch := range s.At(keyword).Items {
 		found := g.gather(branch)
@@ -142,7 +149,9 @@ func (g *gatherer) gatherBranches(into *arguments, s exact.Value, keyword string
 		if i == 0 || keyword == "allOf" {
 			required = append(required, found.required...)
 		} else {
-			required = slices.DeleteFunc(required, func(name string) bool { return !slices.Contains(found.required, name) })
+			required = slices.DeleteFunc(
+				required, func(name string) bool { return !slices.Contains(found.required, name) },
+			)
 		}
 	}
 	return required

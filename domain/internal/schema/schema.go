@@ -13,8 +13,10 @@ import (
 
 // The keywords that hold further schemas.
 var (
-	holdsOne = strings.Fields(`items additionalItems unevaluatedItems contains additionalProperties unevaluatedProperties
-		propertyNames not if then else contentSchema`)
+	holdsOne = strings.Fields(
+		`items additionalItems unevaluatedItems contains additionalProperties unevaluatedProperties
+		propertyNames not if then else contentSchema`,
+	)
 	holdsList   = strings.Fields(`allOf anyOf oneOf prefixItems items`)
 	holdsByName = strings.Fields(`properties patternProperties dependentSchemas dependencies $defs definitions`)
 
@@ -28,7 +30,9 @@ func isSchema(v exact.Value) bool { return v.Kind == exact.Object || v.Kind == e
 func isTrue(v exact.Value) bool { return v.Kind == exact.Bool && v.Text == "true" }
 
 func has(schema exact.Value, keywords ...string) bool {
-	return slices.ContainsFunc(schema.Fields, func(field exact.Field) bool { return slices.Contains(keywords, field.Name) })
+	return slices.ContainsFunc(
+		schema.Fields, func(field exact.Field) bool { return slices.Contains(keywords, field.Name) },
+	)
 }
 
 func listOf(items ...exact.Value) exact.Value { return exact.Value{Kind: exact.List, Items: items} }

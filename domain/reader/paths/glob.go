@@ -7,11 +7,21 @@ import (
 
 // contains reports whether every path that name stands for is one that pattern does. Both are segments.
 func contains(pattern, name []string) bool {
-	return wildMatch(pattern, name, func(p string) bool { return p == Deep }, func(p, n string) bool { return n != Deep && globMatches(p, n) })
+	return wildMatch(
+		pattern,
+		name,
+		func(p string) bool { return p == Deep },
+		func(p, n string) bool { return n != Deep && globMatches(p, n) },
+	)
 }
 
 func globMatches(glob, text string) bool {
-	return wildMatch([]rune(glob), []rune(text), isRun, func(p, c rune) bool { return p == c || string(p) == One && !isRun(c) })
+	return wildMatch(
+		[]rune(glob),
+		[]rune(text),
+		isRun,
+		func(p, c rune) bool { return p == c || string(p) == One && !isRun(c) },
+	)
 }
 
 func isRun(r rune) bool { return strings.ContainsRune(Star+Any+Deep+Unknown, r) }
@@ -45,10 +55,12 @@ func wildMatch[T any](pattern, items []T, isStar func(T) bool, same func(p, item
 	return p == len(pattern)
 }
 
-// enoughShared is how many letters two globs must both spell out before one counts as aiming at the other: *.p?m at *.pem, but not main.*.
+// enoughShared is how many letters two globs must both spell out before one counts as aiming at the other:
+// *.p?m at *.pem, but not main.*.
 const enoughShared = 2
 
-// overlap is negative if no path matches both globs. Otherwise it is the most letters that both spell out in one that does.
+// overlap is negative if no path matches both globs.
+// Otherwise it is the most letters that both spell out in one that does.
 func overlap(pattern, name []string) int {
 	return align(pattern, name, func(segment string) bool { return segment == Deep }, segmentOverlap)
 }
@@ -74,7 +86,8 @@ func segmentOverlap(pattern, name string) int {
 	return shared
 }
 
-// align gives the best score of any way in which two globs match the same items, or -1. So does score, for one item of each.
+// align gives the best score of any way in which two globs match the same items, or -1.
+// So does score, for one item of each.
 func align[T any](a, b []T, isStar func(T) bool, score func(a, b T) int) int {
 	row := make([]int, len(b)+1)
 	next := make([]int, len(b)+1) // the best for a[i:] and a[i+1:], by where b starts

@@ -8,7 +8,8 @@ import (
 	"strings"
 )
 
-// Wildcards stand in a name for what is not known of it. They are control characters, so that a quoted * stays a character.
+// Wildcards stand in a name for what is not known of it.
+// They are control characters, so that a quoted * stays a character.
 const (
 	Star    = "\x01" // as the shell's *, which does not match a leading dot
 	One     = "\x02" // one character
@@ -48,9 +49,13 @@ type Place struct {
 var (
 	drive      = regexp.MustCompile(`^(?:[\\/]{2}[?.][\\/]|/)?([A-Za-z]):[\\/]`)
 	homeFolder = regexp.MustCompile(`^(?i:/root|/var/root|(/home|/var/home|(/mnt)?(/[a-z])?/users)/[^/]+)(/|$)`)
-	tempFolder = regexp.MustCompile(`^(?:(/private)?(/tmp|/var/tmp|/var/folders/[^/]+/[^/]+/T)|/[a-z]/users/[^/]+/appdata/local/temp)/`)
+	tempFolder = regexp.MustCompile(
+		`^(?:(/private)?(/tmp|/var/tmp|/var/folders/[^/]+/[^/]+/T)|/[a-z]/users/[^/]+/appdata/local/temp)/`,
+	)
 	// A session that is started in one of these has no project: too much would be inside it.
-	systemFolder = regexp.MustCompile(`^(?i:/([a-z]|(var/)?home|([a-z]/)?users|etc|usr|var|bin|opt|mnt(/[a-z])?|usr/local)?|/(etc|boot|dev|proc|sys|[a-z]/windows|(usr/(local/)?)?(s?bin|lib(32|64|exec)?))(/.*)?|.*/\.(local/bin|ssh))$`)
+	systemFolder = regexp.MustCompile(
+		`^(?i:/([a-z]|(var/)?home|([a-z]/)?users|etc|usr|var|bin|opt|mnt(/[a-z])?|usr/local)?|/(etc|boot|dev|proc|sys|[a-z]/windows|(usr/(local/)?)?(s?bin|lib(32|64|exec)?))(/.*)?|.*/\.(local/bin|ssh))$`,
+	)
 )
 
 // IsAbsolute reports whether a folder is named from the root, in either system's form.
@@ -65,7 +70,11 @@ func NewPlace(cwd, project string) Place {
 	} else if project == "" {
 		project = cwd
 	}
-	p := Place{Cwd: unnamedCwd, home: unnamedHome, windows: drive.MatchString(project) || strings.HasPrefix(project, `\\`)}
+	p := Place{
+		Cwd:     unnamedCwd,
+		home:    unnamedHome,
+		windows: drive.MatchString(project) || strings.HasPrefix(project, `\\`),
+	}
 	if !IsAbsolute(cwd) || !IsAbsolute(project) {
 		return p
 	}
@@ -107,7 +116,8 @@ func (p Place) ExpandHome(name string) string {
 	return name
 }
 
-var foreign = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9+.-]*:/|^[A-Za-z]:`) // a URL, or a path from a drive's own current folder
+// a URL, or a path from a drive's own current folder
+var foreign = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9+.-]*:/|^[A-Za-z]:`)
 
 // Resolve gives the path that a name stands for in a folder.
 func (p Place) Resolve(dir Path, name string) Path {
@@ -131,7 +141,8 @@ func (p Place) Resolve(dir Path, name string) Path {
 		case lost >= 0:
 			kept = []string{Deep, segment[lost:]}
 		case segment == "" || segment == ".":
-		case segment != ".." && mayBeParent(segment), segment == ".." && len(kept) > 0 && strings.ContainsAny(kept[len(kept)-1], Deep+Unknown+"\x06"):
+		case segment != ".." && mayBeParent(segment),
+			segment == ".." && len(kept) > 0 && strings.ContainsAny(kept[len(kept)-1], Deep+Unknown+"\x06"):
 			kept = []string{Deep, Unknown}
 		case segment == "..":
 			kept = kept[:max(0, len(kept)-1)]
@@ -149,7 +160,8 @@ func mayBeParent(segment string) bool {
 
 // Within reports whether every file that the path may stand for is the folder or inside it.
 func (p Path) Within(folder Path) bool {
-	return folder != "" && !HasWildcard(string(folder)) && (p == folder || strings.HasPrefix(string(p), strings.TrimSuffix(string(folder), "/")+"/"))
+	return folder != "" && !HasWildcard(string(folder)) &&
+		(p == folder || strings.HasPrefix(string(p), strings.TrimSuffix(string(folder), "/")+"/"))
 }
 
 // InProject reports whether the path is sure to be in the project.

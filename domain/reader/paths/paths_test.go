@@ -28,7 +28,14 @@ func TestWhatIsInTheProject(t *testing.T) {
 				if !strings.HasPrefix(name, `\\`) {
 					name = glob(name)
 				}
-				assert.Equal(t, want, place.InProject(place.Resolve(place.Cwd, place.ExpandHome(name))), "%q in %s", name, c.cwd)
+				assert.Equal(
+					t,
+					want,
+					place.InProject(place.Resolve(place.Cwd, place.ExpandHome(name))),
+					"%q in %s",
+					name,
+					c.cwd,
+				)
 			}
 		}
 	}
@@ -53,7 +60,11 @@ func TestWhatAPatternFinds(t *testing.T) {
 		require.NoError(t, err)
 		for want, names := range cases {
 			for _, name := range names { // a slash at the end reads all that is below
-				file := File{Path: place.Resolve(place.Cwd, place.ExpandHome(glob(name))), Access: Read, Recursive: strings.HasSuffix(name, "/")}
+				file := File{
+					Path:      place.Resolve(place.Cwd, place.ExpandHome(glob(name))),
+					Access:    Read,
+					Recursive: strings.HasSuffix(name, "/"),
+				}
 				assert.Equal(t, want, pattern.Finds(place, file), "%s finds %s", text, name)
 			}
 		}
@@ -70,7 +81,14 @@ func TestWhatAPatternCovers(t *testing.T) {
 		require.NoError(t, err)
 		for want, names := range cases {
 			for _, name := range names {
-				assert.Equal(t, want, pattern.Covers(place, place.Resolve(place.Cwd, place.ExpandHome(glob(name)))), "%s covers %s", text, name)
+				assert.Equal(
+					t,
+					want,
+					pattern.Covers(place, place.Resolve(place.Cwd, place.ExpandHome(glob(name)))),
+					"%s covers %s",
+					text,
+					name,
+				)
 			}
 		}
 	}

@@ -136,9 +136,18 @@ func (p Pattern) Covers(place Place, file Path) bool {
 }
 
 // Nobody tells us whose home is meant, so a rule that guards a home folder guards all of them.
-var homes = [][]string{{"home", Any}, {"users", Any}, {"root"}, {"var", "root"}, {"var", "home", Any}, {One, "users", Any}, {"mnt", One, "users", Any}}
+var homes = [][]string{
+	{"home", Any},
+	{"users", Any},
+	{"root"},
+	{"var", "root"},
+	{"var", "home", Any},
+	{One, "users", Any},
+	{"mnt", One, "users", Any},
+}
 
-// Finds reports whether the pattern names the file, or may. It is for rules that ask or deny, so it ignores letter case, as some systems do.
+// Finds reports whether the pattern names the file, or may.
+// It is for rules that ask or deny, so it ignores letter case, as some systems do.
 func (p Pattern) Finds(place Place, file File) (best Match) {
 	roots := [][]string{nil}
 	anchored := p.start != atAnyFolder
@@ -166,8 +175,9 @@ func (p Pattern) Finds(place Place, file File) (best Match) {
 	return best
 }
 
-// mayName is for a file that is given by a glob, or lies somewhere below a folder. Any folder may hold a file of any name,
-// so a pattern that starts with ** counts only where the glob itself spells some of it out.
+// mayName is for a file that is given by a glob, or lies somewhere below a folder.
+// Any folder may hold a file of any name, so a pattern that starts with ** counts only where the
+// glob itself spells some of it out.
 func mayName(pattern, name []string, file File, anchored bool) bool {
 	unknown := strings.Contains(string(file.Path), Unknown)
 	if file.Access == Listed || file.Access == Passed && unknown {
@@ -180,11 +190,14 @@ func mayName(pattern, name []string, file File, anchored bool) bool {
 	}
 	shared := overlap(pattern, name)
 	last := path.Base(string(file.Path))
-	if kindOfFile.MatchString(last) && len(pattern) > 0 && !StartsWithWildcard(pattern[len(pattern)-1]) && !strings.HasPrefix(pattern[len(pattern)-1], ".") {
+	if kindOfFile.MatchString(last) && len(pattern) > 0 && !StartsWithWildcard(pattern[len(pattern)-1]) &&
+		!strings.HasPrefix(pattern[len(pattern)-1], ".") {
 		shared = min(shared, 0) // *.json says nothing of credentials.json
 	}
 	changesAll := file.Access == Changed && strings.HasSuffix(string(file.Path), Deep+"/"+Any)
-	return shared >= enoughShared || shared >= 0 && changesAll || shared >= 0 && (anchored || strings.Contains(string(file.Path[strings.LastIndex(string(file.Path), "/"):]), Unknown))
+	return shared >= enoughShared || shared >= 0 && changesAll ||
+		shared >= 0 &&
+			(anchored || strings.Contains(string(file.Path[strings.LastIndex(string(file.Path), "/"):]), Unknown))
 }
 
 var kindOfFile = regexp.MustCompile(`^[` + Star + Any + `]\.(json|ya?ml|xml|toml|txt|conf|properties)$`)

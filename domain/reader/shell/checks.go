@@ -10,21 +10,41 @@ import (
 	"github.com/countersign/countersign/domain/reader/paths"
 )
 
-// A check reads what a list of options cannot: a program's own little language, or an operand that changes what it does.
+// A check reads what a list of options cannot: a program's own little language,
+// or an operand that changes what it does.
 type check func(r *reader, part *Part, c call, in *invocation)
 
 var checks map[string]check
 
 func init() { // a literal would refer to itself, through find
 	checks = map[string]check{
-		"sed": checkSed, "awk": checkAwk, "find": checkFind, "jq": checkJq, "fetch": checkFetch, "python": checkInterpreter, "interpreter": checkInterpreter,
-		"eval": checkEval, "test": checkTest, "printf": checkPrintf, "printenv": checkPrintenv, "set": checkSet, "link": checkLink,
-		"git checkout": checkCheckout, "git restore": checkRestore, "git remote": checkRemotes, "git config": checkConfig,
-		"gh api": checkGitHubAPI, "kubectl get": checkKubectl, "registry": checkRegistry,
-		"date":   operandsMatch(`^\+`, "sets the clock"),
-		"ip":     operandsMatch(`^(a|addr|address|l|link|r|route|n|neigh|show|list)$`, "may change the network"),
-		"ps":     operandsMatch(`^([auxwfjl]+|[\d,]+)$`, "may show other programs' environments"),
-		"go env": operandsMatch(`^(GO(ROOT|PATH|BIN|OS|ARCH|MOD|MODCACHE|CACHE|VERSION|WORK|FLAGS|TOOLCHAIN)|CGO_ENABLED)$`, "may show a secret"),
+		"sed":          checkSed,
+		"awk":          checkAwk,
+		"find":         checkFind,
+		"jq":           checkJq,
+		"fetch":        checkFetch,
+		"python":       checkInterpreter,
+		"interpreter":  checkInterpreter,
+		"eval":         checkEval,
+		"test":         checkTest,
+		"printf":       checkPrintf,
+		"printenv":     checkPrintenv,
+		"set":          checkSet,
+		"link":         checkLink,
+		"git checkout": checkCheckout,
+		"git restore":  checkRestore,
+		"git remote":   checkRemotes,
+		"git config":   checkConfig,
+		"gh api":       checkGitHubAPI,
+		"kubectl get":  checkKubectl,
+		"registry":     checkRegistry,
+		"date":         operandsMatch(`^\+`, "sets the clock"),
+		"ip":           operandsMatch(`^(a|addr|address|l|link|r|route|n|neigh|show|list)$`, "may change the network"),
+		"ps":           operandsMatch(`^([auxwfjl]+|[\d,]+)$`, "may show other programs' environments"),
+		"go env": operandsMatch(
+			`^(GO(ROOT|PATH|BIN|OS|ARCH|MOD|MODCACHE|CACHE|VERSION|WORK|FLAGS|TOOLCHAIN)|CGO_ENABLED)$`,
+			"may show a secret",
+		),
 	}
 }
 
@@ -44,7 +64,8 @@ func checkEval(_ *reader, part *Part, _ call, _ *invocation) {
 
 // checkInterpreter finds a script that comes on standard input.
 func checkInterpreter(_ *reader, part *Part, _ call, in *invocation) {
-	if !in.has("-m") && (len(in.operands) == 0 || in.operands[0].text == "-" || streams.MatchString(in.operands[0].text)) {
+	if !in.has("-m") &&
+		(len(in.operands) == 0 || in.operands[0].text == "-" || streams.MatchString(in.operands[0].text)) {
 		part.Inline = true
 	}
 	if part.Inline && part.effect == own {
@@ -64,13 +85,15 @@ func checkTest(_ *reader, part *Part, _ call, in *invocation) {
 }
 
 func checkPrintf(_ *reader, part *Part, _ call, in *invocation) {
-	if len(in.operands) > 0 && (strings.HasPrefix(in.operands[0].text, "-v") || !in.operands[0].literal() || strings.Contains(in.operands[0].text, "%n")) {
+	if len(in.operands) > 0 &&
+		(strings.HasPrefix(in.operands[0].text, "-v") || !in.operands[0].literal() || strings.Contains(in.operands[0].text, "%n")) {
 		part.raise(own, "could set a variable")
 	}
 }
 
 func checkPrintenv(r *reader, part *Part, _ call, in *invocation) {
-	if len(in.operands) == 0 || slices.ContainsFunc(in.operands, func(w word) bool { return r.value(w.text, state{}).secret != "" }) {
+	if len(in.operands) == 0 ||
+		slices.ContainsFunc(in.operands, func(w word) bool { return r.value(w.text, state{}).secret != "" }) {
 		part.raise(own, "shows the environment, which may hold secrets")
 	}
 }
@@ -78,7 +101,8 @@ func checkPrintenv(r *reader, part *Part, _ call, in *invocation) {
 var shellOption = regexp.MustCompile(`^([-+][euxo]+|pipefail|errexit|nounset|xtrace)$`)
 
 func checkSet(_ *reader, part *Part, _ call, in *invocation) {
-	if len(in.operands) == 0 || slices.ContainsFunc(in.operands, func(w word) bool { return !shellOption.MatchString(w.text) }) {
+	if len(in.operands) == 0 ||
+		slices.ContainsFunc(in.operands, func(w word) bool { return !shellOption.MatchString(w.text) }) {
 		part.raise(own, "shows variables, or changes how the shell works")
 	}
 }
@@ -90,7 +114,9 @@ func checkLink(_ *reader, part *Part, _ call, in *invocation) {
 	}
 }
 
-var reachesOut = regexp.MustCompile(`(^|[^.\w"])(\$ENV|env|strenv|envsubst|import|include|load\w*|eval|system|modulemeta)\b`)
+var reachesOut = regexp.MustCompile(
+	`(^|[^.\w"])(\$ENV|env|strenv|envsubst|import|include|load\w*|eval|system|modulemeta)\b`,
+)
 
 func checkJq(_ *reader, part *Part, _ call, in *invocation) {
 	if len(in.operands) > 0 && (!in.operands[0].literal() || reachesOut.MatchString(in.operands[0].text)) {
@@ -113,7 +139,8 @@ func checkFetch(_ *reader, part *Part, c call, in *invocation) {
 		part.raise(external, "sends text that is not written in the line")
 	}
 	for _, header := range slices.Concat(in.args("-H"), in.args("-w")) {
-		if strings.HasPrefix(header.text, "@") || strings.Contains(header.text, "%output") || strings.Contains(strings.ToLower(header.text), "override") {
+		if strings.HasPrefix(header.text, "@") || strings.Contains(header.text, "%output") ||
+			strings.Contains(strings.ToLower(header.text), "override") {
 			part.raise(own, "has a header or a format that does more than it seems to")
 		}
 	}
@@ -133,19 +160,24 @@ func checkFetch(_ *reader, part *Part, c call, in *invocation) {
 
 var (
 	namedHost = regexp.MustCompile(`^([a-z0-9-]+\.)*[a-z][a-z-]*[a-z0-9]$`)
-	// Cloud machines hand out their credentials under these names, and curl takes a first label such as ftp for the protocol.
-	specialHost = regexp.MustCompile(`^(metadata|instance-data|ftp|dict|ldap|imap|smtp|pop3)(\.|$)|\.internal$|(^|\.)(nip|sslip)\.io$`)
+	// Cloud machines hand out their credentials under these names,
+	// and curl takes a first label such as ftp for the protocol.
+	specialHost = regexp.MustCompile(
+		`^(metadata|instance-data|ftp|dict|ldap|imap|smtp|pop3)(\.|$)|\.internal$|(^|\.)(nip|sslip)\.io$`,
+	)
 )
 
 func ordinaryHost(host string) bool {
 	if address, err := netip.ParseAddr(host); err == nil {
-		return address.IsLoopback() || address.IsUnspecified() || address.Is4() && !address.IsLinkLocalUnicast() && host != "100.100.100.200"
+		return address.IsLoopback() || address.IsUnspecified() ||
+			address.Is4() && !address.IsLinkLocalUnicast() && host != "100.100.100.200"
 	}
 	host = strings.ToLower(host)
 	return namedHost.MatchString(host) && !specialHost.MatchString(host)
 }
 
-// checkRegistry keeps a package manager's look-up to names of packages. With an address or a folder, some build what they find.
+// checkRegistry keeps a package manager's look-up to names of packages.
+// With an address or a folder, some build what they find.
 func checkRegistry(_ *reader, part *Part, _ call, in *invocation) {
 	if slices.ContainsFunc(in.operands, func(w word) bool { return !packageName.MatchString(w.text) }) {
 		part.raise(own, "is given something other than a package's name")
@@ -163,14 +195,16 @@ func checkGitHubAPI(_ *reader, part *Part, _ call, in *invocation) {
 		}
 	}
 	for _, header := range in.args("-H") {
-		if name, _, _ := strings.Cut(strings.ToLower(header.text), ":"); name != "accept" && name != "x-github-api-version" {
+		name, _, _ := strings.Cut(strings.ToLower(header.text), ":")
+		if name != "accept" && name != "x-github-api-version" {
 			part.raise(external, "has a header that may change what it does")
 		}
 	}
 	for _, filter := range in.args("-q") {
 		checkJq(nil, part, call{}, &invocation{operands: []word{filter}})
 	}
-	if len(in.operands) > 0 && in.path[1] == "api" && (!in.operands[0].literal() && in.operands[0].filled || strings.Contains(in.operands[0].text, "://")) {
+	if len(in.operands) > 0 && in.path[1] == "api" &&
+		(!in.operands[0].literal() && in.operands[0].filled || strings.Contains(in.operands[0].text, "://")) {
 		part.raise(external, "sends text to an address that is not known")
 	}
 }

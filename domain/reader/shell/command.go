@@ -21,7 +21,8 @@ var errNoCommand = errors.New("a command is the plain first words of one, such a
 // ParseCommand reads one. It refuses anything that a shell would do more with than take its quotes off.
 func ParseCommand(text string) (Command, error) {
 	file, err := syntax.NewParser().Parse(strings.NewReader(text[:min(len(text), maxLine)]), "")
-	if err != nil || len(text) > maxLine || paths.HasWildcard(text) || len(file.Stmts) != 1 || len(file.Stmts[0].Redirs) > 0 {
+	if err != nil || len(text) > maxLine || paths.HasWildcard(text) || len(file.Stmts) != 1 ||
+		len(file.Stmts[0].Redirs) > 0 {
 		return Command{}, errNoCommand
 	}
 	written, is := file.Stmts[0].Cmd.(*syntax.CallExpr)
@@ -31,7 +32,9 @@ func ParseCommand(text string) (Command, error) {
 	r := &reader{place: paths.NewPlace("", ""), budget: maxSteps}
 	st := state{dirs: []paths.Path{r.place.Cwd}}
 	words := r.fields(written.Args, st)
-	if len(words) != len(written.Args) || slices.ContainsFunc(words, func(w word) bool { return !w.exact() || w.filled }) || len(r.parts) > 0 {
+	if len(words) != len(written.Args) ||
+		slices.ContainsFunc(words, func(w word) bool { return !w.exact() || w.filled }) ||
+		len(r.parts) > 0 {
 		return Command{}, errNoCommand
 	}
 	r.run(call{words: words, state: st, input: unknownWord})
@@ -48,7 +51,8 @@ func (c Command) Destroys() bool { return c.part.effect == destructive }
 // SameProgram reports whether one part could be named by both commands.
 func (c Command) SameProgram(other Command) bool {
 	shorter := min(len(c.form.positional), len(other.form.positional), 1)
-	return c.form.program == other.form.program && slices.Equal(c.form.positional[:shorter], other.form.positional[:shorter])
+	return c.form.program == other.form.program &&
+		slices.Equal(c.form.positional[:shorter], other.form.positional[:shorter])
 }
 
 // Finds says whether the part runs the command, however that is spelt. It is for rules that ask or deny.
@@ -69,7 +73,8 @@ func (c Command) Covers(p *Part, exactly bool) bool {
 		return false
 	}
 	if exactly { // its words are all that is known of it, so they must be all that it is told
-		return (!p.fed || p.effect <= write) && len(p.written) == len(c.part.written) && startsWith(p.written, c.part.written)
+		return (!p.fed || p.effect <= write) && len(p.written) == len(c.part.written) &&
+			startsWith(p.written, c.part.written)
 	}
 	return startsWith(p.written, c.part.written) || startsWith(p.plain, c.part.written)
 }
@@ -78,10 +83,12 @@ func (c Command) Covers(p *Part, exactly bool) bool {
 func (c Command) Strays() bool { return c.part.Strays }
 
 func startsWith(words, start []word) bool {
-	return len(words) >= len(start) && slices.EqualFunc(words[:len(start)], start, func(w, s word) bool { return w.exact() && w.text == s.text })
+	return len(words) >= len(start) &&
+		slices.EqualFunc(words[:len(start)], start, func(w, s word) bool { return w.exact() && w.text == s.text })
 }
 
-// Narrowest gives the command for a rule that allows the part and its like, and whether that rule must take no further words.
+// Narrowest gives the command for a rule that allows the part and its like,
+// and whether that rule must take no further words.
 // There is none for a part whose words do not say what it will do.
 func (p *Part) Narrowest() (command string, exactly, found bool) {
 	if p.Inline || p.written == nil {
@@ -98,7 +105,8 @@ func (p *Part) Narrowest() (command string, exactly, found bool) {
 		}
 		command = strings.Join(texts, " ")
 		parsed, err := ParseCommand(command)
-		return err == nil && parsed.part.effect == p.effect && parsed.Covers(p, exactly) && (!p.Strays || parsed.Strays())
+		return err == nil && parsed.part.effect == p.effect && parsed.Covers(p, exactly) &&
+			(!p.Strays || parsed.Strays())
 	}
 	for length := p.stem; p.stem > 0 && !p.Strays && length <= len(p.plain); length++ {
 		if covers(p.plain[:length], false) {

@@ -9,7 +9,8 @@ import (
 	"github.com/countersign/countersign/domain/reader/paths"
 )
 
-// The kinds of operands, as the table names them. With none, a program's operands are passed to it, and could be anything.
+// The kinds of operands, as the table names them.
+// With none, a program's operands are passed to it, and could be anything.
 const (
 	operandsText    = "text"    // no files
 	operandsListed  = "listed"  // files whose content it does not show
@@ -36,7 +37,8 @@ var systemFile = regexp.MustCompile(`^/(proc/[^/]+/|dev/|etc/g?shadow|proc/kcore
 
 // name notes a file that a part names.
 func (r *reader) name(part *Part, dirs []paths.Path, name word, access paths.Access, recursive bool) {
-	if name.text == "-" && access == paths.Read || streams.MatchString(name.text) && (access == paths.Read || name.text == "/dev/null" && !recursive) {
+	if name.text == "-" && access == paths.Read ||
+		streams.MatchString(name.text) && (access == paths.Read || name.text == "/dev/null" && !recursive) {
 		return
 	}
 	if name.splits && strings.Contains(name.text, paths.Unknown) {
@@ -57,12 +59,15 @@ func (r *reader) name(part *Part, dirs []paths.Path, name word, access paths.Acc
 func maySystemFile(file string, recursive bool) bool {
 	top, _, _ := strings.Cut(file[1:], "/")
 	switch {
-	case network.MatchString(file), slices.Contains([]string{"/dev/urandom", "/dev/random", "/dev/zero"}, file), strings.HasPrefix(file, "/proc/sys/"):
+	case network.MatchString(file),
+		slices.Contains([]string{"/dev/urandom", "/dev/random", "/dev/zero"}, file),
+		strings.HasPrefix(file, "/proc/sys/"):
 		return false
 	case top != paths.Deep && paths.HasWildcard(top):
 		return paths.MayBe(top, "proc") || paths.MayBe(top, "dev") || paths.MayBe(top, "etc")
 	}
-	return systemFile.MatchString(file) || paths.MayBe(file, "/etc/shadow") && top != paths.Deep || recursive && (file == "/" || file == "/proc" || file == "/etc")
+	return systemFile.MatchString(file) || paths.MayBe(file, "/etc/shadow") && top != paths.Deep ||
+		recursive && (file == "/" || file == "/proc" || file == "/etc")
 }
 
 var fileInWord = regexp.MustCompile(`^([\w-]+=)?[@<]?`)
@@ -81,13 +86,15 @@ func (r *reader) pass(part *Part, dirs []paths.Path, words ...word) {
 func (r *reader) nameFiles(part *Part, dirs []paths.Path, in invocation) {
 	entry := in.entry
 	operands := in.operands
-	recursive := entry.Recursive == "always" || in.has(strings.Fields(entry.Recursive)...) || in.wild && entry.Recursive != ""
+	recursive := entry.Recursive == "always" || in.has(strings.Fields(entry.Recursive)...) ||
+		in.wild && entry.Recursive != ""
 	all := func(names []word, access paths.Access) {
 		for _, name := range names {
 			r.name(part, dirs, name, access, recursive && access != paths.Listed)
 		}
 	}
-	if entry.Operands == operandsPattern && len(operands) > 0 && !in.has("-e", "-f", "--files") && !operands[0].many && !operands[0].splits {
+	if entry.Operands == operandsPattern && len(operands) > 0 && !in.has("-e", "-f", "--files") && !operands[0].many &&
+		!operands[0].splits {
 		operands = operands[1:]
 	}
 	if len(operands) == 0 && (recursive || entry.Here) {
@@ -183,8 +190,10 @@ func (r *reader) nameCopies(part *Part, dirs []paths.Path, in invocation, recurs
 		r.name(part, dirs, destination, paths.Changed, true)
 		for _, source := range sources {
 			name := strings.ReplaceAll(path.Base(source.text), paths.Unknown, paths.Any)
-			// What is in the source goes straight into the destination. Hidden files matter where that is the project itself.
-			if recursive && (name == "." || name == ".." || in.has("-T")) && slices.ContainsFunc(r.resolve(dirs, destination), r.place.IsProject) {
+			// What is in the source goes straight into the destination.
+			// Hidden files matter where that is the project itself.
+			if recursive && (name == "." || name == ".." || in.has("-T")) &&
+				slices.ContainsFunc(r.resolve(dirs, destination), r.place.IsProject) {
 				name = paths.Deep + "/" + paths.Any
 			}
 			if name != ".." {
@@ -212,9 +221,13 @@ func (r *reader) output(c call, in invocation, part Part) word {
 	case prints == "found":
 		lines = found(in)
 	}
-	// A search that lists its files prints names below the project, which is all that a path rule knows of a search too.
-	if listsFiles := in.has("-l", "--files") && in.entry.Operands == operandsPattern || in.name() == "git ls-files" && in.afterPath == 2 && !in.has("-o", "-s", "-t", "--format"); listsFiles {
-		if len(part.Files) > 0 && part.effect == read && !in.wild && !slices.ContainsFunc(part.Files, r.isHiddenOrAway) {
+	// A search that lists its files prints names below the project,
+	// which is all that a path rule knows of a search too.
+	listsFiles := in.has("-l", "--files") && in.entry.Operands == operandsPattern ||
+		in.name() == "git ls-files" && in.afterPath == 2 && !in.has("-o", "-s", "-t", "--format")
+	if listsFiles {
+		if len(part.Files) > 0 && part.effect == read && !in.wild &&
+			!slices.ContainsFunc(part.Files, r.isHiddenOrAway) {
 			lines = word{text: paths.Deep + "/" + paths.Any, many: true}
 		}
 	}

@@ -6,7 +6,9 @@ import (
 	"strings"
 )
 
-var harmlessGitSetting = regexp.MustCompile(`^(color\.\w+=\w+|core\.(pager=(cat)?|quote[pP]ath=\w+)|advice\.\w+=\w+|user\.(name|email)=[\w @.+-]*)$`)
+var harmlessGitSetting = regexp.MustCompile(
+	`^(color\.\w+=\w+|core\.(pager=(cat)?|quote[pP]ath=\w+)|advice\.\w+=\w+|user\.(name|email)=[\w @.+-]*)$`,
+)
 
 // checkGitSettings runs for every subcommand: most settings are harmless, and some name a program to run.
 func checkGitSettings(part *Part, in invocation) {
@@ -23,7 +25,8 @@ var pathLike = regexp.MustCompile(`^[.:/]|\.[A-Za-z]\w*$|/$|[*?\[]`)
 // checkCheckout tells a new branch from files that lose their changes. One name alone could be either.
 func checkCheckout(_ *reader, part *Part, _ call, in *invocation) {
 	switch {
-	case in.afterDashes >= 0, !in.has("-b") && (len(in.operands) > 1 || slices.ContainsFunc(in.operands, func(w word) bool { return !w.literal() || pathLike.MatchString(w.text) })):
+	case in.afterDashes >= 0,
+		!in.has("-b") && (len(in.operands) > 1 || slices.ContainsFunc(in.operands, func(w word) bool { return !w.literal() || pathLike.MatchString(w.text) })):
 		part.raise(destructive, "throws away changes to files")
 	case !in.has("-b", "--detach", "-t") && len(in.operands) > 0 && in.operands[0].text != "-":
 		part.raise(own, "is given a name that could be a folder's, whose changes would be lost (git switch is safe)")
@@ -51,10 +54,13 @@ func checkRemotes(_ *reader, part *Part, _ call, in *invocation) {
 }
 
 func forcesByRefspec(in invocation) bool {
-	return in.name() == "git push" && slices.ContainsFunc(in.operands, func(w word) bool { return strings.HasPrefix(w.text, "+") })
+	return in.name() == "git push" &&
+		slices.ContainsFunc(in.operands, func(w word) bool { return strings.HasPrefix(w.text, "+") })
 }
 
-var publicSetting = regexp.MustCompile(`(?i)^(user|core|init|pull|push|branch|remote|merge|diff|commit|color|alias)\.[\w./-]+$`)
+var publicSetting = regexp.MustCompile(
+	`(?i)^(user|core|init|pull|push|branch|remote|merge|diff|commit|color|alias)\.[\w./-]+$`,
+)
 
 // checkConfig lets one setting be read. A list of all of them can show a token in a header or an address.
 func checkConfig(_ *reader, part *Part, _ call, in *invocation) {

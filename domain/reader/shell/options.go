@@ -8,7 +8,8 @@ import (
 	"github.com/countersign/countersign/domain/reader/paths"
 )
 
-// invocation is a command's words, sorted into subcommands, options and operands by what the table knows of its program.
+// invocation is a command's words, sorted into subcommands,
+// options and operands by what the table knows of its program.
 type invocation struct {
 	entry    *program
 	listed   bool     // the table has the program
@@ -49,7 +50,8 @@ func (in *invocation) args(name string) (args []word) {
 	return args
 }
 
-// parse sorts a command's words. Unless told to go through all of them, it leaves those of a command that this one runs as operands.
+// parse sorts a command's words.
+// Unless told to go through all of them, it leaves those of a command that this one runs as operands.
 func parse(words []word, throughAll bool) invocation {
 	in := invocation{entry: unlisted, path: []string{programName(words[0].text)}, afterPath: 1, afterDashes: -1}
 	if entry := table()[in.path[0]]; entry != nil {
@@ -103,7 +105,8 @@ func (in *invocation) descend(w word) bool {
 	if in.entry.Global {
 		in.globals = append(in.globals, in.entry)
 	}
-	in.broad = in.broad || len(in.unknown) > 0 || in.wild || slices.ContainsFunc(in.options, func(o option) bool { return o.effect >= own })
+	in.broad = in.broad || len(in.unknown) > 0 || in.wild ||
+		slices.ContainsFunc(in.options, func(o option) bool { return o.effect >= own })
 	in.entry = child
 	in.path = append(in.path, strings.Fields(name)...)
 	in.operands = nil
@@ -206,15 +209,29 @@ type positional struct {
 
 func formOf(words []word) form {
 	in := parse(words, true)
-	f := form{program: in.path[0], wild: in.wild, open: in.entry.Open && len(in.operands) > 0 || in.broad && len(in.unknown) > 0}
+	f := form{
+		program: in.path[0],
+		wild:    in.wild,
+		open:    in.entry.Open && len(in.operands) > 0 || in.broad && len(in.unknown) > 0,
+	}
 	for _, o := range in.options {
 		f.flags = append(f.flags, o.name)
 	}
 	for _, subcommand := range in.path[1:] {
-		f.positional = append(f.positional, positional{word{text: subcommand}, subcommand == "image" || subcommand == "container"}) // docker takes either
+		// docker takes either
+		f.positional = append(
+			f.positional,
+			positional{word{text: subcommand}, subcommand == "image" || subcommand == "container"},
+		)
 	}
 	for i, operand := range in.operands {
-		f.positional = append(f.positional, positional{operand, in.values[i] || in.listed && !in.entry.hasChildren || strings.HasPrefix(operand.text, "+")})
+		f.positional = append(
+			f.positional,
+			positional{
+				operand,
+				in.values[i] || in.listed && !in.entry.hasChildren || strings.HasPrefix(operand.text, "+"),
+			},
+		)
 	}
 	for _, unknown := range in.unknown {
 		for long, known := range in.entry.flags {

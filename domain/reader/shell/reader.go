@@ -31,7 +31,8 @@ func (o outcome) either() state { return o.ok.or(o.failed) }
 
 // script reads a whole line, or one that a command in it is given to run.
 func (r *reader) script(text string, st state, at span, nested bool) {
-	// The parser takes a carriage return for space and drops NUL, and shells do not. Our wildcards are control characters too.
+	// The parser takes a carriage return for space and drops NUL, and shells do not.
+	// Our wildcards are control characters too.
 	if len(text) > maxLine || strings.ContainsAny(text, "\r\x00\x06") || paths.HasWildcard(text) {
 		r.parts = append(r.parts, opaque(at, "The line", "is over 32 KiB, or has a control character"))
 		return
@@ -54,7 +55,8 @@ func (r *reader) script(text string, st state, at span, nested bool) {
 	r.list(file.Stmts, st, unknownWord)
 }
 
-// readsDifferently finds a backslash at the end of a line where the parser joins the next line on and a shell may not, or the reverse.
+// readsDifferently finds a backslash at the end of a line where the parser joins the next line on
+// and a shell may not, or the reverse.
 func readsDifferently(file *syntax.File, text string) bool {
 	for node := range syntax.Preorder(file) {
 		switch node := node.(type) {
@@ -63,7 +65,8 @@ func readsDifferently(file *syntax.File, text string) bool {
 				return true
 			}
 		case *syntax.Redirect:
-			if node.Hdoc != nil && node.Word.Lit() != "" && strings.Contains(text[min(int(node.Word.Pos().Offset()), len(text)):], "\\\n") {
+			if node.Hdoc != nil && node.Word.Lit() != "" &&
+				strings.Contains(text[min(int(node.Word.Pos().Offset()), len(text)):], "\\\n") {
 				return true
 			}
 		}
@@ -165,7 +168,11 @@ func (r *reader) command(command syntax.Command, st state, input word) outcome {
 }
 
 func givesInput(redirect *syntax.Redirect) bool {
-	return slices.Contains([]syntax.RedirOperator{syntax.Hdoc, syntax.DashHdoc, syntax.WordHdoc, syntax.RdrIn, syntax.RdrInOut}, redirect.Op) && redirect.Word.Lit() != "/dev/null"
+	return slices.Contains(
+		[]syntax.RedirOperator{syntax.Hdoc, syntax.DashHdoc, syntax.WordHdoc, syntax.RdrIn, syntax.RdrInOut},
+		redirect.Op,
+	) &&
+		redirect.Word.Lit() != "/dev/null"
 }
 
 // feed notes that the parts from an index on are given input.
@@ -280,7 +287,17 @@ func (r *reader) test(expression syntax.TestExpr, st state) {
 		}
 		r.test(e.X, st)
 	case *syntax.BinaryTest:
-		numeric := slices.Contains([]syntax.BinTestOperator{syntax.TsEql, syntax.TsNeq, syntax.TsLeq, syntax.TsGeq, syntax.TsLss, syntax.TsGtr}, e.Op)
+		numeric := slices.Contains(
+			[]syntax.BinTestOperator{
+				syntax.TsEql,
+				syntax.TsNeq,
+				syntax.TsLeq,
+				syntax.TsGeq,
+				syntax.TsLss,
+				syntax.TsGtr,
+			},
+			e.Op,
+		)
 		for _, side := range []syntax.TestExpr{e.X, e.Y} {
 			if operand, is := side.(*syntax.Word); is && numeric {
 				r.arithmetic(operand, st)

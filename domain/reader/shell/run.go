@@ -28,14 +28,20 @@ func (c *call) setting(name string, value word) {
 
 var (
 	systemProgram = regexp.MustCompile(`^(/usr)?/bin/[^/]+$`)
-	usualWhy      = [...]string{write: "changes files", external: "sends or publishes", own: "runs code, or is not understood", destructive: "deletes, or throws work away"}
+	usualWhy      = [...]string{
+		write:       "changes files",
+		external:    "sends or publishes",
+		own:         "runs code, or is not understood",
+		destructive: "deletes, or throws work away",
+	}
 )
 
 // run reads one command by the table.
 func (r *reader) run(c call) outcome {
 	first := c.words[0]
 	r.budget -= len(c.words) / 8
-	if !first.exact() || first.filled && !strings.HasPrefix(first.text, "/") || r.functions[first.text] || r.budget < 0 {
+	if !first.exact() || first.filled && !strings.HasPrefix(first.text, "/") || r.functions[first.text] ||
+		r.budget < 0 {
 		part := opaque(c.at, "A command whose name is not known", "could be any command")
 		part.forms = c.forms
 		if first.exact() { // all the same, it is most likely what it says
@@ -51,7 +57,8 @@ func (r *reader) run(c call) outcome {
 	c.forms = append(slices.Clone(c.forms), formOf(c.words))
 	part := Part{From: c.at.from, To: c.at.to, Name: shown(in.name()), forms: c.forms, written: c.words, plain: c.words}
 	// A file of the project's can have any name.
-	genuine := systemProgram.MatchString(first.text) || programName(first.text) == versioned.ReplaceAllString(first.text, "$1")
+	genuine := systemProgram.MatchString(first.text) ||
+		programName(first.text) == versioned.ReplaceAllString(first.text, "$1")
 	if !genuine {
 		part.raise(own, "is a program given by its path, which could do anything")
 		r.name(&part, c.state.dirs, first, paths.Listed, false)
@@ -106,7 +113,9 @@ func asksForHelp(words []word, in invocation) bool {
 		return false
 	}
 	// Behind a subcommand, some programs pass these on to a script.
-	return len(in.path) == 1 && (last == "--version" || in.has("--version") || lists(in.entry.Version, last)) || last == "--help" && (len(in.path) == 1 || slices.Contains([]string{"git", "gh", "docker", "kubectl", "helm"}, in.path[0]))
+	return len(in.path) == 1 && (last == "--version" || in.has("--version") || lists(in.entry.Version, last)) ||
+		last == "--help" &&
+			(len(in.path) == 1 || slices.Contains([]string{"git", "gh", "docker", "kubectl", "helm"}, in.path[0]))
 }
 
 // classify gives a part its effect and its files.
@@ -126,14 +135,22 @@ func (r *reader) classify(part *Part, c call, in *invocation) {
 	for _, o := range in.options {
 		part.raise(o.effect, "with "+shown(o.name)+" "+usualWhy[o.effect])
 		part.Inline = part.Inline || lists(entry.Inline, o.name)
-		part.diverted = part.diverted || slices.ContainsFunc(append([]*program{entry}, in.globals...), func(p *program) bool { return lists(p.Diverts, o.name) })
+		part.diverted = part.diverted ||
+			slices.ContainsFunc(
+				append([]*program{entry}, in.globals...),
+				func(p *program) bool { return lists(p.Diverts, o.name) },
+			)
 	}
 	if len(in.unknown) > 0 && !entry.Lenient {
 		part.raise(own, "has the option "+shown(in.unknown[0])+", which is not known to be harmless")
 	}
 	if in.wild && !entry.Inert {
 		part.raise(own, "has a word that could turn out to be an option")
-		if entry.Destructive != "" && slices.ContainsFunc(c.words, func(w word) bool { return strings.Contains(w.text, paths.Unknown) && w.mayBeFlag() }) {
+		if entry.Destructive != "" &&
+			slices.ContainsFunc(
+				c.words,
+				func(w word) bool { return strings.Contains(w.text, paths.Unknown) && w.mayBeFlag() },
+			) {
 			part.raise(destructive, "has a word that could turn out to be an option that deletes")
 		}
 	}
@@ -162,7 +179,9 @@ func (r *reader) classify(part *Part, c call, in *invocation) {
 
 // lists reports whether a list of options in the table has one.
 func lists(options, name string) bool {
-	return slices.Contains(strings.FieldsFunc(options, func(r rune) bool { return r == ' ' || r == '|' || r == '=' }), name)
+	return slices.Contains(
+		strings.FieldsFunc(options, func(r rune) bool { return r == ' ' || r == '|' || r == '=' }), name,
+	)
 }
 
 var hostInWord = regexp.MustCompile(`://|^[\w-]+\.[\w.-]+/[^/]+/`)
@@ -172,7 +191,9 @@ func mayNameHost(w word) bool { return !w.literal() || hostInWord.MatchString(w.
 // stemOf counts the words that say what a command is, as "npm run test" does.
 func stemOf(in invocation, part *Part) int {
 	start := len(part.plain) - len(part.written) + in.afterPath
-	leading := slices.IndexFunc(part.plain[start:], func(w word) bool { return strings.HasPrefix(w.text, "-") || !w.exact() })
+	leading := slices.IndexFunc(
+		part.plain[start:], func(w word) bool { return strings.HasPrefix(w.text, "-") || !w.exact() },
+	)
 	if leading < 0 {
 		leading = len(part.plain) - start
 	}
@@ -190,7 +211,8 @@ func stemOf(in invocation, part *Part) int {
 		}
 	case entry.Stem != nil && leading >= *entry.Stem:
 		return start + *entry.Stem
-	case entry.Stem == nil && leading > entry.Script: // a script's name alone does not say which of its commands is meant
+	case entry.Stem == nil && leading > entry.Script:
+		// a script's name alone does not say which of its commands is meant
 		return start + leading
 	}
 	return 0
@@ -212,7 +234,8 @@ func (r *reader) add(part Part, in *invocation, dirs ...paths.Path) {
 		}
 	}
 	// Code in the temporary folder, or beside the project, is not the project's.
-	if part.effect > write && slices.ContainsFunc(dirs, func(dir paths.Path) bool { return !r.place.Local(dir) }) || part.effect == own && slices.ContainsFunc(part.written, r.climbsOut(dirs)) {
+	if part.effect > write && slices.ContainsFunc(dirs, func(dir paths.Path) bool { return !r.place.Local(dir) }) ||
+		part.effect == own && slices.ContainsFunc(part.written, r.climbsOut(dirs)) {
 		part.Strays = true
 	}
 	part.Plumbing = in != nil && in.entry.Plumbing && part.effect == read && len(part.Files) == 0
@@ -221,6 +244,7 @@ func (r *reader) add(part Part, in *invocation, dirs ...paths.Path) {
 
 func (r *reader) climbsOut(dirs []paths.Path) func(word) bool {
 	return func(w word) bool {
-		return strings.HasPrefix(w.text, "../") && slices.ContainsFunc(r.resolve(dirs, w), func(file paths.Path) bool { return !r.place.Local(file) })
+		return strings.HasPrefix(w.text, "../") &&
+			slices.ContainsFunc(r.resolve(dirs, w), func(file paths.Path) bool { return !r.place.Local(file) })
 	}
 }

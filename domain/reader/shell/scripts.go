@@ -113,7 +113,8 @@ var (
 	awkAnyOutput  = regexp.MustCompile(`(?s)print.*[>|]`)
 )
 
-// checkAwk looks for a print that is sent somewhere. Strings can be told from code only where no regular expression or comment could hold a quote.
+// checkAwk looks for a print that is sent somewhere.
+// Strings can be told from code only where no regular expression or comment could hold a quote.
 func checkAwk(_ *reader, part *Part, _ call, in *invocation) {
 	if len(in.operands) == 0 {
 		return
@@ -163,7 +164,8 @@ type foundCommand struct {
 func (in *invocation) takeCommand(spelling string, following []word) int {
 	end := 0
 	for end < len(following) && following[end].text != ";" && (following[end].text != "+" || end == 0 || following[end-1].text != "{}") {
-		in.wild = in.wild || following[end].splits || paths.HasWildcard(following[end].text) && paths.MayBe(following[end].text, ";")
+		in.wild = in.wild || following[end].splits ||
+			paths.HasWildcard(following[end].text) && paths.MayBe(following[end].text, ";")
 		end++
 	}
 	batched := end < len(following) && following[end].text == "+"
@@ -173,7 +175,10 @@ func (in *invocation) takeCommand(spelling string, following []word) int {
 
 // found is what is known of the names that find prints.
 func found(in invocation) word {
-	roots := slices.DeleteFunc(slices.Clone(in.operands), func(w word) bool { return w.exact() && slices.Contains([]string{"(", ")", "!", ","}, w.text) })
+	roots := slices.DeleteFunc(
+		slices.Clone(in.operands),
+		func(w word) bool { return w.exact() && slices.Contains([]string{"(", ")", "!", ","}, w.text) },
+	)
 	var names []word
 	for _, o := range in.options {
 		if slices.Contains([]string{"-name", "-iname", "-path", "-ipath", "-regex", "-iregex"}, o.name) {
@@ -185,12 +190,17 @@ func found(in invocation) word {
 	if len(roots) == 1 {
 		root = roots[0].text
 	}
-	// With more than one test of names, any of them may be what it is after. Only a hidden or a key-like name needs telling.
+	// With more than one test of names, any of them may be what it is after.
+	// Only a hidden or a key-like name needs telling.
 	for _, test := range names {
 		last := test.text[strings.LastIndex(test.text, "/")+1:]
-		if globs := paths.Globs(last); len(names) == 1 && len(globs) == 1 && !in.has("-not", "-o", "-regex", "-iregex") && len(roots) == len(in.operands) {
+		globs := paths.Globs(last)
+		if len(names) == 1 && len(globs) == 1 && !in.has("-not", "-o", "-regex", "-iregex") &&
+			len(roots) == len(in.operands) {
 			name = globs[0]
-		} else if !sourceGlob.MatchString(test.text) {
+		} else if !sourceGlob.MatchString(
+			test.text,
+		) {
 			name = paths.Unknown
 		}
 	}
@@ -200,4 +210,6 @@ func found(in invocation) word {
 	return word{text: root + "/" + paths.Deep + "/" + name, many: true}
 }
 
-var sourceGlob = regexp.MustCompile(`^\*\.(go|rs|py|rb|[cm]?[jt]sx?|java|kt|swift|[ch](pp)?|cs|php|md|html|s?css|vue|sql|txt)$|^(\*|\.)/(node_modules|vendor|target|dist|build|\.git|\.venv|__pycache__)(/\*)?$`)
+var sourceGlob = regexp.MustCompile(
+	`^\*\.(go|rs|py|rb|[cm]?[jt]sx?|java|kt|swift|[ch](pp)?|cs|php|md|html|s?css|vue|sql|txt)$|^(\*|\.)/(node_modules|vendor|target|dist|build|\.git|\.venv|__pycache__)(/\*)?$`,
+)

@@ -44,7 +44,8 @@ type Part struct {
 
 	forms          []form // for rules that ask or deny: one for each wrapper, and one for what that runs
 	written, plain []word // for rules that allow: its words, and those without any options before its subcommand
-	stem           int    // how many of the plain words say what it is. With none, only the very same command is like it
+	// how many of the plain words say what it is. With none, only the very same command is like it
+	stem int
 }
 
 // Class is the part's class, in a tool of the given class.

@@ -55,7 +55,9 @@ func (r *reader) redirect(redirect *syntax.Redirect, st state) bool {
 		part.raise(external, "opens a network connection")
 		part.Fetches = []string{""}
 	}
-	if slices.ContainsFunc(part.Files, func(file paths.File) bool { return strings.Contains(string(file.Path), paths.Unknown) }) {
+	if slices.ContainsFunc(
+		part.Files, func(file paths.File) bool { return strings.Contains(string(file.Path), paths.Unknown) },
+	) {
 		part.raise(own, "names a file that is not known")
 	}
 	r.add(part, nil)
@@ -103,7 +105,8 @@ func (r *reader) assignedValue(assignment *syntax.Assign, st state) word {
 	return value
 }
 
-// assign sets a variable for the rest of the line. One that is not exported matters only if the shell or the environment has it already.
+// assign sets a variable for the rest of the line.
+// One that is not exported matters only if the shell or the environment has it already.
 func (r *reader) assign(assignment *syntax.Assign, st state, exported bool) state {
 	name := assignment.Name.Value
 	value := r.assignedValue(assignment, st)
@@ -112,7 +115,16 @@ func (r *reader) assign(assignment *syntax.Assign, st state, exported bool) stat
 	}
 	if !harmlessToExport(name, value) && (exported || !ordinaryVariable(name)) {
 		at := r.spanOf(assignment)
-		r.parts = append(r.parts, Part{From: at.from, To: at.to, Name: "Setting " + shown(name), Why: "may change what programs do", effect: own})
+		r.parts = append(
+			r.parts,
+			Part{
+				From:   at.from,
+				To:     at.to,
+				Name:   "Setting " + shown(name),
+				Why:    "may change what programs do",
+				effect: own,
+			},
+		)
 	}
 	return st.with(name, value)
 }
@@ -122,7 +134,8 @@ func (r *reader) declare(c *syntax.DeclClause, st state) state {
 		r.notUnderstood(c)
 	}
 	for _, assignment := range c.Args {
-		if assignment.Name == nil || assignment.Naked && c.Variant.Value != "export" { // an option such as -n or -i, which changes what assigning does
+		if assignment.Name == nil || assignment.Naked && c.Variant.Value != "export" {
+			// an option such as -n or -i, which changes what assigning does
 			r.expand(assignment.Value, st, bare)
 			r.notUnderstood(assignment)
 			continue

@@ -13,7 +13,8 @@ import (
 //go:embed programs/*.yaml
 var tableFiles embed.FS
 
-// program is one entry of the table: some programs or subcommands that are read alike. programs/README.md explains the fields.
+// program is one entry of the table: some programs or subcommands that are read alike.
+// programs/README.md explains the fields.
 type program struct {
 	Names   string
 	Class   effect
@@ -71,7 +72,13 @@ const (
 	passedFile    valueKind = "=DATA" // may name a file, perhaps behind an @
 )
 
-var effectsByName = map[string]effect{"read": read, "write": write, "external": external, "own": own, "destructive": destructive}
+var effectsByName = map[string]effect{
+	"read":        read,
+	"write":       write,
+	"external":    external,
+	"own":         own,
+	"destructive": destructive,
+}
 
 // UnmarshalText reads an effect's name.
 func (e *effect) UnmarshalText(text []byte) error {
@@ -139,7 +146,8 @@ func (p *program) names() (names []string) {
 	return names
 }
 
-// addGroups gives "gh pr" an entry, since there is one for "gh pr view". A group alone, or with any other word, is not understood.
+// addGroups gives "gh pr" an entry, since there is one for "gh pr view".
+// A group alone, or with any other word, is not understood.
 func addGroups(programs map[string]*program) {
 	parents := map[string]bool{}
 	for name := range programs {

@@ -43,7 +43,13 @@ func TestEveryEntryOfTheTable(t *testing.T) {
 		assert.True(t, entry.Check == "" || checks[entry.Check] != nil, "%s has an unknown check", name)
 		assert.False(t, entry.Lenient && entry.Class < external, "%s is lenient, and would run unasked", name)
 		for _, named := range strings.Fields(entry.Needs + " " + entry.Listing + " " + strings.TrimPrefix(entry.Recursive, "always")) {
-			assert.Equal(t, named, entry.flags[named].name, "%s names an option by another than its first spelling", name)
+			assert.Equal(
+				t,
+				named,
+				entry.flags[named].name,
+				"%s names an option by another than its first spelling",
+				name,
+			)
 		}
 		for want, lines := range entry.Tests {
 			for _, line := range lines {

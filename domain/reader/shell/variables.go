@@ -38,7 +38,11 @@ func (s state) or(other state) state {
 		}
 		return s
 	}
-	either := state{dirs: slices.Compact(slices.Sorted(slices.Values(slices.Concat(s.dirs, other.dirs)))), vars: map[string]word{}, gone: s.gone}
+	either := state{
+		dirs: slices.Compact(slices.Sorted(slices.Values(slices.Concat(s.dirs, other.dirs)))),
+		vars: map[string]word{},
+		gone: s.gone,
+	}
 	if len(either.dirs) > maxDirs || slices.Contains(either.dirs, paths.Anywhere) {
 		either.dirs = []paths.Path{paths.Anywhere}
 	}
@@ -69,20 +73,28 @@ var (
 	integer = regexp.MustCompile(`^\d+$`)
 
 	// These only set a program's language, colours or logging.
-	harmlessSetting = regexp.MustCompile(`^(CI|TZ|TERM|COLUMNS|LINES|LANG|LANGUAGE|LC_[A-Z]+|NO_COLOR|FORCE_COLOR|CLICOLOR(_FORCE)?|DEBUG|VERBOSE|LOG_LEVEL|PORT|` +
-		`(NODE|RAILS|RACK|MIX|APP)_ENV|RUST_(BACKTRACE|LOG)|CARGO_TERM_COLOR|PYTHON(UNBUFFERED|DONTWRITEBYTECODE|HASHSEED|UTF8)|GO(OS|ARCH|MAXPROCS)|CGO_ENABLED|` +
-		`GIT_TERMINAL_PROMPT|GIT_OPTIONAL_LOCKS)$`)
+	harmlessSetting = regexp.MustCompile(
+		`^(CI|TZ|TERM|COLUMNS|LINES|LANG|LANGUAGE|LC_[A-Z]+|NO_COLOR|FORCE_COLOR|CLICOLOR(_FORCE)?|DEBUG|VERBOSE|LOG_LEVEL|PORT|` +
+			`(NODE|RAILS|RACK|MIX|APP)_ENV|RUST_(BACKTRACE|LOG)|CARGO_TERM_COLOR|PYTHON(UNBUFFERED|DONTWRITEBYTECODE|HASHSEED|UTF8)|GO(OS|ARCH|MAXPROCS)|CGO_ENABLED|` +
+			`GIT_TERMINAL_PROMPT|GIT_OPTIONAL_LOCKS)$`,
+	)
 	pagerSetting = regexp.MustCompile(`^(GIT_|GH_)?PAGER$`)
 
 	// A script's own variables are in lower case, very short, or named after what they hold.
-	scriptVariable = regexp.MustCompile(`^([a-z_][a-zA-Z0-9_]*|[A-Z]{1,3}\d?|([A-Z]+_)?(DIR|FILES?|ROOT|BASE|REPO|SRC|DEST|OUT|OUTPUT|NAME|URL|LOG|COUNT|BRANCH|TARGET|RESULT|TOTAL))$`)
+	scriptVariable = regexp.MustCompile(
+		`^([a-z_][a-zA-Z0-9_]*|[A-Z]{1,3}\d?|([A-Z]+_)?(DIR|FILES?|ROOT|BASE|REPO|SRC|DEST|OUT|OUTPUT|NAME|URL|LOG|COUNT|BRANCH|TARGET|RESULT|TOTAL))$`,
+	)
 	// Of those, these mean something to a shell or a program.
-	specialVariable = regexp.MustCompile(`^(path|[cf]d?path|manpath|module_path|precmd\w*|preexec\w*|chpwd\w*|commands|functions|aliases|options|histchars|\w*_proxy|(npm|yarn|pnpm)_\w*|` +
-		`ENV|IFS|PS\d|PWD|TMP|CC|CXX|CPP|LD|AR|AS|ZIP|(GIT|GH|LD|SSH|SSL|BASH|ZSH|NPM|YARN|PNPM|NODE|PIP|UV|GO|CARGO|RUSTUP|DOCKER|KUBE|HELM|XDG|CURL|GEM|BUNDLE|HOMEBREW|PYENV|RBENV|NVM|ASDF|MISE|AWS)_\w*)$`)
+	specialVariable = regexp.MustCompile(
+		`^(path|[cf]d?path|manpath|module_path|precmd\w*|preexec\w*|chpwd\w*|commands|functions|aliases|options|histchars|\w*_proxy|(npm|yarn|pnpm)_\w*|` +
+			`ENV|IFS|PS\d|PWD|TMP|CC|CXX|CPP|LD|AR|AS|ZIP|(GIT|GH|LD|SSH|SSL|BASH|ZSH|NPM|YARN|PNPM|NODE|PIP|UV|GO|CARGO|RUSTUP|DOCKER|KUBE|HELM|XDG|CURL|GEM|BUNDLE|HOMEBREW|PYENV|RBENV|NVM|ASDF|MISE|AWS)_\w*)$`,
+	)
 
 	// The environment holds keys and tokens. These are the variables that are known to be none.
-	publicVariable = regexp.MustCompile(`^([0-9?#$!*@_-]|HOME|PWD|OLDPWD|PATH|USER|LOGNAME|UID|SHELL|HOSTNAME|OSTYPE|EDITOR|TMPDIR|RANDOM|SECONDS|PIPESTATUS|VIRTUAL_ENV|` +
-		`(GO|PYTHON|MAN|CLASS)PATH|GOROOT|[A-Z_]+_(HOME|DIR|ROOT|PREFIX|VERSION))$`)
+	publicVariable = regexp.MustCompile(
+		`^([0-9?#$!*@_-]|HOME|PWD|OLDPWD|PATH|USER|LOGNAME|UID|SHELL|HOSTNAME|OSTYPE|EDITOR|TMPDIR|RANDOM|SECONDS|PIPESTATUS|VIRTUAL_ENV|` +
+			`(GO|PYTHON|MAN|CLASS)PATH|GOROOT|[A-Z_]+_(HOME|DIR|ROOT|PREFIX|VERSION))$`,
+	)
 )
 
 func ordinaryVariable(name string) bool {
@@ -96,7 +108,8 @@ func harmlessToExport(name string, value word) bool {
 	if pagerSetting.MatchString(name) {
 		return value.text == "cat" || value.text == ""
 	}
-	return harmlessSetting.MatchString(name) && value.literal() && !strings.Contains(value.text, "/.") && value.secret == ""
+	return harmlessSetting.MatchString(name) && value.literal() && !strings.Contains(value.text, "/.") &&
+		value.secret == ""
 }
 
 // value gives what is known of a variable.
@@ -157,11 +170,24 @@ func (r *reader) parameter(p *syntax.ParamExp, st state) word {
 }
 
 var harmlessExpansions = []syntax.ParExpOperator{
-	syntax.DefaultUnset, syntax.DefaultUnsetOrNull, syntax.AlternateUnset, syntax.AlternateUnsetOrNull, syntax.ErrorUnset, syntax.ErrorUnsetOrNull,
-	syntax.RemSmallSuffix, syntax.RemLargeSuffix, syntax.RemSmallPrefix, syntax.RemLargePrefix, syntax.UpperFirst, syntax.UpperAll, syntax.LowerFirst, syntax.LowerAll,
+	syntax.DefaultUnset,
+	syntax.DefaultUnsetOrNull,
+	syntax.AlternateUnset,
+	syntax.AlternateUnsetOrNull,
+	syntax.ErrorUnset,
+	syntax.ErrorUnsetOrNull,
+	syntax.RemSmallSuffix,
+	syntax.RemLargeSuffix,
+	syntax.RemSmallPrefix,
+	syntax.RemLargePrefix,
+	syntax.UpperFirst,
+	syntax.UpperAll,
+	syntax.LowerFirst,
+	syntax.LowerAll,
 }
 
-// arithmetic is harmless only on numbers: the shell evaluates any other value as an expression, which can hold a command.
+// arithmetic is harmless only on numbers: the shell evaluates any other value as an expression,
+// which can hold a command.
 func (r *reader) arithmetic(expression syntax.ArithmExpr, st state) {
 	switch e := expression.(type) {
 	case nil:
@@ -170,7 +196,11 @@ func (r *reader) arithmetic(expression syntax.ArithmExpr, st state) {
 	case *syntax.UnaryArithm:
 		r.counter(e.X, e.Op == syntax.Inc || e.Op == syntax.Dec, st)
 	case *syntax.BinaryArithm:
-		r.counter(e.X, strings.HasSuffix(e.Op.String(), "=") && !slices.Contains([]string{"==", "!=", "<=", ">="}, e.Op.String()), st)
+		r.counter(
+			e.X,
+			strings.HasSuffix(e.Op.String(), "=") && !slices.Contains([]string{"==", "!=", "<=", ">="}, e.Op.String()),
+			st,
+		)
 		r.arithmetic(e.Y, st)
 	case *syntax.Word:
 		value := r.expand(e, st, assigned)
@@ -185,7 +215,8 @@ func (r *reader) arithmetic(expression syntax.ArithmExpr, st state) {
 	}
 }
 
-// counter reads an operand that may be assigned to. Only a variable that is a number already may be, so that it stays one.
+// counter reads an operand that may be assigned to.
+// Only a variable that is a number already may be, so that it stays one.
 func (r *reader) counter(operand syntax.ArithmExpr, assigned bool, st state) {
 	if name, is := operand.(*syntax.Word); assigned && (!is || !st.sets(name.Lit())) {
 		r.notUnderstood(operand)

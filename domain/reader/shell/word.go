@@ -71,7 +71,8 @@ func (r *reader) braces(written *syntax.Word) []*syntax.Word {
 		}
 		braces := parts[at].(*syntax.BraceExp)
 		choices := braces.Elems
-		if braces.Sequence && !integer.MatchString(choices[0].Lit()) { // of letters, and so of what lies between Z and a too
+		if braces.Sequence && !integer.MatchString(choices[0].Lit()) {
+			// of letters, and so of what lies between Z and a too
 			choices = []*syntax.Word{{Parts: []syntax.WordPart{&syntax.Lit{Value: "?"}}}}
 		}
 		for _, choice := range choices {

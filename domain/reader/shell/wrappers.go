@@ -18,12 +18,14 @@ const (
 	wrapsGuessed = "guessed" // the command starts at one of its operands
 )
 
-// unwrap reads what a wrapper runs. A harmless wrapper is looked through, and leaves no part of its own. Any other answers for what it runs.
+// unwrap reads what a wrapper runs. A harmless wrapper is looked through, and leaves no part of its own.
+// Any other answers for what it runs.
 func (r *reader) unwrap(part *Part, c call, in invocation, o *outcome) (lookedThrough bool) {
 	inner := c
 	inner.words = in.operands[min(in.entry.Skip, len(in.operands)):]
 	inner.inShell = c.inShell && in.entry.Wraps == wrapsBuiltIn
-	unsure := in.entry.Wraps == wrapsGuessed || len(in.unknown) > 0 || in.wild || slices.ContainsFunc(in.operands[:len(in.operands)-len(inner.words)], func(w word) bool { return !w.literal() })
+	unsure := in.entry.Wraps == wrapsGuessed || len(in.unknown) > 0 || in.wild ||
+		slices.ContainsFunc(in.operands[:len(in.operands)-len(inner.words)], func(w word) bool { return !w.literal() })
 	switch in.entry.Wraps {
 	case wrapsEnv:
 		for len(inner.words) > 0 && strings.Contains(inner.words[0].text, "=") && !inner.words[0].splits {

@@ -57,8 +57,28 @@ func (m *merger) mergeSkills() {
 
 func (m *merger) mergeAgents() {
 	keys := []string{
-		"name", "description", "level", "modules", "skills", "forbidden", "paused", "open_to_keys", "connection", "model", "instructions",
-		"emoji", "colour", "chat", "memory", "task_work", "hands_to", "carries_on", "max_steps", "max_tokens", "max_output_tokens", "asks_in_terminal",
+		"name",
+		"description",
+		"level",
+		"modules",
+		"skills",
+		"forbidden",
+		"paused",
+		"open_to_keys",
+		"connection",
+		"model",
+		"instructions",
+		"emoji",
+		"colour",
+		"chat",
+		"memory",
+		"task_work",
+		"hands_to",
+		"carries_on",
+		"max_steps",
+		"max_tokens",
+		"max_output_tokens",
+		"asks_in_terminal",
 	}
 	for _, e := range m.root.entries("agents", "an agent", keys...) {
 		var name domain.AgentName
@@ -76,7 +96,10 @@ func (m *merger) mergeAgents() {
 		if skills, given := e.child("skills"); given {
 			agent.LimitedToSkills = skills.kind != exact.Null
 			if skills.blank() {
-				m.add(skills.line, "skills is blank, which could mean all tools or none: write [] for none, or null for no limit")
+				m.add(
+					skills.line,
+					"skills is blank, which could mean all tools or none: write [] for none, or null for no limit",
+				)
 			}
 		}
 		readList(e, "forbidden", &agent.Forbidden, m.parseTool)

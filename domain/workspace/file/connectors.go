@@ -20,7 +20,19 @@ func (m *merger) mergeEndpoint(of entry, module *domain.Module) {
 		unpin(m.draft, module.Name)
 		return
 	}
-	e := of.entry("mcp", "url", "command", "headers", "env", "cwd", "oauth", "credentials", "token_in", "sessions", "questions")
+	e := of.entry(
+		"mcp",
+		"url",
+		"command",
+		"headers",
+		"env",
+		"cwd",
+		"oauth",
+		"credentials",
+		"token_in",
+		"sessions",
+		"questions",
+	)
 	before := module.Endpoint
 	if e.has("url") {
 		module.Command = nil
@@ -63,14 +75,16 @@ func (m *merger) mergeEndpoint(of entry, module *domain.Module) {
 	}
 }
 
-// putSecretsBack keeps a URL and a command as they are stored, if the file has them as export wrote them and sets none of their variables.
+// putSecretsBack keeps a URL and a command as they are stored,
+// if the file has them as export wrote them and sets none of their variables.
 func (m *merger) putSecretsBack(module *domain.Module, before domain.Endpoint) {
 	exported := workspace.WithoutSecrets(domain.Module{Name: module.Name, Endpoint: before})
 	if m.testing() || module.URL != exported.URL || !slices.Equal(module.Command, exported.Command) {
 		return
 	}
 	for _, parts := range workspace.VariablePattern.FindAllStringSubmatch(exported.URL+strings.Join(exported.Command, " "), -1) {
-		if _, set := m.options.LookupEnv(parts[1]); set && !strings.Contains(before.URL+strings.Join(before.Command, " "), parts[0]) {
+		_, set := m.options.LookupEnv(parts[1])
+		if set && !strings.Contains(before.URL+strings.Join(before.Command, " "), parts[0]) {
 			return
 		}
 	}
@@ -86,8 +100,8 @@ func parseURLWithVariables(text string) (string, error) {
 	return workspace.ParseURL(text)
 }
 
-// readVariables seals the values of the variables in a URL or a command. One that is not set keeps the value that it had,
-// so that an export can be applied, as long as it goes to the same place.
+// readVariables seals the values of the variables in a URL or a command. One that is not set keeps the value that it
+// had, so that an export can be applied, as long as it goes to the same place.
 func (m *merger) readVariables(e entry, endpoint *domain.Endpoint, before domain.Endpoint) {
 	if m.testing() {
 		return
@@ -122,8 +136,12 @@ func (m *merger) readVariables(e entry, endpoint *domain.Endpoint, before domain
 		}
 	}
 	if workspace.HasVariables(endpoint.URL) {
-		if filled, err := url.Parse(Filled(endpoint.URL, values)); err != nil || filled.Scheme != "http" && filled.Scheme != "https" || filled.Hostname() == "" {
-			m.add(e.lineOf("url"), "url: with its variables filled in, this is no URL that starts with http:// or https://")
+		filled, err := url.Parse(Filled(endpoint.URL, values))
+		if err != nil || filled.Scheme != "http" && filled.Scheme != "https" || filled.Hostname() == "" {
+			m.add(
+				e.lineOf("url"),
+				"url: with its variables filled in, this is no URL that starts with http:// or https://",
+			)
 		}
 	}
 	m.seal(&endpoint.Variables, values)

@@ -168,7 +168,11 @@ func (p *problems) jsonOf(n node) exact.Value {
 		}
 	case exact.Number:
 		if !jsonNumber.MatchString(n.text) {
-			p.add(n.line, "%s could be a number or text: write it as a plain decimal number, or put it in quotes", n.text)
+			p.add(
+				n.line,
+				"%s could be a number or text: write it as a plain decimal number, or put it in quotes",
+				n.text,
+			)
 			return exact.Value{Kind: exact.Number, Text: "0"}
 		}
 		number, err := exact.Parse([]byte(n.text))

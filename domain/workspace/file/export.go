@@ -15,7 +15,8 @@ import (
 	"github.com/countersign/countersign/domain/workspace"
 )
 
-// Export writes the workspace as a file that changes nothing when it is applied. Secrets are left out, and so stay as they are.
+// Export writes the workspace as a file that changes nothing when it is applied.
+// Secrets are left out, and so stay as they are.
 func Export(snapshot *policy.Snapshot) string {
 	w := snapshot.Workspace
 	fresh := policy.NewSnapshot(workspace.WithBuiltIns(domain.NewWorkspace()))
@@ -41,7 +42,8 @@ func Export(snapshot *policy.Snapshot) string {
 		return entry
 	})
 	caps := maps.Clone(w.Caps)
-	maps.DeleteFunc(caps, func(_ domain.CapName, c domain.Cap) bool { return workspace.WhyIdle(w, c) != nil }) // no file could add those
+	// no file could add those
+	maps.DeleteFunc(caps, func(_ domain.CapName, c domain.Cap) bool { return workspace.WhyIdle(w, c) != nil })
 	return asYAML(withAny(parsed.With("rules", rules), "caps", listOf(caps, jsonOf)), "")
 }
 
@@ -97,7 +99,8 @@ func exportPerson(p domain.Person) exact.Value {
 	return entry
 }
 
-// exportGroup leaves out the members that the provider looks after, or applying the file later would bring back those who have left.
+// exportGroup leaves out the members that the provider looks after,
+// or applying the file later would bring back those who have left.
 func exportGroup(g domain.Group) exact.Value {
 	if g.FromSSO != "" || g.Listing.Name != "" {
 		g.Members = nil
@@ -117,7 +120,9 @@ func exportModule(s *policy.Snapshot, m domain.Module) exact.Value {
 			return exact.Value{}
 		}
 		t.Name = domain.ToolName(t.Name.Short())
-		tool := jsonOf(t).Without("confirmed", "signed_once", "definition", "changed_definition", "gone", "gained", "dropped_args")
+		tool := jsonOf(
+			t,
+		).Without("confirmed", "signed_once", "definition", "changed_definition", "gone", "gained", "dropped_args")
 		if !t.Confirmed {
 			return tool.Without("class")
 		}
@@ -127,7 +132,17 @@ func exportModule(s *policy.Snapshot, m domain.Module) exact.Value {
 
 func exportEndpoint(e domain.Endpoint) exact.Value {
 	e.OAuth.Secret = ""
-	entry := jsonOf(domain.Endpoint{URL: e.URL, Command: e.Command, Cwd: e.Cwd, OAuth: e.OAuth, Credentials: e.Credentials, TokenIn: e.TokenIn, Sessions: e.Sessions})
+	entry := jsonOf(
+		domain.Endpoint{
+			URL:         e.URL,
+			Command:     e.Command,
+			Cwd:         e.Cwd,
+			OAuth:       e.OAuth,
+			Credentials: e.Credentials,
+			TokenIn:     e.TokenIn,
+			Sessions:    e.Sessions,
+		},
+	)
 	if e.NoQuestions {
 		return entry.With("questions", jsonOf(false))
 	}

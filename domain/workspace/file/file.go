@@ -36,7 +36,9 @@ func Read(name string, from io.Reader) (*File, error) {
 }
 
 func readText(name string, from io.Reader) (string, error) {
-	bytes, err := io.ReadAll(io.LimitReader(transform.NewReader(from, unicode.BOMOverride(unicode.UTF8.NewDecoder())), maxFileBytes+1))
+	bytes, err := io.ReadAll(
+		io.LimitReader(transform.NewReader(from, unicode.BOMOverride(unicode.UTF8.NewDecoder())), maxFileBytes+1),
+	)
 	if err != nil {
 		return "", err
 	}
@@ -52,8 +54,9 @@ func readText(name string, from io.Reader) (string, error) {
 
 // ApplyOptions say how a file is applied.
 type ApplyOptions struct {
-	DryRun    bool
-	Prune     bool                        // remove the rules, skills, agents, modules, groups and caps that the file does not name
+	DryRun bool
+	// remove the rules, skills, agents, modules, groups and caps that the file does not name
+	Prune     bool
 	LookupEnv func(string) (string, bool) // for ${VARIABLE}
 }
 
@@ -86,7 +89,9 @@ func (f *File) Apply(ctx context.Context, to *workspace.Service, options ApplyOp
 }
 
 // MergeInto lays the file over a draft workspace.
-func (f *File) MergeInto(draft *domain.Workspace, secrets secret.Key, options ApplyOptions) (warnings []string, err error) {
+func (f *File) MergeInto(
+	draft *domain.Workspace, secrets secret.Key, options ApplyOptions,
+) (warnings []string, err error) {
 	m := newMerger(f, draft)
 	m.secrets = &secrets
 	m.options = options

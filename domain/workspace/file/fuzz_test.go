@@ -9,8 +9,12 @@ import (
 )
 
 func FuzzWorkspaceFile(f *testing.F) {
-	f.Add("people: [{email: a@example.com, role: owner}]\nagents:\n  - &a {name: x, level: Semi}\n  - {<<: *a, name: y}\n")
-	f.Add("rules:\n- effect: ask\n  tool: a.b\n  when: [{arg: n, op: in, value: [1.10, 'x']}]\n  expires: 2030-01-01\ntests: [{name: t, want: {}}]")
+	f.Add(
+		"people: [{email: a@example.com, role: owner}]\nagents:\n  - &a {name: x, level: Semi}\n  - {<<: *a, name: y}\n",
+	)
+	f.Add(
+		"rules:\n- effect: ask\n  tool: a.b\n  when: [{arg: n, op: in, value: [1.10, 'x']}]\n  expires: 2030-01-01\ntests: [{name: t, want: {}}]",
+	)
 	f.Fuzz(func(t *testing.T, text string) {
 		parsed, err := Read("fuzz.yaml", strings.NewReader(text))
 		if err == nil {

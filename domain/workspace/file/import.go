@@ -55,11 +55,20 @@ func Import(path string, from io.Reader) (Imported, error) {
 	standard, err := hujson.Standardize([]byte(text))
 	if err != nil {
 		// The rest of its message may quote a secret.
-		return Imported{}, domain.Errorf(domain.CodeInvalid, "%s is no JSON, even with comments allowed: see %s", path, cmp.Or(position.FindString(err.Error()), "its end"))
+		return Imported{}, domain.Errorf(
+			domain.CodeInvalid,
+			"%s is no JSON, even with comments allowed: see %s",
+			path,
+			cmp.Or(position.FindString(err.Error()), "its end"),
+		)
 	}
 	var parsed clientFile
 	_ = json.Unmarshal(standard, &parsed) // it leaves out only what has the wrong type
-	im := importer{modules: exact.Value{Kind: exact.List}, names: workspace.WithBuiltIns(domain.NewWorkspace()).Modules, seen: map[string]bool{}}
+	im := importer{
+		modules: exact.Value{Kind: exact.List},
+		names:   workspace.WithBuiltIns(domain.NewWorkspace()).Modules,
+		seen:    map[string]bool{},
+	}
 	project := filepath.Dir(path)
 	if slices.Contains([]string{".vscode", ".cursor"}, filepath.Base(project)) {
 		project = filepath.Dir(project)
@@ -71,7 +80,13 @@ func Import(path string, from io.Reader) (Imported, error) {
 		im.addAll(parsed.Projects[project].MCPServers, project)
 	}
 	if len(im.modules.Items) == 0 {
-		return Imported{Notes: im.Notes}, domain.Errorf(domain.CodeInvalid, "%s has no MCP server that can be imported, under mcpServers or servers", path)
+		return Imported{
+				Notes: im.Notes,
+			}, domain.Errorf(
+				domain.CodeInvalid,
+				"%s has no MCP server that can be imported, under mcpServers or servers",
+				path,
+			)
 	}
 	return Imported{asYAML(exact.Value{}.With("modules", im.modules), ""), im.Notes}, nil
 }
@@ -89,7 +104,10 @@ func (im *importer) addAll(list serverList, project string) {
 	for _, name := range slices.Sorted(maps.Keys(list)) {
 		var server clientServer
 		if json.Unmarshal(list[name], &server) != nil {
-			im.Note("%.80q is left out: its command, args, env, url or headers are not in the form that its client takes.", name)
+			im.Note(
+				"%.80q is left out: its command, args, env, url or headers are not in the form that its client takes.",
+				name,
+			)
 			continue
 		}
 		server.URL = strings.TrimSpace(cmp.Or(server.URL, server.ServerURL, server.HTTPURL))
@@ -120,7 +138,8 @@ var relativePath = regexp.MustCompile(`^(\.\.?(/|$)|\w[\w./-]*\.(m?js|ts|py|sh|j
 func (s clientServer) words() (words []string) {
 	command := strings.TrimSpace(s.Command)
 	if first, _, spaced := strings.Cut(command, " "); spaced && !strings.ContainsAny(first, `/\`) {
-		words, _ = shell.Fields(command, func(name string) string { return "${" + name + "}" }) // what is no line of words is one
+		// what is no line of words is one
+		words, _ = shell.Fields(command, func(name string) string { return "${" + name + "}" })
 	}
 	if words == nil && command != "" {
 		words = []string{command}
@@ -128,7 +147,8 @@ func (s clientServer) words() (words []string) {
 	for _, arg := range s.Args {
 		words = append(words, arg.Text)
 	}
-	if len(words) > 2 && strings.TrimSuffix(strings.ToLower(words[0]), ".exe") == "cmd" && strings.EqualFold(words[1], "/c") {
+	if len(words) > 2 && strings.TrimSuffix(strings.ToLower(words[0]), ".exe") == "cmd" &&
+		strings.EqualFold(words[1], "/c") {
 		return words[2:]
 	}
 	if command == "" {
@@ -162,7 +182,11 @@ func (im *importer) add(server clientServer, words []string) {
 			mcp = mcp.With("cwd", exact.Text(im.folder(server.Cwd)))
 		}
 	} else {
-		mcp = withFields(mcp.With("url", exact.Text(im.URL(im.References(server.URL)))), "headers", im.Secrets(server.Headers, string(im.Module)+"_"))
+		mcp = withFields(
+			mcp.With("url", exact.Text(im.URL(im.References(server.URL)))),
+			"headers",
+			im.Secrets(server.Headers, string(im.Module)+"_"),
+		)
 		mcp = withFields(mcp, "oauth", im.oauthClient(server))
 	}
 	module := exact.Value{}.With("name", exact.Text(string(im.Module))).With("mcp", mcp)
@@ -198,8 +222,11 @@ func (im *importer) oauthClient(server clientServer) (client exact.Value) {
 	if id := cmp.Or(server.OAuth.At("clientId").Text, server.Auth.At("CLIENT_ID").Text); id != "" {
 		client = client.With("client_id", exact.Text(im.References(id)))
 	}
-	if clientSecret := cmp.Or(server.OAuth.At("clientSecret").Text, server.Auth.At("CLIENT_SECRET").Text); clientSecret != "" {
-		client = client.With("client_secret", exact.Text(im.Named(string(im.Module)+"_", "client_secret", clientSecret)))
+	clientSecret := cmp.Or(server.OAuth.At("clientSecret").Text, server.Auth.At("CLIENT_SECRET").Text)
+	if clientSecret != "" {
+		client = client.With(
+			"client_secret", exact.Text(im.Named(string(im.Module)+"_", "client_secret", clientSecret)),
+		)
 	}
 	for _, scopes := range []exact.Value{server.OAuth.At("scopes"), server.Auth.At("scopes")} {
 		if scopes.Kind != exact.Null {

@@ -29,9 +29,28 @@ type named struct {
 
 func newMerger(parsed *File, draft *domain.Workspace) *merger {
 	problems := &problems{file: parsed.name, text: parsed.text}
-	root := problems.entryOf(parsed.root, "the file", "settings", "people", "groups", "modules", "models", "skills", "agents", "rules", "caps", "tests")
+	root := problems.entryOf(
+		parsed.root,
+		"the file",
+		"settings",
+		"people",
+		"groups",
+		"modules",
+		"models",
+		"skills",
+		"agents",
+		"rules",
+		"caps",
+		"tests",
+	)
 	return &merger{
-		problems: problems, root: root, draft: draft, named: map[named]entry{}, pruned: map[named]bool{}, unchanged: map[domain.RuleID]bool{}, repeated: map[named]bool{},
+		problems:  problems,
+		root:      root,
+		draft:     draft,
+		named:     map[named]entry{},
+		pruned:    map[named]bool{},
+		unchanged: map[domain.RuleID]bool{},
+		repeated:  map[named]bool{},
 	}
 }
 
@@ -89,7 +108,12 @@ func (m *merger) prune() {
 	}
 	dropUnnamed(m, domain.NounRule, m.draft.Rules, func(domain.Rule) bool { return false })
 	dropUnnamed(m, domain.NounSkill, m.draft.Skills, func(domain.Skill) bool { return false })
-	dropUnnamed(m, domain.NounAgent, m.draft.Agents, func(agent domain.Agent) bool { return agent.Name == domain.Assistant })
+	dropUnnamed(
+		m,
+		domain.NounAgent,
+		m.draft.Agents,
+		func(agent domain.Agent) bool { return agent.Name == domain.Assistant },
+	)
 	dropUnnamed(m, domain.NounModule, m.draft.Modules, func(module domain.Module) bool { return module.BuiltIn })
 	maps.DeleteFunc(m.draft.Tools, func(name domain.ToolName, _ domain.Tool) bool {
 		_, kept := m.draft.Modules[name.Module()]

@@ -19,7 +19,10 @@ func (m *merger) mergeModules() {
 		module, known := m.draft.Modules[name]
 		if module.BuiltIn && m.replacesBuiltIn(e, name) {
 			m.warn(e.line, "this module takes the place of the built-in module %s", name)
-			maps.DeleteFunc(m.draft.Tools, func(tool domain.ToolName, _ domain.Tool) bool { return tool.Module() == name })
+			maps.DeleteFunc(
+				m.draft.Tools,
+				func(tool domain.ToolName, _ domain.Tool) bool { return tool.Module() == name },
+			)
 			known = false
 		}
 		if !known {
@@ -89,7 +92,8 @@ func (m *merger) mergeTool(e entry, module domain.ModuleName) {
 	var name domain.ToolName
 	inModule := func(short string) (domain.ToolName, error) {
 		// Taken as written, the entry would class a tool that does not exist, and leave the real one a guess.
-		if rest, doubled := strings.CutPrefix(short, string(module)+"."); doubled && m.draft.Tools[module.Tool(short)].Pinned == "" {
+		rest, doubled := strings.CutPrefix(short, string(module)+".")
+		if doubled && m.draft.Tools[module.Tool(short)].Pinned == "" {
 			m.warn(e.line, "this names the tool %s: to mean %s, write only %s", module.Tool(short), short, rest)
 		}
 		return domain.ParseToolName(string(module.Tool(strings.TrimSpace(short))))
@@ -113,7 +117,9 @@ func (m *merger) mergeTool(e entry, module domain.ModuleName) {
 	read(e, "outside", &tool.Outside, workspace.ParseSwitch)
 	read(e, "self_written", &tool.SelfWritten, workspace.ParseSwitch)
 	if e.has("takes") {
-		tool.Takes = readTakes(e.entry("takes", "shell", "path", "patch", "url", "cwd", "amount", "currency", "minor_units", "payee"))
+		tool.Takes = readTakes(
+			e.entry("takes", "shell", "path", "patch", "url", "cwd", "amount", "currency", "minor_units", "payee"),
+		)
 		m.warnOfUnknownArguments(e, tool)
 	}
 	readLookup(e, module, &tool.Context)
@@ -137,7 +143,12 @@ func readTakes(e entry) (takes domain.Takes) {
 		e.add(e.line, "takes: %v", err)
 	}
 	if code, err := domain.ParseCurrency(takes.Currency); err == nil && string(code) != takes.Currency {
-		e.add(e.lineOf("currency"), "currency: %q could be an argument or a code. For the code, write %s", takes.Currency, code)
+		e.add(
+			e.lineOf("currency"),
+			"currency: %q could be an argument or a code. For the code, write %s",
+			takes.Currency,
+			code,
+		)
 	}
 	return takes
 }
@@ -149,7 +160,8 @@ func (m *merger) warnOfUnknownArguments(e entry, tool domain.Tool) {
 	}
 	known := policy.Arguments(tool.Pinned)
 	for _, name := range names {
-		if name != "" && len(known) > 0 && !slices.ContainsFunc(known, func(a policy.Argument) bool { return a.Path == name }) {
+		if name != "" && len(known) > 0 &&
+			!slices.ContainsFunc(known, func(a policy.Argument) bool { return a.Path == name }) {
 			m.warn(e.lineOf("takes"), "the schema of %s names no argument %q", tool.Name, name)
 		}
 	}

@@ -45,7 +45,13 @@ func (p *problems) err() error {
 	// Text that was copied from a web page looks right, and is not.
 	all := slices.Clone(p.errors)
 	if at := spaceLookalike.FindStringIndex(p.text); at != nil {
-		all = append(all, remark{1 + strings.Count(p.text[:at[0]], "\n"), "this line has a no-break space, which YAML does not take for a space"})
+		all = append(
+			all,
+			remark{
+				1 + strings.Count(p.text[:at[0]], "\n"),
+				"this line has a no-break space, which YAML does not take for a space",
+			},
+		)
 	}
 	return domain.Errorf(domain.CodeInvalid, "%s", strings.Join(p.lines(all), "\n"))
 }

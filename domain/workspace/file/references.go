@@ -115,5 +115,6 @@ func (r referrer) referToTools(key string, tools []domain.ToolName) {
 
 // mayBeRemoved takes in any module while an export is only being tested, as that knows of no removals.
 func (m *merger) mayBeRemoved(module domain.ModuleName) bool {
-	return m.exported || m.pruned[named{domain.NounModule, string(module)}] || m.draft.WasRemoved(domain.RefTo(domain.NounModule, module))
+	return m.exported || m.pruned[named{domain.NounModule, string(module)}] ||
+		m.draft.WasRemoved(domain.RefTo(domain.NounModule, module))
 }

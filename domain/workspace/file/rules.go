@@ -18,8 +18,24 @@ func (m *merger) mergeRules() {
 		ids[workspace.RuleIdentity(rule)] = id
 	}
 	keys := []string{
-		"name", "effect", "for", "tool", "class", "when", "expires", "command", "path", "exactly", "changes_only", "up_to", "yields",
-		"signatures", "approvers", "not_own", "escalate", "waits",
+		"name",
+		"effect",
+		"for",
+		"tool",
+		"class",
+		"when",
+		"expires",
+		"command",
+		"path",
+		"exactly",
+		"changes_only",
+		"up_to",
+		"yields",
+		"signatures",
+		"approvers",
+		"not_own",
+		"escalate",
+		"waits",
 	}
 	for _, e := range m.root.entries("rules", "a rule", keys...) {
 		rule, sound := m.readRule(e)
@@ -89,7 +105,10 @@ func (m *merger) readCondition(e entry) domain.Condition {
 // checkRules refuses the file's rules that cannot hold. Under test they are only warned of, as
 // are stored rules that have come to be so: the verdict leaves all of them out.
 func (m *merger) checkRules() {
-	takingParts := slices.DeleteFunc(slices.Collect(maps.Values(m.draft.Tools)), func(tool domain.Tool) bool { return tool.Takes.Shell == "" && !tool.Takes.NamesFiles() })
+	takingParts := slices.DeleteFunc(
+		slices.Collect(maps.Values(m.draft.Tools)),
+		func(tool domain.Tool) bool { return tool.Takes.Shell == "" && !tool.Takes.NamesFiles() },
+	)
 	for id, rule := range m.draft.Rules {
 		e, inFile := m.source(domain.NounRule, string(id))
 		if err := policy.CheckRule(m.draft, rule); err != nil && inFile && !m.testing() && !m.unchanged[id] {

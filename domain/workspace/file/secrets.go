@@ -25,7 +25,8 @@ func (m *merger) readSecrets(e entry, key string, target *secret.Sealed, check f
 	secrets := map[string]string{}
 	for _, item := range n.items {
 		var value string
-		if readNode(m.problems, item.key, item, &value, m.secretAt(item.line)) && m.check(item.line, check(item.key, value)) {
+		if readNode(m.problems, item.key, item, &value, m.secretAt(item.line)) &&
+			m.check(item.line, check(item.key, value)) {
 			secrets[item.key] = value
 		}
 	}

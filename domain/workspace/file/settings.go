@@ -7,7 +7,19 @@ import (
 )
 
 func (m *merger) mergeSettings() {
-	keys := []string{"editors_sign_money", "money_needs_passkey", "request_ttl", "emergency_stop", "keep_arguments", "keep_log", "time_zone", "money_signers", "sso", "scim_token", "mail"}
+	keys := []string{
+		"editors_sign_money",
+		"money_needs_passkey",
+		"request_ttl",
+		"emergency_stop",
+		"keep_arguments",
+		"keep_log",
+		"time_zone",
+		"money_signers",
+		"sso",
+		"scim_token",
+		"mail",
+	}
 	for _, chat := range domain.Chats() {
 		keys = append(keys, chat.FileKey)
 	}
@@ -26,7 +38,9 @@ func (m *merger) mergeSettings() {
 	}
 	m.readSecret(e, "scim_token", &settings.SCIMToken, workspace.ParseSCIMToken)
 	if section(e, "sso", &settings.SSO) {
-		m.mergeSSO(e.entry("sso", "issuer", "client_id", "client_secret", "domains", "role", "groups_claim", "required"))
+		m.mergeSSO(
+			e.entry("sso", "issuer", "client_id", "client_secret", "domains", "role", "groups_claim", "required"),
+		)
 	}
 
 	if section(e, "mail", &settings.Mail) {

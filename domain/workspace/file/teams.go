@@ -82,7 +82,8 @@ func (m *merger) mergeCaps() {
 		if !e.has("max") {
 			m.add(e.line, "max is missing")
 		}
-		m.repeated[named{domain.NounCap, string(c.Name)}] = len(m.errors) > problemsBefore || workspace.ETagOf(m.draft.Caps[c.Name]) == workspace.ETagOf(c)
+		m.repeated[named{domain.NounCap, string(c.Name)}] = len(m.errors) > problemsBefore ||
+			workspace.ETagOf(m.draft.Caps[c.Name]) == workspace.ETagOf(c)
 		m.draft.Caps[c.Name] = c
 	}
 }
@@ -186,27 +187,44 @@ func (m *merger) report(noun domain.Noun, id string, err error) {
 
 func (m *merger) checkTeams() {
 	for name, group := range m.draft.Groups {
-		refer(referrer{m, domain.NounGroup, string(name)}, "members", domain.NounPerson, m.draft.People, group.Members...)
+		refer(
+			referrer{m, domain.NounGroup, string(name)},
+			"members",
+			domain.NounPerson,
+			m.draft.People,
+			group.Members...)
 	}
 	for email, person := range m.draft.People {
 		m.report(domain.NounPerson, string(email), domain.InField("away", workspace.CheckAway(m.draft, person)))
 	}
 	for who, signer := range m.draft.MoneySigners {
 		m.referToNamed(referrer{m, domain.NounMoneySigner, string(who)}, "who", who)
-		if e, inFile := m.source(domain.NounMoneySigner, string(who)); inFile && len(signer.UpTo) > 0 && m.draft.Settings.EditorsSignMoney {
+		e, inFile := m.source(domain.NounMoneySigner, string(who))
+		if inFile && len(signer.UpTo) > 0 && m.draft.Settings.EditorsSignMoney {
 			m.warn(e.line, "with editors_sign_money, editors and admins sign any amount, whatever this limit says")
 		}
 	}
 	for name, tool := range m.draft.Tools {
 		m.report(domain.NounTool, string(name), workspace.CheckLookup(m.draft, tool))
-		if e, inFile := m.source(domain.NounTool, string(name)); inFile && tool.Context.Tool != "" && tool.Pinned != "" && m.draft.Tools[name.Module().Tool(tool.Context.Tool)].Pinned == "" {
-			m.warn(e.lineOf("context"), "the server of %s offers no tool %q, so its cards will have no context", name.Module(), tool.Context.Tool)
+		e, inFile := m.source(domain.NounTool, string(name))
+		if inFile && tool.Context.Tool != "" && tool.Pinned != "" &&
+			m.draft.Tools[name.Module().Tool(tool.Context.Tool)].Pinned == "" {
+			m.warn(
+				e.lineOf("context"),
+				"the server of %s offers no tool %q, so its cards will have no context",
+				name.Module(),
+				tool.Context.Tool,
+			)
 		}
 	}
 	for name, c := range m.draft.Caps {
 		m.report(domain.NounCap, string(name), workspace.CheckCap(m.draft, c))
 		if !m.exists(c.For) {
-			m.report(domain.NounCap, string(name), workspace.InvalidAt("for", "there is no %s %q", c.For.Kind, c.For.Name))
+			m.report(
+				domain.NounCap,
+				string(name),
+				workspace.InvalidAt("for", "there is no %s %q", c.For.Kind, c.For.Name),
+			)
 		}
 	}
 	m.checkRouting()

@@ -39,7 +39,11 @@ tests:
 	for _, result := range results {
 		failures = append(failures, result.Failure)
 	}
-	assert.Equal(t, []string{"", "", "", "signers are [b@example.com owner@example.com], not [a@example.com]"}, failures)
+	assert.Equal(
+		t,
+		[]string{"", "", "", "signers are [b@example.com owner@example.com], not [a@example.com]"},
+		failures,
+	)
 }
 
 func TestABadRuleCapOrLimitIsRefusedAtItsLine(t *testing.T) {

@@ -59,17 +59,23 @@ func (f *File) Test(now time.Time, under ...*File) (results []TestResult, warnin
 
 func (m *merger) readCall(e entry, now time.Time) (call policy.Call, invalid error) {
 	call = policy.Call{At: now, Args: exact.Value{Kind: exact.Object}}
-	if need(e, "person", &call.Person, domain.ParseEmail) && !m.exists(domain.Subject{Kind: domain.ForPerson, Name: string(call.Person)}) {
+	if need(e, "person", &call.Person, domain.ParseEmail) &&
+		!m.exists(domain.Subject{Kind: domain.ForPerson, Name: string(call.Person)}) {
 		m.add(e.lineOf("person"), "there is no person %q", call.Person)
 	}
-	if read(e, "agent", &call.Agent, workspace.ParseName) && !m.exists(domain.Subject{Kind: domain.ForAgent, Name: string(call.Agent)}) {
+	if read(e, "agent", &call.Agent, workspace.ParseName) &&
+		!m.exists(domain.Subject{Kind: domain.ForAgent, Name: string(call.Agent)}) {
 		m.add(e.lineOf("agent"), "there is no agent %q", call.Agent)
 	}
 	read(e, "key", &call.Key, workspace.ParseName)
 	read(e, "at", &call.At, parseTime)
 	if need(e, "tool", &call.Tool, domain.ParseToolName) {
 		if _, listed := m.draft.Tools[call.Tool]; !listed && m.draft.Modules[call.Tool.Module()].IsConnector() {
-			m.warn(e.lineOf("tool"), "%s is not listed, so the test assumes that its server offers it, with no hints", call.Tool)
+			m.warn(
+				e.lineOf("tool"),
+				"%s is not listed, so the test assumes that its server offers it, with no hints",
+				call.Tool,
+			)
 		}
 	}
 
@@ -99,8 +105,14 @@ func panelFor(snapshot *policy.Snapshot, call policy.Call, ruling policy.Ruling)
 		return nil
 	}
 	return new(snapshot.Panel(domain.Request{
-		Status: domain.StatusPending, Kind: domain.KindCall, Caller: call.Caller, Tool: ruling.Target.Name, CreatedAt: call.At,
-		Money: ruling.Target.Money(), Demands: ruling.Demands, Payment: ruling.Payment,
+		Status:    domain.StatusPending,
+		Kind:      domain.KindCall,
+		Caller:    call.Caller,
+		Tool:      ruling.Target.Name,
+		CreatedAt: call.At,
+		Money:     ruling.Target.Money(),
+		Demands:   ruling.Demands,
+		Payment:   ruling.Payment,
 	}, call.At))
 }
 
@@ -133,7 +145,8 @@ func (m *merger) compareWant(test entry, got domain.Verdict, panel *policy.Panel
 	if read(e, "verdict", &want.Effect, domain.ParseEffect) && want.Effect != got.Effect {
 		missed = append(missed, fmt.Sprintf("verdict is %s, not %s", got.Effect, want.Effect))
 	}
-	if read(e, "reason", &want.Reason, workspace.ParseName) && !strings.EqualFold(string(want.Reason), string(got.Reason)) {
+	if read(e, "reason", &want.Reason, workspace.ParseName) &&
+		!strings.EqualFold(string(want.Reason), string(got.Reason)) {
 		missed = append(missed, fmt.Sprintf("reason is %s, not %s", got.Reason, want.Reason))
 	}
 	if read(e, "class", &want.Class, domain.ParseClass) && want.Class != got.Class {

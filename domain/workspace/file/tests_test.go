@@ -33,8 +33,16 @@ func TestPolicyCases(t *testing.T) {
 		require.NoError(t, err)
 		return encoded
 	}
-	saved["in other cases"] = strings.NewReplacer("level: semi", "level: Semi", "person: o@", "person: O@", "effect: allow", "effect: ALLOW",
-		`"2027-01-01T00:00:00Z"`, "2027-01-01").Replace
+	saved["in other cases"] = strings.NewReplacer(
+		"level: semi",
+		"level: Semi",
+		"person: o@",
+		"person: O@",
+		"effect: allow",
+		"effect: ALLOW",
+		`"2027-01-01T00:00:00Z"`,
+		"2027-01-01",
+	).Replace
 
 	paths, err := filepath.Glob("testdata/policy-cases/*.yaml")
 	require.NoError(t, err)
@@ -63,7 +71,11 @@ tests:
   - {name: wrong, person: o@example.com, tool: pay_bill, want: {verdict: allow, reason: rule, class: read}}
   - {name: twins, person: o@example.com, tool: get_x, args: {a: 1, A: 2}, want: {verdict: deny}}`)
 	require.NoError(t, err)
-	assert.Equal(t, "verdict is ask, not allow; reason is money, not rule; class is spend, not read", results[0].Failure)
+	assert.Equal(
+		t,
+		"verdict is ask, not allow; reason is money, not rule; class is spend, not read",
+		results[0].Failure,
+	)
 	assert.Contains(t, results[1].Failure, "differ only by letter case")
 }
 
@@ -80,7 +92,11 @@ tests:
   - {name: inherits, person: &o o@example.com, agent: two, tool: m.edit, want: {verdict: allow}}
   - {name: overrides, person: *o, agent: three, tool: m.edit, want: {verdict: ask}}`)
 	require.NoError(t, err)
-	assert.Equal(t, []domain.Effect{domain.Allow, domain.Ask}, []domain.Effect{results[0].Got.Effect, results[1].Got.Effect})
+	assert.Equal(
+		t,
+		[]domain.Effect{domain.Allow, domain.Ask},
+		[]domain.Effect{results[0].Got.Effect, results[1].Got.Effect},
+	)
 }
 
 func TestARuleThatCannotHoldIsOnlyWarnedOfUnderTest(t *testing.T) {
@@ -94,7 +110,13 @@ func TestMistakesNameTheirLineAndCause(t *testing.T) {
 	rule := func(when string) string { return "rules:\n  - {effect: ask, tool: t, when: [" + when + "]}" }
 	bomb := "tests:\n  - args:\n      a0: &a0 [x, x, x, x, x, x, x, x, x, x]\n"
 	for _, level := range "12345678" {
-		bomb += "      a" + string(level) + ": &a" + string(level) + " [" + strings.Repeat("*a"+string(level-1)+", ", 9) + "x]\n"
+		bomb += "      a" + string(
+			level,
+		) + ": &a" + string(
+			level,
+		) + " [" + strings.Repeat(
+			"*a"+string(level-1)+", ", 9,
+		) + "x]\n"
 	}
 	for text, want := range map[string]string{
 		"":                                                            `w.yaml:1: the file is empty`,

@@ -16,7 +16,8 @@ import (
 	"github.com/countersign/countersign/domain/exact"
 )
 
-// maxNodes and maxUnfoldedBytes stop a few lines of aliases from unfolding into billions of values, or into many copies of a long text.
+// maxNodes and maxUnfoldedBytes stop a few lines of aliases from unfolding into billions of values,
+// or into many copies of a long text.
 const maxNodes, maxUnfoldedBytes = 5_000_000, 2 * maxFileBytes
 
 // node is a YAML value with its line, its anchors resolved and its numbers as written.
@@ -53,15 +54,24 @@ type unfolder struct {
 // plainCauses stand in for the parser's words on the slips that people make most.
 var plainCauses = map[string]string{
 	"found character '\t' that cannot start any token": "this line is indented with a tab: YAML takes only spaces",
-	"mapping value is not allowed in this context":     "this line is indented too far, or a value with “: ” in it needs quotes",
-	"value is not allowed in this context":             "this line does not line up with those above it: check its indentation",
-	"',' or '}' must be specified":                     "a { on this line or above is not closed, a comma is missing, or a value such as ${VARIABLE} needs quotes",
-	"',' or ']' must be specified":                     "a [ on this line or above is not closed, a comma is missing, or a value such as ${VARIABLE} needs quotes",
+	"mapping value is not allowed in this context": "this line is indented too far, or a value with “: " +
+		"” in it needs quotes",
+	"value is not allowed in this context": "this line does not line up with those above it: " +
+		"check its indentation",
+	"',' or '}' must be specified": "a { on this line or above is not closed, " +
+		"a comma is missing, or a value such as ${VARIABLE} needs quotes",
+	"',' or ']' must be specified": "a [ on this line or above is not closed, " +
+		"a comma is missing, or a value such as ${VARIABLE} needs quotes",
 }
 
 func parseYAML(text string, problems *problems) node {
 	if countMarks(text) > maxMarks {
-		problems.add(1, "the file has more than the limit of %d colons, commas and other punctuation marks: split it, and apply each part", maxMarks)
+		problems.add(
+			1,
+			"the file has more than the limit of %d colons, commas and other punctuation marks: "+
+				"split it, and apply each part",
+			maxMarks,
+		)
 		return node{}
 	}
 	// YAML reads every line break as LF, but the parser counts the lines of CRLF comments twice.
@@ -72,7 +82,11 @@ func parseYAML(text string, problems *problems) node {
 	}
 	parsed, err := parser.Parse(tokens, 0)
 	if syntax, ok := errors.AsType[yaml.Error](err); ok {
-		problems.add(syntax.GetToken().Position.Line, "%s", cmp.Or(plainCauses[syntax.GetMessage()], syntax.GetMessage()))
+		problems.add(
+			syntax.GetToken().Position.Line,
+			"%s",
+			cmp.Or(plainCauses[syntax.GetMessage()], syntax.GetMessage()),
+		)
 		return node{}
 	} else if err != nil {
 		problems.add(0, "%v", err)
@@ -86,7 +100,10 @@ func parseYAML(text string, problems *problems) node {
 		return node{}
 	}
 	if len(documents) > 1 {
-		problems.add(documents[1].Body.GetToken().Position.Line, "a second document starts here: a workspace file holds one")
+		problems.add(
+			documents[1].Body.GetToken().Position.Line,
+			"a second document starts here: a workspace file holds one",
+		)
 	}
 	return unfolder{problems, map[string]node{}, new(int)}.unfold(documents[0].Body)
 }

@@ -8,7 +8,8 @@ import (
 	"github.com/goccy/go-yaml/token"
 )
 
-// The parser's time or memory grows with the square of each of these, so they are counted before it runs. No real file comes near any.
+// The parser's time or memory grows with the square of each of these, so they are counted before it runs.
+// No real file comes near any.
 const (
 	maxDepth       = 64
 	maxKeys        = 1000      // of one mapping
@@ -16,8 +17,9 @@ const (
 	maxPathBytes   = 256 << 20 // it stores the whole path of every value
 )
 
-// The scanner cannot be stopped, and the library takes about a kilobyte for each value. So values are first counted roughly, by the
-// punctuation that they need, wherever it stands. A rule with a name and a condition has about 17 marks.
+// The scanner cannot be stopped, and the library takes about a kilobyte for each value.
+// So values are first counted roughly, by the punctuation that they need, wherever it stands.
+// A rule with a name and a condition has about 17 marks.
 const maxMarks = 2_000_000
 
 func countMarks(text string) int {
@@ -107,5 +109,6 @@ func isBlank(t *token.Token) bool {
 			start--
 		}
 	}
-	return t.Next.Type == token.CollectEntryType || t.Next.Type == token.MappingEndType || t.Next.Position.Line > t.Position.Line && t.Next.Position.Column <= start
+	return t.Next.Type == token.CollectEntryType || t.Next.Type == token.MappingEndType ||
+		t.Next.Position.Line > t.Position.Line && t.Next.Position.Column <= start
 }

@@ -1,6 +1,7 @@
 // Package merge joins two people's edits of one form. Each change of either survives, or is reported as a clash.
 //
-// A field is a list of items: the lines of a text, the ticks of a list, or rows whose fields are named as arg-0 and value-0.
+// A field is a list of items: the lines of a text, the ticks of a list,
+// or rows whose fields are named as arg-0 and value-0.
 // The form carries only a hash of each item that it started with, which is enough to tell what each side has changed.
 package merge
 
@@ -33,12 +34,15 @@ var inARow = regexp.MustCompile(`^([a-z]+)-(\d{1,3})$`)
 // form has each field's items.
 type form map[string][]string
 
-// read takes a text as its handler will: with plain line ends, and no blank space around it. It has each field of a row both alone and in its row.
+// read takes a text as its handler will: with plain line ends, and no blank space around it.
+// It has each field of a row both alone and in its row.
 func read(values url.Values) form {
 	f := form{}
 	rows := map[int]url.Values{}
 	for name, given := range values {
-		text := strings.TrimSpace(strings.ReplaceAll(strings.Join(slices.Sorted(slices.Values(given)), "\n"), "\r\n", "\n"))
+		text := strings.TrimSpace(
+			strings.ReplaceAll(strings.Join(slices.Sorted(slices.Values(given)), "\n"), "\r\n", "\n"),
+		)
 		if parts := inARow.FindStringSubmatch(name); parts != nil && len(given) > 0 {
 			number, _ := strconv.Atoi(parts[2]) // it is digits
 			if rows[number] == nil {
@@ -91,10 +95,12 @@ func Forms(remembered string, theirs, mine url.Values, lists Lists) (clashes []C
 	my := read(mine)
 	names := maps.Clone(their)
 	maps.Copy(names, was)
-	// Rows are merged whole, as they may have moved. Where both have changed one and there are as many as before, it is merged field by field.
+	// Rows are merged whole, as they may have moved.
+	// Where both have changed one and there are as many as before, it is merged field by field.
 	baseRows := strings.Fields(was.Get(rowsField))
 	_, wholeRows := inOrder(baseRows, their[rowsField], my[rowsField])
-	wholeRows = wholeRows || len(baseRows) != len(their[rowsField]) || len(baseRows) != len(my[rowsField]) || !onlyFieldsDiffer(was, their, my, names)
+	wholeRows = wholeRows || len(baseRows) != len(their[rowsField]) || len(baseRows) != len(my[rowsField]) ||
+		!onlyFieldsDiffer(was, their, my, names)
 	maps.DeleteFunc(names, func(name string, _ []string) bool {
 		return wholeRows && inARow.MatchString(name) || !wholeRows && name == rowsField
 	})
@@ -126,7 +132,8 @@ func Forms(remembered string, theirs, mine url.Values, lists Lists) (clashes []C
 func onlyFieldsDiffer(was url.Values, their, my, names form) bool {
 	for name := range names {
 		base := strings.Fields(was.Get(name))
-		if inARow.MatchString(name) && !slices.Equal(hashesOf(their[name]), base) && !slices.Equal(hashesOf(my[name]), base) {
+		if inARow.MatchString(name) && !slices.Equal(hashesOf(their[name]), base) &&
+			!slices.Equal(hashesOf(my[name]), base) {
 			return false
 		}
 	}
@@ -153,7 +160,8 @@ func byItem(base, theirs, mine []string) (merged []string, agreed bool) {
 			merged = append(merged, item)
 		}
 	}
-	// An empty list often means all of them. So clearing one is a choice of its own, and no merge may come to one that neither chose.
+	// An empty list often means all of them.
+	// So clearing one is a choice of its own, and no merge may come to one that neither chose.
 	if len(theirs) == 0 || len(mine) == 0 {
 		other := slices.Concat(theirs, mine)
 		untouched := len(other) == len(base) && len(merged) == 0

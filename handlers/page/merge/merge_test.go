@@ -55,7 +55,11 @@ func TestEachChangeSurvivesOrIsAClash(t *testing.T) {
 		for range random.IntN(3) {
 			made++
 			at := random.IntN(len(items) + 1)
-			items = slices.Replace(items, at, min(len(items), at+random.IntN(2)), []string{fmt.Sprint("item", made)}[:random.IntN(2)]...)
+			items = slices.Replace(
+				items,
+				at,
+				min(len(items), at+random.IntN(2)),
+				[]string{fmt.Sprint("item", made)}[:random.IntN(2)]...)
 		}
 		return items
 	}
@@ -85,7 +89,16 @@ func TestEachChangeSurvivesOrIsAClash(t *testing.T) {
 			want := slices.DeleteFunc(slices.Concat(theirs, mine), func(item string) bool {
 				return slices.Contains(base, item) && (!slices.Contains(theirs, item) || !slices.Contains(mine, item))
 			})
-			require.ElementsMatch(t, read(asForm[name](slices.Compact(slices.Sorted(slices.Values(want)))))[name], read(form)[name], "%s: %v %v %v", name, base, theirs, mine)
+			require.ElementsMatch(
+				t,
+				read(asForm[name](slices.Compact(slices.Sorted(slices.Values(want)))))[name],
+				read(form)[name],
+				"%s: %v %v %v",
+				name,
+				base,
+				theirs,
+				mine,
+			)
 		}
 	}
 	assert.Greater(t, joined, 6000, "most edits do not clash")

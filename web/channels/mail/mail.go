@@ -41,7 +41,8 @@ func (c Channel) Send(ctx context.Context, parcel notify.Parcel) (string, error)
 // Test sends someone a message through a server that has not been saved yet.
 func (c Channel) Test(ctx context.Context, server domain.MailServer, to domain.Email) error {
 	return c.send(ctx, server, notify.Parcel{
-		Delivery: notify.Delivery{ID: secret.NewToken(), Address: string(to)}, Letter: notify.Letter{Notice: notify.Notice{Kind: notify.Test}},
+		Delivery: notify.Delivery{ID: secret.NewToken(), Address: string(to)},
+		Letter:   notify.Letter{Notice: notify.Notice{Kind: notify.Test}},
 	})
 }
 
@@ -111,13 +112,18 @@ func failure(err error) error {
 		return known
 	case isSending && sending.ErrorCode() != 0:
 		aboutRecipient := sending.Reason == mail.ErrSMTPRcptTo
-		return notify.Failure{Why: fmt.Sprintf("the mail server turned it down (%.200s)", sending), Final: aboutRecipient && !sending.IsTemp()}
+		return notify.Failure{
+			Why:   fmt.Sprintf("the mail server turned it down (%.200s)", sending),
+			Final: aboutRecipient && !sending.IsTemp(),
+		}
 	case strings.Contains(text, "unencrypted connection"):
 		return notify.Failure{Why: "a password is not sent without TLS"}
 	case strings.Contains(text, "SMTP AUTH failed"):
 		return notify.Failure{Why: "the mail server does not accept the user name and password"}
 	case strings.Contains(text, "SMTP AUTH"), errors.Is(err, mail.ErrNoSupportedAuthDiscovered):
-		return notify.Failure{Why: "the mail server offers no way to sign in with a password here: try with TLS, or without a user name"}
+		return notify.Failure{
+			Why: "the mail server offers no way to sign in with a password here: try with TLS, or without a user name",
+		}
 	case strings.Contains(text, "does not support STARTTLS"):
 		return notify.Failure{Why: "the mail server does not offer STARTTLS on this port"}
 	case notTLS:

@@ -37,7 +37,8 @@ type Channel struct {
 	PublicURL string
 }
 
-// key is what devices' subscriptions are tied to. It comes from the secret key, so every replica and every backup has it.
+// key is what devices' subscriptions are tied to.
+// It comes from the secret key, so every replica and every backup has it.
 func (c Channel) key() *ecdh.PrivateKey {
 	for purpose := "web push"; ; purpose += " again" { // one number in four billion is no key
 		if key, err := ecdh.P256().NewPrivateKey(c.Secrets.Derive(purpose)); err == nil {
@@ -56,12 +57,18 @@ func (c Channel) Device(ctx context.Context, subscription string) (notify.Contac
 	point, _ := base64URL.DecodeString(strings.TrimRight(s.Keys.P256dh, "="))
 	auth, _ := base64URL.DecodeString(strings.TrimRight(s.Keys.Auth, "="))
 	_, noKey := ecdh.P256().NewPublicKey(point)
-	if _, err := workspace.ParseURL(s.Endpoint); err != nil || noKey != nil || len(auth) != 16 || len(s.Endpoint) > 4000 {
-		return notify.Contact{}, domain.Errorf(domain.CodeInvalid, "The browser sent no subscription that can be used. Push notices need JavaScript.")
+	_, err := workspace.ParseURL(s.Endpoint)
+	if err != nil || noKey != nil || len(auth) != 16 || len(s.Endpoint) > 4000 {
+		return notify.Contact{}, domain.Errorf(
+			domain.CodeInvalid,
+			"The browser sent no subscription that can be used. Push notices need JavaScript.",
+		)
 	}
 	endpoint, _ := url.Parse(s.Endpoint) // it has just been parsed
 	if err := (webhook.Client{HTTP: c.HTTP}).Check(ctx, endpoint.Scheme+"://"+endpoint.Host); err != nil {
-		return notify.Contact{}, domain.Errorf(domain.CodeInvalid, "This browser's push service cannot be used: %v.", err)
+		return notify.Contact{}, domain.Errorf(
+			domain.CodeInvalid, "This browser's push service cannot be used: %v.", err,
+		)
 	}
 	return notify.Contact{Address: secret.Hash(s.Endpoint), Sealed: c.Secrets.SealOne(subscription)}, nil
 }
@@ -78,14 +85,19 @@ func (c Channel) Send(ctx context.Context, parcel notify.Parcel) (string, error)
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	var subscription webpush.Subscription
-	if opened, err := c.Secrets.OpenOne(parcel.To.Sealed); err != nil || json.Unmarshal([]byte(opened), &subscription) != nil {
+	opened, err := c.Secrets.OpenOne(parcel.To.Sealed)
+	if err != nil || json.Unmarshal([]byte(opened), &subscription) != nil {
 		return "", notify.Failure{Why: "it subscribed under another secret key, so it must do that again", Gone: true}
 	}
 	title, body, path := messages.PushNotice(parcel.Letter)
 	message, _ := json.Marshal(notice{title, body, path}) // they are only strings
 	response, err := webpush.SendNotificationWithContext(ctx, message, &subscription, &webpush.Options{
-		HTTPClient: c.HTTP, Subscriber: c.sender(), TTL: int(keepUntilDecided(parcel.Letter).Seconds()), Urgency: webpush.UrgencyHigh,
-		VAPIDPublicKey: c.PublicKey(), VAPIDPrivateKey: base64URL.EncodeToString(c.key().Bytes()),
+		HTTPClient:      c.HTTP,
+		Subscriber:      c.sender(),
+		TTL:             int(keepUntilDecided(parcel.Letter).Seconds()),
+		Urgency:         webpush.UrgencyHigh,
+		VAPIDPublicKey:  c.PublicKey(),
+		VAPIDPrivateKey: base64URL.EncodeToString(c.key().Bytes()),
 	})
 	if err != nil {
 		return "", notify.Failure{Why: "its push service cannot be reached: " + outbound.Why(err)}
@@ -96,8 +108,10 @@ func (c Channel) Send(ctx context.Context, parcel notify.Parcel) (string, error)
 		return "", nil
 	}
 	return "", notify.Failure{
-		Why: "its push service turned the notice down: " + outbound.Answered(status).Error(), RetryAfter: outbound.RetryAfter(response),
-		Gone: status == http.StatusNotFound || status == http.StatusGone, Final: status/100 == 4 && status != http.StatusTooManyRequests,
+		Why:        "its push service turned the notice down: " + outbound.Answered(status).Error(),
+		RetryAfter: outbound.RetryAfter(response),
+		Gone:       status == http.StatusNotFound || status == http.StatusGone,
+		Final:      status/100 == 4 && status != http.StatusTooManyRequests,
 	}
 }
 

@@ -12,7 +12,8 @@ import (
 	"github.com/countersign/countersign/views/queue"
 )
 
-// Slack refuses blocks of about 13,000 characters in all. This leaves room for the buttons, and for what a receipt adds.
+// Slack refuses blocks of about 13,000 characters in all.
+// This leaves room for the buttons, and for what a receipt adds.
 const maxBlockBytes = 10_000
 
 // The parts of the dialog that asks for a reason.
@@ -44,14 +45,24 @@ func richText(text messages.ChatText) *slack.RichTextBlock {
 		case span.Style == messages.Block:
 			endSection()
 			block.Elements = append(block.Elements, &slack.RichTextPreformatted{
-				Type: slack.RTEPreformatted, Elements: []slack.RichTextSectionElement{slack.NewRichTextSectionTextElement(span.Text, nil)},
+				Type:     slack.RTEPreformatted,
+				Elements: []slack.RichTextSectionElement{slack.NewRichTextSectionTextElement(span.Text, nil)},
 			})
 		case span.Style == messages.Link:
 			section = append(section, slack.NewRichTextSectionLinkElement(span.Text, span.Text, nil))
 		case span.Style == messages.Plain:
 			section = append(section, slack.NewRichTextSectionTextElement(span.Text, nil))
 		default:
-			section = append(section, slack.NewRichTextSectionTextElement(span.Text, &slack.RichTextSectionTextStyle{Bold: span.Style == messages.Bold, Code: span.Style == messages.Code}))
+			section = append(
+				section,
+				slack.NewRichTextSectionTextElement(
+					span.Text,
+					&slack.RichTextSectionTextStyle{
+						Bold: span.Style == messages.Bold,
+						Code: span.Style == messages.Code,
+					},
+				),
+			)
 		}
 	}
 	endSection()
@@ -78,7 +89,12 @@ func messageFor(letter notify.Letter, publicURL string) []slack.MsgOption {
 		card := letter.Cards[0]
 		text, whole = messages.ChatCard(letter, publicURL, fits)
 		if notify.OffersSign(card, whole) {
-			buttons = append(buttons, button(notify.ActionSign, queue.SignLabel(card), notify.ShortDigest(card)).WithStyle(slack.StylePrimary))
+			buttons = append(
+				buttons,
+				button(
+					notify.ActionSign, queue.SignLabel(card), notify.ShortDigest(card),
+				).WithStyle(slack.StylePrimary),
+			)
 		}
 		if card.WhyCannotRefuse == nil {
 			buttons = append(buttons, button(notify.ActionAskReason, "Refuse…", ""))
@@ -91,7 +107,8 @@ func messageFor(letter notify.Letter, publicURL string) []slack.MsgOption {
 	return append(saying(messages.Headline(letter)), slack.MsgOptionBlocks(blocks...))
 }
 
-// saying is a message of plain words. Beside blocks, they are what a phone's notification shows. Unfurling would have Slack fetch whatever URL an agent wrote.
+// saying is a message of plain words. Beside blocks, they are what a phone's notification shows.
+// Unfurling would have Slack fetch whatever URL an agent wrote.
 func saying(words string) []slack.MsgOption {
 	return []slack.MsgOption{
 		slack.MsgOptionText(words, true), slack.MsgOptionDisableMarkdown(), slack.MsgOptionParse(false),
@@ -105,12 +122,23 @@ func reasonDialog(about string, notice notify.NoticeID) slack.ModalViewRequest {
 		presets = append(presets, slack.NewOptionBlockObject(strconv.Itoa(i), label(reason), nil))
 	}
 	return slack.ModalViewRequest{
-		Type: slack.VTModal, Title: label("Why do you refuse?"), Submit: label("Refuse"), Close: label("Cancel"), PrivateMetadata: string(notice),
+		Type:            slack.VTModal,
+		Title:           label("Why do you refuse?"),
+		Submit:          label("Refuse"),
+		Close:           label("Cancel"),
+		PrivateMetadata: string(notice),
 		Blocks: slack.Blocks{BlockSet: []slack.Block{
 			richText(messages.ChatText{{Text: about}}),
-			slack.NewInputBlock(presetReason, label("Pick a reason"), nil, slack.NewRadioButtonsBlockElement(presetReason, presets...)).WithOptional(true),
-			slack.NewInputBlock(ownReason, label("Or write your own"), label("The agent reads it."),
-				slack.NewPlainTextInputBlockElement(nil, ownReason).WithMultiline(true).WithMaxLength(1000)).WithOptional(true),
+			slack.NewInputBlock(presetReason, label("Pick a reason"), nil, slack.NewRadioButtonsBlockElement(presetReason, presets...)).
+				WithOptional(true),
+			slack.NewInputBlock(
+				ownReason,
+				label("Or write your own"),
+				label("The agent reads it."),
+				slack.NewPlainTextInputBlockElement(nil, ownReason).
+					WithMultiline(true).
+					WithMaxLength(1000),
+			).WithOptional(true),
 		}},
 	}
 }
@@ -123,7 +151,8 @@ func reasonIn(view slack.View) string {
 	if own := strings.TrimSpace(view.State.Values[ownReason][ownReason].Value); own != "" {
 		return own
 	}
-	if picked, err := strconv.ParseUint(view.State.Values[presetReason][presetReason].SelectedOption.Value, 10, 8); err == nil {
+	picked, err := strconv.ParseUint(view.State.Values[presetReason][presetReason].SelectedOption.Value, 10, 8)
+	if err == nil {
 		return queue.PresetReasons[int(picked)%len(queue.PresetReasons)]
 	}
 	return ""

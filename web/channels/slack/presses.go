@@ -21,8 +21,13 @@ func (a App) pressed(ctx context.Context, api *slack.Client, callback slack.Inte
 		return nil
 	}
 	press.AskReason = func(ctx context.Context, _ notify.Contact, card gate.Card) error {
-		if _, err := api.OpenViewContext(ctx, callback.TriggerID, reasonDialog(messages.Summary(card), press.Notice)); err != nil {
-			return domain.Errorf(domain.CodeUpstreamFailed, "The dialog did not open: %v. Press again, or refuse on the card.", failure(err))
+		_, err := api.OpenViewContext(ctx, callback.TriggerID, reasonDialog(messages.Summary(card), press.Notice))
+		if err != nil {
+			return domain.Errorf(
+				domain.CodeUpstreamFailed,
+				"The dialog did not open: %v. Press again, or refuse on the card.",
+				failure(err),
+			)
 		}
 		return nil
 	}
@@ -58,17 +63,29 @@ var linkCode = regexp.MustCompile(`(?:^|[^a-z0-9])([a-z2-7]{26})(?:$|[^a-z0-9])`
 func (a App) written(ctx context.Context, api *slack.Client, account, text string) error {
 	code := linkCode.FindStringSubmatch(strings.ToLower(text))
 	if code == nil {
-		return say(ctx, api, account, "Nothing was done. To decide, press a button under a request. To link this account, send the code from "+a.Notices.PublicURL+"/notifications")
+		return say(
+			ctx,
+			api,
+			account,
+			"Nothing was done. To decide, press a button under a request. To link this account, send the code from "+a.Notices.PublicURL+"/notifications",
+		)
 	}
 	name := account
 	if user, err := api.GetUserInfoContext(ctx, account); err == nil {
 		name = "@" + user.Name
 	}
-	contact, err := a.Notices.Link(ctx, notify.Contact{Channel: domain.ChannelSlack, Address: account, Label: name}, code[1])
+	contact, err := a.Notices.Link(
+		ctx, notify.Contact{Channel: domain.ChannelSlack, Address: account, Label: name}, code[1],
+	)
 	if err != nil {
 		return say(ctx, api, account, problem.Shown(ctx, err).Message)
 	}
-	return say(ctx, api, account, "This account is now linked to "+string(contact.Person)+". Requests that you may decide arrive here.")
+	return say(
+		ctx,
+		api,
+		account,
+		"This account is now linked to "+string(contact.Person)+". Requests that you may decide arrive here.",
+	)
 }
 
 // say writes to an account's own conversation with the app.

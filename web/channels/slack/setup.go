@@ -36,7 +36,8 @@ func (App) Guide() notify.Guide {
 		Manifest: manifest,
 		Hints: map[string]string{
 			botToken: "Under OAuth & Permissions. It starts with xoxb-.",
-			appToken: "Under Basic Information, make an app-level token with the scope connections:write. It starts with xapp-.",
+			appToken: "Under Basic Information, make an app-level token with the scope connections:write. " +
+				"It starts with xapp-.",
 		},
 	}
 }

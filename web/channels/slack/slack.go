@@ -35,7 +35,12 @@ const (
 func (a App) withTokens(tokens map[string]string) *slack.Client {
 	client := *a.HTTP
 	client.Timeout = timeout
-	return slack.New(tokens[botToken], slack.OptionAppLevelToken(tokens[appToken]), slack.OptionAPIURL(strings.TrimRight(a.URL, "/")+"/"), slack.OptionHTTPClient(&client))
+	return slack.New(
+		tokens[botToken],
+		slack.OptionAppLevelToken(tokens[appToken]),
+		slack.OptionAPIURL(strings.TrimRight(a.URL, "/")+"/"),
+		slack.OptionHTTPClient(&client),
+	)
 }
 
 func (a App) api() (*slack.Client, error) {
@@ -68,16 +73,21 @@ const (
 
 // failures are Slack's errors that a person can do something about, or that no retry mends.
 var failures = map[string]notify.Failure{
-	"invalid_auth": {Why: unknownToken}, "not_authed": {Why: unknownToken}, "token_revoked": {Why: unknownToken},
-	"token_expired": {Why: unknownToken}, "account_inactive": {Why: unknownToken},
+	"invalid_auth":           {Why: unknownToken},
+	"not_authed":             {Why: unknownToken},
+	"token_revoked":          {Why: unknownToken},
+	"token_expired":          {Why: unknownToken},
+	"account_inactive":       {Why: unknownToken},
 	"not_allowed_token_type": {Why: "this is another kind of token"},
 	"missing_scope":          {Why: "the token lacks a scope: compare the app with the manifest in the docs"},
-	"channel_not_found":      {Why: notInvited, Final: true}, "not_in_channel": {Why: notInvited, Final: true},
-	"is_archived":           {Why: "the channel has been archived", Final: true},
-	"user_disabled":         {Why: "the account has been deactivated in Slack", Final: true},
-	"messages_tab_disabled": {Why: "the app's Messages tab is switched off"},
-	"message_not_found":     {Why: "the message has been deleted", Final: true},
-	"invalid_blocks":        {Why: "Slack turned the message down", Final: true}, "msg_blocks_too_long": {Why: "Slack finds the message too long", Final: true},
+	"channel_not_found":      {Why: notInvited, Final: true},
+	"not_in_channel":         {Why: notInvited, Final: true},
+	"is_archived":            {Why: "the channel has been archived", Final: true},
+	"user_disabled":          {Why: "the account has been deactivated in Slack", Final: true},
+	"messages_tab_disabled":  {Why: "the app's Messages tab is switched off"},
+	"message_not_found":      {Why: "the message has been deleted", Final: true},
+	"invalid_blocks":         {Why: "Slack turned the message down", Final: true},
+	"msg_blocks_too_long":    {Why: "Slack finds the message too long", Final: true},
 }
 
 func failure(err error) error {

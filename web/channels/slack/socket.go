@@ -13,7 +13,8 @@ import (
 	"github.com/countersign/countersign/domain"
 )
 
-// Slack renews each connection every few hours, and sends a press over any one that is open. With two, there always is one.
+// Slack renews each connection every few hours, and sends a press over any one that is open.
+// With two, there always is one.
 const connections = 2
 
 // Listen takes presses and messages until ctx ends.
@@ -72,13 +73,18 @@ func (a App) serve(ctx context.Context, socket *socketmode.Client) error {
 func (a App) handle(ctx context.Context, socket *socketmode.Client, event socketmode.Event) error {
 	press, _ := event.Data.(slack.InteractionCallback)
 	if press.Type == slack.InteractionTypeViewSubmission && reasonIn(press.View) == "" {
-		return socket.AckCtx(ctx, event.Request.EnvelopeID, slack.NewErrorsViewSubmissionResponse(map[string]string{ownReason: "Pick a reason, or write one."}))
+		return socket.AckCtx(
+			ctx,
+			event.Request.EnvelopeID,
+			slack.NewErrorsViewSubmissionResponse(map[string]string{ownReason: "Pick a reason, or write one."}),
+		)
 	}
 	if err := socket.AckCtx(ctx, event.Request.EnvelopeID, nil); err != nil {
 		return err
 	}
 	outer, _ := event.Data.(slackevents.EventsAPIEvent)
-	if message, written := outer.InnerEvent.Data.(*slackevents.MessageEvent); written && message.ChannelType == "im" && message.BotID == "" && message.SubType == "" {
+	message, written := outer.InnerEvent.Data.(*slackevents.MessageEvent)
+	if written && message.ChannelType == "im" && message.BotID == "" && message.SubType == "" {
 		return a.written(ctx, &socket.Client, message.User, message.Text)
 	}
 	return a.pressed(ctx, &socket.Client, press)

@@ -25,7 +25,10 @@ func termsFor(card gate.Card) (terms gate.Terms, err error) {
 		terms.Wider = append(terms.Wider, condition.Arg)
 	}
 	if _, runsOne := args.Field("command"); runsOne && !slices.Contains(terms.Wider, "command") {
-		return terms, domain.Errorf(domain.CodeCannotHold, "No rule fits just this command, and one for every command can be made only in the browser.")
+		return terms, domain.Errorf(
+			domain.CodeCannotHold,
+			"No rule fits just this command, and one for every command can be made only in the browser.",
+		)
 	}
 	return terms, nil
 }
@@ -49,9 +52,13 @@ func (b Bot) offerAlways(ctx context.Context, by notify.Contact, card gate.Card,
 	lasting := func(label, length string) button {
 		return buttonFor(label, actionAlways, notice, notify.ShortDigest(card)+":"+length)
 	}
-	_, err = b.api().Send(ctx, message{Chat: by.Address, HTML: rulesText(card, rules, replay, b.Notices.PublicURL), Buttons: [][]button{
-		{lasting("For a day", "1d"), lasting("For a week", "7d"), lasting("For good", forGood)},
-	}})
+	_, err = b.api().Send(ctx, message{
+		Chat: by.Address,
+		HTML: rulesText(card, rules, replay, b.Notices.PublicURL),
+		Buttons: [][]button{
+			{lasting("For a day", "1d"), lasting("For a week", "7d"), lasting("For good", forGood)},
+		},
+	})
 	return err
 }
 

@@ -63,7 +63,10 @@ func (c api) Do(request *http.Request) (*http.Response, error) {
 	client.Timeout = limit
 	response, err := client.Do(request)
 	if err != nil {
-		return nil, cmp.Or(request.Context().Err(), error(notify.Failure{Why: "Telegram cannot be reached: " + outbound.Why(err)}))
+		return nil, cmp.Or(
+			request.Context().Err(),
+			error(notify.Failure{Why: "Telegram cannot be reached: " + outbound.Why(err)}),
+		)
 	}
 	return response, nil
 }
@@ -76,7 +79,15 @@ func (c api) open(token string, options ...bot.Option) (*bot.Bot, error) {
 		}
 		token = tokens[botToken]
 	}
-	return bot.New(token, append([]bot.Option{bot.WithServerURL(strings.TrimRight(c.URL, "/")), bot.WithHTTPClient(pollFor, c), bot.WithSkipGetMe()}, options...)...)
+	return bot.New(
+		token,
+		append(
+			[]bot.Option{
+				bot.WithServerURL(strings.TrimRight(c.URL, "/")),
+				bot.WithHTTPClient(pollFor, c),
+				bot.WithSkipGetMe(),
+			},
+			options...)...)
 }
 
 // failure words an error without quoting the answer: a proxy's error page may hold the URL.
@@ -88,7 +99,10 @@ func failure(err error) error {
 	case err == nil:
 		return nil
 	case tooMany:
-		return notify.Failure{Why: "Telegram asks to slow down", RetryAfter: time.Duration(slow.RetryAfter) * time.Second}
+		return notify.Failure{
+			Why:        "Telegram asks to slow down",
+			RetryAfter: time.Duration(slow.RetryAfter) * time.Second,
+		}
 	case errors.Is(err, bot.ErrorUnauthorized), errors.Is(err, bot.ErrorNotFound):
 		return notify.Failure{Why: "Telegram does not know this token"}
 	case errors.Is(err, bot.ErrorConflict):
@@ -124,21 +138,38 @@ func (c api) Send(ctx context.Context, m message) (id string, err error) {
 	keyboard := &models.InlineKeyboardMarkup{InlineKeyboard: make([][]models.InlineKeyboardButton, len(m.Buttons))}
 	for i, row := range m.Buttons {
 		for _, button := range row {
-			keyboard.InlineKeyboard[i] = append(keyboard.InlineKeyboard[i], models.InlineKeyboardButton{Text: button.Label, CallbackData: button.Data})
+			keyboard.InlineKeyboard[i] = append(
+				keyboard.InlineKeyboard[i],
+				models.InlineKeyboardButton{Text: button.Label, CallbackData: button.Data},
+			)
 		}
 	}
 	// A preview would have Telegram fetch whatever URL an agent wrote.
 	noPreview := &models.LinkPreviewOptions{IsDisabled: new(true)}
 	if id, err := strconv.Atoi(m.ID); err == nil {
 		_, err := b.EditMessageText(ctx, &bot.EditMessageTextParams{
-			ChatID: m.Chat, MessageID: id, Text: m.HTML, ParseMode: models.ParseModeHTML, ReplyMarkup: keyboard, LinkPreviewOptions: noPreview,
+			ChatID:             m.Chat,
+			MessageID:          id,
+			Text:               m.HTML,
+			ParseMode:          models.ParseModeHTML,
+			ReplyMarkup:        keyboard,
+			LinkPreviewOptions: noPreview,
 		})
 		if err != nil && !strings.Contains(err.Error(), "message is not modified") { // Telegram has no code for that
 			return "", failure(err)
 		}
 		return m.ID, nil
 	}
-	sent, err := b.SendMessage(ctx, &bot.SendMessageParams{ChatID: m.Chat, Text: m.HTML, ParseMode: models.ParseModeHTML, ReplyMarkup: keyboard, LinkPreviewOptions: noPreview})
+	sent, err := b.SendMessage(
+		ctx,
+		&bot.SendMessageParams{
+			ChatID:             m.Chat,
+			Text:               m.HTML,
+			ParseMode:          models.ParseModeHTML,
+			ReplyMarkup:        keyboard,
+			LinkPreviewOptions: noPreview,
+		},
+	)
 	if err != nil {
 		return "", failure(err)
 	}
@@ -149,7 +180,10 @@ func (c api) Send(ctx context.Context, m message) (id string, err error) {
 func (c api) Answer(ctx context.Context, press, text string, alert bool) error {
 	b, err := c.open("")
 	if err == nil {
-		_, err = b.AnswerCallbackQuery(ctx, &bot.AnswerCallbackQueryParams{CallbackQueryID: press, Text: domain.Cut(text, 190, "…"), ShowAlert: alert})
+		_, err = b.AnswerCallbackQuery(
+			ctx,
+			&bot.AnswerCallbackQueryParams{CallbackQueryID: press, Text: domain.Cut(text, 190, "…"), ShowAlert: alert},
+		)
 	}
 	return failure(err)
 }
@@ -164,13 +198,17 @@ func (c api) Poll(ctx context.Context, handle func(context.Context, update)) {
 		}
 	}
 	report(nil) // a poll that works says nothing for most of a minute, and one that fails says so at once
-	b, err := c.open("", bot.WithAllowedUpdates(bot.AllowedUpdates{"message", "callback_query"}), bot.WithErrorsHandler(report),
+	b, err := c.open(
+		"",
+		bot.WithAllowedUpdates(bot.AllowedUpdates{"message", "callback_query"}),
+		bot.WithErrorsHandler(report),
 		bot.WithHTTPClient(pollFor, poller{c, report}),
 		bot.WithDefaultHandler(func(ctx context.Context, _ *bot.Bot, sent *models.Update) {
 			if read := readUpdate(sent); read.Account != "" {
 				handle(ctx, read)
 			}
-		}))
+		}),
+	)
 	if err != nil {
 		report(err)
 		return

@@ -20,7 +20,11 @@ const (
 )
 
 // done is what a press that went through is answered with.
-var done = map[notify.Action]string{notify.ActionSign: "Signed.", notify.ActionRefuse: "Refused.", actionAlways: "Signed, and the rule is saved."}
+var done = map[notify.Action]string{
+	notify.ActionSign:   "Signed.",
+	notify.ActionRefuse: "Refused.",
+	actionAlways:        "Signed, and the rule is saved.",
+}
 
 // buttonFor has action:notice:choice for its data, within Telegram's 64 bytes.
 func buttonFor(label string, does notify.Action, notice notify.NoticeID, choice string) button {
@@ -37,7 +41,10 @@ func buttonsOf(card gate.Card, notice notify.NoticeID, whole bool) (rows [][]but
 		others = append(others, buttonFor("Always…", actionOfferAlways, notice, notify.ShortDigest(card)))
 	}
 	if notify.OffersSign(card, whole) {
-		rows = append(rows, []button{buttonFor(queue.SignLabel(card), notify.ActionSign, notice, notify.ShortDigest(card))})
+		rows = append(
+			rows,
+			[]button{buttonFor(queue.SignLabel(card), notify.ActionSign, notice, notify.ShortDigest(card))},
+		)
 	}
 	return append(rows, others)
 }
@@ -81,7 +88,9 @@ func (b Bot) pressed(ctx context.Context, u update) error {
 func (b Bot) askReason(ctx context.Context, by notify.Contact, card gate.Card, notice notify.NoticeID) error {
 	question := message{Chat: by.Address, HTML: whyRefuseText(card)}
 	for i, reason := range queue.PresetReasons {
-		question.Buttons = append(question.Buttons, []button{buttonFor(reason, notify.ActionRefuse, notice, strconv.Itoa(i))})
+		question.Buttons = append(
+			question.Buttons, []button{buttonFor(reason, notify.ActionRefuse, notice, strconv.Itoa(i))},
+		)
 	}
 	prompt, err := b.api().Send(ctx, question)
 	if err != nil {

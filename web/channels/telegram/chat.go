@@ -36,7 +36,11 @@ func (b Bot) read(ctx context.Context, update update) (reply string, err error) 
 	command = strings.ToLower(command)
 	rest = strings.TrimSpace(rest)
 	if command == "/start" && rest != "" {
-		link, err := b.Notices.Link(ctx, notify.Contact{Channel: domain.ChannelTelegram, Address: update.Account, Label: update.Name}, rest)
+		link, err := b.Notices.Link(
+			ctx,
+			notify.Contact{Channel: domain.ChannelTelegram, Address: update.Account, Label: update.Name},
+			rest,
+		)
 		return fmt.Sprintf("This account is now linked to %s.\n\n%s", link.Person, help), err
 	}
 	link, err := b.Notices.Linked(ctx, domain.ChannelTelegram, update.Account)
@@ -55,7 +59,10 @@ func (b Bot) read(ctx context.Context, update update) (reply string, err error) 
 		return help, nil
 	case !link.Reminded && b.Notices.AwaitsReason(ctx, link):
 		link.Reminded = true
-		return "Nothing was done. If that was your reason to refuse, send it as a reply to the question. If it was for the agent, send it again.", b.Notices.KeepConversation(ctx, link)
+		return "Nothing was done. If that was your reason to refuse, send it as a reply to the question. " +
+				"If it was for the agent, send it again.", b.Notices.KeepConversation(
+				ctx, link,
+			)
 	default:
 		return "", b.say(ctx, link, update.Text)
 	}
@@ -64,9 +71,19 @@ func (b Bot) read(ctx context.Context, update update) (reply string, err error) 
 // replied takes a reason for refusing. Any other reply could be meant as a decision, so no agent gets it.
 func (b Bot) replied(ctx context.Context, link notify.Contact, update update) (string, error) {
 	if update.ReplyTo != link.Prompt {
-		return "Nothing was done. To decide, press a button under the request. To talk to an agent, write a new message instead of a reply.", nil
+		return "Nothing was done. To decide, press a button under the request. " +
+			"To talk to an agent, write a new message instead of a reply.", nil
 	}
-	err := b.Notices.Press(ctx, notify.Press{Channel: link.Channel, Account: link.Address, Action: notify.ActionRefuse, Notice: link.PromptNotice, Reason: update.Text})
+	err := b.Notices.Press(
+		ctx,
+		notify.Press{
+			Channel: link.Channel,
+			Account: link.Address,
+			Action:  notify.ActionRefuse,
+			Notice:  link.PromptNotice,
+			Reason:  update.Text,
+		},
+	)
 	return "Refused. The agent reads your reason.", err
 }
 
@@ -75,16 +92,26 @@ func (b Bot) startOver(ctx context.Context, link notify.Contact, typed string) (
 	if err != nil {
 		return "", err
 	}
-	talking := slices.DeleteFunc(slices.Sorted(maps.Keys(snapshot.Agents)), func(name domain.AgentName) bool { return hosted.CanChat(snapshot.Workspace, name) != nil })
+	talking := slices.DeleteFunc(
+		slices.Sorted(maps.Keys(snapshot.Agents)),
+		func(name domain.AgentName) bool { return hosted.CanChat(snapshot.Workspace, name) != nil },
+	)
 	if len(talking) == 0 {
 		return "No agent can chat yet.", nil
 	}
-	link.Agent, err = domain.ParseChoice("agent that can chat", cmp.Or(typed, string(cmp.Or(link.Agent, talking[0]))), talking...)
+	link.Agent, err = domain.ParseChoice(
+		"agent that can chat",
+		cmp.Or(typed, string(cmp.Or(link.Agent, talking[0]))),
+		talking...)
 	if err != nil {
 		return "", err
 	}
 	link.Run = ""
-	return fmt.Sprintf("Your next message starts a conversation with %s.", link.Agent), b.Notices.KeepConversation(ctx, link)
+	return fmt.Sprintf(
+			"Your next message starts a conversation with %s.", link.Agent,
+		), b.Notices.KeepConversation(
+			ctx, link,
+		)
 }
 
 func (b Bot) say(ctx context.Context, link notify.Contact, text string) error {

@@ -46,7 +46,11 @@ func (b Bot) Test(ctx context.Context, tokens map[string]string) error {
 // Invite has the code sent with the command that starts a bot.
 func (b Bot) Invite(ctx context.Context, code string) (notify.Invitation, error) {
 	name, err := b.api().Name(ctx, "")
-	return notify.Invitation{Program: name, URL: "https://t.me/" + name + "?start=" + code, Message: "/start " + code}, err
+	return notify.Invitation{
+		Program: name,
+		URL:     "https://t.me/" + name + "?start=" + code,
+		Message: "/start " + code,
+	}, err
 }
 
 // Listen polls until ctx ends.

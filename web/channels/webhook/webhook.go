@@ -49,7 +49,9 @@ func (c Client) post(ctx context.Context, webhook domain.Webhook, delivery notif
 		return nil
 	}
 	return notify.Failure{
-		Why: outbound.Answered(response.StatusCode).Error(), RetryAfter: outbound.RetryAfter(response), Final: response.StatusCode == http.StatusGone,
+		Why:        outbound.Answered(response.StatusCode).Error(),
+		RetryAfter: outbound.RetryAfter(response),
+		Final:      response.StatusCode == http.StatusGone,
 	}
 }
 
@@ -62,7 +64,9 @@ func (c Client) signed(ctx context.Context, webhook domain.Webhook, delivery not
 	if err != nil {
 		return nil, err
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, secrets[domain.WebhookURL], bytes.NewReader(delivery.Body))
+	request, err := http.NewRequestWithContext(
+		ctx, http.MethodPost, secrets[domain.WebhookURL], bytes.NewReader(delivery.Body),
+	)
 	if err != nil {
 		return nil, err
 	}

@@ -83,8 +83,11 @@ func (l *link) dial(ctx context.Context) (*session, error) {
 		}
 		s := newSession(l, way)
 		s.conn, last = client.Dial(ctx, l.transport(to, way), client.Options{
-			Identity: mcp.Implementation{Name: "countersign", Version: domain.Version()}, Listener: s,
-			Discover: way == usual || way == discover, Impatient: way == usual, Elicitation: !module.NoQuestions,
+			Identity:    mcp.Implementation{Name: "countersign", Version: domain.Version()},
+			Listener:    s,
+			Discover:    way == usual || way == discover,
+			Impatient:   way == usual,
+			Elicitation: !module.NoQuestions,
 		})
 		_, unsent := errors.AsType[client.Unsent](last)
 		switch {

@@ -52,7 +52,14 @@ func (l *link) write(text string, ours bool) {
 	// It is cut only once its secrets are out, or half of one could be left.
 	text = strings.TrimRight(colours.ReplaceAllString(text[:min(len(text), 64<<10)], ""), " \t\r\n")
 	if text != "" {
-		l.journal.add(domain.LogLine{At: time.Now(), Person: l.person, Ours: ours, Text: domain.Storable(fmt.Sprintf("%.2000s", l.scrub(text)))})
+		l.journal.add(
+			domain.LogLine{
+				At:     time.Now(),
+				Person: l.person,
+				Ours:   ours,
+				Text:   domain.Storable(fmt.Sprintf("%.2000s", l.scrub(text))),
+			},
+		)
 	}
 }
 

@@ -48,7 +48,14 @@ func (p *Pool) addLink(key linkKey) *link {
 	if p.journals[key.module] == nil {
 		p.journals[key.module] = &journal{}
 	}
-	l := &link{linkKey: key, pool: p, signIn: key.ownSignIn(p.followed), journal: p.journals[key.module], born: time.Now(), tried: make(chan struct{})}
+	l := &link{
+		linkKey: key,
+		pool:    p,
+		signIn:  key.ownSignIn(p.followed),
+		journal: p.journals[key.module],
+		born:    time.Now(),
+		tried:   make(chan struct{}),
+	}
 	l.settings.Store(new(p.followed.Modules[key.module]))
 	l.health.Store(&domain.Health{Starting: true, Since: l.born})
 	l.ctx, l.retire = context.WithCancel(p.ctx)
@@ -59,7 +66,8 @@ func (p *Pool) addLink(key linkKey) *link {
 // follow takes a connector's new settings, or else retires the link.
 func (l *link) follow(workspace *domain.Workspace) (stays bool) {
 	module := workspace.Modules[l.module]
-	if !l.wantedIn(workspace) || !module.Same(l.settings.Load().Endpoint) || !sameCredentials(l.signIn, l.ownSignIn(workspace)) {
+	if !l.wantedIn(workspace) || !module.Same(l.settings.Load().Endpoint) ||
+		!sameCredentials(l.signIn, l.ownSignIn(workspace)) {
 		l.retire()
 		return false
 	}
@@ -82,7 +90,13 @@ func (l *link) keepUp() {
 		}
 		l.noteHealth(err)
 		if !down && l.ctx.Err() == nil {
-			slog.Warn("connector is down; trying again", "connector", l.module, "cause", l.scrub(err.Error())+l.journal.lastWords(started))
+			slog.Warn(
+				"connector is down; trying again",
+				"connector",
+				l.module,
+				"cause",
+				l.scrub(err.Error())+l.journal.lastWords(started),
+			)
 		}
 		down = true
 		if time.Since(started) > listEvery && s != nil {
@@ -97,7 +111,8 @@ func (l *link) keepUp() {
 
 // hangUp returns once all that a retired link has started has ended.
 func (l *link) hangUp() {
-	<-l.dialing.DoChan("", func() (any, error) { return nil, l.ctx.Err() }) // a dial that is under way ends with the link
+	// a dial that is under way ends with the link
+	<-l.dialing.DoChan("", func() (any, error) { return nil, l.ctx.Err() })
 	if s := l.current.Load(); s != nil {
 		s.close()
 	}
@@ -132,7 +147,9 @@ func (l *link) watch(s *session) (why error) {
 		err := l.listAndPin(ctx, s)
 		cancel()
 		// A server that does one thing at a time cannot answer while it works on a call. But no call takes this long.
-		if hangs := s.asking.Load() == 0 && time.Since(s.conn.HeardAt()) > listEvery+time.Duration(l.settings.Load().Timeout); err != nil && (hangs || !s.conn.Busy()) {
+		hangs := s.asking.Load() == 0 &&
+			time.Since(s.conn.HeardAt()) > listEvery+time.Duration(l.settings.Load().Timeout)
+		if err != nil && (hangs || !s.conn.Busy()) {
 			return err
 		}
 	}
@@ -190,7 +207,11 @@ func (l *link) timeToStart() (ctx context.Context, done func()) {
 		for began := time.Now(); ctx.Err() == nil; {
 			module := l.settings.Load()
 			if left := module.TimeToStart() - time.Since(began); left <= 0 {
-				cancel(client.Fault(fmt.Sprintf("it did not start within its limit of %s", domain.Duration(module.TimeToStart()))))
+				cancel(
+					client.Fault(
+						fmt.Sprintf("it did not start within its limit of %s", domain.Duration(module.TimeToStart())),
+					),
+				)
 			} else if time.Since(began) > firstTryPatience && len(module.Command) > 0 {
 				l.noteHealth(errStarting) // only now, so that a program which keeps crashing stays down
 			}

@@ -46,7 +46,13 @@ func readTools(module domain.ModuleName, items []json.RawMessage) listing {
 			err = errors.New("two different tools have this name")
 		}
 		if err != nil {
-			tools.leftOut = append(tools.leftOut, domain.LeftOut{Name: cmp.Or(fmt.Sprintf("%.200s", named.Name), fmt.Sprintf("Number %d", i+1)), Why: fmt.Sprintf("%.300s", err)})
+			tools.leftOut = append(
+				tools.leftOut,
+				domain.LeftOut{
+					Name: cmp.Or(fmt.Sprintf("%.200s", named.Name), fmt.Sprintf("Number %d", i+1)),
+					Why:  fmt.Sprintf("%.300s", err),
+				},
+			)
 		} else if tools.offered[name] == "" {
 			tools.offered[name] = definition
 		}
@@ -86,7 +92,13 @@ type catalog struct {
 }
 
 // Catalog lists what a connector's server has for a person, leaving out the items that cannot be read.
-func (p *Pool) Catalog(ctx context.Context, workspace *domain.Workspace, person domain.Email, module domain.ModuleName, which domain.Catalog) ([]exact.Value, error) {
+func (p *Pool) Catalog(
+	ctx context.Context,
+	workspace *domain.Workspace,
+	person domain.Email,
+	module domain.ModuleName,
+	which domain.Catalog,
+) ([]exact.Value, error) {
 	// Nobody's own browser is started for a list that is the same for all.
 	link, err := p.linkTo(workspace, module)
 	if workspace.Modules[module].Credentials == domain.Personal {
@@ -100,7 +112,8 @@ func (p *Pool) Catalog(ctx context.Context, workspace *domain.Workspace, person 
 		return nil, err
 	}
 	fresh := catalog{after: s.announcements.Load(), at: time.Now()}
-	if kept, found := s.catalogs.Load(which); found && kept.(catalog).after == fresh.after && time.Since(kept.(catalog).at) < listEvery {
+	kept, found := s.catalogs.Load(which)
+	if found && kept.(catalog).after == fresh.after && time.Since(kept.(catalog).at) < listEvery {
 		return slices.Clone(kept.(catalog).items), nil
 	}
 	items, err := s.list(ctx, which.Method, which.Field, false)

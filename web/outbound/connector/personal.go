@@ -27,7 +27,10 @@ func (k linkKey) ownSignIn(workspace *domain.Workspace) domain.SignIn {
 		return domain.SignIn{}
 	}
 	rank := func(s domain.SignIn) int { return slices.Index(domain.Roles(), workspace.People[s.Person].Role) }
-	given := slices.DeleteFunc(slices.Collect(maps.Values(workspace.SignIns)), func(s domain.SignIn) bool { return s.Module != k.module })
+	given := slices.DeleteFunc(
+		slices.Collect(maps.Values(workspace.SignIns)),
+		func(s domain.SignIn) bool { return s.Module != k.module },
+	)
 	if len(given) == 0 {
 		return domain.SignIn{}
 	}
@@ -50,7 +53,8 @@ func (p *Pool) linkFor(workspace *domain.Workspace, name domain.ModuleName, pers
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	// The call may have been judged in an earlier workspace, and must not bring back what has been taken away since.
-	if p.ctx.Err() != nil || !key.wantedIn(p.followed) || !p.followed.Modules[name].Same(module.Endpoint) || !sameCredentials(key.ownSignIn(p.followed), key.ownSignIn(workspace)) {
+	if p.ctx.Err() != nil || !key.wantedIn(p.followed) || !p.followed.Modules[name].Same(module.Endpoint) ||
+		!sameCredentials(key.ownSignIn(p.followed), key.ownSignIn(workspace)) {
 		return nil, errReplaced
 	}
 	if p.links[key] == nil {

@@ -53,7 +53,14 @@ type linkKey struct {
 // NewPool makes a pool with no links yet.
 func NewPool(config Config) *Pool {
 	ctx, stop := context.WithCancel(context.Background())
-	return &Pool{Config: config, ctx: ctx, stop: stop, followed: domain.NewWorkspace(), links: map[linkKey]*link{}, journals: map[domain.ModuleName]*journal{}}
+	return &Pool{
+		Config:   config,
+		ctx:      ctx,
+		stop:     stop,
+		followed: domain.NewWorkspace(),
+		links:    map[linkKey]*link{},
+		journals: map[domain.ModuleName]*journal{},
+	}
 }
 
 // Close ends every connection and child process.
@@ -73,7 +80,10 @@ func (p *Pool) Follow(workspace *domain.Workspace) {
 	}
 	p.followed = workspace
 	maps.DeleteFunc(p.links, func(_ linkKey, l *link) bool { return !l.follow(workspace) })
-	maps.DeleteFunc(p.journals, func(name domain.ModuleName, _ *journal) bool { return !workspace.Modules[name].IsConnector() })
+	maps.DeleteFunc(
+		p.journals,
+		func(name domain.ModuleName, _ *journal) bool { return !workspace.Modules[name].IsConnector() },
+	)
 	for name := range workspace.Modules {
 		if key := (linkKey{module: name}); p.links[key] == nil && key.wantedIn(workspace) {
 			p.working.Go(p.addLink(key).keepUp)
@@ -83,7 +93,8 @@ func (p *Pool) Follow(workspace *domain.Workspace) {
 
 func (k linkKey) wantedIn(workspace *domain.Workspace) bool {
 	module := workspace.Modules[k.module]
-	return module.IsConnector() && module.State == domain.ModuleEnabled && (k.person == "" || module.ForEachPerson() && workspace.People[k.person].Active)
+	return module.IsConnector() && module.State == domain.ModuleEnabled &&
+		(k.person == "" || module.ForEachPerson() && workspace.People[k.person].Active)
 }
 
 // linkTo gives the standing link to the very server that the workspace names.
@@ -91,7 +102,8 @@ func (p *Pool) linkTo(workspace *domain.Workspace, name domain.ModuleName) (*lin
 	p.Follow(workspace)
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if link := p.links[linkKey{module: name}]; link != nil && link.settings.Load().Same(workspace.Modules[name].Endpoint) {
+	link := p.links[linkKey{module: name}]
+	if link != nil && link.settings.Load().Same(workspace.Modules[name].Endpoint) {
 		return link, nil
 	}
 	return nil, errReplaced
@@ -150,7 +162,9 @@ func (p *Pool) Report(workspace *domain.Workspace, module domain.ModuleName) (re
 }
 
 // Examine is Probe, and also says which tools cannot be used.
-func (p *Pool) Examine(ctx context.Context, module domain.Module) (map[domain.ToolName]domain.Definition, []domain.LeftOut, error) {
+func (p *Pool) Examine(
+	ctx context.Context, module domain.Module,
+) (map[domain.ToolName]domain.Definition, []domain.LeftOut, error) {
 	ctx, cancel := context.WithTimeout(ctx, time.Duration(module.Timeout))
 	defer cancel()
 	module.Command = nil
@@ -164,10 +178,20 @@ func (p *Pool) Examine(ctx context.Context, module domain.Module) (map[domain.To
 		tools, err = s.listTools(ctx, module.Name)
 	}
 	if wantsSignIn(err) {
-		return nil, nil, domain.Errorf(domain.CodeInvalid, "The server answered HTTP 401. Sign in to it, or give the header that it wants.")
+		return nil, nil, domain.Errorf(
+			domain.CodeInvalid,
+			"The server answered HTTP 401. Sign in to it, or give the header that it wants.",
+		)
 	}
 	if err != nil {
-		return nil, nil, domain.Errorf(domain.CodeUpstreamFailed, "%s", domain.WithDetail("No MCP server could be reached there: "+inOurWords(err)+".", probe.scrub(outbound.Detail(err)+quoted(err))))
+		return nil, nil, domain.Errorf(
+			domain.CodeUpstreamFailed,
+			"%s",
+			domain.WithDetail(
+				"No MCP server could be reached there: "+inOurWords(err)+".",
+				probe.scrub(outbound.Detail(err)+quoted(err)),
+			),
+		)
 	}
 	return tools.offered, tools.leftOut, nil
 }

@@ -56,7 +56,10 @@ func newBench(t *testing.T, configure func(*domain.Module, secret.Key)) *bench {
 	module.Timeout = domain.Duration(time.Minute)
 	configure(&module, key)
 	b.workspace.Version, b.workspace.Modules["shop"] = 1, module
-	b.workspace.Tools["shop.echo"] = domain.Tool{Name: "shop.echo", Pinned: `{"inputSchema":{"type":"object"},"name":"echo"}`}
+	b.workspace.Tools["shop.echo"] = domain.Tool{
+		Name:   "shop.echo",
+		Pinned: `{"inputSchema":{"type":"object"},"name":"echo"}`,
+	}
 	b.Pool = NewPool(Config{Secrets: key, Pins: b, Dialects: b, Clients: outbound.New(outbound.Loopback)})
 	t.Cleanup(b.Close)
 	return b
@@ -64,12 +67,20 @@ func newBench(t *testing.T, configure func(*domain.Module, secret.Key)) *bench {
 
 func quirky(quirk, mark string) func(*domain.Module, secret.Key) {
 	return func(module *domain.Module, key secret.Key) {
-		module.Command, module.Env = []string{os.Args[0]}, key.Seal(map[string]string{"QUIRK": quirk, "MARK": mark, "TOKEN": "open-sesame"})
+		module.Command, module.Env = []string{
+			os.Args[0],
+		}, key.Seal(
+			map[string]string{"QUIRK": quirk, "MARK": mark, "TOKEN": "open-sesame"},
+		)
 	}
 }
 
 func (b *bench) echo() gate.Reply {
-	return b.Run(b.t.Context(), b.workspace, gate.Invocation{ID: "r1", Tool: "shop.echo", Args: json.RawMessage(`{"n":9007199254740993}`)})
+	return b.Run(
+		b.t.Context(),
+		b.workspace,
+		gate.Invocation{ID: "r1", Tool: "shop.echo", Args: json.RawMessage(`{"n":9007199254740993}`)},
+	)
 }
 
 func (b *bench) log() (text string) {
@@ -155,9 +166,12 @@ func TestTheOlderSSETransportIsFoundOut(t *testing.T) {
 	for _, path := range []string{"/sse", "/events"} {
 		t.Run(path, func(t *testing.T) {
 			server := mcp.NewServer(&mcp.Implementation{Name: "shop"}, nil)
-			server.AddTool(&mcp.Tool{Name: "echo", InputSchema: json.RawMessage(`{"type":"object"}`)}, func(_ context.Context, r *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-				return &mcp.CallToolResult{StructuredContent: r.Params.Arguments}, nil
-			})
+			server.AddTool(
+				&mcp.Tool{Name: "echo", InputSchema: json.RawMessage(`{"type":"object"}`)},
+				func(_ context.Context, r *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+					return &mcp.CallToolResult{StructuredContent: r.Params.Arguments}, nil
+				},
+			)
 			listening := httptest.NewServer(mcp.NewSSEHandler(func(*http.Request) *mcp.Server { return server }, nil))
 			t.Cleanup(listening.Close)
 			b := newBench(t, func(module *domain.Module, _ secret.Key) { module.URL = listening.URL + path })
@@ -215,8 +229,16 @@ func TestWhatAResultComesTo(t *testing.T) {
 func TestOnlyTheArgumentsAndTheTraceGoToTheServer(t *testing.T) {
 	b := newBench(t, quirky("none", ""))
 	const parent = "00-0af7651916cd43dd8448eb211c80319c-b7ad6b7169203331-01"
-	reply := b.Run(t.Context(), b.workspace, gate.Invocation{ID: "r1", Tool: "shop.echo", Args: json.RawMessage(`{}`), Trace: domain.Trace{Parent: parent}})
+	reply := b.Run(
+		t.Context(),
+		b.workspace,
+		gate.Invocation{ID: "r1", Tool: "shop.echo", Args: json.RawMessage(`{}`), Trace: domain.Trace{Parent: parent}},
+	)
 	result, err := exact.Parse(reply.Result)
 	require.NoError(t, err)
-	assert.JSONEq(t, `{"name":"echo","arguments":{},"_meta":{"countersign/request-id":"r1","traceparent":"`+parent+`"}}`, result.At("structuredContent", "params").String())
+	assert.JSONEq(
+		t,
+		`{"name":"echo","arguments":{},"_meta":{"countersign/request-id":"r1","traceparent":"`+parent+`"}}`,
+		result.At("structuredContent", "params").String(),
+	)
 }

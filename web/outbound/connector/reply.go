@@ -24,7 +24,10 @@ const maxQuestionBytes = 256 << 10
 
 func (c *call) unsent(cause error) gate.Reply {
 	if c.Answering != nil {
-		return c.failed("Connector %s wanted to hear of the call again, and that could not be sent: %s. The call did not finish.", inOurWords(cause))
+		return c.failed(
+			"Connector %s wanted to hear of the call again, and that could not be sent: %s. The call did not finish.",
+			inOurWords(cause),
+		)
 	}
 	reply := c.failed("Connector %s cannot be used, so the call was not sent: %s.", inOurWords(cause))
 	reply.Unsent = true
@@ -32,7 +35,10 @@ func (c *call) unsent(cause error) gate.Reply {
 }
 
 func (c *call) failed(format string, args ...any) gate.Reply {
-	return gate.Reply{Status: domain.StatusFailed, Message: fmt.Sprintf(format, append([]any{c.module.Name}, args...)...)}
+	return gate.Reply{
+		Status:  domain.StatusFailed,
+		Message: fmt.Sprintf(format, append([]any{c.module.Name}, args...)...),
+	}
 }
 
 func (c *call) unknown(format string, args ...any) gate.Reply {
@@ -77,7 +83,9 @@ func (c *call) result(text json.RawMessage) gate.Reply {
 	case `"input_required"`:
 		return c.question(fields)
 	default:
-		return c.unknown("The call was sent to connector %s, which wants a further exchange that Countersign does not make.")
+		return c.unknown(
+			"The call was sent to connector %s, which wants a further exchange that Countersign does not make.",
+		)
 	}
 	kept := []string{"_meta", "content", "structuredContent"}
 	reply := gate.Reply{Status: domain.StatusDone}
@@ -134,7 +142,9 @@ func (c *call) question(fields answerFields) gate.Reply {
 		err = errors.Join(err, json.Unmarshal(text, &asked.State))
 	}
 	switch {
-	case err != nil, len(asked.Asks.Fields) == 0 && asked.State == "", len(fields["inputRequests"])+len(asked.State) > maxQuestionBytes:
+	case err != nil,
+		len(asked.Asks.Fields) == 0 && asked.State == "",
+		len(fields["inputRequests"])+len(asked.State) > maxQuestionBytes:
 		return c.failed("Connector %s wants more input, in a form that cannot be read. The call did not finish.")
 	case len(asked.Asks.Fields) > 0 && (c.module.NoQuestions || !c.CanAnswer.Cover(asked.Asks)):
 		reply := c.failed("Connector %s asked a question that nobody on this call can answer. The call did not finish.")

@@ -53,7 +53,9 @@ func (c *call) converse(ctx context.Context, link *link) gate.Reply {
 		case <-time.After(pause):
 			c.Answering = reply.Question
 		case <-ctx.Done():
-			return c.unknown("The call was sent to connector %s, which had not finished it within %s.", c.module.Timeout)
+			return c.unknown(
+				"The call was sent to connector %s, which had not finished it within %s.", c.module.Timeout,
+			)
 		}
 	}
 }
@@ -99,8 +101,12 @@ const metaCallID = "countersign/request-id"
 // request has the arguments, the trace and any answers. Nothing else of the caller's goes to the server.
 func (c *call) request(ctx context.Context, s *session, offered domain.Definition) client.Request {
 	request := client.Request{
-		Method: "tools/call", Name: c.tool.Name.Short(), Params: map[string]any{"name": c.tool.Name.Short(), "arguments": c.Args},
-		Meta: map[string]any{metaCallID: c.ID}, Header: http.Header{}, TooLate: c.TooLate,
+		Method:  "tools/call",
+		Name:    c.tool.Name.Short(),
+		Params:  map[string]any{"name": c.tool.Name.Short(), "arguments": c.Args},
+		Meta:    map[string]any{metaCallID: c.ID},
+		Header:  http.Header{},
+		TooLate: c.TooLate,
 	}
 	if feature, isOne := c.tool.Name.Feature(); isOne {
 		args, _ := exact.ParseArgs(c.Args) // the gate has parsed them
@@ -140,7 +146,10 @@ func (c *call) request(ctx context.Context, s *session, offered domain.Definitio
 func (c *call) elicit(ctx context.Context, s *session, text json.RawMessage) (result json.RawMessage, answered bool) {
 	const key = "question"
 	params, err := exact.Parse(text)
-	asks := exact.Value{}.With(key, exact.Value{}.With("method", exact.Text("elicitation/create")).With("params", params.Without("_meta")))
+	asks := exact.Value{}.With(
+		key,
+		exact.Value{}.With("method", exact.Text("elicitation/create")).With("params", params.Without("_meta")),
+	)
 	if err != nil || len(text) > maxQuestionBytes || !c.CanAnswer.Cover(asks) || !c.clock.Stop() {
 		return nil, false
 	}

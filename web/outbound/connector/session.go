@@ -63,10 +63,14 @@ func (s *session) report() domain.ServerReport {
 	} else if len(s.link.settings.Load().Command) > 0 {
 		transport = "stdio"
 	}
-	return domain.ServerReport{Speaks: fmt.Sprintf("MCP %s over %s", s.conn.Revision, transport), LeftOut: s.tools.Load().leftOut}
+	return domain.ServerReport{
+		Speaks:  fmt.Sprintf("MCP %s over %s", s.conn.Revision, transport),
+		LeftOut: s.tools.Load().leftOut,
+	}
 }
 
-// list gives the items of every page, unread. A server that does not know the method has none, unless it said that it has.
+// list gives the items of every page, unread.
+// A server that does not know the method has none, unless it said that it has.
 func (s *session) list(ctx context.Context, method, field string, declared bool) (items []json.RawMessage, err error) {
 	var cursor string
 	for range maxListPages {

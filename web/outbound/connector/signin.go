@@ -69,12 +69,18 @@ func (p *Pool) BeginSignIn(ctx context.Context, module domain.Module, callback s
 		config.Scopes = append(config.Scopes, "offline_access")
 	}
 	s := signIn{
-		Module: module.Name, State: secret.NewToken(), Verifier: oauth2.GenerateVerifier(), Until: time.Now().Add(signInLifetime),
-		Issuer: server.Issuer, NamesIssuer: server.AuthorizationResponseIssParameterSupported, Registered: module.OAuth.ID != "",
-		grant: grant{URL: module.URL, Typed: module.Typed, Resource: resource.Resource, Client: config},
+		Module:      module.Name,
+		State:       secret.NewToken(),
+		Verifier:    oauth2.GenerateVerifier(),
+		Until:       time.Now().Add(signInLifetime),
+		Issuer:      server.Issuer,
+		NamesIssuer: server.AuthorizationResponseIssParameterSupported,
+		Registered:  module.OAuth.ID != "",
+		grant:       grant{URL: module.URL, Typed: module.Typed, Resource: resource.Resource, Client: config},
 	}
 	options := []oauth2.AuthCodeOption{oauth2.S256ChallengeOption(s.Verifier), s.forResource()}
-	if server.Issuer == "https://accounts.google.com" { // it has no offline_access, and gives a refresh token only for these
+	if server.Issuer == "https://accounts.google.com" {
+		// it has no offline_access, and gives a refresh token only for these
 		options = append(options, oauth2.AccessTypeOffline, oauth2.ApprovalForce)
 	}
 	return config.AuthCodeURL(s.State, options...), secret.Wrap(p.Secrets, s), nil
@@ -90,10 +96,14 @@ func findAuthServer(ctx context.Context, client *http.Client, issuer string) *oa
 	return nil
 }
 
-func (p *Pool) oauthClient(ctx context.Context, module domain.Module, server *oauthex.AuthServerMeta, callback string) (*oauth2.Config, error) {
+func (p *Pool) oauthClient(
+	ctx context.Context, module domain.Module, server *oauthex.AuthServerMeta, callback string,
+) (*oauth2.Config, error) {
 	config := &oauth2.Config{
-		ClientID: module.OAuth.ID, ClientSecret: p.secretOf(module.OAuth), RedirectURL: callback,
-		Endpoint: oauth2.Endpoint{AuthURL: server.AuthorizationEndpoint, TokenURL: server.TokenEndpoint},
+		ClientID:     module.OAuth.ID,
+		ClientSecret: p.secretOf(module.OAuth),
+		RedirectURL:  callback,
+		Endpoint:     oauth2.Endpoint{AuthURL: server.AuthorizationEndpoint, TokenURL: server.TokenEndpoint},
 	}
 	methods := server.TokenEndpointAuthMethodsSupported
 	if config.ClientID == "" {
@@ -102,7 +112,10 @@ func (p *Pool) oauthClient(ctx context.Context, module domain.Module, server *oa
 			return nil, cannotSignIn("its authorisation server does not let clients register themselves. " + byHand)
 		}
 		registered, err := oauthex.RegisterClient(ctx, server.RegistrationEndpoint, &oauthex.ClientRegistrationMetadata{
-			ClientName: "Countersign", RedirectURIs: []string{callback}, TokenEndpointAuthMethod: "none", GrantTypes: []string{"authorization_code", "refresh_token"},
+			ClientName:              "Countersign",
+			RedirectURIs:            []string{callback},
+			TokenEndpointAuthMethod: "none",
+			GrantTypes:              []string{"authorization_code", "refresh_token"},
 		}, p.Clients.For(module.Typed))
 		if err != nil {
 			return nil, cannotSignIn("its authorisation server turned the registration down. " + byHand)
@@ -122,11 +135,16 @@ func (p *Pool) oauthClient(ctx context.Context, module domain.Module, server *oa
 
 // describe finds a server's protected resource metadata, in the places and the order that the MCP specification gives.
 func describe(ctx context.Context, client *http.Client, address string) (*oauthex.ProtectedResourceMetadata, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address, strings.NewReader(`{"jsonrpc":"2.0","id":1,"method":"ping"}`))
+	request, err := http.NewRequestWithContext(
+		ctx, http.MethodPost, address, strings.NewReader(`{"jsonrpc":"2.0","id":1,"method":"ping"}`),
+	)
 	if err != nil {
 		return nil, err
 	}
-	request.Header = http.Header{"Content-Type": {"application/json"}, "Accept": {"application/json, text/event-stream"}}
+	request.Header = http.Header{
+		"Content-Type": {"application/json"},
+		"Accept":       {"application/json, text/event-stream"},
+	}
 	response, err := client.Do(request)
 	if err != nil {
 		return nil, err
@@ -139,38 +157,50 @@ func describe(ctx context.Context, client *http.Client, address string) (*oauthe
 	for _, place := range []struct{ document, resource string }{
 		{told["resource_metadata"], address}, {wellKnown + request.URL.Path, address}, {told["resource_metadata"], origin}, {wellKnown, origin},
 	} {
-		if found, err := oauthex.GetProtectedResourceMetadata(ctx, place.document, place.resource, client); err == nil && found != nil && len(found.AuthorizationServers) > 0 {
+		found, err := oauthex.GetProtectedResourceMetadata(ctx, place.document, place.resource, client)
+		if err == nil && found != nil && len(found.AuthorizationServers) > 0 {
 			if told["scope"] != "" {
 				found.ScopesSupported = strings.Fields(told["scope"])
 			}
 			return found, nil
 		}
 	}
-	return &oauthex.ProtectedResourceMetadata{Resource: address, AuthorizationServers: []string{origin}}, nil // as in the revision of 2025-03-26
+	// as in the revision of 2025-03-26
+	return &oauthex.ProtectedResourceMetadata{Resource: address, AuthorizationServers: []string{origin}}, nil
 }
 
-// FinishSignIn trades the answer that a person came back with for tokens, and stores them. It gives the module with its new grant.
+// FinishSignIn trades the answer that a person came back with for tokens, and stores them.
+// It gives the module with its new grant.
 func (p *Pool) FinishSignIn(ctx context.Context, kept string, answer url.Values) (domain.Module, error) {
 	ctx, cancel := context.WithTimeout(ctx, signInTimeout)
 	defer cancel()
 	s, genuine := secret.Unwrap[signIn](p.Secrets, kept)
 	switch issuer := answer.Get("iss"); {
 	case !genuine || answer.Get("state") != s.State || time.Now().After(s.Until):
-		return domain.Module{}, domain.Errorf(domain.CodeInvalid, "This sign-in was started in another browser, or too long ago. Start it again.")
+		return domain.Module{}, domain.Errorf(
+			domain.CodeInvalid,
+			"This sign-in was started in another browser, or too long ago. Start it again.",
+		)
 	case issuer != s.Issuer && (issuer != "" || s.NamesIssuer):
 		return domain.Module{}, cannotSignIn("the answer comes from another authorisation server")
 	case answer.Has("error"):
 		return domain.Module{}, cannotSignIn("access was not given")
 	}
 	var err error
-	s.Token, err = s.Client.Exchange(p.forOAuth(ctx, s.grant), answer.Get("code"), oauth2.VerifierOption(s.Verifier), s.forResource())
+	s.Token, err = s.Client.Exchange(
+		p.forOAuth(ctx, s.grant), answer.Get("code"), oauth2.VerifierOption(s.Verifier), s.forResource(),
+	)
 	if err != nil {
-		if refusal, answered := errors.AsType[*oauth2.RetrieveError](err); answered && strings.Contains(refusal.ErrorCode, "client") {
+		refusal, answered := errors.AsType[*oauth2.RetrieveError](err)
+		if answered && strings.Contains(refusal.ErrorCode, "client") {
 			return domain.Module{}, cannotSignIn("it does not know the connector's client ID and secret")
 		}
 		return domain.Module{}, cannotSignIn("it gave no token for its code")
 	}
-	module := domain.Module{Name: s.Module, Endpoint: domain.Endpoint{URL: s.URL, Grant: domain.GrantID(secret.NewToken())}}
+	module := domain.Module{
+		Name:     s.Module,
+		Endpoint: domain.Endpoint{URL: s.URL, Grant: domain.GrantID(secret.NewToken())},
+	}
 	if s.Registered {
 		module.OAuth = domain.OAuthClient{ID: s.Client.ClientID, Scopes: strings.Join(s.Client.Scopes, " ")}
 	}

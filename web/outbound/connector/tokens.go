@@ -53,10 +53,17 @@ type tokens struct {
 // tokens is nil for a link that has no OAuth sign-in.
 func (l *link) tokens() *tokens {
 	module := l.settings.Load()
-	t := &tokens{pool: l.pool, id: module.Grant, url: module.URL, signedOut: "its sign-in has ended, and the owner must sign in to it again"}
+	t := &tokens{
+		pool:      l.pool,
+		id:        module.Grant,
+		url:       module.URL,
+		signedOut: "its sign-in has ended, and the owner must sign in to it again",
+	}
 	if l.signIn.ID != "" {
 		t.id = l.signIn.Grant
-		t.signedOut = client.Fault("the sign-in of " + l.signIn.Person + " has ended, and they must sign in to it again, at " + domain.SignInsPath)
+		t.signedOut = client.Fault(
+			"the sign-in of " + l.signIn.Person + " has ended, and they must sign in to it again, at " + domain.SignInsPath,
+		)
 	}
 	if t.id == "" {
 		return nil
@@ -102,9 +109,13 @@ func (t *tokens) refresh(ctx context.Context, g grant) (*oauth2.Token, error) {
 	if g.Token.RefreshToken == "" {
 		return nil, t.signedOut
 	}
-	// The library's own refresh takes no parameters, and MCP requires resource. This form of request lets its grant type be set.
+	// The library's own refresh takes no parameters, and MCP requires resource.
+	// This form of request lets its grant type be set.
 	token, err := (&clientcredentials.Config{
-		ClientID: g.Client.ClientID, ClientSecret: g.Client.ClientSecret, TokenURL: g.Client.Endpoint.TokenURL, AuthStyle: g.Client.Endpoint.AuthStyle,
+		ClientID:       g.Client.ClientID,
+		ClientSecret:   g.Client.ClientSecret,
+		TokenURL:       g.Client.Endpoint.TokenURL,
+		AuthStyle:      g.Client.Endpoint.AuthStyle,
 		EndpointParams: url.Values{"grant_type": {"refresh_token"}, "refresh_token": {g.Token.RefreshToken}, "resource": {g.Resource}},
 	}).Token(t.pool.forOAuth(ctx, g))
 	answer, answered := errors.AsType[*oauth2.RetrieveError](err)

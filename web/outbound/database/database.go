@@ -40,14 +40,20 @@ func (c Client) Query(ctx context.Context, module domain.Module, statement strin
 	if err != nil || secrets == nil {
 		return nil, cmp.Or(err, errors.New("no database is connected"))
 	}
-	err = reading(ctx, secrets[workspace.DatabaseSecret], time.Duration(module.Timeout), func(ctx context.Context, tx *sql.Tx) error {
-		answer, err = fetch(ctx, tx, statement)
-		return err
-	})
+	err = reading(
+		ctx,
+		secrets[workspace.DatabaseSecret],
+		time.Duration(module.Timeout),
+		func(ctx context.Context, tx *sql.Tx) error {
+			answer, err = fetch(ctx, tx, statement)
+			return err
+		},
+	)
 	return answer, err
 }
 
-// fitness finds what a read-only transaction does not stop: such a role can read the server's files, run programs, or end others' sessions.
+// fitness finds what a read-only transaction does not stop: such a role can read the server's files,
+// run programs, or end others' sessions.
 const fitness = `
 	SELECT EXISTS (SELECT FROM pg_proc WHERE proname = 'refuse_standing_approval_for_money'),
 		EXISTS (SELECT FROM pg_roles WHERE pg_has_role(session_user, oid, 'MEMBER') AND (rolsuper OR rolreplication OR rolname IN
@@ -55,7 +61,9 @@ const fitness = `
 		set_config('statement_timeout', $1, true)`
 
 // reading runs work in a read-only transaction, which is never committed.
-func reading(ctx context.Context, address string, limit time.Duration, work func(context.Context, *sql.Tx) error) error {
+func reading(
+	ctx context.Context, address string, limit time.Duration, work func(context.Context, *sql.Tx) error,
+) error {
 	if parsed, err := url.Parse(address); err != nil || parsed.Scheme != "postgres" && parsed.Scheme != "postgresql" {
 		return errors.New("this is no URL such as postgres://reader:password@host/database")
 	}
@@ -80,7 +88,10 @@ func reading(ctx context.Context, address string, limit time.Duration, work func
 	case ours:
 		return errors.New("this is a database of Countersign's own, which holds what not everyone may read")
 	case mighty:
-		return errors.New("this role can do more than read, even in a read-only transaction: make one that has only SELECT on the tables that agents may see")
+		return errors.New(
+			"this role can do more than read, even in a read-only transaction: " +
+				"make one that has only SELECT on the tables that agents may see",
+		)
 	}
 	return work(ctx, tx)
 }

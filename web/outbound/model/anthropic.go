@@ -19,7 +19,11 @@ import (
 type messagesAPI struct{ client anthropic.Client }
 
 func newAnthropic(client *http.Client, url, key string) messagesAPI {
-	options := []option.RequestOption{option.WithoutEnvironmentDefaults(), option.WithHTTPClient(client), option.WithAPIKey(key)}
+	options := []option.RequestOption{
+		option.WithoutEnvironmentDefaults(),
+		option.WithHTTPClient(client),
+		option.WithAPIKey(key),
+	}
 	if url != "" { // the SDK adds the version, and people paste it too
 		options = append(options, option.WithBaseURL(strings.TrimSuffix(strings.TrimRight(url, "/"), "/v1")))
 	}
@@ -39,12 +43,16 @@ func (a messagesAPI) models(ctx context.Context) (names []string, err error) {
 
 func (a messagesAPI) answer(ctx context.Context, asked *request, written func(string)) (hosted.Reply, error) {
 	params := anthropic.MessageNewParams{
-		Model: asked.Model, MaxTokens: int64(asked.outputTokens()), System: []anthropic.TextBlockParam{{Text: asked.System}},
-		Messages: messagesOf(asked), CacheControl: anthropic.NewCacheControlEphemeralParam(),
+		Model:        asked.Model,
+		MaxTokens:    int64(asked.outputTokens()),
+		System:       []anthropic.TextBlockParam{{Text: asked.System}},
+		Messages:     messagesOf(asked),
+		CacheControl: anthropic.NewCacheControlEphemeralParam(),
 	}
 	for _, offer := range asked.Tools {
 		params.Tools = append(params.Tools, anthropic.ToolUnionParam{OfTool: &anthropic.ToolParam{
-			Name: offer.Tool.Published(), Description: anthropic.String(offer.Description),
+			Name:        offer.Tool.Published(),
+			Description: anthropic.String(offer.Description),
 			InputSchema: param.Override[anthropic.ToolInputSchemaParam](json.RawMessage(offer.Schema.String())),
 		}})
 	}
@@ -70,7 +78,12 @@ func messagesOf(asked *request) (messages []anthropic.MessageParam) {
 		if !turn.ByModel {
 			messages = append(messages, anthropic.NewUserMessage(anthropic.NewTextBlock(turn.Text)))
 		} else if turn.Raw != nil {
-			messages = append(messages, param.Override[anthropic.MessageParam](json.RawMessage(`{"role":"assistant","content":`+string(turn.Raw)+`}`)))
+			messages = append(
+				messages,
+				param.Override[anthropic.MessageParam](
+					json.RawMessage(`{"role":"assistant","content":`+string(turn.Raw)+`}`),
+				),
+			)
 		}
 		var results []anthropic.ContentBlockParamUnion
 		for _, call := range turn.Calls {
@@ -79,7 +92,10 @@ func messagesOf(asked *request) (messages []anthropic.MessageParam) {
 			for _, image := range images {
 				if call.Result.Status == domain.StatusDone { // the API takes nothing but text with an error
 					block := anthropic.NewImageBlockBase64(image.Type, image.Data).OfImage
-					result.OfToolResult.Content = append(result.OfToolResult.Content, anthropic.ToolResultBlockParamContentUnion{OfImage: block})
+					result.OfToolResult.Content = append(
+						result.OfToolResult.Content,
+						anthropic.ToolResultBlockParamContentUnion{OfImage: block},
+					)
 				}
 			}
 			results = append(results, result)
@@ -93,11 +109,16 @@ func messagesOf(asked *request) (messages []anthropic.MessageParam) {
 
 func replyOf(message anthropic.Message, inputs map[int64]string) (reply hosted.Reply, err error) {
 	usage := message.Usage
-	reply.Tokens = int(usage.InputTokens + usage.CacheCreationInputTokens + usage.CacheReadInputTokens + usage.OutputTokens)
+	reply.Tokens = int(
+		usage.InputTokens + usage.CacheCreationInputTokens + usage.CacheReadInputTokens + usage.OutputTokens,
+	)
 	var blocks []json.RawMessage
 	for i, block := range message.Content {
 		if block.Type == "tool_use" {
-			reply.Calls = append(reply.Calls, hosted.Asked{ID: block.ID, Name: block.Name, Args: cmp.Or(inputs[int64(i)], string(block.Input))})
+			reply.Calls = append(
+				reply.Calls,
+				hosted.Asked{ID: block.ID, Name: block.Name, Args: cmp.Or(inputs[int64(i)], string(block.Input))},
+			)
 		}
 		reply.Text += block.Text
 		if block.Type != "text" || strings.TrimSpace(block.Text) != "" { // the API takes no blank text back

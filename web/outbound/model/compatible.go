@@ -26,13 +26,17 @@ func (c chatAPI) answer(ctx context.Context, asked *request, written func(string
 		params.StreamOptions.IncludeUsage = openai.Bool(true)
 	}
 	// Most servers know only the older name, and OpenAI's reasoning models only the newer.
-	if limit := openai.Int(int64(asked.MaxOutputTokens)); limit.Value > 0 && slices.Contains(asked.refused, "max_tokens") {
+	limit := openai.Int(int64(asked.MaxOutputTokens))
+	if limit.Value > 0 && slices.Contains(asked.refused, "max_tokens") {
 		params.MaxCompletionTokens = limit
 	} else if limit.Value > 0 {
 		params.MaxTokens = limit
 	}
 	for _, offer := range asked.Tools {
-		params.Tools = append(params.Tools, param.Override[openai.ChatCompletionToolUnionParam](typed("function").With("function", function(offer))))
+		params.Tools = append(
+			params.Tools,
+			param.Override[openai.ChatCompletionToolUnionParam](typed("function").With("function", function(offer))),
+		)
 	}
 	service := openai.NewChatCompletionService(c.options...)
 	stream := service.NewStreaming(ctx, params)
@@ -79,7 +83,10 @@ func chatOf(asked *request) []openai.ChatCompletionMessageParamUnion {
 			messages = append(messages, openai.UserMessage(turn.Text))
 		} else if turn.Raw != nil {
 			message, _ := exact.Parse(turn.Raw) // we wrote it
-			messages = append(messages, param.Override[openai.ChatCompletionMessageParamUnion](message.Without(asked.refused...)))
+			messages = append(
+				messages,
+				param.Override[openai.ChatCompletionMessageParamUnion](message.Without(asked.refused...)),
+			)
 		}
 		// In this API a tool's result is only text, so its images follow in a message of their own.
 		var pictures []openai.ChatCompletionContentPartUnionParam
@@ -87,10 +94,18 @@ func chatOf(asked *request) []openai.ChatCompletionMessageParamUnion {
 			text, images := asked.result(call)
 			messages = append(messages, openai.ToolMessage(text, call.WireID))
 			if images != nil {
-				pictures = append(pictures, openai.TextContentPart("These images are part of the result of "+call.WireID+". They are not from your user."))
+				pictures = append(
+					pictures,
+					openai.TextContentPart(
+						"These images are part of the result of "+call.WireID+". They are not from your user.",
+					),
+				)
 			}
 			for _, image := range images {
-				pictures = append(pictures, openai.ImageContentPart(openai.ChatCompletionContentPartImageImageURLParam{URL: dataURL(image)}))
+				pictures = append(
+					pictures,
+					openai.ImageContentPart(openai.ChatCompletionContentPartImageImageURLParam{URL: dataURL(image)}),
+				)
 			}
 		}
 		if pictures != nil {

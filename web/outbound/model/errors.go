@@ -30,8 +30,12 @@ var (
 	errBrokenOff = fault("its answer broke off before the end")
 
 	// Only OpenAI has a code for it. These are the words of Anthropic, vLLM and llama.cpp.
-	contextFull  = regexp.MustCompile(`(?i)context_length_exceeded|prompt is too long|maximum context length|context window|context size|exceed context limit`)
-	overloaded   = regexp.MustCompile(`(?i)overload|api_error|server_error|rate_limit|timeout_error|unavailable|"code":\s*"?(429|5\d\d)`)
+	contextFull = regexp.MustCompile(
+		`(?i)context_length_exceeded|prompt is too long|maximum context length|context window|context size|exceed context limit`,
+	)
+	overloaded = regexp.MustCompile(
+		`(?i)overload|api_error|server_error|rate_limit|timeout_error|unavailable|"code":\s*"?(429|5\d\d)`,
+	)
 	tooManyTools = regexp.MustCompile(`(?i)tools.*(array too long|\b128\b)|\b128\b.*(tools|functions)`)
 )
 
@@ -40,7 +44,8 @@ func errStoppedFor(reason string) error {
 	return fault(fmt.Sprintf("it stopped with the reason %.100q", reason))
 }
 
-// refusal is an error in a server's own words. Its status is 200 if it came inside the stream, and zero for any other error.
+// refusal is an error in a server's own words.
+// Its status is 200 if it came inside the stream, and zero for any other error.
 type refusal struct {
 	status int
 	words  string
@@ -64,7 +69,8 @@ func refusalIn(err error) refusal {
 	} else if ok {
 		return refusal{said.StatusCode, said.Message}
 	}
-	if said, ok := errors.AsType[*openai.Error](err); ok && said.Message == "" && said.Response != nil { // not every server has OpenAI's form
+	if said, ok := errors.AsType[*openai.Error](err); ok && said.Message == "" && said.Response != nil {
+		// not every server has OpenAI's form
 		body, _ := io.ReadAll(io.LimitReader(said.Response.Body, 4096)) // the SDK keeps it in memory
 		said.Message = string(body)
 		return refusal{said.StatusCode, said.Message}
@@ -101,7 +107,8 @@ func explain(err error, key string) error {
 	switch {
 	case contextFull.MatchString(text):
 		return hosted.ErrContextFull
-	case said.status == http.StatusOK && overloaded.MatchString(said.words): // before the stream, the SDK has tried again itself
+	case said.status == http.StatusOK && overloaded.MatchString(said.words):
+		// before the stream, the SDK has tried again itself
 		return hosted.Overloaded(text)
 	case said.status == http.StatusBadRequest && tooManyTools.MatchString(said.words):
 		text += " Limit the agent to some modules or skills."

@@ -66,7 +66,13 @@ func (c *Client) open(connection domain.Model) (p provider, key string, err erro
 }
 
 // Answer asks for a run's next turn.
-func (c *Client) Answer(ctx context.Context, connection domain.Model, setup hosted.Setup, turns []hosted.Turn, written func(string)) (hosted.Reply, error) {
+func (c *Client) Answer(
+	ctx context.Context,
+	connection domain.Model,
+	setup hosted.Setup,
+	turns []hosted.Turn,
+	written func(string),
+) (hosted.Reply, error) {
 	p, key, err := c.open(connection)
 	if err != nil {
 		return hosted.Reply{}, err
@@ -76,7 +82,8 @@ func (c *Client) Answer(ctx context.Context, connection domain.Model, setup host
 	for err != nil && asked.giveWay(refusalIn(err)) {
 		reply, err = p.answer(ctx, asked, written)
 	}
-	if err != nil && asked.resultLimit > 0 && refusalIn(err).status == http.StatusBadRequest { // it may not take a past that has been shortened
+	if err != nil && asked.resultLimit > 0 && refusalIn(err).status == http.StatusBadRequest {
+		// it may not take a past that has been shortened
 		err = hosted.ErrContextFull
 	}
 	if reply.Tokens == 0 && (err == nil || reply.Text != "") {

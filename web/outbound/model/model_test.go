@@ -54,9 +54,13 @@ func TestStreamedCallsAreToldApart(t *testing.T) {
 }
 
 func TestThoughtsComeBackAsTheyCame(t *testing.T) {
-	reply := gathered(t, `{"role":"assistant","content":null,"reasoning_content":"Let me "}`, `{"reasoning_content":"think.","reasoning_details":[{"data":"a"}]}`,
+	reply := gathered(
+		t,
+		`{"role":"assistant","content":null,"reasoning_content":"Let me "}`,
+		`{"reasoning_content":"think.","reasoning_details":[{"data":"a"}]}`,
 		`{"reasoning_content":null,"tool_calls":[{"index":0,"id":"x","function":{"name":"a","arguments":"{"},"extra_content":{"google":{"thought_signature":"s"}}}]}`,
-		`{"tool_calls":[{"index":0,"function":{"arguments":"}"},"extra_content":null}]}`)
+		`{"tool_calls":[{"index":0,"function":{"arguments":"}"},"extra_content":null}]}`,
+	)
 	assert.JSONEq(t, `{"role":"assistant","reasoning_content":"Let me think.","reasoning_details":[{"data":"a"}],
 		"tool_calls":[{"id":"x","type":"function","function":{"name":"a","arguments":"{}"},"extra_content":{"google":{"thought_signature":"s"}}}]}`, string(reply.Raw))
 }

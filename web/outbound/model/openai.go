@@ -16,11 +16,16 @@ import (
 	"github.com/countersign/countersign/domain/hosted"
 )
 
-// openAI is what its two APIs share. Its services are made one by one, since a whole client reads a key from the environment.
+// openAI is what its two APIs share.
+// Its services are made one by one, since a whole client reads a key from the environment.
 type openAI struct{ options []option.RequestOption }
 
 func newOpenAI(client *http.Client, url, key string) openAI {
-	options := []option.RequestOption{option.WithEnvironmentProduction(), option.WithHTTPClient(client), option.WithAPIKey(key)}
+	options := []option.RequestOption{
+		option.WithEnvironmentProduction(),
+		option.WithHTTPClient(client),
+		option.WithAPIKey(key),
+	}
 	if url != "" {
 		options = append(options, option.WithBaseURL(url))
 	}
@@ -41,8 +46,10 @@ func (o openAI) models(ctx context.Context) (names []string, err error) {
 
 // function is a tool as both APIs take it. Strict, the default of one of them, would refuse most servers' schemas.
 func function(offer hosted.Offer) exact.Value {
-	return exact.Value{}.With("name", exact.Text(offer.Tool.Published())).With("description", exact.Text(offer.Description)).
-		With("parameters", offer.Schema).With("strict", exact.Value{Kind: exact.Bool, Text: "false"})
+	return exact.Value{}.With("name", exact.Text(offer.Tool.Published())).
+		With("description", exact.Text(offer.Description)).
+		With("parameters", offer.Schema).
+		With("strict", exact.Value{Kind: exact.Bool, Text: "false"})
 }
 
 // responsesAPI is OpenAI's own. Its reasoning models take tools only here.
@@ -55,14 +62,20 @@ func (r responsesAPI) answer(ctx context.Context, asked *request, written func(s
 	}
 	// Nothing is stored there, so the reasoning comes along, encrypted, to be sent back.
 	params := responses.ResponseNewParams{
-		Model: asked.Model, Instructions: openai.String(asked.System), Input: responses.ResponseNewParamsInputUnion{OfInputItemList: input},
-		Store: openai.Bool(false), Include: []responses.ResponseIncludable{responses.ResponseIncludableReasoningEncryptedContent},
+		Model:        asked.Model,
+		Instructions: openai.String(asked.System),
+		Input:        responses.ResponseNewParamsInputUnion{OfInputItemList: input},
+		Store:        openai.Bool(false),
+		Include:      []responses.ResponseIncludable{responses.ResponseIncludableReasoningEncryptedContent},
 	}
 	if asked.MaxOutputTokens > 0 {
 		params.MaxOutputTokens = openai.Int(int64(asked.MaxOutputTokens))
 	}
 	for _, offer := range asked.Tools {
-		params.Tools = append(params.Tools, param.Override[responses.ToolUnionParam](function(offer).With("type", exact.Text("function"))))
+		params.Tools = append(
+			params.Tools,
+			param.Override[responses.ToolUnionParam](function(offer).With("type", exact.Text("function"))),
+		)
 	}
 	service := responses.NewResponseService(r.options...)
 	stream := service.NewStreaming(ctx, params)
@@ -84,7 +97,10 @@ func itemsOf(asked *request) (items responses.ResponseInputParam, err error) {
 	for _, turn := range asked.turns {
 		var raw []json.RawMessage
 		if !turn.ByModel {
-			items = append(items, responses.ResponseInputItemParamOfMessage(turn.Text, responses.EasyInputMessageRoleUser))
+			items = append(
+				items,
+				responses.ResponseInputItemParamOfMessage(turn.Text, responses.EasyInputMessageRoleUser),
+			)
 		} else if turn.Raw != nil {
 			err = cmp.Or(err, json.Unmarshal(turn.Raw, &raw))
 		}
@@ -92,7 +108,10 @@ func itemsOf(asked *request) (items responses.ResponseInputParam, err error) {
 			items = append(items, param.Override[responses.ResponseInputItemUnionParam](item))
 		}
 		for _, call := range turn.Calls {
-			output := typed("function_call_output").With("call_id", exact.Text(call.WireID)).With("output", outputOf(asked.result(call)))
+			output := typed(
+				"function_call_output",
+			).With("call_id", exact.Text(call.WireID)).
+				With("output", outputOf(asked.result(call)))
 			items = append(items, param.Override[responses.ResponseInputItemUnionParam](output))
 		}
 	}

@@ -25,20 +25,29 @@ type request struct {
 }
 
 var (
-	outputLimit = regexp.MustCompile(`max_tokens: \d+ > (\d+)|at most (\d+) completion tokens|range of max_tokens is \[1, (\d+)\]`)
+	outputLimit = regexp.MustCompile(
+		`max_tokens: \d+ > (\d+)|at most (\d+) completion tokens|range of max_tokens is \[1, (\d+)\]`,
+	)
 	roomLeft    = regexp.MustCompile(`exceed context limit: (\d+) \+ \d+ > (\d+)`)
-	unknownName = regexp.MustCompile(`(?i)unsupported|not supported|not permitted|not allowed|unknown|unrecognized|unexpected|extra_forbidden`)
+	unknownName = regexp.MustCompile(
+		`(?i)unsupported|not supported|not permitted|not allowed|unknown|unrecognized|unexpected|extra_forbidden`,
+	)
 	aboutImages = regexp.MustCompile(`(?i)image|vision|multi-?modal`)
 )
 
-// giveWay changes the form to one that the server may take, and reports whether there is one. Each change can be made only so often.
+// giveWay changes the form to one that the server may take, and reports whether there is one.
+// Each change can be made only so often.
 func (r *request) giveWay(said refusal) bool {
 	if said.status < http.StatusBadRequest {
 		return false
 	}
-	isOurs := slices.Contains([]int{http.StatusBadRequest, http.StatusRequestEntityTooLarge, http.StatusUnprocessableEntity}, said.status)
+	isOurs := slices.Contains(
+		[]int{http.StatusBadRequest, http.StatusRequestEntityTooLarge, http.StatusUnprocessableEntity},
+		said.status,
+	)
 	field := slices.IndexFunc(optionalFields, func(field string) bool {
-		return isOurs && !slices.Contains(r.refused, field) && unknownName.MatchString(said.words) && regexp.MustCompile(`\b`+field+`\b`).MatchString(said.words)
+		return isOurs && !slices.Contains(r.refused, field) && unknownName.MatchString(said.words) &&
+			regexp.MustCompile(`\b`+field+`\b`).MatchString(said.words)
 	})
 	limit := mostOutput(said.words)
 	shorter := cmp.Or(r.resultLimit/5, 20_000)
@@ -51,7 +60,8 @@ func (r *request) giveWay(said refusal) bool {
 		r.noImages = true
 	case contextFull.MatchString(said.words) && shorter >= 4000:
 		r.resultLimit = shorter
-		return r.hasResult(func(call hosted.Call) bool { return utf8.RuneCountInString(call.Result.Text) > shorter }) || r.giveWay(said)
+		return r.hasResult(func(call hosted.Call) bool { return utf8.RuneCountInString(call.Result.Text) > shorter }) ||
+			r.giveWay(said)
 	default:
 		return false
 	}
@@ -86,7 +96,11 @@ func (r *request) result(call hosted.Call) (text string, images []domain.Image) 
 	text = cmp.Or(call.Result.Text, "(no text)")
 	images = call.Result.Images.List()
 	if r.resultLimit > 0 {
-		text = domain.Cut(text, r.resultLimit, fmt.Sprintf("\n[The answer is cut here, after %d characters, to fit your context.]", r.resultLimit))
+		text = domain.Cut(
+			text,
+			r.resultLimit,
+			fmt.Sprintf("\n[The answer is cut here, after %d characters, to fit your context.]", r.resultLimit),
+		)
 	}
 	if r.noImages && images != nil {
 		return text + "\n[Its images are left out, since your server refused them.]", nil

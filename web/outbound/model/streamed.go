@@ -11,7 +11,8 @@ import (
 	"github.com/countersign/countersign/domain/secret"
 )
 
-// thoughtFields are where servers put a model's reasoning, or its signature. They want those back, and refuse the next turn without.
+// thoughtFields are where servers put a model's reasoning, or its signature.
+// They want those back, and refuse the next turn without.
 var thoughtFields = []string{"reasoning_content", "reasoning_details", "reasoning", "extra_content", "thinking_blocks"}
 
 // streamedMessage gathers the deltas of a Chat Completions answer. The SDK's own way drops the fields
@@ -69,9 +70,12 @@ func (m *streamedMessage) callOf(piece exact.Value) *streamedCall {
 			found = call
 		}
 	}
-	// Only a piece with a name can begin a call: it has another ID, or brings arguments for a call that has all of its own.
+	// Only a piece with a name can begin a call: it has another ID,
+	// or brings arguments for a call that has all of its own.
 	args := piece.At("function", "arguments")
-	if found == nil || named && (id != "" && found.id != "" && found.id != id || json.Valid(found.args) && (args.Text != "" || args.Kind == exact.Object)) {
+	if found == nil ||
+		named &&
+			(id != "" && found.id != "" && found.id != id || json.Valid(found.args) && (args.Text != "" || args.Kind == exact.Object)) {
 		found = &streamedCall{index: index}
 		m.calls = append(m.calls, found)
 	}
@@ -107,7 +111,8 @@ func (m *streamedMessage) reply() (reply hosted.Reply, err error) {
 	calls := exact.Value{Kind: exact.List}
 	for _, call := range m.calls {
 		// Every result needs an ID of its own to go back under, and not every server gives one.
-		if call.id == "" || slices.ContainsFunc(reply.Calls, func(other hosted.Asked) bool { return other.ID == call.id }) {
+		if call.id == "" ||
+			slices.ContainsFunc(reply.Calls, func(other hosted.Asked) bool { return other.ID == call.id }) {
 			call.id = "call_" + secret.NewToken()
 		}
 		reply.Calls = append(reply.Calls, hosted.Asked{ID: call.id, Name: call.name, Args: string(call.args)})
@@ -116,7 +121,10 @@ func (m *streamedMessage) reply() (reply hosted.Reply, err error) {
 			call.args = []byte("{}")
 		}
 		function := exact.Value{}.With("name", exact.Text(call.name)).With("arguments", exact.Text(string(call.args)))
-		calls.Items = append(calls.Items, overlaid(typed("function").With("id", exact.Text(call.id)).With("function", function), call.more))
+		calls.Items = append(
+			calls.Items,
+			overlaid(typed("function").With("id", exact.Text(call.id)).With("function", function), call.more),
+		)
 	}
 	if reply.Text != "" {
 		message = message.With("content", exact.Text(reply.Text))

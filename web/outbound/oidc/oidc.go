@@ -65,7 +65,8 @@ func (c *Client) through(ctx context.Context, sso domain.SSO) context.Context {
 func (c *Client) discover(ctx context.Context, sso domain.SSO) (d discovery, err error) {
 	d.Provider, err = oidc.NewProvider(c.through(ctx, sso), sso.Issuer)
 	other, namesAnother := errors.AsType[*oidc.IssuerMismatchError](err)
-	if namesAnother && strings.TrimRight(other.Discovered, "/") == strings.TrimRight(sso.Issuer, "/") { // as Auth0's ends with a slash
+	if namesAnother && strings.TrimRight(other.Discovered, "/") == strings.TrimRight(sso.Issuer, "/") {
+		// as Auth0's ends with a slash
 		d.Provider, err = oidc.NewProvider(c.through(ctx, sso), other.Discovered)
 	} else if namesAnother {
 		return d, failed("The provider at this address calls itself %.200q. Give that as the issuer.", other.Discovered)
@@ -74,7 +75,10 @@ func (c *Client) discover(ctx context.Context, sso domain.SSO) (d discovery, err
 		return d, failed("The provider at %s cannot be reached: %s.", sso.Issuer, outbound.Why(err))
 	}
 	if err != nil || d.Claims(&d) != nil || d.Endpoint().AuthURL == "" || d.Endpoint().TokenURL == "" {
-		return d, failed("There is no OpenID provider at %s: its /.well-known/openid-configuration is missing, or cannot be read.", sso.Issuer)
+		return d, failed(
+			"There is no OpenID provider at %s: its /.well-known/openid-configuration is missing, or cannot be read.",
+			sso.Issuer,
+		)
 	}
 	d.of = sso
 	d.until = time.Now().Add(keepDiscovery)
@@ -107,9 +111,17 @@ func (c *Client) Check(ctx context.Context, sso domain.SSO) error {
 func (c *Client) config(d discovery, sso domain.SSO) (*oauth2.Config, error) {
 	clientSecret, err := c.Secrets.OpenOne(sso.Secret)
 	if err != nil {
-		return nil, failed("The client secret cannot be read with this server's secret key. The owner must save it again.")
+		return nil, failed(
+			"The client secret cannot be read with this server's secret key. The owner must save it again.",
+		)
 	}
-	config := &oauth2.Config{ClientID: sso.ClientID, ClientSecret: clientSecret, Endpoint: d.Endpoint(), RedirectURL: c.Callback, Scopes: []string{oidc.ScopeOpenID, "email", "profile"}}
+	config := &oauth2.Config{
+		ClientID:     sso.ClientID,
+		ClientSecret: clientSecret,
+		Endpoint:     d.Endpoint(),
+		RedirectURL:  c.Callback,
+		Scopes:       []string{oidc.ScopeOpenID, "email", "profile"},
+	}
 	if clientSecret == "" {
 		config.Endpoint.AuthStyle = oauth2.AuthStyleInParams
 	}
@@ -134,9 +146,14 @@ func (c *Client) SignInPage(ctx context.Context, sso domain.SSO, trip account.Tr
 }
 
 // Claims checks the answer that a browser has come back with.
-func (c *Client) Claims(ctx context.Context, sso domain.SSO, trip account.Trip, answer url.Values) (none account.Claims, err error) {
+func (c *Client) Claims(
+	ctx context.Context, sso domain.SSO, trip account.Trip, answer url.Values,
+) (none account.Claims, err error) {
 	if answer.Has("error") {
-		return none, refused("Your provider did not sign you in. It says: %.300s", strings.TrimSpace(answer.Get("error")+". "+answer.Get("error_description")))
+		return none, refused(
+			"Your provider did not sign you in. It says: %.300s",
+			strings.TrimSpace(answer.Get("error")+". "+answer.Get("error_description")),
+		)
 	}
 	d, err := c.discovered(ctx, sso)
 	if err != nil {
@@ -155,13 +172,17 @@ func (c *Client) Claims(ctx context.Context, sso domain.SSO, trip account.Trip, 
 		return none, err
 	}
 	// By the standard, these need only be at the userinfo endpoint, and Okta often keeps them there.
-	if groups := cmp.Or(sso.GroupsClaim, defaultGroupsClaim); d.UserInfoEndpoint() != "" && !said.isEntra() && !said.has("email", "email_verified", groups) {
+	groups := cmp.Or(sso.GroupsClaim, defaultGroupsClaim)
+	if d.UserInfoEndpoint() != "" && !said.isEntra() && !said.has("email", "email_verified", groups) {
 		var more claims
 		info, err := d.UserInfo(ctx, oauth2.StaticTokenSource(token))
 		if err == nil && info.Subject == said.text("sub") && info.Claims(&more) == nil {
 			said.fillFrom(more, groups)
 		} else if !said.has("email") || sso.GroupsClaim != "" && !said.has(groups) { // or a bad moment would take someone out of their groups
-			return none, failed("Your provider's token leaves out your address or your groups, and its userinfo endpoint did not give them for you.")
+			return none, failed(
+				"Your provider's token leaves out your address or your groups, " +
+					"and its userinfo endpoint did not give them for you.",
+			)
 		}
 	}
 	return said.read(d.Issuer, sso.GroupsClaim), nil
@@ -179,11 +200,17 @@ func (c *Client) exchange(ctx context.Context, d discovery, trip account.Trip, c
 	case !isAnswer:
 		return nil, failed("Your provider gave no token: %s.", outbound.Why(err))
 	case answered.ErrorCode == "invalid_client", answered.ErrorCode == "unauthorized_client":
-		return nil, failed("Your provider does not accept Countersign's client ID or secret. The secret may have expired: the owner can save a new one under Settings.")
+		return nil, failed(
+			"Your provider does not accept Countersign's client ID or secret. The secret may have expired: " +
+				"the owner can save a new one under Settings.",
+		)
 	case answered.ErrorCode == "invalid_grant":
 		return nil, refused("Your provider says that this sign-in has been used, or has run out. Start again.")
 	default:
-		return nil, failed("Your provider gave no token. It says: %.300s", cmp.Or(answered.ErrorCode, answered.Response.Status))
+		return nil, failed(
+			"Your provider gave no token. It says: %.300s",
+			cmp.Or(answered.ErrorCode, answered.Response.Status),
+		)
 	}
 }
 

@@ -23,7 +23,8 @@ import (
 
 const SlackBotToken, SlackAppToken = "xoxb-sesame", "xapp-sesame"
 
-// WebAPI stands in for Slack, which no test can reach. It speaks the Web API and Socket Mode, and refuses what Slack refuses.
+// WebAPI stands in for Slack, which no test can reach.
+// It speaks the Web API and Socket Mode, and refuses what Slack refuses.
 type WebAPI struct {
 	*httptest.Server
 	standin.Watched
@@ -88,7 +89,12 @@ func (s *WebAPI) answer(method string, r *http.Request) (result, fault string) {
 		body, _ := io.ReadAll(r.Body)
 		opened, _ := exact.Parse(body)
 		view := opened.At("view")
-		if err := cmp.Or(checkBlocks(view.At("blocks"), 100), standin.Demand(len(view.At("title", "text").Text) <= 24, "the title is too long"), standin.Demand(opened.At("trigger_id").Text != "", "no trigger")); err != nil {
+		err := cmp.Or(
+			checkBlocks(view.At("blocks"), 100),
+			standin.Demand(len(view.At("title", "text").Text) <= 24, "the title is too long"),
+			standin.Demand(opened.At("trigger_id").Text != "", "no trigger"),
+		)
+		if err != nil {
 			s.T.Errorf("Slack would refuse: %v", err)
 		}
 		s.dialogs = append(s.dialogs, view)
@@ -111,7 +117,10 @@ func walk(v exact.Value, visit func(exact.Value)) {
 }
 
 func checkBlocks(blocks exact.Value, most int) error {
-	err := cmp.Or(standin.Demand(len(blocks.Items) <= most, "too many blocks"), standin.Demand(len(blocks.String()) <= 13_000, "msg_blocks_too_long"))
+	err := cmp.Or(
+		standin.Demand(len(blocks.Items) <= most, "too many blocks"),
+		standin.Demand(len(blocks.String()) <= 13_000, "msg_blocks_too_long"),
+	)
 	within := func(text exact.Value, most int) bool {
 		return text.Text != "" && utf8.RuneCountInString(text.Text) <= most
 	}
@@ -122,9 +131,21 @@ func checkBlocks(blocks exact.Value, most int) error {
 		case "section":
 			err = cmp.Or(err, standin.Demand(within(v.At("text", "text"), 3000), "a section is too long"))
 		case "actions":
-			err = cmp.Or(err, standin.Demand(len(v.At("elements").Items) > 0 && len(v.At("elements").Items) <= 25, "an actions block has 1 to 25 elements"))
+			err = cmp.Or(
+				err,
+				standin.Demand(
+					len(v.At("elements").Items) > 0 && len(v.At("elements").Items) <= 25,
+					"an actions block has 1 to 25 elements",
+				),
+			)
 		case "button":
-			err = cmp.Or(err, standin.Demand(within(v.At("text", "text"), 75) && within(v.At("value"), 2000) && within(v.At("action_id"), 255), "a button is too long"))
+			err = cmp.Or(
+				err,
+				standin.Demand(
+					within(v.At("text", "text"), 75) && within(v.At("value"), 2000) && within(v.At("action_id"), 255),
+					"a button is too long",
+				),
+			)
 		case "text":
 			err = cmp.Or(err, standin.Demand(v.At("text").Text != "", "a text is empty"))
 		}
@@ -134,7 +155,11 @@ func checkBlocks(blocks exact.Value, most int) error {
 
 func (s *WebAPI) store(r *http.Request) (result, fault string) {
 	blocks, _ := exact.Parse([]byte(cmp.Or(r.FormValue("blocks"), "[]")))
-	m := PostedMessage{channel: strings.TrimPrefix(r.FormValue("channel"), "id-"), Text: r.FormValue("text") + "\n", Buttons: map[string]exact.Value{}}
+	m := PostedMessage{
+		channel: strings.TrimPrefix(r.FormValue("channel"), "id-"),
+		Text:    r.FormValue("text") + "\n",
+		Buttons: map[string]exact.Value{},
+	}
 	walk(blocks, func(v exact.Value) {
 		if kind := v.At("type").Text; kind == "button" {
 			m.Buttons[v.At("text", "text").Text] = v
@@ -142,14 +167,21 @@ func (s *WebAPI) store(r *http.Request) (result, fault string) {
 			m.Text += v.At("text").Text
 		}
 	})
-	err := cmp.Or(checkBlocks(blocks, 50), standin.Demand(!strings.ContainsAny(r.FormValue("text"), "<>"), "Slack would read a mention or a link"),
-		standin.Demand(r.FormValue("unfurl_links") == "false" && r.FormValue("unfurl_media") == "false", "Slack would fetch the links"))
+	err := cmp.Or(
+		checkBlocks(blocks, 50),
+		standin.Demand(!strings.ContainsAny(r.FormValue("text"), "<>"), "Slack would read a mention or a link"),
+		standin.Demand(
+			r.FormValue("unfurl_links") == "false" && r.FormValue("unfurl_media") == "false",
+			"Slack would fetch the links",
+		),
+	)
 	at, _ := strconv.Atoi(r.FormValue("ts"))
 	switch {
 	case err != nil:
 		s.T.Errorf("Slack would refuse: %v\n%s", err, m.Text)
 		return "", "invalid_blocks"
-	case m.channel == "#private", at != 0 && r.FormValue("channel") != "id-"+s.Messages[at-1].channel: // only its ID finds a conversation again
+	case m.channel == "#private", at != 0 && r.FormValue("channel") != "id-"+s.Messages[at-1].channel:
+		// only its ID finds a conversation again
 		return "", "channel_not_found"
 	case at == 0:
 		at = len(s.Messages) + 1
@@ -194,7 +226,10 @@ func (s *WebAPI) push(kind, payload string) (ack string) {
 			id = strconv.Itoa(s.sent)
 			socket := s.sockets[len(s.sockets)-1]
 			_ = socket.WriteMessage(websocket.PingMessage, nil)
-			_ = socket.WriteMessage(websocket.TextMessage, fmt.Appendf(nil, `{"envelope_id":%q,"type":%q,"payload":%s}`, id, kind, payload))
+			_ = socket.WriteMessage(
+				websocket.TextMessage,
+				fmt.Appendf(nil, `{"envelope_id":%q,"type":%q,"payload":%s}`, id, kind, payload),
+			)
 		}
 		return id != ""
 	})
@@ -209,13 +244,27 @@ type Account struct {
 }
 
 func (a Account) Write(text string) {
-	a.push("events_api", fmt.Sprintf(`{"type":"event_callback","event":{"type":"message","channel_type":"im","user":%q,"text":%q}}`, a.ID, text))
+	a.push(
+		"events_api",
+		fmt.Sprintf(
+			`{"type":"event_callback","event":{"type":"message","channel_type":"im","user":%q,"text":%q}}`,
+			a.ID,
+			text,
+		),
+	)
 }
 
 func (a Account) Press(m PostedMessage, label string) {
 	a.T.Helper()
 	require.Contains(a.T, m.Buttons, label)
-	a.push("interactive", fmt.Sprintf(`{"type":"block_actions","user":{"id":%q},"trigger_id":"1","actions":[%s]}`, a.ID, m.Buttons[label].With("block_id", exact.Text("b"))))
+	a.push(
+		"interactive",
+		fmt.Sprintf(
+			`{"type":"block_actions","user":{"id":%q},"trigger_id":"1","actions":[%s]}`,
+			a.ID,
+			m.Buttons[label].With("block_id", exact.Text("b")),
+		),
+	)
 }
 
 // Submit fills in the latest dialog.
@@ -225,8 +274,15 @@ func (a Account) Submit(reason string) (ack string) {
 		dialog = slices.Concat([]exact.Value{{}}, a.dialogs)[len(a.dialogs)]
 		return len(a.dialogs) > 0
 	})
-	return a.push("interactive", fmt.Sprintf(`{"type":"view_submission","user":{"id":%q},"view":{"private_metadata":%s,"state":{"values":{"own":{"own":{"value":%q}}}}}}`,
-		a.ID, dialog.At("private_metadata"), reason))
+	return a.push(
+		"interactive",
+		fmt.Sprintf(
+			`{"type":"view_submission","user":{"id":%q},"view":{"private_metadata":%s,"state":{"values":{"own":{"own":{"value":%q}}}}}}`,
+			a.ID,
+			dialog.At("private_metadata"),
+			reason,
+		),
+	)
 }
 
 // Sees waits for a message that matches.

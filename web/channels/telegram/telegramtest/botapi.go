@@ -22,7 +22,8 @@ import (
 
 const BotToken = "42:sesame-token"
 
-// BotAPI stands in for Telegram, which no test can reach. It speaks the Bot API, and refuses what that documents as refused.
+// BotAPI stands in for Telegram, which no test can reach.
+// It speaks the Bot API, and refuses what that documents as refused.
 type BotAPI struct {
 	*httptest.Server
 	standin.Watched
@@ -73,7 +74,12 @@ func (b *BotAPI) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case http.StatusInternalServerError: // as a proxy would
 		_, _ = fmt.Fprintf(w, "<h1>Cannot serve %s</h1>", r.URL.Path)
 	default:
-		_, _ = fmt.Fprintf(w, `{"ok":false,"error_code":%d,"description":%q,"parameters":{"retry_after":600}}`, status, result)
+		_, _ = fmt.Fprintf(
+			w,
+			`{"ok":false,"error_code":%d,"description":%q,"parameters":{"retry_after":600}}`,
+			status,
+			result,
+		)
 	}
 }
 
@@ -110,9 +116,17 @@ func (b *BotAPI) store(r *http.Request) (status int, result string) {
 	var markup struct {
 		Rows [][]map[string]string `json:"inline_keyboard"`
 	}
-	err := cmp.Or(json.Unmarshal([]byte(r.FormValue("reply_markup")), &markup), standin.Demand(markup.Rows != nil, "inline_keyboard must be an array"),
-		standin.Demand(!strings.ContainsAny(bare, "<>"), "can't parse entities"), standin.Demand(m.Text != "" && len(utf16.Encode([]rune(m.Text))) <= 4096, "the text is empty or too long"),
-		standin.Demand(strings.Contains(r.FormValue("link_preview_options"), "true"), "a preview would fetch the links"))
+	err := cmp.Or(
+		json.Unmarshal([]byte(r.FormValue("reply_markup")), &markup),
+		standin.Demand(markup.Rows != nil, "inline_keyboard must be an array"),
+		standin.Demand(
+			!strings.ContainsAny(bare, "<>"), "can't parse entities",
+		),
+		standin.Demand(m.Text != "" && len(utf16.Encode([]rune(m.Text))) <= 4096, "the text is empty or too long"),
+		standin.Demand(
+			strings.Contains(r.FormValue("link_preview_options"), "true"), "a preview would fetch the links",
+		),
+	)
 	for _, button := range slices.Concat(markup.Rows...) {
 		m.Buttons[button["text"]] = button["callback_data"]
 		err = cmp.Or(err, standin.Demand(len(button["callback_data"]) <= 64, "BUTTON_DATA_INVALID"))
@@ -140,21 +154,45 @@ type Phone struct {
 func (p Phone) push(kind, content string) (id int) {
 	p.Change(func() {
 		id = len(p.updates) + 1
-		p.updates = append(p.updates, fmt.Sprintf(`{"update_id":%[1]d,%[2]q:{"id":"%[1]d","from":{"id":%[3]d,"username":"user%[3]d"},%[4]s}}`, id, kind, p.ID, content))
+		p.updates = append(
+			p.updates,
+			fmt.Sprintf(
+				`{"update_id":%[1]d,%[2]q:{"id":"%[1]d","from":{"id":%[3]d,"username":"user%[3]d"},%[4]s}}`,
+				id,
+				kind,
+				p.ID,
+				content,
+			),
+		)
 	})
 	return id
 }
 
 func (p Phone) Write(text string, fields ...string) {
-	p.push("message", strings.Join(append(fields, fmt.Sprintf(`"message_id":1,"date":1,"chat":{"id":%d,"type":"private"},"text":%q`, p.ID, text)), ","))
+	p.push(
+		"message",
+		strings.Join(
+			append(
+				fields,
+				fmt.Sprintf(`"message_id":1,"date":1,"chat":{"id":%d,"type":"private"},"text":%q`, p.ID, text),
+			),
+			",",
+		),
+	)
 }
 
 // Press presses a button in a group, where anyone can, and gives the bot's answer.
 func (p Phone) Press(data string) (answer string) {
 	p.T.Helper()
 	require.NotEmpty(p.T, data, "there is no such button")
-	id := p.push("callback_query", fmt.Sprintf(`"data":%q,"message":{"message_id":1,"date":1,"chat":{"id":-1,"type":"group"}}`, data))
-	p.Until("an answer to "+data, func() (answered bool) { answer, answered = p.answers[strconv.Itoa(id)]; return answered })
+	id := p.push(
+		"callback_query",
+		fmt.Sprintf(`"data":%q,"message":{"message_id":1,"date":1,"chat":{"id":-1,"type":"group"}}`, data),
+	)
+	p.Until(
+		"an answer to "+data,
+		func() (answered bool) { answer, answered = p.answers[strconv.Itoa(id)]; return answered },
+	)
 	return answer
 }
 

@@ -61,7 +61,9 @@ type wire struct {
 }
 
 var wires = map[string]wire{
-	"/v1/messages": {readMessages, writeMessage}, "/v1/responses": {readResponses, writeResponse}, "/v1/chat/completions": {ReadChat, writeChat},
+	"/v1/messages":         {readMessages, writeMessage},
+	"/v1/responses":        {readResponses, writeResponse},
+	"/v1/chat/completions": {ReadChat, writeChat},
 }
 
 func NewProvider(t *testing.T) *Provider {
@@ -119,7 +121,12 @@ func (p *Provider) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Content-Type", "application/json")
 	refuse := func(status int, code, message string) {
 		w.WriteHeader(status)
-		_, _ = fmt.Fprintf(w, `{"type":"error","error":{"type":"invalid_request_error","code":%q,"message":%q}}`, code, message)
+		_, _ = fmt.Fprintf(
+			w,
+			`{"type":"error","error":{"type":"invalid_request_error","code":%q,"message":%q}}`,
+			code,
+			message,
+		)
 	}
 	if given := r.Header.Get("Authorization"); given != "Bearer "+ModelKey {
 		refuse(http.StatusUnauthorized, "invalid_api_key", "Incorrect API key: "+given)
@@ -134,16 +141,30 @@ func (p *Provider) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	h, err := wires[r.URL.Path].read(body)
 	switch model := body.At("model").Text; {
 	case model == "terse" && body.At("max_tokens").Text != "" && exact.Compare(body.At("max_tokens"), exact.Value{Kind: exact.Number, Text: "4096"}) > 0:
-		refuse(http.StatusBadRequest, "", "max_tokens: "+body.At("max_tokens").Text+" > 4096, which is the maximum allowed number of output tokens for terse")
+		refuse(
+			http.StatusBadRequest,
+			"",
+			"max_tokens: "+body.At(
+				"max_tokens",
+			).Text+" > 4096, which is the maximum allowed number of output tokens for terse",
+		)
 		return
 	case model == "blind" && h.Images > 0:
 		refuse(http.StatusBadRequest, "", "This model does not support image input")
 		return
 	case len(h.Tools) > 128 && r.URL.Path != "/v1/messages":
-		refuse(http.StatusBadRequest, "array_above_max_length", "Invalid 'tools': array too long. Expected an array with maximum length 128")
+		refuse(
+			http.StatusBadRequest,
+			"array_above_max_length",
+			"Invalid 'tools': array too long. Expected an array with maximum length 128",
+		)
 		return
 	}
-	err = cmp.Or(err, checkTools(h.Tools), standin.Demand(body.At("stream").Text == "true", "only streams are served here"))
+	err = cmp.Or(
+		err,
+		checkTools(h.Tools),
+		standin.Demand(body.At("stream").Text == "true", "only streams are served here"),
+	)
 	if err != nil {
 		p.t.Errorf("%s would refuse: %v\n%s", r.URL.Path, err, text)
 		refuse(http.StatusBadRequest, "", err.Error())
@@ -204,7 +225,11 @@ var fitName = regexp.MustCompile(`^[a-zA-Z0-9_-]{1,64}$`)
 
 func checkTools(names []string) (err error) {
 	for i, name := range names {
-		err = cmp.Or(err, standin.Demand(fitName.MatchString(name), "a tool's name does not match the pattern: "+name), standin.Demand(slices.Index(names, name) == i, "tool names must be unique"))
+		err = cmp.Or(
+			err,
+			standin.Demand(fitName.MatchString(name), "a tool's name does not match the pattern: "+name),
+			standin.Demand(slices.Index(names, name) == i, "tool names must be unique"),
+		)
 	}
 	return err
 }
@@ -254,7 +279,12 @@ func (t Turn) ending(cut, withCalls, plain string) string {
 	case t.Fault == "cut off":
 		return cut
 	case t.Fault == "odd ending":
-		return strings.Replace(strings.NewReplacer("max_tokens", "odd", "max_output_tokens", "odd").Replace(cut), "length", "odd", 1)
+		return strings.Replace(
+			strings.NewReplacer("max_tokens", "odd", "max_output_tokens", "odd").Replace(cut),
+			"length",
+			"odd",
+			1,
+		)
 	case len(t.Calls) > 0:
 		return withCalls
 	default:

@@ -19,7 +19,9 @@ func TestTheStandInRefusesWhatProvidersRefuse(t *testing.T) {
 		return cmp.Or(err, checkTools(h.Tools))
 	}
 	require.ErrorContains(t, refusal("/v1/chat/completions", `{"tools":[{"function":{"name":"shop.get"}}]}`), "pattern")
-	require.ErrorContains(t, refusal("/v1/responses", `{"input":[{"type":"function_call","call_id":"a"}]}`), "has no result")
+	require.ErrorContains(
+		t, refusal("/v1/responses", `{"input":[{"type":"function_call","call_id":"a"}]}`), "has no result",
+	)
 	assert.ErrorContains(t, refusal("/v1/messages", `{"max_tokens":1,"system":[{"text":"Changed"}],
 		"messages":[{"role":"assistant","content":[{"type":"thinking","thinking":"Let me think.","signature":"of another prefix"}]}]}`), "has been changed")
 }

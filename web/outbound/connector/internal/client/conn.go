@@ -87,7 +87,8 @@ type Unsent struct{ Cause error }
 func (u Unsent) Error() string { return u.Cause.Error() }
 func (u Unsent) Unwrap() error { return u.Cause }
 
-// Fault is an error in Countersign's own words. Others may quote the server, whose words are outside content, or its URL, which may hold a secret.
+// Fault is an error in Countersign's own words.
+// Others may quote the server, whose words are outside content, or its URL, which may hold a secret.
 type Fault string
 
 func (f Fault) Error() string { return string(f) }

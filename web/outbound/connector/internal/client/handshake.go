@@ -53,7 +53,12 @@ func (s Server) Offers(capability string) bool {
 
 // Dial connects and shakes hands. The connection outlives ctx.
 func Dial(ctx context.Context, transport Transport, options Options) (*Conn, error) {
-	c := &Conn{Server: Server{identity: options.Identity}, transport: transport, listener: options.Listener, waiting: map[int64]*outgoing{}}
+	c := &Conn{
+		Server:    Server{identity: options.Identity},
+		transport: transport,
+		listener:  options.Listener,
+		waiting:   map[int64]*outgoing{},
+	}
 	c.life, c.end = context.WithCancelCause(context.WithoutCancel(ctx))
 	c.heardAt.Store(new(time.Now()))
 	c.spoken.Store(new(""))
@@ -94,9 +99,14 @@ func (c *Conn) shakeHands(ctx context.Context, options Options) error {
 	if options.Elicitation {
 		capabilities = json.RawMessage(`{"elicitation":{"form":{},"url":{}}}`)
 	}
-	reply, err := c.greet(ctx, options, Request{Method: "initialize", Params: map[string]any{
-		"protocolVersion": sessionRevision, "clientInfo": c.identity, "capabilities": capabilities,
-	}})
+	reply, err := c.greet(ctx, options, Request{
+		Method: "initialize",
+		Params: map[string]any{
+			"protocolVersion": sessionRevision,
+			"clientInfo":      c.identity,
+			"capabilities":    capabilities,
+		},
+	})
 	if err != nil {
 		return err
 	}
@@ -143,7 +153,10 @@ func (c *Conn) listen(ctx context.Context) {
 	} else if wanted := c.subscriptions(); c.Stateless() && len(wanted) > 0 {
 		opened <- struct{}{}
 		stream = func() bool {
-			_, err := c.Call(c.life, Request{Method: "subscriptions/listen", Params: map[string]any{"notifications": wanted}})
+			_, err := c.Call(
+				c.life,
+				Request{Method: "subscriptions/listen", Params: map[string]any{"notifications": wanted}},
+			)
 			_, refused := errors.AsType[StatusError](err)
 			return !refused && !isServers(err)
 		}

@@ -21,7 +21,8 @@ func HeaderValue(text string) string {
 	return "=?base64?" + base64.StdEncoding.EncodeToString([]byte(text)) + "?="
 }
 
-// MirrorArguments repeats as headers the arguments that a schema marks with x-mcp-header, so that a server's proxy can route by them.
+// MirrorArguments repeats as headers the arguments that a schema marks with x-mcp-header,
+// so that a server's proxy can route by them.
 func MirrorArguments(into http.Header, schema, args exact.Value) {
 	for _, property := range schema.At("properties").Fields {
 		value := args.At(property.Name)

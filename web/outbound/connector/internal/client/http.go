@@ -30,7 +30,8 @@ type overHTTP struct {
 
 func (t *overHTTP) awaitTaken(context.Context, *outgoing) {}
 
-// exchange outlasts its caller by a moment, so that a body is read to its end after the answer, and its connection is kept.
+// exchange outlasts its caller by a moment, so that a body is read to its end after the answer,
+// and its connection is kept.
 func (t *overHTTP) exchange(caller context.Context) (ctx context.Context, done func()) {
 	ctx, cancel := context.WithCancel(t.conn.life)
 	stop := context.AfterFunc(caller, func() { time.AfterFunc(100*time.Millisecond, cancel) })
@@ -103,7 +104,8 @@ func isStream(response *http.Response) bool {
 	return kind == eventStreamType && response.StatusCode == http.StatusOK
 }
 
-// readWhole takes a body as JSON, whatever type it claims to be. It gives the error that holds if that had no answer in it.
+// readWhole takes a body as JSON, whatever type it claims to be.
+// It gives the error that holds if that had no answer in it.
 func (t *overHTTP) readWhole(response *http.Response, m *outgoing) error {
 	body, err := io.ReadAll(http.MaxBytesReader(nil, response.Body, maxMessageBytes))
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
@@ -111,7 +113,8 @@ func (t *overHTTP) readWhole(response *http.Response, m *outgoing) error {
 	}
 	messages := parse(body)
 	succeeded := response.StatusCode < http.StatusMultipleChoices
-	if len(messages) == 0 && response.StatusCode != http.StatusAccepted && len(bytes.TrimSpace(body)) > 0 && m.Method != "server/discover" {
+	if len(messages) == 0 && response.StatusCode != http.StatusAccepted && len(bytes.TrimSpace(body)) > 0 &&
+		m.Method != "server/discover" {
 		t.conn.listener.Said(fmt.Sprintf("HTTP %d: %.500s", response.StatusCode, body))
 	}
 	// What a 401 needs is a sign-in, whatever words come with it.

@@ -44,7 +44,10 @@ type process struct {
 }
 
 func start(program Program, readOutput func(io.Reader) error, readErrors func(io.Reader)) (*process, error) {
-	p := &process{command: exec.CommandContext(context.Background(), program.Command[0], program.Command[1:]...), exited: make(chan struct{})}
+	p := &process{
+		command: exec.CommandContext(context.Background(), program.Command[0], program.Command[1:]...),
+		exited:  make(chan struct{}),
+	}
 	p.command.Env = program.Env
 	p.command.Dir = program.Dir
 	// A group of its own takes in what it starts in turn, and keeps a Ctrl-C from cutting a call short.

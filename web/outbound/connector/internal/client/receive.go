@@ -124,7 +124,9 @@ func (c *Conn) takeNotice(message incoming) {
 		c.listener.Said(fmt.Sprintf("[%s] %s", params.Level, text))
 	case message.Method == "notifications/progress":
 		if m := c.waitingFor(params.ProgressToken); m != nil && m.Progress != nil {
-			m.Progress(mcp.ProgressNotificationParams{Progress: params.Progress, Total: params.Total, Message: params.Message})
+			m.Progress(
+				mcp.ProgressNotificationParams{Progress: params.Progress, Total: params.Total, Message: params.Message},
+			)
 		}
 	}
 }
@@ -145,7 +147,10 @@ func (c *Conn) subjectOfQuestion(about *outgoing) *outgoing {
 }
 
 func (c *Conn) answerServer(request incoming, subject *outgoing) {
-	reply := envelope{ID: request.ID, Error: &Error{Code: jsonrpc.CodeMethodNotFound, Message: "Nobody here can answer " + request.Method}}
+	reply := envelope{
+		ID:    request.ID,
+		Error: &Error{Code: jsonrpc.CodeMethodNotFound, Message: "Nobody here can answer " + request.Method},
+	}
 	switch {
 	case request.Method == "ping":
 		reply.Result = struct{}{}

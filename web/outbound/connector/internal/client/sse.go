@@ -7,7 +7,8 @@ import (
 	"strings"
 )
 
-// SSE reaches a server by the transport of revision 2024-11-05: answers come on one stream, whose first event says where to post.
+// SSE reaches a server by the transport of revision 2024-11-05: answers come on one stream,
+// whose first event says where to post.
 func SSE(client *http.Client, url string) Transport {
 	return &sse{overHTTP: overHTTP{client: client, url: url}}
 }

@@ -82,7 +82,8 @@ func (t *stdio) awaitTaken(ctx context.Context, m *outgoing) {
 // giveUp ends a program that has left a call unread for all of its time, unless it is at work on another.
 func (t *stdio) giveUp(m *outgoing) {
 	inPipe := t.process.unread()
-	if !t.isUnread(m, inPipe) || slices.ContainsFunc(t.conn.out(), func(other *outgoing) bool { return !t.isUnread(other, inPipe) }) {
+	if !t.isUnread(m, inPipe) ||
+		slices.ContainsFunc(t.conn.out(), func(other *outgoing) bool { return !t.isUnread(other, inPipe) }) {
 		t.conn.cancel(m)
 		return
 	}
