@@ -94,9 +94,8 @@ func pgBouncer(t *testing.T, database dbtest.Database, mode string) dbtest.Datab
 	free, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
 	require.NoError(t, err)
 	require.NoError(t, free.Close())
-	settings, err := os.CreateTemp(
-		"", "pgbouncer",
-	) //nolint:usetesting // an account other than root must be able to read it
+	//nolint:usetesting // an account other than root must be able to read it
+	settings, err := os.CreateTemp("", "pgbouncer-*.ini")
 	require.NoError(t, err)
 	t.Cleanup(func() { assert.NoError(t, os.Remove(settings.Name())) })
 	_, err = fmt.Fprintf(

@@ -60,9 +60,9 @@ func (t tx) SaveChange(ctx context.Context, w *domain.Workspace, change domain.C
 	return partsOf(w)[change.Noun].save(ctx, t, change.ID)
 }
 
-// InsertRule adds one rule to the workspace.
-func (t tx) InsertRule(ctx context.Context, w *domain.Workspace, rule domain.Rule) error {
-	return t.insert(ctx, "rules", ruleColumns(w, &rule))
+// SaveRule adds or replaces one. The class of its tool is stored for the database's own check on money.
+func (t tx) SaveRule(ctx context.Context, rule domain.Rule, toolsClass domain.Class) error {
+	return t.upsert(ctx, "rules", append(ruleColumns(&rule), column{"guessed_class", toolsClass}))
 }
 
 // MarkSignedOnce notes that a call of a self-written tool has been signed.

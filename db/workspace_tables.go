@@ -1,9 +1,6 @@
 package db
 
-import (
-	"github.com/countersign/countersign/domain"
-	"github.com/countersign/countersign/domain/policy"
-)
+import "github.com/countersign/countersign/domain"
 
 func partsOf(w *domain.Workspace) map[domain.Noun]part {
 	return map[domain.Noun]part{
@@ -18,7 +15,7 @@ func partsOf(w *domain.Workspace) map[domain.Noun]part {
 		domain.NounSchedule: tableOf("schedules", w.Schedules, scheduleColumns),
 		domain.NounPipeline: tableOf("pipelines", w.Pipelines, pipelineColumns),
 		domain.NounWebhook:  tableOf("webhooks", w.Webhooks, webhookColumns),
-		domain.NounRule:     tableOf("rules", w.Rules, func(r *domain.Rule) columns { return ruleColumns(w, r) }),
+		domain.NounRule:     tableOf("rules", w.Rules, ruleColumns),
 
 		domain.NounGroup:       tableOf("groups", w.Groups, groupColumns),
 		domain.NounMoneySigner: tableOf("money_signers", w.MoneySigners, moneySignerColumns),
@@ -228,11 +225,7 @@ func keyColumns(k *domain.Key) columns {
 	}
 }
 
-func ruleColumns(w *domain.Workspace, r *domain.Rule) columns {
-	var guessed domain.Class // written for the database's own check, and read by nothing else
-	if r.Tool != "" {
-		guessed = policy.Resolve(w, r.Tool).Class
-	}
+func ruleColumns(r *domain.Rule) columns {
 	return columns{
 		{"id", &r.ID},
 		{"name", &r.Name},
@@ -241,7 +234,7 @@ func ruleColumns(w *domain.Workspace, r *domain.Rule) columns {
 		{"subject_name", &r.For.Name},
 		{"tool", &r.Tool},
 		{"class", &r.Class},
-		{"guessed_class", &guessed},
+
 		{"conditions", encoded[domain.Condition]{&r.When}},
 		{"expires_at", optionalTime{&r.Expires}},
 		{"commands", arrayOf((*[]string)(&r.Commands))},

@@ -54,7 +54,7 @@ func (r Rule) SaysTheSame(other Rule) bool {
 		r.ChangesOnly == other.ChangesOnly &&
 		r.UpTo == other.UpTo &&
 		r.Expires.Equal(other.Expires) &&
-		r.Routing.equals(other.Routing)
+		r.equals(other.Routing)
 }
 
 // ForGood is the rule without its expiry.

@@ -85,11 +85,12 @@ func (k cookie) readForm() error {
 	limit := int64(strangersFormBytes)
 	if request.ContentLength < 0 || request.ContentLength > limit {
 		person, _, err := k.accounts.Whose(request.Context(), k.Session())
-		if err == nil && person.Role == domain.RoleOwner && k.c.Path() == "/module" {
+		switch {
+		case err == nil && person.Role == domain.RoleOwner && k.c.Path() == "/module":
 			limit = ownersFormBytes
-		} else if err == nil {
+		case err == nil:
 			limit = maxFormBytes
-		} else if request.ContentLength > 0 {
+		case request.ContentLength > 0:
 			return err
 		}
 	}

@@ -207,7 +207,7 @@ func (s permissions) offerRules(c *Card, now time.Time) {
 
 func (t *txn) addRule(ctx context.Context, actor domain.Actor, rule domain.Rule) error {
 	rule.ID = domain.RuleID(secret.NewToken())
-	if err := t.InsertRule(ctx, t.snapshot.Workspace, rule); err != nil {
+	if err := t.SaveRule(ctx, rule, policy.ClassOfTool(t.snapshot.Workspace, rule)); err != nil {
 		return err
 	}
 	// The insert has locked the workspace. If anyone got there first, the rule was checked against an old one.

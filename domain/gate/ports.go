@@ -74,7 +74,7 @@ type Tx interface {
 	Append(ctx context.Context, entry domain.Entry) error
 	// Raise stores events with what causes them, so that nothing is told that was not committed, and nothing is missed.
 	Raise(ctx context.Context, events ...domain.Event) error
-	InsertRule(ctx context.Context, workspace *domain.Workspace, rule domain.Rule) error
+	SaveRule(ctx context.Context, rule domain.Rule, toolsClass domain.Class) error
 	ClearTaints(ctx context.Context, key domain.KeyName) error
 	MarkSignedOnce(ctx context.Context, tool domain.ToolName) error
 	// EnqueueRun has a job call RunSigned shortly, in case this process dies before it can.

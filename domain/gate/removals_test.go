@@ -164,8 +164,8 @@ func requireNoLooser(t *rapid.T, before, after *policy.Snapshot, cards []domain.
 		for person := range before.People {
 			signer := domain.Actor{Person: person, Via: domain.ViaBrowser}
 			was, is := gate.CardFor(before, signer, r), gate.CardFor(after, signer, r)
-			if is.SignOff == nil {
-				require.Nil(t, was.SignOff, "%s may now sign %s", person, r.Tool)
+			if is.WhyCannotSign == nil {
+				require.Nil(t, was.WhyCannotSign, "%s may now sign %s", person, r.Tool)
 				require.Equal(t, was.Demands.Signatures(), is.Demands.Signatures(), r.Tool)
 			}
 		}

@@ -202,3 +202,11 @@ func (t *trial) level() answer {
 		Ground: ground(domain.ReasonLevel, "At level %s, %s calls need a signature.", level, class),
 	}
 }
+
+// ClassOfTool is the class, confirmed or guessed, of the tool that a rule names. It is empty if that is none.
+func ClassOfTool(w *domain.Workspace, rule domain.Rule) domain.Class {
+	if rule.Tool == "" {
+		return ""
+	}
+	return Resolve(w, rule.Tool).Class
+}

@@ -36,6 +36,7 @@ func (s *Service) SaveAgent(ctx context.Context, actor domain.Actor, seen ETag, 
 	})
 }
 
+// CheckAssistant refuses what the built-in Assistant cannot be given.
 func CheckAssistant(agent domain.Agent) error {
 	if agent.Name == domain.Assistant && agent.Level != domain.LevelAssist {
 		return domain.Errorf(domain.CodeInvalid, "the Assistant's level is set in each conversation")
@@ -89,7 +90,7 @@ func AgentRemoval(name domain.AgentName) Removal {
 	}}
 }
 
-// Nothing of an agent's may outlive it, and come back to life under a later one of the same name.
+// DropWhatAgentsLeft sees that nothing outlives its agent, to come back to life under a later one of the same name.
 func DropWhatAgentsLeft(draft *domain.Workspace) {
 	gone := func(agent domain.AgentName) bool { return agent != "" && draft.Agents[agent].Name == "" }
 	maps.DeleteFunc(

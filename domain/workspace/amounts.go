@@ -21,6 +21,7 @@ var (
 		regexp.MustCompile(`^(\d{1,3}(?:\.\d{3})+)(?:,(\d+))?$`),
 		regexp.MustCompile(`^(\d+(?:[ '’_\x{a0}\x{202f}]\d{3})*)(?:[.,](\d+))?$`),
 	}
+	// NotDigits is the error for an amount that is not written in plain digits.
 	NotDigits = regexp.MustCompile(`\D`)
 )
 
@@ -92,6 +93,7 @@ func ParseRight(text string) (domain.MoneyRight, error) {
 	return domain.MoneyRight{UpTo: limits}, err
 }
 
+// AddLimit adds one currency's limit, as it was typed.
 func AddLimit(limits domain.Limits, code, amount string) error {
 	currency, err := domain.ParseCurrency(code)
 	if err != nil {

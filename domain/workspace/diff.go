@@ -107,6 +107,7 @@ func withoutSecrets(encoded json.RawMessage, module domain.Module) json.RawMessa
 	return encoded
 }
 
+// RuleLabel is what to call a rule in a message.
 func RuleLabel(rule domain.Rule) string {
 	if rule.Name != "" {
 		return fmt.Sprintf("%q (%s)", rule.Name, rule.Sentence())

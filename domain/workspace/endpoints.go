@@ -10,12 +10,14 @@ import (
 )
 
 var (
+	// VariablePattern matches ${NAME}.
 	// As in a shell, ${NAME:-default} stands for the default where NAME is unset or empty.
 	VariablePattern = regexp.MustCompile(`\$\{(\w+)(:-([^}]*))?\}`)
 	headerName      = regexp.MustCompile(`^[A-Za-z0-9_-]+$`)
 	envName         = regexp.MustCompile(`^[A-Za-z_]\w*$`)
 )
 
+// CheckHeader refuses a header that a connector cannot be sent.
 func CheckHeader(name, value string) error {
 	switch {
 	case !headerName.MatchString(name):
@@ -29,6 +31,7 @@ func CheckHeader(name, value string) error {
 	return nil
 }
 
+// CheckSharing refuses personal credentials that have no place to go, and such a place without them.
 func CheckSharing(endpoint domain.Endpoint) error {
 	switch isCommand := len(endpoint.Command) > 0; {
 	case endpoint.TokenIn == "" && endpoint.Credentials == domain.Personal && isCommand:
@@ -46,6 +49,7 @@ func CheckSharing(endpoint domain.Endpoint) error {
 	}
 }
 
+// CheckEnv refuses a name that no environment variable can have.
 func CheckEnv(name, _ string) error {
 	if !envName.MatchString(name) {
 		return fmt.Errorf("%q is no name for an environment variable", name)

@@ -70,6 +70,7 @@ func checkNamed(draft *domain.Workspace, field string, named ...domain.Who) erro
 	return nil
 }
 
+// InvalidAt is an error about one field of a form, or one key of the workspace file.
 func InvalidAt(field, format string, args ...any) error {
 	return domain.InField(field, domain.Errorf(domain.CodeInvalid, format, args...))
 }
@@ -87,6 +88,7 @@ func (s *Service) SetAway(ctx context.Context, actor domain.Actor, email domain.
 	})
 }
 
+// CheckAway refuses an absence that makes no sense.
 func CheckAway(draft *domain.Workspace, person domain.Person) error {
 	switch away := person.Away; {
 	case away == domain.Absence{}:

@@ -118,6 +118,7 @@ func (h *Hider) References(text string) string {
 	})
 }
 
+// Secrets gives a server's headers or its environment, with variables for the secrets.
 func (h *Hider) Secrets(given map[string]exact.Value, prefix string) (hidden exact.Value) {
 	for _, name := range slices.Sorted(maps.Keys(given)) {
 		if given[name].Kind != exact.Null {
@@ -192,6 +193,7 @@ func replaceParts(pattern *regexp.Regexp, text string, replace func(parts []stri
 	)
 }
 
+// Command gives a command line, with variables for the secrets.
 func (h *Hider) Command(words []string) []string {
 	hidden := slices.Clone(words)
 	prefix := string(h.Module) + "_"
@@ -227,8 +229,10 @@ func WithoutSecrets(module domain.Module) domain.Module {
 	return module
 }
 
+// Note keeps a remark for whoever imports.
 func (h *Hider) Note(format string, args ...any) {
 	h.Notes = append(h.Notes, domain.Visible(fmt.Sprintf(format, args...)))
 }
 
+// NotInAName matches what the name of a variable or a module cannot hold.
 var NotInAName = regexp.MustCompile(`[^A-Za-z0-9]+`)

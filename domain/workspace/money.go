@@ -58,6 +58,7 @@ func WhyIdle(w *domain.Workspace, c domain.Cap) error {
 	return CheckCap(w, c)
 }
 
+// CheckCap refuses a cap that could count nothing.
 func CheckCap(w *domain.Workspace, c domain.Cap) error {
 	field := "module"
 	if c.Tool != "" {

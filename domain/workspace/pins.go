@@ -134,6 +134,7 @@ func pinTools(draft *domain.Workspace, module domain.ModuleName, offered map[dom
 	}
 }
 
+// ToolOrNew gives a tool. A new one has the restrictions that a removed one of its name had.
 func ToolOrNew(draft *domain.Workspace, name domain.ToolName) domain.Tool {
 	if tool, listed := draft.Tools[name]; listed {
 		return tool
@@ -164,6 +165,7 @@ func (s *Service) AcceptChange(ctx context.Context, actor domain.Actor, name dom
 	})
 }
 
+// HasPins reports whether a module's server has ever listed a tool.
 func HasPins(draft *domain.Workspace, module domain.ModuleName) bool {
 	for name, tool := range draft.Tools {
 		if name.Module() == module && tool.Pinned != "" {

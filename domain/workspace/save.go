@@ -71,6 +71,9 @@ func (s saving) saveChanges(ctx context.Context) error {
 }
 
 func (s saving) saveChange(ctx context.Context, change domain.Change) error {
+	if rule, kept := s.Workspace.Rules[domain.RuleID(change.ID)]; kept && change.Noun == domain.NounRule {
+		return s.tx.SaveRule(ctx, rule, policy.ClassOfTool(s.Workspace, rule))
+	}
 	if err := s.tx.SaveChange(ctx, s.Workspace, change); err != nil {
 		return err
 	}

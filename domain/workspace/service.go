@@ -103,7 +103,7 @@ func (s *Service) Follow(ctx context.Context, watcher domain.Watcher, changed fu
 	}
 }
 
-// An edit changes a copy of the workspace.
+// Edit changes a copy of the workspace.
 type Edit func(draft *domain.Workspace) error
 
 // change saves an edit and logs each difference that it makes, all or nothing.
@@ -178,6 +178,7 @@ func (s *Service) Preview(ctx context.Context, edit Edit) ([]domain.Change, erro
 	return revision.Changes, err
 }
 
+// ErrLastOwner refuses a change that would leave no owner.
 var ErrLastOwner = domain.Errorf(domain.CodeInvalid, "the last owner must stay an active owner")
 
 func revise(current *domain.Workspace, edit Edit) (Revision, error) {

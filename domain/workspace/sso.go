@@ -65,6 +65,7 @@ func ParseSCIMToken(text string) (string, error) {
 	return "", errors.New("a SCIM token needs at least 20 characters and no spaces, as “openssl rand -hex 32” prints")
 }
 
+// CheckSSO refuses settings for single sign-on that do not go together.
 func CheckSSO(sso domain.SSO) error {
 	if sso.Role != "" && sso.Domains == "" {
 		return InvalidAt(
@@ -75,6 +76,7 @@ func CheckSSO(sso domain.SSO) error {
 	return nil
 }
 
+// SameProvider reports whether a trial sign-in with one of the settings also holds for the other.
 func SameProvider(a, b domain.SSO) bool { return a.Issuer == b.Issuer && a.ClientID == b.ClientID }
 
 // SaveSSO replaces the provider that was seen. A zero one takes it away.

@@ -40,6 +40,7 @@ func ParseModuleName(text string) (domain.ModuleName, error) {
 	return domain.ModuleName(name), nil
 }
 
+// ParseSwitch reads yes or no, in any of the usual words.
 func ParseSwitch(text string) (bool, error) {
 	switch strings.ToLower(strings.TrimSpace(text)) {
 	case "true", "yes", "on":

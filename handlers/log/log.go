@@ -50,7 +50,7 @@ func logFilter(v page.Visit) (audit.Filter, ui.Form) {
 // ShowLog shows one page of the log, newest first.
 func (p Pages) ShowLog(v page.Visit) error {
 	filter, form := logFilter(v)
-	shown := views.LogPage{Key: p.Log.PublicKey()}
+	shown := views.Listing{Key: p.Log.PublicKey()}
 	if form.Failed.Code != "" {
 		return v.Show(http.StatusBadRequest, views.Log(shown, form))
 	}
@@ -80,7 +80,7 @@ func logLineHas(v page.Visit, search string) func(audit.Record) bool {
 		if len(words) == 0 {
 			return true
 		}
-		line := fold(views.LogLineText(v.Workspace.Workspace, r))
+		line := fold(views.LineText(v.Workspace.Workspace, r))
 		return !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(line, word) })
 	}
 }

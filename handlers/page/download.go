@@ -19,6 +19,7 @@ func BreakOff(v Visit, cause error) {
 	panic(http.ErrAbortHandler)
 }
 
+// DownloadCSV starts the download of a spreadsheet.
 func (v Visit) DownloadCSV(name string) io.Writer {
 	v.Response().Header().Set("Content-Type", "text/csv; charset=utf-8")
 	v.Download(name)

@@ -47,6 +47,7 @@ func (v Visit) Edit(e Editor) error {
 	return v.Show(problem.Of(v, err).Status, e.View(form))
 }
 
+// ShowStored shows the form with what is stored, whatever was sent.
 func (v Visit) ShowStored(e Editor) error {
 	form := ui.Form{Values: e.Origin()}
 	maps.Copy(form.Values, e.Values)

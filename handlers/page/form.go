@@ -18,12 +18,14 @@ type Input struct {
 	Err error
 }
 
+// Fail notes what is wrong with a field, unless something else was wrong first.
 func (in *Input) Fail(field string, err error) {
 	if err != nil && in.Err == nil {
 		in.Err = domain.InField(field, domain.Errorf(domain.CodeInvalid, "%v", err))
 	}
 }
 
+// ReadField parses a field, and notes its error.
 func ReadField[T any](in *Input, field string, parse func(string) (T, error)) T {
 	value, err := parse(in.Get(field))
 	in.Fail(field, err)
@@ -38,6 +40,7 @@ func ReadIfGiven[T any](in *Input, field string, parse func(string) (T, error)) 
 	return ReadField(in, field, parse)
 }
 
+// ReadAll parses each value of a field that has several.
 func ReadAll[T any](in *Input, field string, parse func(string) (T, error)) []T {
 	return readEach(in, field, in.Values[field], parse)
 }
@@ -56,6 +59,7 @@ func readEach[T any](in *Input, field string, texts []string, parse func(string)
 	return values
 }
 
+// Text reads free text, without the space around it.
 func (in *Input) Text(field string, maxCharacters int) string {
 	text := strings.TrimSpace(strings.ReplaceAll(in.Get(field), "\r\n", "\n"))
 	in.Fail(field, domain.CheckText("text", text, maxCharacters))
@@ -77,8 +81,10 @@ func (in *Input) Lines(field string, stored []string) (items []string) {
 	return items
 }
 
+// On reports whether a box is ticked.
 func (in *Input) On(field string) bool { return in.Get(field) == ui.On }
 
+// Seen is the ETag of what the form was filled in from.
 func (in *Input) Seen() workspace.ETag { return workspace.ETag(in.Get(ui.SeenField)) }
 
 // time reads a date or a time in the zone that its form was shown in.
@@ -113,6 +119,7 @@ func FormValues(pairs ...string) url.Values {
 	return values
 }
 
+// Texts gives names as the values of a field.
 func Texts[T ~string](list []T) (all []string) {
 	for _, item := range list {
 		all = append(all, string(item))
@@ -120,6 +127,7 @@ func Texts[T ~string](list []T) (all []string) {
 	return all
 }
 
+// Checkbox is the value of a box that is ticked or not.
 func Checkbox(on bool) string {
 	if on {
 		return ui.On
@@ -149,6 +157,7 @@ func InField(err error, from, to string) error {
 	return err
 }
 
+// UnlessZero is a length of time as a field's value, which is blank for none.
 func UnlessZero(keep domain.Duration) string {
 	if keep == 0 {
 		return ""
@@ -164,6 +173,7 @@ func OwnAsTyped(notOwn, signsOwn bool) string {
 	return Checkbox(notOwn)
 }
 
+// OriginOf is a URL's scheme and host, in lower case.
 func OriginOf(link string) string {
 	parsed, err := url.Parse(link)
 	if err != nil {

@@ -54,6 +54,7 @@ func render(ctx context.Context, c echo.Context, status int, view templ.Componen
 	return c.HTMLBlob(status, page.Bytes())
 }
 
+// WantsFragment reports whether htmx is asking for a part of a page.
 func WantsFragment(c echo.Context) bool { return c.Request().Header.Get("HX-Request") != "" }
 
 // ListLength is how many items one page of a list has.

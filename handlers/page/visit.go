@@ -37,8 +37,10 @@ type Visit struct {
 	Workspace *policy.Snapshot
 }
 
+// Ctx ends when the browser hangs up.
 func (v Visit) Ctx() context.Context { return v.Request().Context() }
 
+// Actor is the visitor, as the domain takes them.
 func (v Visit) Actor() domain.Actor {
 	return domain.Actor{
 		Person:  v.Person.Email,
@@ -60,6 +62,7 @@ func (v Visit) GoToDone(what ui.Done, path string) error {
 	return v.GoTo(path + "?done=" + string(what))
 }
 
+// Posted reports whether a form was sent.
 func (v Visit) Posted() bool { return v.Request().Method == http.MethodPost }
 
 // Zone is the browser's time zone, which a script leaves in a cookie. Without script it is UTC, and forms say so.
@@ -80,4 +83,5 @@ func Named[Name ~string, T any](v Visit, noun domain.Noun, all map[Name]T) (T, e
 // OwnPath matches only what every browser reads as a path on this site: not //host, nor /\host.
 var OwnPath = regexp.MustCompile(`^/([a-z][\w/?=&%.+~-]*)?$`)
 
+// Place is the kind of live page that is asking.
 func (v Visit) Place() ui.Place { return ui.Place(v.QueryParam("place")) }

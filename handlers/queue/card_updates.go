@@ -42,6 +42,7 @@ func (s shownCards) behindOn(stateOf func(gate.Card) views.CardState) []gate.Car
 	)
 }
 
+// RowUpdates redraws the rows of Pending that have changed, and adds the new ones.
 func (p Pages) RowUpdates(v page.Visit) (templ.Component, error) {
 	rows, err := p.cardsShown(v, "row", gate.Query{})
 	if err != nil {

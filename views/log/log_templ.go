@@ -19,8 +19,8 @@ import (
 	"github.com/countersign/countersign/views/ui"
 )
 
-// LogPage is one page of the log, with how far that is sealed.
-type LogPage struct {
+// Listing is one page of the log, with how far that is sealed.
+type Listing struct {
 	Records []audit.Record
 	Next    int64
 	Latest  audit.Checkpoint
@@ -51,7 +51,7 @@ func eventOptionsOfTheLog() (options []ui.Option) {
 }
 
 // Log shows a page.
-func Log(page LogPage, f ui.Form) templ.Component {
+func Log(page Listing, f ui.Form) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

@@ -49,8 +49,8 @@ func disconnection(actor domain.Actor) (who, did string) {
 	return "The app " + string(actor.Key), "disconnected itself"
 }
 
-// LogLineText is all that the Log page shows of an entry, which is what its search goes by.
-func LogLineText(w *domain.Workspace, r audit.Record) string {
+// LineText is all that the Log page shows of an entry, which is what its search goes by.
+func LineText(w *domain.Workspace, r audit.Record) string {
 	s := sentenceOf(w, r.Entry)
 	shown := []string{
 		s.look.Label,

@@ -299,6 +299,7 @@ func SentenceOfLetter(l notify.Letter) string {
 	}
 }
 
+// RiskOf is the gravest risk among a letter's requests.
 func RiskOf(l notify.Letter) (money bool, class domain.Class) {
 	for _, c := range l.Cards {
 		money = money || c.Money && c.Unreadable == ""
@@ -309,6 +310,7 @@ func RiskOf(l notify.Letter) (money bool, class domain.Class) {
 	return money, class
 }
 
+// PathOfLetter is the page that a letter leads to.
 func PathOfLetter(l notify.Letter) string {
 	switch {
 	case l.Kind == notify.Test:

@@ -48,7 +48,7 @@ func paged(rows []argument) [][]argument {
 			room = pageWeight
 		}
 		pages[len(pages)-1] = append(pages[len(pages)-1], row)
-		room = room - weight
+		room -= weight
 	}
 	add = func(row argument, depth int) {
 		weight := weightOf(row.Field)

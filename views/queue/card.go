@@ -149,6 +149,7 @@ func tellingGrounds(c gate.Card) []domain.Ground {
 	})
 }
 
+// IsTainted reports whether a request's run had read outside content.
 func IsTainted(c gate.Card) bool {
 	return slices.ContainsFunc(c.Grounds, func(g domain.Ground) bool { return g.Reason == domain.ReasonTainted })
 }

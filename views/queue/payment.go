@@ -77,17 +77,18 @@ func SpendingInWords(c gate.Card) (lines [][2]string) {
 	return lines
 }
 
-// earlierPayment is a warning that the payee was sent the same amount before.
-type earlierPayment struct {
+// EarlierPayment is a warning that the payee was sent the same amount before.
+type EarlierPayment struct {
 	gate.Total
 	Words string
 }
 
-func EarlierPayments(c gate.Card) (earlier []earlierPayment) {
+// EarlierPayments lists the warnings that the same payment has been made or tried before.
+func EarlierPayments(c gate.Card) (earlier []EarlierPayment) {
 	add := func(total gate.Total, format string) {
 		times := cmp.Or(map[int]string{1: "once", 2: "twice"}[total.Count], fmt.Sprint(total.Count, " times"))
 		if total.Count > 0 {
-			earlier = append(earlier, earlierPayment{total, fmt.Sprintf(format, times)})
+			earlier = append(earlier, EarlierPayment{total, fmt.Sprintf(format, times)})
 		}
 	}
 	add(c.Spending.Alike, "This payee got the same amount %s in the last 30 days")

@@ -17,6 +17,7 @@ import (
 
 // A card's sentence is its asker, its verb and its object: "clerk wants to create refund".
 
+// Asker is who asks, in a card's sentence.
 func Asker(c gate.Card) string {
 	if c.Kind == domain.KindGate {
 		return pipelineOf(c)
@@ -24,6 +25,7 @@ func Asker(c gate.Card) string {
 	return cmp.Or(string(c.Agent), string(c.Key), c.PersonName)
 }
 
+// VerbOf is the verb of a card's sentence, in the tense that suits its status.
 func VerbOf(c gate.Card) string {
 	switch {
 	case c.Kind == domain.KindDraft:
@@ -37,6 +39,7 @@ func VerbOf(c gate.Card) string {
 	}
 }
 
+// ObjectOf is what is asked for, in a card's sentence.
 func ObjectOf(c gate.Card) string {
 	return cmp.Or(map[domain.Kind]string{domain.KindDraft: "mail", domain.KindGate: "gate"}[c.Kind], deed(c.Tool))
 }
@@ -190,6 +193,7 @@ func leadInALine(text json.RawMessage) string {
 	return strings.Trim(start+" · "+ArgumentsInALine(json.RawMessage(lead.String())), " ·")
 }
 
+// ArgumentsInALine gives a call's arguments for a list.
 func ArgumentsInALine(text json.RawMessage) string {
 	args, _ := exact.Parse(text) // those that cannot be read are left to the request's page
 	var pairs []string
@@ -242,6 +246,7 @@ func howDecided(d domain.Decision) string {
 	return ui.ViaInWords(d.Via) + ui.TextIf(d.Proof != nil, ", with a passkey")
 }
 
+// InDoubtWords warns of a request that was waiting when the database went back in time.
 const InDoubtWords = "This was waiting when the database failed over or was restored. " +
 	"It may have been decided, and may have run, " +
 	"in the time that was lost. Check before you sign."

@@ -52,6 +52,7 @@ type Option struct {
 	Off                bool // the hint says why
 }
 
+// OptionsOf offers each of some values under its own name.
 func OptionsOf[T ~string](values []T) (options []Option) {
 	for _, value := range values {
 		options = append(options, Option{Value: string(value), Label: string(value)})
@@ -81,6 +82,7 @@ func (f Form) including(name string, options []Option) []Option {
 	return options
 }
 
+// Chosen reports whether a field has a value.
 func (f Form) Chosen(name, value string) bool { return slices.Contains(f.Values[name], value) }
 
 func (f Form) id(in Input) string { return f.Scope + url.PathEscape(in.Name) }

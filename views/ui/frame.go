@@ -86,13 +86,16 @@ func (f Frame) Around(ctx context.Context) context.Context {
 	return context.WithValue(ctx, frameKey{}, f)
 }
 
+// FrameOf is the frame of the page that is being drawn.
 func FrameOf(ctx context.Context) Frame {
 	frame, _ := ctx.Value(frameKey{}).(Frame)
 	return frame
 }
 
+// Reader is the person whom the page is for.
 func Reader(ctx context.Context) domain.Person { return FrameOf(ctx).Person }
 
+// WorkspaceOf is the workspace that the page is drawn from.
 func WorkspaceOf(ctx context.Context) *policy.Snapshot { return FrameOf(ctx).Workspace }
 
 // About is the address of a page about one named thing. A name can hold anything, so it goes in the query.
@@ -100,6 +103,7 @@ func About[Name ~string](path string, name Name) string {
 	return path + "?name=" + url.QueryEscape(string(name))
 }
 
+// NamesOf lists a map's names in order.
 func NamesOf[Name ~string, T any](all map[Name]T) []Name { return slices.Sorted(maps.Keys(all)) }
 
 // ByName lists a part of the workspace in the order of its names.
@@ -118,6 +122,7 @@ func (f Frame) WaitingBadge() string {
 	return strconv.Itoa(f.Waiting.All)
 }
 
+// UnseenBadge is the navigation's count of unread notices.
 func (f Frame) UnseenBadge() string {
 	if f.Unseen > 99 {
 		return "99+"
@@ -132,6 +137,7 @@ func (f Frame) title(page string) string {
 	return fmt.Sprintf("(%s) %s · Countersign", f.WaitingBadge(), page)
 }
 
+// Offers reports whether a channel has been set up.
 func Offers(ctx context.Context, channel domain.Channel) bool {
 	return WorkspaceOf(ctx).Settings.Offers(channel)
 }

@@ -10,12 +10,14 @@ import (
 
 // A status has one word, colour and icon, on whichever page it is shown.
 
+// VerdictLooks has the look of each verdict.
 var VerdictLooks = map[domain.Effect]Look{
 	domain.Allow: {"Allowed", ToneGood, IconCheck},
 	domain.Ask:   {"Asked", ToneCalm, IconClock},
 	domain.Deny:  {"Denied", ToneDanger, IconBan},
 }
 
+// StatusLooks has the look of each status of a request.
 var StatusLooks = map[domain.Status]Look{
 	domain.StatusPending:   {"Pending", ToneCalm, IconClock},
 	domain.StatusSigned:    {"Signed", ToneGood, IconCheck},
@@ -29,6 +31,7 @@ var StatusLooks = map[domain.Status]Look{
 
 var running = Look{"Running", ToneCalm, IconClock}
 
+// RunLooks has the look of each status of a run.
 var RunLooks = map[hosted.Status]Look{
 	hosted.Running:   running,
 	hosted.Waiting:   {"Waiting", ToneCalm, IconClock},
@@ -38,6 +41,7 @@ var RunLooks = map[hosted.Status]Look{
 	hosted.Failed:    StatusLooks[domain.StatusFailed],
 }
 
+// LookOf is how a request stands.
 func LookOf(c gate.Card) Look {
 	if c.AwaitsAnswer {
 		return Look{"Has a question", ToneMoney, IconChat}
@@ -48,6 +52,7 @@ func LookOf(c gate.Card) Look {
 	return StatusLooks[c.Status]
 }
 
+// LookOfCall is how a hosted run's call stands, with the run that it handed work to, if any.
 func LookOfCall(call hosted.Call, handed hosted.Run) Look {
 	ruled := !call.Ruled.At.IsZero()
 	status := call.Result.Status
@@ -65,6 +70,7 @@ func LookOfCall(call hosted.Call, handed hosted.Run) Look {
 	}
 }
 
+// TaskLooks has the look of each status of a task.
 var TaskLooks = map[hosted.TaskStatus]Look{
 	hosted.TaskOpen:       {"Open", ToneCalm, ""},
 	hosted.TaskWorking:    RunLooks[hosted.Running],

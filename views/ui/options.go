@@ -11,10 +11,12 @@ import (
 
 // What the workspace offers to forms.
 
+// ModuleOptions offers the modules.
 func ModuleOptions(ctx context.Context) []Option {
 	return OptionsOf(NamesOf(WorkspaceOf(ctx).Modules))
 }
 
+// PersonOptions offers the people.
 func PersonOptions(ctx context.Context) (options []Option) {
 	for _, person := range ByName(WorkspaceOf(ctx).People) {
 		label := string(person.Email)
@@ -26,6 +28,7 @@ func PersonOptions(ctx context.Context) (options []Option) {
 	return options
 }
 
+// ToolOptions offers the tools.
 func ToolOptions(ctx context.Context) (options []Option) {
 	for _, tool := range ByName(WorkspaceOf(ctx).Tools) {
 		if tool.Base == "" && !policy.Resolve(WorkspaceOf(ctx).Workspace, tool.Name).BySwitch() {
@@ -43,6 +46,7 @@ func ToolOptions(ctx context.Context) (options []Option) {
 	return options
 }
 
+// ClassOptions offers the classes.
 func ClassOptions() (options []Option) {
 	for _, class := range domain.Classes() {
 		options = append(options, Option{Value: string(class), Label: string(class) + ": " + class.Does()})
@@ -63,6 +67,7 @@ func CallerOptions(ctx context.Context) (options []Option) {
 	return options
 }
 
+// SubjectOptions offers whom a rule or a cap can be for.
 func SubjectOptions(ctx context.Context) []Option {
 	options := append([]Option{{Value: string(domain.ForEveryone), Label: "Everyone"}}, CallerOptions(ctx)...)
 	for _, person := range ByName(WorkspaceOf(ctx).People) {
@@ -92,6 +97,7 @@ func AgentOptions(ctx context.Context, such func(domain.Agent) bool) (options []
 	return options
 }
 
+// InGroup puts options under a heading.
 func InGroup(group string, options []Option) []Option {
 	for i := range options {
 		options[i].Group = group
@@ -128,9 +134,10 @@ func WhoOptions(ctx context.Context) (options []Option) {
 	return options
 }
 
-// AsAgent, with an agent's name behind it, is a use of a key. The other uses are the kinds of key.
+// AsAgent with an agent's name behind it is a use of a key. The other uses are the kinds of key.
 const AsAgent = "agent:"
 
+// UseOption offers one use of a key.
 func UseOption(ctx context.Context, key domain.Key, value, hint string) Option {
 	o := Option{Value: value, Label: KeyUse(key), Hint: hint}
 	if err := workspace.MayMakeKey(WorkspaceOf(ctx).Workspace, Reader(ctx), key); err != nil {
@@ -140,6 +147,7 @@ func UseOption(ctx context.Context, key domain.Key, value, hint string) Option {
 	return o
 }
 
+// AgentUses offers the agents that a key can act as.
 func AgentUses(ctx context.Context) (options []Option) {
 	for _, agent := range ByName(WorkspaceOf(ctx).Agents) {
 		hint := "With that agent’s tools, rules and level (" + string(agent.Level) + ")."
@@ -159,6 +167,7 @@ const (
 	AboutParts   = "parts"
 )
 
+// AboutPerson is the small print beside a person's name.
 func AboutPerson(person domain.Person) string {
 	return TextIf(
 		person.Name != "", string(person.Email)+" · ",
@@ -172,6 +181,7 @@ func AboutPerson(person domain.Person) string {
 		)
 }
 
+// KeyUse says what a key is for.
 func KeyUse(key domain.Key) string {
 	if key.Disconnected {
 		return "Disconnected app (" + key.App + "). Connect it again from the app, and it keeps its rules. " +

@@ -24,6 +24,7 @@ func Listed[Name ~string](names []Name, ifNone string) string {
 	return cmp.Or(strings.Join(texts, ", "), ifNone)
 }
 
+// Plural is a count with its noun.
 func Plural(count int, one, many string) string {
 	if count == 1 {
 		return "1 " + one
@@ -39,6 +40,7 @@ func TextIf(holds bool, text string) string {
 	return ""
 }
 
+// Labels names some people.
 func Labels(ctx context.Context, people []domain.Email) string {
 	names := make([]string, len(people))
 	for i, person := range people {
@@ -47,6 +49,7 @@ func Labels(ctx context.Context, people []domain.Email) string {
 	return Listed(names, "")
 }
 
+// WhoLabels names some groups and people.
 func WhoLabels(ctx context.Context, named []domain.Who) string {
 	names := make([]string, len(named))
 	for i, who := range named {
@@ -63,16 +66,19 @@ func AsSentence(message string) string {
 	return Capitalised(message) + "."
 }
 
+// Capitalised starts a text with a capital.
 func Capitalised(text string) string {
 	first, size := utf8.DecodeRuneInString(text)
 	return string(unicode.ToUpper(first)) + text[size:]
 }
 
+// OneLine makes a text fit a line of a list.
 func OneLine(text string) string {
 	const enough = 200
 	return domain.Cut(strings.Join(strings.Fields(text), " "), enough, "…")
 }
 
+// WordsForTimeLeft rounds a length of time for a reader.
 func WordsForTimeLeft(left time.Duration) string {
 	switch {
 	case left < time.Minute:
@@ -106,15 +112,18 @@ var viaWords = map[domain.Via]string{
 	domain.Via(domain.ChannelMail): "by mail",
 }
 
+// Today is the day in the workspace's time zone.
 func Today(ctx context.Context) domain.Date {
 	return domain.DateOf(time.Now(), WorkspaceOf(ctx).Settings.Zone())
 }
 
+// DayInWords is a date for a reader.
 func DayInWords(day domain.Date) string {
 	start, _ := day.Around(time.UTC)
 	return start.Format("2 Jan 2006")
 }
 
+// TroubleInWords says how a channel is failing, and for whom.
 func TroubleInWords(ctx context.Context, h notify.Health) string {
 	name := h.Channel.Name()
 	switch {
@@ -146,12 +155,14 @@ func DiffLines(unified string) []string {
 	return lines[min(3, len(lines)):]
 }
 
+// UnitWords names each way of counting in a currency's smallest unit.
 var UnitWords = map[domain.MinorUnits]string{
 	domain.AnyMinorUnits:    ", counted in the smallest unit",
 	domain.StripeMinorUnits: ", counted in the smallest unit as Stripe does",
 	domain.AdyenMinorUnits:  ", counted in the smallest unit as Adyen does",
 }
 
+// TimelinePath is the page of a key's named run.
 func TimelinePath(run gate.RunKey) string {
 	return "/timeline?" + url.Values{"key": {string(run.Key)}, "run": {run.Name}}.Encode()
 }

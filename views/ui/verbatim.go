@@ -30,6 +30,7 @@ func Verbatim(text string) templ.Component {
 // Windows line ends and the joiners inside an emoji are everyday text. They are written out, and raise no alarm.
 var everyday = regexp.MustCompile(`\r\n|[\p{So}\p{Sk}]\x{FE0F}?\x{200D}?`)
 
+// HidesSomething reports whether a text has characters that a reader would not see.
 func HidesSomething(text string) bool {
 	return strings.ContainsFunc(everyday.ReplaceAllString(text, ""), domain.IsHidden)
 }

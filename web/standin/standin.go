@@ -1,3 +1,4 @@
+// Package standin has what the stand-ins for outside services share.
 package standin
 
 import (
@@ -34,6 +35,7 @@ type Watched struct {
 	Changed chan struct{} // closed and replaced with every change
 }
 
+// Change alters the state, and wakes those who wait on it.
 func (w *Watched) Change(do func()) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -60,6 +62,7 @@ func (w *Watched) Await(ctx context.Context, holds func() bool) bool {
 	}
 }
 
+// Until fails the test unless the condition comes to hold within a minute.
 func (w *Watched) Until(what string, holds func() bool) {
 	w.T.Helper()
 	ctx, cancel := context.WithTimeout(w.T.Context(), time.Minute)
@@ -67,6 +70,7 @@ func (w *Watched) Until(what string, holds func() bool) {
 	require.True(w.T, w.Await(ctx, holds), "the stand-in never got %s", what)
 }
 
+// Demand is a service's complaint, unless what it demands holds.
 func Demand(met bool, otherwise string) error {
 	if met {
 		return nil

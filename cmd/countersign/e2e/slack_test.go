@@ -23,8 +23,8 @@ func (s *site) inSlack(person string) slacktest.Account {
 	s.apply(
 		fmt.Sprintf(
 			"settings: {slack: {bot_token: %s, app_token: %s}}",
-			slacktest.SlackBotToken,
-			slacktest.SlackAppToken,
+			slacktest.BotToken,
+			slacktest.AppToken,
 		),
 	)
 	account := slacktest.Account{WebAPI: s.slack, ID: "U-" + person}
@@ -44,17 +44,17 @@ func TestSlackFromTheSettingsPageToASignature(t *testing.T) {
 	assert.Equal(t, string(manifest), settings.Find("main pre").Text())
 	assert.Contains(
 		t,
-		settings.submit(mainForm, "bot_token", slacktest.SlackAppToken, "app_token", slacktest.SlackBotToken).
+		settings.submit(mainForm, "bot_token", slacktest.AppToken, "app_token", slacktest.BotToken).
 			text(".field-error"),
 		"starts with xoxb-",
 	)
 	assert.Contains(
 		t,
-		settings.submit(mainForm, "bot_token", slacktest.SlackBotToken, "app_token", "xapp-old").
+		settings.submit(mainForm, "bot_token", slacktest.BotToken, "app_token", "xapp-old").
 			text("#app_token-notes"),
 		"does not know this token",
 	)
-	settings.save("bot_token", slacktest.SlackBotToken+"\n", "app_token", slacktest.SlackAppToken)
+	settings.save("bot_token", slacktest.BotToken+"\n", "app_token", slacktest.AppToken)
 	code := admin.open(channelsPage).submit("#slack form").text("#slack pre")
 	account.Write(code)
 	account.Sees("now linked to admin@example.com")

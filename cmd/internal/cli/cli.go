@@ -94,6 +94,7 @@ func newParser(ctx context.Context, c Console) *kong.Kong {
 	)
 }
 
+// Run carries out one command line, and gives its exit code.
 func Run(ctx context.Context, args []string, c Console) (exitCode int) {
 	if len(args) == 0 {
 		args = []string{"--help"}

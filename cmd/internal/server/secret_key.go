@@ -90,6 +90,7 @@ func readOrMakeKey(path, newKey string) (string, error) {
 	return string(text), err
 }
 
+// AdoptKey gives an empty data folder a backup's secret key, and refuses one that has another.
 func (f Location) AdoptKey(key string) error {
 	f.NewKey = key
 	inUse, err := f.secretKey()

@@ -69,6 +69,7 @@ type Server struct {
 	mcp         *mcp.Server
 }
 
+// Run serves until ctx ends, and calls ready once it answers.
 func (s *Server) Run(ctx context.Context, listener net.Listener, ready func(*Server) error) (err error) {
 	if err := s.DB.NoteServedAt(ctx, s.PublicURL.String()); err != nil {
 		return err

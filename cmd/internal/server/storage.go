@@ -71,6 +71,7 @@ func (f Location) UseExisting(ctx context.Context, work func(*Storage) error) er
 	return f.Use(ctx, work)
 }
 
+// WithDatabase gives work the database's URL, and runs the embedded one meanwhile if no other is named.
 func (f Location) WithDatabase(ctx context.Context, work func(url string, cluster *embedded.Cluster) error) error {
 	if f.DatabaseURL != "" {
 		return work(f.DatabaseURL, nil)
@@ -86,6 +87,7 @@ func (f Location) WithDatabase(ctx context.Context, work func(url string, cluste
 	return errors.Join(work(cluster.URL("postgres"), cluster), cluster.Stop())
 }
 
+// Log is the log's service, on a clock.
 func (s *Storage) Log(now func() time.Time) *audit.Service {
 	return audit.New(s.DB, s.Workspace, s.Secrets, now)
 }

@@ -62,7 +62,7 @@ func whyTooCostly(tokens token.Tokens) (line int, why string) {
 		case token.SequenceEndType, token.MappingEndType:
 			if brackets > 0 {
 				open = open[:len(open)-1]
-				brackets = brackets - 1
+				brackets--
 			}
 		case token.SequenceEntryType, token.MappingKeyType:
 			if brackets == 0 {

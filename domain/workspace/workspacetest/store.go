@@ -60,6 +60,11 @@ func (t *tx) SaveChange(_ context.Context, w *domain.Workspace, _ domain.Change)
 	return nil
 }
 
+func (t *tx) SaveRule(_ context.Context, rule domain.Rule, _ domain.Class) error {
+	t.draft.Rules[rule.ID] = rule
+	return nil
+}
+
 func (*tx) AppendAll(context.Context, []domain.Entry) error                  { return nil }
 func (*tx) AddRetirement(context.Context, domain.Retirement) error           { return nil }
 func (*tx) DropRetirement(context.Context, domain.Ref) error                 { return nil }

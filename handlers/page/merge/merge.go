@@ -184,7 +184,7 @@ func editOf(base, items []string) edit {
 		e.with = e.with[1:]
 	}
 	for end := len(items); e.from < e.to && len(e.with) > 0 && base[e.to-1] == hashes[end-1]; end-- {
-		e.to = e.to - 1
+		e.to--
 		e.with = e.with[:len(e.with)-1]
 	}
 	return e

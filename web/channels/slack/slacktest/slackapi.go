@@ -1,3 +1,4 @@
+// Package slacktest stands in for Slack.
 package slacktest
 
 import (
@@ -21,7 +22,11 @@ import (
 	"github.com/countersign/countersign/web/standin"
 )
 
-const SlackBotToken, SlackAppToken = "xoxb-sesame", "xapp-sesame"
+// The tokens that the stand-in takes.
+const (
+	BotToken = "xoxb-sesame"
+	AppToken = "xapp-sesame"
+)
 
 // WebAPI stands in for Slack, which no test can reach.
 // It speaks the Web API and Socket Mode, and refuses what Slack refuses.
@@ -38,11 +43,13 @@ type WebAPI struct {
 	Stuck    bool // posts get no answer
 }
 
+// PostedMessage is a message as it stands now.
 type PostedMessage struct {
 	channel, Text string
 	Buttons       map[string]exact.Value // by label
 }
 
+// NewWebAPI serves until the test ends.
 func NewWebAPI(t *testing.T) *WebAPI {
 	s := &WebAPI{Watched: standin.Watched{T: t, Changed: make(chan struct{})}, acks: map[string]string{}}
 	s.Server = standin.NewServer(s)
@@ -52,14 +59,14 @@ func NewWebAPI(t *testing.T) *WebAPI {
 
 func (s *WebAPI) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	method := strings.TrimPrefix(r.URL.Path, "/")
-	want := SlackBotToken
+	want := BotToken
 	if method == "socket" {
 		s.serveSocket(w, r)
 		return
 	}
 	token := cmp.Or(strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer "), r.FormValue("token"))
 	if method == "apps.connections.open" {
-		want = SlackAppToken
+		want = AppToken
 	}
 	s.Await(r.Context(), func() bool { return !s.Stuck })
 	var result, fault string
@@ -254,6 +261,7 @@ func (a Account) Write(text string) {
 	)
 }
 
+// Press presses a message's button.
 func (a Account) Press(m PostedMessage, label string) {
 	a.T.Helper()
 	require.Contains(a.T, m.Buttons, label)

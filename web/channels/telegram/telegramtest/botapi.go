@@ -1,3 +1,4 @@
+// Package telegramtest stands in for Telegram.
 package telegramtest
 
 import (
@@ -20,6 +21,7 @@ import (
 	"github.com/countersign/countersign/web/standin"
 )
 
+// BotToken is the one token that the stand-in takes.
 const BotToken = "42:sesame-token"
 
 // BotAPI stands in for Telegram, which no test can reach.
@@ -38,6 +40,7 @@ type BotAPI struct {
 	Refusing int // the status of every poll, if any
 }
 
+// BotMessage is a message as it stands now.
 type BotMessage struct {
 	ID      int
 	chat    int64
@@ -45,6 +48,7 @@ type BotMessage struct {
 	Buttons map[string]string // data by label
 }
 
+// NewBotAPI serves until the test ends.
 func NewBotAPI(t *testing.T) *BotAPI {
 	b := &BotAPI{Watched: standin.Watched{T: t, Changed: make(chan struct{})}, answers: map[string]string{}}
 	b.Server = standin.NewServer(b)
@@ -208,6 +212,7 @@ func (p Phone) Sees(pattern string) (found BotMessage) {
 	return found
 }
 
+// Count counts the account's messages that have a text.
 func (p Phone) Count(text string) (count int) {
 	p.Change(func() {
 		for _, m := range p.messages {

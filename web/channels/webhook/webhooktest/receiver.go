@@ -1,3 +1,4 @@
+// Package webhooktest stands in for a server that takes webhooks or push notices.
 package webhooktest
 
 import (
@@ -10,20 +11,22 @@ import (
 	"github.com/countersign/countersign/web/standin"
 )
 
-// receiver is a webhook's server.
-type receiver struct {
+// Receiver is a webhook's server.
+type Receiver struct {
 	*httptest.Server
 	Status atomic.Int64
 	Got    chan Received
 }
 
+// Received is one request that came.
 type Received struct {
 	Header http.Header
 	Body   []byte
 }
 
-func NewReceiver(t *testing.T) *receiver {
-	r := &receiver{Got: make(chan Received, 100)}
+// NewReceiver serves until the test ends.
+func NewReceiver(t *testing.T) *Receiver {
+	r := &Receiver{Got: make(chan Received, 100)}
 	r.Status.Store(http.StatusNoContent)
 	r.Server = standin.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 		w.WriteHeader(int(r.Status.Load()))

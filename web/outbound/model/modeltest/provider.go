@@ -1,3 +1,4 @@
+// Package modeltest stands in for the model providers.
 package modeltest
 
 import (
@@ -17,6 +18,7 @@ import (
 	"github.com/countersign/countersign/web/standin"
 )
 
+// ModelKey is the one key that the stand-in takes.
 const ModelKey = "sesame-key"
 
 // Turn is what a scripted model does when it is asked.
@@ -26,10 +28,11 @@ type Turn struct {
 	Fault string   // happens the first time only
 }
 
+// Calling is a turn in which the model calls tools.
 func Calling(calls ...string) Turn { return Turn{Text: "I have my reasons.", Calls: calls} }
 
-// heard is a request to a model, whichever API it came by.
-type heard struct {
+// Heard is a request to a model, whichever API it came by.
+type Heard struct {
 	model   string
 	System  string
 	Tools   []string
@@ -51,13 +54,13 @@ type Provider struct {
 
 	mu      sync.Mutex
 	scripts map[string][]Turn
-	heard   []heard
+	heard   []Heard
 }
 
 // wire is one API's format.
 type wire struct {
-	read  func(body exact.Value) (heard, error)
-	write func(send func(event, data string), h heard, t Turn, midway func())
+	read  func(body exact.Value) (Heard, error)
+	write func(send func(event, data string), h Heard, t Turn, midway func())
 }
 
 var wires = map[string]wire{
@@ -66,6 +69,7 @@ var wires = map[string]wire{
 	"/v1/chat/completions": {ReadChat, writeChat},
 }
 
+// NewProvider serves until the test ends.
 func NewProvider(t *testing.T) *Provider {
 	p := &Provider{t: t, scripts: map[string][]Turn{}, Hanging: make(chan struct{}, 10), Release: make(chan struct{})}
 	p.Server = standin.NewServer(p)
@@ -83,7 +87,7 @@ func (p *Provider) Script(turns ...Turn) string {
 }
 
 // Last is the latest request that followed a script.
-func (p *Provider) Last(script string) (last heard) {
+func (p *Provider) Last(script string) (last Heard) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for _, h := range p.heard {
@@ -96,7 +100,7 @@ func (p *Provider) Last(script string) (last heard) {
 
 var scriptName = regexp.MustCompile(`script#\d+#`)
 
-func (h *heard) hear(text string) {
+func (h *Heard) hear(text string) {
 	h.Said = append(h.Said, text)
 	if scriptName.MatchString(text) {
 		h.script = scriptName.FindString(text)
@@ -104,7 +108,7 @@ func (h *heard) hear(text string) {
 	}
 }
 
-func (p *Provider) next(h heard) Turn {
+func (p *Provider) next(h Heard) Turn {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.heard = append(p.heard, h)
@@ -187,7 +191,7 @@ func (p *Provider) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-func (p *Provider) stream(w http.ResponseWriter, r *http.Request, h heard, t Turn) {
+func (p *Provider) stream(w http.ResponseWriter, r *http.Request, h Heard, t Turn) {
 	w.Header().Set("Content-Type", "text/event-stream")
 	var broken bool
 	wires[r.URL.Path].write(func(event, data string) {
@@ -250,7 +254,7 @@ func (p *pairing) answer(id, text string) {
 	p.results[id] = text
 }
 
-func (p *pairing) close(h *heard) error {
+func (p *pairing) close(h *Heard) error {
 	for _, id := range p.open {
 		text, answered := p.results[id]
 		h.Results = append(h.Results, text)
@@ -261,7 +265,7 @@ func (p *pairing) close(h *heard) error {
 	return p.err
 }
 
-func (t Turn) each(h heard, visit func(i int, id, name, args string)) {
+func (t Turn) each(h Heard, visit func(i int, id, name, args string)) {
 	for i, call := range t.Calls {
 		name, args, _ := strings.Cut(call, " ")
 		visit(i, fmt.Sprintf("call_%d_%d_%d", len(h.Said), h.answers, i), name, args)

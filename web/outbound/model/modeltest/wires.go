@@ -25,7 +25,7 @@ func checkSchema(schema exact.Value) error {
 	)
 }
 
-func readMessages(body exact.Value) (h heard, err error) {
+func readMessages(body exact.Value) (h Heard, err error) {
 	h.System = body.At("system").Items[0].At("text").Text
 	for _, tool := range body.At("tools").Items {
 		h.Tools = append(h.Tools, tool.At("name").Text)
@@ -86,7 +86,7 @@ func readMessages(body exact.Value) (h heard, err error) {
 	return h, err
 }
 
-func writeMessage(send func(event, data string), h heard, t Turn, midway func()) {
+func writeMessage(send func(event, data string), h Heard, t Turn, midway func()) {
 	send(
 		"message_start",
 		`"message":{"id":"msg_1","type":"message","role":"assistant","content":[],"usage":{"input_tokens":70,"cache_read_input_tokens":10,"output_tokens":1}}`,
@@ -127,7 +127,7 @@ func writeMessage(send func(event, data string), h heard, t Turn, midway func())
 
 // OpenAI's Responses. With nothing stored there, a message must come with its encrypted reasoning.
 
-func readResponses(body exact.Value) (h heard, err error) {
+func readResponses(body exact.Value) (h Heard, err error) {
 	h.System = body.At("instructions").Text
 	for _, tool := range body.At("tools").Items {
 		h.Tools = append(h.Tools, tool.At("name").Text)
@@ -173,7 +173,7 @@ func readResponses(body exact.Value) (h heard, err error) {
 	return h, err
 }
 
-func writeResponse(send func(event, data string), h heard, t Turn, midway func()) {
+func writeResponse(send func(event, data string), h Heard, t Turn, midway func()) {
 	send("response.created", `"response":{"id":"resp_1","status":"in_progress","output":[]}`)
 	send("response.output_text.delta", `"delta":`+halves(t.Text)[0].String())
 	midway()
@@ -204,7 +204,8 @@ func writeResponse(send func(event, data string), h heard, t Turn, midway func()
 // Like DeepSeek and Gemini, it wants its thoughts back.
 // Like some, it gives every call the same index, and for the model "terse" it reports no usage.
 
-func ReadChat(body exact.Value) (h heard, err error) {
+// ReadChat reads a request for a chat completion.
+func ReadChat(body exact.Value) (h Heard, err error) {
 	for _, tool := range body.At("tools").Items {
 		h.Tools = append(h.Tools, tool.At("function", "name").Text)
 		err = cmp.Or(err, checkSchema(tool.At("function", "parameters")))
@@ -258,7 +259,7 @@ func ReadChat(body exact.Value) (h heard, err error) {
 	return h, err
 }
 
-func writeChat(send func(event, data string), h heard, t Turn, midway func()) {
+func writeChat(send func(event, data string), h Heard, t Turn, midway func()) {
 	delta := func(format string, args ...any) {
 		send(
 			"",
