@@ -1,0 +1,78 @@
+package scim
+
+import (
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/countersign/countersign/domain"
+)
+
+var withIDs = strings.NewReplacer("ADA", idOf(ada), "BO", idOf(bo), "OLIVE", idOf(olive)).Replace
+
+func TestMembersChangeAsEntraAndOktaAsk(t *testing.T) {
+	t.Parallel()
+	type members = []domain.Email
+	for name, row := range map[string]struct {
+		operation string
+		want      members
+	}{
+		"add": {
+			`"op":"Add","path":"members","value":[{"$ref":null,"value":"OLIVE"}]`, members{ada, bo, olive},
+		},
+		"add one who is in":     {`"op":"add","path":"members","value":[{"value":"BO"}]`, members{ada, bo}},
+		"remove by value":       {`"op":"Remove","path":"members","value":[{"value":"ADA"}]`, members{bo}},
+		"remove an unknown ID":  {`"op":"Remove","path":"members","value":[{"value":"x"}]`, members{ada, bo}},
+		"remove by filter":      {`"op":"remove","path":"members[value eq \"BO\"]"`, members{ada}},
+		"remove one who is out": {`"op":"remove","path":"members[value eq \"OLIVE\"]"`, members{ada, bo}},
+		"remove all":            {`"op":"remove","path":"members"`, nil},
+		"replace":               {`"op":"replace","path":"members","value":[{"value":"OLIVE"}]`, members{olive}},
+		"only rename":           {`"op":"replace","value":{"id":"x","displayName":"Money people"}`, members{ada, bo}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			p := newProvider(t)
+			answer := p.patch(financePath, withIDs("{"+row.operation+"}"), 200)
+			assert.Len(t, answer.At("members").Items, len(row.want))
+			assert.ElementsMatch(t, row.want, p.now().Groups["Finance"].Members)
+		})
+	}
+}
+
+func TestAWholeGroupHasOnlyTheMembersThatItLists(t *testing.T) {
+	t.Parallel()
+	p := newProvider(t)
+	p.send(http.MethodPost, "/Groups", group(withIDs(`"displayName":"Sales","members":[{"value":"BO"}]`)), 201)
+	assert.Equal(t, []domain.Email{bo}, p.now().Groups["Sales"].Members)
+	p.send(http.MethodPut, financePath, group(`"displayName":"Finance"`), 200)
+	assert.Empty(t, p.now().Groups["Finance"].Members)
+}
+
+func TestARenamedGroupKeepsTheNameThatRulesKnowItBy(t *testing.T) {
+	t.Parallel()
+	p := newProvider(t)
+	p.patch(financePath, `{"op":"replace","path":"displayName","value":"Money people"}`, 200)
+	assert.Equal(t, "Money people", p.now().Groups["Finance"].Listing.Name)
+	found := p.send(http.MethodGet, "/Groups?filter=displayName+eq+%22Money+people%22", "", 200)
+	assert.Equal(t, "1", found.At("totalResults").Text)
+	p.send(http.MethodPost, "/Groups", group(`"displayName":"money people"`), 409)
+}
+
+func TestADeletedGroupIsOnlyEmptiedIfSomethingNamesIt(t *testing.T) {
+	t.Parallel()
+	unnamed := newProvider(t)
+	unnamed.send(http.MethodDelete, financePath, "", 204)
+	assert.Empty(t, unnamed.now().Groups)
+
+	named := newProvider(t, func(w *domain.Workspace) {
+		w.MoneySigners["group:Finance"] = domain.MoneySigner{Who: "group:Finance"}
+	})
+	named.send(http.MethodDelete, financePath, "", 204)
+	named.send(http.MethodGet, financePath, "", 404)
+	assert.Contains(t, named.now().Groups, domain.GroupName("Finance"))
+	assert.False(t, named.now().SignsMoney(bo))
+	again := named.send(http.MethodPost, "/Groups", group(`"displayName":"finance"`), 201)
+	assert.Equal(t, idOf("Finance"), again.At("id").Text)
+}
