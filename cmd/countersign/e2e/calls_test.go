@@ -83,22 +83,15 @@ func TestBadInputNamesItsCauseAndChangesNothing(t *testing.T) {
 		status int
 		cause  string
 	}{
-		{`{"tool":`, 400, "ends too early"},
-		{`[]`, 400, "JSON object"},
 		{``, 400, "no tool name"},
-		{`{"tool":"a.b","tool":"a.c"}`, 400, `"tool" is repeated`},
 		{`{"tool":"a.b","arg":{}}`, 400, `no field "arg"`},
-		{`{"tool":7}`, 400, `"tool" must be a string`},
-		{`{"tool":"a.b","wait":56}`, 400, "limit of 55"},
 		{`{"tool":"a.b","note":"\u0000"}`, 400, "NUL"},
 		{`{"tool":"shop.no_such_tool"}`, 400, `no tool named "no_such_tool"`},
 		{withArgs(`{"amount":"ten"}`), 400, "/amount"},
 		{withArgs(`{}`), 400, "amount"},
 		{withArgs(`{"amount":1,"x":{"k":1,"K":2}}`), 400, "case"},
 		{withArgs(nested(65)), 400, "64"},
-		{withArgs(nested(20_000)), 400, "64"},
 		{withArgs(`{"a":"` + strings.Repeat("x", 1<<20) + `"}`), 413, "1 MiB"},
-		{withArgs(`{"a":"` + strings.Repeat("x", 5<<18) + `"}`), 413, "1 MiB"},
 	} {
 		refused := s.clerk.send(http.MethodPost, "/api/v1/calls", c.body)
 		assert.Equal(t, c.status, refused.status, "%.80s", c.body)

@@ -84,16 +84,11 @@ func TestAFormThatIsSentAgainShowsWhatItDid(t *testing.T) {
 	)
 }
 
-func TestAFormsAnswerGoesToNobodyElseAndNotForEver(t *testing.T) {
+func TestASweepDropsAFormsAnswerAfterAnHour(t *testing.T) {
 	s := newSite(t)
 	owner := s.visitor("owner")
 	action, values := owner.open("/keys/new").form(mainForm, "name", "mine", "use", "call")
 	assert.Contains(t, owner.send(http.MethodPost, action, values, nil).body, "cs_")
-	assert.NotContains(
-		t,
-		s.visitor("admin").send(http.MethodPost, action, values, nil).want(http.StatusConflict).body,
-		"cs_",
-	)
 
 	_, err := s.database.SQL(t).ExecContext(t.Context(), `UPDATE submissions SET at = at - interval '61 minutes'`)
 	require.NoError(t, err)

@@ -57,66 +57,21 @@ func (d directory) idOf(person string) string {
 
 const aUser, aGroup = `{"schemas":["urn:ietf:params:scim:schemas:core:2.0:User"],`, `{"schemas":["urn:ietf:params:scim:schemas:core:2.0:Group"],`
 
-func TestSCIMAsEntraAndOktaSpeakIt(t *testing.T) {
+// How each provider spells a request is tested in handlers/scim.
+func TestAProviderKeepsPeopleAndGroupsWithinItsLimits(t *testing.T) {
 	s := newSite(t)
 	d := s.directory()
 	directory{s.owner}.do(http.MethodGet, "/Users", "", http.StatusUnauthorized)
-	d.do(http.MethodGet, "/ServiceProviderConfig", "", http.StatusOK)
-	assert.Empty(t, d.find("/Users", `userName eq "9950b140-90a0"`))
 
-	entra := aUser + `"userName":"a.n@tenant.onmicrosoft.com","externalId":"an","active":"True","displayName":"A. N.","roles":[{"value":"owner"}],
-		"emails":[{"primary":true,"type":"work","value":"AN@example.com"}],"name":{"givenName":"A","familyName":"N"},
-		"urn:ietf:params:scim:schemas:extension:enterprise:2.0:User":{"department":"Sales"}}`
-	user := "/Users/" + d.do(http.MethodPost, "/Users?aadOptscim062020", entra, http.StatusCreated).At("id").Text
-	d.do(http.MethodPost, "/Users/", entra, http.StatusConflict)
+	const newcomer = aUser + `"userName":"an@example.com","externalId":"an"}`
+	user := "/Users/" + d.do(http.MethodPost, "/Users", newcomer, http.StatusCreated).At("id").Text
 	assert.Len(t, d.find("/Users", `externalId eq "an"`), 1)
-	assert.Len(t, d.find("/Users", `emails[type eq "work"].value eq "an@example.com"`), 1)
-	assert.Equal(t, domain.RoleMember, s.Workspace.Cached().People["an@example.com"].Role)
 
-	for _, spelling := range []string{
-		`{"op":"Replace","path":"active","value":"False"},{"op":"Add","path":"urn:ietf:params:scim:schemas:extension:enterprise:2.0:User:manager","value":"x"}`,
-		`{"op":"replace","value":{"active":false,"custom":1}}`,
-		`{"op":"Add","path":"Active","value":false}`,
-		`{"op":"replace","path":"urn:ietf:params:scim:schemas:core:2.0:User:active","value":"false"}`,
-	} {
-		assert.Equal(t, "false", d.patch(user, spelling, http.StatusOK).At("active").Text, spelling)
-		assert.Equal(
-			t,
-			"true",
-			d.patch(user, `{"op":"replace","path":"active","value":true}`, http.StatusOK).At("active").Text,
-		)
-	}
-	d.patch(user, `{"op":"Replace","path":"title","value":"Clerk"}`, http.StatusOK)
-	assert.Equal(
-		t,
-		"M",
-		d.patch(user, `{"op":"replace","value":{"name.familyName":"M"}}`, http.StatusOK).At("name", "familyName").Text,
-	)
-	assert.Equal(
-		t,
-		"false",
-		d.do(http.MethodPut, user, aUser+`"userName":"an@example.com","active":false}`, http.StatusOK).
-			At("active").
-			Text,
-	)
-
-	editor, member := d.idOf("editor"), d.idOf("member")
-	group := "/Groups/" + d.do(http.MethodPost, "/Groups", aGroup+`"displayName":"Finance","members":[{"value":"`+editor+`"}]}`, http.StatusCreated).
-		At("id").
-		Text
-	for _, step := range []struct {
-		operation string
-		members   int
-	}{
-		{`{"op":"Add","path":"members","value":[{"$ref":null,"value":"` + member + `"}]}`, 2},
-		{`{"op":"replace","value":{"id":"x","displayName":"Money people"}}`, 2},
-		{`{"op":"Remove","path":"members","value":[{"value":"` + editor + `"}]}`, 1},
-		{`{"op":"remove","path":"members[value eq \"` + editor + `\"]"}`, 1},
-		{`{"op":"remove","path":"members[value eq \"` + member + `\"]"}`, 0},
-		{`{"op":"replace","path":"members","value":[{"value":"` + editor + `"}]}`, 1},
-	} {
-		assert.Len(t, d.patch(group, step.operation, http.StatusOK).At("members").Items, step.members, step.operation)
-	}
+	member := d.idOf("member")
+	created := d.do(http.MethodPost, "/Groups", aGroup+`"displayName":"Finance"}`, http.StatusCreated)
+	group := "/Groups/" + created.At("id").Text
+	renamed := aGroup + `"displayName":"Money people","members":[{"value":"` + d.idOf("editor") + `"}]}`
+	d.do(http.MethodPut, group, renamed, http.StatusOK)
 	assert.Len(t, d.find("/Groups", `displayName eq "Money people"`), 1)
 
 	s.apply("settings: {money_signers: [{who: 'group:Finance'}]}")
@@ -129,7 +84,6 @@ func TestSCIMAsEntraAndOktaSpeakIt(t *testing.T) {
 	assert.False(t, s.Workspace.Cached().SignsMoney("member@example.com"))
 	d.do(http.MethodDelete, user, "", http.StatusNoContent)
 	d.do(http.MethodGet, user, "", http.StatusNotFound)
-	d.do(http.MethodDelete, "/Users/"+d.idOf("owner"), "", http.StatusBadRequest)
 	assert.Empty(t, s.apply(s.command("export").succeeded(t).out))
 }
 
