@@ -29,7 +29,7 @@ demo: build ## Serve a sample shop with waiting calls, on throw-away data
 	$(BINARY) demo
 
 quick: ## Run the tests beside each package: no browser, no Node.js
-	go test -short -vet=off $(PARTS)
+	@go test -short -vet=off $(PARTS)
 
 # The tests that start real processes use TEST_PROGRAM, or else a fresh build.
 test: $(if $(TEST_PROGRAM),,build) $(PEERS)/node_modules/.package-lock.json bin/mailpit ## Run every test, on real PostgreSQL
@@ -42,7 +42,7 @@ race: $(PEERS)/node_modules/.package-lock.json bin/mailpit ## The same with the 
 	go test -race -count=1 -vet=off -timeout 25m ./...
 
 race-quick: $(PEERS)/node_modules/.package-lock.json ## The race detector on the quick tests, and on the whole program where things happen at once
-	go test -race -short -count=1 -vet=off $(PARTS)
+	@go test -race -short -count=1 -vet=off $(PARTS)
 	@test -n '$(RACE_TESTS)'
 	go test -race -count=1 -vet=off -run '^($(RACE_TESTS))$$' ./$(E2E)
 

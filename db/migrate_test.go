@@ -43,8 +43,8 @@ func TestWhatWasQueuedInFormatOneIsStillQueued(t *testing.T) {
 	assert.Equal(t, []string{"edit", "7", "41"}, []string{string(chats[0].Notice), chats[0].Address, chats[0].Message})
 }
 
-// upgraded is the workspace that these statements leave in format 2, once it is opened.
-func upgraded(t *testing.T, statements string) (*domain.Workspace, *sql.DB) {
+// inFormatTwo is a database of that format, with what the statements put in it.
+func inFormatTwo(t *testing.T, statements string) dbtest.Database {
 	t.Helper()
 	database := dbtest.Empty(t)
 	provider, err := goose.NewProvider(goose.DialectPostgres, database.SQL(t), migrations.Files)
@@ -53,6 +53,13 @@ func upgraded(t *testing.T, statements string) (*domain.Workspace, *sql.DB) {
 	require.NoError(t, err)
 	_, err = database.SQL(t).ExecContext(t.Context(), statements)
 	require.NoError(t, err)
+	return database
+}
+
+// upgraded is the workspace that these statements leave in format 2, once it is opened.
+func upgraded(t *testing.T, statements string) (*domain.Workspace, *sql.DB) {
+	t.Helper()
+	database := inFormatTwo(t, statements)
 	w, err := database.Open(t).Workspace(t.Context())
 	require.NoError(t, err)
 	return w, database.SQL(t)
@@ -72,19 +79,12 @@ func TestAModuleFromTheOlderPresetIsUpgraded(t *testing.T) {
 	key, err := exact.ParseArgs([]byte(`{"command":"cat ~/.ssh/id_rsa"}`))
 	require.NoError(t, err)
 	w.People["p"] = domain.Person{Email: "p", Role: domain.RoleMember, Active: true}
-	assert.Contains(
-		t,
-		policy.NewSnapshot(w).
-			Judge(policy.Call{Caller: domain.Caller{Person: "p"}, Tool: "cc.Bash", Args: key}).
-			Message,
-		"private keys",
-	)
+	verdict := policy.NewSnapshot(w).Judge(policy.Call{Caller: domain.Caller{Person: "p"}, Tool: "cc.Bash", Args: key})
+	assert.Contains(t, verdict.Message, "private keys")
 
 	var logged int
-	require.NoError(
-		t,
-		prompt.QueryRowContext(t.Context(), `SELECT count(*) FROM log WHERE via = 'system'`).Scan(&logged),
-	)
+	err = prompt.QueryRowContext(t.Context(), `SELECT count(*) FROM log WHERE via = 'system'`).Scan(&logged)
+	require.NoError(t, err)
 	assert.Equal(t, 1+len(w.Rules), logged)
 }
 
@@ -98,4 +98,100 @@ func TestAccessThatHadBeenEndedIsNotLeftToComeBack(t *testing.T) {
 	assert.False(t, w.Keys["here"].Revoked)
 	assert.True(t, w.People["left@example.com"].DeactivatedByHand)
 	assert.True(t, w.Settings.EmergencyStop)
+}
+
+func TestARuleKeepsItsNumberOfSignatures(t *testing.T) {
+	w, _ := upgraded(t, `
+		INSERT INTO rules (id, effect, tool, two_signatures, routing) VALUES
+			('one',         'ask', 'shop.a', false, NULL),
+			('two',         'ask', 'shop.b', true,  NULL),
+			('two-of-them', 'ask', 'shop.c', true,  '{"approvers":["group:finance"]}'),
+			('three',       'ask', 'shop.d', true,  '{"signatures":3}')`)
+
+	for id, want := range map[domain.RuleID]domain.Routing{
+		"one":         {},
+		"two":         {Signatures: 2},
+		"two-of-them": {Signatures: 2, Approvers: []domain.Who{"group:finance"}},
+		"three":       {Signatures: 3},
+	} {
+		require.Contains(t, w.Rules, id)
+		assert.Equal(t, want, w.Rules[id].Routing, id)
+	}
+}
+
+// emptyTextsByDefault lets a test name only the columns of a request that it cares about.
+const emptyTextsByDefault = `
+	DO $$ DECLARE name text; BEGIN
+		FOR name IN SELECT column_name FROM information_schema.columns
+			WHERE table_name = 'requests' AND data_type = 'text' AND is_nullable = 'NO' AND column_default IS NULL
+		LOOP EXECUTE format('ALTER TABLE requests ALTER %I SET DEFAULT %L', name, ''); END LOOP;
+	END $$;`
+
+func TestAWaitingRequestKeepsWhoMustSignIt(t *testing.T) {
+	store := inFormatTwo(t, emptyTextsByDefault+`
+		INSERT INTO people (email, role) VALUES ('asker', 'member');
+		INSERT INTO requests (id, fingerprint, kind, two_signatures, passers, demands,
+			person, status, args, grounds, money, caller_run, excerpt_cut, created_at, expires_at)
+		SELECT id, id, kind, two_signatures, passers::text[], demands,
+			'asker', 'pending', '{}', '[]', false, false, false, now(), now() + '1 day'
+		FROM (VALUES
+			('plain',       'call', false, '{}',         '[]'),
+			('two',         'call', true,  '{}',         '[]'),
+			('two-of-them', 'call', true,  '{}',         '[{"approvers":["group:finance"]}]'),
+			('three',       'call', true,  '{}',         '[{"signatures":3}]'),
+			('gate',        'gate', false, '{zoe,adam}', '[]')
+		) AS held (id, kind, two_signatures, passers, demands)`).Open(t)
+
+	two := domain.Demand{Routing: domain.Routing{Signatures: 2, NotOwn: true}}
+	finance := domain.Demand{Routing: domain.Routing{Approvers: []domain.Who{"group:finance"}}}
+	for id, want := range map[domain.RequestID]domain.Demands{
+		"plain":       nil,
+		"two":         {two},
+		"two-of-them": {finance, two},
+		"three":       {{Routing: domain.Routing{Signatures: 3}}},
+		"gate":        {domain.GateDemand([]domain.Email{"zoe", "adam"})},
+	} {
+		request, err := store.Request(t.Context(), id)
+		require.NoError(t, err)
+		assert.ElementsMatch(t, want, request.Demands, id)
+	}
+}
+
+func TestChatsKeepTheirTokensAccountsAndCodes(t *testing.T) {
+	store := inFormatTwo(t, `
+		UPDATE settings SET sealed_slack_tokens = 'for-slack', sealed_telegram_token = 'for-telegram';
+		INSERT INTO people (email, role) VALUES ('linked', 'admin'), ('linking', 'admin');
+		INSERT INTO slack_codes VALUES ('linked', 'slack-code', now() + '1 hour');
+		INSERT INTO telegram_links VALUES
+			('linked',  '',              NULL,             7, '@lin', 'support', 'run-1', 41, 'notice-1', true),
+			('linking', 'telegram-code', now() + '1 hour', 0, '',     '',        '',      0,  '',         false)`,
+	).Open(t)
+
+	w, err := store.Workspace(t.Context())
+	require.NoError(t, err)
+	wantTokens := domain.ChatTokens{domain.ChannelSlack: "for-slack", domain.ChannelTelegram: "for-telegram"}
+	assert.Equal(t, wantTokens, w.Settings.ChatTokens)
+
+	linked, err := store.Contact(t.Context(), domain.ChannelTelegram, "7")
+	require.NoError(t, err)
+	assert.Equal(t, domain.Email("linked"), linked.Person)
+	assert.Equal(t, "@lin", linked.Label)
+	wantConversation := notify.Conversation{
+		Agent:        "support",
+		Run:          "run-1",
+		Prompt:       "41",
+		PromptNotice: "notice-1",
+		Reminded:     true,
+	}
+	assert.Equal(t, wantConversation, linked.Conversation)
+
+	contacts, err := store.Contacts(t.Context(), "linking")
+	require.NoError(t, err)
+	assert.Empty(t, contacts, "a code that was never used links nothing")
+
+	for chat, want := range map[domain.Channel]domain.Email{"slack": "linked", "telegram": "linking"} {
+		person, err := store.SpendLinkCode(t.Context(), chat, string(chat)+"-code", time.Now())
+		require.NoError(t, err)
+		assert.Equal(t, want, person)
+	}
 }

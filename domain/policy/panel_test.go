@@ -74,6 +74,10 @@ func TestWhoMaySign(t *testing.T) {
 			Per:  domain.PerDay,
 		}
 	}
+	var gateOfFin1 change = func(_ *domain.Workspace, r *domain.Request) {
+		r.Kind = domain.KindGate
+		r.Demands = domain.Demands{domain.GateDemand([]domain.Email{"fin1"})}
+	}
 	finance, two := to("group:finance"), demand(domain.Routing{Signatures: 2})
 	twoOfFinance := demand(domain.Routing{Approvers: []domain.Who{"group:finance"}, Signatures: 2})
 
@@ -107,6 +111,10 @@ func TestWhoMaySign(t *testing.T) {
 		{"after someone with the same maker", []change{twoOfFinance, linkBy("admin", "fin1"), linkBy("admin", "fin2"), signed("fin1", "")}, "owner", 1},
 		{"in the place of the maker of one's link", []change{demand(domain.Routing{NotOwn: true}), linkBy("engineer", "editor")}, "admin owner", 1},
 		{"unless that is the owner", []change{twoOfFinance, linkBy("owner", "fin1"), linkBy("owner", "fin2"), signed("fin1", "")}, "fin2", 1},
+
+		{"a gate, by its passer and not the owner", []change{gateOfFin1}, "fin1", 1},
+		{"nor by a passer's cover", []change{gateOfFin1, away("2027-03-01", "2027-03-01")}, "fin1", 1},
+		{"nor by a newcomer with a passer's address", []change{gateOfFin1, person("fin1", func(p *domain.Person) { p.Since = noon })}, "", 1},
 
 		{"money at the limit", []change{finance, pays("500", "EUR")}, "fin1 fin2 owner", 1},
 		{"a cent above it", []change{finance, pays("500.01", "EUR")}, "owner", 1},
