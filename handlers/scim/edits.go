@@ -4,7 +4,7 @@ import (
 	"encoding/json"
 	"maps"
 	"regexp"
-	"slices"
+
 	"strings"
 
 	"github.com/elimity-com/scim"
@@ -52,20 +52,16 @@ func attributeOf(path string) string { return coreSchema.ReplaceAllString(string
 
 // flatten splits an edit of several attributes at once.
 func flatten(e edit) (edits []edit) {
+	if e.op == scim.PatchOperationRemove && e.attribute == "name" {
+		return []edit{{op: e.op, attribute: "name.givenname"}, {op: e.op, attribute: "name.familyname"}}
+	}
 	if e.value.Kind != exact.Object || e.attribute != "" && e.attribute != "name" {
 		return []edit{e}
 	}
 	for _, field := range e.value.Fields {
 		if field.Value.Kind != exact.Null {
-			edits = append(
-				edits,
-				flatten(
-					edit{
-						op:        e.op,
-						attribute: strings.TrimPrefix(e.attribute+"."+attributeOf(field.Name), "."),
-						value:     field.Value,
-					},
-				)...)
+			attribute := strings.TrimPrefix(e.attribute+"."+attributeOf(field.Name), ".")
+			edits = append(edits, flatten(edit{op: e.op, attribute: attribute, value: field.Value})...)
 		}
 	}
 	return edits
@@ -79,9 +75,10 @@ func (e edit) text() string {
 	return strings.TrimSpace(e.value.Text)
 }
 
+// valueIn is what the edits set an attribute to. A removal's value names what goes, so it sets nothing.
 func valueIn(edits []edit, attribute string) (value exact.Value) {
 	for _, e := range edits {
-		if e.attribute == attribute {
+		if e.attribute == attribute && e.op != scim.PatchOperationRemove {
 			value = e.value
 		}
 	}
@@ -106,7 +103,10 @@ func keptOfPatch(body []byte) string {
 	}
 	unkept := func(path string) bool { return !keptAttribute.MatchString(attributeOf(path)) }
 	kept := []operation{{Op: scim.PatchOperationReplace, Value: json.RawMessage("{}")}} // it needs one
-	for _, o := range slices.DeleteFunc(patch.Operations, func(o operation) bool { return o.Path != "" && unkept(o.Path) }) {
+	for _, o := range patch.Operations {
+		if o.Path != "" && unkept(o.Path) || removesNothing(o.Op, o.Value) {
+			continue
+		}
 		var attributes map[string]json.RawMessage
 		if o.Path == "" && json.Unmarshal(o.Value, &attributes) == nil {
 			maps.DeleteFunc(
@@ -119,4 +119,10 @@ func keptOfPatch(body []byte) string {
 	}
 	operations, _ := json.Marshal(kept) // likewise
 	return `{"schemas":["urn:ietf:params:scim:api:messages:2.0:PatchOp"],"Operations":` + string(operations) + `}`
+}
+
+// removesNothing tells a removal of an empty list, which the library would take for a removal of everything.
+func removesNothing(op string, value json.RawMessage) bool {
+	list, _ := exact.Parse(value) // if there is none, it is null
+	return strings.EqualFold(op, scim.PatchOperationRemove) && list.Kind == exact.List && len(list.Items) == 0
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/elimity-com/scim/schema"
 
 	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/exact"
 	"github.com/countersign/countersign/domain/workspace"
 )
 
@@ -107,12 +108,11 @@ func membersAfter(w *domain.Workspace, members []domain.Email, e edit) ([]domain
 	if e.op == scim.PatchOperationAdd {
 		return append(members, named...), nil
 	}
-	removesNamed := e.op == scim.PatchOperationRemove && len(e.value.Items) > 0
+	removesNamed := e.op == scim.PatchOperationRemove && e.value.Kind != exact.Null
 	members = slices.DeleteFunc(members, func(member domain.Email) bool {
 		if e.where != nil {
-			return scimfilter.NewFilterValidator(e.where, memberSchema).
-				PassesFilter(map[string]any{"value": idOfPerson(w.People[member])}) ==
-				nil
+			filter := scimfilter.NewFilterValidator(e.where, memberSchema)
+			return filter.PassesFilter(map[string]any{"value": idOfPerson(w.People[member])}) == nil
 		}
 		return !removesNamed || slices.Contains(named, member)
 	})

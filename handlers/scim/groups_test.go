@@ -22,14 +22,16 @@ func TestMembersChangeAsEntraAndOktaAsk(t *testing.T) {
 		"add": {
 			`"op":"Add","path":"members","value":[{"$ref":null,"value":"OLIVE"}]`, members{ada, bo, olive},
 		},
-		"add one who is in":     {`"op":"add","path":"members","value":[{"value":"BO"}]`, members{ada, bo}},
-		"remove by value":       {`"op":"Remove","path":"members","value":[{"value":"ADA"}]`, members{bo}},
-		"remove an unknown ID":  {`"op":"Remove","path":"members","value":[{"value":"x"}]`, members{ada, bo}},
-		"remove by filter":      {`"op":"remove","path":"members[value eq \"BO\"]"`, members{ada}},
-		"remove one who is out": {`"op":"remove","path":"members[value eq \"OLIVE\"]"`, members{ada, bo}},
-		"remove all":            {`"op":"remove","path":"members"`, nil},
-		"replace":               {`"op":"replace","path":"members","value":[{"value":"OLIVE"}]`, members{olive}},
-		"only rename":           {`"op":"replace","value":{"id":"x","displayName":"Money people"}`, members{ada, bo}},
+		"add one who is in":       {`"op":"add","path":"members","value":[{"value":"BO"}]`, members{ada, bo}},
+		"remove by value":         {`"op":"Remove","path":"members","value":[{"value":"ADA"}]`, members{bo}},
+		"remove an unknown ID":    {`"op":"Remove","path":"members","value":[{"value":"x"}]`, members{ada, bo}},
+		"remove by filter":        {`"op":"remove","path":"members[value eq \"BO\"]"`, members{ada}},
+		"remove one who is out":   {`"op":"remove","path":"members[value eq \"OLIVE\"]"`, members{ada, bo}},
+		"remove nobody":           {`"op":"remove","path":"members","value":[]`, members{ada, bo}},
+		"remove one with no list": {`"op":"remove","path":"members","value":{"value":"ADA"}`, members{bo}},
+		"remove all":              {`"op":"remove","path":"members"`, nil},
+		"replace":                 {`"op":"replace","path":"members","value":[{"value":"OLIVE"}]`, members{olive}},
+		"only rename":             {`"op":"replace","value":{"id":"x","displayName":"Money people"}`, members{ada, bo}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -108,6 +108,7 @@ func (u users) add(w *domain.Workspace, edits []edit) (string, error) {
 
 // newAddressIn is empty if the edits say nothing of the address.
 func newAddressIn(edits []edit, p domain.Person) (address domain.Email) {
+	edits = slices.DeleteFunc(slices.Clone(edits), addsOnlyFurtherAddresses)
 	switch emails := valueIn(edits, "emails"); {
 	case emails.Kind == exact.String: // as Entra sends emails[type eq "work"].value
 		address, _ = domain.ParseEmail(emails.Text)
@@ -115,6 +116,15 @@ func newAddressIn(edits []edit, p domain.Person) (address domain.Email) {
 		address, _ = addressIn(edits)
 	}
 	return address // one that is unfit must not hold up a deactivation
+}
+
+// addsOnlyFurtherAddresses reports whether an edit leaves the primary address, the only one that is kept, as it is.
+func addsOnlyFurtherAddresses(e edit) bool {
+	isMain := func(email exact.Value) bool {
+		return email.At("primary").Text == "true" || email.At("type").Text == "work"
+	}
+	addsList := e.op == scim.PatchOperationAdd && e.attribute == "emails" && e.value.Kind == exact.List
+	return addsList && !slices.ContainsFunc(e.value.Items, isMain)
 }
 
 // change keeps the address by which the record knows a person, and notes a new one beside it.

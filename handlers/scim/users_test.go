@@ -107,6 +107,25 @@ func TestAPatchChangesWhatItNamesAndNoMore(t *testing.T) {
 			`{"op":"replace","path":"emails[type eq \"home\"].value","value":"home@example.com"}`,
 			func(*domain.Person) {},
 		},
+		"a further address": {
+			`{"op":"add","path":"emails","value":[{"type":"home","value":"home@example.com"}]}`,
+			func(*domain.Person) {},
+		},
+		"a new primary address": {
+			`{"op":"add","path":"emails","value":[{"primary":true,"value":"new@example.com"}]}`,
+			func(p *domain.Person) { p.Listing.Address = "new@example.com" },
+		},
+		"another address, removed": {
+			`{"op":"remove","path":"emails","value":[{"value":"bo@example.com"}]}`,
+			func(*domain.Person) {},
+		},
+		"the parts of the name, removed": {
+			`{"op":"remove","path":"name"}`,
+			func(p *domain.Person) {
+				p.Listing.GivenName = ""
+				p.Listing.FamilyName = ""
+			},
+		},
 		"the address at work": {
 			`{"op":"Replace","path":"emails[type eq \"work\"].value","value":"New@example.com"}`,
 			func(p *domain.Person) { p.Listing.Address = "new@example.com" },
