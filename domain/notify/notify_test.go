@@ -36,7 +36,14 @@ func TestQuietHours(t *testing.T) {
 }
 
 func TestTimesOfDayAsPeopleTypeThem(t *testing.T) {
-	for typed, want := range map[string]TimeOfDay{"07:30": "07:30", " 7:30": "07:30", "22:00:00": "22:00", "22": "22:00", "10 PM": "22:00", "7.30": "07:30"} {
+	for typed, want := range map[string]TimeOfDay{
+		"07:30":    "07:30",
+		" 7:30":    "07:30",
+		"22:00:00": "22:00",
+		"22":       "22:00",
+		"10 PM":    "22:00",
+		"7.30":     "07:30",
+	} {
 		got, err := ParseTimeOfDay(typed)
 		require.NoError(t, err)
 		assert.Equal(t, want, got)
@@ -88,9 +95,11 @@ func TestRetries(t *testing.T) {
 	now := at("2027-01-10 00:00:00")
 	var attempts Attempts
 	last := now
-	for attempts = attempts.after(errors.New("a secret"), now); !attempts.DueAt.IsZero(); attempts = attempts.after(Failure{Why: "down"}, last) {
+	attempts = attempts.after(errors.New("a secret"), now)
+	for !attempts.DueAt.IsZero() {
 		assert.NotContains(t, attempts.Trouble, "secret")
 		last = attempts.DueAt
+		attempts = attempts.after(Failure{Why: "down"}, last)
 	}
 	assert.Equal(t, 11, attempts.Tries)
 	assert.Greater(t, last.Sub(now), 24*time.Hour)
