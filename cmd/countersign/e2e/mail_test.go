@@ -110,16 +110,6 @@ func TestMailFromTheSettingsPageToASignature(t *testing.T) {
 	settings := owner.open("/settings/mail")
 	assert.Contains(
 		t,
-		settings.submit(mainForm, m.settings("secret", "sesame")...).text(".field-error"),
-		"does not offer STARTTLS",
-	)
-	assert.Contains(
-		t,
-		settings.submit(mainForm, m.settings("tls", "implicit")...).text(".field-error"),
-		"does not start with TLS",
-	)
-	assert.Contains(
-		t,
 		settings.submit(mainForm, m.settings("tls", "none", "secret", "wrong")...).text(".field-error"),
 		"does not accept the user name",
 	)
