@@ -59,8 +59,8 @@ func runClient(
 	ctx context.Context, l *link.Link, in io.Reader, out io.Writer, program string, args ...string,
 ) (err error) {
 	var major int
-	if err := l.Pool.QueryRowContext(ctx, `SELECT current_setting('server_version_num')::int / 10000`).
-		Scan(&major); err != nil {
+	row := l.Pool.QueryRowContext(ctx, `SELECT current_setting('server_version_num')::int / 10000`)
+	if err := row.Scan(&major); err != nil {
 		return err
 	}
 	path, err := embedded.Client(ctx, program, major)

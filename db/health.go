@@ -97,8 +97,8 @@ func (db *DB) Ready(ctx context.Context) error {
 func checkEncoding(ctx context.Context, pool *sql.DB) error {
 	var encoding string
 	var inUse bool
-	err := pool.QueryRowContext(ctx, `SELECT current_setting('server_encoding'), to_regclass('workspace') IS NOT NULL`).
-		Scan(&encoding, &inUse)
+	row := pool.QueryRowContext(ctx, `SELECT current_setting('server_encoding'), to_regclass('workspace') IS NOT NULL`)
+	err := row.Scan(&encoding, &inUse)
 	if err != nil || encoding == "UTF8" || encoding == "SQL_ASCII" { // which stores any bytes
 		return err
 	}

@@ -14,18 +14,14 @@ const logColumns = `at, kind, event, person, key, via, address, message, call, a
 // logRow is an entry on its way to PostgreSQL, as a text for each of logColumns, and then any more.
 func logRow(e domain.Entry, more ...string) []string {
 	return slices.Concat([]string{
-		e.At.Format(
-			time.RFC3339Nano,
-		),
+		e.At.Format(time.RFC3339Nano),
 		string(e.Kind),
 		e.Event,
 		string(e.Actor.Person),
 		string(e.Actor.Key),
 		string(e.Actor.Via),
 		e.Actor.Address,
-		domain.Storable(
-			e.Message,
-		),
+		domain.Storable(e.Message),
 		string(e.Call),
 		string(e.Agent),
 		e.Run,

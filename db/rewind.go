@@ -58,9 +58,7 @@ func (r rewind) script() string {
 			INSERT INTO events (kind, subject, status) SELECT 'request', id, status FROM requests
 			WHERE outcome_at = now();
 		END IF; END $$;`,
-		pq.QuoteLiteral(
-			r.happened,
-		),
+		pq.QuoteLiteral(r.happened),
 		pq.QuoteLiteral(r.event),
 		pq.QuoteLiteral(r.via),
 		pq.QuoteLiteral(r.message),

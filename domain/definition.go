@@ -87,13 +87,11 @@ func (d Definition) meaning() string {
 	hints.Fields = slices.DeleteFunc(hints.Fields, func(hint exact.Field) bool {
 		return hint.Value.Kind == exact.Null || hintDefaults[hint.Name] == hint.Value.String()
 	})
-	// it has moved from one to the other
+	// A title may have moved from one place to the other.
 	titles := slices.Compact([]string{tool.At("title").Text, tool.At("annotations", "title").Text})
 	input := schema.Repair(tool.At("inputSchema")).With("type", exact.Text("object"))
 	return strings.Join([]string{
-		tool.At(
-			"name",
-		).Text,
+		tool.At("name").Text,
 		schema.Words(strings.Join(titles, " ")),
 		schema.Words(tool.At("description").Text),
 		hints.Canonical(),

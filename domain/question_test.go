@@ -48,13 +48,9 @@ func TestWhatAnAnswerMustFit(t *testing.T) {
 }
 
 func TestWhoCanAnswerWhat(t *testing.T) {
-	form, visit, sample := asking(
-		t, "elicitation/create", `{}`,
-	), asking(
-		t, "elicitation/create", `{"mode":"url"}`,
-	), asking(
-		t, "sampling/createMessage", `{}`,
-	)
+	form := asking(t, "elicitation/create", `{}`)
+	visit := asking(t, "elicitation/create", `{"mode":"url"}`)
+	sample := asking(t, "sampling/createMessage", `{}`)
 	for abilities, want := range map[string][3]bool{
 		``: {}, `{"elicitation":{}}`: {true}, `{"elicitation":{"url":{}}}`: {false, true}, string(OfAPerson): {true, true}, `{"sampling":{}}`: {false, false, true},
 	} {

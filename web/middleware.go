@@ -82,9 +82,8 @@ func (r *router) withKeyOrApp(handler func(echo.Context, domain.Actor) error) ec
 			err = r.admission.admit(actor.Key, func() error { return handler(c, actor) })
 		}
 		if domain.HasCode(err, domain.CodeUnauthorized) {
-			c.Response().
-				Header().
-				Set("WWW-Authenticate", `Bearer resource_metadata="`+r.Apps.OriginFor(c.Request().Host)+resourceMetadata+c.Path()+`"`)
+			metadata := r.Apps.OriginFor(c.Request().Host) + resourceMetadata + c.Path()
+			c.Response().Header().Set("WWW-Authenticate", `Bearer resource_metadata="`+metadata+`"`)
 		}
 		return err
 	}

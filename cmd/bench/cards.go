@@ -89,13 +89,8 @@ var keyToken = regexp.MustCompile(`cs_\w+`)
 // connect sets a client up on a new deployment, and serves that.
 func (r *rig) connect(client string) (d *deployment, url, key string) {
 	d = r.deploy(signers, 1, "")
-	d.apply(
-		"people: [" + repeat(
-			signers-1,
-			", ",
-			func(i int) string { return fmt.Sprintf("{email: %d@example.com, role: admin}", i+1) },
-		) + "]",
-	)
+	admin := func(i int) string { return fmt.Sprintf("{email: %d@example.com, role: admin}", i+1) }
+	d.apply("people: [" + repeat(signers-1, ", ", admin) + "]")
 	key = keyToken.FindString(must(d.command("connect", client, "--person", "0@example.com", "--level", "semi")))
 	return d, d.serve().url, key
 }
@@ -129,12 +124,9 @@ func (cmd *cardsCommand) replay(
 		signer := len(causes) % signers
 		causes = append(causes, held.cause(call.Tool))
 		action, fields := answerTo(held)
-		if d.send(
-			http.MethodPost,
-			url+"/api/v1/requests/"+held.ID+"/"+action,
-			decidingKey(signer),
-			fmt.Sprintf(`{"digest":%q%s}`, held.Digest, fields),
-		).status != http.StatusOK {
+		path := "/api/v1/requests/" + held.ID + "/" + action
+		decision := fmt.Sprintf(`{"digest":%q%s}`, held.Digest, fields)
+		if d.send(http.MethodPost, url+path, decidingKey(signer), decision).status != http.StatusOK {
 			d.sign(url, signer, held.card).want(http.StatusOK) // Always is not on offer
 		}
 		d.send(http.MethodPost, url+"/api/v1/calls", key, body).want(http.StatusOK)

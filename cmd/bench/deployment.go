@@ -31,16 +31,11 @@ func (r *rig) deploy(people, agents int, workspace string) *deployment {
 	d := &deployment{rig: r, databaseURL: r.cluster.URL(name)}
 	d.sql = must(sql.Open("postgres", d.databaseURL))
 	d.sql.SetMaxOpenConns(4)
-	d.apply(
-		"people: [{email: 0@example.com, role: owner}, " + repeat(
-			people-1,
-			", ",
-			func(i int) string { return fmt.Sprintf("{email: %d@example.com, role: member}", i+1) },
-		) +
-			"]\nagents: [" + repeat(
-			agents, ", ", func(i int) string { return fmt.Sprintf("{name: agent-%d}", i) },
-		) + "]\n" + workspace,
-	)
+	member := func(i int) string { return fmt.Sprintf("{email: %d@example.com, role: member}", i+1) }
+	agent := func(i int) string { return fmt.Sprintf("{name: agent-%d}", i) }
+	d.apply("people: [{email: 0@example.com, role: owner}, " + repeat(people-1, ", ", member) + "]\n" +
+		"agents: [" + repeat(agents, ", ", agent) + "]\n" +
+		workspace)
 	d.exec(`
 		INSERT INTO keys (name, hash, person, kind, agent, revoked)
 		SELECT name, encode(sha256(name::bytea), 'hex'), n || '@example.com', kind, agent, false

@@ -30,13 +30,8 @@ func attach(r *rig) {
 			}
 			if i == 0 {
 				defer attached.Store(true)
-				d.apply(
-					"modules: [" + repeat(
-						connectors,
-						", ",
-						func(n int) string { return fmt.Sprintf("{name: m%d, mcp: {url: '%s/%d'}}", n, up.url(), n) },
-					) + "]",
-				)
+				module := func(n int) string { return fmt.Sprintf("{name: m%d, mcp: {url: '%s/%d'}}", n, up.url(), n) }
+				d.apply("modules: [" + repeat(connectors, ", ", module) + "]")
 				for d.count(`SELECT count(*) FROM tools
 					WHERE name LIKE 'm%.%' AND name NOT LIKE 'mail.%'
 					AND name NOT LIKE 'memory.%'`) < connectors*upstreamTools {
@@ -53,9 +48,7 @@ func attach(r *rig) {
 	many, slowest := cost(200)
 	fmt.Printf(
 		"20 connectors: %v of CPU; 200: %v: %.1f×. The slowest other call took %v\n",
-		(few - idle).Round(
-			time.Millisecond,
-		),
+		(few - idle).Round(time.Millisecond),
 		(many - idle).Round(time.Millisecond),
 		float64(many-idle)/float64(few-idle),
 		slowest.Round(time.Millisecond),

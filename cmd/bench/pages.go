@@ -57,9 +57,8 @@ func (largeCommand) Run(r *rig) (err error) {
 		d := r.deploy(2, 1, ownTools)
 		url := d.serve().url
 		for n := range 10 {
-			args := "{" + repeat(
-				fields, ",", func(field int) string { return fmt.Sprintf(`"f%06d":%d`, field, 100+n) },
-			) + "}"
+			field := func(i int) string { return fmt.Sprintf(`"f%06d":%d`, i, 100+n) }
+			args := "{" + repeat(fields, ",", field) + "}"
 			first[i] = "/requests/" + d.call(url, 0, "own.send", args, 0).want(http.StatusAccepted).card().ID
 		}
 		open[i] = d.browse(url)

@@ -77,9 +77,8 @@ func (s *storm) silenceDatabase() {
 				if asking == 0 {
 					return s.status(i, "/healthz") == http.StatusServiceUnavailable
 				}
-				return s.call(
-					"http://"+s.addrs[i], 1, "own.send_thing", "{}", 0,
-				).status == http.StatusServiceUnavailable
+				answer := s.call("http://"+s.addrs[i], 1, "own.send_thing", "{}", 0)
+				return answer.status == http.StatusServiceUnavailable
 			})
 		})
 		letThrough()

@@ -80,9 +80,7 @@ func (cmd *speedCommand) race(callers int, contenders ...contender) {
 		fmt.Printf(
 			"%-12s %6.0f/s (%.0f to %.0f); %s: %.2f× that\n",
 			contender.name,
-			quantile(
-				rates[c], .5,
-			),
+			quantile(rates[c], .5),
 			slices.Min(rates[c]),
 			slices.Max(rates[c]),
 			contenders[0].name,

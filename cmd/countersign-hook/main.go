@@ -31,17 +31,18 @@ func main() {
 		args = []string{"--help"}
 	}
 	build, _ := debug.ReadBuildInfo()
-	command, err := kong.Must(
+	description := "Has a coding agent ask Countersign before each tool call. Start with:\n\n    " +
+		program + " connect claude-code --url https://countersign.example.com --write"
+	parser := kong.Must(
 		&commands{},
 		kong.Name(program),
-		kong.Description(
-			"Has a coding agent ask Countersign before each tool call. Start with:\n\n    "+program+" connect claude-code --url https://countersign.example.com --write",
-		),
+		kong.Description(description),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
 		kong.DefaultEnvars("COUNTERSIGN"),
 		kong.Vars{"version": program + " " + build.Main.Version},
 		kong.BindTo(ctx, (*context.Context)(nil)),
-	).Parse(args)
+	)
+	command, err := parser.Parse(args)
 	if err == nil {
 		err = command.Run(console)
 	}

@@ -42,13 +42,8 @@ func (p *Passkeys) check(ctx context.Context, response string) (assertion, error
 		return assertion{}, err
 	}
 	raw := parsed.Raw.AssertionResponse
-	return assertion{
-			passkey.Person,
-			answered,
-			Proof{credential.PublicKey, raw.AuthenticatorData, raw.ClientDataJSON, raw.Signature},
-		}, p.store.UpdatePasskey(
-			ctx, passkey,
-		)
+	proof := Proof{credential.PublicKey, raw.AuthenticatorData, raw.ClientDataJSON, raw.Signature}
+	return assertion{passkey.Person, answered, proof}, p.store.UpdatePasskey(ctx, passkey)
 }
 
 // SignIn starts a session by a passkey, in a browser that may have one.

@@ -137,9 +137,7 @@ func (r Record) argsHash() string {
 func (r Record) hash() [sha256.Size]byte {
 	text := make([]byte, 0, 512)
 	fields := []string{
-		strconv.FormatInt(
-			r.At.UnixMicro(), 10,
-		),
+		strconv.FormatInt(r.At.UnixMicro(), 10),
 		string(r.Kind),
 		r.Event,
 		string(r.Actor.Person),

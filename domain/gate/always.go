@@ -157,11 +157,8 @@ func (s permissions) whyNoRules(r domain.Request, scope Scope) *domain.Error {
 	case r.Kind != domain.KindCall:
 		return cannot("No call waits behind this card, so there is nothing for a rule to allow.")
 	case r.Demands.Signatures() > 1:
-		return cannot(
-			"This call needs " + domain.CountInWords(
-				r.Demands.Signatures(),
-			) + " signatures, so one person cannot allow it for good.",
-		)
+		count := domain.CountInWords(r.Demands.Signatures())
+		return cannot("This call needs " + count + " signatures, so one person cannot allow it for good.")
 	case r.Demands.Narrow():
 		return cannot("A rule says who signs this call, so it cannot be allowed from its card.")
 	case r.Money:

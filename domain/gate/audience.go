@@ -101,10 +101,8 @@ func GroupsFor(snapshot *policy.Snapshot, r domain.Request, now time.Time) (grou
 	if r.Money && !panel.Demands.NameApprovers() {
 		signers := panel.Signers()
 		for who := range snapshot.MoneySigners {
-			if slices.ContainsFunc(
-				signers,
-				func(p domain.Person) bool { return p.Role != domain.RoleOwner && snapshot.Includes(who, p.Email) },
-			) {
+			isAmongThem := func(p domain.Person) bool { return p.Role != domain.RoleOwner && snapshot.Includes(who, p.Email) }
+			if slices.ContainsFunc(signers, isAmongThem) {
 				named = append(named, who)
 			}
 		}

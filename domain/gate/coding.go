@@ -152,12 +152,11 @@ func (g *Gate) Ran(ctx context.Context, actor domain.Actor, call Call) error {
 
 // StartRun is a hook's word of the folder that a run starts in, which is then its project.
 func (g *Gate) StartRun(ctx context.Context, actor domain.Actor, run, cwd string) error {
-	if err := cmp.Or(
-		g.MayCall(actor), domain.CheckText("name of the run", run, 200), policy.CheckFolder("cwd", cwd),
-	); err != nil {
+	err := cmp.Or(g.MayCall(actor), domain.CheckText("name of the run", run, 200), policy.CheckFolder("cwd", cwd))
+	if err != nil {
 		return err
 	}
-	_, err := g.store.FirstCwd(ctx, RunKey{actor.Key, run}, cwd, true)
+	_, err = g.store.FirstCwd(ctx, RunKey{actor.Key, run}, cwd, true)
 	return err
 }
 

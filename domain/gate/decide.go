@@ -136,10 +136,8 @@ func (g *Gate) refreshTools(ctx context.Context, actor domain.Actor, id domain.R
 	if err != nil || r.CallerRun {
 		return
 	}
-	if s, err := g.permissions(
-		ctx, actor,
-	); err != nil || !s.knowsOf(r, g.now()) ||
-		s.listedCard(r, g.now()).WhyCannotSign != nil {
+	s, err := g.permissions(ctx, actor)
+	if err != nil || !s.knowsOf(r, g.now()) || s.listedCard(r, g.now()).WhyCannotSign != nil {
 		return
 	}
 	ctx, cancel := context.WithTimeout(ctx, refreshBeforeSigning)

@@ -2,7 +2,6 @@ package gate
 
 import (
 	"fmt"
-	"strconv"
 
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/exact"
@@ -19,13 +18,7 @@ func scopeOf(key domain.KeyName, person domain.Email, run string) RunKey {
 
 // fingerprint is the same for two calls exactly when one repeats the other.
 func fingerprint(run RunKey, tool domain.ToolName, args exact.Value, folders domain.Folders) string {
-	text := "call 1\n" + string(
-		run.Key,
-	) + "\n" + strconv.Itoa(
-		len(run.Name),
-	) + ":" + run.Name + "\n" + string(
-		tool,
-	) + "\n" + args.Canonical()
+	text := fmt.Sprintf("call 1\n%s\n%d:%s\n%s\n%s", run.Key, len(run.Name), run.Name, tool, args.Canonical())
 	if folders != (domain.Folders{}) { // calls were signed before there were folders
 		text += fmt.Sprintf("\n%d:%s\n%s", len(folders.Cwd), folders.Cwd, folders.Project)
 	}

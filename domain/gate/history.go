@@ -138,8 +138,8 @@ func (q *Queue) Background(ctx context.Context, actor domain.Actor, card Card) (
 		},
 	})
 	b.Alike = slices.DeleteFunc(alike.Cards, func(c Card) bool {
-		namesake, removed := q.snapshots.Cached().
-			RetiredSince(c.WorkspaceVersion, domain.RefTo(domain.NounAgent, c.Agent))
+		agent := domain.RefTo(domain.NounAgent, c.Agent)
+		namesake, removed := q.snapshots.Cached().RetiredSince(c.WorkspaceVersion, agent)
 		return c.Subject() != card.Subject() || removed && card.WorkspaceVersion >= namesake.Version
 	})
 	return b, err

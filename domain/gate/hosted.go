@@ -194,11 +194,8 @@ func (g *Gate) ResultOf(ctx context.Context, ruled Ruled) (result Result, err er
 	case g.now().Before(ruled.Deadline):
 		return Result{}, nil
 	default:
-		return resultOf(
-			domain.StatusUnknown,
-			domain.Outcome{Message: "The call was started, and no answer was stored."},
-			policy.Target{},
-		), nil
+		outcome := domain.Outcome{Message: "The call was started, and no answer was stored."}
+		return resultOf(domain.StatusUnknown, outcome, policy.Target{}), nil
 	}
 }
 

@@ -70,10 +70,8 @@ func (s permissions) scope(filter Filter) Filter {
 	filter.Named = map[string][]domain.Email{}
 	for _, word := range filter.Words {
 		for email, person := range s.snapshot.People {
-			if slices.ContainsFunc(
-				append(strings.Fields(person.Name), person.Name),
-				func(part string) bool { return strings.EqualFold(part, word) },
-			) {
+			names := append(strings.Fields(person.Name), person.Name)
+			if slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, word) }) {
 				filter.Named[word] = append(filter.Named[word], email)
 			}
 		}

@@ -53,11 +53,8 @@ func drawWorkspace(t *rapid.T) *domain.Workspace {
 	w.Modules["mail"] = domain.NewModule("mail")
 	for _, name := range someModules {
 		module := w.Modules[name]
-		module.Sensitivity, module.State = oneOf(
-			t, "", domain.SensitiveMoney, domain.SensitiveAuth,
-		), oneOf(
-			t, domain.ModuleEnabled, domain.ModuleEnabled, domain.ModuleDisabled,
-		)
+		module.Sensitivity = oneOf(t, "", domain.SensitiveMoney, domain.SensitiveAuth)
+		module.State = oneOf(t, domain.ModuleEnabled, domain.ModuleEnabled, domain.ModuleDisabled)
 		w.Modules[name] = module
 	}
 	for _, name := range []domain.ToolName{"shop.get_order", "shop.send", "own.get_order", "own.send", "mail.draft"} {

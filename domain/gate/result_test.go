@@ -22,9 +22,8 @@ func TestWhatAModelGetsOfAResult(t *testing.T) {
 		{content: `{"type":"image","mimeType":"image/jpeg","data":"` + png + `"}`, want: "[Image 1 of this result]", images: `[{"type":"image/png","data":"` + png + `"}]`},
 		{content: `{"type":"audio","mimeType":"audio/wav","data":"AAAA"}`, want: "[Left out: audio, audio/wav. You can be shown only text, and PNG, JPEG, GIF and WebP images.]"},
 	} {
-		result := `{"content":[` + c.content + `]` + strings.TrimSuffix(
-			`,"structuredContent":`+c.structured, `,"structuredContent":`,
-		) + "}"
+		structured := strings.TrimSuffix(`,"structuredContent":`+c.structured, `,"structuredContent":`)
+		result := `{"content":[` + c.content + `]` + structured + "}"
 		got, images := readResult(json.RawMessage(result)).forModel()
 		assert.Equal(t, c.want, got)
 		assert.Equal(t, c.images, string(images))

@@ -101,9 +101,8 @@ func cancelled(r domain.Request, why string, now time.Time) domain.Request {
 	status := domain.StatusCancelled
 	if r.Paused() { // its server has had the call once, so nobody can say that nothing ran
 		status = domain.StatusFailed
-		why = strings.TrimSuffix(
-			why, " Nothing ran.",
-		) + " Its server's question got no answer, so the call did not finish."
+		why = strings.TrimSuffix(why, " Nothing ran.")
+		why += " Its server's question got no answer, so the call did not finish."
 	}
 	r.Status = status
 	r.Outcome = domain.Outcome{At: now, Message: why}

@@ -24,11 +24,12 @@ func (e *Engine) StartPipeline(
 		return "", err
 	}
 	pipeline, err := workspace.Find(domain.NounPipeline, snapshot.Pipelines, name)
-	if err := cmp.Or(
+	err = cmp.Or(
 		err,
 		workspace.CheckSteps(snapshot.Workspace, pipeline.Steps),
 		domain.CheckText("input", input, MaxPrompt),
-	); err != nil {
+	)
+	if err != nil {
 		return "", err
 	}
 	if seen != workspace.ETagOf(pipeline) {

@@ -128,9 +128,8 @@ func (e *Engine) cardsBelow(ctx context.Context, actor domain.Actor, children []
 func (s Story) hideWhatCardsHide() {
 	for _, turn := range s.Turns {
 		for i, call := range turn.Calls {
-			if slices.ContainsFunc(
-				s.Cards, func(card gate.Card) bool { return card.Hidden && card.ID == call.Ruled.Request },
-			) {
+			isItsHiddenCard := func(card gate.Card) bool { return card.Hidden && card.ID == call.Ruled.Request }
+			if slices.ContainsFunc(s.Cards, isItsHiddenCard) {
 				turn.Calls[i].Args = ""
 				turn.Calls[i].Result.Text = ""
 				turn.Calls[i].Result.Images = ""

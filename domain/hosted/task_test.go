@@ -17,9 +17,7 @@ func TestATaskAsItIsTyped(t *testing.T) {
 	got, err := Brief{
 		Title:  " Call\tthe  bank ",
 		Values: map[string]string{"due": " 2027-03-01", "COST": "12.5", "Team": " "},
-	}.tidied(
-		fields,
-	)
+	}.tidied(fields)
 	require.NoError(t, err)
 	assert.Equal(t, Brief{Title: "Call the bank", Values: map[string]string{"Due": "2027-03-01", "Cost": "12.5"}}, got)
 

@@ -51,9 +51,8 @@ func reach(
 			err = cmp.Or(err, failed)
 		}
 	}
-	return slices.DeleteFunc(
-		contacts, func(c Contact) bool { return c.Address == "" || !w.Settings.Offers(c.Channel) },
-	), preferences, err
+	unusable := func(c Contact) bool { return c.Address == "" || !w.Settings.Offers(c.Channel) }
+	return slices.DeleteFunc(contacts, unusable), preferences, err
 }
 
 // ContactsOf lists the actor's own, with those in channels that are not set up now.

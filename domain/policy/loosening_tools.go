@@ -131,9 +131,8 @@ func (c comparison) classRulesFavour(graver, milder domain.Class) bool {
 
 func (s *Snapshot) hasClassRule(class domain.Class, effect domain.Effect) bool {
 	for _, byTopic := range s.rulesFor {
-		if slices.ContainsFunc(
-			byTopic[topic{class: class}].all, func(rule *domain.Rule) bool { return rule.Effect == effect },
-		) {
+		hasTheEffect := func(rule *domain.Rule) bool { return rule.Effect == effect }
+		if slices.ContainsFunc(byTopic[topic{class: class}].all, hasTheEffect) {
 			return true
 		}
 	}

@@ -261,10 +261,8 @@ func (r *Ruling) addAsking(j judged) {
 func (t *trial) outsideContent(parts []part) (taints bool, source string) {
 	var sources []string
 	note := func(address string) {
-		if !slices.ContainsFunc(
-			t.tool.Module.TrustedDomains,
-			func(trusted string) bool { return isWebPage(address) && inDomain(address, trusted) == yes },
-		) {
+		hasIt := func(trusted string) bool { return isWebPage(address) && inDomain(address, trusted) == yes }
+		if !slices.ContainsFunc(t.tool.Module.TrustedDomains, hasIt) {
 			taints = true
 			sources = append(sources, domain.Cut(address, 200, "…"))
 		}

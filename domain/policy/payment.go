@@ -128,6 +128,11 @@ func LookupArgs(lookup domain.Lookup, held exact.Value) (exact.Value, error) {
 	return args, nil
 }
 
+// payeeWords name the argument that says who is paid, the likeliest first.
+var payeeWords = strings.Fields(
+	"payee recipient beneficiary destination to customer vendor supplier iban account email",
+)
+
 // ProposeTakes guesses a money tool's amount, currency and payee from its schema, for the owner to confirm.
 func ProposeTakes(definition domain.Definition) (takes domain.Takes) {
 	arguments := Arguments(definition)
@@ -147,22 +152,9 @@ func ProposeTakes(definition domain.Definition) (takes domain.Takes) {
 	amount := find("amount", "cents", "total", "price", "value", "sum")
 	takes.Amount = amount.Path
 	takes.Currency = find("currency", "ccy").Path
-	takes.Payee = find(
-		"payee",
-		"recipient",
-		"beneficiary",
-		"destination",
-		"to",
-		"customer",
-		"vendor",
-		"supplier",
-		"iban",
-		"account",
-		"email",
-	).Path
-	if slices.ContainsFunc(
-		Words(amount.Path+" "+negated.ReplaceAllString(amount.Description, "")), minorUnitWords.has,
-	) {
+	takes.Payee = find(payeeWords...).Path
+	aboutAmount := Words(amount.Path + " " + negated.ReplaceAllString(amount.Description, ""))
+	if slices.ContainsFunc(aboutAmount, minorUnitWords.has) {
 		takes.MinorUnits = domain.AnyMinorUnits
 	}
 	return takes

@@ -18,9 +18,7 @@ func (s *Snapshot) InWinningOrder() []domain.Rule {
 		return cmp.Or(
 			compareRank(&b, &a),
 			cmp.Compare(a.Effect, b.Effect),
-			cmp.Compare(
-				a.For.Name, b.For.Name,
-			),
+			cmp.Compare(a.For.Name, b.For.Name),
 			cmp.Compare(a.Tool, b.Tool),
 			cmp.Compare(a.Class, b.Class),
 			cmp.Compare(a.ID, b.ID),

@@ -189,9 +189,8 @@ func (o Outlook) Caution() string {
 	case len(o.Unable) == 0:
 		return ""
 	case o.Money:
-		return namesOf(
-			o.Unable,
-		) + " cannot sign: naming someone gives them no right to sign for money, and viewers, auditors and deactivated people never sign."
+		return namesOf(o.Unable) + " cannot sign: naming someone gives them no right to sign for money, " +
+			"and viewers, auditors and deactivated people never sign."
 	default:
 		return namesOf(o.Unable) + " cannot sign: viewers, auditors and deactivated people never do."
 	}

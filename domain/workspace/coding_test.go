@@ -42,9 +42,7 @@ func codingCall(tool, arg, value string) policy.Call {
 		Tool: domain.ModuleName(ClaudeCode).Tool(tool),
 		Args: exact.Value{
 			Kind: exact.Object,
-		}.With(
-			arg, exact.Text(value),
-		),
+		}.With(arg, exact.Text(value)),
 		Folders: domain.Folders{Cwd: "/home/dev/app", Project: "/home/dev/app"},
 		At:      someDay,
 	}
@@ -88,9 +86,7 @@ func TestRulesAboutCommands(t *testing.T) {
 	}
 	for spelling, rule := range spellings {
 		rules := "rules: [" + strings.Join([]string{
-			rule(
-				"deny", "rm -rf",
-			),
+			rule("deny", "rm -rf"),
 			rule("deny", "git push"),
 			rule("allow", "pnpm test"),
 			rule("allow", "pnpm lint"),

@@ -158,9 +158,8 @@ func (h *Hider) within(name, text string) string {
 		if reference.MatchString(parts[2]) {
 			return parts[0]
 		}
-		return parts[1] + h.hide(
-			string(h.Module)+"_password", parts[2], "the password, as it is written in the URL",
-		) + parts[3]
+		variable := h.hide(string(h.Module)+"_password", parts[2], "the password, as it is written in the URL")
+		return parts[1] + variable + parts[3]
 	})
 	text = replaceParts(urlParameter, text, func(parts []string) string {
 		if reference.MatchString(parts[3]) ||

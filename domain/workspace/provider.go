@@ -97,9 +97,7 @@ func (s *Service) Welcome(ctx context.Context, address string, person domain.Per
 				continue
 			}
 			group.Members = without(group.Members, person.Email)
-			if slices.ContainsFunc(
-				groups, func(claimed string) bool { return strings.EqualFold(claimed, group.FromSSO) },
-			) {
+			if slices.ContainsFunc(groups, func(claim string) bool { return strings.EqualFold(claim, group.FromSSO) }) {
 				group.Members = domain.NewMembers(append(group.Members, person.Email))
 			}
 			draft.Groups[name] = group

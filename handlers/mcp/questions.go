@@ -44,9 +44,8 @@ func abilitiesOf(request sdk.Request) domain.Abilities {
 
 // inputRequired has our ticket in place of the server's own state, which the caller never sees.
 func inputRequired(request sdk.Request, question gate.OpenQuestion) *result {
-	return resultFor(
-		request,
-	).with("resultType", "input_required").
+	return resultFor(request).
+		with("resultType", "input_required").
 		with("inputRequests", question.Asks).
 		with("requestState", question.Ticket)
 }

@@ -88,9 +88,8 @@ func (s *Server) answerForTask(
 
 func (s *Server) task(request sdk.Request, r domain.Request, answer gate.Answer) *result {
 	// It may wait for all of its time, and its answer is then kept for as long again.
-	task := resultFor(
-		request,
-	).with("taskId", r.ID).
+	task := resultFor(request).
+		with("taskId", r.ID).
 		with("status", "working").
 		with("pollIntervalMs", pollEvery.Milliseconds()).
 		with("createdAt", r.CreatedAt).

@@ -105,11 +105,15 @@ func (p Pages) SignedInToModule(v page.Visit) error {
 	module := v.Workspace.Modules[signedIn.Name]
 	client := signedIn.OAuth
 	if module.URL != signedIn.URL {
-		return v.GoTo(
-			"/modules/attach?" + page.FormValues("name", string(signedIn.Name), "url", signedIn.URL, "grant", string(signedIn.Grant),
-				"client_id", client.ID, "sealed_client", string(client.Secret), "scopes", client.Scopes).
-				Encode(),
+		filledIn := page.FormValues(
+			"name", string(signedIn.Name),
+			"url", signedIn.URL,
+			"grant", string(signedIn.Grant),
+			"client_id", client.ID,
+			"sealed_client", string(client.Secret),
+			"scopes", client.Scopes,
 		)
+		return v.GoTo("/modules/attach?" + filledIn.Encode())
 	}
 	seen := workspace.ETagOf(module)
 	module.Grant = signedIn.Grant

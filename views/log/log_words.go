@@ -42,9 +42,8 @@ var runEndings = map[string]string{
 // disconnection is for the one change that a connected app makes, or has made for it.
 func disconnection(actor domain.Actor) (who, did string) {
 	if actor.Via == domain.ViaSystem {
-		return nobodyWords[actor.Via], "disconnected the app " + string(
-			actor.Key,
-		) + ", because a token that it had used up came back, and so may have been stolen"
+		why := "because a token that it had used up came back, and so may have been stolen"
+		return nobodyWords[actor.Via], "disconnected the app " + string(actor.Key) + ", " + why
 	}
 	return "The app " + string(actor.Key), "disconnected itself"
 }

@@ -83,6 +83,9 @@ func ChatCard(letter notify.Letter, publicURL string, fits func(ChatText) bool) 
 	if c.Payment.Readable() {
 		head = head.with(Bold, Shortened(c.Payment.String(), 100)).and("\n")
 	}
+	if c.Erased {
+		return slices.Concat(head.and("Its arguments have been erased.\n"), foot), false
+	}
 	// As JSON, a value cannot pass for further arguments.
 	args, err := exact.ParseArgs(c.Args)
 	var lines []string
@@ -107,17 +110,13 @@ func ChatCard(letter notify.Letter, publicURL string, fits func(ChatText) bool) 
 	// A diff only repeats the call, so it never costs a card its buttons.
 	for _, extra := range []ChatText{diffs, nil} {
 		text := slices.Concat(head, body, extra, chatGrounds(c), chatDetails(c).and("\n"), foot)
-		if err == nil && !c.Erased && fits(text) {
+		if err == nil && fits(text) {
 			return text, true
 		}
 	}
-	return slices.Concat(
-		head.with(Block, Shortened(call, 600)).
-			and("\n").
-			with(Bold, "This is too long to show here. Open the link to read it all, and to sign.").
-			and("\n"),
-		foot,
-	), false
+	start := head.with(Block, Shortened(call, 600)).and("\n")
+	start = start.with(Bold, "This is too long to show here. Open the link to read it all, and to sign.").and("\n")
+	return slices.Concat(start, foot), false
 }
 
 func chatGrounds(c gate.Card) (text ChatText) {
@@ -163,8 +162,9 @@ func chatDetails(c gate.Card) (text ChatText) {
 	}
 	if count := len(c.Comments); count > 0 {
 		latest := c.Comments[count-1]
-		text = text.and("\n"+Shortened(c.NameOf(latest.By, latest.At), 100)+" commented"+ui.TextIf(count != 1, fmt.Sprintf(" (the link has all %d)", count))+":\n").
-			with(Block, Shortened(latest.Text, 300))
+		who := Shortened(c.NameOf(latest.By, latest.At), 100)
+		others := ui.TextIf(count != 1, fmt.Sprintf(" (the link has all %d)", count))
+		text = text.and("\n"+who+" commented"+others+":\n").with(Block, Shortened(latest.Text, 300))
 	}
 	return text
 }
@@ -200,52 +200,6 @@ func PushNotice(letter notify.Letter) (title, body, path string) {
 		title = ui.TextIf(money, "Money: ") + "Waiting for a signature"
 	}
 	return title, Headline(letter), PathOfLetter(letter)
-}
-
-// Mail words a letter for a mailbox. It has no arguments, and no link in it decides anything.
-func Mail(letter notify.Letter, publicURL string) (subject, body string) {
-	choose := "\n\n-- \nChoose how Countersign reaches you: " + publicURL + "/notifications/channels\n"
-	switch {
-	case letter.Kind == notify.Invited && letter.Link == "":
-		return "You have been invited to Countersign", "Countersign is where you sign for what AI agents want to " +
-			"do.\n\nSign in with your company account:\n\n" + publicURL + "/sign-in\n"
-	case letter.Kind == notify.Invited:
-		return "You have been invited to Countersign", "Countersign is where you sign for what AI agents want to " +
-			"do.\n\nChoose your password here. The link works once, for a day:\n\n" + letter.Link + "\n"
-	case letter.Kind == notify.Reset && letter.Link == "":
-		return "Your Countersign password", "Someone has asked for a new password for you. " +
-			"Your account cannot get one by mail, and nothing has changed.\n\n" +
-			"Use single sign-on or a passkey if you have one, or ask an owner for a link. " +
-			"On the server, “countersign link” makes one too.\n\n" + publicURL + "/sign-in\n"
-	case letter.Kind == notify.Reset:
-		return "Your Countersign password", "Choose a new password here. The link works once, for a day:\n\n" + letter.Link + "\n\nIf you did not ask for one, there is nothing to do.\n"
-	case letter.Kind == notify.Digest:
-		count := ui.Plural(len(letter.Cards), "request waits", "requests wait")
-		for _, c := range letter.Cards {
-			one := notify.Letter{Cards: []gate.Card{c}}
-			body += ui.TextIf(
-				c.Money, "Money: ",
-			) + Headline(
-				one,
-			) + "\nIt expires on " + domain.Moment(
-				c.ExpiresAt,
-			) + ".\n" + publicURL + c.ID.Path() + "\n\n"
-		}
-		return ui.TextIf(
-			len(letter.Cards) >= notify.MaxInDigest, "At least ",
-		) + count + " for your signature", body + "The whole queue: " + publicURL + "/approvals" + choose
-	default:
-		money, _ := RiskOf(letter)
-		return ui.TextIf(
-				money, "Money: ",
-			) + domain.Cut(
-				Headline(letter), 150, "…",
-			), Headline(
-				letter,
-			) + "\n\n" + publicURL + PathOfLetter(
-				letter,
-			) + choose
-	}
 }
 
 // ChatLength counts in UTF-16, as chats do.
@@ -299,11 +253,11 @@ func SentenceOfLetter(l notify.Letter) string {
 	}
 }
 
-// RiskOf is the gravest risk among a letter's requests.
+// RiskOf gives the two risks that get a badge, if one of a letter's requests has them: money, and being destructive.
 func RiskOf(l notify.Letter) (money bool, class domain.Class) {
 	for _, c := range l.Cards {
 		money = money || c.Money && c.Unreadable == ""
-		if class != domain.ClassDestructive {
+		if c.Class == domain.ClassDestructive {
 			class = c.Class
 		}
 	}

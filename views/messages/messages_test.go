@@ -100,6 +100,12 @@ func TestWhatACardSaysInAChat(t *testing.T) {
 			says:    "too long to show",
 			partial: true,
 		},
+		"one that was erased": {
+			change:  func(c *gate.Card) { c.Erased = true },
+			says:    "have been erased",
+			not:     "too long",
+			partial: true,
+		},
 		"one that may not be read": {
 			change:  func(c *gate.Card) { c.Hidden = true },
 			says:    "send mail",

@@ -32,11 +32,8 @@ func paidRows(ctx context.Context, c gate.Card, args exact.Value, rows []argumen
 		return (row.Name == takes.Amount || row.Name == takes.Currency && !fixed) && !strings.Contains(row.Name, ".") &&
 			fitsALine(row.Value.String())
 	}
-	return slices.DeleteFunc(
-			slices.Clone(rows), func(row argument) bool { return !isPaid(row) },
-		), slices.DeleteFunc(
-			rows, isPaid,
-		)
+	isOther := func(row argument) bool { return !isPaid(row) }
+	return slices.DeleteFunc(slices.Clone(rows), isOther), slices.DeleteFunc(rows, isPaid)
 }
 
 func asSent(rows []argument) string {

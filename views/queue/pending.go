@@ -86,11 +86,6 @@ func grouped(cards []gate.Card, part queuePart) (groups [][]gate.Card) {
 
 // RowState changes whenever a request's row would.
 func RowState(c gate.Card) CardState {
-	return CardState(
-		string(
-			c.ID,
-		) + "." + ui.StateOf(
-			c.Status, c.Money, c.Unreadable, c.WhyCannotRefuse == nil, signedSoFar(c), c.Payment,
-		),
-	)
+	state := ui.StateOf(c.Status, c.Money, c.Unreadable, c.WhyCannotRefuse == nil, signedSoFar(c), c.Payment)
+	return CardState(string(c.ID) + "." + state)
 }

@@ -17,11 +17,11 @@ func moreToCome(c gate.Card) bool {
 func signaturesNeeded(c gate.Card) int { return len(c.Earlier) + c.Lacks }
 
 func signerOf(c gate.Card, signature domain.Decision) string {
-	return c.NameOf(
-		signature.By, signature.At,
-	) + ui.TextIf(
-		signature.For != "", " (as cover for "+c.NameOf(signature.For, signature.At)+")",
-	)
+	name := c.NameOf(signature.By, signature.At)
+	if signature.For == "" {
+		return name
+	}
+	return name + " (as cover for " + c.NameOf(signature.For, signature.At) + ")"
 }
 
 func signersOf(c gate.Card) string {

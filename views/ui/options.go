@@ -169,25 +169,17 @@ const (
 
 // AboutPerson is the small print beside a person's name.
 func AboutPerson(person domain.Person) string {
-	return TextIf(
-		person.Name != "", string(person.Email)+" · ",
-	) + string(
-		person.Role,
-	) + TextIf(
-		!person.Active, ", deactivated",
-	) +
-		TextIf(
-			len(person.LinkMakers) > 0, ". Their password link was made by "+Listed(person.LinkMakers, ""),
-		)
+	return TextIf(person.Name != "", string(person.Email)+" · ") +
+		string(person.Role) +
+		TextIf(!person.Active, ", deactivated") +
+		TextIf(len(person.LinkMakers) > 0, ". Their password link was made by "+Listed(person.LinkMakers, ""))
 }
 
 // KeyUse says what a key is for.
 func KeyUse(key domain.Key) string {
 	if key.Disconnected {
 		return "Disconnected app (" + key.App + "). Connect it again from the app, and it keeps its rules. " +
-			"It called tools as " + string(
-			key.Agent,
-		)
+			"It called tools as " + string(key.Agent)
 	}
 	if key.App != "" {
 		return "Connected app (" + key.App + "). Calls tools as " + string(key.Agent)

@@ -32,9 +32,8 @@ func (d Documents) Client(ctx context.Context, id string) (oauth.Client, error) 
 		oauth.Client
 		ID string `json:"client_id"`
 	}
-	if err := json.NewDecoder(io.LimitReader(response.Body, maxBytes)).
-		Decode(&document); err != nil || response.StatusCode != http.StatusOK ||
-		document.ID != id {
+	err = json.NewDecoder(io.LimitReader(response.Body, maxBytes)).Decode(&document)
+	if err != nil || response.StatusCode != http.StatusOK || document.ID != id {
 		return oauth.Client{}, errors.New("what is at its client_id is not its description")
 	}
 	return document.Client, nil

@@ -35,9 +35,7 @@ func newBrowser(t *testing.T) browser {
 		chromedp.ExecPath(findChromium(t)),
 		chromedp.WindowSize(1280, 900),
 		chromedp.WSURLReadTimeout(time.Minute),
-		chromedp.Flag(
-			"disable-gpu", true,
-		),
+		chromedp.Flag("disable-gpu", true),
 		chromedp.Flag("disable-quic", true),
 		chromedp.Flag("disable-component-update", true),
 	)

@@ -47,10 +47,8 @@ func TestTheTaskTools(t *testing.T) {
 func TestMemoryIsKeptPerAgentAndPersonAndCanBeDeleted(t *testing.T) {
 	h := newHosting(t)
 	recall := func(key client, agent string) string {
-		return h.until(
-			key.startRun(agent, h.model.Script(modeltest.Calling(`memory__recall {"query":"TEA"}`))),
-			hosted.Done,
-		).Answer
+		script := h.model.Script(modeltest.Calling(`memory__recall {"query":"TEA"}`))
+		return h.until(key.startRun(agent, script), hosted.Done).Answer
 	}
 	assert.Contains(t, recall(h.plain, "clerk"), "Long-term memory is off")
 	h.apply("agents: [{name: clerk, memory: true, skills: []}, {name: helper, memory: true}]")
@@ -75,10 +73,8 @@ func TestMemoryIsKeptPerAgentAndPersonAndCanBeDeleted(t *testing.T) {
 func TestADraftWaitsForNothingAndSendsNothing(t *testing.T) {
 	h := newHosting(t)
 	body := strings.Repeat("word ", 100) + "THE END"
-	id := h.until(
-		h.run(modeltest.Calling(fmt.Sprintf(`mail__draft {"to":"a@example.com","subject":"Hello","body":%q}`, body))),
-		hosted.Done,
-	).ID
+	draft := fmt.Sprintf(`mail__draft {"to":"a@example.com","subject":"Hello","body":%q}`, body)
+	id := h.until(h.run(modeltest.Calling(draft)), hosted.Done).ID
 	h.pass(10 * 24 * time.Hour)
 	h.sweep()
 	owner := h.visitor("owner")

@@ -123,9 +123,8 @@ func TestTaint(t *testing.T) {
 	var edits int
 	tainted := func(key client, run string) bool {
 		edits++
-		return key.call(
-			"shop.edit_product", fmt.Sprintf(`{"n":%d}`, edits), fmt.Sprintf(`"run":%q`, run),
-		).Reason == "tainted"
+		answer := key.call("shop.edit_product", fmt.Sprintf(`{"n":%d}`, edits), fmt.Sprintf(`"run":%q`, run))
+		return answer.Reason == "tainted"
 	}
 	s.clerk.call("shop.read_message", `{}`, `"run":"a"`).want(t, http.StatusOK)
 	assert.True(t, tainted(s.clerk, "a"))
@@ -155,11 +154,8 @@ func TestCollectingOutsideContentTaints(t *testing.T) {
 		"by its ID":   func(held request) { assert.NotEmpty(t, s.clerk.get(held).Result) },
 	} {
 		explain := func() string {
-			return s.clerk.send(
-				http.MethodPost,
-				"/api/v1/explain",
-				fmt.Sprintf(`{"tool":"shop.edit_product","run":%q}`, run),
-			).Reason
+			call := fmt.Sprintf(`{"tool":"shop.edit_product","run":%q}`, run)
+			return s.clerk.send(http.MethodPost, "/api/v1/explain", call).Reason
 		}
 		held := s.clerk.hold("shop.send_mail", `{}`, fmt.Sprintf(`"run":%q`, run))
 		s.owner.sign(held).want(t, http.StatusOK)

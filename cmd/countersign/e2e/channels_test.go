@@ -78,11 +78,8 @@ func TestQuietHoursAndMutedChannels(t *testing.T) {
 	)
 	owner.open(channelsPage).
 		save("channels", "slack", "quiet_from", clock(-time.Hour), "quiet_to", clock(2*time.Hour), "zone", "UTC")
-	decided, left := s.clerk.hold(
-		"shop.create_refund", `{"amount":1}`, `"run":"a"`,
-	), s.clerk.hold(
-		"shop.create_refund", `{"amount":2}`, `"run":"b"`,
-	)
+	decided := s.clerk.hold("shop.create_refund", `{"amount":1}`, `"run":"a"`)
+	left := s.clerk.hold("shop.create_refund", `{"amount":2}`, `"run":"b"`)
 	s.untilShown(owner, left.path(), "waits for the end of someone’s quiet hours")
 	s.owner.refuse(decided, "No")
 	s.pass(2 * time.Hour)

@@ -99,11 +99,9 @@ func withoutPrefix(server *url.URL, key string) http.Handler {
 			r.SetURL(server)
 			body, _ := io.ReadAll(r.In.Body)
 			body = fixtureName.ReplaceAll(body, []byte("fixture__$1"))
-			r.Out.Host, r.Out.Body, r.Out.ContentLength = r.In.Host, io.NopCloser(
-				bytes.NewReader(body),
-			), int64(
-				len(body),
-			)
+			r.Out.Host = r.In.Host
+			r.Out.Body = io.NopCloser(bytes.NewReader(body))
+			r.Out.ContentLength = int64(len(body))
 			r.Out.Header.Set("Authorization", "Bearer "+key)
 			if name := r.In.Header.Get("Mcp-Name"); name != "" {
 				r.Out.Header.Set("Mcp-Name", fixtureName.ReplaceAllString(name, "fixture__$1"))

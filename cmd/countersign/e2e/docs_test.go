@@ -164,9 +164,12 @@ func TestEveryLinkInTheDocsLeadsSomewhere(t *testing.T) {
 					slices.ContainsFunc(
 						headingLine.FindAllStringSubmatch(string(headings), -1),
 						func(heading []string) bool {
-							return strings.ReplaceAll(
-								notInAnchors.ReplaceAllString(strings.ToLower(heading[1]), ""), " ", "-",
-							) == link[2]
+							anchor := strings.ReplaceAll(
+								notInAnchors.ReplaceAllString(strings.ToLower(heading[1]), ""),
+								" ",
+								"-",
+							)
+							return anchor == link[2]
 						},
 					),
 				"%s: %s",

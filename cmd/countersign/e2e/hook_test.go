@@ -207,14 +207,8 @@ func TestAskingInTheTerminal(t *testing.T) {
 
 	assert.Equal(t, "deny", l.bash("a", "make release"))
 	assert.Equal(t, "deny", l.hook("0s", toolUseOf("a", "Pay", `{}`)).Decision)
-	assert.Equal(
-		t,
-		"deny",
-		l.hook(
-			"0s",
-			strings.Replace(bashUse("a", "make"), `"cwd"`, `"permission_mode":"bypassPermissions","cwd"`, 1),
-		).Decision,
-	)
+	bypassing := strings.Replace(bashUse("a", "make"), `"cwd"`, `"permission_mode":"bypassPermissions","cwd"`, 1)
+	assert.Equal(t, "deny", l.hook("0s", bypassing).Decision)
 	s.cards(3)
 }
 
@@ -262,11 +256,8 @@ func TestAMemberConnectsTheirOwnMachine(t *testing.T) {
 	t.Setenv("CLAUDE_CONFIG_DIR", "")
 	s := deploy(t)
 	s.serve()
-	settings, keyFile := filepath.Join(
-		home, ".claude", "settings.json",
-	), filepath.Join(
-		home, ".config", "countersign", "claude-code.key",
-	)
+	settings := filepath.Join(home, ".claude", "settings.json")
+	keyFile := filepath.Join(home, ".config", "countersign", "claude-code.key")
 	require.NoError(t, os.Mkdir(filepath.Dir(settings), 0o700))
 	require.NoError(t, os.WriteFile(settings, []byte(`{"model": "opus"}`), 0o600))
 	assert.Contains(t, countersign(t, "connect", "claude-code", "--check").out, "has no hook")
@@ -287,13 +278,8 @@ func TestAMemberConnectsTheirOwnMachine(t *testing.T) {
 	require.NoError(t, err)
 	assert.Contains(t, string(written), `{"model": "opus",`)
 	assert.NotContains(t, string(written), "cs_")
-	assert.Equal(
-		t,
-		"allow",
-		readHookAnswer(
-			t, countersignReading(t, bashUse("a", "ls"), "hook", "claude-code", "--url", s.url).out,
-		).Decision,
-	)
+	listed := countersignReading(t, bashUse("a", "ls"), "hook", "claude-code", "--url", s.url)
+	assert.Equal(t, "allow", readHookAnswer(t, listed.out).Decision)
 	assert.Equal(t, []string{"member@example.com"}, s.logged("person", "kind = 'verdict'"))
 	assert.NotContains(t, countersign(t, "connect", "claude-code", "--check").succeeded(t).out, "PROBLEM")
 

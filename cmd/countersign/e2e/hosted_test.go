@@ -194,11 +194,8 @@ func TestAHostedAgentThatNagsGetsTheSameRefusal(t *testing.T) {
 
 func TestASignedCallIsNotAskedAgainUnlessItIsMoneyOrTheRunIsTainted(t *testing.T) {
 	h := newHosting(t)
-	mail, refund := modeltest.Calling(
-		`shop__send_mail {"a":1,"b":2}`,
-	), modeltest.Calling(
-		`shop__create_refund {"amount":1}`,
-	)
+	mail := modeltest.Calling(`shop__send_mail {"a":1,"b":2}`)
+	refund := modeltest.Calling(`shop__create_refund {"amount":1}`)
 	id := h.run(
 		mail,
 		modeltest.Calling(`shop__send_mail {"b":2, "a":1}`),
@@ -405,16 +402,13 @@ func TestOnlyAPlainKeyStartsARunAndOnlyItReadsIt(t *testing.T) {
 	once := h.plain.with("Idempotency-Key", "a")
 	firstAnswer := once.startRun("clerk", "Hi")
 	assert.Equal(t, firstAnswer, once.startRun("clerk", "Hi"))
-	start(
-		once, `{"agent":"clerk","prompt":"Bye"}`,
-	).wantProblem(t, http.StatusUnprocessableEntity, "idempotency_mismatch", "another body")
+	start(once, `{"agent":"clerk","prompt":"Bye"}`).
+		wantProblem(t, http.StatusUnprocessableEntity, "idempotency_mismatch", "another body")
 	h.apply("agents: [{name: helper, chat: false}, {name: outsider}]")
-	start(
-		h.plain, `{"agent":"helper","prompt":"Hi"}`,
-	).wantProblem(t, http.StatusForbidden, "forbidden", "not available in chat")
-	start(
-		h.plain, `{"agent":"outsider","prompt":"Hi"}`,
-	).wantProblem(t, http.StatusBadRequest, "invalid", "has no model")
+	start(h.plain, `{"agent":"helper","prompt":"Hi"}`).
+		wantProblem(t, http.StatusForbidden, "forbidden", "not available in chat")
+	start(h.plain, `{"agent":"outsider","prompt":"Hi"}`).
+		wantProblem(t, http.StatusBadRequest, "invalid", "has no model")
 
 	path := "/api/v1/runs/" + string(h.until(h.run(modeltest.Turn{Text: "Hello"}), hosted.Done).ID)
 	assert.Contains(t, h.plain.send(http.MethodGet, path, "").body, `"status":"done","answer":"Hello"`)

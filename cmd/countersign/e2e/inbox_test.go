@@ -109,13 +109,9 @@ func TestOnAPhoneSignIsInReachAndLeadsToTheNextCard(t *testing.T) {
 
 func TestWithoutScriptAnAnswerLeadsOnUnlessItFails(t *testing.T) {
 	s := newSite(t)
-	first, other, sameRun := s.clerk.hold(
-		"shop.send_mail", `{"n":1}`, `"run":"a"`,
-	), s.clerk.hold(
-		"local.shell", `{}`,
-	), s.clerk.hold(
-		"shop.send_mail", `{"n":2}`, `"run":"a"`,
-	)
+	first := s.clerk.hold("shop.send_mail", `{"n":1}`, `"run":"a"`)
+	other := s.clerk.hold("local.shell", `{}`)
+	sameRun := s.clerk.hold("shop.send_mail", `{"n":2}`, `"run":"a"`)
 	owner := s.visitor("owner")
 	next := owner.open("/approvals").follow("n: 1").submit(signForm).want(http.StatusOK)
 	assert.Equal(t, sameRun.inQueue()+"&decided="+first.ID, next.path)

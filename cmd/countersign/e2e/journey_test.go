@@ -36,20 +36,8 @@ modules: [{name: files, mcp: {command: [node, %q, %q]}}]
 agents: [{name: writer, level: semi}]`, filesystemServer, files))).succeeded(t)
 
 	for revision, spoken := range map[string]string{"old": oldRevision, "new": newRevision} {
-		key := countersign(
-			t,
-			"key",
-			"create",
-			"--data",
-			data,
-			"--person",
-			"owner@example.com",
-			"--name",
-			revision,
-			"--agent",
-			"writer",
-		).succeeded(t).
-			out
+		flags := []string{"--data", data, "--person", "owner@example.com", "--name", revision, "--agent", "writer"}
+		key := countersign(t, append([]string{"key", "create"}, flags...)...).succeeded(t).out
 		client := start(t, nil, "node", "testdata/peers/client.mjs", revision, url+"/mcp", strings.TrimSpace(key))
 		call := func(tool string, args map[string]string) {
 			require.NoError(t, json.NewEncoder(client.stdin).Encode(map[string]any{"name": tool, "arguments": args}))

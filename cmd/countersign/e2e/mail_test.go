@@ -66,11 +66,8 @@ func (m mailpit) sees(person, subject string) string {
 	defer stop()
 	var found struct{ Messages []struct{ ID string } }
 	for giveUp := time.After(time.Minute); ; {
-		if m.get(
-			"search?query="+url.QueryEscape("to:"+person+`@example.com subject:"`+subject+`"`), &found,
-		); len(
-			found.Messages,
-		) > 0 {
+		m.get("search?query="+url.QueryEscape("to:"+person+`@example.com subject:"`+subject+`"`), &found)
+		if len(found.Messages) > 0 {
 			var message struct{ Text, HTML string }
 			m.get("message/"+found.Messages[0].ID, &message)
 			assert.Empty(m.t, message.HTML)
@@ -102,11 +99,8 @@ var linkInMail = regexp.MustCompile(`http://[^/]+(/\S+)`)
 
 func TestMailFromTheSettingsPageToASignature(t *testing.T) {
 	s := newSite(t)
-	m, owner := s.startMailpit(
-		"--smtp-auth-allow-insecure", "--smtp-allowed-recipients", "^(owner|new|member)@",
-	), s.visitor(
-		"owner",
-	)
+	m := s.startMailpit("--smtp-auth-allow-insecure", "--smtp-allowed-recipients", "^(owner|new|member)@")
+	owner := s.visitor("owner")
 	settings := owner.open("/settings/mail")
 	assert.Contains(
 		t,

@@ -31,7 +31,8 @@ func TestAModelGetsAllOfAResultThatItCanUse(t *testing.T) {
 					t,
 					result,
 					strings.Repeat(
-						"x", 6000,
+						"x",
+						6000,
 					)+"\n[Image 1 of this result]\n[The resource shop://terms:]\nNo refunds\n"+`{"total":7}`,
 				)
 				assert.Equal(t, images == 0, strings.Contains(result, "images are left out"))
@@ -47,14 +48,8 @@ func TestAnOverloadIsTriedAgainAndAnOddEndingIsNot(t *testing.T) {
 			"Hello",
 			h.until(h.run(modeltest.Turn{Text: "Hello", Fault: "overloaded midway"}), hosted.Done).Answer,
 		)
-		assert.Contains(
-			t,
-			h.until(
-				h.run(modeltest.Turn{Calls: []string{"shop__get_order {}"}, Fault: "odd ending"}),
-				hosted.Failed,
-			).Why,
-			`the reason "odd"`,
-		)
+		odd := h.run(modeltest.Turn{Calls: []string{"shop__get_order {}"}, Fault: "odd ending"})
+		assert.Contains(t, h.until(odd, hosted.Failed).Why, `the reason "odd"`)
 		assert.Empty(t, h.shop.calls())
 	})
 }

@@ -147,11 +147,8 @@ func TestTheOwnerSetsUpMoneyInTheBrowser(t *testing.T) {
 	)
 
 	asker := s.key("editor")
-	first, again := asker.hold(
-		"shop.create_refund", refund(7, 4850, ""),
-	), asker.hold(
-		"shop.create_refund", refund(8, 4850, ""),
-	)
+	first := asker.hold("shop.create_refund", refund(7, 4850, ""))
+	again := asker.hold("shop.create_refund", refund(8, 4850, ""))
 	card := fin.open(first.path())
 	assert.Equal(t, `48.50EUR Sent as amount: 4850, currency: "eur"`, card.text(".payment"))
 	assert.Equal(t, `ran {"id":7}`, card.text(".context blockquote"))

@@ -38,13 +38,9 @@ func (s *site) restored(backup string) *site {
 func TestARequestThatWasWaitingIsSignedAfterARestore(t *testing.T) {
 	s := newSite(t)
 	s.apply(fmt.Sprintf("modules: [{name: shop, mcp: {url: %q, headers: {X-Key: sesame}}}]", s.shop.URL))
-	waiting, granted, unclaimed := s.clerk.hold(
-		"shop.create_refund", `{"amount":1.10}`,
-	), s.clerk.hold(
-		"local.shell", `{}`,
-	), s.clerk.hold(
-		"shop.send_mail", `{}`,
-	)
+	waiting := s.clerk.hold("shop.create_refund", `{"amount":1.10}`)
+	granted := s.clerk.hold("local.shell", `{}`)
+	unclaimed := s.clerk.hold("shop.send_mail", `{}`)
 	s.owner.sign(granted)
 	s.tamper(
 		`UPDATE requests SET status = 'signed', decided_by = person, decided_at = now() WHERE tool = 'shop.send_mail'`,

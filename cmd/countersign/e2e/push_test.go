@@ -20,13 +20,9 @@ import (
 func TestPushFromTheChannelsPageToASignature(t *testing.T) {
 	s := newSite(t)
 	peer(t, "http_ece")
-	service, device, b := webhooktest.NewReceiver(
-		t,
-	), start(
-		t, nil, "node", filepath.Join("testdata", "peers", "device.mjs"),
-	), s.browser(
-		"owner",
-	)
+	service := webhooktest.NewReceiver(t)
+	device := start(t, nil, "node", filepath.Join("testdata", "peers", "device.mjs"))
+	b := s.browser("owner")
 	b.open(s.url + channelsPage)
 	assert.Equal(
 		t,

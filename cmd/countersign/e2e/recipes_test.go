@@ -30,9 +30,11 @@ func refundingModel(t *testing.T, turns *atomic.Int64) string {
 		assert.NoError(t, err)
 		const refund = `{"id":"call_%d","type":"function","function":{"name":"create_refund","arguments":"{\"amount\":%[1]d}"}}`
 		message, finish := `"content":null,"tool_calls":[`+fmt.Sprintf(
-			refund, 1,
+			refund,
+			1,
 		)+","+fmt.Sprintf(
-			refund, 2,
+			refund,
+			2,
 		)+"]", "tool_calls"
 		if len(h.Results) > 0 {
 			message, finish = `"content":`+exact.Text(strings.Join(h.Results, " | ")).String(), "stop"
@@ -65,9 +67,7 @@ func TestTheRecipesPauseOnAHeldCallAndResume(t *testing.T) {
 				"COUNTERSIGN_URL=" + s.url,
 				"COUNTERSIGN_KEY=" + s.clerk.key,
 				"MODEL=small",
-				"OPENAI_BASE_URL=" + refundingModel(
-					t, &turns,
-				),
+				"OPENAI_BASE_URL=" + refundingModel(t, &turns),
 				"OPENAI_API_KEY=" + modeltest.ModelKey,
 				"OPENAI_AGENTS_DISABLE_TRACING=1",
 			}

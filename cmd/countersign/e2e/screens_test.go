@@ -119,10 +119,8 @@ func (f *furnished) putToWork() domain.RunID {
 	task := h.until(h.latest(domain.ViaTask).ID, hosted.Done)
 	owner.open("/schedules/new?name="+url.QueryEscape(hostile)).save("prompt", hostile)
 	owner.pipeline(hostile, "owner@example.com", hostile)
-	f.pipeline = h.until(
-		runOf(owner.open("/pipeline?name="+url.QueryEscape(hostile)).save("input", "secret"+hostile)),
-		hosted.Waiting,
-	).ID
+	started := owner.open("/pipeline?name="+url.QueryEscape(hostile)).save("input", "secret"+hostile)
+	f.pipeline = h.until(runOf(started), hosted.Waiting).ID
 	f.chat = h.until(runOf(owner.open("/chat").save("agent", "clerk", "prompt", hostile)), hosted.Done).ID
 	return task.ID
 }

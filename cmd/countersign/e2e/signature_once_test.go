@@ -137,13 +137,9 @@ func TestAFailoverIsTreatedAsARestore(t *testing.T) {
 	t.Cleanup(func() { assert.NoError(t, cluster.Stop()) })
 	s := deployOn(t, dbtest.Database{URL: cluster.URL("postgres")})
 	s.serve()
-	refund, mail, grant := s.clerk.hold(
-		"shop.create_refund", `{"amount":1}`,
-	), s.clerk.hold(
-		"shop.send_mail", `{}`,
-	), s.clerk.hold(
-		"local.shell", `{}`,
-	)
+	refund := s.clerk.hold("shop.create_refund", `{"amount":1}`)
+	mail := s.clerk.hold("shop.send_mail", `{}`)
+	grant := s.clerk.hold("local.shell", `{}`)
 	s.owner.sign(grant).want(t, http.StatusOK)
 	prompt := s.database.SQL(t)
 	prompt.SetMaxIdleConns(0) // a connection would not outlive the primary
@@ -253,9 +249,8 @@ func TestWorkThatStartsAgainSaysWhatAlreadyRan(t *testing.T) {
 	// Each attempt sends one mail, which is signed, and then waits on a second.
 	attempt := func(n int) (script, args string) {
 		args = fmt.Sprintf(`{"n":%d}`, n)
-		return h.model.Script(
-			modeltest.Calling("shop__send_mail "+args), modeltest.Calling(`shop__delete_customer {}`),
-		), args
+		mail := modeltest.Calling("shop__send_mail " + args)
+		return h.model.Script(mail, modeltest.Calling(`shop__delete_customer {}`)), args
 	}
 	firstHalf := func() request {
 		h.owner.sign(h.cards(1)[0]).want(t, http.StatusOK)

@@ -89,11 +89,9 @@ func TestSlackFromTheSettingsPageToASignature(t *testing.T) {
 //countersign:race
 func TestSlackKeepsTheRulesOfEveryChannel(t *testing.T) {
 	s := newSite(t)
-	owner, editor, finance := s.inSlack(
-		"owner",
-	), s.inSlack(
-		"editor",
-	), slacktest.Account{
+	owner := s.inSlack("owner")
+	editor := s.inSlack("editor")
+	finance := slacktest.Account{
 		WebAPI: s.slack,
 		ID:     "#finance",
 	}

@@ -31,9 +31,8 @@ func (s *site) startProvider() string {
 }
 
 func vouchedFor(subject, email string, more ...string) string {
-	return "{" + strings.Join(
-		append(more, fmt.Sprintf(`"sub":%q,"email":%q,"email_verified":true`, subject, email)), ",",
-	) + "}"
+	identity := fmt.Sprintf(`"sub":%q,"email":%q,"email_verified":true`, subject, email)
+	return "{" + strings.Join(append(more, identity), ",") + "}"
 }
 
 // atProvider follows a link to the provider, signs in there, and gives the text of the page that it comes back to.

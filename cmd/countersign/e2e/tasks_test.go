@@ -75,13 +75,8 @@ func TestAConversationIsItsPersons(t *testing.T) {
 
 func TestAWideTableScrollsOnAPhone(t *testing.T) {
 	h := newHosting(t)
-	table := strings.Repeat(
-		"| heading ", 12,
-	) + "|\n" + strings.Repeat(
-		"|---", 12,
-	) + "|\n" + strings.Repeat(
-		"| something ", 12,
-	) + "|"
+	row := func(cell string) string { return strings.Repeat("|"+cell, 12) + "|" }
+	table := row(" heading ") + "\n" + row("---") + "\n" + row(" something ")
 	id := h.until(h.run(modeltest.Turn{Text: table}), hosted.Done).ID
 	b := h.browser("owner")
 	b.do(chromedp.EmulateViewport(360, 740))

@@ -35,9 +35,8 @@ func hostedPostgres(t *testing.T, databaseURL string) (address, authority string
 		if opening, _ := io.ReadAll(io.LimitReader(client, 8)); string(opening) != sslRequest {
 			return
 		}
-		server, err := new(
-			net.Dialer,
-		).DialContext(t.Context(), "unix", filepath.Join(cluster.Query().Get("host"), ".s.PGSQL.5432"))
+		socket := filepath.Join(cluster.Query().Get("host"), ".s.PGSQL.5432")
+		server, err := new(net.Dialer).DialContext(t.Context(), "unix", socket)
 		if err != nil {
 			return
 		}

@@ -72,9 +72,8 @@ func withoutPatterns(s exact.Value, usable func(pattern string) bool) exact.Valu
 	if has(s, "pattern") && !usable(s.At("pattern").Text) {
 		s = s.Without("pattern")
 	}
-	if slices.ContainsFunc(
-		s.At("patternProperties").Fields, func(field exact.Field) bool { return !usable(field.Name) },
-	) {
+	unusable := func(field exact.Field) bool { return !usable(field.Name) }
+	if slices.ContainsFunc(s.At("patternProperties").Fields, unusable) {
 		s = s.Without("patternProperties", "additionalProperties", "unevaluatedProperties")
 	}
 	return s

@@ -168,11 +168,8 @@ func (r *reader) command(command syntax.Command, st state, input word) outcome {
 }
 
 func givesInput(redirect *syntax.Redirect) bool {
-	return slices.Contains(
-		[]syntax.RedirOperator{syntax.Hdoc, syntax.DashHdoc, syntax.WordHdoc, syntax.RdrIn, syntax.RdrInOut},
-		redirect.Op,
-	) &&
-		redirect.Word.Lit() != "/dev/null"
+	inputs := []syntax.RedirOperator{syntax.Hdoc, syntax.DashHdoc, syntax.WordHdoc, syntax.RdrIn, syntax.RdrInOut}
+	return slices.Contains(inputs, redirect.Op) && redirect.Word.Lit() != "/dev/null"
 }
 
 // feed notes that the parts from an index on are given input.

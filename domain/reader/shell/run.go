@@ -146,11 +146,8 @@ func (r *reader) classify(part *Part, c call, in *invocation) {
 	}
 	if in.wild && !entry.Inert {
 		part.raise(own, "has a word that could turn out to be an option")
-		if entry.Destructive != "" &&
-			slices.ContainsFunc(
-				c.words,
-				func(w word) bool { return strings.Contains(w.text, paths.Unknown) && w.mayBeFlag() },
-			) {
+		mayBeAnyFlag := func(w word) bool { return strings.Contains(w.text, paths.Unknown) && w.mayBeFlag() }
+		if entry.Destructive != "" && slices.ContainsFunc(c.words, mayBeAnyFlag) {
 			part.raise(destructive, "has a word that could turn out to be an option that deletes")
 		}
 	}

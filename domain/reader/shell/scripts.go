@@ -198,9 +198,7 @@ func found(in invocation) word {
 		if len(names) == 1 && len(globs) == 1 && !in.has("-not", "-o", "-regex", "-iregex") &&
 			len(roots) == len(in.operands) {
 			name = globs[0]
-		} else if !sourceGlob.MatchString(
-			test.text,
-		) {
+		} else if !sourceGlob.MatchString(test.text) {
 			name = paths.Unknown
 		}
 	}

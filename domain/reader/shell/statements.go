@@ -55,9 +55,8 @@ func (r *reader) redirect(redirect *syntax.Redirect, st state) bool {
 		part.raise(external, "opens a network connection")
 		part.Fetches = []string{""}
 	}
-	if slices.ContainsFunc(
-		part.Files, func(file paths.File) bool { return strings.Contains(string(file.Path), paths.Unknown) },
-	) {
+	isUnknown := func(file paths.File) bool { return strings.Contains(string(file.Path), paths.Unknown) }
+	if slices.ContainsFunc(part.Files, isUnknown) {
 		part.raise(own, "names a file that is not known")
 	}
 	r.add(part, nil)

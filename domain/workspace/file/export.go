@@ -20,15 +20,20 @@ import (
 func Export(snapshot *policy.Snapshot) string {
 	w := snapshot.Workspace
 	fresh := policy.NewSnapshot(workspace.WithBuiltIns(domain.NewWorkspace()))
-	parsed := exact.Value{}.With("settings", withAny(exportSettings(w.Settings), "money_signers", listOf(w.MoneySigners, jsonOf))).
-		With("people", listOf(w.People, exportPerson))
+	settings := withAny(exportSettings(w.Settings), "money_signers", listOf(w.MoneySigners, jsonOf))
+	modules := listOf(w.Modules, func(m domain.Module) exact.Value {
+		return changed(exportModule(snapshot, m), exportModule(fresh, fresh.Modules[m.Name]))
+	})
+	models := listOf(w.Models, func(m domain.Model) exact.Value { return jsonOf(m).Without("key", "typed") })
+	agents := listOf(w.Agents, func(a domain.Agent) exact.Value {
+		return changed(exportAgent(a), exportAgent(fresh.Agents[a.Name]))
+	})
+	parsed := exact.Value{}.With("settings", settings).With("people", listOf(w.People, exportPerson))
 	parsed = withAny(parsed, "groups", listOf(w.Groups, exportGroup)).
-		With("modules", listOf(w.Modules, func(m domain.Module) exact.Value {
-			return changed(exportModule(snapshot, m), exportModule(fresh, fresh.Modules[m.Name]))
-		})).
-		With("models", listOf(w.Models, func(m domain.Model) exact.Value { return jsonOf(m).Without("key", "typed") })).
+		With("modules", modules).
+		With("models", models).
 		With("skills", listOf(w.Skills, jsonOf)).
-		With("agents", listOf(w.Agents, func(a domain.Agent) exact.Value { return changed(exportAgent(a), exportAgent(fresh.Agents[a.Name])) }))
+		With("agents", agents)
 	byIdentity := map[string]domain.Rule{}
 	for id, rule := range w.Rules { // not by ID, which differs between deployments with the same rules
 		byIdentity[workspace.RuleIdentity(rule)+"\x00"+string(id)] = rule
@@ -120,9 +125,8 @@ func exportModule(s *policy.Snapshot, m domain.Module) exact.Value {
 			return exact.Value{}
 		}
 		t.Name = domain.ToolName(t.Name.Short())
-		tool := jsonOf(
-			t,
-		).Without("confirmed", "signed_once", "definition", "changed_definition", "gone", "gained", "dropped_args")
+		tool := jsonOf(t).
+			Without("confirmed", "signed_once", "definition", "changed_definition", "gone", "gained", "dropped_args")
 		if !t.Confirmed {
 			return tool.Without("class")
 		}

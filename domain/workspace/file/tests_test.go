@@ -1,6 +1,7 @@
 package file
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -110,13 +111,7 @@ func TestMistakesNameTheirLineAndCause(t *testing.T) {
 	rule := func(when string) string { return "rules:\n  - {effect: ask, tool: t, when: [" + when + "]}" }
 	bomb := "tests:\n  - args:\n      a0: &a0 [x, x, x, x, x, x, x, x, x, x]\n"
 	for _, level := range "12345678" {
-		bomb += "      a" + string(
-			level,
-		) + ": &a" + string(
-			level,
-		) + " [" + strings.Repeat(
-			"*a"+string(level-1)+", ", 9,
-		) + "x]\n"
+		bomb += fmt.Sprintf("      a%c: &a%c [%sx]\n", level, level, strings.Repeat("*a"+string(level-1)+", ", 9))
 	}
 	for text, want := range map[string]string{
 		"":                                                            `w.yaml:1: the file is empty`,

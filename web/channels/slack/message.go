@@ -89,12 +89,8 @@ func messageFor(letter notify.Letter, publicURL string) []slack.MsgOption {
 		card := letter.Cards[0]
 		text, whole = messages.ChatCard(letter, publicURL, fits)
 		if notify.OffersSign(card, whole) {
-			buttons = append(
-				buttons,
-				button(
-					notify.ActionSign, queue.SignLabel(card), notify.ShortDigest(card),
-				).WithStyle(slack.StylePrimary),
-			)
+			sign := button(notify.ActionSign, queue.SignLabel(card), notify.ShortDigest(card))
+			buttons = append(buttons, sign.WithStyle(slack.StylePrimary))
 		}
 		if card.WhyCannotRefuse == nil {
 			buttons = append(buttons, button(notify.ActionAskReason, "Refuse…", ""))
@@ -121,6 +117,8 @@ func reasonDialog(about string, notice notify.NoticeID) slack.ModalViewRequest {
 	for i, reason := range queue.PresetReasons {
 		presets = append(presets, slack.NewOptionBlockObject(strconv.Itoa(i), label(reason), nil))
 	}
+	choice := slack.NewRadioButtonsBlockElement(presetReason, presets...)
+	box := slack.NewPlainTextInputBlockElement(nil, ownReason).WithMultiline(true).WithMaxLength(1000)
 	return slack.ModalViewRequest{
 		Type:            slack.VTModal,
 		Title:           label("Why do you refuse?"),
@@ -129,16 +127,9 @@ func reasonDialog(about string, notice notify.NoticeID) slack.ModalViewRequest {
 		PrivateMetadata: string(notice),
 		Blocks: slack.Blocks{BlockSet: []slack.Block{
 			richText(messages.ChatText{{Text: about}}),
-			slack.NewInputBlock(presetReason, label("Pick a reason"), nil, slack.NewRadioButtonsBlockElement(presetReason, presets...)).
+			slack.NewInputBlock(presetReason, label("Pick a reason"), nil, choice).WithOptional(true),
+			slack.NewInputBlock(ownReason, label("Or write your own"), label("The agent reads it."), box).
 				WithOptional(true),
-			slack.NewInputBlock(
-				ownReason,
-				label("Or write your own"),
-				label("The agent reads it."),
-				slack.NewPlainTextInputBlockElement(nil, ownReason).
-					WithMultiline(true).
-					WithMaxLength(1000),
-			).WithOptional(true),
 		}},
 	}
 }

@@ -59,10 +59,9 @@ func (b Bot) read(ctx context.Context, update update) (reply string, err error) 
 		return help, nil
 	case !link.Reminded && b.Notices.AwaitsReason(ctx, link):
 		link.Reminded = true
-		return "Nothing was done. If that was your reason to refuse, send it as a reply to the question. " +
-				"If it was for the agent, send it again.", b.Notices.KeepConversation(
-				ctx, link,
-			)
+		const answer = "Nothing was done. If that was your reason to refuse, send it as a reply to the question. " +
+			"If it was for the agent, send it again."
+		return answer, b.Notices.KeepConversation(ctx, link)
 	default:
 		return "", b.say(ctx, link, update.Text)
 	}
@@ -107,11 +106,8 @@ func (b Bot) startOver(ctx context.Context, link notify.Contact, typed string) (
 		return "", err
 	}
 	link.Run = ""
-	return fmt.Sprintf(
-			"Your next message starts a conversation with %s.", link.Agent,
-		), b.Notices.KeepConversation(
-			ctx, link,
-		)
+	answer := fmt.Sprintf("Your next message starts a conversation with %s.", link.Agent)
+	return answer, b.Notices.KeepConversation(ctx, link)
 }
 
 func (b Bot) say(ctx context.Context, link notify.Contact, text string) error {

@@ -60,9 +60,8 @@ func headlineText(letter notify.Letter, publicURL string) string {
 
 // whyRefuseText asks for a reason.
 func whyRefuseText(c gate.Card) string {
-	return "<b>Why do you refuse?</b>\n" + plain(
-		messages.Summary(c),
-	) + "\n\nPick a reason, or reply to this message with your own. The agent reads it."
+	return "<b>Why do you refuse?</b>\n" + plain(messages.Summary(c)) +
+		"\n\nPick a reason, or reply to this message with your own. The agent reads it."
 }
 
 // rulesText shows the rules of an Always before they are added.
@@ -75,9 +74,8 @@ func rulesText(c gate.Card, rules []domain.Rule, replay insight.Replay, publicUR
 	for i, rule := range rules {
 		sentences[i] = rule.Sentence()
 	}
-	text := "<b>Sign, and add " + these + "?</b>\n" + block(
-		messages.Shortened(strings.Join(sentences, "\n"), 2500),
-	) + "\n"
+	listed := messages.Shortened(strings.Join(sentences, "\n"), 2500)
+	text := "<b>Sign, and add " + these + "?</b>\n" + block(listed) + "\n"
 	if !rules[0].Conditional() {
 		text += "<b>It allows any arguments.</b> "
 	}
@@ -94,11 +92,8 @@ func answerText(run hosted.Run, publicURL string) string {
 	if run.Status != hosted.Done {
 		said = run.Why
 	}
-	text := "<b>" + plain(
-		string(run.Agent),
-	) + "</b>\n<blockquote>" + html.EscapeString(
-		messages.Shortened(cmp.Or(said, "…"), 3000),
-	) + "</blockquote>"
+	quoted := html.EscapeString(messages.Shortened(cmp.Or(said, "…"), 3000))
+	text := "<b>" + plain(string(run.Agent)) + "</b>\n<blockquote>" + quoted + "</blockquote>"
 	if run.Status != hosted.Done || messages.ChatLength(domain.Visible(said)) > 3000 {
 		text += "\n" + publicURL + run.ID.Path()
 	}

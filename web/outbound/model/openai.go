@@ -108,9 +108,8 @@ func itemsOf(asked *request) (items responses.ResponseInputParam, err error) {
 			items = append(items, param.Override[responses.ResponseInputItemUnionParam](item))
 		}
 		for _, call := range turn.Calls {
-			output := typed(
-				"function_call_output",
-			).With("call_id", exact.Text(call.WireID)).
+			output := typed("function_call_output").
+				With("call_id", exact.Text(call.WireID)).
 				With("output", outputOf(asked.result(call)))
 			items = append(items, param.Override[responses.ResponseInputItemUnionParam](output))
 		}

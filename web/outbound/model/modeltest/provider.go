@@ -145,13 +145,8 @@ func (p *Provider) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	h, err := wires[r.URL.Path].read(body)
 	switch model := body.At("model").Text; {
 	case model == "terse" && body.At("max_tokens").Text != "" && exact.Compare(body.At("max_tokens"), exact.Value{Kind: exact.Number, Text: "4096"}) > 0:
-		refuse(
-			http.StatusBadRequest,
-			"",
-			"max_tokens: "+body.At(
-				"max_tokens",
-			).Text+" > 4096, which is the maximum allowed number of output tokens for terse",
-		)
+		const why = " > 4096, which is the maximum allowed number of output tokens for terse"
+		refuse(http.StatusBadRequest, "", "max_tokens: "+body.At("max_tokens").Text+why)
 		return
 	case model == "blind" && h.Images > 0:
 		refuse(http.StatusBadRequest, "", "This model does not support image input")
