@@ -23,6 +23,18 @@ func (h history) stallLog(t *testing.T) (resume func()) {
 	return func() { require.NoError(t, holding.Rollback()) }
 }
 
+// awaitWriters waits until a condition holds of the statements that are kept waiting.
+func (h history) awaitWriters(t *testing.T, condition string) {
+	t.Helper()
+	query := `SELECT ` + condition + ` FROM pg_stat_activity
+		WHERE datname = current_database() AND wait_event_type = 'Lock'`
+	require.EventuallyWithT(t, func(c *assert.CollectT) {
+		var holds bool
+		require.NoError(c, h.prompt.QueryRowContext(t.Context(), query).Scan(&holds))
+		assert.True(c, holds)
+	}, time.Minute, 10*time.Millisecond)
+}
+
 func (h history) outcome(call string) domain.Entry {
 	return domain.Entry{At: h.now, Kind: domain.EntryOutcome, Event: "done", Call: domain.RequestID(call)}
 }
@@ -63,28 +75,37 @@ func TestAFullQueueTurnsVerdictsAwayAndStillTakesOutcomes(t *testing.T) {
 func TestAStalledLogRefusesVerdictsAndKeepsOutcomes(t *testing.T) {
 	h := newHistory(t)
 	resume := h.stallLog(t)
-	awaitWriters := func(condition string) {
-		require.EventuallyWithT(t, func(c *assert.CollectT) {
-			var holds bool
-			require.NoError(c, h.prompt.QueryRowContext(t.Context(), `
-				SELECT `+condition+` FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'`).Scan(&holds))
-			assert.True(c, holds)
-		}, time.Minute, 10*time.Millisecond)
-	}
+
 	h.store.AppendSoon(h.outcome("with one writer"))
-	awaitWriters("count(*) = 1")
+	h.awaitWriters(t, "count(*) = 1")
 	h.store.AppendSoon(h.outcome("with the other"))
-	awaitWriters("count(*) = 2")
+	h.awaitWriters(t, "count(*) = 2")
 	h.store.AppendSoon(h.outcome("queued"))
 
 	stands, err := h.store.Record(t.Context(), h.verdict("refused", "newcomer", ""))
 	require.Error(t, err)
 	assert.False(t, stands)
-	awaitWriters("count(*) FILTER (WHERE query LIKE '%WITH given%') = 0") // the statement for a key's first call
+	h.awaitWriters(t, "count(*) FILTER (WHERE query LIKE '%WITH given%') = 0") // the statement for a key's first call
 	resume()
 	assert.True(t, h.record(t, h.verdict("later", "clerk", "")))
 	require.NoError(t, h.disconnect())
 	assert.ElementsMatch(t, []string{"with one writer", "with the other", "queued", "later"}, h.logged(t))
+}
+
+func TestAnOutcomeWhoseWriteTimesOutWhileClosingGetsALastTry(t *testing.T) {
+	h := newHistory(t)
+	resume := h.stallLog(t)
+	h.store.AppendSoon(h.outcome("ran"))
+	h.awaitWriters(t, "count(*) = 1")
+	closed := make(chan error)
+	go func() { closed <- h.disconnect() }()
+
+	var firstTry string
+	require.NoError(t, h.prompt.QueryRowContext(t.Context(), `SELECT now()::text`).Scan(&firstTry))
+	h.awaitWriters(t, "count(*) FILTER (WHERE query_start > '"+firstTry+"') = 1")
+	resume()
+	require.NoError(t, <-closed)
+	assert.Equal(t, []string{"ran"}, h.logged(t))
 }
 
 func TestClosingWritesWhatWaitsAndRefusesMore(t *testing.T) {

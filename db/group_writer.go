@@ -109,9 +109,7 @@ func (w *groupWriter) write(ctx context.Context, g *group) {
 	// It was cancelled, or never got to PostgreSQL.
 	// If it was committed in that very instant, an outcome is logged twice, which beats never.
 	case pq.As(err, pqerror.QueryCanceled) != nil, errors.Is(err, context.DeadlineExceeded):
-		for _, outcome := range g.outcomes() {
-			w.addOutcome(outcome)
-		}
+		w.retry(context.WithoutCancel(ctx), g.outcomes())
 	case err != nil:
 		for _, outcome := range g.outcomes() {
 			reportLost(outcome, err)
@@ -122,8 +120,33 @@ func (w *groupWriter) write(ctx context.Context, g *group) {
 	w.lastTook = time.Since(started)
 }
 
+// retry gives outcomes another turn. Those that find the queue closed or full get one last try here.
+func (w *groupWriter) retry(ctx context.Context, outcomes []domain.Entry) {
+	var left []*groupRow
+	for _, outcome := range outcomes {
+		row := outcomeRow(outcome)
+		if _, _, err := w.join(row); err != nil {
+			left = append(left, row)
+		}
+	}
+	if len(left) == 0 {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, recordTimeout)
+	defer cancel()
+	if _, err := w.checker.log(ctx, left); err != nil {
+		for _, row := range left {
+			reportLost(row.Entry, err)
+		}
+	}
+}
+
+func outcomeRow(outcome domain.Entry) *groupRow {
+	return &groupRow{Assumed: gate.Assumed{Entry: outcome}}
+}
+
 func (w *groupWriter) addOutcome(outcome domain.Entry) {
-	if _, _, err := w.join(&groupRow{Assumed: gate.Assumed{Entry: outcome}}); err != nil {
+	if _, _, err := w.join(outcomeRow(outcome)); err != nil {
 		reportLost(outcome, err)
 	}
 }

@@ -96,7 +96,10 @@ func (r Rule) OpWords(op Op) string {
 func (r Rule) ExpiredAt(now time.Time) bool { return !r.Expires.IsZero() && !r.Expires.After(now) }
 
 // Sentence words the rule: "allow shop.sync for agent clerk when store.id is 7".
-func (r Rule) Sentence() string {
+func (r Rule) Sentence() string { return r.EffectPhrase() + r.RoutingPhrase() }
+
+// EffectPhrase is the start of the rule's sentence, which says what it does to which calls.
+func (r Rule) EffectPhrase() string {
 	about := strings.TrimSpace(string(r.Tool) + " " + r.PartPhrase())
 	if r.Class != "" {
 		about = fmt.Sprintf("every %s call", r.Class)
@@ -117,7 +120,7 @@ func (r Rule) Sentence() string {
 	if !r.Expires.IsZero() {
 		sentence += " until " + Moment(r.Expires)
 	}
-	return sentence + r.RoutingPhrase()
+	return sentence
 }
 
 // RoutingPhrase is the end of the rule's sentence, which says who signs.

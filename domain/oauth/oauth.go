@@ -94,20 +94,20 @@ type AuthorizationRequest struct {
 }
 
 // Place describes the redirect URI for the consent page, such as "claude.ai" or "a program on this device".
-func (w AuthorizationRequest) Place() string {
+func (w AuthorizationRequest) Place() string { return w.placeOn("this device") }
+
+// App is the place as a key keeps it.
+func (w AuthorizationRequest) App() string { return w.placeOn("its person's device") }
+
+func (w AuthorizationRequest) placeOn(device string) string {
 	switch to, _ := url.Parse(w.redirect); to.Scheme { // it has been checked
 	case "https":
 		return to.Host
 	case "http":
-		return "a program on this device"
+		return "a program on " + device
 	default:
 		return "the program that opens " + to.Scheme + ": links"
 	}
-}
-
-// App is the place as a key keeps it.
-func (w AuthorizationRequest) App() string {
-	return strings.Replace(w.Place(), "this device", "its person's device", 1)
 }
 
 // ReadAuthorizationRequest checks an OAuth authorization request.

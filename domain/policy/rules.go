@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"iter"
-	"strings"
 
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/exact"
@@ -169,8 +168,8 @@ func precision(rule *domain.Rule) int {
 }
 
 func cite(rule *domain.Rule) string {
-	says := strings.TrimSuffix(rule.Sentence(), rule.RoutingPhrase()) // a card says who signs, as that is now
-	if rule.Name != "" && len(rule.Paths) > 3 {                       // the whole list would bury the reason
+	says := rule.EffectPhrase()                 // a card says who signs, as that is now
+	if rule.Name != "" && len(rule.Paths) > 3 { // the whole list would bury the reason
 		return fmt.Sprintf("The rule “%s” says to %s", rule.Name, rule.Effect)
 	}
 	if rule.Name != "" {

@@ -10,9 +10,9 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
+	"cmp"
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/account"
@@ -168,13 +168,18 @@ var roleWords = map[domain.Role]string{
 	domain.RoleViewer:  "Sees that each request exists, and no more. Their agents only read.",
 }
 
+var roleWordsWithMoney = map[domain.Role]string{
+	domain.RoleAdmin:  "Signs money too, as the owner has opened it. Manages rules, people and the emergency stop.",
+	domain.RoleEditor: "Signs money too, as the owner has opened it. Adds agents, and sets how far they may go.",
+}
+
 func roleOptions(ctx context.Context) (options []ui.Option) {
 	for _, role := range domain.Roles() {
 		o := ui.Option{Value: string(role), Label: ui.Capitalised(string(role)), Hint: roleWords[role]}
 		if err := ui.Reader(ctx).MayManage(domain.Person{Role: role}); err != nil {
 			o.Hint, o.Off = err.Error(), true
 		} else if role != domain.RoleOwner && ui.WorkspaceOf(ctx).MoneyRightOf(domain.Person{Role: role, Active: true}).Any() {
-			o.Hint = strings.Replace(o.Hint, "all but money", "money too, as the owner has opened it", 1)
+			o.Hint = cmp.Or(roleWordsWithMoney[role], o.Hint)
 		}
 		options = append(options, o)
 	}
@@ -353,7 +358,7 @@ func Person(person domain.Person, hasIdentity bool, unconfirmed []account.Passke
 			var templ_7745c5c3_Var12 string
 			templ_7745c5c3_Var12, templ_7745c5c3_Err = templ.JoinStringErrs(string(person.Email))
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/people/people.templ`, Line: 94, Col: 41}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/people/people.templ`, Line: 99, Col: 41}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var12))
 			if templ_7745c5c3_Err != nil {
@@ -397,7 +402,7 @@ func Person(person domain.Person, hasIdentity bool, unconfirmed []account.Passke
 					var templ_7745c5c3_Var14 string
 					templ_7745c5c3_Var14, templ_7745c5c3_Err = templ.JoinStringErrs("They had the address " + string(former.Address) + ", which passed to someone else on ")
 					if templ_7745c5c3_Err != nil {
-						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/people/people.templ`, Line: 102, Col: 93}
+						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/people/people.templ`, Line: 107, Col: 93}
 					}
 					_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var14))
 					if templ_7745c5c3_Err != nil {
@@ -524,7 +529,7 @@ func Invitation(person domain.Email, link string) templ.Component {
 			var templ_7745c5c3_Var18 string
 			templ_7745c5c3_Var18, templ_7745c5c3_Err = templ.JoinStringErrs(string(person))
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/people/people.templ`, Line: 129, Col: 34}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/people/people.templ`, Line: 134, Col: 34}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var18))
 			if templ_7745c5c3_Err != nil {
@@ -601,7 +606,7 @@ func unconfirmedPasskeys(passkeys []account.Passkey) templ.Component {
 				var templ_7745c5c3_Var21 string
 				templ_7745c5c3_Var21, templ_7745c5c3_Err = templ.JoinStringErrs(", waits for the owner. Anyone with their password could have added it, so ask them whether their account shows the fingerprint ")
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/people/people.templ`, Line: 143, Col: 136}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/people/people.templ`, Line: 148, Col: 136}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var21))
 				if templ_7745c5c3_Err != nil {
@@ -614,7 +619,7 @@ func unconfirmedPasskeys(passkeys []account.Passkey) templ.Component {
 				var templ_7745c5c3_Var22 string
 				templ_7745c5c3_Var22, templ_7745c5c3_Err = templ.JoinStringErrs(passkey.Fingerprint())
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/people/people.templ`, Line: 144, Col: 34}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/people/people.templ`, Line: 149, Col: 34}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var22))
 				if templ_7745c5c3_Err != nil {
@@ -644,7 +649,7 @@ func unconfirmedPasskeys(passkeys []account.Passkey) templ.Component {
 						var templ_7745c5c3_Var24 string
 						templ_7745c5c3_Var24, templ_7745c5c3_Err = templruntime.NewAttributeExpression(passkey.ID).Resolve(ctx)
 						if templ_7745c5c3_Err != nil {
-							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/people/people.templ`, Line: 148, Col: 55}
+							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/people/people.templ`, Line: 153, Col: 55}
 						}
 						_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var24)
 						if templ_7745c5c3_Err != nil {

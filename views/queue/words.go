@@ -83,16 +83,18 @@ func SetsOff(c gate.Card) string {
 		return "Signing lets the pipeline go on. The steps shown run as you, with your rights."
 	case domain.KindCall:
 	}
-	what := "Signing runs this call at once, exactly as shown."
+	act := "Signing"
+	if moreToCome(c) {
+		act = "The last signature"
+	}
+	what := act + " runs this call at once, exactly as shown."
 	if c.CallerRun {
-		what = "Signing lets the caller run this call once, exactly as shown."
+		what = act + " lets the caller run this call once, exactly as shown."
 	}
 	if c.OwnCredentials {
 		what += " It runs with the account of " + c.PersonName + " at " + string(c.Module) + ", whoever signs."
 	}
-	if moreToCome(c) {
-		what = strings.Replace(what, "Signing", "The last signature", 1)
-	}
+
 	if c.Money || c.Class == domain.ClassDestructive || len(c.Parts) > 0 { // why it asked has said what it does
 		return what
 	}
