@@ -73,18 +73,38 @@ setInterval(showTimes, 20000);
 enhance();
 
 // Forms forbid the browser to fill them in again on going back, as old ticks would undo a colleague's change.
-// So what was typed is put back here, into each box that nobody else has changed meanwhile.
-const texts = ".form :is(textarea, input[type=text], input:not([type]))[id]:not([data-secret])";
+// So what was typed or chosen is put back here, into each field that nobody else has changed meanwhile.
+const controls = ".form :is(textarea, select, input:not([type=hidden], [type=password], [type=file]))[name]:not([data-secret])";
+const stateOf = (control) => (control.matches("[type=checkbox], [type=radio]") ? "checked" : "value");
+
+function asServed(control) {
+  if (control.options) return [...control.options].map((option) => [option.value, option.defaultSelected]);
+  return [control.defaultValue, control.defaultChecked];
+}
+
+// A field is all the controls with one name, such as a row of choices.
+function fields() {
+  const all = [...document.querySelectorAll(controls)];
+  return [...new Set(all.map(({ name }) => name))].map((name) => {
+    const members = all.filter((control) => control.name === name);
+    return { name, members, was: JSON.stringify(members.map(asServed)) };
+  });
+}
 
 document.addEventListener("submit", () => {
-  const boxes = [...document.querySelectorAll(texts)].map((box) => [box.id, { was: box.defaultValue, typed: box.value }]);
-  if (boxes.length > 0) sessionStorage.setItem("typed", JSON.stringify({ [location.href]: Object.fromEntries(boxes) }));
+  const kept = fields().map(({ name, members, was }) => [name, { was, typed: members.map((control) => control[stateOf(control)]) }]);
+  if (kept.length > 0) sessionStorage.setItem("typed", JSON.stringify({ [location.href]: Object.fromEntries(kept) }));
 });
 
 function putTypedBack() {
   const kept = JSON.parse(sessionStorage.getItem("typed"))?.[location.href];
-  for (const box of document.querySelectorAll(texts)) {
-    if (kept?.[box.id]?.was === box.defaultValue) box.value = kept[box.id].typed;
+  for (const { name, members, was } of fields()) {
+    if (kept?.[name]?.was !== was) continue;
+    for (const [at, control] of members.entries()) {
+      if (control[stateOf(control)] === kept[name].typed[at]) continue;
+      control[stateOf(control)] = kept[name].typed[at];
+      control.closest("details")?.setAttribute("open", "");
+    }
   }
 }
 

@@ -36,14 +36,23 @@ document.addEventListener("htmx:configRequest", ({ detail }) => {
   if (ownReason) detail.parameters.reason += `. ${ownReason}`;
 });
 
+// Always and a batch decide on pages of their own, which would leave behind what is typed on their cards.
 document.addEventListener("click", (event) => {
-  const from = event.target.closest(".always a") ?? (event.target.closest("#selection button") && document.querySelector("#pane .card"));
-  const comment = from && commentOn(from);
-  if (!comment) return;
+  const toBatch = event.target.closest("#selection button");
+  const card = toBatch ? document.querySelector("#pane .card") : event.target.closest(".always a")?.closest(".card");
+  const inPage = [...(card?.querySelectorAll(":is(.commenting, .refusal) textarea") ?? [])].find((area) => area.value.trim());
+  const ticked = toBatch ? [...document.querySelectorAll(".pick :checked")].map((box) => box.value) : [];
+  const elsewhere = ticked.find((id) => drafts.get(`comment-${id}`)?.trim() || drafts.get(`reason-${id}`)?.trim());
+  if (!inPage && !elsewhere) return;
   event.preventDefault();
-  comment.closest("details").open = true;
-  comment.focus();
-  announce("Leave your comment first, or clear it.");
+  if (inPage) {
+    inPage.closest("details").open = true;
+    inPage.focus();
+  } else {
+    document.querySelector(`#rows [data-request="${elsewhere}"]`).click();
+  }
+  const isComment = inPage ? inPage.closest(".commenting") : drafts.get(`comment-${elsewhere}`)?.trim();
+  announce(isComment ? "Leave your comment first, or clear it." : "You have written a reason to refuse it. Send that, or clear it.");
 });
 
 // Once the server has taken what was typed, it is no draft any more.

@@ -65,6 +65,9 @@ func (s *Service) Link(ctx context.Context, account Contact, code string) (Conta
 				"Get a new one under Notifications in Countersign.",
 		)
 	}
+	if err := s.logTakenOver(ctx, account, person); err != nil {
+		return Contact{}, err
+	}
 	account.Person = person
 	account.Label = domain.Storable(account.Label)
 	account.Since = s.Now()
@@ -72,6 +75,15 @@ func (s *Service) Link(ctx context.Context, account Contact, code string) (Conta
 		return Contact{}, err
 	}
 	return account, s.Store.SaveContact(ctx, account, 1)
+}
+
+// logTakenOver records that an account is no longer its earlier person's, if it had another.
+func (s *Service) logTakenOver(ctx context.Context, account Contact, by domain.Email) error {
+	earlier, err := s.Store.Contact(ctx, account.Channel, account.Address)
+	if err != nil || earlier.Person == "" || earlier.Person == by {
+		return err
+	}
+	return s.logLink(ctx, earlier.Actor(), earlier, "_unlinked")
 }
 
 func (s *Service) logLink(ctx context.Context, actor domain.Actor, account Contact, what string) error {

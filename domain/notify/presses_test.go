@@ -195,3 +195,14 @@ func TestALinkCodeWorksForOneAccountOnly(t *testing.T) {
 	assert.Subset(t, []domain.Code{"", domain.CodeNotFound}, codes)
 	assert.Len(t, o.logged("event = 'telegram_linked'"), 1)
 }
+
+func TestTheLogSaysWhoseAnAccountWasBeforeItWasLinkedAgain(t *testing.T) {
+	t.Parallel()
+	o := newOffice(t)
+	o.link(domain.ChannelTelegram, "owner")
+	for range 2 {
+		_, err := o.Link(t.Context(), notify.Contact{Channel: domain.ChannelTelegram, Address: "owner"}, o.linkCode())
+		require.NoError(t, err)
+	}
+	assert.Equal(t, []string{"owner@example.com"}, o.logged("event = 'telegram_unlinked'"))
+}

@@ -54,6 +54,7 @@ func Loosenings(before, after *domain.Workspace, now time.Time) []Loosening {
 	c.compareSettings()
 	c.comparePeople()
 	c.compareGroups()
+	c.comparePipelines()
 	c.compareCaps()
 	c.compareModules()
 	c.compareTools()

@@ -160,6 +160,31 @@ func (c comparison) compareGroups() {
 	}
 }
 
+// comparePipelines pairs the gates in their order. A new pipeline loosens nothing: its steps run as people who agree.
+func (c comparison) comparePipelines() {
+	for name, pipeline := range c.is.Pipelines {
+		was := gatesOf(c.was.Pipelines[name])
+		is := gatesOf(pipeline)
+		if len(is) < len(was) {
+			c.note(LoosensSigner, "The pipeline “%s” has fewer gates", name)
+		}
+		for at := range min(len(was), len(is)) {
+			for _, passer := range added(was[at].Passers, is[at].Passers) {
+				if c.is.People[passer].Active {
+					c.noteOf(string(passer), LoosensSigner, "May pass a gate of the pipeline “%s”", name)
+				}
+			}
+		}
+	}
+}
+
+func gatesOf(pipeline domain.Pipeline) []domain.PipelineStep {
+	return slices.DeleteFunc(
+		slices.Clone(pipeline.Steps),
+		func(step domain.PipelineStep) bool { return !step.IsGate() },
+	)
+}
+
 func rightOf(signer domain.MoneySigner) domain.MoneyRight {
 	return domain.MoneyRight{Unlimited: signer.Who != "" && len(signer.UpTo) == 0, UpTo: signer.UpTo}
 }

@@ -107,3 +107,36 @@ func TestNobodySignsMoreUnlisted(t *testing.T) {
 		}
 	})
 }
+
+func TestWhatAChangeToAPipelineLoosens(t *testing.T) {
+	gate := func(passers ...domain.Email) domain.PipelineStep { return domain.PipelineStep{Passers: passers} }
+	work := domain.PipelineStep{Agent: "clerk"}
+	with := func(steps ...domain.PipelineStep) *domain.Workspace {
+		w := company()
+		w.Pipelines["p"] = domain.Pipeline{Name: "p", Steps: steps}
+		return w
+	}
+	before := with(work, gate("fin1", "fin2"), work, gate("lawyer"))
+	for name, row := range map[string]struct {
+		after *domain.Workspace
+		want  string
+	}{
+		"a further passer": {
+			with(work, gate("fin1", "fin2"), work, gate("lawyer", "fin1")),
+			"May pass a gate of the pipeline “p”: fin1.",
+		},
+		"a gate less":       {with(work, gate("fin1", "fin2"), work), "The pipeline “p” has fewer gates."},
+		"a passer less":     {with(work, gate("fin1"), work, gate("lawyer")), ""},
+		"a further step":    {with(work, work, gate("fin1", "fin2"), work, gate("lawyer")), ""},
+		"a gate at the end": {with(work, gate("fin1", "fin2"), work, gate("lawyer"), gate("admin")), ""},
+		"no pipeline":       {company(), ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			var listed string
+			for _, loosening := range Loosenings(before, row.after, noon) {
+				listed += loosening.String()
+			}
+			require.Equal(t, row.want, listed)
+		})
+	}
+}

@@ -283,12 +283,15 @@ func (s *Snapshot) WhyNoMoney(person domain.Person) *domain.Error {
 
 // WaitsFor words the named approvers whose signatures are still wanted: "the group finance or the owner".
 func (p Panel) WaitsFor() string {
+	anyone := func(domain.Person) bool { return true }
+	isFree := func(person domain.Person) bool { return p.whyNotThisPerson(person) == nil }
 	var wanted []string
 	for _, seat := range p.seating().empty {
-		wanted = append(wanted, p.inWords(p.withinTheirLimit(p.approversOf(seat[0]))))
+		approvers := p.withinTheirLimit(p.approversOf(seat[0]))
+		wanted = append(wanted, cmp.Or(p.inWords(approvers, isFree), p.inWords(approvers, anyone)))
 	}
 	if len(wanted) == 0 && p.Demands.NameApprovers() {
-		return p.inWords(p.Demands.Named())
+		return p.inWords(p.Demands.Named(), anyone)
 	}
 	return strings.Join(slices.Compact(wanted), ", and for ")
 }

@@ -162,3 +162,25 @@ func TestWhomAPaymentWaitsFor(t *testing.T) {
 		assert.Equal(t, want, NewSnapshot(company()).Panel(r, time.Now()).WaitsFor())
 	}
 }
+
+func TestARequestDoesNotWaitForThoseWhoAreKeptFromSigningIt(t *testing.T) {
+	for name, row := range map[string]struct {
+		madeFor, signed domain.Email
+		want            string
+	}{
+		"nobody is":            {madeFor: "engineer", want: "the group finance, lawyer or the owner"},
+		"it is the owner's":    {madeFor: "owner", want: "the group finance or lawyer"},
+		"it is an approver's":  {madeFor: "lawyer", want: "the group finance or the owner"},
+		"the owner has signed": {madeFor: "engineer", signed: "owner", want: "the group finance or lawyer"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			routing := domain.Routing{Approvers: []domain.Who{"group:finance", "person:lawyer"}, Signatures: 2}
+			r := domain.Request{Status: domain.StatusPending, Demands: domain.Demands{{Routing: routing}}}
+			r.Person = row.madeFor
+			if row.signed != "" {
+				r.Earlier = []domain.Decision{{By: row.signed}}
+			}
+			assert.Equal(t, row.want, NewSnapshot(company()).Panel(r, noon).WaitsFor())
+		})
+	}
+}

@@ -83,17 +83,19 @@ func (p Panel) Theirs(person domain.Person) bool {
 	return p.RoutedTo(person) || !p.Demands.NameApprovers() && p.request.Person == person.Email
 }
 
-// inWords lists some approvers, and the owner where they may sign in their place.
-func (p Panel) inWords(named []domain.Who) string {
-	ownerSigns := !p.Demands.Exclusive()
+// inWords lists some approvers, and the owner where they may sign in their place. It names only people who count.
+func (p Panel) inWords(named []domain.Who, counts func(domain.Person) bool) string {
+	standsIn := func(person domain.Person) bool { return person.Role == domain.RoleOwner && !p.Demands.Exclusive() }
 	var labels []string
 	for _, who := range named {
-		email, _ := who.Person()
-		if !ownerSigns || p.snapshot.People[email].Role != domain.RoleOwner {
+		email, isPerson := who.Person()
+		person := p.snapshot.People[email]
+		if !isPerson || counts(person) && !standsIn(person) {
 			labels = append(labels, p.snapshot.WhoLabel(who))
 		}
 	}
-	if ownerSigns {
+	countsAsOwner := func(person domain.Person) bool { return standsIn(person) && counts(person) }
+	if slices.ContainsFunc(p.snapshot.beyondMembers, countsAsOwner) {
 		labels = append(labels, "the owner")
 	}
 	return domain.Listed(labels, "or")

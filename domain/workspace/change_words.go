@@ -110,6 +110,7 @@ var fieldWords = map[string]string{
 	"for":               "whose calls it is about",
 	"role":              "their role",
 	"expires":           "its expiry",
+	"credentials":       "its kind of credentials",
 }
 
 // switchWords say what it means that a switch is now on, and off.

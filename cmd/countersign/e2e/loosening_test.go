@@ -149,5 +149,6 @@ func TestGoingBackRestoresNoOldTicks(t *testing.T) {
 		h.waitFor("#loosenings", "")
 		h.post("/back", object{})
 		h.waitUntil(`document.getElementById("description")?.value.includes(", and more")`)
+		h.waitUntil(`document.querySelector("[value=autonomous]").checked`)
 	}
 }

@@ -231,6 +231,31 @@ var slips = map[string]func(s signer){
 		s.waitFor(".card-foot blockquote", "Not needed. Do not send")
 		s.wantRan(0)
 	},
+	"Always or a batch, with words left on a card": func(s signer) {
+		const batchButton = "#selection .primary"
+		s.read(s.mails[0])
+		s.press("r", "Do not send", keyEscape)
+		s.click(".always a")
+		s.waitFor("#announcer", "written a reason")
+		s.isTyping("Do not send")
+		s.press(keyEscape, "x")
+		s.read(s.mails[1])
+		s.click(batchButton)
+		s.waitFor("#card-"+s.mails[0].ID, "")
+		s.waitUntil(`document.querySelector(".refusal[open] textarea")?.value === "Do not send"`)
+		s.click(".presets button")
+		s.waitFor(".card-foot blockquote", "Do not send")
+
+		s.read(s.mails[1])
+		s.press("x")
+		s.click(".commenting summary")
+		s.press("Checked by phone")
+		s.read(s.mails[2])
+		s.click(batchButton)
+		s.waitFor("#announcer", "Leave your comment first")
+		s.waitFor("#card-"+s.mails[1].ID, "")
+		s.wantRan(0)
+	},
 	"skipping to the end of a batch": func(s signer) {
 		batch := "/batches/new?to=sign"
 		for range 12 {

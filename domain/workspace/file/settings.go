@@ -99,11 +99,12 @@ func (m *merger) mergeChat(settings entry, chat domain.Chat) {
 	}
 	var text string
 	switch {
+	case !section(settings, chat.FileKey, &sealed): // it is left out, or null
 	case len(chat.Tokens) == 1:
 		if read(settings, chat.FileKey, &text, m.secretAt(settings.lineOf(chat.FileKey))) {
 			take(settings, chat.FileKey, chat.Tokens[0], text)
 		}
-	case section(settings, chat.FileKey, &sealed):
+	default:
 		var names []string
 		for _, token := range chat.Tokens {
 			names = append(names, token.Name)
