@@ -96,16 +96,22 @@ document.addEventListener("submit", () => {
   if (kept.length > 0) sessionStorage.setItem("typed", JSON.stringify({ [location.href]: Object.fromEntries(kept) }));
 });
 
+// Choices come back only with all the rest: "Allow" without its conditions would be another rule.
 function putTypedBack() {
-  const kept = JSON.parse(sessionStorage.getItem("typed"))?.[location.href];
-  for (const { name, members, was } of fields()) {
-    if (kept?.[name]?.was !== was) continue;
-    for (const [at, control] of members.entries()) {
-      if (control[stateOf(control)] === kept[name].typed[at]) continue;
+  const kept = JSON.parse(sessionStorage.getItem("typed"))?.[location.href] ?? {};
+  const present = new Map(fields().map((field) => [field.name, field]));
+  const shows = (name) => JSON.stringify(present.get(name)?.members.map((control) => control[stateOf(control)]));
+  const missing = Object.keys(kept).filter((name) => shows(name) !== JSON.stringify(kept[name].typed));
+  const fitting = missing.filter((name) => present.get(name)?.was === kept[name].was);
+  const whole = fitting.length === missing.length;
+  for (const name of fitting) {
+    for (const [at, control] of present.get(name).members.entries()) {
+      if (!whole && (control.options || stateOf(control) === "checked")) continue;
       control[stateOf(control)] = kept[name].typed[at];
       control.closest("details")?.setAttribute("open", "");
     }
   }
+  if (!whole) announce("This form is not quite as you left it. Check it before you save.");
 }
 
 addEventListener("pageshow", ({ persisted }) => {

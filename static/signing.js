@@ -2,6 +2,7 @@
 // So does the second press of a save that loosens.
 // It counts once its card and each warning have been in view for a moment, and the hand has been still for as long.
 
+import { reasonIsWritten, whyDraftIsInTheWay } from "./drafts.js";
 import { announce } from "./page.js";
 import { Sight, bringIntoView, isInView, whileWatching } from "./sight.js";
 
@@ -27,7 +28,11 @@ function sightOf(element) {
 function obstacle(button) {
   if (button.closest(".opening")) return { why: "Another card was opening." };
   const reason = signedWith(button).querySelector(".refusal textarea");
-  if (reason?.value.trim()) return { why: "You have written a reason to refuse it. Send that, or clear it.", element: reason, edge: "start" };
+  if (reason?.value.trim()) return { why: reasonIsWritten, element: reason, edge: "start" };
+  for (const title of signedWith(button).querySelectorAll(".card:not([id]) h2[id]")) { // copies of cards, which have no boxes
+    const why = whyDraftIsInTheWay(title.id.replace("title-", ""));
+    if (why) return { why: `${why} It is on the request’s own card.`, element: title, edge: "start" };
+  }
   for (const element of toBeSeen(button)) {
     const edge = sightOf(element).unseenEdges(element).find((edge) => !isInView(element, edge));
     if (edge) return { why: element.matches("h2") ? "Read this card first." : "Read this warning first.", element, edge };

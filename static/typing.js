@@ -1,10 +1,10 @@
 // What is typed on a card is never lost: not to a redraw, not to another card, not to an answer.
 
+import { drafts, whyDraftIsInTheWay } from "./drafts.js";
 import { announce } from "./page.js";
 
 const fields = ":is(textarea, select, input:not([type=hidden]))[id]";
 const touched = new WeakSet();
-const drafts = new Map();
 
 const isInUse = (field) => field === document.activeElement || (field.value !== "" && (touched.has(field) || field.matches("textarea")));
 const twinIn = (root, element) => root.querySelector(`#${CSS.escape(element.id)}`);
@@ -14,14 +14,17 @@ document.addEventListener("input", ({ target }) => {
   if (target.matches(".card textarea")) drafts.set(target.id, target.value);
 });
 
-document.addEventListener("card:opened", () => {
+function putDraftsBack() {
   for (const area of document.querySelectorAll(".card textarea")) {
     if (!drafts.get(area.id)) continue;
     area.value = drafts.get(area.id);
     touched.add(area);
     area.closest("details")?.setAttribute("open", "");
   }
-});
+}
+
+document.addEventListener("card:opened", putDraftsBack);
+putDraftsBack();
 
 function commentOn(element) {
   const area = element.closest(".card")?.querySelector(".commenting textarea");
@@ -36,23 +39,18 @@ document.addEventListener("htmx:configRequest", ({ detail }) => {
   if (ownReason) detail.parameters.reason += `. ${ownReason}`;
 });
 
-// Always and a batch decide on pages of their own, which would leave behind what is typed on their cards.
+// Always and a batch decide on pages of their own, so they first lead back to a card that has a draft.
 document.addEventListener("click", (event) => {
-  const toBatch = event.target.closest("#selection button");
-  const card = toBatch ? document.querySelector("#pane .card") : event.target.closest(".always a")?.closest(".card");
-  const inPage = [...(card?.querySelectorAll(":is(.commenting, .refusal) textarea") ?? [])].find((area) => area.value.trim());
-  const ticked = toBatch ? [...document.querySelectorAll(".pick :checked")].map((box) => box.value) : [];
-  const elsewhere = ticked.find((id) => drafts.get(`comment-${id}`)?.trim() || drafts.get(`reason-${id}`)?.trim());
-  if (!inPage && !elsewhere) return;
+  const always = event.target.closest(".always a")?.closest(".card");
+  const ticked = event.target.closest("#selection button") ? [...document.querySelectorAll(".pick :checked")] : [];
+  const requests = always ? [always.id.replace("card-", "")] : ticked.map((box) => box.value);
+  const request = requests.find(whyDraftIsInTheWay);
+  if (!request) return;
   event.preventDefault();
-  if (inPage) {
-    inPage.closest("details").open = true;
-    inPage.focus();
-  } else {
-    document.querySelector(`#rows [data-request="${elsewhere}"]`).click();
-  }
-  const isComment = inPage ? inPage.closest(".commenting") : drafts.get(`comment-${elsewhere}`)?.trim();
-  announce(isComment ? "Leave your comment first, or clear it." : "You have written a reason to refuse it. Send that, or clear it.");
+  const area = [...document.querySelectorAll(`#card-${request} textarea`)].find(({ value }) => value.trim());
+  area?.closest("details")?.setAttribute("open", "");
+  area ? area.focus() : document.querySelector(`#rows [data-request="${request}"]`)?.click();
+  announce(whyDraftIsInTheWay(request));
 });
 
 // Once the server has taken what was typed, it is no draft any more.

@@ -168,6 +168,9 @@ func (c comparison) comparePipelines() {
 		if len(is) < len(was) {
 			c.note(LoosensSigner, "The pipeline “%s” has fewer gates", name)
 		}
+		if len(is) >= len(was) && runsAStepSooner(c.was.Pipelines[name], pipeline) {
+			c.note(LoosensSigner, "A step of the pipeline “%s” no longer waits for a gate that it was behind", name)
+		}
 		for at := range min(len(was), len(is)) {
 			for _, passer := range added(was[at].Passers, is[at].Passers) {
 				if c.is.People[passer].Active {
@@ -176,6 +179,37 @@ func (c comparison) comparePipelines() {
 			}
 		}
 	}
+}
+
+func runsAStepSooner(was, is domain.Pipeline) bool {
+	before := gatesBeforeEachStep(was)
+	for work, gates := range gatesBeforeEachStep(is) {
+		if gates < before[work] {
+			return true
+		}
+	}
+	return false
+}
+
+// stepWork is what tells one agent's step from another, wherever it stands.
+type stepWork struct {
+	agent  domain.AgentName
+	prompt string
+}
+
+// gatesBeforeEachStep counts for the first step that does each piece of work.
+func gatesBeforeEachStep(pipeline domain.Pipeline) map[stepWork]int {
+	before := map[stepWork]int{}
+	var gates int
+	for _, step := range pipeline.Steps {
+		work := stepWork{step.Agent, step.Prompt}
+		if step.IsGate() {
+			gates++
+		} else if _, seen := before[work]; !seen {
+			before[work] = gates
+		}
+	}
+	return before
 }
 
 func gatesOf(pipeline domain.Pipeline) []domain.PipelineStep {

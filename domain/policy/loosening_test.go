@@ -110,25 +110,30 @@ func TestNobodySignsMoreUnlisted(t *testing.T) {
 
 func TestWhatAChangeToAPipelineLoosens(t *testing.T) {
 	gate := func(passers ...domain.Email) domain.PipelineStep { return domain.PipelineStep{Passers: passers} }
-	work := domain.PipelineStep{Agent: "clerk"}
+	draft := domain.PipelineStep{Agent: "clerk", Prompt: "Draft it"}
+	send := domain.PipelineStep{Agent: "clerk", Prompt: "Send it"}
 	with := func(steps ...domain.PipelineStep) *domain.Workspace {
 		w := company()
 		w.Pipelines["p"] = domain.Pipeline{Name: "p", Steps: steps}
 		return w
 	}
-	before := with(work, gate("fin1", "fin2"), work, gate("lawyer"))
+	before := with(draft, gate("fin1", "fin2"), send, gate("lawyer"))
 	for name, row := range map[string]struct {
 		after *domain.Workspace
 		want  string
 	}{
 		"a further passer": {
-			with(work, gate("fin1", "fin2"), work, gate("lawyer", "fin1")),
+			with(draft, gate("fin1", "fin2"), send, gate("lawyer", "fin1")),
 			"May pass a gate of the pipeline “p”: fin1.",
 		},
-		"a gate less":       {with(work, gate("fin1", "fin2"), work), "The pipeline “p” has fewer gates."},
-		"a passer less":     {with(work, gate("fin1"), work, gate("lawyer")), ""},
-		"a further step":    {with(work, work, gate("fin1", "fin2"), work, gate("lawyer")), ""},
-		"a gate at the end": {with(work, gate("fin1", "fin2"), work, gate("lawyer"), gate("admin")), ""},
+		"a step moved ahead of its gate": {
+			with(draft, send, gate("fin1", "fin2"), gate("lawyer")),
+			"A step of the pipeline “p” no longer waits for a gate that it was behind.",
+		},
+		"a gate less":       {with(draft, gate("fin1", "fin2"), send), "The pipeline “p” has fewer gates."},
+		"a passer less":     {with(draft, gate("fin1"), send, gate("lawyer")), ""},
+		"a further step":    {with(draft, draft, gate("fin1", "fin2"), send, gate("lawyer")), ""},
+		"a gate at the end": {with(draft, gate("fin1", "fin2"), send, gate("lawyer"), gate("admin")), ""},
 		"no pipeline":       {company(), ""},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -152,3 +152,25 @@ func TestGoingBackRestoresNoOldTicks(t *testing.T) {
 		h.waitUntil(`document.querySelector("[value=autonomous]").checked`)
 	}
 }
+
+func TestGoingBackNeverRestoresAllowWithoutItsConditions(t *testing.T) {
+	s := newSite(t)
+	for _, e := range engines {
+		h := e.start(t)
+		h.signIn(s, "admin")
+		h.open(s.url + "/rules/new")
+		h.run(`document.querySelector("[name=about]").value = "tool:local.shell"`)
+		h.click("[name=effect][value=allow]")
+		h.click("#add-condition")
+		h.click("#conditions [name^=arg]")
+		h.press("to")
+		h.click("#conditions [name^=value]")
+		h.press("a@example.com")
+		h.click("form.form button.primary")
+		h.waitFor("#loosenings", "")
+		h.post("/back", object{})
+		h.waitUntil(`document.querySelector("#conditions [name^=value]")?.value === "a@example.com" ||
+			document.getElementById("announcer").innerText.includes("not quite as you left it") &&
+			!document.querySelector("[name=effect][value=allow]").checked`)
+	}
+}

@@ -256,6 +256,19 @@ var slips = map[string]func(s signer){
 		s.waitFor("#card-"+s.mails[1].ID, "")
 		s.wantRan(0)
 	},
+	"a reason, and then other ways to the same request": func(s signer) {
+		s.read(s.mails[0])
+		s.press("r", "Do not send", keyEscape)
+		for _, path := range []string{s.mails[0].path() + "/always", "/batches/new?to=sign&id=" + s.mails[0].ID} {
+			s.open(s.site.url + path)
+			s.waitUntil(`document.querySelector("[data-signs][aria-disabled]")`)
+			s.click("[data-signs]")
+			s.waitFor("#announcer", "written a reason")
+		}
+		s.open(s.site.url + s.mails[0].path())
+		s.waitUntil(`document.querySelector(".refusal[open] textarea")?.value === "Do not send"`)
+		s.wantRan(0)
+	},
 	"skipping to the end of a batch": func(s signer) {
 		batch := "/batches/new?to=sign"
 		for range 12 {
