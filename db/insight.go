@@ -19,20 +19,7 @@ func (db *DB) PastCalls(
 	ctx context.Context, scope insight.Scope, since time.Time, limit, maxArgsBytes int,
 ) (calls []insight.PastCall, all bool, err error) {
 	pastColumns := func(c *insight.PastCall) columns {
-		return columns{
-			{"call", &c.ID},
-			{"at", &c.At},
-			orEmpty("person", &c.Person),
-			orEmpty("agent", &c.Agent),
-			orEmpty("key", &c.Key),
-			{"tool", &c.Tool},
-			{fmt.Sprintf("CASE WHEN octet_length(args) <= %d THEN args END", maxArgsBytes), rawJSON{&c.Args}},
-			{"tainted", &c.Tainted},
-			{"fate", &c.Fate},
-			orEmpty("cwd", &c.Cwd),
-			orEmpty("project", &c.Project),
-			{"machine", recordOf(&c.Claims)},
-		}
+		return append(pastCallColumns(c, maxArgsBytes), orEmpty("reason", &c.Reason))
 	}
 	var p parameters
 	conditions := strings.Join(p.allOf([]equality{
@@ -50,22 +37,31 @@ func (db *DB) PastCalls(
 	held := func(which string) string {
 		return fmt.Sprintf(`
 			SELECT id AS call, created_at AS at, person, agent, key, tool, args, cwd, project, machine,
-			tainted_by <> '' AS tainted,
+			tainted_by <> '' AS tainted, grounds::json -> 0 ->> 'reason' AS reason,
 				CASE WHEN status = 'refused' THEN 'refused' WHEN decided_by <> '' THEN 'signed'
 				ELSE 'undecided' END AS fate
 			FROM requests WHERE %s AND kind = 'call' AND NOT erased AND left_queue_at >= %s AND %s
 			ORDER BY left_queue_at DESC LIMIT %s`, conditions, from, which, most)
 	}
-	sources := []string{held("status = 'refused'"), held("status <> 'refused'")}
-	if !scope.OnlyHeld {
-		// A repeat has no arguments in the log, and a plan would have been denied whatever the rules.
-		sources = append(sources, fmt.Sprintf(`
-			SELECT call, at, person, agent, key, tool, args, cwd, project, machine, tainted, CASE event WHEN 'allow'
-			THEN 'allowed' ELSE 'denied' END AS fate
-			FROM log WHERE %s AND kind = 'verdict' AND event <> 'ask' AND reason <> 'plan' AND args IS NOT NULL
-			AND at >= %[2]s AND `+noLookup+`
+	// A repeat has no arguments in the log, and a plan would have been denied whatever the rules.
+	logged := func(which string) string {
+		return fmt.Sprintf(`
+			SELECT call, at, person, agent, key, tool, args, cwd, project, machine, tainted, reason, `+loggedFate+` AS fate
+			FROM log LEFT JOIN reviews USING (call)
+			WHERE %s AND kind = 'verdict' AND event <> 'ask' AND reason <> 'plan' AND args IS NOT NULL
+				AND at >= %[2]s AND `+noLookup+` AND %[3]s
 				AND seq > coalesce((SELECT through FROM checkpoints WHERE at < %[2]s ORDER BY at DESC LIMIT 1), 0)
-			ORDER BY seq DESC LIMIT %s`, conditions, from, most))
+			ORDER BY seq DESC LIMIT %[4]s`, conditions, from, which, most)
+	}
+	sources := []string{
+		held("status = 'refused'"),
+		held("status <> 'refused'"),
+		logged(isWatched + " AND fine IS NOT NULL"),
+	}
+	if scope.OnlyWatched {
+		sources = []string{logged(isWatched)}
+	} else if !scope.OnlyAnswerable {
+		sources = append(sources, logged("fine IS NULL"))
 	}
 	all = true
 	for _, source := range sources {
@@ -84,6 +80,27 @@ func (db *DB) PastCalls(
 	}
 	return calls, all, nil
 }
+
+func pastCallColumns(c *insight.PastCall, maxArgsBytes int) columns {
+	return columns{
+		{"call", &c.ID},
+		{"at", &c.At},
+		orEmpty("person", &c.Person),
+		orEmpty("agent", &c.Agent),
+		orEmpty("key", &c.Key),
+		{"tool", &c.Tool},
+		{fmt.Sprintf("CASE WHEN octet_length(args) <= %d THEN args END", maxArgsBytes), rawJSON{&c.Args}},
+		{"tainted", &c.Tainted},
+		{"fate", &c.Fate},
+		orEmpty("cwd", &c.Cwd),
+		orEmpty("project", &c.Project),
+		{"machine", recordOf(&c.Claims)},
+	}
+}
+
+const loggedFate = `
+	CASE WHEN fine THEN 'fine' WHEN NOT fine THEN 'not fine' WHEN reason = 'watching' THEN 'watched'
+		WHEN event = 'allow' THEN 'allowed' ELSE 'denied' END`
 
 // Tally counts the entries that have been sealed since it last did, and says about how many those were.
 func (db *DB) Tally(ctx context.Context) (entries int64, err error) {
@@ -109,27 +126,32 @@ func (t tx) tally(ctx context.Context, after, through int64) error {
 	for _, wait := range insight.Waits {
 		waits = append(waits, wait.Seconds())
 	}
+	// Of the outcomes, only those of calls that were not held have a reason.
 	return t.exec(ctx, `
 		WITH sealed AS (
 			SELECT at, kind, event, person, agent, tool, call, rule, via FROM log
-			WHERE seq > $1 AND seq <= $2 AND (kind = 'verdict' AND args IS NOT NULL OR kind = 'decision'
-			AND event NOT IN ('signed_first', 'signed_further'))
+			WHERE seq > $1 AND seq <= $2 AND (kind = 'verdict' AND args IS NOT NULL
+				OR kind = 'decision' AND event NOT IN ('signed_first', 'signed_further')
+				OR kind = 'outcome' AND event = 'failed' AND reason IS NOT NULL)
 		), used AS (
 			INSERT INTO rule_uses SELECT rule, max(at) FROM sealed WHERE rule IS NOT NULL AND event = 'allow'
 			GROUP BY rule
 			ON CONFLICT (rule) DO UPDATE SET at = excluded.at
 		), counted AS (
 			SELECT at, person, CASE WHEN `+byRemovedAgent("sealed", "at")+` THEN NULL
-			ELSE agent END AS agent, tool, event AS what FROM sealed WHERE kind = 'verdict' AND `+noLookup+`
+			ELSE agent END AS agent, tool, event AS what FROM sealed WHERE kind <> 'decision' AND `+noLookup+`
 			UNION ALL
 			SELECT s.at, r.person, CASE WHEN `+byRemovedAgent("r", "created_at")+` THEN NULL ELSE r.agent END, r.tool,
 				width_bucket(extract(epoch FROM s.at - r.created_at)::float8, $3::float8[])::text
 			FROM sealed s JOIN requests r ON r.id = s.call WHERE s.kind = 'decision' AND r.kind = 'call'
+		), stretch AS (
+			SELECT '-infinity'::timestamptz || ARRAY(SELECT since FROM stretches ORDER BY since) AS starts
 		)
-		INSERT INTO tallies
+		INSERT INTO tallies (day, person, agent, tool, what, since, count)
 		SELECT (at AT TIME ZONE 'UTC')::date, coalesce(person, ''), coalesce(agent, ''), coalesce(tool, ''), what,
-		count(*) FROM counted GROUP BY 1, 2, 3, 4, 5
-		ON CONFLICT (day, person, agent, tool, what) DO UPDATE
+			starts[width_bucket(at, starts)], count(*)
+		FROM counted, stretch GROUP BY 1, 2, 3, 4, 5, 6
+		ON CONFLICT (day, person, agent, tool, what, since) DO UPDATE
 		SET count = tallies.count + excluded.count`, after, through, waits)
 }
 

@@ -71,20 +71,34 @@ func (t tx) LatestWaiting(ctx context.Context, like notify.Notice, since time.Ti
 		WHERE at >= $4 AND `+stillWaits, like.Person, like.Kind, like.Subject, since)
 }
 
+// HasHad reports whether a person has had a notice like this one since then.
+func (t tx) HasHad(ctx context.Context, like notify.Notice, since time.Time) (had bool, err error) {
+	err = t.get(
+		ctx,
+		&had,
+		`SELECT EXISTS (SELECT FROM notices WHERE person = $1 AND kind = $2 AND subject = $3 AND at >= $4)`,
+		like.Person,
+		like.Kind,
+		like.Subject,
+		since,
+	)
+	return had, err
+}
+
 // outdating follows a statement named outdated, and has the messages of its notices sent again.
 // A wait that a failed try has set is kept.
 const outdating = `
 	UPDATE deliveries SET version = version + 1, due_at = coalesce(due_at, $2)
 	WHERE notice IN (SELECT id FROM outdated) AND (message <> '' OR NOT sent)`
 
-// Gather adds a request to the notice of a burst.
-func (t tx) Gather(ctx context.Context, notice notify.NoticeID, request domain.RequestID, now time.Time) error {
+// Gather adds a request to the notice of a burst, whose messages are then due again at a time.
+func (t tx) Gather(ctx context.Context, notice notify.NoticeID, request domain.RequestID, due time.Time) error {
 	return t.exec(
 		ctx,
 		`WITH outdated AS (UPDATE notices SET requests = requests || $1::text, seen = false WHERE id = $3
 			RETURNING id)`+outdating,
 		request,
-		now,
+		due,
 		notice,
 	)
 }

@@ -213,6 +213,8 @@ func (db *DB) Tidy(ctx context.Context, now time.Time) error {
 	return db.exec(ctx, `
 		WITH old_waiters AS (DELETE FROM waiters WHERE until < now()),
 			old_marks AS (DELETE FROM marks WHERE until < $3),
+			old_counts AS (DELETE FROM call_counts WHERE until < $3),
+			old_reviews AS (DELETE FROM reviews WHERE marked_at < $2),
 			old_questions AS (DELETE FROM open_questions WHERE until < $3),
 			old_dialects AS (DELETE FROM dialects WHERE at < $1),
 			old_batches AS (DELETE FROM batches WHERE due_at < $1),
@@ -223,4 +225,18 @@ func (db *DB) Tidy(ctx context.Context, now time.Time) error {
 			WHERE r.id = retries.request
 			AND coalesce(r.outcome_at, r.decided_at,
 			r.expires_at) >= $1)`, now.AddDate(0, 0, -7), now.AddDate(0, 0, -30), now)
+}
+
+// LockWaitingOf locks some of an agent's waiting requests, in order of arrival.
+func (t tx) LockWaitingOf(
+	ctx context.Context, agent domain.AgentName, afterSeq int64, limit int,
+) ([]domain.Request, error) {
+	return selectAll(ctx, t.queries, requestColumns, `
+		FROM requests WHERE status = 'pending' AND agent = $1 AND seq > $2
+		ORDER BY seq LIMIT $3 FOR UPDATE`, agent, afterSeq, limit)
+}
+
+// LockAgent makes the holding of an agent's calls take turns, on every replica.
+func (t tx) LockAgent(ctx context.Context, agent domain.AgentName) error {
+	return t.takeTurn(ctx, "requests of "+string(agent))
 }

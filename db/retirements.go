@@ -59,10 +59,11 @@ func (t tx) LockOpenNaming(ctx context.Context, names []domain.Ref) ([]domain.Re
 func (t tx) ForgetAgent(ctx context.Context, agent string) error {
 	return t.exec(ctx, `
 		WITH forgotten AS (DELETE FROM memories WHERE agent = $1),
+			unstretched AS (DELETE FROM stretches WHERE agent = $1),
 			uncounted AS (DELETE FROM tallies WHERE agent = $1 RETURNING *),
 			unnamed AS (
-				INSERT INTO tallies SELECT day, person, '', tool, what, count FROM uncounted
-				ON CONFLICT (day, person, agent, tool, what) DO UPDATE SET count = tallies.count + excluded.count)
+				INSERT INTO tallies SELECT day, person, '', tool, what, count, since FROM uncounted
+				ON CONFLICT (day, person, agent, tool, what, since) DO UPDATE SET count = tallies.count + excluded.count)
 		UPDATE tasks SET agent = '', done = `+taskStatus+` = 'done', run = CASE WHEN `+taskStatus+` = 'done' THEN run
 		ELSE '' END
 		WHERE agent = $1`, agent)

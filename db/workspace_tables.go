@@ -20,6 +20,7 @@ func partsOf(w *domain.Workspace) map[domain.Noun]part {
 		domain.NounGroup:       tableOf("groups", w.Groups, groupColumns),
 		domain.NounMoneySigner: tableOf("money_signers", w.MoneySigners, moneySignerColumns),
 		domain.NounCap:         tableOf("caps", w.Caps, capColumns),
+		domain.NounCallCap:     tableOf("call_caps", w.CallCaps, callCapColumns),
 		domain.NounSignIn:      tableOf("sign_ins", w.SignIns, signInColumns),
 	}
 }
@@ -32,6 +33,7 @@ func settingsColumns(s *domain.Settings) columns {
 		{"money_needs_passkey", &s.MoneyNeedsPasskey},
 		{"keep_arguments_ns", &s.KeepArguments},
 		{"keep_log_ns", &s.KeepLog},
+		{"max_repeats", &s.MaxRepeats},
 		{"time_zone", &s.TimeZone},
 		{"sealed_chat_tokens", chatTokens{&s.ChatTokens}},
 		{"sealed_scim_token", &s.SCIMToken},
@@ -98,6 +100,19 @@ func capColumns(c *domain.Cap) columns {
 		{"for_each", &c.Each},
 		{"most", recordOf(&c.Max)},
 		{"per", &c.Per},
+	}
+}
+
+func callCapColumns(c *domain.CallCap) columns {
+	return columns{
+		{"name", &c.Name},
+		{"subject_kind", &c.For.Kind},
+		{"subject_name", &c.For.Name},
+		{"class", &c.Class},
+		{"tool", &c.Tool},
+		{"module", &c.Module},
+		{"per", &c.Per},
+		{"max_calls", &c.MaxCalls},
 	}
 }
 
@@ -219,6 +234,10 @@ func agentColumns(a *domain.Agent) columns {
 		{"max_steps", &a.MaxSteps},
 		{"max_tokens", &a.MaxTokens},
 		{"max_output_tokens", &a.MaxOutputTokens},
+		{"watch_until", optionalTime{&a.WatchUntil}},
+		{"spot_check", &a.SpotCheck},
+		{"max_repeats", &a.MaxRepeats},
+		{"max_waiting", &a.MaxWaiting},
 	}
 }
 
@@ -262,6 +281,7 @@ func ruleColumns(r *domain.Rule) columns {
 		{"changes_only", &r.ChangesOnly},
 		{"up_to", &r.UpTo},
 		{"yields", &r.Yields},
+		{"spot_check", &r.SpotCheck},
 		{"routing", recordOf(&r.Routing)},
 	}
 }

@@ -1,6 +1,9 @@
 package domain
 
-import "slices"
+import (
+	"slices"
+	"time"
+)
 
 // AgentName identifies an agent.
 type AgentName string
@@ -65,6 +68,12 @@ type Agent struct {
 	Emoji            string    `json:"emoji,omitempty"`
 	Colour           Colour    `json:"colour,omitempty"`
 
+	// How it is tried out, and kept in check. Zero is none, but for MaxRepeats, where it is the workspace's.
+	WatchUntil time.Time `json:"watch_until,omitzero"`
+	SpotCheck  Share     `json:"spot_check,omitzero"` // of the changes that would run unasked
+	MaxRepeats int       `json:"max_repeats,omitempty"`
+	MaxWaiting int       `json:"max_waiting,omitempty"`
+
 	// How it works when it is hosted here.
 	InChat    bool        `json:"chat"`
 	Memory    bool        `json:"memory"`
@@ -84,6 +93,12 @@ const Assistant AgentName = "Assistant"
 func NewAgent(name AgentName) Agent {
 	return Agent{Name: name, Level: LevelAssist, InChat: true, MaxSteps: 25, MaxTokens: 500_000}
 }
+
+// LongestWatch is how far ahead a watch may end, so that none is forgotten.
+const LongestWatch = 14 * 24 * time.Hour
+
+// WatchedAt reports whether its calls then run where they would ask.
+func (a Agent) WatchedAt(at time.Time) bool { return at.Before(a.WatchUntil) }
 
 // HasModel reports whether the agent can be run here.
 func (a Agent) HasModel() bool { return a.Connection != "" && a.Model != "" }

@@ -63,15 +63,17 @@ func (c Cap) Sentence() string {
 // Period is what a cap is counted over.
 type Period string
 
-// The periods. A week starts on Monday.
+// The periods. A week starts on Monday. Money is counted by none shorter than a day.
 const (
-	PerCall  Period = "call"
-	PerDay   Period = "day"
-	PerWeek  Period = "week"
-	PerMonth Period = "month"
+	PerCall   Period = "call"
+	PerMinute Period = "minute"
+	PerHour   Period = "hour"
+	PerDay    Period = "day"
+	PerWeek   Period = "week"
+	PerMonth  Period = "month"
 )
 
-// ParsePeriod reads a period.
+// ParsePeriod reads a period for money.
 func ParsePeriod(text string) (Period, error) {
 	return ParseChoice("period", text, PerCall, PerDay, PerWeek, PerMonth)
 }
@@ -81,6 +83,12 @@ func (p Period) Around(at time.Time, zone *time.Location) (from, before time.Tim
 	local := at.In(zone)
 	year, month, day := local.Date()
 	switch p {
+	case PerMinute:
+		from = at.Truncate(time.Minute)
+		return from, from.Add(time.Minute)
+	case PerHour: // some zones are half an hour off
+		from = at.Truncate(time.Minute).Add(-time.Duration(local.Minute()) * time.Minute)
+		return from, from.Add(time.Hour)
 	case PerDay:
 		return startOfDay(year, month, day, zone), startOfDay(year, month, day+1, zone)
 	case PerWeek:
@@ -95,7 +103,14 @@ func (p Period) Around(at time.Time, zone *time.Location) (from, before time.Tim
 
 // Current is the period that is under way, in words.
 func (p Period) Current() string {
-	return map[Period]string{PerCall: "in one call", PerDay: "today", PerWeek: "this week", PerMonth: "this month"}[p]
+	switch p {
+	case PerCall:
+		return "in one call"
+	case PerDay:
+		return "today"
+	default:
+		return "this " + string(p)
+	}
 }
 
 // startOfDay also holds where the clocks change at midnight, so that a day has none, or two.

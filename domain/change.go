@@ -23,6 +23,7 @@ const (
 	NounGroup       Noun = "group"
 	NounMoneySigner Noun = "money signer"
 	NounCap         Noun = "cap"
+	NounCallCap     Noun = "cap on calls"
 	NounSignIn      Noun = "sign-in"
 )
 

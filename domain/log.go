@@ -41,7 +41,7 @@ type Entry struct {
 	Tainted bool
 	Surroundings
 
-	// Of a change to the workspace.
+	// Of a change to the workspace. The verdict of a watched call has in Before the one that it would have had.
 	Before, After json.RawMessage
 }
 
@@ -54,6 +54,7 @@ const (
 	TopicRequests  Topic = "requests"
 	TopicNotices   Topic = "notices"
 	TopicWaiters   Topic = "waiters"
+	TopicCounts    Topic = "counts"
 )
 
 // Topic covers this request alone.

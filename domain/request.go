@@ -155,6 +155,14 @@ type Finding struct {
 // LargeArgsBytes is the size above which lists neither read a call's arguments nor judge it by them.
 const LargeArgsBytes = 16 << 10
 
+// Reason is its verdict's. It is empty for no request.
+func (r Request) Reason() Reason {
+	if len(r.Grounds) == 0 {
+		return ""
+	}
+	return r.Grounds[0].Reason
+}
+
 // Pays is the tool or the operation that its payment is made with.
 func (r Request) Pays() Action { return Action{r.Tool, r.Payment.Operation} }
 

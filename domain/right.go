@@ -1,5 +1,7 @@
 package domain
 
+import "strings"
+
 // Right is something that only some roles may do. Rights over requests also depend on the request, and are the gate's.
 type Right struct {
 	least Role
@@ -18,6 +20,7 @@ var (
 	RightToSettings  = Right{least: RoleAdmin, to: "change the settings"}
 	RightToLog       = Right{least: RoleAdmin, to: "read the log", audit: true}
 	RightToSeeRules  = Right{least: RoleAdmin, to: "see the rules", audit: true}
+	RightToRecords   = Right{least: RoleEditor, to: "see agents' track records", audit: true}
 	RightToSeePeople = Right{least: RoleAdmin, to: "see people and groups", audit: true}
 	RightToEvidence  = Right{least: RoleOwner, to: "require passkeys, and say how long records are kept"}
 	RightToModules   = Right{least: RoleOwner, to: "manage modules and connectors"}
@@ -30,6 +33,10 @@ var (
 	RightToWaysIn    = Right{
 		least: RoleOwner,
 		to:    "change single sign-on, SCIM and the mail server, which all say who gets in",
+	}
+	RightToWatch = Right{
+		least: RoleOwner,
+		to:    "start or extend the watch of an agent, which lets its calls run unasked",
 	}
 	RightToVouch   = Right{least: RoleOwner, to: "vouch for someone"}
 	RightToDestroy = Right{least: RoleOwner, to: "allow destructive calls for good"}
@@ -54,7 +61,12 @@ func (p Person) May(right Right) error {
 		return nil
 	}
 	if right.audit {
-		return Errorf(CodeForbidden, "Only owners, admins and auditors may %s.", right.to)
+		return Errorf(
+			CodeForbidden,
+			"Only %s and auditors may %s.",
+			strings.Replace(holders[right.least], " and", ",", 1),
+			right.to,
+		)
 	}
 	return Errorf(CodeForbidden, "Only %s may %s.", holders[right.least], right.to)
 }

@@ -21,7 +21,8 @@ type Rule struct {
 	When    []Condition `json:"when,omitempty"`
 	Expires time.Time   `json:"expires,omitzero"`
 
-	Routing // only on an ask rule
+	Routing         // only on an ask rule
+	SpotCheck Share `json:"spot_check,omitzero"` // only on an allow rule: the share of its calls that still ask
 
 	// With no Tool, these are for every tool that takes a shell line, or names a file.
 	Commands Patterns `json:"command,omitempty"`
@@ -88,7 +89,7 @@ func RuleAbout(action Action, effect Effect) Rule {
 }
 
 // SaysTheSame reports whether two rules decide the same calls in the same way.
-// Their names may differ, and so may whether they give way to others.
+// Their names and spot checks may differ, and so may whether they give way to others.
 func (r Rule) SaysTheSame(other Rule) bool {
 	sameCondition := func(a, b Condition) bool {
 		return a.Arg == b.Arg && a.Op == b.Op && a.Value.Canonical() == b.Value.Canonical()
@@ -192,7 +193,15 @@ func (r Rule) OpWords(op Op) string {
 func (r Rule) ExpiredAt(now time.Time) bool { return !r.Expires.IsZero() && !r.Expires.After(now) }
 
 // Sentence words the rule: "allow shop.sync for agent clerk when store.id is 7".
-func (r Rule) Sentence() string { return r.EffectPhrase() + r.RoutingPhrase() }
+func (r Rule) Sentence() string { return r.EffectPhrase() + r.RoutingPhrase() + r.SpotCheckPhrase() }
+
+// SpotCheckPhrase ends the sentence of a rule that has spot checks.
+func (r Rule) SpotCheckPhrase() string {
+	if r.SpotCheck == 0 {
+		return ""
+	}
+	return ", with spot checks of " + r.SpotCheck.String()
+}
 
 // EffectPhrase is the start of the rule's sentence, which says what it does to which calls.
 func (r Rule) EffectPhrase() string {

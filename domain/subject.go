@@ -70,8 +70,16 @@ func (s Subject) Label() string {
 
 // Includes reports whether a caller is the subject.
 func (s Subject) Includes(c Caller) bool {
-	return s.Kind == ForEveryone ||
-		s.Name == map[SubjectKind]string{ForAgent: string(c.Agent), ForKey: string(c.Key), ForPerson: string(c.Person)}[s.Kind]
+	switch s.Kind {
+	case ForAgent:
+		return s.Name == string(c.Agent)
+	case ForKey:
+		return s.Name == string(c.Key)
+	case ForPerson:
+		return s.Name == string(c.Person)
+	default:
+		return s.Kind == ForEveryone
+	}
 }
 
 // Subject is whom a rule that comes from one of the caller's calls is for.

@@ -69,8 +69,23 @@ const ReasonNotSignedIn Reason = "not_signed_in"
 // ReasonGuardedFile sends back a call that would read a guarded file without naming it.
 const ReasonGuardedFile Reason = "guarded_file"
 
-// ReasonOverCap denies a money call whose amount alone is above a cap.
+// ReasonOverCap denies a money call whose amount alone is above a cap, and has a call ask that is past a cap on calls.
 const ReasonOverCap Reason = "over_cap"
+
+// ReasonWatching lets a call run that would have asked, while its agent is being watched.
+const ReasonWatching Reason = "watching"
+
+// Reasons from other calls than this one, which the policy knows nothing of.
+const (
+	ReasonRepeating      Reason = "repeating"
+	ReasonSpotCheck      Reason = "spot_check"
+	ReasonTooManyWaiting Reason = "too_many_waiting"
+)
+
+// Brakes reports whether a call that asks for this reason was allowed by the policy, so that no rule would spare it.
+func (r Reason) Brakes() bool {
+	return r == ReasonRepeating || r == ReasonSpotCheck || r == ReasonOverCap
+}
 
 // ReasonTerminal says that a call which asks was left to its client's own prompt, and has no request.
 const ReasonTerminal Reason = "terminal"

@@ -33,6 +33,7 @@ type Workspace struct {
 	Groups       map[GroupName]Group
 	MoneySigners map[Who]MoneySigner
 	Caps         map[CapName]Cap
+	CallCaps     map[CapName]CallCap
 	SignIns      map[SignInID]SignIn
 }
 
@@ -44,6 +45,7 @@ type Settings struct {
 	MoneyNeedsPasskey bool     `json:"money_needs_passkey"`
 	KeepArguments     Duration `json:"keep_arguments,omitzero"` // zero is for ever,
 	KeepLog           Duration `json:"keep_log,omitzero"`       // as here
+	MaxRepeats        int      `json:"max_repeats,omitempty"`   // zero is the default
 
 	TimeZone string `json:"time_zone,omitempty"` // none is UTC
 
@@ -89,6 +91,7 @@ func NewWorkspace() *Workspace {
 		Groups:       map[GroupName]Group{},
 		MoneySigners: map[Who]MoneySigner{},
 		Caps:         map[CapName]Cap{},
+		CallCaps:     map[CapName]CallCap{},
 		SignIns:      map[SignInID]SignIn{},
 	}
 }
@@ -115,6 +118,7 @@ func (w *Workspace) Clone() *Workspace {
 		Groups:       maps.Clone(w.Groups),
 		MoneySigners: maps.Clone(w.MoneySigners),
 		Caps:         maps.Clone(w.Caps),
+		CallCaps:     maps.Clone(w.CallCaps),
 		SignIns:      maps.Clone(w.SignIns),
 	}
 }

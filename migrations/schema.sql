@@ -26,7 +26,12 @@ CREATE TABLE agents (
     asks_in_terminal boolean NOT NULL DEFAULT false,
     max_output_tokens integer NOT NULL DEFAULT 0,
     distrusts_sandbox boolean NOT NULL DEFAULT false,
+    watch_until timestamp with time zone,
+    spot_check integer NOT NULL DEFAULT 0,
+    max_repeats integer NOT NULL DEFAULT 0,
+    max_waiting integer NOT NULL DEFAULT 0,
     CHECK (level = ANY (ARRAY['assist'::text, 'semi'::text, 'autonomous'::text])),
+    CHECK (spot_check >= 0 AND spot_check <= 10000),
     PRIMARY KEY (name)
 );
 CREATE TRIGGER versioned BEFORE INSERT OR DELETE OR UPDATE OR TRUNCATE ON agents FOR EACH STATEMENT EXECUTE FUNCTION next_workspace_version();
@@ -64,6 +69,31 @@ CREATE TABLE batches (
     due_at timestamp with time zone NOT NULL,
     FOREIGN KEY (person) REFERENCES people(email),
     PRIMARY KEY (id)
+);
+
+CREATE TABLE call_caps (
+    name text NOT NULL,
+    subject_kind text NOT NULL,
+    subject_name text NOT NULL,
+    class text NOT NULL,
+    tool text NOT NULL,
+    module text NOT NULL,
+    per text NOT NULL,
+    max_calls integer NOT NULL,
+    CHECK (max_calls > 0),
+    CHECK (per = ANY (ARRAY['minute'::text, 'hour'::text, 'day'::text, 'week'::text, 'month'::text])),
+    PRIMARY KEY (name)
+);
+CREATE TRIGGER versioned BEFORE INSERT OR DELETE OR UPDATE OR TRUNCATE ON call_caps FOR EACH STATEMENT EXECUTE FUNCTION next_workspace_version();
+
+CREATE TABLE call_counts (
+    id bigint NOT NULL,
+    until timestamp with time zone NOT NULL,
+    replica text NOT NULL,
+    calls integer NOT NULL,
+    lasting boolean NOT NULL,
+    saved_at timestamp with time zone NOT NULL DEFAULT now(),
+    PRIMARY KEY (id, until, replica)
 );
 
 CREATE TABLE callbacks (
@@ -369,6 +399,7 @@ CREATE INDEX log_decisions ON log USING btree (person, at) WHERE kind = 'decisio
 CREATE INDEX log_of_runs ON log USING btree (run, seq) WHERE kind = 'verdict'::text AND run IS NOT NULL;
 CREATE INDEX log_others ON log USING btree (kind, seq) WHERE kind <> ALL (ARRAY['verdict'::text, 'outcome'::text]);
 CREATE INDEX log_verdicts ON log USING btree (tool, seq) WHERE kind = 'verdict'::text;
+CREATE INDEX log_watched ON log USING btree (agent, seq) WHERE reason = 'watching'::text AND kind = 'verdict'::text;
 CREATE TRIGGER erased_to_its_hash BEFORE UPDATE ON log FOR EACH ROW WHEN (new.args IS NOT NULL OR new.args_hash IS DISTINCT FROM COALESCE(old.args_hash, encode(sha256(convert_to(old.args, 'UTF8'::name)), 'hex'::text))) EXECUTE FUNCTION refuse('the log is only ever added to');
 CREATE TRIGGER only_added_to BEFORE TRUNCATE ON log FOR EACH STATEMENT EXECUTE FUNCTION refuse('the log is only ever added to');
 CREATE TRIGGER only_cut_at_the_start AFTER DELETE ON log REFERENCING OLD TABLE AS removed FOR EACH STATEMENT EXECUTE FUNCTION refuse_removal_after_start();
@@ -716,6 +747,13 @@ CREATE TABLE retries (
 CREATE INDEX retries_by_age ON retries USING btree (created_at);
 CREATE INDEX retries_by_request ON retries USING btree (request) WHERE request <> ''::text;
 
+CREATE TABLE reviews (
+    call text NOT NULL,
+    fine boolean NOT NULL,
+    marked_at timestamp with time zone NOT NULL,
+    PRIMARY KEY (call)
+);
+
 CREATE TABLE rule_uses (
     rule text NOT NULL,
     at timestamp with time zone NOT NULL,
@@ -749,9 +787,11 @@ CREATE TABLE rules (
     script text NOT NULL DEFAULT ''::text,
     level_only boolean NOT NULL DEFAULT false,
     distrusts_sandbox boolean NOT NULL DEFAULT false,
+    spot_check integer NOT NULL DEFAULT 0,
     CHECK ((tool = ''::text AND ((((commands || paths) || operations) || statements) || tables) = '{}'::text[]) <> (class = ''::text)),
     CHECK (effect = 'ask'::text OR routing IS NULL),
     CHECK (effect = ANY (ARRAY['allow'::text, 'ask'::text, 'deny'::text])),
+    CHECK (spot_check >= 0 AND spot_check <= 10000),
     CHECK (subject_kind = ANY (ARRAY['everyone'::text, 'agent'::text, 'key'::text, 'person'::text, 'group'::text])),
     PRIMARY KEY (id)
 );
@@ -890,6 +930,7 @@ CREATE TABLE settings (
     sso_tested boolean NOT NULL DEFAULT false,
     sealed_scim_token text NOT NULL DEFAULT ''::text,
     sealed_chat_tokens text,
+    max_repeats integer NOT NULL DEFAULT 0,
     CHECK (only_row),
     CHECK (request_ttl_ns > 0),
     CHECK (sso_role <> 'owner'::text),
@@ -930,6 +971,13 @@ CREATE TABLE spent_challenges (
     PRIMARY KEY (hash)
 );
 
+CREATE TABLE stretches (
+    agent text NOT NULL,
+    since timestamp with time zone NOT NULL,
+    cause text NOT NULL,
+    PRIMARY KEY (agent, since)
+);
+
 CREATE TABLE submissions (
     id text NOT NULL,
     at timestamp with time zone NOT NULL,
@@ -963,7 +1011,8 @@ CREATE TABLE tallies (
     tool text NOT NULL,
     what text NOT NULL,
     count bigint NOT NULL,
-    PRIMARY KEY (day, person, agent, tool, what)
+    since timestamp with time zone NOT NULL DEFAULT '-infinity'::timestamp with time zone,
+    PRIMARY KEY (day, person, agent, tool, what, since)
 );
 
 CREATE TABLE task_fields (

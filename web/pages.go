@@ -129,6 +129,10 @@ func (t pageTable) addRules(p rules.Pages) {
 	t.get("/rule", domain.RightToSeeRules, p.Rule)
 	t.post("/rule", domain.RightToRules, p.Rule)
 	t.form("/rule/remove", domain.RightToRules, p.RemoveRule)
+	t.form("/call-caps/new", domain.RightToRules, p.NewCallCap)
+	t.get("/call-cap", domain.RightToSeeRules, p.CallCap)
+	t.post("/call-cap", domain.RightToRules, p.CallCap)
+	t.form("/call-cap/remove", domain.RightToRules, p.RemoveCallCap)
 }
 
 func (t pageTable) addMoney(p money.Pages) {
@@ -153,6 +157,13 @@ func (t pageTable) addAgents(p agents.Pages) {
 	t.get("/agent/skills", everyone, p.AgentSkills)
 	t.post("/agent/skills", domain.RightToAgents, p.AgentSkills)
 	t.get("/agent/tools", everyone, p.AgentTools)
+	t.get("/agent/record", domain.RightToRecords, p.AgentRecord)
+	t.post("/agent/level", domain.RightToAgents, p.SetLevel)
+	t.get("/agent/watch", domain.RightToRecords, p.AgentWatch)
+	t.post("/agent/watch", domain.RightToAgents, p.AgentWatch)
+	t.post("/agent/watch/marks", domain.RightToAgents, p.MarkSamples)
+	t.form("/agent/pause", domain.RightToAgents, p.PauseAgent)
+	t.form("/requests/:id/take-back", domain.RightToAgents, p.TakeBack)
 	t.form("/agent/remove", domain.RightToAgents, p.RemoveAgent)
 	t.get("/skills", everyone, p.Skills)
 	t.form("/skills/new", domain.RightToAgents, p.NewSkill)

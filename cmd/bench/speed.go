@@ -15,7 +15,7 @@ import (
 )
 
 type speedCommand struct {
-	Only     []string      `enum:"verdicts,mix,held,shell,sql,attach,rules,live,export,relay,policy,signing,pages,memory,size,overload,team" help:"Measure only these."`
+	Only     []string      `enum:"verdicts,counts,mix,held,shell,sql,attach,rules,live,export,relay,policy,signing,pages,memory,size,overload,team" help:"Measure only these."`
 	Round    time.Duration `default:"3s" help:"How long each round of load lasts."`
 	Archived int           `default:"1000000" help:"How many requests the larger archive holds."`
 	Flag     []string      `sep:"none" help:"A flag for the server under load, such as --metrics-addr=… for profiling."`
@@ -30,7 +30,7 @@ func (cmd *speedCommand) Run(r *rig) (err error) {
 		name    string
 		measure func(*rig)
 	}{
-		{"verdicts", cmd.verdicts}, {"mix", cmd.mix}, {"held", cmd.held}, {"shell", cmd.shell}, {"sql", cmd.sql},
+		{"verdicts", cmd.verdicts}, {"counts", cmd.counts}, {"mix", cmd.mix}, {"held", cmd.held}, {"shell", cmd.shell}, {"sql", cmd.sql},
 		{"attach", attach}, {"rules", signingWithRules}, {"live", signingWithPages}, {"export", export},
 		{"relay", cmd.relay}, {"policy", policySpeed}, {"signing", signing},
 		{"memory", cmd.memory}, {"size", size}, {"overload", overload}, {"team", team}, {"pages", cmd.pages},

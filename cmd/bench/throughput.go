@@ -101,6 +101,25 @@ func (cmd *speedCommand) verdicts(r *rig) {
 	fmt.Printf("their replay adds %v to apply --dry-run\n", (with - without).Round(time.Millisecond))
 }
 
+// counts sets writes, which count as repeats and under two caps, beside reads, which count under nothing.
+func (cmd *speedCommand) counts(r *rig) {
+	const caps = `
+caps:
+- {class: write, max_calls: 1000000000, per: day}
+- {class: write, module: own, max_calls: 1000000000, per: hour}`
+	classes := []string{"write", "read"}
+	d := r.deploy(manyCallers, side, hundredTools(func(i int) string { return classes[i%2] })+tenThousandRules()+caps)
+	server := d.serve(cmd.Flag...)
+	calling := func(first int) func(int) func() {
+		return func(i int) func() {
+			return r.poster(server.url, callsPath, callingKey(i), `"allow"`, func(n int) string {
+				return fmt.Sprintf(`{"tool":"own.t%d","args":{"store":7,"n":%d}}`, (2*n+first)%side, n)
+			})
+		}
+	}
+	cmd.race(manyCallers, contender{"counted", calling(0)}, contender{"uncounted", calling(1)})
+}
+
 type bearer struct {
 	key string
 	http.RoundTripper

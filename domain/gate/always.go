@@ -202,6 +202,8 @@ func (s permissions) whyNoRules(r domain.Request, terms Terms) *domain.Error {
 		return cannot("This call needs " + count + " signatures, so one person cannot allow it for good.")
 	case r.Demands.Narrow():
 		return cannot("A rule says who signs this call, so it cannot be allowed from its card.")
+	case r.Reason().Brakes():
+		return cannot("The rules allow this call already. It asks as a spot check, or because of a limit on calls.")
 	case r.Money:
 		return cannot("Spending always asks, so no rule can allow this call.")
 	case scope == ForKey && r.Key == "":

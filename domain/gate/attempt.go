@@ -4,9 +4,11 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/counter"
 	"github.com/countersign/countersign/domain/exact"
 	"github.com/countersign/countersign/domain/policy"
 	"github.com/countersign/countersign/domain/secret"
@@ -19,6 +21,7 @@ type attempt struct {
 	actor       domain.Actor
 	tool        domain.ToolName
 	args        exact.Value
+	canonical   string // those, as they are compared
 	fingerprint string
 	retryID     domain.Topic // empty without an idempotency key
 
@@ -29,6 +32,7 @@ type attempt struct {
 	hosted      *Hosted          // nil for a key's call
 	answering   *domain.Question // the question that it goes on from
 	asked       *OpenQuestion    // the one that it has come back with
+	counted     []counter.Limit  // that it has been counted under
 }
 
 func newAttempt(actor domain.Actor, call Call) (*attempt, error) {
@@ -61,24 +65,25 @@ func newAttempt(actor domain.Actor, call Call) (*attempt, error) {
 		return nil, invalidArgs(err)
 	}
 	return &attempt{
-		Call:    call,
-		id:      domain.RequestID(secret.NewToken()),
-		actor:   actor,
-		tool:    tool,
-		args:    args,
-		retryID: retryID(actor.Key, call.IdempotencyKey),
+		Call:      call,
+		id:        domain.RequestID(secret.NewToken()),
+		actor:     actor,
+		tool:      tool,
+		args:      args,
+		canonical: args.Canonical(),
+		retryID:   retryID(actor.Key, call.IdempotencyKey),
 	}, nil
 }
 
 // identify works out the fingerprint, once the attempt's run and folders are known.
 func (a *attempt) identify() {
-	a.fingerprint = fingerprint(scopeOf(a.actor.Key, a.actor.Person, a.Run), a.tool, a.args, a.Surroundings)
+	a.fingerprint = fingerprint(scopeOf(a.actor.Key, a.actor.Person, a.Run), a.tool, a.canonical, a.Surroundings)
 }
 
 // fingerprintIn is the fingerprint that the call would have in a run, with no folders.
 // A hook knows no more of it later on.
 func (a *attempt) fingerprintIn(run string) string {
-	return fingerprint(RunKey{a.actor.Key, run}, a.tool, a.args, domain.Surroundings{})
+	return fingerprint(RunKey{a.actor.Key, run}, a.tool, a.canonical, domain.Surroundings{})
 }
 
 func invalidArgs(cause error) error {
@@ -177,6 +182,10 @@ func (a *attempt) validate(snapshot *policy.Snapshot, ruling policy.Ruling) erro
 }
 
 func (a *attempt) entry(snapshot *policy.Snapshot, verdict policy.Ruling, now time.Time) domain.Entry {
+	var unwatched json.RawMessage
+	if verdict.WouldAsk != "" {
+		unwatched = fmt.Appendf(nil, `{"verdict":"ask","reason":%q}`, verdict.WouldAsk)
+	}
 	return domain.Entry{
 		At:           now,
 		Kind:         domain.EntryVerdict,
@@ -192,5 +201,6 @@ func (a *attempt) entry(snapshot *policy.Snapshot, verdict policy.Ruling, now ti
 		Rule:         verdict.Rule,
 		Args:         a.Args,
 		Surroundings: a.Surroundings,
+		Before:       unwatched,
 	}
 }

@@ -138,6 +138,7 @@ func (g *Gate) try(ctx context.Context, a *attempt) (Answer, error) {
 	}
 	switch {
 	case err != nil:
+		a.uncount(g.counts, g.now())
 		return Answer{}, err
 	case next.held != nil:
 		if next.held.ID == a.id {
@@ -168,6 +169,10 @@ func (g *Gate) judgeFromMemory(ctx context.Context, a *attempt) (next step, done
 		a.validate(snapshot, ruling) != nil {
 		return step{}, false, nil //nolint:nilerr // judgeUnderLock finds the error again, in the latest workspace
 	}
+	ruling = a.brake(g.counts, snapshot, ruling, domain.Request{}, now)
+	if ruling.Effect == domain.Ask {
+		return step{}, false, nil
+	}
 	entry := a.entry(snapshot, ruling, now)
 	allowed := ruling.Effect == domain.Allow
 	done, err = g.store.Record(ctx, Assumed{
@@ -177,6 +182,9 @@ func (g *Gate) judgeFromMemory(ctx context.Context, a *attempt) (next step, done
 		IfUntainted: allowed && entry.Agent != "" && ruling.AsksIfTainted(),
 		Taints:      allowed && ruling.Taints,
 	})
+	if !done {
+		a.uncount(g.counts, now)
+	}
 	return recorded{Ruling: ruling, snapshot: snapshot, entry: entry}.step(), done, err
 }
 
@@ -213,6 +221,7 @@ func (g *Gate) judgeUnderLock(ctx context.Context, a *attempt) (next step, err e
 		if action == judgeAnew {
 			next, err = t.record(ctx, a, ruling, taint, earlier.request)
 		} else {
+			t.noteLoop(a, earlier.request)
 			next, err = t.answerRepeat(ctx, a, earlier, ruling, action)
 		}
 		if err != nil {
@@ -233,6 +242,10 @@ func (t *txn) record(
 	if err := a.validate(t.snapshot, ruling); err != nil {
 		return step{}, err
 	}
+	ruling, err := t.brake(ctx, a, ruling, earlier)
+	if err != nil {
+		return step{}, err
+	}
 	verdict := recorded{Ruling: ruling, snapshot: t.snapshot, entry: a.entry(t.snapshot, ruling, t.now)}
 	if taint != nil {
 		verdict.entry.Tainted = true
@@ -250,6 +263,7 @@ func (t *txn) record(
 	}
 	switch ruling.Effect {
 	case domain.Ask:
+		t.noteLoop(a, request)
 		return step{held: &request}, t.holdCall(ctx, request, a.Asked)
 	case domain.Allow:
 		return verdict.step(), t.taintBy(ctx, a, ruling)
@@ -264,6 +278,18 @@ func (v recorded) step() step {
 		return step{send: &v}
 	}
 	return step{answer: Answer{Verdict: v.Verdict, SkipClientPrompt: v.SkipClientPrompt, Files: v.Files}}
+}
+
+// verdict is the one that a new step was recorded with.
+func (s step) verdict() domain.Verdict {
+	switch {
+	case s.send != nil:
+		return s.send.Verdict
+	case s.held != nil:
+		return askVerdict(*s.held)
+	default:
+		return s.answer.Verdict
+	}
 }
 
 // deadline is when the outcome of an allowed call is due.
@@ -318,6 +344,7 @@ func (v recorded) outcome(at time.Time, event, message string) domain.Entry {
 	outcome.Message = domain.Storable(message)
 	outcome.Rule = ""
 	outcome.Args = nil
+	outcome.Before = nil
 	return outcome
 }
 

@@ -131,6 +131,7 @@ func (g *Gate) Expect(ctx context.Context, actor domain.Actor, call Call) (ours 
 func (t *txn) goesToTerminal(a *attempt, r domain.Request) bool {
 	person := permissions{snapshot: t.snapshot, person: t.snapshot.People[r.Person]}
 	return a.Terminal && a.retryID == "" && t.snapshot.Agents[r.Agent].AsksInTerminal &&
+		r.Reason() != domain.ReasonSpotCheck && // whose answer is what it is for
 		r.CallerRun && !r.Money && !r.Demands.Narrow() && person.whyNotDecideOn(t.snapshot.Panel(r, t.now)) == nil
 }
 

@@ -17,8 +17,8 @@ func scopeOf(key domain.KeyName, person domain.Email, run string) RunKey {
 }
 
 // fingerprint is the same for two calls exactly when one repeats the other.
-func fingerprint(run RunKey, tool domain.ToolName, args exact.Value, in domain.Surroundings) string {
-	text := fmt.Sprintf("call 1\n%s\n%d:%s\n%s\n%s", run.Key, len(run.Name), run.Name, tool, args.Canonical())
+func fingerprint(run RunKey, tool domain.ToolName, canonicalArgs string, in domain.Surroundings) string {
+	text := fmt.Sprintf("call 1\n%s\n%d:%s\n%s\n%s", run.Key, len(run.Name), run.Name, tool, canonicalArgs)
 	if in != (domain.Surroundings{}) { // calls were signed before there were any
 		text += fmt.Sprintf("\n%d:%s\n%s", len(in.Cwd), in.Cwd, in.Project)
 	}
@@ -41,5 +41,9 @@ func DigestOf(r domain.Request) (string, error) {
 
 // digestWith is DigestOf for arguments that have been parsed already.
 func digestWith(r domain.Request, args exact.Value) string {
-	return digest(r.ID, r.Caller, fingerprint(scopeOf(r.Key, r.Person, r.Run), r.Tool, args, r.Surroundings))
+	return digest(
+		r.ID,
+		r.Caller,
+		fingerprint(scopeOf(r.Key, r.Person, r.Run), r.Tool, args.Canonical(), r.Surroundings),
+	)
 }

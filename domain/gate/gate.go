@@ -3,11 +3,13 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"sync"
 	"time"
 
 	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/counter"
 	"github.com/countersign/countersign/domain/policy"
 	"github.com/countersign/countersign/domain/secret"
 )
@@ -27,6 +29,7 @@ type Config struct {
 	Secrets    secret.Key // for callbacks' URLs
 	BuiltIns   BuiltIns
 	Passkeys   Passkeys
+	Counts     *counter.Counts // of calls. With none, the gate counts by itself
 	Watcher    domain.Watcher
 	Now        func() time.Time
 }
@@ -41,6 +44,7 @@ type Gate struct {
 	secrets    secret.Key
 	builtIns   BuiltIns
 	passkeys   Passkeys
+	counts     *counter.Counts
 
 	busy    sync.RWMutex // read-locked while a call is out, so that Close can wait for it
 	batches sync.WaitGroup
@@ -82,6 +86,7 @@ func New(config Config) *Gate {
 		secrets:    config.Secrets,
 		builtIns:   config.BuiltIns,
 		passkeys:   config.Passkeys,
+		counts:     cmp.Or(config.Counts, counter.New()),
 	}
 	g.queue = &Queue{
 		shared:   g.shared,

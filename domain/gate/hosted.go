@@ -88,6 +88,9 @@ func (g *Gate) submit(ctx context.Context, call Hosted) (done submitted, err err
 
 	var a *attempt
 	err = g.transact(ctx, func(t *txn) (err error) {
+		if a != nil { // the workspace has changed, and it starts again
+			a.uncount(g.counts, g.now())
+		}
 		a, err = hostedAttempt(t.snapshot, call)
 		if err != nil {
 			return err
@@ -104,6 +107,9 @@ func (g *Gate) submit(ctx context.Context, call Hosted) (done submitted, err err
 		}
 		return nil
 	})
+	if err != nil && a != nil {
+		a.uncount(g.counts, g.now())
+	}
 	if err == nil && done.next.send != nil {
 		done.reply = g.sendAllowed(ctx, a, *done.next.send)
 	}
@@ -174,8 +180,8 @@ func (t *txn) judgeHosted(ctx context.Context, a *attempt) (ruled Ruled, next st
 		next, err = t.logVerdict(ctx, a, r.ID, verdict)
 		return Ruled{Verdict: verdict, At: t.now, Request: r.ID}, next, err
 	}
-	ruled = Ruled{Verdict: ruling.Verdict, At: t.now}
 	next, err = t.record(ctx, a, ruling, taint, earlier.request)
+	ruled = Ruled{Verdict: next.verdict(), At: t.now}
 	if next.held != nil {
 		ruled.Request = next.held.ID
 	} else if next.send != nil {

@@ -73,6 +73,10 @@ type Tx interface {
 	// LockDecisions makes a person's decisions take turns, and gives the times of the latest, newest first.
 	LockDecisions(ctx context.Context, person domain.Email, limit int) ([]time.Time, error)
 
+	// LockAgent makes the holding of an agent's calls take turns, on every replica.
+	LockAgent(ctx context.Context, agent domain.AgentName) error
+	LockWaitingOf(ctx context.Context, agent domain.AgentName, afterSeq int64, limit int) ([]domain.Request, error)
+
 	InsertRequest(ctx context.Context, request domain.Request) error
 	UpdateRequest(ctx context.Context, request domain.Request) error
 	CountWaiting(ctx context.Context, filter Filter) (Waiting, error)

@@ -183,7 +183,7 @@ func (q *Queue) Covered(
 	for _, card := range page.Cards {
 		ruling := checkRelease(q.snapshots.Cached(), card.Request, q.now()).ruling
 		if card.WhyCannotSign == nil && card.TaintedBy == "" && !card.Demands.Narrow() &&
-			ruling.Effect == domain.Allow &&
+			ruling.Effect == domain.Allow && !card.Reason().Brakes() &&
 			len(covered) < MaxBatch {
 			covered = append(covered, card.ID)
 		}

@@ -92,6 +92,7 @@ func checkReleaseOf(
 				Args:         args,
 				Surroundings: r.Surroundings,
 				At:           now,
+				Unwatched:    true,
 			},
 		)
 	}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/counter"
 	"github.com/countersign/countersign/domain/policy"
 )
 
@@ -15,6 +16,7 @@ type txn struct {
 	Tx
 
 	snapshot *policy.Snapshot
+	counts   *counter.Counts
 	clock    func() time.Time
 	now      time.Time
 }
@@ -29,8 +31,7 @@ func (g *Gate) transact(ctx context.Context, work func(t *txn) error) error {
 			return err
 		}
 		err = g.store.Transact(ctx, func(tx Tx) error {
-
-			return work(&txn{Tx: tx, snapshot: snapshot, clock: g.now})
+			return work(&txn{Tx: tx, snapshot: snapshot, counts: g.counts, clock: g.now})
 		})
 		if !errors.Is(err, errStale) {
 			return err

@@ -1,5 +1,5 @@
 // Package insight learns from the record: what a change would have done, which rules would save cards,
-// and the counts for charts.
+// how an agent has done, and the counts for charts.
 package insight
 
 import (
@@ -34,6 +34,23 @@ type Store interface {
 	LastUses(ctx context.Context) (map[domain.RuleID]time.Time, error)
 	Tallies(ctx context.Context, person domain.Email, agent domain.AgentName, since time.Time) ([]Tally, error)
 
+	// Stretches lists every agent's that have started since a time, oldest first.
+	Stretches(ctx context.Context, since time.Time) ([]workspace.Stretch, error)
+	// EndedCalls lists the latest of an agent's held calls that have left the queue, newest first.
+	EndedCalls(ctx context.Context, agent domain.AgentName, since time.Time, limit int) ([]domain.Request, error)
+	UnaskedCalls(ctx context.Context, latest workspace.Stretch, from time.Time) ([]Unasked, error)
+
+	WatchTallies(ctx context.Context, agent domain.AgentName, since time.Time) ([]WatchTally, error)
+	// WatchSamples gives so many unmarked calls for each tool and reason, and as many of the latest to be marked.
+	WatchSamples(ctx context.Context, agent domain.AgentName, since time.Time, each int) ([]PastCall, error)
+	WatchedCalls(
+		ctx context.Context,
+		agent domain.AgentName,
+		since time.Time,
+		ids []domain.RequestID,
+	) ([]PastCall, error)
+	SaveReview(ctx context.Context, fine bool, entry domain.Entry) error
+
 	// Payments reads those that a filter picks, oldest first.
 	Payments(ctx context.Context, filter gate.PaymentFilter) ([]Paid, error)
 }
@@ -51,8 +68,9 @@ func (s *Service) since() time.Time { return s.Now().AddDate(0, 0, -Days) }
 type Scope struct {
 	Tool domain.ToolName
 	domain.Caller
-	Class    domain.Class
-	OnlyHeld bool
+	Class          domain.Class
+	OnlyAnswerable bool // those that were held, and the watched ones that have been marked
+	OnlyWatched    bool
 }
 
 // Fate is what became of a call.
@@ -65,10 +83,21 @@ const (
 	Undecided Fate = "undecided"
 	Allowed   Fate = "allowed"
 	Denied    Fate = "denied"
+
+	// Of a call that ran under a watch.
+	Watched Fate = "watched"
+	Fine    Fate = "fine"
+	NotFine Fate = "not fine"
 )
 
+// Wanted reports whether a person has said yes to the call.
+func (f Fate) Wanted() bool { return f == Signed || f == Fine }
+
+// Unwanted reports whether one has said no.
+func (f Fate) Unwanted() bool { return f == Refused || f == NotFine }
+
 // fates are in the order in which they matter to whoever reads a replay.
-var fates = []Fate{Refused, Signed, Undecided, Allowed, Denied}
+var fates = []Fate{Refused, NotFine, Signed, Fine, Watched, Undecided, Allowed, Denied}
 
 // PastCall is a call that was really made.
 type PastCall struct {
@@ -80,15 +109,17 @@ type PastCall struct {
 	domain.Surroundings
 	Tainted bool
 	Fate    Fate
+	Reason  domain.Reason // of its verdict. For a watch's sample, the one that it would have asked for
 }
 
 // WasHeld reports whether it has a card.
-func (c PastCall) WasHeld() bool { return c.Fate != Allowed && c.Fate != Denied }
+func (c PastCall) WasHeld() bool { return c.Fate == Refused || c.Fate == Signed || c.Fate == Undecided }
 
-// again is the call as it would come now.
+// again is the call as it would come now, with no watch.
 func (c PastCall) again(now time.Time) policy.Call {
 	args, _ := exact.Parse(c.Args) // they were parsed when they came
 	call := policy.Call{Caller: c.Caller, Tool: c.Tool, Args: args, Surroundings: c.Surroundings, At: now}
+	call.Unwatched = true
 	if c.Tainted {
 		call.Run.Taint = &domain.Taint{At: c.At}
 	}

@@ -3,6 +3,7 @@ package insight
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strconv"
 	"testing"
 	"time"
@@ -130,20 +131,30 @@ func (d dice) card() PastCall {
 	}
 }
 
-// month accepts every suggestion from 15 days of 40 cards, and judges the next 15 days.
-func month(t *testing.T, seed uint64) (saved, cards, wronglyRun, refused int) {
-	const half = 15 * 40
-	d, w, now := dice{rand.New(rand.NewPCG(seed, 0))}, shop(), time.Now()
-	calls := make([]PastCall, 2*half)
-	for i := range calls {
-		calls[i] = d.card()
-	}
-	accepted := w.Clone()
-	for i, suggestion := range suggest(policy.NewSnapshot(w), calls[:half], now) {
+const cardsADay, half = 40, 15 * cardsADay
+
+// acceptAll gives the shop with every rule that some calls suggest.
+func acceptAll(t *testing.T, calls []PastCall) *policy.Snapshot {
+	accepted := shop()
+	for i, suggestion := range suggest(policy.NewSnapshot(shop()), calls, time.Now()) {
 		require.NotContains(t, []domain.ToolName{"shop.refund", "shop.delete_product"}, suggestion.Rule.Tool)
 		accepted.Rules[domain.RuleID(strconv.Itoa(i))] = suggestion.Rule
 	}
-	snapshot := policy.NewSnapshot(accepted)
+	return policy.NewSnapshot(accepted)
+}
+
+func (d dice) cards(count int) (calls []PastCall) {
+	for range count {
+		calls = append(calls, d.card())
+	}
+	return calls
+}
+
+// month accepts every suggestion from 15 days of 40 cards, and judges the next 15 days.
+func month(t *testing.T, seed uint64) (saved, cards, wronglyRun, refused int) {
+	now := time.Now()
+	calls := dice{rand.New(rand.NewPCG(seed, 0))}.cards(2 * half)
+	snapshot := acceptAll(t, calls[:half])
 	for i, call := range calls {
 		runs := snapshot.Judge(call.again(now)).Effect == domain.Allow
 		if i < half {
@@ -190,4 +201,49 @@ func TestSuggestionsOnASyntheticMonth(t *testing.T) {
 	)
 	assert.Greater(t, float64(allSaved)/float64(allCards), 0.7)
 	assert.Less(t, allWrong, allRefused/50)
+}
+
+// The months whose suggestions let refused calls run go on here for years, with a signer who refuses every wrong call.
+func TestHowSoonSpotChecksFindABadRuleInASyntheticMonth(t *testing.T) {
+	const trials, days = 2000, 1000
+	var badMonths int
+	for seed := range uint64(20) {
+		if _, _, wronglyRun, _ := month(t, seed+1); wronglyRun == 0 {
+			continue
+		}
+		badMonths++
+		d := dice{rand.New(rand.NewPCG(seed+1, 0))}
+		snapshot := acceptAll(t, d.cards(half))
+		var allowed, wrong float64 // a day
+		for _, call := range d.cards(days * cardsADay) {
+			if snapshot.Judge(call.again(time.Now())).Effect == domain.Allow {
+				allowed += 1.0 / days
+				if call.Fate == Refused {
+					wrong += 1.0 / days
+				}
+			}
+		}
+		for _, percent := range []domain.Share{5, 10, 25} {
+			share := percent * domain.Percent
+			ranBefore := make([]int, trials)
+			for trial := range ranBefore {
+				for !share.Picks(domain.RequestID(fmt.Sprint(trial, ranBefore[trial]))) {
+					ranBefore[trial]++
+				}
+			}
+			slices.Sort(ranBefore)
+			median, slow := ranBefore[trials/2], ranBefore[trials*9/10]
+			t.Logf(
+				"%s: %.1f more cards a day; found on day %.0f after %d wrong calls (median), or day %.0f after %d (9 in 10)",
+				share,
+				allowed*float64(percent)/100,
+				float64(median+1)/wrong,
+				median,
+				float64(slow+1)/wrong,
+				slow,
+			)
+			assert.Less(t, median, 100/int(percent))
+		}
+	}
+	assert.Positive(t, badMonths)
 }

@@ -102,6 +102,8 @@ func (s *Service) Replay(
 	would := policy.NewSnapshot(after).WithoutPauses()
 	for _, past := range calls {
 		call := past.again(s.Now())
+		// A watch that is under way hides what happens once it ends. A new one is the change itself.
+		call.Unwatched = before.Agents[past.Agent].WatchedAt(s.Now())
 		if to := would.Judge(call).Effect; to != was.Judge(call).Effect {
 			replay.add(past, to, reader.Uses(past.Tool.Module()) && (past.WasHeld() || reader.Has(domain.RightToLog)))
 		}
@@ -133,6 +135,9 @@ var (
 		Undecided: "not decided",
 		Allowed:   "allowed",
 		Denied:    "denied",
+		Watched:   "watched",
+		Fine:      "marked as fine",
+		NotFine:   "marked as not fine",
 	}
 )
 
@@ -140,7 +145,7 @@ var (
 func (s Shift) Label() string { return fateWords[s.Fate] + ", now " + shiftVerbs[s.To] }
 
 // Alarming reports whether calls that a person refused would run.
-func (s Shift) Alarming() bool { return s.To == domain.Allow && s.Fate == Refused }
+func (s Shift) Alarming() bool { return s.To == domain.Allow && s.Fate.Unwanted() }
 
 // Sentence is "… would have let through 1 call that was refused, and 212 that were signed."
 func (r Replay) Sentence() string {

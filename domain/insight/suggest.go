@@ -22,7 +22,7 @@ const (
 	maxChoices, minRepeats = 8, 4
 )
 
-// Suggestion is a rule that covers calls which were signed, and none that was refused.
+// Suggestion is a rule that covers calls which were signed or marked as fine, and none that was unwanted.
 type Suggestion struct {
 	Rule   domain.Rule
 	Signed int
@@ -35,12 +35,27 @@ func (s *Service) Suggestions(ctx context.Context, actor domain.Actor) ([]Sugges
 	if err != nil {
 		return nil, err
 	}
-	calls, _, err := s.Store.PastCalls(ctx, Scope{OnlyHeld: true}, s.since(), maxSample, maxArgsBytes)
-	// A rule quotes the arguments that it comes from.
-	calls = slices.DeleteFunc(
-		calls, func(call PastCall) bool { return !snapshot.Acting(actor).Uses(call.Tool.Module()) },
-	)
+	calls, err := s.evidence(ctx, snapshot.Acting(actor), "")
 	return suggest(snapshot.WithoutPauses(), calls, s.Now()), err
+}
+
+// evidence lists the calls that people could answer, of one agent or of all callers.
+// A yes from before an agent's latest stretch says little, and is left out. A no still counts.
+func (s *Service) evidence(ctx context.Context, reader domain.Person, agent domain.AgentName) ([]PastCall, error) {
+	stretches, err := s.Store.Stretches(ctx, s.since())
+	if err != nil {
+		return nil, err
+	}
+	starts := map[domain.AgentName]time.Time{}
+	for _, stretch := range stretches {
+		starts[stretch.Agent] = stretch.Since
+	}
+	scope := Scope{Caller: domain.Caller{Agent: agent}, OnlyAnswerable: true}
+	calls, _, err := s.Store.PastCalls(ctx, scope, s.since(), maxSample, maxArgsBytes)
+	return slices.DeleteFunc(calls, func(call PastCall) bool {
+		// A rule quotes the arguments that it comes from.
+		return !reader.Uses(call.Tool.Module()) || call.Fate.Wanted() && call.At.Before(starts[call.Agent])
+	}), err
 }
 
 // Unused lists the allow rules that have let nothing through for 30 days.
@@ -69,10 +84,10 @@ func suggest(snapshot *policy.Snapshot, calls []PastCall, now time.Time) (sugges
 	for _, past := range calls {
 		call := past.again(now)
 		h := habit{subject: past.Subject(), tool: past.Tool}
-		if past.Fate == Refused {
+		if past.Fate.Unwanted() {
 			call.Run.Taint = nil // a rule must not cover it, whatever held it
 			refused[h] = append(refused[h], call)
-		} else if ruling := snapshot.Judge(call); past.Fate == Signed && !past.Tainted && mayBeAllowed(ruling) {
+		} else if ruling := snapshot.Judge(call); past.Fate.Wanted() && !past.Tainted && mayBeAllowed(ruling) {
 			if reach := policy.Reach(call.Args); !slices.ContainsFunc(reach, deletes) {
 				h.reach = fmt.Sprint(reach, namesIn(snapshot, call), call.Sights().Scripts)
 				h.repository = call.Repository

@@ -29,6 +29,8 @@ const (
 	Unsatisfiable Kind = "unsatisfiable" // nobody can meet a rule any more
 	Stuck         Kind = "stuck"         // nobody can sign a request
 	NewPasskey    Kind = "passkey"       // it waits for the owner
+	WatchEnding   Kind = "watch"         // of an agent
+	FailedCheck   Kind = "spot_check"    // someone has refused one
 
 	// Each of these goes to one channel, and is not shown in the app.
 	Answered Kind = "answered" // by an agent, in a chat
@@ -42,7 +44,18 @@ const (
 // KindsInTheApp lists the kinds that the Notifications page shows.
 // They are also those that go to all of a person's channels.
 func KindsInTheApp() []Kind {
-	return []Kind{Asked, Reminder, Unknown, Question, Changed, Unsatisfiable, Stuck, NewPasskey}
+	return []Kind{
+		Asked,
+		Reminder,
+		Unknown,
+		Question,
+		Changed,
+		Unsatisfiable,
+		Stuck,
+		NewPasskey,
+		WatchEnding,
+		FailedCheck,
+	}
 }
 
 // wanted reports whether its person has just asked for it, or needs it to get in.
@@ -57,9 +70,9 @@ type Notice struct {
 	ID       NoticeID
 	Person   domain.Email // or group:NAME, for the group's channel in Slack
 	Kind     Kind
-	Subject  string // the run, the tool, the rule, or a sealed link
+	Subject  string // the caller, the run, the tool, the rule, the agent, or a sealed link
 	Requests []domain.RequestID
-	Gathers  bool // it is for the rest of a burst, whose first request has a notice of its own
+	Gathers  bool // it is for a loop, or for the rest of a burst, whose first request has a notice of its own
 	At       time.Time
 	Seen     bool
 }
@@ -86,8 +99,9 @@ type Service struct {
 // Letter is a notice with its requests, as its person may see them now.
 type Letter struct {
 	Notice
-	Cards []gate.Card
-	Link  string // of an invitation or a reset. It is empty for someone who gets in without a password
+	Cards    []gate.Card // of a long burst, only some
+	Unlisted int         // and how many more of its requests wait
+	Link     string      // of an invitation or a reset. It is empty for someone who gets in without a password
 }
 
 // Waiting lists the cards that are still to be decided.
@@ -142,9 +156,31 @@ func (s *Service) letterWith(ctx context.Context, notice Notice, query gate.Quer
 	}
 	query.IDs = notice.Requests
 	query.Limit = len(notice.Requests)
+	if query.Limit > maxInLetter {
+		return s.longLetter(ctx, notice)
+	}
 	page, err := s.Queue.Cards(ctx, domain.Actor{Person: notice.Person}, query)
 	slices.Reverse(page.Cards)
 	return Letter{Notice: notice, Cards: page.Cards}, err
+}
+
+const maxInLetter = 50
+
+// longLetter has some of the requests that wait, or else the last to have come.
+func (s *Service) longLetter(ctx context.Context, notice Notice) (Letter, error) {
+	reader := domain.Actor{Person: notice.Person}
+	query := gate.Query{IDs: notice.Requests, Brief: true, Limit: maxInLetter}
+	waiting, err := s.Queue.Waiting(ctx, reader, query)
+	if err != nil {
+		return Letter{}, err
+	}
+	if waiting.All > 0 {
+		query.Statuses = []domain.Status{domain.StatusPending}
+	}
+	page, err := s.Queue.Cards(ctx, reader, query)
+	letter := Letter{Notice: notice, Cards: page.Cards}
+	letter.Unlisted = max(0, waiting.All-len(letter.Waiting()))
+	return letter, err
 }
 
 // Unseen counts the actor's notices that they have not marked as read, up to 100.

@@ -61,7 +61,8 @@ type Tx interface {
 	Told(ctx context.Context, request domain.RequestID) ([]domain.Email, error)
 	// LatestWaiting is the newest notice like this one, since then, that still has a request waiting.
 	LatestWaiting(ctx context.Context, like Notice, since time.Time) (Notice, error)
-	Gather(ctx context.Context, notice NoticeID, request domain.RequestID, now time.Time) error
+	HasHad(ctx context.Context, like Notice, since time.Time) (bool, error)
+	Gather(ctx context.Context, notice NoticeID, request domain.RequestID, due time.Time) error
 	// Outdate has a request's messages sent again. A notice with nothing left to decide counts as seen.
 	Outdate(ctx context.Context, request domain.RequestID, now time.Time) error
 	// TakeCallbacks gives a request's, and forgets them.
@@ -84,6 +85,7 @@ type Scheduler interface {
 
 // The kinds of event that this package schedules for itself.
 const (
-	reminderDue domain.EventKind = "reminder" // of a request
-	digestDue   domain.EventKind = "digest"   // of a person
+	reminderDue domain.EventKind = "reminder"   // of a request
+	digestDue   domain.EventKind = "digest"     // of a person
+	watchEnds   domain.EventKind = "watch_ends" // of an agent
 )

@@ -2,7 +2,6 @@ package notify
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"sync"
 	"time"
@@ -14,9 +13,11 @@ import (
 )
 
 const (
-	// Requests of one run are a burst while they come within this time of its latest notice, and that one still waits.
+	// Requests of one agent are a burst while they come within this time of its latest notice, and that one still waits.
 	burstWindow = 5 * time.Minute
-	maxGathered = 100
+	maxGathered = 1000
+	// The message of a burst is replaced no more often, as Slack takes about 50 edits a minute.
+	gatherFor = 2 * time.Second
 )
 
 // spread turns events into notices and deliveries.
@@ -38,6 +39,10 @@ func (s *Service) spread(ctx context.Context) (more bool, err error) {
 			return t.tellOwners(ctx, Notice{Kind: NewPasskey, Subject: event.Subject})
 		case domain.RunAnswered:
 			return t.passOnAnswer(ctx, domain.RunID(event.Subject))
+		case domain.WatchChanged:
+			return t.scheduleEndOfWatch(ctx, domain.AgentName(event.Subject))
+		case watchEnds:
+			return t.tellOfEndOfWatch(ctx, domain.AgentName(event.Subject))
 		case digestDue:
 			return t.sendDigest(ctx, domain.Email(event.Subject))
 		default:
@@ -91,10 +96,13 @@ func (t teller) tellOfStatus(ctx context.Context, r domain.Request, status domai
 	if err := t.Unschedule(ctx, string(r.ID)); err != nil {
 		return err
 	}
-	if status != domain.StatusUnknown {
-		return nil
+	switch {
+	case status == domain.StatusUnknown:
+		return t.tellOwners(ctx, Notice{Kind: Unknown, Requests: []domain.RequestID{r.ID}})
+	case status == domain.StatusRefused && r.Reason() == domain.ReasonSpotCheck:
+		return t.tellOfFailedCheck(ctx, r)
 	}
-	return t.tellOwners(ctx, Notice{Kind: Unknown, Requests: []domain.RequestID{r.ID}})
+	return nil
 }
 
 func (t teller) scheduleReminder(ctx context.Context, r domain.Request) error {
@@ -156,20 +164,25 @@ func (t teller) tell(ctx context.Context, kind Kind, r domain.Request, people []
 	if r.AsOf(t.now).Status != domain.StatusPending {
 		return nil
 	}
+	subject := r.Subject().String()
+	inALoop := r.Reason() == domain.ReasonRepeating
+	if inALoop { // which has one notice for all of its requests
+		subject += "\nloop"
+	}
 	for _, person := range people {
 		notice := Notice{
 			Person:   person,
 			Kind:     kind,
-			Subject:  fmt.Sprintf("%s\n%s\n%s", r.Person, r.Key, r.Run),
+			Subject:  subject,
 			Requests: []domain.RequestID{r.ID},
 		}
 		latest, err := t.LatestWaiting(ctx, notice, t.now.Add(-burstWindow))
 		if err != nil {
 			return err
 		}
-		notice.Gathers = latest.ID != ""
+		notice.Gathers = inALoop || latest.ID != ""
 		if latest.Gathers && len(latest.Requests) < maxGathered {
-			err = t.Gather(ctx, latest.ID, r.ID, t.now)
+			err = t.Gather(ctx, latest.ID, r.ID, t.now.Add(gatherFor))
 		} else {
 			err = t.add(ctx, notice)
 		}

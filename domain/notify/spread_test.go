@@ -98,7 +98,7 @@ func TestTheRestOfABurstSharesOneNotice(t *testing.T) {
 		want    []notice // newest first
 	}{
 		"one run":              {runs: []string{"a", "a", "a", "a"}, want: []notice{{3, true}, {1, false}}},
-		"several runs":         {runs: []string{"a", "b", "c"}, want: apart},
+		"several runs":         {runs: []string{"a", "b", "c"}, want: []notice{{2, true}, {1, false}}},
 		"with long pauses":     {runs: []string{"a", "a", "a"}, pause: 6 * time.Minute, want: apart},
 		"each decided in turn": {runs: []string{"a", "a", "a"}, decided: true, want: apart},
 	} {

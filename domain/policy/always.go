@@ -12,6 +12,7 @@ import (
 
 // JudgeWith gives the verdict that a call would get if the workspace had further rules about its tool and its caller.
 func (s *Snapshot) JudgeWith(rules []domain.Rule, call Call) Ruling {
+	call.Unwatched = true
 	t := s.try(call)
 	t.proposed = rules
 	return t.judge()

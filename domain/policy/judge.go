@@ -18,6 +18,8 @@ type Call struct {
 	domain.Surroundings
 	Run Run
 	At  time.Time
+
+	Unwatched bool // it is judged as it will be once any watch of its agent has ended
 }
 
 // Run is what is known of the piece of work that a call belongs to.
@@ -35,7 +37,7 @@ type RunRules struct {
 	Hosts []string      // and these may be fetched from, although the run is tainted
 }
 
-// Stage is one of the four parts of a verdict.
+// Stage is one of the parts of a verdict.
 type Stage string
 
 // The stages, in order.
@@ -44,6 +46,7 @@ const (
 	stageRule       Stage = "rule"
 	stageGuard      Stage = "guard"
 	stageRemembered Stage = "signed"
+	stageWatch      Stage = "watch"
 )
 
 // Step is one thing that was considered, and the answer once it had been.
@@ -60,7 +63,9 @@ type Ruling struct {
 	Grounds []domain.Ground // everything that makes it ask, the verdict's own first
 	Steps   []Step
 
-	Rule domain.RuleID // the one that won, if any did
+	Rule     domain.RuleID // the one that won, if any did
+	Trust    Trust         // of a call that a rule or its level allows
+	WouldAsk domain.Reason // of one that runs only because its agent is being watched
 
 	Demands domain.Demands // what the rules ask of its signers
 	Payment domain.Payment // of a money call
@@ -130,6 +135,7 @@ func (t *trial) judge() (ruling Ruling) {
 		ruling.Payment = t.paymentOf(parts)
 		t.applyCaps(&ruling)
 	}
+	t.watch(&ruling)
 	ruling.Taints, ruling.Source = t.outsideContent(parts)
 	return ruling
 }
@@ -199,6 +205,9 @@ func (t *trial) judgeWhole() Ruling {
 			domain.Allow,
 			ground(domain.ReasonRemembered, "The same call was signed earlier in this run."),
 		)
+	}
+	if ruling.Effect == domain.Allow && ruling.Steps[len(ruling.Steps)-1].Stage != stageRemembered {
+		ruling.Trust = t.trustIn(answer)
 	}
 	ruling.SkipClientPrompt = ruling.Effect == domain.Allow && ruling.Reason != domain.ReasonLevel &&
 		ruling.Reason != domain.ReasonDefault

@@ -27,9 +27,10 @@ const (
 	LoosensMoney  LooseningKind = "money"   // how much may be signed, and by whom
 	LoosensSigner LooseningKind = "signers" // who may sign, and how many must
 	LoosensCalls  LooseningKind = "verdicts"
+	LoosensBrakes LooseningKind = "brakes" // spot checks, and the limits on calls
 )
 
-var looseningKinds = []LooseningKind{LiftsAHalt, LoosensMoney, LoosensSigner, LoosensCalls}
+var looseningKinds = []LooseningKind{LiftsAHalt, LoosensMoney, LoosensSigner, LoosensCalls, LoosensBrakes}
 
 // String is the loosening as one sentence.
 func (l Loosening) String() string {
@@ -59,6 +60,7 @@ func Loosenings(before, after *domain.Workspace, now time.Time) []Loosening {
 	c.compareModules()
 	c.compareTools()
 	c.compareAgents()
+	c.compareBrakes()
 	c.compareRules()
 
 	var all []Loosening

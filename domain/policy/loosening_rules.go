@@ -55,6 +55,8 @@ func (r *ruleComparison) compareRule(was, is domain.Rule) {
 		kind = LoosensSigner
 	case existed && !r.stillRestricted(was), exists && r.permitsMore(is):
 		kind = LoosensCalls
+	case exists && r.checksLess(was, is):
+		kind = LoosensBrakes
 	default:
 		return
 	}
@@ -70,7 +72,7 @@ func (r *ruleComparison) compareRule(was, is domain.Rule) {
 		)
 	case !existed:
 		r.noteUntil(is.Expires, kind, "A new rule says to %s", lasting(is))
-	case !was.ForGood().SaysTheSame(is.ForGood()):
+	case !was.ForGood().SaysTheSame(is.ForGood()), was.SpotCheck != is.SpotCheck:
 		r.noteUntil(is.Expires, kind, "A rule says to %s, where it said to %s", lasting(is), lasting(was))
 	case was.Yields != is.Yields:
 		r.noteUntil(is.Expires, kind, "The rule to %s no longer gives way as it did", lasting(is))
@@ -130,6 +132,14 @@ func (r *ruleComparison) stillRestricted(was domain.Rule) bool {
 			return other.Effect > was.Effect && outranks(&other, &is) && r.is.overlap(other, was)
 		})
 	})
+}
+
+// checksLess reports whether a rule has lost some of its spot checks, or takes calls from one that has more.
+func (r *ruleComparison) checksLess(was, is domain.Rule) bool {
+	return is.Effect == domain.Allow && (is.SpotCheck < was.SpotCheck ||
+		r.search(r.after, is, false, func(other domain.Rule) bool {
+			return other.SpotCheck > is.SpotCheck && outranks(&is, &other) && r.is.overlap(other, is)
+		}))
 }
 
 // liftsGuards reports whether an allow rule says exactly enough what it is for to get past a

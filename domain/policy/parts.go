@@ -205,6 +205,9 @@ func (t *trial) strictest(each []judged) Ruling {
 	for _, j := range each {
 		ruling.Class = ruling.Class.OrGraver(j.tool.Class)
 		ruling.Hosts = append(ruling.Hosts, added(ruling.Hosts, j.Hosts)...)
+		if ruling.Effect == domain.Allow && j.Trust.SpotCheck > ruling.Trust.SpotCheck {
+			ruling.Trust = j.Trust
+		}
 		ruling.SkipClientPrompt = ruling.SkipClientPrompt &&
 			(j.SkipClientPrompt || j.InProject && gravity(j.tool.Class) <= gravity(domain.ClassWrite))
 		if ruling.SkipClientPrompt && !j.SkipClientPrompt {

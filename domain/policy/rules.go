@@ -16,6 +16,7 @@ type answer struct {
 	rule     *domain.Rule
 	demands  domain.Demands // of every ask rule that may match
 	liftedBy *domain.Rule   // one that allows the call if only the level asks
+	checked  *domain.Rule   // of those that allow it and are not outranked, the one with the most spot checks
 }
 
 // isNamedBy reports whether someone allowed this exact tool, command or operation, which satisfies some guards.
@@ -67,7 +68,7 @@ func (m match) answer() answer {
 }
 
 func (t *trial) ruleOrLevel() answer {
-	var winner, yielding, lifting *domain.Rule
+	var winner, yielding, lifting, checked *domain.Rule
 	var tightening []match // the rules that may make the answer stricter, and never looser
 	var demands domain.Demands
 	for rule := range t.candidates(ruleSet.forArgs) {
@@ -81,8 +82,10 @@ func (t *trial) ruleOrLevel() answer {
 		case truth == no, truth != yes && rule.Effect == domain.Allow:
 		case rule.LevelOnly:
 			lifting = cmp.Or(lifting, rule)
+			checked = moreChecked(checked, rule)
 		case rule.Yields && rule.Effect == domain.Allow:
 			yielding = cmp.Or(yielding, rule)
+			checked = moreChecked(checked, rule)
 		case rule.Yields || truth != yes:
 			tightening = append(tightening, match{rule, truth})
 		case winner == nil || beats(rule, winner):
@@ -112,6 +115,7 @@ func (t *trial) ruleOrLevel() answer {
 		soFar.demands = demands
 		soFar.liftedBy = lifting
 	}
+	soFar.checked = moreChecked(checked, winner)
 	return soFar
 }
 
@@ -154,7 +158,7 @@ func (t *trial) counts(rule *domain.Rule) bool {
 
 // beats reports whether a wins over b: by rank, and then by being stricter.
 func beats(a, b *domain.Rule) bool {
-	return cmp.Or(compareRank(a, b), cmp.Compare(b.Effect, a.Effect)) > 0
+	return cmp.Or(compareRank(a, b), cmp.Compare(b.Effect, a.Effect), cmp.Compare(a.SpotCheck, b.SpotCheck)) > 0
 }
 
 func compareRank(a, b *domain.Rule) int {

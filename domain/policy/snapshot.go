@@ -23,6 +23,7 @@ type Snapshot struct {
 	commandArgs   map[domain.ToolName]string // the argument that a tool's rules read as a shell line
 	parsed        *parsed
 	caps          []domain.Cap                     // by name
+	callCaps      []domain.CallCap                 // likewise
 	coverFor      map[domain.Email][]domain.Person // those who have named each person as their cover
 	team          bool
 	beyondMembers []domain.Person // those who decide, and are more than members
@@ -80,6 +81,9 @@ func NewSnapshot(workspace *domain.Workspace) *Snapshot {
 		slices.SortFunc(groups, func(a, b domain.Subject) int { return cmp.Compare(a.Name, b.Name) })
 	}
 	s.indexTeam()
+	for _, name := range slices.Sorted(maps.Keys(workspace.CallCaps)) {
+		s.callCaps = append(s.callCaps, workspace.CallCaps[name])
+	}
 	for _, key := range workspace.Keys {
 		s.keysByHash[key.Hash] = key.Name
 	}
@@ -114,6 +118,9 @@ func (s *Snapshot) readersGuessedFor(tool domain.ToolName) readersGuess {
 	}
 	return readersGuess{}
 }
+
+// CallCapsByName lists the caps on calls. The list must not be changed.
+func (s *Snapshot) CallCapsByName() []domain.CallCap { return s.callCaps }
 
 // KeyByHash finds the key, revoked or not, whose token has this hash.
 func (s *Snapshot) KeyByHash(hash string) (domain.Key, bool) {

@@ -36,6 +36,21 @@ func (s *Service) SaveAgent(ctx context.Context, actor domain.Actor, seen ETag, 
 	})
 }
 
+// changeAgent changes one setting, so it needs no mark of what was seen.
+func (s *Service) changeAgent(
+	ctx context.Context, actor domain.Actor, name domain.AgentName, change func(*domain.Agent) error,
+) error {
+	return s.changeAs(ctx, actor, domain.RightToAgents, func(draft *domain.Workspace, _ domain.Person) error {
+		agent, err := Find(domain.NounAgent, draft.Agents, name)
+		if err != nil {
+			return err
+		}
+		err = change(&agent)
+		draft.Agents[name] = agent
+		return err
+	})
+}
+
 // CheckAssistant refuses what the built-in Assistant cannot be given.
 func CheckAssistant(agent domain.Agent) error {
 	if agent.Name == domain.Assistant && agent.Level != domain.LevelAssist {

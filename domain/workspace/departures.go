@@ -94,6 +94,7 @@ func readdress(draft *domain.Workspace, from, to domain.Email) {
 	updateAll(draft.Keys, func(k *domain.Key) { replace(&k.Person, from, to) })
 	updateAll(draft.Schedules, func(s *domain.Schedule) { replace(&s.Person, from, to) })
 	updateAll(draft.Caps, func(c *domain.Cap) { replace(&c.For, wasFor, isFor) })
+	updateAll(draft.CallCaps, func(c *domain.CallCap) { replace(&c.For, wasFor, isFor) })
 	updateAll(draft.Rules, func(r *domain.Rule) {
 		replace(&r.For, wasFor, isFor)
 		r.Approvers = replaced(r.Approvers, from.Who(), to.Who())

@@ -29,6 +29,7 @@ func diff(before, after *domain.Workspace) ([]domain.Change, error) {
 	compare(&d, domain.NounKey, before.Keys, after.Keys)
 	compare(&d, domain.NounRule, before.Rules, after.Rules)
 	compare(&d, domain.NounCap, before.Caps, after.Caps)
+	compare(&d, domain.NounCallCap, before.CallCaps, after.CallCaps)
 	compare(&d, domain.NounSchedule, before.Schedules, after.Schedules)
 	compare(&d, domain.NounPipeline, before.Pipelines, after.Pipelines)
 	compare(&d, domain.NounWebhook, before.Webhooks, after.Webhooks)
@@ -82,6 +83,8 @@ func compare[ID ~string, T any](d *differ, noun domain.Noun, before, after map[I
 			label = RuleLabel(thing)
 		case domain.Cap:
 			label = fmt.Sprintf("%q (%s)", thing.Name, thing.Sentence())
+		case domain.CallCap:
+			label = "(" + thing.Sentence() + ")"
 		case domain.MoneySigner:
 			if len(thing.UpTo) > 0 {
 				label += fmt.Sprintf(" (up to %s)", thing.UpTo)

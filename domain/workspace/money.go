@@ -36,6 +36,9 @@ func (s *Service) SaveCap(ctx context.Context, actor domain.Actor, seen ETag, c 
 		if err := WhyIdle(draft, c); err != nil {
 			return err
 		}
+		if draft.CallCaps[c.Name].Name != "" {
+			return InvalidAt("name", "a cap on calls has the name %q", c.Name)
+		}
 		return put(domain.NounCap, draft.Caps, c.Name, seen, c)
 	})
 }

@@ -72,6 +72,11 @@ func (r *Revision) Events(before *domain.Workspace) (events []domain.Event) {
 	for _, rule := range r.Unsatisfiable {
 		events = append(events, domain.Event{Kind: domain.RuleUnsatisfiable, Subject: string(rule)})
 	}
+	for name, agent := range r.Workspace.Agents {
+		if !agent.WatchUntil.Equal(before.Agents[name].WatchUntil) {
+			events = append(events, domain.Event{Kind: domain.WatchChanged, Subject: string(name)})
+		}
+	}
 	for _, change := range r.Changes {
 		if change.Noun != domain.NounTool || change.Before == nil {
 			continue

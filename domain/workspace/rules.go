@@ -113,6 +113,8 @@ func CheckParts(rule domain.Rule) error {
 		return InvalidAt("operation", "no part of a call is a file, an operation and SQL at once: make a rule for each")
 	case rule.ChangesOnly && len(rule.Paths) == 0:
 		return InvalidAt("changes_only", "changes_only goes with a path")
+	case rule.SpotCheck > 0 && rule.Effect != domain.Allow:
+		return InvalidAt("spot_check", "only a rule that allows has spot checks")
 	case rule.LevelOnly && rule.Effect != domain.Allow:
 		return InvalidAt("level_only", "only a rule that allows takes level_only")
 	case rule.Script != "" && rule.Effect != domain.Allow:
@@ -175,12 +177,13 @@ func (s *Service) RemoveOwnRule(ctx context.Context, actor domain.Actor, id doma
 	})
 }
 
-// RuleIdentity is what makes two rules one: their name or, with no name, all that they say.
+// RuleIdentity is what makes two rules one: their name or, with no name, all that they say but their spot checks.
 func RuleIdentity(rule domain.Rule) string {
 	if rule.Name != "" {
 		return "named " + rule.Name
 	}
 	rule.Expires = rule.Expires.UTC().Truncate(time.Microsecond) // as it is stored
-	text, _ := json.Marshal(rule)                                // it is plain data
+	rule.SpotCheck = 0
+	text, _ := json.Marshal(rule) // it is plain data
 	return string(text)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"reflect"
+	"time"
 
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/gate"
@@ -26,6 +27,7 @@ type Tx interface {
 
 	// ForgetAgent drops the memories, tasks and figures that are kept under an agent's name.
 	ForgetAgent(ctx context.Context, agent string) error
+	StartStretch(ctx context.Context, stretch Stretch) error
 	// EndWaysIn ends all that would let people in or reach them, if they were made active again.
 	EndWaysIn(ctx context.Context, people []domain.Email) error
 	// EndOwnSignIns ends the sessions and the links that do not go through the provider.
@@ -47,6 +49,7 @@ func (s saving) save(ctx context.Context) error {
 	steps := []func(context.Context) error{
 		s.saveChanges,
 		s.saveRetirements,
+		s.startStretches,
 		s.endAccess,
 		s.raiseEvents,
 		s.reroute,
@@ -106,6 +109,15 @@ func (s saving) saveRetirements(ctx context.Context) error {
 		retired = append(retired, name)
 	}
 	return gate.CancelRetired(ctx, s.tx, s.Workspace, retired, s.by)
+}
+
+func (s saving) startStretches(ctx context.Context) error {
+	for _, stretch := range stretchesOf(s.before, s.Workspace, time.Now()) {
+		if err := s.tx.StartStretch(ctx, stretch); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (s saving) endAccess(ctx context.Context) error {

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -52,6 +53,9 @@ func (s scope) allows(change domain.Change) bool {
 		)
 	case domain.NounRule:
 		return s.allowsRule(domain.RuleID(change.ID))
+	case domain.NounCallCap: // a new one only tightens
+		was, existed := s.before.CallCaps[domain.CapName(change.ID)]
+		return !existed || s.by.Uses(cmp.Or(was.Module, was.Tool.Module()))
 	default: // the rest is the owner's alone, or acts with the rights of whoever uses it
 		return true
 	}
@@ -68,15 +72,18 @@ func (s scope) allowsPerson(was, is domain.Person) bool {
 	return !is.Active || s.by.Covers(is.Modules) || was.Active && was.Role.AtLeast(is.Role) && narrowed
 }
 
-// allowsAgent lets any agent be paused.
+// allowsAgent lets any agent be paused, or brought down a level.
 func (s scope) allowsAgent(name domain.AgentName) bool {
 	is, kept := s.after.Agents[name]
 	if !kept {
 		return s.coversAgent(s.before, name)
 	}
-	paused := s.before.Agents[name]
-	paused.Paused = true
-	return ETagOf(is) == ETagOf(paused) || s.coversAgent(s.after, name)
+	tightened := s.before.Agents[name]
+	tightened.Paused = tightened.Paused || is.Paused
+	if tightened.Level.OrHigher(is.Level) == tightened.Level {
+		tightened.Level = is.Level
+	}
+	return ETagOf(is) == ETagOf(tightened) || s.coversAgent(s.after, name)
 }
 
 // allowsRule lets a deny rule be added for anything. Any other rule can outrank a stricter one.

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/gate"
 	"github.com/countersign/countersign/domain/policy"
 	"github.com/countersign/countersign/domain/secret"
 )
@@ -21,6 +22,7 @@ type Store interface {
 	Workspace(ctx context.Context) (*domain.Workspace, error)
 	// ChangeWorkspace holds the workspace's lock while work runs, and commits what that did, unless it fails.
 	ChangeWorkspace(ctx context.Context, work func(Tx) error) error
+	Transact(ctx context.Context, work func(gate.Tx) error) error
 	// SetEmergencyStop waits for no such lock. It logs the entry if the stop was the other way.
 	SetEmergencyStop(ctx context.Context, on bool, entry domain.Entry) error
 
@@ -162,6 +164,7 @@ func checkRevision(actor domain.Actor, before *domain.Workspace, revision *Revis
 	err := cmp.Or(
 		checkScope(by, before, *revision),
 		checkOwnersPart(by, before, *revision),
+		checkWatches(by, before, *revision),
 		checkPasskey(actor, before, revision.Workspace),
 	)
 	if err != nil {

@@ -60,6 +60,9 @@ func ParseSteps(text string) (int, error) { return parseCount(text, 1, 1000) }
 // ParseTokens reads how many tokens a run may use.
 func ParseTokens(text string) (int, error) { return parseCount(text, 1, 100_000_000) }
 
+// ParseCalls reads a limit on calls, repeats or waiting requests.
+func ParseCalls(text string) (int, error) { return parseCount(text, 1, 1_000_000_000) }
+
 // A count has no decimals, so a separator between groups of three digits can only be for thousands.
 var groupedCount = regexp.MustCompile(`^\d{1,3}([,.' _]\d{3})+$`)
 

@@ -113,9 +113,10 @@ func agentFields(a domain.Agent) url.Values {
 		"max_tokens",
 		strconv.Itoa(a.MaxTokens),
 	)
-	if a.MaxOutputTokens > 0 {
-		values.Set("max_output_tokens", strconv.Itoa(a.MaxOutputTokens))
-	}
+	values.Set("max_output_tokens", page.UnlessZero(a.MaxOutputTokens))
+	values.Set("spot_check", page.UnlessZero(a.SpotCheck))
+	values.Set("max_repeats", page.UnlessZero(a.MaxRepeats))
+	values.Set("max_waiting", page.UnlessZero(a.MaxWaiting))
 	values["modules"] = page.Texts(a.Modules)
 	values["forbidden"] = page.Texts(a.Forbidden)
 	values["hands_to"] = page.Texts(a.HandsTo)
@@ -133,6 +134,9 @@ func readAgent(in *page.Input, a domain.Agent) domain.Agent {
 	a.OpenToKeys = in.On("open_to_keys")
 	a.AsksInTerminal = in.On("asks_in_terminal")
 	a.DistrustsSandbox = domain.Distrust(in.On("distrusts_sandbox"))
+	a.SpotCheck = page.ReadIfGiven(in, "spot_check", domain.ParseShare)
+	a.MaxRepeats = page.ReadIfGiven(in, "max_repeats", workspace.ParseCalls)
+	a.MaxWaiting = page.ReadIfGiven(in, "max_waiting", workspace.ParseCalls)
 	a.Connection = domain.ModelName(in.Get("connection"))
 	a.Model = page.ReadIfGiven(in, "model", workspace.ParseName[string])
 	if a.Connection != "" && a.Model == "" {

@@ -4,6 +4,7 @@ package agents
 import (
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/gate"
+	"github.com/countersign/countersign/domain/insight"
 	"github.com/countersign/countersign/domain/workspace"
 	"github.com/countersign/countersign/handlers/page"
 )
@@ -12,6 +13,7 @@ import (
 type Pages struct {
 	Gate      *gate.Gate
 	Workspace *workspace.Service
+	Insight   *insight.Service
 	HealthOf  func(*domain.Workspace, domain.ModuleName) domain.Health // of a connector
 	Removals  page.Removals
 }

@@ -261,8 +261,9 @@ components:
     Reason:
       description: Why a call got its verdict, or what became of its request. A later release may add some
       enum: [forbidden, paused, unavailable, not_permitted, outside_modules, outside_skills, plan, rule, level, default, money,
-        self_written, unplaced, sensitive, destructive, tainted, unreviewed, stale_rule, unsaved, not_signed_in, guarded_file,
-        over_cap, terminal, draft, gate, remembered, this_run, signed, refused, expired, cancelled]
+        self_written, unplaced, sensitive, destructive, tainted, unreviewed, stale_rule, unsaved, watching, repeating, spot_check,
+        too_many_waiting, not_signed_in, guarded_file, over_cap, terminal, draft, gate, remembered, this_run, signed,
+        refused, expired, cancelled]
     Code:
       description: The kind of an error. A later release may add some
       enum: [invalid, too_large, unauthorized, forbidden, not_found, method_not_allowed, already_decided, expired, unreadable,

@@ -40,5 +40,11 @@ func (p Pages) AgentWork(v page.Visit) error {
 	if err != nil {
 		return err
 	}
+	if v.Person.Has(domain.RightToRecords) {
+		work.Record, err = p.Insight.TrackRecord(v.Ctx(), v.Actor(), agent.Name)
+		if err != nil {
+			return err
+		}
+	}
 	return v.Show(http.StatusOK, views.AgentWork(agent, work))
 }

@@ -2,6 +2,7 @@ package page
 
 import (
 	"errors"
+	"fmt"
 	"net/url"
 	"slices"
 	"strings"
@@ -108,6 +109,18 @@ func (in *Input) Expiry() time.Time {
 	}
 }
 
+// TimeField is how a browser's field for a date and time holds it.
+const TimeField = "2006-01-02T15:04"
+
+// FutureTime reads a time that is still to come.
+func (in *Input) FutureTime(field string) time.Time {
+	at := in.time(field)
+	if !at.After(time.Now()) {
+		in.Fail(field, errors.New("give a date and a time that are still to come"))
+	}
+	return at
+}
+
 // FormValues builds a form's values from pairs of names and values. Empty values are left out.
 func FormValues(pairs ...string) url.Values {
 	values := url.Values{}
@@ -157,12 +170,12 @@ func InField(err error, from, to string) error {
 	return err
 }
 
-// UnlessZero is a length of time as a field's value, which is blank for none.
-func UnlessZero(keep domain.Duration) string {
-	if keep == 0 {
+// UnlessZero is the value of a field that is left empty for none.
+func UnlessZero[T comparable](value T) string {
+	if value == *new(T) {
 		return ""
 	}
-	return keep.String()
+	return fmt.Sprint(value)
 }
 
 // OwnAsTyped is the value of the field not_own, which is blank where a rule says nothing of it.

@@ -23,14 +23,17 @@ import (
 	"github.com/countersign/countersign/views/ui"
 )
 
-// timeField is how a browser's field for a date and time holds it.
-const timeField = "2006-01-02T15:04"
-
-// NewRule adds a rule.
+// NewRule adds a rule. A track record can have it start as one that denies an agent a tool.
 func (p Pages) NewRule(v page.Visit) error {
-	return p.editRule(
-		v, domain.Rule{Effect: domain.Ask, For: domain.Subject{Kind: domain.ForEveryone}}, workspace.AsNew,
-	)
+	rule := domain.Rule{Effect: domain.Ask, For: domain.Subject{Kind: domain.ForEveryone}}
+	if tool, err := domain.ParseToolName(v.QueryParam("deny")); err == nil {
+		rule = domain.Rule{
+			Effect: domain.Deny,
+			For:    domain.Subject{Kind: domain.ForAgent, Name: v.QueryParam("agent")},
+			Tool:   tool,
+		}
+	}
+	return p.editRule(v, rule, workspace.AsNew)
 }
 
 // Rule changes or removes one.
@@ -141,6 +144,8 @@ func ruleFields(v page.Visit, rule domain.Rule) url.Values {
 		page.Checkbox(rule.ChangesOnly),
 		"yields",
 		page.Checkbox(rule.Yields),
+		"spot_check",
+		page.UnlessZero(rule.SpotCheck),
 	)
 	maps.Copy(values, routingFields(rule))
 	tool, listed := v.Workspace.Tools[rule.Tool]
@@ -157,7 +162,7 @@ func ruleFields(v page.Visit, rule domain.Rule) url.Values {
 	if !rule.Expires.IsZero() {
 		maps.Copy(
 			values,
-			page.FormValues("expires", ui.AtATime, "expires_at", rule.Expires.In(v.Zone()).Format(timeField)),
+			page.FormValues("expires", ui.AtATime, "expires_at", rule.Expires.In(v.Zone()).Format(page.TimeField)),
 		)
 	}
 	for i, condition := range rule.When {
@@ -172,6 +177,9 @@ func readRule(v page.Visit, in *page.Input, stored domain.Rule) domain.Rule {
 	rule := domain.Rule{ID: stored.ID, Effect: page.ReadField(in, "effect", domain.ParseEffect)}
 	if rule.Effect == domain.Ask {
 		rule = readRouting(in, rule)
+	}
+	if rule.Effect == domain.Allow {
+		rule.SpotCheck = page.ReadIfGiven(in, "spot_check", domain.ParseShare)
 	}
 	rule.Tool, rule.Class = readAbout(in)
 	rule.Tool = v.Workspace.Spelt(rule.Tool)

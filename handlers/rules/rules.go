@@ -31,9 +31,10 @@ func (p Pages) Rules(v page.Visit) error {
 	})
 	after, _ := strconv.Atoi(v.QueryParam("after"))
 	list := views.RuleList{
-		Skipped: min(max(0, after), len(rules)),
-		Of:      len(rules),
-		Search:  ui.Form{Values: page.FormValues("q", search)},
+		Skipped:    min(max(0, after), len(rules)),
+		Of:         len(rules),
+		CallsUnder: p.Gate.CallsUnder,
+		Search:     ui.Form{Values: page.FormValues("q", search)},
 	}
 	for _, rule := range rules[list.Skipped:min(list.Skipped+perPage, len(rules))] {
 		list.Rules = append(list.Rules, v.Workspace.ForceOf(rule, time.Now()))

@@ -40,7 +40,11 @@ func (p Pages) Suggestions(v page.Visit) error {
 	if err != nil {
 		return err
 	}
-	return v.Show(http.StatusOK, views.Suggestions(suggestions, unused))
+	doubts, err := p.Insight.Doubts(v.Ctx(), v.Actor())
+	if err != nil {
+		return err
+	}
+	return v.Show(http.StatusOK, views.Suggestions(doubts, suggestions, unused))
 }
 
 // Suggestion opens one in the rule form.
@@ -51,6 +55,7 @@ func (p Pages) Suggestion(v page.Visit) error {
 	}
 	for _, suggestion := range suggestions {
 		if string(workspace.ETagOf(suggestion.Rule)) == v.QueryParam("mark") {
+			suggestion.Rule.SpotCheck, _ = domain.ParseShare(v.QueryParam("spot_check")) // with none, it has none
 			return p.editRule(v, suggestion.Rule, workspace.AsNew)
 		}
 	}

@@ -27,6 +27,8 @@ func (p Pages) Settings(v page.Visit) error {
 			page.UnlessZero(settings.KeepArguments),
 			"keep_log",
 			page.UnlessZero(settings.KeepLog),
+			"max_repeats",
+			page.UnlessZero(settings.MaxRepeats),
 			"time_zone",
 			settings.TimeZone,
 		),
@@ -39,6 +41,7 @@ func (p Pages) Settings(v page.Visit) error {
 			next.MoneyNeedsPasskey = in.On("money_needs_passkey")
 			next.KeepArguments = page.ReadIfGiven(in, "keep_arguments", workspace.ParseRetention)
 			next.KeepLog = page.ReadIfGiven(in, "keep_log", workspace.ParseRetention)
+			next.MaxRepeats = page.ReadIfGiven(in, "max_repeats", workspace.ParseCalls)
 			if in.Has("time_zone") {
 				next.TimeZone = page.ReadIfGiven(in, "time_zone", workspace.ParseZoneName)
 			}

@@ -103,7 +103,7 @@ func (health Connectors) AgentTools(agent domain.Agent, prospects []policy.Prosp
 					return templ_7745c5c3_Err
 				}
 			} else {
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 5, "<p class=\"muted small\">The verdict for a run that has read no outside content. A line also says where a key, a person or a connector makes it otherwise now.</p>")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 5, "<p class=\"muted small\">The verdict for a run that has read no outside content, and with no watch. A line also says where a key, a person or a connector makes it otherwise now.</p>")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

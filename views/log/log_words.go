@@ -77,6 +77,8 @@ var deeds = map[string]string{
 	"signed_first":          "gave the first signature for",
 	"signed_further":        "gave a further signature for",
 	"commented":             "commented on",
+	"marked_fine":           "marked as fine a watched call of",
+	"marked_not_fine":       "marked as not fine a watched call of",
 	"answered":              "answered a question about",
 	"declined":              "declined a question about",
 	"noted":                 "noted what came of",
@@ -118,6 +120,9 @@ func sentenceOf(w *domain.Workspace, e domain.Entry) logSentence {
 		s.did = "called"
 		if effect != domain.Allow {
 			s.did = "wanted to call"
+		}
+		if e.Reason == domain.ReasonWatching {
+			s.look = ui.Look{Label: "Would have asked", Tone: ui.ToneMoney, Symbol: ui.IconClock}
 		}
 		if len(e.Args) <= domain.LargeArgsBytes {
 			s.gist = cmp.Or(queue.ArgumentsInALine(e.Args), s.gist)

@@ -20,6 +20,10 @@ func Mail(letter notify.Letter, publicURL string) (subject, body string) {
 		money, _ := RiskOf(letter)
 		subject = ui.TextIf(money, "Money: ") + domain.Cut(Headline(letter), 150, "…")
 		body = Headline(letter) + "\n\n" + publicURL + PathOfLetter(letter)
+		body += ui.TextIf(
+			letter.Gathers,
+			"\n\nThose that follow in the next minutes are not mailed. The link has them all.",
+		)
 	}
 	return subject, body + "\n\n-- \nChoose how Countersign reaches you: " + publicURL + "/notifications/channels\n"
 }

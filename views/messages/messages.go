@@ -76,7 +76,7 @@ func ChatCard(letter notify.Letter, publicURL string, fits func(ChatText) bool) 
 		and("\n"+class+" · ").
 		with(Code, Shortened(string(c.Tool), 300)).
 		and("\n")
-	foot := slices.Concat(ChatText{}.and("\n"), chatFoot(c)).and("\n").with(Link, publicURL+c.ID.Path())
+	foot := slices.Concat(ChatText{}.and("\n"), chatFoot(c)).and("\n").with(Link, publicURL+PathOfLetter(letter))
 	if c.Hidden {
 		return slices.Concat(head, foot), false
 	}
@@ -232,6 +232,8 @@ func SentenceOfLetter(l notify.Letter) string {
 		return "Too few people can sign under one of your rules now, so its requests will wait in vain."
 	case l.Kind == notify.NewPasskey:
 		return l.Subject + " has added a first passkey. It works once an owner has confirmed it."
+	case l.Kind == notify.WatchEnding:
+		return "The watch of agent " + l.Subject + " ends soon, and its calls will then ask. See which, and add rules first."
 	case len(l.Cards) == 0:
 		return "A request that you may no longer see."
 	case l.Kind == notify.Stuck:
@@ -240,19 +242,33 @@ func SentenceOfLetter(l notify.Letter) string {
 		return "The outcome is unknown: " + summaryOf(l.Cards[0])
 	case l.Kind == notify.Question:
 		return "A call that you signed has met a question: " + summaryOf(l.Cards[0])
+	case l.Kind == notify.FailedCheck:
+		return "A spot check was refused, and calls like it still run unasked: " + summaryOf(l.Cards[0])
 	case l.Gathers:
-		return reminder + fmt.Sprintf(
-			"%s from the same run of %s, %s",
-			ui.Plural(len(l.Cards), "more request", "more requests"),
-			queue.Asker(l.Cards[0]),
-			cmp.Or(
-				ui.TextIf(len(l.Waiting()) > 0, fmt.Sprintf("%d still waiting", len(l.Waiting()))),
-				"no longer waiting",
-			),
-		)
+		return reminder + sentenceOfBurst(l)
 	default:
 		return reminder + summaryOf(l.Cards[0])
 	}
+}
+
+func sentenceOfBurst(l notify.Letter) string {
+	first := l.Cards[0]
+	state := "no longer waiting"
+	if waiting := len(l.Waiting()) + l.Unlisted; waiting > 0 {
+		state = fmt.Sprintf("%d still waiting", waiting)
+	}
+	if first.Reason() == domain.ReasonRepeating {
+		return fmt.Sprintf(
+			"%s seems to be in a loop, repeating %s: %s held, %s",
+			queue.Asker(first), first.Tool, ui.Plural(len(l.Requests), "call", "calls"), state,
+		)
+	}
+	return fmt.Sprintf(
+		"%s from %s, %s",
+		ui.Plural(len(l.Requests), "more request", "more requests"),
+		queue.Asker(first),
+		state,
+	)
 }
 
 // RiskOf gives the two risks that get a badge, if one of a letter's requests has them: money, and being destructive.
@@ -277,8 +293,14 @@ func PathOfLetter(l notify.Letter) string {
 		return "/rule?id=" + url.QueryEscape(l.Subject)
 	case l.Kind == notify.NewPasskey:
 		return ui.About("/person", l.Subject)
-	case len(l.Cards) == 1:
+	case l.Kind == notify.WatchEnding:
+		return ui.About("/agent/watch", l.Subject)
+	case l.Kind == notify.FailedCheck && len(l.Cards) == 1:
+		return ui.TakeBackPath(l.Cards[0].ID)
+	case len(l.Cards) == 1 && !l.Gathers:
 		return l.Cards[0].ID.Path()
+	case l.Gathers && len(l.Cards) > 0 && l.Cards[0].Agent != "": // a mail is not replaced as more come
+		return "/approvals?agent=" + url.QueryEscape(string(l.Cards[0].Agent))
 	default:
 		return "/approvals"
 	}

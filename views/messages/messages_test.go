@@ -162,11 +162,21 @@ func TestALetterOnOneLineAndWhereItLeads(t *testing.T) {
 			summary + " Bcc: x", card,
 		},
 		"a burst": {
-			notify.Notice{Gathers: true}, slices.Concat(one, decided),
-			"2 more requests from the same run of clerk, 1 still waiting", "/approvals",
+			notify.Notice{Gathers: true, Requests: []domain.RequestID{"r1", "r2"}}, slices.Concat(one, decided),
+			"2 more requests from clerk, 1 still waiting", "/approvals?agent=clerk",
 		},
 		"a burst that is over": {
-			notify.Notice{Gathers: true}, decided, "1 more request from the same run of clerk, no longer waiting", card,
+			notify.Notice{Gathers: true, Requests: []domain.RequestID{"r1"}}, decided,
+			"1 more request from clerk, no longer waiting", "/approvals?agent=clerk",
+		},
+		"a loop": {
+			notify.Notice{Gathers: true, Requests: []domain.RequestID{"r1"}},
+			asked(func(c *gate.Card) { c.Grounds = []domain.Ground{{Reason: domain.ReasonRepeating}} }).Cards,
+			"clerk seems to be in a loop, repeating shop.send_mail: 1 call held, 1 still waiting", "/approvals?agent=clerk",
+		},
+		"a refused spot check": {
+			notify.Notice{Kind: notify.FailedCheck}, decided,
+			"A spot check was refused, and calls like it still run unasked: " + summary, card + "/take-back",
 		},
 		"a request that is out of sight": {notify.Notice{}, nil, "A request that you may no longer see.", "/approvals"},
 		"a changed tool": {

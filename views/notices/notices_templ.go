@@ -40,6 +40,8 @@ func lookOfLetter(l notify.Letter) ui.Look {
 		return ui.Look{Label: "Rule", Tone: ui.ToneDanger, Symbol: ui.IconAlert}
 	case l.Kind == notify.NewPasskey:
 		return ui.Look{Label: "Passkey", Tone: ui.ToneMoney, Symbol: ui.IconKey}
+	case l.Kind == notify.WatchEnding:
+		return ui.Look{Label: "Watch", Tone: ui.ToneMoney, Symbol: ui.IconClock}
 	case len(l.Cards) == 1:
 		return ui.LookOf(l.Cards[0])
 	case len(l.Waiting()) > 0:
@@ -103,7 +105,7 @@ func Notifications(letters []notify.Letter, contacts []notify.Contact) templ.Com
 				var templ_7745c5c3_Var4 string
 				templ_7745c5c3_Var4, templ_7745c5c3_Err = templruntime.NewAttributeExpression(ui.ChannelsPath).ResolveURL(ctx)
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/notices/notices.templ`, Line: 49, Col: 43}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/notices/notices.templ`, Line: 51, Col: 43}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var4)
 				if templ_7745c5c3_Err != nil {
@@ -310,7 +312,7 @@ func letterLine(l notify.Letter) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if len(l.Cards) == 1 && l.Kind == notify.Asked {
+			if len(l.Cards) == 1 && l.Kind == notify.Asked && !l.Gathers {
 				templ_7745c5c3_Err = queue.Sentence(l.Cards[0]).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -328,7 +330,7 @@ func letterLine(l notify.Letter) templ.Component {
 			var templ_7745c5c3_Var11 string
 			templ_7745c5c3_Var11, templ_7745c5c3_Err = templ.JoinStringErrs(" ")
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/notices/notices.templ`, Line: 102, Col: 7}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/notices/notices.templ`, Line: 104, Col: 7}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var11))
 			if templ_7745c5c3_Err != nil {

@@ -61,11 +61,18 @@ const (
 	Connected   Done = "connected"
 	Tested      Done = "tested"
 	Invited     Done = "invited"
+
+	Withdrawn Done = "withdrawn"
+	TakenBack Done = "taken-back"
+	Marked    Done = "marked"
 )
 
 var doneWords = map[Done]string{
 	Saved:       "Saved.",
 	Removed:     "Removed.",
+	Withdrawn:   "It is paused, and its waiting requests are withdrawn. To let it work again, clear Paused below.",
+	TakenBack:   "Taken back.",
+	Marked:      "The marks are saved.",
 	Tested:      "The test has been sent.",
 	Invited:     "Added. They sign in with single sign-on.",
 	RuledForRun: "Signed. Calls like it run unasked until this run ends.",
@@ -102,6 +109,9 @@ func WorkspaceOf(ctx context.Context) *policy.Snapshot { return FrameOf(ctx).Wor
 func About[Name ~string](path string, name Name) string {
 	return path + "?name=" + url.QueryEscape(string(name))
 }
+
+// TakeBackPath is the page that ends the trust in calls like a request's.
+func TakeBackPath(id domain.RequestID) string { return id.Path() + "/take-back" }
 
 // SheetWith is the address of a module's sheet with a tool on it, however many it has.
 func SheetWith(tool domain.ToolName) string {

@@ -173,7 +173,7 @@ func BannerUpdates(shown Shown) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = PieceUpdates(shown, stopBanner(ctx)).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = PieceUpdates(shown, stopBanner(ctx), watchBanner(ctx)).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

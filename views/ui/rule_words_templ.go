@@ -243,7 +243,7 @@ func RuleSentence(rule domain.Rule) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		templ_7745c5c3_Err = Verbatim(rule.RoutingPhrase()).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = Verbatim(rule.RoutingPhrase()+rule.SpotCheckPhrase()).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -25,6 +25,7 @@ const (
 	// Auditors have what admins may only read, and beyond that are viewers.
 	readers         domain.Role = "admins and auditors"
 	argumentReaders             = domain.RoleAuditor
+	recordReaders   domain.Role = "editors and auditors"
 )
 
 // route is a row of the table. In its query, {key} is a key of the visitor's own.
@@ -117,6 +118,10 @@ var pageRoutes = []route{
 	{"GET", "/rules", "", readers},
 	{"GET POST", "/rules/new", "", admins},
 	{"GET POST", "/rules/try", "", admins},
+	{"GET POST", "/call-caps/new", "", admins},
+	{"GET", "/call-cap", "name=2{agent}", readers},
+	{"POST", "/call-cap", "name=2{agent}", admins},
+	{"GET POST", "/call-cap/remove", "name=2{agent}", admins},
 	{"GET", "/rule", "id={rule}", readers},
 	{"POST", "/rule", "id={rule}", admins},
 	{"GET POST", "/rule/remove", "id={rule}", admins},
@@ -147,6 +152,13 @@ var pageRoutes = []route{
 	{"GET", "/agent", "name={agent}", viewers},
 	{"GET", "/agent/skills", "name={agent}", viewers},
 	{"GET", "/agent/tools", "name={agent}", viewers},
+	{"GET", "/agent/record", "name={agent}", recordReaders},
+	{"GET", "/agent/watch", "name={agent}", recordReaders},
+	{"POST", "/agent/watch", "name={agent}", editors},
+	{"POST", "/agent/watch/marks", "name={agent}", editors},
+	{"POST", "/agent/level", "name={agent}", editors},
+	{"GET POST", "/agent/pause", "name=idle", editors},
+	{"GET POST", "/requests/:id/take-back", "", editors},
 	{"GET POST", "/agents/new", "", editors},
 	{"POST", "/agent", "name={agent}", editors},
 	{"POST", "/agent/skills", "name={agent}", editors},
@@ -289,7 +301,7 @@ func TestEveryRouteWithEveryRole(t *testing.T) {
 		f.walkPages(role)
 		f.walkWithKeys(role)
 	}
-	assert.Len(t, f.shop.calls(), 1, "an empty form signs nothing")
+	assert.Len(t, f.shop.calls(), 2, "an empty form signs nothing")
 }
 
 // knock sends an empty form, follows no redirect, and reads no further than a stream's first event.
@@ -385,7 +397,8 @@ func (f furnished) walkWithKeys(role domain.Role) {
 }
 
 func (f furnished) judge(role, least domain.Role, route string, status int, body string) {
-	if role.AtLeast(least) || least == readers && (role.AtLeast(admins) || role == domain.RoleAuditor) {
+	besideAuditors, audits := map[domain.Role]domain.Role{readers: admins, recordReaders: editors}[least]
+	if role.AtLeast(least) || audits && (role.AtLeast(besideAuditors) || role == domain.RoleAuditor) {
 		assert.NotContains(f.t, []int{401, 403, 500, 503}, status, "%s: %s", role, route)
 	} else {
 		assert.Equal(f.t, http.StatusForbidden, status, "%s: %s", role, route)

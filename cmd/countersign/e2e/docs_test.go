@@ -29,7 +29,7 @@ var (
 
 func TestTheGuidesLeadToASignedCall(t *testing.T) {
 	t.Parallel()
-	for _, guide := range []string{"coding-agent", "mcp-server", "refunds", "database", "own-api"} {
+	for _, guide := range []string{"coding-agent", "mcp-server", "refunds", "database", "own-api", "autonomy"} {
 		t.Run(guide, func(t *testing.T) {
 			t.Parallel()
 			text, err := os.ReadFile(filepath.Join(docs, "guides", guide+".md"))

@@ -41,11 +41,11 @@ people: [{email: member@example.com, name: %[1]q}]
 modules: [{name: codex}, {name: local, tools: [{name: pay, class: spend, takes: {amount: amount, currency: EUR, payee: to}}]}]
 groups: [{name: %[1]q, members: [viewer@example.com]}, {name: spare}]
 settings: {money_signers: [{who: %[4]q, up_to: {EUR: 5}}]}
-caps: [{name: %[1]q, tool: local.pay, each: payee, max: {EUR: 100}, per: day}]
+caps: [{name: %[1]q, tool: local.pay, each: payee, max: {EUR: 100}, per: day}, {name: %[5]q, for: %[3]q, max_calls: 99, per: day}]
 skills: [{name: %[1]q, tools: [shop.send_mail, shop.delete_customer, %[2]q], instructions: %[1]q}]
-agents: [{name: %[1]q, description: %[1]q, skills: [%[1]q], level: semi}]
+agents: [{name: %[1]q, description: %[1]q, skills: [%[1]q], level: semi}, {name: idle}]
 rules: [{name: %[1]q, effect: ask, for: %[3]q, tool: %[2]q, when: [{arg: %[1]q, op: eq, value: %[1]q}], expires: 2099-01-01}]`,
-		hostile, "shop.tell"+hostile, "agent:"+hostile, "group:"+hostile))
+		hostile, "shop.tell"+hostile, "agent:"+hostile, "group:"+hostile, "2"+hostile))
 	s.attachHostileAPI()
 	made := s.command("key", "create", "--person", "member@example.com", "--name", hostile, "--agent", hostile).
 		succeeded(s.t)
@@ -61,6 +61,9 @@ rules: [{name: %[1]q, effect: ask, for: %[3]q, tool: %[2]q, when: [{arg: %[1]q, 
 	s.owner.sign(f.signed).want(s.t, http.StatusOK)
 	s.owner.refuse(hold("shop.delete_customer", 3), secret).want(s.t, http.StatusOK)
 	hold("shop.tell"+hostile, 4)
+	s.apply(fmt.Sprintf("agents: [{name: %q, watch_until: %s}]", hostile, inDays(3)))
+	watched := asker.call("shop.send_mail", fmt.Sprintf(`{%[1]q:%[1]q}`, secret))
+	require.Equal(s.t, "watching", watched.Reason)
 	s.owner.comment(f.pending, secret).want(s.t, http.StatusOK)
 	s.owner.sign(s.clerk.hold("local.pay", fmt.Sprintf(`{"amount":1,"to":%q}`, hostile))).want(s.t, http.StatusOK)
 	s.shop.offer("get_order", hostile, `{"type":"object"}`)

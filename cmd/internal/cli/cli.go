@@ -21,6 +21,7 @@ type commands struct {
 	Serve   serveCommand   `cmd:"" help:"Serve the pages, the API and MCP. With no owner yet, print a set-up link."`
 	Demo    demoCommand    `cmd:"" help:"Serve throw-away data, with a sample shop and real waiting calls."`
 	Apply   applyCommand   `cmd:"" help:"Add or update what a workspace file names, all or nothing."`
+	Pause   pauseCommand   `cmd:"" help:"Pause an agent, and withdraw its waiting requests if asked."`
 	Resume  resumeCommand  `cmd:"" help:"Lift the emergency stop, or end an agent's pause. A workspace file does neither."`
 	Export  exportCommand  `cmd:"" help:"Print the workspace as a workspace file, without secrets."`
 	Import  importCommand  `cmd:"" help:"Print a client's MCP servers and permissions as a workspace file, with its secrets as variables."`

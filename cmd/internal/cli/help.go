@@ -31,6 +31,10 @@ func (applyCommand) Help() string {
 	return examples("apply workspace.yaml", "apply --dry-run --prune workspace.yaml")
 }
 
+func (pauseCommand) Help() string {
+	return examples("pause --agent clerk", "pause --agent clerk --withdraw")
+}
+
 func (resumeCommand) Help() string { return examples("resume", "resume --agent clerk") }
 
 func (importCommand) Help() string { return examples("import .mcp.json", "import .vscode/mcp.json") }

@@ -64,14 +64,46 @@ func pastDay(dice *rand.Rand, day int) (calls []pastCall) {
 	return calls
 }
 
+// watchedDay is the stock keeper's work, which has been watched for the last four days. One mail goes astray.
+func watchedDay(day int) (calls []gate.Call) {
+	const watchedDays = 4
+	if day < pastDays-watchedDays {
+		return nil
+	}
+	for i := range 2 + day%3 {
+		calls = append(calls, call(
+			"shop.send_mail",
+			`{"to": "orders@pottery.example", "subject": "Restock", "body": "Please send %d more cups."}`,
+			12*(1+i)+day,
+		))
+	}
+	if day == pastDays-2 {
+		calls = append(calls, call(
+			"shop.send_mail",
+			`{"to": "customer17@example.com", "subject": "Restock", "body": "Please send 24 more teapots."}`,
+		))
+	}
+	return append(calls, call(
+		"shop.edit_product",
+		`{"product": "cup-blue", "old_text": "%d in stock", "new_text": "%d in stock"}`,
+		40-4*(day-pastDays+watchedDays),
+		36-4*(day-pastDays+watchedDays),
+	))
+}
+
 // makeHistory has the gate judge a month of made-up calls, and the owner and finance answer them.
 // Nothing else may be using the clock.
-func makeHistory(ctx context.Context, g *gate.Gate, clock *Clock, clerk domain.Actor) error {
+func makeHistory(ctx context.Context, g *gate.Gate, clock *Clock, clerk, keeper domain.Actor) error {
 	defer clock.behind.Store(0)
 	dice := rand.New(rand.NewPCG(1, 2))
 	owner := domain.Actor{Person: Owner, Via: domain.ViaBrowser}
 	for day := range pastDays {
 		clock.behind.Store(int64((pastDays - time.Duration(day)) * 24 * time.Hour))
+		for _, watched := range watchedDay(day) {
+			if _, err := g.Call(ctx, keeper, watched); err != nil {
+				return err
+			}
+		}
 		for _, past := range pastDay(dice, day) {
 			past.Run = fmt.Sprint("sample-day-", day+1)
 			answer, err := g.Call(ctx, clerk, past.Call)

@@ -28,7 +28,10 @@ func shopServer() http.Handler {
 			1043: newOrder(1043, 19, "delivered", lineItem{"cup-blue", "Cup, blue", 2, 9.5}),
 			1044: newOrder(1044, 19, "paid", teapot, lineItem{"cup-blue", "Cup, blue", 2, 9.5}),
 		},
-		products: map[string]string{"teapot": "Stoneware teapot, 1 litre. Wash by hand."},
+		products: map[string]string{
+			"teapot":   "Stoneware teapot, 1 litre. Wash by hand.",
+			"cup-blue": "Cup, blue. 40 in stock.",
+		},
 		customers: map[int]customerRecord{
 			17: {17, "Corner Café", "customer17@example.com", 12},
 			18: {18, "Corner Cafe", "Customer17@example.com", 0},

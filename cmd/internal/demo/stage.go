@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/gate"
@@ -84,25 +85,24 @@ func Stage(
 	shopURL string,
 	clock *Clock,
 ) (key string, err error) {
-	parsed, err := file.Read("demo", strings.NewReader(strings.ReplaceAll(workspaceFile, "SHOP_URL", shopURL)))
+	fill := strings.NewReplacer("SHOP_URL", shopURL, "WATCH_UNTIL", time.Now().AddDate(0, 0, 3).Format(time.DateOnly))
+	parsed, err := file.Read("demo", strings.NewReader(fill.Replace(workspaceFile)))
 	if err != nil {
 		return "", err
 	}
 	if _, err := parsed.Apply(ctx, w, file.ApplyOptions{}); err != nil {
 		return "", err
 	}
-	key, err = w.CreateKey(
-		ctx, domain.Operator, domain.Key{Name: "demo", Person: Owner, Agent: "clerk", Kind: domain.KeyCalls},
-	)
+	key, clerk, err := newKey(ctx, w, g, "demo", "clerk")
 	if err != nil {
 		return "", err
 	}
-	clerk, err := g.Authenticate(ctx, key, domain.ViaAPI, "")
+	_, keeper, err := newKey(ctx, w, g, "stock", "stock-keeper")
 	if err != nil {
 		return "", err
 	}
 	if clock != nil {
-		if err := makeHistory(ctx, g, clock, clerk); err != nil {
+		if err := makeHistory(ctx, g, clock, clerk, keeper); err != nil {
 			return "", err
 		}
 	}
@@ -125,6 +125,21 @@ func Stage(
 		hosted.Message{Text: "Order 1043 came late. Can you make up for it?"},
 	)
 	return key, err
+}
+
+func newKey(
+	ctx context.Context, w *workspace.Service, g *gate.Gate, name domain.KeyName, agent domain.AgentName,
+) (key string, caller domain.Actor, err error) {
+	key, err = w.CreateKey(
+		ctx,
+		domain.Operator,
+		domain.Key{Name: name, Person: Owner, Agent: agent, Kind: domain.KeyCalls},
+	)
+	if err != nil {
+		return "", caller, err
+	}
+	caller, err = g.Authenticate(ctx, key, domain.ViaAPI, "")
+	return key, caller, err
 }
 
 func stageCodingRun(ctx context.Context, w *workspace.Service, g *gate.Gate) error {

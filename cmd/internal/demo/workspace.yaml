@@ -53,3 +53,9 @@ agents:
     task_work: true
     connection: script
     model: scripted
+  - name: stock-keeper
+    description: Keeps the product pages up to date. It worked before the gate came, so it is only watched this week.
+    emoji: 📦
+    colour: blue
+    modules: [shop]
+    watch_until: WATCH_UNTIL

@@ -18,6 +18,7 @@ import (
 	"github.com/countersign/countersign/db"
 	"github.com/countersign/countersign/domain/account"
 	"github.com/countersign/countersign/domain/builtin"
+	"github.com/countersign/countersign/domain/counter"
 	"github.com/countersign/countersign/domain/gate"
 	"github.com/countersign/countersign/domain/hosted"
 	"github.com/countersign/countersign/domain/notify"
@@ -70,6 +71,7 @@ type Server struct {
 	apis        *rest.Client
 	passkeys    *account.Passkeys
 	mcp         *mcp.Server
+	counts      *counter.Sharer
 }
 
 // Run serves until ctx ends, and calls ready once it answers.
@@ -95,6 +97,10 @@ func (s *Server) Run(ctx context.Context, listener net.Listener, ready func(*Ser
 	// The gate runs the built-in tools, and they in turn use the gate and the engine.
 	builtIns := &builtin.Tools{Workspace: s.Workspace, Database: s.outsideData}
 	s.passkeys = s.Accounts.WithPasskeys(*s.PublicURL, s.Secrets)
+	s.counts = &counter.Sharer{Counts: counter.New(), Store: s.DB, Watcher: s.Watcher, Now: s.Now}
+	if err := s.counts.Exchange(ctx); err != nil {
+		return fmt.Errorf("read the counts of calls: %w", err)
+	}
 	s.Gate = gate.New(
 		gate.Config{
 			Store:      s.DB,
@@ -104,6 +110,7 @@ func (s *Server) Run(ctx context.Context, listener net.Listener, ready func(*Ser
 			APIs:       s.apis,
 			Secrets:    s.Secrets,
 			BuiltIns:   builtIns,
+			Counts:     s.counts.Counts,
 			Watcher:    s.Watcher,
 			Now:        s.Now,
 		},
@@ -166,6 +173,7 @@ func (s *Server) workInTheBackground(ctx context.Context) (stop func(), err erro
 			s.mcp.AnnounceChange()
 		})
 	})
+	working.Go(func() { s.counts.Work(ctx) })
 	working.Go(func() { s.DB.Lead(ctx, s.lead) })
 	if s.cluster != nil {
 		working.Go(func() { s.cluster.KeepUp(ctx) })

@@ -91,7 +91,13 @@ func (s *Server) pages(apps *oauth.Service, closing <-chan struct{}) web.Pages {
 	p.Queue = queue.Pages{Gate: s.Gate, Queue: s.Gate.Queue(), Log: s.Log(s.Now), Insight: s.Insight}
 	p.Rules = rules.Pages{Gate: s.Gate, Workspace: s.Workspace, Insight: s.Insight, Removals: removals}
 	p.Money = money.Pages{Workspace: s.Workspace, Insight: s.Insight, Removals: removals}
-	p.Agents = agents.Pages{Gate: s.Gate, Workspace: s.Workspace, HealthOf: s.Connectors.Health, Removals: removals}
+	p.Agents = agents.Pages{
+		Gate:      s.Gate,
+		Workspace: s.Workspace,
+		Insight:   s.Insight,
+		HealthOf:  s.Connectors.Health,
+		Removals:  removals,
+	}
 	p.Hosted = hosted.Pages{Workspace: s.Workspace, Runs: s.Runs, Insight: s.Insight, Removals: removals}
 	p.Modules = modules.Pages{
 		Insight:    s.Insight,

@@ -2,6 +2,7 @@ package file
 
 import (
 	"strconv"
+	"time"
 
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/exact"
@@ -80,6 +81,10 @@ func (m *merger) mergeAgents() {
 		"max_output_tokens",
 		"asks_in_terminal",
 		"trust_sandbox",
+		"watch_until",
+		"spot_check",
+		"max_repeats",
+		"max_waiting",
 	}
 	for _, e := range m.root.entries("agents", "an agent", keys...) {
 		var name domain.AgentName
@@ -108,9 +113,26 @@ func (m *merger) mergeAgents() {
 		read(e, "open_to_keys", &agent.OpenToKeys, workspace.ParseSwitch)
 		read(e, "asks_in_terminal", &agent.AsksInTerminal, workspace.ParseSwitch)
 		read(e, "trust_sandbox", &agent.DistrustsSandbox, parseTrust)
+		m.readWatch(e, &agent)
+		readOrClear(e, "spot_check", &agent.SpotCheck, domain.ParseShare)
+		readOrClear(e, "max_repeats", &agent.MaxRepeats, workspace.ParseCalls)
+		readOrClear(e, "max_waiting", &agent.MaxWaiting, workspace.ParseCalls)
 		readHosting(e, &agent)
 		m.check(e.lineOf("level"), workspace.CheckAssistant(agent))
 		m.draft.Agents[name] = agent
+	}
+}
+
+// readWatch takes any date under test, where each call has a time of its own.
+func (m *merger) readWatch(e entry, agent *domain.Agent) {
+	was := agent.WatchUntil
+	readOrClear(e, "watch_until", &agent.WatchUntil, parseTime)
+	if m.testing() || agent.WatchUntil.IsZero() || agent.WatchUntil.Equal(was) {
+		return
+	}
+	m.check(e.lineOf("watch_until"), workspace.CheckWatch(agent.WatchUntil, time.Now()))
+	if !agent.WatchedAt(time.Now()) {
+		m.warn(e.lineOf("watch_until"), "this watch has ended already, on %s", domain.Moment(agent.WatchUntil))
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/exact"
@@ -46,10 +47,21 @@ func Export(snapshot *policy.Snapshot) string {
 
 		return entry
 	})
-	caps := maps.Clone(w.Caps)
-	// no file could add those
-	maps.DeleteFunc(caps, func(_ domain.CapName, c domain.Cap) bool { return workspace.WhyIdle(w, c) != nil })
-	return asYAML(withAny(parsed.With("rules", rules), "caps", listOf(caps, jsonOf)), "")
+	return asYAML(withAny(parsed.With("rules", rules), "caps", exportCaps(w)), "")
+}
+
+// exportCaps leaves out those that count nothing, as no file could add them.
+func exportCaps(w *domain.Workspace) exact.Value {
+	onMoney := maps.Clone(w.Caps)
+	maps.DeleteFunc(onMoney, func(_ domain.CapName, c domain.Cap) bool { return workspace.WhyIdle(w, c) != nil })
+	onCalls := maps.Clone(w.CallCaps)
+	maps.DeleteFunc(
+		onCalls,
+		func(_ domain.CapName, c domain.CallCap) bool { return workspace.CheckCallCap(w, c) != nil },
+	)
+	caps := listOf(onMoney, jsonOf)
+	caps.Items = append(caps.Items, listOf(onCalls, jsonOf).Items...)
+	return caps
 }
 
 // withAny leaves an empty list out.
@@ -184,6 +196,9 @@ func exportEndpoint(e domain.Endpoint) exact.Value {
 }
 
 func exportAgent(a domain.Agent) exact.Value {
+	if !a.WatchedAt(time.Now()) {
+		a.WatchUntil = time.Time{}
+	}
 	entry := jsonOf(a).Without("limited_to_skills", "skills", "paused")
 	if a.LimitedToSkills {
 		return entry.With("skills", jsonOf(append([]domain.SkillName{}, a.Skills...)))

@@ -74,6 +74,7 @@ func (m *merger) merge() {
 	m.warnOfTwins()
 	m.checkRules()
 	m.checkTeams()
+	m.checkCallCaps()
 }
 
 // parseTool also takes the name that models and MCP clients know a tool by.
@@ -105,6 +106,7 @@ func (m *merger) prune() {
 	}
 	if m.root.has("caps") {
 		dropUnnamed(m, domain.NounCap, m.draft.Caps, func(domain.Cap) bool { return false })
+		dropUnnamed(m, domain.NounCallCap, m.draft.CallCaps, func(domain.CallCap) bool { return false })
 	}
 	dropUnnamed(m, domain.NounRule, m.draft.Rules, func(domain.Rule) bool { return false })
 	dropUnnamed(m, domain.NounSkill, m.draft.Skills, func(domain.Skill) bool { return false })

@@ -39,6 +39,7 @@ func (m *merger) mergeRules() {
 		"changes_only",
 		"up_to",
 		"yields",
+		"spot_check",
 		"signatures",
 		"approvers",
 		"not_own",
@@ -92,6 +93,7 @@ func (m *merger) readRule(e entry) (rule domain.Rule, sound bool) {
 	read(e, "changes_only", &rule.ChangesOnly, workspace.ParseSwitch)
 	read(e, "up_to", &rule.UpTo, domain.ParseClass)
 	read(e, "yields", &rule.Yields, workspace.ParseSwitch)
+	readOrClear(e, "spot_check", &rule.SpotCheck, domain.ParseShare)
 	if err := workspace.CheckParts(rule); err != nil {
 		m.add(e.lineOf(domain.Coded(err).Field), "%v", err)
 	}

@@ -14,6 +14,7 @@ func (m *merger) mergeSettings() {
 		"emergency_stop",
 		"keep_arguments",
 		"keep_log",
+		"max_repeats",
 		"time_zone",
 		"money_signers",
 		"sso",
@@ -32,6 +33,7 @@ func (m *merger) mergeSettings() {
 	readOrClear(e, "keep_log", &settings.KeepLog, workspace.ParseRetention)
 	read(e, "editors_sign_money", &settings.EditorsSignMoney, workspace.ParseSwitch)
 	read(e, "request_ttl", &settings.RequestTTL, workspace.ParseTTL)
+	readOrClear(e, "max_repeats", &settings.MaxRepeats, workspace.ParseCalls)
 	readHalt(e, "emergency_stop", &settings.EmergencyStop, "countersign resume")
 	for _, chat := range domain.Chats() {
 		m.mergeChat(e, chat)

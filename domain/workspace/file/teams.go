@@ -7,7 +7,6 @@ import (
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/exact"
 	"github.com/countersign/countersign/domain/policy"
-	"github.com/countersign/countersign/domain/reader/operation"
 	"github.com/countersign/countersign/domain/workspace"
 )
 
@@ -65,29 +64,6 @@ func readLimits(e entry, key string) domain.Limits {
 		}
 	}
 	return limits
-}
-
-func (m *merger) mergeCaps() {
-	for _, e := range m.root.entries("caps", "a cap", "name", "tool", "operation", "module", "for", "each", "max", "per") {
-		c := domain.Cap{For: domain.Subject{Kind: domain.ForEveryone}}
-		problemsBefore := len(m.errors)
-		if !need(e, "name", &c.Name, workspace.ParseName) || !m.claim(e, domain.NounCap, string(c.Name)) {
-			continue
-		}
-		read(e, "tool", &c.Tool, domain.ParseToolName)
-		read(e, "operation", &c.Operation, operation.ParseName)
-		read(e, "module", &c.Module, workspace.ParseModuleName)
-		read(e, "for", &c.For, domain.ParseCallers)
-		read(e, "each", &c.Each, domain.ParseEach)
-		need(e, "per", &c.Per, domain.ParsePeriod)
-		c.Max = readLimits(e, "max")
-		if !e.has("max") {
-			m.add(e.line, "max is missing")
-		}
-		m.repeated[named{domain.NounCap, string(c.Name)}] = len(m.errors) > problemsBefore ||
-			workspace.ETagOf(m.draft.Caps[c.Name]) == workspace.ETagOf(c)
-		m.draft.Caps[c.Name] = c
-	}
 }
 
 func readRouting(e entry, rule domain.Rule) domain.Rule {

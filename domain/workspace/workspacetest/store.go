@@ -70,6 +70,7 @@ func (*tx) AppendAll(context.Context, []domain.Entry) error                  { r
 func (*tx) AddRetirement(context.Context, domain.Retirement) error           { return nil }
 func (*tx) DropRetirement(context.Context, domain.Ref) error                 { return nil }
 func (*tx) ForgetAgent(context.Context, string) error                        { return nil }
+func (*tx) StartStretch(context.Context, workspace.Stretch) error            { return nil }
 func (*tx) EndWaysIn(context.Context, []domain.Email) error                  { return nil }
 func (*tx) EndOwnSignIns(context.Context, []domain.Email) error              { return nil }
 func (*tx) MoveBelongings(context.Context, domain.Email, domain.Email) error { return nil }
