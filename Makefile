@@ -33,13 +33,13 @@ quick: ## Run the tests beside each package: no browser, no Node.js
 	@go test -short -vet=off $(PARTS)
 
 # The tests that start real processes use TEST_PROGRAM, or else a fresh build.
-test: $(if $(TEST_PROGRAM),,build) $(PEERS)/node_modules/.package-lock.json bin/mailpit $(PYTHONS) ## Run every test, on real PostgreSQL
+test: $(if $(TEST_PROGRAM),,build) $(PEERS)/node_modules/.package-lock.json bin/mailpit bin/collector $(PYTHONS) ## Run every test, on real PostgreSQL
 	@command -v node >/dev/null || echo "Node.js is missing, so the tests with real MCP peers cannot run: apt install nodejs npm"
 	@{ command -v chromium || command -v chromium-browser || command -v google-chrome; } >/dev/null || [ -d "/Applications/Google Chrome.app" ] || \
 		echo "No browser was found, so the tests in a browser cannot run: apt install chromium"
 	TEST_PROGRAM="$(or $(TEST_PROGRAM),$(CURDIR)/$(BINARY))" go test -count=1 -vet=off -timeout 28m ./...
 
-race: $(PEERS)/node_modules/.package-lock.json bin/mailpit $(PYTHONS) ## The same with the race detector, which takes twice as long
+race: $(PEERS)/node_modules/.package-lock.json bin/mailpit bin/collector $(PYTHONS) ## The same with the race detector, which takes twice as long
 	go test -race -count=1 -vet=off -timeout 25m ./...
 
 race-quick: $(PEERS)/node_modules/.package-lock.json ## The race detector on the quick tests, and on the whole program where things happen at once
@@ -48,7 +48,7 @@ race-quick: $(PEERS)/node_modules/.package-lock.json ## The race detector on the
 	go test -race -count=1 -vet=off -run '^($(RACE_TESTS))$$' ./$(E2E)
 
 fuzz: ## Fuzz each parser for FUZZTIME
-	for target in exact:Arguments exact:CanonicalForm policy:Conditions reader/shell:Line reader/sql:Statements reader/graphql:Document reader/operation:Name workspace/file:WorkspaceFile facts:Answers openapi:Document route:ArgumentsStayInPlace; do \
+	for target in exact:Arguments exact:CanonicalForm policy:Conditions reader/shell:Line reader/sql:Statements reader/graphql:Document reader/operation:Name workspace/file:WorkspaceFile facts:Answers openapi:Document route:ArgumentsStayInPlace mask:Unmask; do \
 		go test -vet=off -run '^$$' -fuzz "Fuzz$${target#*:}" -fuzztime $(FUZZTIME) "./domain/$${target%:*}" || exit; done
 
 bench: build ## Measure speed, beside opa and vmcp if they are on PATH
@@ -84,6 +84,9 @@ $(PEERS)/node_modules/.package-lock.json: $(PEERS)/package-lock.json
 	if command -v npm >/dev/null; then npm ci --prefix $(PEERS) --ignore-scripts --no-audit --no-fund; fi
 
 # The real SMTP server that the tests send to.
+bin/collector: $(wildcard $(E2E)/testdata/collector/*)
+	go build -C $(E2E)/testdata/collector -o $(CURDIR)/$@ .
+
 bin/mailpit:
 	GOBIN=$(CURDIR)/bin go install github.com/axllent/mailpit@v1.33.1
 

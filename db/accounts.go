@@ -59,9 +59,15 @@ func sessionColumns(s *account.Session) columns {
 }
 
 func readSessionColumns(s *account.Session) columns {
-	return append(sessionColumns(s),
+	return append(
+		sessionColumns(s),
 		column{"EXISTS (SELECT FROM passkeys p WHERE p.person = sessions.person AND NOT unconfirmed)", &s.HasPasskey},
-		column{"NOT EXISTS (SELECT FROM passwords p WHERE p.person = sessions.person)", &s.NoPassword})
+		column{
+			"EXISTS (SELECT FROM passkeys p WHERE p.person = sessions.person AND NOT unconfirmed AND added_at < started_at)",
+			&s.HadPasskey,
+		},
+		column{"NOT EXISTS (SELECT FROM passwords p WHERE p.person = sessions.person)", &s.NoPassword},
+	)
 }
 
 // StartSession stores and logs a session, and forgets the attempts that led to it.

@@ -42,7 +42,7 @@ var (
 			INSERT INTO log (` + logColumns + `)
 			SELECT at, kind, event, person, key, via, address, message, call, agent, run, tool, class, reason, rule,
 			args,
-				tainted OR in_tainted_run, before, after, cwd, project, machine
+				tainted OR in_tainted_run, before, after, cwd, project, machine, trace
 			FROM standing ORDER BY place
 		)
 		SELECT coalesce(array_agg(place), '{}') FROM standing`

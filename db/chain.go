@@ -22,7 +22,42 @@ func (q queries) Records(ctx context.Context, filter audit.Filter) ([]audit.Reco
 		args = "CASE WHEN octet_length(args) <= 500 THEN args END"
 		hash = "CASE WHEN octet_length(args) > 500 THEN " + hashOfArgs + " ELSE args_hash END"
 	}
-	recordColumns := func(r *audit.Record) columns {
+	var p parameters
+	conditions := append(p.allOf([]equality{
+		{"kind", string(filter.Kind)}, {"event", filter.Event}, {"person", string(filter.Person)},
+		{"agent", string(filter.Agent)}, {"tool", string(filter.Tool)}, {"call", string(filter.Call)},
+	}...), "seq > "+p.add(filter.After))
+	if filter.Through != 0 {
+		conditions = append(conditions, "seq <= "+p.add(filter.Through))
+	}
+	if !filter.From.IsZero() {
+		conditions = append(conditions, "at >= "+p.add(filter.From))
+	}
+	if !filter.Before.IsZero() {
+		conditions = append(conditions, "at < "+p.add(filter.Before))
+	}
+	order := "seq"
+	if filter.NewestFirst {
+		order = "seq DESC"
+	}
+	expected := min(int64(filter.Limit), max(0, filter.Through-filter.After))
+	return selectOnto(
+		ctx,
+		q,
+		make([]audit.Record, 0, expected),
+		recordColumns(args, hash),
+		fmt.Sprintf(
+			`FROM log WHERE %s ORDER BY %s LIMIT %s`,
+			strings.Join(conditions, " AND "),
+			order,
+			p.add(filter.Limit),
+		),
+		p...)
+}
+
+// recordColumns reads the arguments, and their hash, by two expressions.
+func recordColumns(args, hash string) func(*audit.Record) columns {
+	return func(r *audit.Record) columns {
 		return columns{
 			{"seq", &r.Seq},
 			{"at", &r.At},
@@ -48,39 +83,9 @@ func (q queries) Records(ctx context.Context, filter audit.Filter) ([]audit.Reco
 			orEmpty("cwd", &r.Cwd),
 			orEmpty("project", &r.Project),
 			{"machine", recordOf(&r.Claims)},
+			orEmpty("trace", &r.Trace),
 		}
 	}
-	var p parameters
-	conditions := append(p.allOf([]equality{
-		{"kind", string(filter.Kind)}, {"event", filter.Event}, {"person", string(filter.Person)},
-		{"agent", string(filter.Agent)}, {"tool", string(filter.Tool)}, {"call", string(filter.Call)},
-	}...), "seq > "+p.add(filter.After))
-	if filter.Through != 0 {
-		conditions = append(conditions, "seq <= "+p.add(filter.Through))
-	}
-	if !filter.From.IsZero() {
-		conditions = append(conditions, "at >= "+p.add(filter.From))
-	}
-	if !filter.Before.IsZero() {
-		conditions = append(conditions, "at < "+p.add(filter.Before))
-	}
-	order := "seq"
-	if filter.NewestFirst {
-		order = "seq DESC"
-	}
-	expected := min(int64(filter.Limit), max(0, filter.Through-filter.After))
-	return selectOnto(
-		ctx,
-		q,
-		make([]audit.Record, 0, expected),
-		recordColumns,
-		fmt.Sprintf(
-			`FROM log WHERE %s ORDER BY %s LIMIT %s`,
-			strings.Join(conditions, " AND "),
-			order,
-			p.add(filter.Limit),
-		),
-		p...)
 }
 
 const hashOfArgs = `encode(sha256(convert_to(args, 'UTF8')), 'hex')`

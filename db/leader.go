@@ -33,9 +33,11 @@ func (db *DB) Lead(ctx context.Context, work func(context.Context)) {
 	}
 }
 
+const leaderLock = `hashtextextended('countersign leader', 0)`
+
 // One statement takes the lock and sets the time-out, so that no silence can come between them.
 var takeTheLead = fmt.Sprintf(`
-	SELECT CASE WHEN pg_try_advisory_lock(hashtextextended('countersign leader', 0))
+	SELECT CASE WHEN pg_try_advisory_lock(`+leaderLock+`)
 	THEN set_config('idle_session_timeout', '%d', false) <> '' ELSE false END`,
 	silentLeader.Milliseconds())
 

@@ -9,7 +9,7 @@ import (
 	"github.com/countersign/countersign/domain"
 )
 
-const logColumns = `at, kind, event, person, key, via, address, message, call, agent, run, tool, class, reason, rule, args, tainted, before, after, cwd, project, machine`
+const logColumns = `at, kind, event, person, key, via, address, message, call, agent, run, tool, class, reason, rule, args, tainted, before, after, cwd, project, machine, trace`
 
 // logRow is an entry on its way to PostgreSQL, as a text for each of logColumns, and then any more.
 func logRow(e domain.Entry, more ...string) []string {
@@ -36,6 +36,7 @@ func logRow(e domain.Entry, more ...string) []string {
 		e.Cwd,
 		e.Project,
 		e.ClaimsText(),
+		e.Trace,
 	}, more)
 }
 

@@ -64,11 +64,11 @@ func (db *DB) MarkSeen(ctx context.Context, person domain.Email) error {
 // The status is spelt so that no index on it can be chosen over the requests' IDs.
 const stillWaits = `EXISTS (SELECT FROM requests r WHERE r.id = ANY(notices.requests) AND r.status || '' = 'pending')`
 
-// LatestWaiting is the newest notice like this one, since then, that still has a request waiting.
-func (t tx) LatestWaiting(ctx context.Context, like notify.Notice, since time.Time) (notify.Notice, error) {
-	return selectOne(ctx, t.queries, noticeColumns, `
-		FROM (SELECT * FROM notices WHERE person = $1 AND kind = $2 AND subject = $3 ORDER BY seq DESC LIMIT 1) notices
-		WHERE at >= $4 AND `+stillWaits, like.Person, like.Kind, like.Subject, since)
+// LatestWaiting lists those of the few newest notices like this one, since then, that still have a request waiting.
+func (t tx) LatestWaiting(ctx context.Context, like notify.Notice, since time.Time, few int) ([]notify.Notice, error) {
+	return selectAll(ctx, t.queries, noticeColumns, `
+		FROM (SELECT * FROM notices WHERE person = $1 AND kind = $2 AND subject = $3 ORDER BY seq DESC LIMIT $5) notices
+		WHERE at >= $4 AND `+stillWaits+` ORDER BY seq DESC`, like.Person, like.Kind, like.Subject, since, few)
 }
 
 // HasHad reports whether a person has had a notice like this one since then.

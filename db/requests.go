@@ -80,6 +80,10 @@ func progressColumns(r *domain.Request) columns {
 func resultColumn(r *domain.Request) column { return column{"result", rawJSON{&r.Outcome.Result}} }
 
 func listedColumns(r *domain.Request) columns {
+	return append(sharedColumns(r), secretsOfRequest(r, "status IN ('pending', 'signed')"))
+}
+
+func sharedColumns(r *domain.Request) columns {
 	return slices.Concat(askedColumns(r), progressColumns(r), routingColumns(r), columns{
 		earlierSignatures(r),
 		{"seq", &r.Seq},
@@ -103,7 +107,7 @@ func briefColumns(r *domain.Request) columns {
 }
 
 func requestColumns(r *domain.Request) columns {
-	return append(listedColumns(r), resultColumn(r))
+	return append(sharedColumns(r), resultColumn(r), secretsOfRequest(r, "true"))
 }
 
 // Request returns a request as it is stored.
@@ -206,6 +210,7 @@ func (db *DB) Tidy(ctx context.Context, now time.Time) error {
 		db.tidySubmissions(ctx, now),
 		db.tidyOutsideRuns(ctx, now),
 		db.tidyDocuments(ctx),
+		db.tidySecrets(ctx, now),
 	)
 	if err != nil {
 		return err

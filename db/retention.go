@@ -58,18 +58,11 @@ func (db *DB) EraseArguments(ctx context.Context, through int64, before time.Tim
 	// An unknown outcome keeps its arguments until someone has found out what happened,
 	// and an answer while it can be collected.
 	more, err = db.changed(ctx, `
-		WITH old AS (
+		WITH ended AS (
 			SELECT id FROM requests WHERE NOT erased AND left_queue_at < $1 AND status NOT IN ('pending', 'signed')
 				AND (status <> 'unknown' OR found_at IS NOT NULL) AND result IS NULL LIMIT $2
-		), comments AS (DELETE FROM comments WHERE request IN (SELECT id FROM old)
 		), batches AS (DELETE FROM batches WHERE due_at < $1 -- why one stopped may quote facts
-		), asked AS (DELETE FROM asked WHERE request IN (SELECT id FROM old)
-		), marks AS (DELETE FROM marks WHERE request IN (SELECT id FROM old)
-		), facts AS (DELETE FROM facts WHERE request IN (SELECT id FROM old))
-		UPDATE requests SET erased = true, args = '{}', lead = NULL, note = '', excerpt = '', payee = '',
-		amount_trouble = '', 
-			questions = '[]', asked_words = '', outcome_words = ''
-		WHERE id IN (SELECT id FROM old)`, before, atOnce)
+		), `+erasingOfEnded+` WHERE id IN (SELECT id FROM ended)`, before, atOnce)
 	if more || err != nil {
 		return more, err
 	}
@@ -81,3 +74,11 @@ func (db *DB) EraseArguments(ctx context.Context, through int64, before time.Tim
 		), turns AS (DELETE FROM turns WHERE run IN (SELECT id FROM old))
 		UPDATE runs SET is_full = true, answer = '' WHERE id IN (SELECT id FROM old)`, before, atOnce)
 }
+
+// erasingOfEnded goes on from a WITH that has named some requests as ended, up to the WHERE of their update.
+const erasingOfEnded = `comments AS (DELETE FROM comments WHERE request IN (SELECT id FROM ended)
+	), asked AS (DELETE FROM asked WHERE request IN (SELECT id FROM ended)
+	), marks AS (DELETE FROM marks WHERE request IN (SELECT id FROM ended)
+	), facts AS (DELETE FROM facts WHERE request IN (SELECT id FROM ended))
+	UPDATE requests SET erased = true, args = '{}', lead = NULL, note = '', excerpt = '', payee = '',
+		amount_trouble = '', questions = '[]', asked_words = '', outcome_words = ''`

@@ -7,6 +7,7 @@ import (
 
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/gate"
+	"github.com/countersign/countersign/domain/secret"
 )
 
 func retryColumns(r *gate.Retry) columns {
@@ -15,6 +16,7 @@ func retryColumns(r *gate.Retry) columns {
 		{"request", &r.Request},
 		{"deadline", optionalTime{&r.Deadline}},
 		{"answer", rawJSON{&r.Answer}},
+		{"sealed_answer", &r.Sealed},
 	}
 }
 
@@ -44,10 +46,13 @@ func (q queries) ClaimRetry(ctx context.Context, id domain.Topic, deadline time.
 }
 
 // CloseRetry stores the answer unless there is one, or with none releases the claim.
-func (q queries) CloseRetry(ctx context.Context, id domain.Topic, answer json.RawMessage) error {
+func (q queries) CloseRetry(ctx context.Context, id domain.Topic, answer json.RawMessage, whole secret.Sealed) error {
 	return q.exec(ctx, `
-		WITH closed AS (UPDATE retries SET deadline = NULL, answer = coalesce(answer, $2) WHERE id = $1)
-		SELECT pg_notify('`+listenedTo+`', $1)`, id, rawJSON{&answer})
+		WITH closed AS (
+			UPDATE retries SET deadline = NULL, answer = coalesce(answer, $2),
+				sealed_answer = CASE WHEN answer IS NULL THEN $3 ELSE sealed_answer END
+			WHERE id = $1
+		) SELECT pg_notify('`+listenedTo+`', $1)`, id, rawJSON{&answer}, whole)
 }
 
 // BindRetry notes the request that the key belongs to.

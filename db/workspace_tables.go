@@ -31,6 +31,7 @@ func settingsColumns(s *domain.Settings) columns {
 		{"editors_sign_money", &s.EditorsSignMoney},
 		{"request_ttl_ns", &s.RequestTTL},
 		{"money_needs_passkey", &s.MoneyNeedsPasskey},
+		{"require_passkey", arrayOf(&s.RequirePasskey)},
 		{"keep_arguments_ns", &s.KeepArguments},
 		{"keep_log_ns", &s.KeepLog},
 		{"max_repeats", &s.MaxRepeats},
@@ -145,6 +146,7 @@ func moduleColumns(m *domain.Module) columns {
 		{"no_questions", &m.NoQuestions},
 		{"guidance", &m.Guidance},
 		{"no_lookups", &m.NoLookups},
+		{"private", recordOf(&m.Private)},
 		{"openapi", apiColumn{&m.API}},
 		{"sealed_change_url", &m.ChangeURL},
 	}
@@ -250,6 +252,7 @@ func keyColumns(k *domain.Key) columns {
 		{"agent", &k.Agent},
 		{"app", &k.App},
 		{"revoked", &k.Revoked},
+		{"expires_at", optionalTime{&k.Expires}},
 		{"disconnected", &k.Disconnected},
 		{"reconnected", &k.Reconnected},
 	}

@@ -12,6 +12,7 @@ const (
 	ToolChanged       EventKind = "tool"            // its server lists another definition
 	RuleUnsatisfiable EventKind = "unsatisfiable"   // too few people can sign under it now
 	PasskeyWaits      EventKind = "passkey"         // a person's first, for the owner to confirm
+	KeyWillExpire     EventKind = "key_made"        // one has been made with an expiry
 	WatchChanged      EventKind = "watch"           // an agent's has another end
 	RunAnswered       EventKind = "run"             // a conversation in a chat has its agent's answer
 )

@@ -1,5 +1,7 @@
 package domain
 
+import "time"
+
 // KeyName identifies a key for good: a revoked key keeps its name.
 type KeyName string
 
@@ -11,12 +13,17 @@ const (
 	KeyCalls        KeyKind = "call"
 	KeyDecides      KeyKind = "decide"
 	KeyDecidesMoney KeyKind = "decide_money"
+	KeyReadsLog     KeyKind = "log"
+	KeyApplies      KeyKind = "apply" // a workspace file
 )
 
 // ParseKeyKind reads a kind of key.
 func ParseKeyKind(text string) (KeyKind, error) {
-	return ParseChoice("kind of key", text, KeyCalls, KeyDecides, KeyDecidesMoney)
+	return ParseChoice("kind of key", text, KeyCalls, KeyDecides, KeyDecidesMoney, KeyReadsLog, KeyApplies)
 }
+
+// Decides reports whether a key of this kind signs and refuses.
+func (k KeyKind) Decides() bool { return k == KeyDecides || k == KeyDecidesMoney }
 
 // Key lets a program act for a person.
 type Key struct {
@@ -28,9 +35,16 @@ type Key struct {
 	App     string    `json:"app,omitempty"`   // where the connected app is that has tokens in this key's place
 	Revoked bool      `json:"revoked"`
 
+	Expires time.Time `json:"expires,omitzero"`
+
 	// Of a connected app.
 	Disconnected bool `json:"disconnected,omitempty"` // no person revoked it, so its person may connect it again
 	Reconnected  int  `json:"reconnected,omitempty"`  // how often they have
+}
+
+// EndedBy reports whether it has been revoked, or has expired by then.
+func (k Key) EndedBy(now time.Time) bool {
+	return k.Revoked || !k.Expires.IsZero() && !now.Before(k.Expires)
 }
 
 // Via is the way by which a call or a decision came in.

@@ -39,6 +39,7 @@ type Entry struct {
 	Rule    RuleID
 	Args    json.RawMessage
 	Tainted bool
+	Trace   string // its ID
 	Surroundings
 
 	// Of a change to the workspace. The verdict of a watched call has in Before the one that it would have had.

@@ -63,9 +63,20 @@ type Module struct {
 	Guidance       string   `json:"guidance,omitempty"`        // for the signers of all its tools
 	NoLookups      bool     `json:"no_lookups,omitempty"`      // only its tools with a context get facts
 
+	Private Private `json:"private,omitzero"`
+
 	// its server once listed no tools, so all that it has were gained later
 	ListedNone bool `json:"listed_none,omitempty"`
 }
+
+// Private names the fields of a module's calls that are masked, beyond those that are known to be secret.
+type Private struct {
+	Arguments []string `json:"arguments,omitempty"`
+	Answers   []string `json:"answers,omitempty"` // not even its caller gets these
+}
+
+// IsZero reports whether it names none.
+func (p Private) IsZero() bool { return len(p.Arguments)+len(p.Answers) == 0 }
 
 // NewModule returns a caller-run module with the default settings.
 func NewModule(name ModuleName) Module {

@@ -39,6 +39,16 @@ var roles = []Role{RoleOwner, RoleAdmin, RoleEditor, RoleMember, RoleAuditor, Ro
 // Roles lists every role, from most rights to fewest.
 func Roles() []Role { return slices.Clone(roles) }
 
+// InOrderOfRank lists some roles once each, so that two lists of the same ones are equal.
+func InOrderOfRank(some []Role) (ordered []Role) {
+	for _, role := range roles {
+		if slices.Contains(some, role) {
+			ordered = append(ordered, role)
+		}
+	}
+	return ordered
+}
+
 // ParseRole reads a role as a person types it.
 func ParseRole(text string) (Role, error) { return ParseChoice("role", text, roles...) }
 

@@ -4,6 +4,9 @@ import (
 	"encoding/json"
 	"slices"
 	"time"
+
+	"github.com/countersign/countersign/domain/mask"
+	"github.com/countersign/countersign/domain/secret"
 )
 
 // RequestID identifies a request.
@@ -86,9 +89,11 @@ type Request struct {
 	Class     Class
 	Money     bool
 	CallerRun bool
-	Args      json.RawMessage // the text that came
-	Size      int             // of that, in bytes
-	Lead      json.RawMessage // if it is large, a few short arguments for lists
+	Args      json.RawMessage // the text that came, with a mask for each secret
+	// Secrets are those of its arguments while it is open, and then its whole result, if that has any.
+	Secrets secret.Sealed
+	Size    int             // of that, in bytes
+	Lead    json.RawMessage // if it is large, a few short arguments for lists
 	Surroundings
 	Parts       []Part   // of a call that is judged by its parts, those that asked
 	Note        string   // the caller's own claim
@@ -138,7 +143,7 @@ type Decision struct {
 type Outcome struct {
 	At      time.Time
 	Message string          // Countersign's words: why it failed, was cancelled or is unknown
-	Result  json.RawMessage // the whole MCP result, kept until the caller can no longer collect it
+	Result  json.RawMessage // the MCP result, with masks, kept until the caller can no longer collect it
 	Excerpt string          // what the archive keeps of the result
 	Cut     bool            // the excerpt is not all of it
 	Unsent  bool            // the call failed before it left
@@ -154,6 +159,11 @@ type Finding struct {
 
 // LargeArgsBytes is the size above which lists neither read a call's arguments nor judge it by them.
 const LargeArgsBytes = 16 << 10
+
+// HasSecrets reports whether it is a call that may still run, and has masks in its arguments.
+func (r Request) HasSecrets() bool {
+	return r.Kind == KindCall && r.Status.Open() && (r.Secrets != "" || mask.In(string(r.Args)))
+}
 
 // Reason is its verdict's. It is empty for no request.
 func (r Request) Reason() Reason {

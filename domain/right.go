@@ -38,6 +38,8 @@ var (
 		least: RoleOwner,
 		to:    "start or extend the watch of an agent, which lets its calls run unasked",
 	}
+	RightToApply   = Right{least: RoleOwner, to: "apply a workspace file with a key"}
+	RightToErase   = Right{least: RoleOwner, to: "erase someone from the records"}
 	RightToVouch   = Right{least: RoleOwner, to: "vouch for someone"}
 	RightToDestroy = Right{least: RoleOwner, to: "allow destructive calls for good"}
 )

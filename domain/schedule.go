@@ -9,6 +9,9 @@ import (
 	"github.com/robfig/cron/v3"
 )
 
+// MaxPrompt is in characters.
+const MaxPrompt = 50_000
+
 // ScheduleID identifies a schedule.
 type ScheduleID string
 

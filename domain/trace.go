@@ -1,6 +1,9 @@
 package domain
 
-import "regexp"
+import (
+	"regexp"
+	"strings"
+)
 
 // Trace is a call's W3C trace context, which lets the caller's and the server's spans be joined.
 type Trace struct {
@@ -39,6 +42,13 @@ func (t Trace) Parts() map[string]string {
 		}
 	}
 	return parts
+}
+
+// ID is that of the whole trace, if there is one.
+func (t Trace) ID() string {
+	_, rest, _ := strings.Cut(t.Parent, "-")
+	id, _, _ := strings.Cut(rest, "-")
+	return id
 }
 
 // ForSigning leaves out the baggage. That is the caller's own data for the server, and no signer has read it.

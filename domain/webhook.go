@@ -28,7 +28,12 @@ const (
 
 // ParseWebhookEvent reads an event's name.
 func ParseWebhookEvent(text string) (WebhookEvent, error) {
-	return ParseChoice("event", text, EventAsked, EventDecided, EventExpired, EventFinished)
+	return ParseChoice("event", text, WebhookEvents()...)
+}
+
+// WebhookEvents lists the steps.
+func WebhookEvents() []WebhookEvent {
+	return []WebhookEvent{EventAsked, EventDecided, EventExpired, EventFinished}
 }
 
 // Event is what it is called when a request comes to have the status.

@@ -15,7 +15,8 @@ import (
 // never written to: a change works on a Clone, and replaces whole entries.
 type Workspace struct {
 	Version   int64
-	Switches  int64 // how often the emergency stop has changed, which leaves the version alone
+	Switches  int64      // how often the emergency stop has changed, which leaves the version alone
+	Secrets   secret.Key // that its secrets, and those of its requests, are sealed with. It is not stored
 	Settings  Settings
 	People    map[Email]Person
 	Modules   map[ModuleName]Module
@@ -43,9 +44,10 @@ type Settings struct {
 	RequestTTL        Duration `json:"request_ttl"`
 	EmergencyStop     bool     `json:"emergency_stop"`
 	MoneyNeedsPasskey bool     `json:"money_needs_passkey"`
-	KeepArguments     Duration `json:"keep_arguments,omitzero"` // zero is for ever,
-	KeepLog           Duration `json:"keep_log,omitzero"`       // as here
-	MaxRepeats        int      `json:"max_repeats,omitempty"`   // zero is the default
+	RequirePasskey    []Role   `json:"require_passkey,omitempty"` // to sign in at all
+	KeepArguments     Duration `json:"keep_arguments,omitzero"`   // zero is for ever,
+	KeepLog           Duration `json:"keep_log,omitzero"`         // as here
+	MaxRepeats        int      `json:"max_repeats,omitempty"`     // zero is the default
 
 	TimeZone string `json:"time_zone,omitempty"` // none is UTC
 
@@ -101,6 +103,7 @@ func (w *Workspace) Clone() *Workspace {
 	return &Workspace{
 		Version:   w.Version,
 		Switches:  w.Switches,
+		Secrets:   w.Secrets,
 		Settings:  w.Settings,
 		People:    maps.Clone(w.People),
 		Modules:   maps.Clone(w.Modules),

@@ -339,9 +339,10 @@ CREATE TABLE keys (
     app text NOT NULL DEFAULT ''::text,
     disconnected boolean NOT NULL DEFAULT false,
     reconnected integer NOT NULL DEFAULT 0,
+    expires_at timestamp with time zone,
     CHECK (agent = ''::text OR kind = 'call'::text),
     CHECK (app = ''::text OR agent <> ''::text),
-    CHECK (kind = ANY (ARRAY['call'::text, 'decide'::text, 'decide_money'::text])),
+    CHECK (kind = ANY (ARRAY['call'::text, 'decide'::text, 'decide_money'::text, 'log'::text, 'apply'::text])),
     CHECK (revoked OR NOT disconnected),
     FOREIGN KEY (person) REFERENCES people(email),
     PRIMARY KEY (name),
@@ -393,6 +394,7 @@ CREATE TABLE log (
     cwd text,
     project text,
     machine text,
+    trace text,
     PRIMARY KEY (seq)
 );
 CREATE INDEX log_decisions ON log USING btree (person, at) WHERE kind = 'decision'::text;
@@ -403,7 +405,8 @@ CREATE INDEX log_watched ON log USING btree (agent, seq) WHERE reason = 'watchin
 CREATE TRIGGER erased_to_its_hash BEFORE UPDATE ON log FOR EACH ROW WHEN (new.args IS NOT NULL OR new.args_hash IS DISTINCT FROM COALESCE(old.args_hash, encode(sha256(convert_to(old.args, 'UTF8'::name)), 'hex'::text))) EXECUTE FUNCTION refuse('the log is only ever added to');
 CREATE TRIGGER only_added_to BEFORE TRUNCATE ON log FOR EACH STATEMENT EXECUTE FUNCTION refuse('the log is only ever added to');
 CREATE TRIGGER only_cut_at_the_start AFTER DELETE ON log REFERENCING OLD TABLE AS removed FOR EACH STATEMENT EXECUTE FUNCTION refuse_removal_after_start();
-CREATE TRIGGER only_erased BEFORE UPDATE ON log FOR EACH ROW EXECUTE FUNCTION refuse_all_but_erasing('the log is only ever added to', '{args,args_hash}');
+CREATE TRIGGER only_erased BEFORE UPDATE ON log FOR EACH ROW WHEN (current_setting('countersign.erasing'::text, true) IS DISTINCT FROM 'yes'::text) EXECUTE FUNCTION refuse_all_but_erasing('the log is only ever added to', '{args,args_hash}');
+CREATE TRIGGER only_redacted BEFORE UPDATE ON log FOR EACH ROW WHEN (current_setting('countersign.erasing'::text, true) = 'yes'::text) EXECUTE FUNCTION refuse_all_but_erasing('the log is only ever added to', '{args,args_hash,message,run,cwd,project,machine,before,after}');
 
 CREATE TABLE log_start (
     only_row boolean NOT NULL DEFAULT true,
@@ -477,6 +480,7 @@ CREATE TABLE modules (
     no_lookups boolean NOT NULL DEFAULT false,
     openapi text,
     sealed_change_url text NOT NULL DEFAULT ''::text,
+    private text,
     CHECK (credentials = ANY (ARRAY[''::text, 'personal'::text])),
     CHECK (sensitivity = ANY (ARRAY[''::text, 'money'::text, 'auth'::text, 'secrets'::text])),
     CHECK (sessions = ANY (ARRAY[''::text, 'personal'::text])),
@@ -718,8 +722,9 @@ CREATE INDEX requests_unknown ON requests USING btree (seq) WHERE status = 'unkn
 CREATE INDEX requests_with_result ON requests USING btree (seq) WHERE result IS NOT NULL;
 CREATE TRIGGER announced AFTER INSERT OR UPDATE OF status ON requests FOR EACH ROW EXECUTE FUNCTION announce_request();
 CREATE TRIGGER counted AFTER INSERT OR UPDATE ON requests FOR EACH ROW EXECUTE FUNCTION count_queue();
-CREATE TRIGGER never_amended BEFORE UPDATE ON requests FOR EACH ROW EXECUTE FUNCTION refuse_amendment();
+CREATE TRIGGER never_amended BEFORE UPDATE ON requests FOR EACH ROW WHEN (NOT is_being_erased(old.status, new.erased)) EXECUTE FUNCTION refuse_amendment();
 CREATE TRIGGER never_removed BEFORE DELETE OR TRUNCATE ON requests FOR EACH STATEMENT EXECUTE FUNCTION refuse('requests are never removed');
+CREATE TRIGGER only_redacted BEFORE UPDATE ON requests FOR EACH ROW WHEN (is_being_erased(old.status, new.erased)) EXECUTE FUNCTION refuse_all_but_erasing('an erasure takes only words from a request', '{erased,args,lead,note,excerpt,payee,payee_key,amount_trouble,questions,open_words,asked_words,outcome_words,result,run,cwd,project,machine,refusal_reason,outcome,finding,parts,demands,grounds,due_at,left_queue_at}');
 CREATE TRIGGER starts_pending BEFORE INSERT ON requests FOR EACH ROW WHEN (new.status <> 'pending'::text) EXECUTE FUNCTION refuse('a request starts as pending');
 CREATE UNIQUE INDEX requests_one_open_per_call ON requests USING btree (fingerprint) WHERE status = ANY (ARRAY['pending'::text, 'signed'::text]);
 
@@ -742,6 +747,7 @@ CREATE TABLE retries (
     deadline timestamp with time zone,
     answer text,
     request text NOT NULL DEFAULT ''::text,
+    sealed_answer text NOT NULL DEFAULT ''::text,
     PRIMARY KEY (id)
 );
 CREATE INDEX retries_by_age ON retries USING btree (created_at);
@@ -891,6 +897,12 @@ CREATE TABLE schedules (
 );
 CREATE TRIGGER versioned BEFORE INSERT OR DELETE OR UPDATE OR TRUNCATE ON schedules FOR EACH STATEMENT EXECUTE FUNCTION next_workspace_version();
 
+CREATE TABLE secrets (
+    holder text NOT NULL,
+    sealed text NOT NULL
+);
+CREATE INDEX secrets_by_holder ON secrets USING btree (holder);
+
 CREATE TABLE sessions (
     hash text NOT NULL,
     person text NOT NULL,
@@ -931,6 +943,7 @@ CREATE TABLE settings (
     sealed_scim_token text NOT NULL DEFAULT ''::text,
     sealed_chat_tokens text,
     max_repeats integer NOT NULL DEFAULT 0,
+    require_passkey text[] NOT NULL DEFAULT '{}'::text[],
     CHECK (only_row),
     CHECK (request_ttl_ns > 0),
     CHECK (sso_role <> 'owner'::text),
@@ -1124,6 +1137,7 @@ CREATE TABLE workspace (
     public_key text NOT NULL DEFAULT ''::text,
     erased_through bigint NOT NULL DEFAULT 0,
     timeline text,
+    lineage text NOT NULL DEFAULT ''::text,
     CHECK (only_row),
     PRIMARY KEY (only_row)
 );
@@ -1195,6 +1209,14 @@ BEGIN
     DELETE FROM links WHERE person = NEW.email;
     RETURN NULL;
 END $function$;
+
+CREATE OR REPLACE FUNCTION public.is_being_erased(status text, erased boolean)
+ RETURNS boolean
+ LANGUAGE sql
+ STABLE
+AS $function$
+    SELECT erased AND status NOT IN ('pending', 'signed') AND current_setting('countersign.erasing', true) IS NOT DISTINCT FROM 'yes'
+$function$;
 
 CREATE OR REPLACE FUNCTION public.next_workspace_version()
  RETURNS trigger

@@ -69,6 +69,17 @@ func (r *router) withKey(handler func(echo.Context, domain.Actor) error) echo.Ha
 	}
 }
 
+// withKeyFor takes only a key that was made for one job.
+func (r *router) withKeyFor(kind domain.KeyKind, handler func(echo.Context, domain.Actor) error) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		actor, err := r.API.Gate.AuthenticateFor(c.Request().Context(), bearer(c), domain.ViaAPI, c.RealIP(), kind)
+		if err != nil {
+			return err
+		}
+		return r.admission.admit(actor.Key, func() error { return handler(c, actor) })
+	}
+}
+
 // withKeyOrApp also takes a connected app's token, and tells whoever has neither where to get one.
 func (r *router) withKeyOrApp(handler func(echo.Context, domain.Actor) error) echo.HandlerFunc {
 	return func(c echo.Context) (err error) {

@@ -113,6 +113,7 @@ func (t pageTable) addQueue(p queue.Pages) {
 	t.post("/requests/:id/finding", everyone, p.NoteFinding)
 	t.post("/requests/:id/answer", everyone, p.Answer)
 	t.post("/requests/:id/comments", everyone, p.Comment)
+	t.post("/requests/:id/secrets", everyone, p.ShowSecrets)
 	t.post("/requests/:id/facts", everyone, p.LookAgain)
 	t.form("/requests/:id/always", everyone, p.Always)
 	t.get("/batches/new", everyone, p.Confirm)
@@ -229,6 +230,7 @@ func (t pageTable) addModules(p modules.Pages) {
 func (t pageTable) addLog(p log.Pages) {
 	t.get("/log", domain.RightToLog, p.ShowLog)
 	t.get("/log.jsonl", domain.RightToLog, p.ExportLog)
+	t.form("/erase", domain.RightToErase, p.Erase)
 	t.get("/log/checkpoint", domain.RightToLog, p.Checkpoint)
 	t.get("/log/evidence", domain.RightToLog, p.ExportEvidence)
 }

@@ -58,6 +58,9 @@ func (r *router) addPrograms(e *echo.Echo) {
 	e.POST("/api/v1/requests/:id/comments", r.withKey(r.API.Comment))
 	e.GET("/api/v1/money", r.withKey(r.API.Money))
 
+	e.POST("/api/v1/apply", r.withKeyFor(domain.KeyApplies, r.API.Apply))
+	e.GET("/api/v1/log", r.withKeyFor(domain.KeyReadsLog, r.API.ReadLog))
+
 	e.POST("/api/v1/runs", r.withKey(r.API.StartRun))
 	e.GET("/api/v1/runs/:id", r.withKey(r.API.Run))
 	for _, path := range mcpPaths {

@@ -58,6 +58,7 @@ type Session struct {
 	BySSO           bool
 	ByOperatorsLink bool // it began with a link from the server's command line
 
+	HadPasskey             bool // its person had one when it began
 	HasPasskey, NoPassword bool // of its person; the store works them out, and counts no unconfirmed passkey
 }
 
@@ -72,11 +73,13 @@ type Service struct {
 	store     Store
 	workspace *workspace.Service
 	now       func() time.Time
+
+	noPasskeys bool // browsers would offer none at the public URL
 }
 
 // New makes the service.
 func New(store Store, workspace *workspace.Service, now func() time.Time) *Service {
-	return &Service{store, workspace, now}
+	return &Service{store: store, workspace: workspace, now: now}
 }
 
 // The same answer for a wrong address and a wrong password tells a stranger nothing.
@@ -133,6 +136,10 @@ func (s *Service) startSessionLike(ctx context.Context, actor domain.Actor, sess
 		entry.Message = "with a passkey"
 	} else if session.BySSO {
 		entry.Message = "with single sign-on"
+	} else if asked, err := s.hasPasskey(ctx, actor.Person); err != nil {
+		return "", err
+	} else if asked {
+		entry.Message = "with a password or a link, and was then asked for a passkey"
 	}
 	if err := s.store.StartSession(ctx, session, entry); err != nil {
 		return "", err
@@ -140,8 +147,16 @@ func (s *Service) startSessionLike(ctx context.Context, actor domain.Actor, sess
 	return SessionToken(token), nil
 }
 
-// Whose finds the person whose session this is, as they are now.
-func (s *Service) Whose(ctx context.Context, token SessionToken) (person domain.Person, session Session, err error) {
+// Whose finds the person whose session this is, as they are now. One that still owes a passkey is nobody's.
+func (s *Service) Whose(ctx context.Context, token SessionToken) (domain.Person, Session, error) {
+	person, session, err := s.find(ctx, token)
+	if err == nil && s.owesPasskey(person, session) {
+		return domain.Person{}, Session{}, errSignedOut
+	}
+	return person, session, err
+}
+
+func (s *Service) find(ctx context.Context, token SessionToken) (person domain.Person, session Session, err error) {
 	if token == "" {
 		return person, session, errSignedOut
 	}

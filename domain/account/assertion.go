@@ -58,7 +58,7 @@ func (p *Passkeys) SignIn(ctx context.Context, current SessionToken, response, a
 		return "", cmp.Or[error](err, errPasskey)
 	}
 	var like Session
-	if _, session, err := p.Whose(ctx, current); err == nil && session.Person == a.person && session.BySSO {
+	if _, session, err := p.find(ctx, current); err == nil && session.Person == a.person && session.BySSO {
 		like = session
 	} else if p.needsSSO(person) {
 		return "", errUseSSO

@@ -62,6 +62,7 @@ func (s *Service) WithPasskeys(public url.URL, secrets secret.Key) *Passkeys {
 			},
 		)
 	}
+	s.noPasskeys = p.party == nil
 	return p
 }
 

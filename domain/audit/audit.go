@@ -58,11 +58,23 @@ type Service struct {
 	store     Store
 	workspace *workspace.Service
 	now       func() time.Time
+	formers   []FormerKey
 }
 
 // New makes the service.
-func New(store Store, workspace *workspace.Service, secrets secret.Key, now func() time.Time) *Service {
-	return &Service{Signer{ed25519.NewKeyFromSeed(secrets.Derive("signatures"))}, store, workspace, now}
+func New(
+	store Store,
+	workspace *workspace.Service,
+	secrets secret.Key,
+	now func() time.Time,
+	formers ...FormerKey,
+) *Service {
+	return &Service{SignerOf(secrets), store, workspace, now, formers}
+}
+
+// SignerOf gives a secret key's.
+func SignerOf(secrets secret.Key) Signer {
+	return Signer{ed25519.NewKeyFromSeed(secrets.Derive("signatures"))}
 }
 
 // Signer is the deployment's own signing key, which comes from its secret key and is never in the database.
@@ -165,6 +177,9 @@ func (r Record) hash() [sha256.Size]byte {
 	if claims := r.ClaimsText(); claims != "" {
 		fields = append(fields, claims)
 	}
+	if r.Trace != "" {
+		fields = append(fields, "trace "+r.Trace)
+	}
 	for _, field := range fields {
 		text = append(append(strconv.AppendInt(text, int64(len(field)), 10), ':'), field...)
 	}
@@ -179,7 +194,7 @@ func (r Record) MarshalJSON() ([]byte, error) {
 		"person", string(r.Actor.Person), "key", string(r.Actor.Key), "via", string(r.Actor.Via), "address", r.Actor.Address, "message", r.Message,
 		"call", string(r.Call), "agent", string(r.Agent), "run", r.Run, "tool", string(r.Tool), "class", string(r.Class), "reason", string(r.Reason),
 		"rule", string(r.Rule), "args", string(r.Args), "args_sha256", r.argsHash(), "before", string(r.Before), "after", string(r.After),
-		"cwd", r.Cwd, "project", r.Project, "machine", r.ClaimsText(),
+		"cwd", r.Cwd, "project", r.Project, "machine", r.ClaimsText(), "trace_id", r.Trace,
 	}, 2) {
 		if field[1] != "" {
 			line.Fields = append(line.Fields, exact.Field{Name: field[0], Value: exact.Text(field[1])})

@@ -57,7 +57,7 @@ func (s *Service) cut(ctx context.Context, before time.Time) error {
 			return err
 		}
 		// Otherwise whoever can write to the database could make a checkpoint look old, and have us sign its removal.
-		if !old.covers(old.statement()) || old.Key != s.PublicKey() {
+		if !old.covers(old.statement()) || !s.signedAsItsOwn(old.Key, old.Through) {
 			return fmt.Errorf(
 				"checkpoint %d is not signed with this secret key, so the log is left as it is", old.Number,
 			)

@@ -13,6 +13,7 @@ import (
 // Report is what a log that verifies holds.
 type Report struct {
 	Entries, Erased, Checkpoints int64
+	Redacted                     int64 // entries from which an erasure has taken other words
 	Unsealed                     int
 	RemovedThrough               int64 // by retention
 }
@@ -20,17 +21,26 @@ type Report struct {
 type verifier struct {
 	Chain
 	Report
-	trusted []string
-	kept    []Checkpoint
-	last    Start // the checkpoint that has been reached
+	trusts   func(key string, seq int64) bool
+	replaced map[replacement]string // the hash that an erasure has put in the place of another
+	kept     []Checkpoint
+	last     Start // the checkpoint that has been reached
 }
 
 // Verify checks the whole chain, and names the first fault.
-// It trusts this deployment's key, and those of the kept checkpoints.
+// It trusts this deployment's key, its former keys up to their rotation, and those of the kept checkpoints.
 func (s *Service) Verify(ctx context.Context, kept []Checkpoint) (Report, error) {
-	v := verifier{trusted: []string{s.PublicKey()}, kept: kept}
+	v := verifier{kept: slices.Clone(kept)}
+	v.trusts = func(key string, seq int64) bool {
+		if slices.ContainsFunc(s.formers, func(former FormerKey) bool { return former.Key == key }) {
+			return s.signedAsItsOwn(key, seq)
+		}
+		return key == s.PublicKey() || slices.ContainsFunc(kept, func(c Checkpoint) bool { return c.Key == key })
+	}
+	for _, former := range s.formers {
+		v.kept = append(v.kept, former.Last)
+	}
 	for _, checkpoint := range kept {
-		v.trusted = append(v.trusted, checkpoint.Key)
 		if !checkpoint.covers(checkpoint.statement()) {
 			return Report{}, fmt.Errorf(
 				"the kept checkpoint %d has been changed: its signature is not valid", checkpoint.Number,
@@ -46,8 +56,11 @@ func (v *verifier) walk(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
+	if err := v.readRedactions(ctx); err != nil {
+		return err
+	}
 	v.RemovedThrough = v.last.Through
-	if v.last != (Start{}) && (!v.last.covers(v.last.statement()) || !slices.Contains(v.trusted, v.last.Key)) {
+	if v.last != (Start{}) && (!v.last.covers(v.last.statement()) || !v.trusts(v.last.Key, v.last.Through)) {
 		return fmt.Errorf(
 			"the entries up to %d were removed, and not by retention with this secret key", v.last.Through,
 		)
@@ -84,7 +97,7 @@ func (v *verifier) checkLink(c Checkpoint) error {
 		c.Previous != v.last.Hash,
 		c.After != v.last.Through:
 		return fmt.Errorf("checkpoint %d was changed, so nothing vouches for entry %d", c.Number, v.last.Through+1)
-	case !slices.Contains(v.trusted, c.Key):
+	case !v.trusts(c.Key, c.Through):
 		return fmt.Errorf("checkpoint %d, from entry %d on, is signed with another secret key than this one: "+
 			"use the server's, or pass a checkpoint that you kept from that key", c.Number, c.After+1)
 	case slices.ContainsFunc(v.kept, func(kept Checkpoint) bool { return kept.Number == c.Number && kept.hash() != c.hash() }):
@@ -109,6 +122,8 @@ func (v *verifier) checkEntries(ctx context.Context, c Checkpoint) error {
 		case len(records) > 0 && records[0].Seq < seq:
 			return fmt.Errorf("entry %d was put in later", records[0].Seq)
 		case len(records) > 0 && records[0].Seq == seq && sealed(records[0]):
+		case len(records) > 0 && records[0].Seq == seq && v.isRedactionOf(leaf[8:], records[0]):
+			v.Redacted++
 		case slices.ContainsFunc(records, sealed):
 			return fmt.Errorf(
 				"entry %d was reordered: it now has the number %d",

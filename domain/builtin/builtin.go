@@ -77,6 +77,9 @@ func (t *Tools) Run(ctx context.Context, snapshot *policy.Snapshot, invocation g
 		ctx, time.Duration(snapshot.Modules[invocation.Tool.Module()].Timeout)+time.Second,
 	)
 	defer cancel()
+	if module := invocation.Tool.Module(); module != domain.ModuleData && invocation.Tool != domain.ToolDelegate {
+		invocation.Args = invocation.MaskedArgs // the others store what they are given
+	}
 	got, err := tools[invocation.Tool](ctx, call{t, invocation, snapshot})
 	if why, turnedDown := errors.AsType[*domain.Error](err); turnedDown && why.Code == domain.CodeOutcomeUnknown {
 		return gate.Reply{Status: domain.StatusUnknown, Message: why.Message}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/mask"
 	"github.com/countersign/countersign/domain/policy"
 )
 
@@ -175,7 +176,7 @@ func (f Finder) mayMake(read Read) bool {
 	c := f.Call.request
 	isRisky := func(v value) bool {
 		isFile := wordsOf(v.name).hasAny(list(`path file filename filepath`))
-		return strings.Contains(v.Text, "://") || isFile && secretFile.MatchString(v.Text)
+		return strings.Contains(v.Text, "://") || mask.In(v.Text) || isFile && secretFile.MatchString(v.Text)
 	}
 	name := wordsOf(read.Tool.Short())
 	if read.Tool == c.Tool && read.Args.Canonical() == f.Call.args.Canonical() ||

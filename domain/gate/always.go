@@ -9,6 +9,7 @@ import (
 
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/exact"
+	"github.com/countersign/countersign/domain/mask"
 	"github.com/countersign/countersign/domain/policy"
 	"github.com/countersign/countersign/domain/secret"
 )
@@ -148,6 +149,13 @@ func (s permissions) propose(
 			return nil, why
 		}
 	}
+	if slices.ContainsFunc(rules, func(rule domain.Rule) bool { return mask.In(rule.Sentence()) }) {
+		return nil, domain.Errorf(
+			domain.CodeCannotHold,
+			"The rule would have to name this call's secret, and rules are kept in the clear.",
+		)
+	}
+	call.Args, _, _ = unmasked(s.snapshot.Secrets, r, args)
 	saved := rules
 	if terms.Scope == ForRun {
 		call.Run.Allowed = &policy.RunRules{Rules: rules}

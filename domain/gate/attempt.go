@@ -10,6 +10,7 @@ import (
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/counter"
 	"github.com/countersign/countersign/domain/exact"
+	"github.com/countersign/countersign/domain/mask"
 	"github.com/countersign/countersign/domain/policy"
 	"github.com/countersign/countersign/domain/secret"
 )
@@ -17,13 +18,22 @@ import (
 // attempt is a well-formed call on its way through the gate.
 type attempt struct {
 	Call
-	id          domain.RequestID
-	actor       domain.Actor
-	tool        domain.ToolName
-	args        exact.Value
-	canonical   string // those, as they are compared
+	id      domain.RequestID
+	actor   domain.Actor
+	tool    domain.ToolName
+	args    exact.Value
+	retryID domain.Topic // empty without an idempotency key
+
+	// What conceal makes of the arguments.
+	concealedIn *policy.Snapshot
+	secrets     *mask.Set
+	masked      exact.Value
+	stored      json.RawMessage // as text
+	canonical   string          // as they are compared
 	fingerprint string
-	retryID     domain.Topic // empty without an idempotency key
+
+	waited    time.Duration  // for a signature
+	sentUnder domain.Verdict // once it has gone to its server
 
 	callback    domain.Callback
 	unreachable error            // why the connector could not be asked about a tool that we do not know
@@ -35,7 +45,7 @@ type attempt struct {
 	counted     []counter.Limit  // that it has been counted under
 }
 
-func newAttempt(actor domain.Actor, call Call) (*attempt, error) {
+func newAttempt(snapshot *policy.Snapshot, actor domain.Actor, call Call) (*attempt, error) {
 	if len(call.Args) == 0 {
 		call.Args = json.RawMessage("{}")
 	}
@@ -64,18 +74,18 @@ func newAttempt(actor domain.Actor, call Call) (*attempt, error) {
 	if err != nil {
 		return nil, invalidArgs(err)
 	}
-	return &attempt{
-		Call:      call,
-		id:        domain.RequestID(secret.NewToken()),
-		actor:     actor,
-		tool:      tool,
-		args:      args,
-		canonical: args.Canonical(),
-		retryID:   retryID(actor.Key, call.IdempotencyKey),
-	}, nil
+	a := &attempt{
+		Call:    call,
+		id:      domain.RequestID(secret.NewToken()),
+		actor:   actor,
+		tool:    tool,
+		args:    args,
+		retryID: retryID(actor.Key, call.IdempotencyKey),
+	}
+	return a, a.conceal(snapshot)
 }
 
-// identify works out the fingerprint, once the attempt's run and folders are known.
+// identify works out the fingerprint, and does so again once the attempt's run and folders are known.
 func (a *attempt) identify() {
 	a.fingerprint = fingerprint(scopeOf(a.actor.Key, a.actor.Person, a.Run), a.tool, a.canonical, a.Surroundings)
 }
@@ -111,7 +121,7 @@ func (a *attempt) judge(snapshot *policy.Snapshot, taint *domain.Taint, now time
 		call.Run = a.hosted.Profile
 	}
 	call.Run.Allowed = a.runRules
-	return snapshot.Judge(call)
+	return a.concealed(snapshot, call, snapshot.Judge(call))
 }
 
 func (a *attempt) caller(snapshot *policy.Snapshot) domain.Caller {
@@ -158,6 +168,8 @@ func (a *attempt) validate(snapshot *policy.Snapshot, ruling policy.Ruling) erro
 	switch {
 	case !target.Relayed() || !target.Available():
 		return nil
+	case !target.Module.BuiltIn && a.holdsAMask():
+		return errHoldsAMask
 	case target.Served():
 		if err := snapshot.CheckArgs(a.tool, a.args); err != nil {
 			return invalidArgs(err)
@@ -199,7 +211,8 @@ func (a *attempt) entry(snapshot *policy.Snapshot, verdict policy.Ruling, now ti
 		Class:        verdict.Class,
 		Reason:       verdict.Reason,
 		Rule:         verdict.Rule,
-		Args:         a.Args,
+		Args:         a.stored,
+		Trace:        a.Trace.ID(),
 		Surroundings: a.Surroundings,
 		Before:       unwatched,
 	}

@@ -2,6 +2,7 @@ package gate
 
 import (
 	"context"
+	"slices"
 
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/policy"
@@ -16,14 +17,30 @@ var (
 	errDecidesKey = domain.Errorf(domain.CodeForbidden, "A key that decides can never call tools.")
 )
 
-// Authenticate finds whose key a token is. It may be a moment behind, as every
+// Authenticate finds whose key a token is, if it calls or decides. It may be a moment behind, as every
 // method that takes the actor looks again.
 func (g *Gate) Authenticate(ctx context.Context, token string, via domain.Via, address string) (domain.Actor, error) {
+	return g.AuthenticateFor(ctx, token, via, address, domain.KeyCalls, domain.KeyDecides, domain.KeyDecidesMoney)
+}
+
+// AuthenticateFor admits only keys of some kinds.
+func (g *Gate) AuthenticateFor(
+	ctx context.Context, token string, via domain.Via, address string, kinds ...domain.KeyKind,
+) (domain.Actor, error) {
 	if token == "" {
 		return domain.Actor{}, errNoKey
 	}
 	hash := secret.Hash(token)
-	return g.admit(ctx, via, address, func(s *policy.Snapshot) (domain.Key, bool) { return s.KeyByHash(hash) })
+	actor, err := g.admit(ctx, via, address, func(s *policy.Snapshot) (domain.Key, bool) { return s.KeyByHash(hash) })
+	if kind := g.snapshots.Cached().Keys[actor.Key].Kind; err == nil && !slices.Contains(kinds, kind) {
+		return domain.Actor{}, domain.Errorf(
+			domain.CodeForbidden,
+			"That key was made for something else: its kind is %s, and this takes one of %v.",
+			kind,
+			kinds,
+		)
+	}
+	return actor, err
 }
 
 // AdmitApp is Authenticate for a connected app, whose token has been found to stand for this key.
@@ -49,6 +66,14 @@ func (g *Gate) admit(
 	}
 	if !found || key.Revoked {
 		return domain.Actor{}, errNoKey
+	}
+	if key.EndedBy(g.now()) {
+		return domain.Actor{}, domain.Errorf(
+			domain.CodeUnauthorized,
+			"The key %s expired on %s. Make a new one.",
+			key.Name,
+			domain.Moment(key.Expires),
+		)
 	}
 	g.noteUse(ctx, key.Name)
 	return domain.Actor{Person: key.Person, Key: key.Name, Via: via, Address: address}, nil

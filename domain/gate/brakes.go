@@ -28,7 +28,7 @@ func (a *attempt) brake(
 			Reason:  domain.ReasonSpotCheck,
 			Message: "This is a spot check: the call was picked at random from some that run unasked.",
 		}
-		if !snapshot.Agents[caller.Agent].WatchedAt(now) {
+		if !ruling.Watched {
 			return asking(ruling, why)
 		}
 		ruling.WouldAsk = why.Reason

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"log/slog"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/exact"
+	"github.com/countersign/countersign/domain/mask"
 	"github.com/countersign/countersign/domain/policy"
 )
 
@@ -52,10 +54,22 @@ type Answer struct {
 
 // Call gives a call its verdict, records it, and acts on it.
 func (g *Gate) Call(ctx context.Context, actor domain.Actor, call Call) (answer Answer, err error) {
-	a, err := newAttempt(actor, call)
+	a, err := newAttempt(g.snapshots.Cached(), actor, call)
 	if err != nil {
 		return Answer{}, err
 	}
+	var end func(Observed)
+	a.Trace, end = g.observer.Begin(a.Trace)
+	answer, err = g.answer(ctx, a)
+	var held domain.RequestID
+	if answer.Held != nil {
+		held = answer.Held.ID
+	}
+	end(a.observed(g.snapshots.Cached(), answer.Verdict, held, err))
+	return answer, err
+}
+
+func (g *Gate) answer(ctx context.Context, a *attempt) (answer Answer, err error) {
 	if a.Ticket != "" {
 		return g.resumeWithAnswers(ctx, a)
 	}
@@ -78,7 +92,9 @@ func (g *Gate) Call(ctx context.Context, actor domain.Actor, call Call) (answer 
 		if err != nil || answer.Held == nil || !time.Now().Before(leave) {
 			return answer, err
 		}
+		since := time.Now()
 		held, err := g.queue.awaitAsCaller(ctx, answer.Held.ID, time.Until(leave))
+		a.waited += time.Since(since)
 		if err != nil {
 			return Answer{}, err
 		}
@@ -99,13 +115,13 @@ func (g *Gate) Collect(ctx context.Context, actor domain.Actor, id domain.Reques
 	if err != nil {
 		return domain.Request{}, Answer{}, err
 	}
-	a, err := newAttempt(actor, Call{Tool: string(r.Tool), Args: r.Args, Run: r.Run})
 	r = r.AsOf(g.now())
+	call := Call{Tool: string(r.Tool), Args: r.Args, Run: r.Run}
+	a, err := newAttempt(g.snapshots.Cached(), actor, call)
 	if err != nil || inProgress(r) {
 		return r, g.heldAnswer(&attempt{actor: actor}, r), err
 	}
 	a.awaited = id
-	a.fingerprint = r.Fingerprint
 	answer, err := g.try(ctx, a)
 	return r, answer, err
 }
@@ -161,6 +177,9 @@ func (g *Gate) judgeFromMemory(ctx context.Context, a *attempt) (next step, done
 		return step{}, false, nil
 	}
 	snapshot := g.snapshots.Cached()
+	if err := a.conceal(snapshot); err != nil {
+		return step{}, false, err
+	}
 	now := g.now()
 	ruling := a.judge(snapshot, nil, now)
 	// A built-in tool must be told of the run's taint, and the shared write keeps no source for a new one.
@@ -199,7 +218,7 @@ func (g *Gate) judgeUnderLock(ctx context.Context, a *attempt) (next step, err e
 	}
 	defer leave()
 	err = g.transact(ctx, func(t *txn) error {
-		if err := mayCall(t.snapshot, a.actor); err != nil {
+		if err := cmp.Or(mayCall(t.snapshot, a.actor), a.conceal(t.snapshot)); err != nil {
 			return err
 		}
 		earlier, err := t.lockEarlier(ctx, a)
@@ -264,7 +283,7 @@ func (t *txn) record(
 	switch ruling.Effect {
 	case domain.Ask:
 		t.noteLoop(a, request)
-		return step{held: &request}, t.holdCall(ctx, request, a.Asked)
+		return step{held: &request}, t.holdCall(ctx, request, a.secrets.Text(a.Asked))
 	case domain.Allow:
 		return verdict.step(), t.taintBy(ctx, a, ruling)
 	default:
@@ -296,20 +315,22 @@ func (s step) verdict() domain.Verdict {
 func (v recorded) deadline() time.Time { return deadline(v.entry.At, v.Target.Module) }
 
 func (g *Gate) sendAllowed(ctx context.Context, a *attempt, verdict recorded) Reply {
+	a.sentUnder = verdict.Verdict
 	// A caller who hangs up must not turn a known outcome into an unknown one.
 	ctx = context.WithoutCancel(ctx)
 	return g.awaitAllowed(ctx, a, verdict, g.startCall(ctx, verdict.snapshot, verdict.deadline(), Invocation{
-		ID:        a.id,
-		Caller:    a.caller(verdict.snapshot),
-		Via:       a.actor.Via,
-		Run:       a.Run,
-		Tool:      a.tool,
-		Args:      a.Args,
-		TaintedBy: verdict.taintedBy,
-		Report:    a.Report,
-		Trace:     a.Trace,
-		CanAnswer: a.CanAnswer,
-		Answering: a.answering,
+		ID:         a.id,
+		Caller:     a.caller(verdict.snapshot),
+		Via:        a.actor.Via,
+		Run:        a.Run,
+		Tool:       a.tool,
+		Args:       a.Args,
+		MaskedArgs: a.stored,
+		TaintedBy:  verdict.taintedBy,
+		Report:     a.Report,
+		Trace:      a.Trace,
+		CanAnswer:  a.CanAnswer,
+		Answering:  a.answering,
 	}))
 }
 
@@ -332,7 +353,7 @@ func (g *Gate) awaitAllowed(ctx context.Context, a *attempt, verdict recorded, o
 			}
 		}
 	}
-	g.store.AppendSoon(verdict.outcome(g.now(), string(reply.Status), reply.Message))
+	g.store.AppendSoon(verdict.outcome(g.now(), string(reply.Status), a.secrets.Text(reply.Message)))
 	return reply
 }
 
@@ -355,8 +376,12 @@ func (g *Gate) send(ctx context.Context, snapshot *policy.Snapshot, deadline tim
 	if call.TooLate() {
 		return NotSentInTime()
 	}
+	module := snapshot.Modules[call.Tool.Module()]
+	if report := call.Report; report != nil && len(module.Private.Answers) > 0 {
+		call.Report = func(p Progress) { report(Progress{Done: p.Done, Total: p.Total}) }
+	}
 	var reply Reply
-	switch module := snapshot.Modules[call.Tool.Module()]; {
+	switch {
 	case module.BuiltIn:
 		return g.builtIns.Run(ctx, snapshot, call)
 	case module.IsAPI():
@@ -365,9 +390,16 @@ func (g *Gate) send(ctx context.Context, snapshot *policy.Snapshot, deadline tim
 		reply = g.connectors.Run(ctx, snapshot.Workspace, call)
 	}
 	if reply.Status == domain.StatusUnknown {
-		slog.WarnContext(ctx, "a call's outcome is unknown", "tool", call.Tool, "why", reply.Message)
+		slog.WarnContext(
+			ctx,
+			"a call's outcome is unknown",
+			"tool",
+			call.Tool,
+			"why",
+			mask.NewSet(snapshot.Secrets).Text(reply.Message),
+		)
 	}
-	return reply
+	return withoutPrivate(snapshot.Secrets, module, reply)
 }
 
 func (v recorded) answerWith(reply Reply, asked *OpenQuestion) (Answer, error) {

@@ -72,7 +72,7 @@ func (g *Gate) fillInRun(ctx context.Context, a *attempt, keep bool) (err error)
 
 // Survey says what a hook is to look at before it asks for a call's verdict. It records nothing.
 func (g *Gate) Survey(ctx context.Context, actor domain.Actor, call Call) (machine.Survey, error) {
-	a, err := newAttempt(actor, call)
+	a, err := newAttempt(g.snapshots.Cached(), actor, call)
 	if err != nil {
 		return machine.Survey{}, err
 	}
@@ -116,7 +116,7 @@ func (g *Gate) Expect(ctx context.Context, actor domain.Actor, call Call) (ours 
 		return false, nil
 	}
 	call.Tool = string(tool)
-	a, err := newAttempt(actor, call)
+	a, err := newAttempt(g.snapshots.Cached(), actor, call)
 	if err != nil {
 		return true, err
 	}
@@ -163,7 +163,7 @@ func (t *txn) leaveToTerminal(ctx context.Context, a *attempt, verdict recorded)
 
 // Ran is a hook's word that its client has run a call. If that was left to the terminal, the log now says so.
 func (g *Gate) Ran(ctx context.Context, actor domain.Actor, call Call) error {
-	a, err := newAttempt(actor, call)
+	a, err := newAttempt(g.snapshots.Cached(), actor, call)
 	if err != nil || !g.snapshots.Cached().Agents[g.snapshots.Cached().Keys[actor.Key].Agent].AsksInTerminal {
 		return err
 	}

@@ -25,7 +25,11 @@ func (g *Gate) Comment(ctx context.Context, actor domain.Actor, id domain.Reques
 		if err != nil {
 			return nil, domain.InField("comment", err)
 		}
-		count, err := t.AddComment(ctx, id, domain.Comment{By: actor.Person, Via: actor.Via, At: t.now, Text: text})
+		count, err := t.AddComment(
+			ctx,
+			id,
+			domain.Comment{By: actor.Person, Via: actor.Via, At: t.now, Text: t.masked(r, text)},
+		)
 		if err != nil {
 			return nil, err
 		} else if count > maxComments {

@@ -192,6 +192,7 @@ func (g *Gate) Refuse(ctx context.Context, actor domain.Actor, id domain.Request
 		if err != nil {
 			return nil, err
 		}
+		reason = t.masked(r, reason)
 		if stops {
 			return nil, t.cancel(
 				ctx,
@@ -275,6 +276,7 @@ func (g *Gate) NoteFinding(ctx context.Context, actor domain.Actor, id domain.Re
 		if err != nil {
 			return nil, err
 		}
+		text = t.masked(r, text)
 		r.Finding = domain.Finding{By: actor.Person, At: t.now, Text: text}
 		if err := t.UpdateRequest(ctx, r); err != nil {
 			return nil, err

@@ -126,7 +126,7 @@ func (t *txn) collect(ctx context.Context, a *attempt, r domain.Request) (step, 
 	if err := t.taintBy(ctx, a, policy.Ruling{Taints: answerTaints(t.snapshot, r)}); err != nil {
 		return step{}, err
 	}
-	result := r.Outcome.Result
+	result := realResult(t.snapshot.Secrets, r)
 	switch {
 	case result != nil:
 	case r.Status == domain.StatusDone: // an allow without a result would read as a go-ahead

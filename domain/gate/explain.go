@@ -11,7 +11,7 @@ import (
 
 // Explain gives the verdict that a call would get, with every step. It records and runs nothing.
 func (g *Gate) Explain(ctx context.Context, actor domain.Actor, call Call) (policy.Ruling, error) {
-	a, err := newAttempt(actor, call)
+	a, err := newAttempt(g.snapshots.Cached(), actor, call)
 	if err != nil {
 		return policy.Ruling{}, err
 	}
@@ -49,7 +49,7 @@ func (g *Gate) Try(
 	if err := s.person.May(domain.RightToRules); err != nil {
 		return policy.Ruling{}, err
 	}
-	a, err := newAttempt(actor, call)
+	a, err := newAttempt(g.snapshots.Cached(), actor, call)
 	if err != nil {
 		return policy.Ruling{}, err
 	}

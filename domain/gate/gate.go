@@ -30,6 +30,7 @@ type Config struct {
 	BuiltIns   BuiltIns
 	Passkeys   Passkeys
 	Counts     *counter.Counts // of calls. With none, the gate counts by itself
+	Observer   Observer        // may be nil
 	Watcher    domain.Watcher
 	Now        func() time.Time
 }
@@ -44,6 +45,7 @@ type Gate struct {
 	secrets    secret.Key
 	builtIns   BuiltIns
 	passkeys   Passkeys
+	observer   Observer
 	counts     *counter.Counts
 
 	busy    sync.RWMutex // read-locked while a call is out, so that Close can wait for it
@@ -86,6 +88,7 @@ func New(config Config) *Gate {
 		secrets:    config.Secrets,
 		builtIns:   config.BuiltIns,
 		passkeys:   config.Passkeys,
+		observer:   cmp.Or[Observer](config.Observer, unobserved{}),
 		counts:     cmp.Or(config.Counts, counter.New()),
 	}
 	g.queue = &Queue{

@@ -34,10 +34,11 @@ func (a *attempt) request(verdict recorded, earlier domain.Request) domain.Reque
 		Class:            verdict.Class,
 		Money:            tool.Money(),
 		CallerRun:        !tool.Relayed(),
-		Args:             a.Args,
+		Args:             a.stored,
+		Secrets:          a.sealedSecrets(),
 		Surroundings:     a.Surroundings,
 		Parts:            verdict.Parts,
-		Note:             a.Note,
+		Note:             a.secrets.Text(a.Note),
 		Grounds:          verdict.Grounds,
 		Digest:           digest(a.id, caller, a.fingerprint),
 		Fingerprint:      a.fingerprint,
@@ -51,7 +52,7 @@ func (a *attempt) request(verdict recorded, earlier domain.Request) domain.Reque
 		OwnCredentials:   tool.Module.Credentials == domain.Personal,
 	}
 	if request.Large() {
-		request.Lead = json.RawMessage(policy.Lead(a.args).String())
+		request.Lead = json.RawMessage(policy.Lead(a.masked).String())
 	}
 	if a.hosted != nil {
 		request.HandedBy = a.hosted.HandedBy
@@ -102,6 +103,11 @@ func (t *txn) hold(ctx context.Context, r domain.Request) error {
 	}
 	if err := t.InsertRequest(ctx, r); err != nil {
 		return err
+	}
+	if r.Secrets != "" {
+		if err := t.KeepSecrets(ctx, r.ID.Topic(), r.Secrets); err != nil {
+			return err
+		}
 	}
 	return t.Raise(ctx, r.Event(domain.RequestMoved))
 }

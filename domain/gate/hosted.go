@@ -87,6 +87,12 @@ func (g *Gate) submit(ctx context.Context, call Hosted) (done submitted, err err
 	defer g.busy.RUnlock()
 
 	var a *attempt
+	trace, end := g.observer.Begin(domain.Trace{})
+	defer func() {
+		if a != nil {
+			end(a.observed(g.snapshots.Cached(), done.ruled.Verdict, done.ruled.Request, err))
+		}
+	}()
 	err = g.transact(ctx, func(t *txn) (err error) {
 		if a != nil { // the workspace has changed, and it starts again
 			a.uncount(g.counts, g.now())
@@ -95,6 +101,7 @@ func (g *Gate) submit(ctx context.Context, call Hosted) (done submitted, err err
 		if err != nil {
 			return err
 		}
+		a.Trace = trace
 		if err := t.holdRun(ctx, call.Run); err != nil {
 			return err
 		}
@@ -124,13 +131,13 @@ func hostedAttempt(snapshot *policy.Snapshot, call Hosted) (*attempt, error) {
 		return nil, domain.Errorf(domain.CodeInvalid, "There is no tool named %.200q that can be run here.", call.Tool)
 	}
 	plain := Call{Tool: string(target.Name), Args: call.Args, Note: call.Note, Asked: call.Asked, Run: string(call.Run)}
-	a, err := newAttempt(actor, plain)
+	a, err := newAttempt(snapshot, actor, plain)
 	if err == nil && target.Alias.Name != "" {
 		// With both in one object, an argument that is given as well as fixed is refused as a repeated key.
 		merged, _ := exact.Parse([]byte(target.Alias.Fixed)) // they were parsed when they were fixed
 		merged.Fields = append(merged.Fields, a.args.Fields...)
 		plain.Args = json.RawMessage(merged.String())
-		a, err = newAttempt(actor, plain)
+		a, err = newAttempt(snapshot, actor, plain)
 	}
 	if err != nil {
 		return nil, err
@@ -239,6 +246,7 @@ func (t *txn) resultOfRequest(r domain.Request) Result {
 	}
 	tool := policy.Resolve(t.snapshot.Workspace, r.Tool)
 	tool.Outside = answerTaints(t.snapshot, r)
+	r.Outcome.Result = realResult(t.snapshot.Secrets, r)
 	return resultOf(r.Status, r.Outcome, tool)
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/exact"
 	"github.com/countersign/countersign/domain/facts"
+	"github.com/countersign/countersign/domain/mask"
 	"github.com/countersign/countersign/domain/policy"
 )
 
@@ -190,12 +191,13 @@ func (g *Gate) read(ctx context.Context, person domain.Email, read facts.Read) f
 	case done.next.send == nil:
 		answer.Failure = done.ruled.Message
 	case reply.Result != nil:
-		result := readResult(reply.Result)
+		snapshot := g.snapshots.Cached()
+		result := readResult(concealerOf(snapshot, read.Tool, mask.NewSet(snapshot.Secrets)).result(reply.Result))
 		answer.Texts = result.texts()
 		answer.Structured, _ = exact.Parse(result.StructuredContent) // the texts stand in for one that cannot be read
 		answer.IsError = reply.Status != domain.StatusDone
 	case reply.Complaint != "" && reply.ErrorCode != 0 && reply.ErrorCode != methodNotFound:
-		answer.Texts = []string{reply.Complaint}
+		answer.Texts = []string{mask.NewSet(g.snapshots.Cached().Secrets).Text(reply.Complaint)}
 		answer.IsError = true
 	default:
 		answer.Failure = cmp.Or(reply.Message, "It gave no answer.")

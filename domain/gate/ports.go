@@ -9,6 +9,7 @@ import (
 	"github.com/countersign/countersign/domain/exact"
 	"github.com/countersign/countersign/domain/facts"
 	"github.com/countersign/countersign/domain/policy"
+	"github.com/countersign/countersign/domain/secret"
 )
 
 // Store is the gate's memory.
@@ -79,6 +80,8 @@ type Tx interface {
 
 	InsertRequest(ctx context.Context, request domain.Request) error
 	UpdateRequest(ctx context.Context, request domain.Request) error
+	KeepSecrets(ctx context.Context, holder domain.Topic, secrets secret.Sealed) error
+	DropSecrets(ctx context.Context, holder domain.Topic) error
 	CountWaiting(ctx context.Context, filter Filter) (Waiting, error)
 	Append(ctx context.Context, entry domain.Entry) error
 	// Raise stores events with what causes them, so that nothing is told that was not committed, and nothing is missed.
@@ -161,7 +164,7 @@ type Retries interface {
 	// ClaimRetry succeeds for one caller only, until the claim is released.
 	ClaimRetry(ctx context.Context, id domain.Topic, deadline time.Time) (claimed bool, err error)
 	// CloseRetry stores the answer unless there is one, or with none releases the claim. Either wakes the topic.
-	CloseRetry(ctx context.Context, id domain.Topic, answer json.RawMessage) error
+	CloseRetry(ctx context.Context, id domain.Topic, answer json.RawMessage, whole secret.Sealed) error
 }
 
 // Retry is what is known under one idempotency key.
@@ -170,6 +173,7 @@ type Retry struct {
 	Request  domain.RequestID // set once its call has been held
 	Deadline time.Time        // set while the call is out
 	Answer   json.RawMessage
+	Sealed   secret.Sealed // the whole answer, if that has masks
 }
 
 // Connectors are the MCP servers that calls are relayed to.
@@ -206,12 +210,13 @@ type BuiltIns interface {
 type Invocation struct {
 	ID domain.RequestID
 	domain.Caller
-	Via       domain.Via
-	Run       string
-	Tool      domain.ToolName
-	Args      json.RawMessage
-	TaintedBy domain.ToolName // what it leaves behind is then outside content too
-	Report    func(Progress)  // nil if nobody is listening
+	Via        domain.Via
+	Run        string
+	Tool       domain.ToolName
+	Args       json.RawMessage
+	MaskedArgs json.RawMessage // for a tool that stores them
+	TaintedBy  domain.ToolName // what it leaves behind is then outside content too
+	Report     func(Progress)  // nil if nobody is listening
 	// TooLate, unless nil, is asked just before the call leaves. If it says yes, the reply must be NotSentInTime.
 	TooLate func() bool
 

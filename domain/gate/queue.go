@@ -141,9 +141,11 @@ func (q *Queue) card(
 		return q.card(ctx, actor, id, 0, freshness) // with the rights that they have now
 	}
 	card := q.withHealth(s, s.card(r, q.now()))
-	if !s.calls() {
-		card.Outcome.Result = nil
-	} else if answerTaints(s.snapshot, card.Request) {
+	card.Outcome.Result = nil
+	if s.calls() && !card.Hidden {
+		card.Outcome.Result = realResult(s.snapshot.Secrets, r)
+	}
+	if s.calls() && answerTaints(s.snapshot, card.Request) {
 		if err := q.store.AddTaint(ctx, RunKey{r.Key, r.Run}, domain.Taint{Tool: r.Tool, At: q.now()}); err != nil {
 			return Card{}, err
 		}

@@ -115,6 +115,8 @@ func checkReleaseOf(
 	switch {
 	case snapshot.Keys[r.Key].Revoked:
 		return cancel("The key " + string(r.Key) + " has been revoked.")
+	case snapshot.Keys[r.Key].EndedBy(now):
+		return cancel("The key " + string(r.Key) + " has expired.")
 	case snapshot.Settings.EmergencyStop && (pending || !r.CallerRun):
 		// a grant goes by its call's verdict, which lets a read through
 		return wait(domain.CodePaused, "The emergency stop is on.")
@@ -145,13 +147,19 @@ func whyRetired(workspace *domain.Workspace, r domain.Request) (why string, reti
 	return retirement.Sentence() + " after this call was held. Nothing ran.", true
 }
 
-// readArgs checks that a request still means what it meant when it was held.
+// readArgs gives the real arguments, and checks that a request still means what it meant when it was held.
 func readArgs(snapshot *policy.Snapshot, r domain.Request) (args exact.Value, whyNot string) {
-	args, err := exact.ParseArgs(r.Args)
+	stored, err := exact.ParseArgs(r.Args)
+	args, whole := stored, true
+	if r.Status.Open() {
+		args, _, whole = unmasked(snapshot.Secrets, r, stored)
+	}
 	whyNot = whyToolDiffers(snapshot, r)
 	switch {
-	case err != nil || digestWith(r, args) != r.Digest:
+	case err != nil || digestWith(r, stored) != r.Digest:
 		return args, "what is stored no longer matches its digest"
+	case !whole:
+		return args, "its secrets are gone, or were stored under another secret key"
 	case whyNot == "" && r.Kind == domain.KindCall && snapshot.CheckArgs(r.Tool, args) != nil:
 		return args, "its arguments no longer fit the tool"
 	}

@@ -1,6 +1,8 @@
 package gate
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -27,17 +29,36 @@ func (s storedAnswer) isGoAhead() bool {
 	return s.Answer.Effect == domain.Allow && s.Answer.Result == nil
 }
 
-func storeAnswer(ctx context.Context, in Retries, id domain.Topic, answer Answer, failure error) error {
+func (a *attempt) storeAnswer(ctx context.Context, in Retries, answer Answer, failure error) error {
 	stored := storedAnswer{Answer: answer}
 	if failure != nil {
 		stored.Code = domain.Coded(failure).Code
 		stored.Detail = failure.Error()
 	}
-	encoded, err := json.Marshal(stored)
+	whole, err := json.Marshal(stored)
 	if err != nil {
 		return err
 	}
-	return in.CloseRetry(ctx, id, encoded)
+	stored.Answer.Result = concealerOf(a.concealedIn, a.tool, a.secrets).result(answer.Result)
+	stored.Detail = a.secrets.Text(stored.Detail)
+	masked, err := json.Marshal(stored)
+	if err != nil {
+		return err
+	}
+	var sealed secret.Sealed
+	if !bytes.Equal(masked, whole) {
+		sealed = a.concealedIn.Secrets.SealOne(string(whole))
+	}
+	return in.CloseRetry(ctx, a.retryID, masked, sealed)
+}
+
+// ErasedAnswer takes the place of one that is erased. Its idempotency key stays used, so nothing runs twice.
+func ErasedAnswer() json.RawMessage {
+	answer, _ := json.Marshal(storedAnswer{ // it is plain data
+		Code:   domain.CodeExpired,
+		Detail: "The first answer for this Idempotency-Key has been erased. Its call may have run, and was not sent again.",
+	})
+	return answer
 }
 
 func retryID(key domain.KeyName, idempotencyKey string) domain.Topic {
@@ -77,7 +98,7 @@ func (t *txn) openRetry(ctx context.Context, a *attempt) (owned domain.RequestID
 	if a.retryID == "" {
 		return "", nil, nil
 	}
-	body := secret.Hash(fmt.Sprintf("%s\n%t\n%s", a.fingerprint, a.Plan, a.Note))
+	body := secret.Hash(fmt.Sprintf("%s\n%t\n%s", a.fingerprint, a.Plan, a.secrets.Text(a.Note)))
 	now := t.clock()
 	retry, err := t.OpenRetry(ctx, a.retryID, body, now)
 	switch {
@@ -85,7 +106,8 @@ func (t *txn) openRetry(ctx context.Context, a *attempt) (owned domain.RequestID
 	case retry.Body != body:
 		err = domain.Errorf(domain.CodeIdempotencyMismatch, "This Idempotency-Key was first used with another body.")
 	case retry.Answer != nil:
-		err = json.Unmarshal(retry.Answer, &stored)
+		whole, _ := t.snapshot.Secrets.OpenOne(retry.Sealed) // if it does not open, the masks are all there is
+		err = json.Unmarshal([]byte(cmp.Or(whole, string(retry.Answer))), &stored)
 	case retry.Deadline.IsZero():
 	case now.Before(retry.Deadline):
 		err = inFlightError{retry.Deadline}
@@ -122,7 +144,7 @@ func (t *txn) noteRetry(ctx context.Context, a *attempt, e earlier, action repea
 			return err
 		}
 	}
-	return storeAnswer(ctx, t, a.retryID, next.answer, next.failure)
+	return a.storeAnswer(ctx, t, next.answer, next.failure)
 }
 
 // closeRetry stores the answer to a call that was claimed and sent, or frees the key if it never left. It only logs
@@ -132,9 +154,9 @@ func (g *Gate) closeRetry(ctx context.Context, a *attempt, reply Reply, answer A
 	switch {
 	case a.retryID == "":
 	case reply.Unsent:
-		err = g.store.CloseRetry(context.WithoutCancel(ctx), a.retryID, nil)
+		err = g.store.CloseRetry(context.WithoutCancel(ctx), a.retryID, nil, "")
 	default:
-		err = storeAnswer(context.WithoutCancel(ctx), g.store, a.retryID, answer, failure)
+		err = a.storeAnswer(context.WithoutCancel(ctx), g.store, answer, failure)
 	}
 	if err != nil {
 		slog.ErrorContext(ctx, "cannot keep the answer for an idempotency key", "error", err)

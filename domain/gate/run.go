@@ -8,6 +8,7 @@ import (
 
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/policy"
+	"github.com/countersign/countersign/domain/secret"
 )
 
 const (
@@ -42,60 +43,74 @@ func (g *Gate) RunSigned(ctx context.Context, id domain.RequestID) error {
 		return err
 	}
 	ctx = context.WithoutCancel(ctx)
+	args, secrets := toSend(snapshot.Secrets, claimed)
 	call := Invocation{
-		ID:        id,
-		Caller:    claimed.Caller,
-		Via:       claimed.Via,
-		Run:       claimed.Run,
-		Tool:      claimed.Tool,
-		Args:      claimed.Args,
-		TaintedBy: claimed.TaintedBy,
-		Trace:     claimed.Trace,
-		CanAnswer: domain.OfAPerson,
+		ID:         id,
+		Caller:     claimed.Caller,
+		Via:        claimed.Via,
+		Run:        claimed.Run,
+		Tool:       claimed.Tool,
+		Args:       args,
+		MaskedArgs: claimed.Args,
+		TaintedBy:  claimed.TaintedBy,
+		Trace:      claimed.Trace,
+		CanAnswer:  domain.OfAPerson,
 	}
 	if len(claimed.Questions) > 0 {
 		call.Answering = new(claimed.LastQuestion())
 	}
-	return g.awaitSigned(
-		ctx,
-		id,
-		snapshot.Modules[claimed.Module],
-		g.startCall(ctx, snapshot, claimed.Deadline, call),
-		len(claimed.Questions),
-	)
+	out := g.startCall(ctx, snapshot, claimed.Deadline, call)
+	signed := signedCall{id, snapshot.Modules[claimed.Module], concealerOf(snapshot, claimed.Tool, secrets)}
+	return g.awaitSigned(ctx, signed, out, len(claimed.Questions))
+}
+
+// signedCall is what it takes to store a call's outcome.
+type signedCall struct {
+	id     domain.RequestID
+	module domain.Module
+	concealer
 }
 
 // awaitSigned waits for what a signed call's server says next, and stores it.
-func (g *Gate) awaitSigned(
-	ctx context.Context, id domain.RequestID, module domain.Module, out *callOut, asked int,
-) error {
+func (g *Gate) awaitSigned(ctx context.Context, call signedCall, out *callOut, asked int) error {
 	reply := out.next()
 	if reply.Question != nil && asked >= maxQuestions {
 		reply = out.cancel(*reply.Question)
 	}
 	if reply.Question == nil {
-		return g.storeOutcome(ctx, id, module, reply)
+		return g.storeOutcome(ctx, call, reply)
 	}
 	question := *reply.Question
 	question.AskedAt = g.now()
-	err := g.keepTrying(ctx, id, reply.Status, func() error { return g.putToSigners(ctx, id, module, question) })
+	err := g.keepTrying(
+		ctx,
+		call.id,
+		reply.Status,
+		func() error { return g.putToSigners(ctx, call.id, call.module, question) },
+	)
 	if question.OnTheLine {
 		// What fails from here on has been logged, and leaves the call unknown.
 		g.asking.Go(func() {
-			if answers, given := g.awaitAnswers(ctx, id, out); given {
+			if answers, given := g.awaitAnswers(ctx, call.id, out); given {
 				out.answer(answers)
-				_ = g.awaitSigned(ctx, id, module, out, asked+1)
+				_ = g.awaitSigned(ctx, call, out, asked+1)
 			} else {
-				_ = g.storeOutcome(ctx, id, module, out.cancel(question))
+				_ = g.storeOutcome(ctx, call, out.cancel(question))
 			}
 		})
 	}
 	return err
 }
 
-func (g *Gate) storeOutcome(ctx context.Context, id domain.RequestID, module domain.Module, reply Reply) error {
-	outcome := outcomeOf(reply, module.Keep, g.now())
-	return g.keepTrying(ctx, id, reply.Status, func() error { return g.finish(ctx, id, reply.Status, outcome) })
+func (g *Gate) storeOutcome(ctx context.Context, call signedCall, reply Reply) error {
+	reply, whole := call.reply(g.snapshots.Cached().Secrets, reply)
+	outcome := outcomeOf(reply, call.module.Keep, g.now())
+	return g.keepTrying(
+		ctx,
+		call.id,
+		reply.Status,
+		func() error { return g.finish(ctx, call.id, reply.Status, outcome, whole) },
+	)
 }
 
 func (g *Gate) keepTrying(ctx context.Context, id domain.RequestID, status domain.Status, store func() error) error {
@@ -150,7 +165,13 @@ func (g *Gate) claim(
 	return r, runIn, nil
 }
 
-func (g *Gate) finish(ctx context.Context, id domain.RequestID, status domain.Status, outcome domain.Outcome) error {
+func (g *Gate) finish(
+	ctx context.Context,
+	id domain.RequestID,
+	status domain.Status,
+	outcome domain.Outcome,
+	result secret.Sealed,
+) error {
 	return g.store.Transact(ctx, func(tx Tx) error {
 		r, err := tx.LockRequest(ctx, id)
 		switch {
@@ -162,7 +183,10 @@ func (g *Gate) finish(ctx context.Context, id domain.RequestID, status domain.St
 		}
 		r.Status = status
 		r.Outcome = outcome
-		return (&txn{Tx: tx}).end(ctx, r, system)
+		if err := (&txn{Tx: tx}).end(ctx, r, system); err != nil || result == "" {
+			return err
+		}
+		return tx.KeepSecrets(ctx, id.Topic(), result)
 	})
 }
 

@@ -80,6 +80,11 @@ func (t *txn) advance(ctx context.Context, r domain.Request) error {
 	if err := update(ctx, t.Tx, r, domain.RequestMoved); err != nil {
 		return err
 	}
+	if r.Secrets != "" && !r.Status.Open() {
+		if err := t.DropSecrets(ctx, r.ID.Topic()); err != nil {
+			return err
+		}
+	}
 	if run, hosted := r.HostedIn(); hosted && !r.Status.Open() && r.Kind != domain.KindDraft {
 		return t.WakeRun(ctx, run)
 	}
@@ -137,5 +142,6 @@ func entryAbout(
 		Run:     r.Run,
 		Tool:    r.Tool,
 		Class:   r.Class,
+		Trace:   r.Trace.ID(),
 	}
 }

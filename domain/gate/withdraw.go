@@ -53,3 +53,18 @@ func (t *txn) logWithdrawal(ctx context.Context, agent domain.AgentName, actor d
 		Message: fmt.Sprintf("withdrew the waiting requests of paused agent %s (%d)", agent, withdrawn),
 	})
 }
+
+// CancelToErase ends those of some requests that are open, unless a server has their call.
+func CancelToErase(ctx context.Context, tx Tx, ids []domain.RequestID, now time.Time) error {
+	t := &txn{Tx: tx, now: now}
+	for _, id := range ids {
+		r, err := tx.LockRequest(ctx, id)
+		if err == nil && r.Status.Open() && nothingIsOut(r) {
+			err = t.cancel(ctx, r, system, "Someone that it mentions was erased from the records. Nothing ran.")
+		}
+		if err != nil {
+			return fmt.Errorf("cancel request %s: %w", id, err)
+		}
+	}
+	return nil
+}

@@ -136,7 +136,13 @@ func (w *worker) answer(ctx context.Context, call Call) error {
 		if err != nil {
 			return err
 		}
-		if err := tx.AnswerCall(ctx, call.ID, call.Result, w.now()); err != nil {
+		err = w.masking(
+			ctx,
+			tx,
+			run.ID,
+			func(v vault) error { return tx.AnswerCall(ctx, call.ID, v.maskedResult(call), w.now()) },
+		)
+		if err != nil {
 			return err
 		}
 		return tx.UpdateRun(ctx, run)

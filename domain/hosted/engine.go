@@ -128,8 +128,16 @@ func (w *worker) end(ctx context.Context, status Status, why string) error {
 
 // finish ends a locked run, and stops the runs that it waits for. Its caller stores it.
 func (e *Engine) finish(ctx context.Context, tx Tx, run *Run, status Status, why string) error {
+	v, err := e.openVault(ctx, tx, run.ID)
+	if err == nil {
+		err = tx.DropSecrets(ctx, run.ID.Topic())
+	}
+	if err != nil {
+		return err
+	}
 	run.Status = status
-	run.Why = domain.Storable(why)
+	run.Answer = v.Text(run.Answer)
+	run.Why = domain.Storable(v.Text(why))
 	run.Draft = ""
 	run.Lease = ""
 	run.DueAt = time.Time{}
@@ -149,7 +157,7 @@ func (e *Engine) finish(ctx context.Context, tx Tx, run *Run, status Status, why
 	if status == Done {
 		return nil
 	}
-	err := tx.AnswerUnjudged(
+	err = tx.AnswerUnjudged(
 		ctx,
 		run.ID,
 		gate.Result{Status: domain.StatusCancelled, Text: "The run was stopped first. Nothing ran."},
@@ -216,7 +224,7 @@ func (w *worker) whileLeased(ctx context.Context, work func(ctx context.Context,
 			if text == stored && time.Since(renewed) < renewEvery {
 				continue
 			}
-			held, err := w.store.Renew(ctx, id, w.lease, domain.Storable(text), w.now().Add(leaseTime))
+			held, err := w.store.Renew(ctx, id, w.lease, domain.Storable(w.masked(text)), w.now().Add(leaseTime))
 			if err == nil && !held {
 				lost()
 			}

@@ -27,7 +27,7 @@ func (e *Engine) StartPipeline(
 	err = cmp.Or(
 		err,
 		workspace.CheckSteps(snapshot.Workspace, pipeline.Steps),
-		domain.CheckText("input", input, MaxPrompt),
+		domain.CheckText("input", input, domain.MaxPrompt),
 	)
 	if err != nil {
 		return "", err
@@ -82,13 +82,16 @@ func (w *worker) startStep(ctx context.Context) error {
 		child.Plan = step.Plan
 		child.Title = fmt.Sprintf("%s, step %d", run.Title, run.Position+1)
 		prompt := step.Prompt
+		v, err := w.openVault(ctx, tx, run.ID)
+		if err != nil {
+			return err
+		}
 		if run.Input != "" {
-			prompt += "\n\nThe pipeline was started with:\n" + run.Input
+			prompt += "\n\nThe pipeline was started with:\n" + v.Unmasked(run.Input)
 		}
 		if run.Answer != "" {
 			prompt += "\n\nThe step before gave:\n" + run.Answer
 		}
-		var err error
 		child.Redoes, err = earlierAttempts(ctx, tx, *run, child)
 		if err != nil {
 			return err

@@ -8,6 +8,7 @@ import (
 
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/gate"
+	"github.com/countersign/countersign/domain/secret"
 )
 
 // Store keeps runs, tasks and memories. What it does not find is zero.
@@ -17,6 +18,7 @@ type Store interface {
 	Run(ctx context.Context, id domain.RunID) (Run, error)
 	Runs(ctx context.Context, filter Filter) ([]Run, error)
 	Turns(ctx context.Context, id domain.RunID) ([]Turn, error)
+	Secrets(ctx context.Context, holder domain.Topic) ([]secret.Sealed, error)
 	// Renew extends a lease and stores the draft, unless the lease has been lost.
 	Renew(ctx context.Context, id domain.RunID, lease, draft string, until time.Time) (held bool, err error)
 	// WakeOverdue takes away the leases that have run out, and wakes every run that is due.
@@ -54,6 +56,10 @@ type Tx interface {
 	AnswerCall(ctx context.Context, id domain.RequestID, result gate.Result, at time.Time) error
 	// AnswerUnjudged answers the run's calls that have had no verdict, so that they never get one.
 	AnswerUnjudged(ctx context.Context, run domain.RunID, result gate.Result, at time.Time) error
+
+	Secrets(ctx context.Context, holder domain.Topic) ([]secret.Sealed, error)
+	KeepSecrets(ctx context.Context, holder domain.Topic, secrets secret.Sealed) error
+	DropSecrets(ctx context.Context, holder domain.Topic) error
 
 	LockTick(ctx context.Context, schedule domain.ScheduleID) (Tick, error)
 	SaveTick(ctx context.Context, tick Tick) error

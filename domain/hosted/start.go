@@ -14,8 +14,7 @@ import (
 )
 
 const (
-	// MaxPrompt is in characters.
-	MaxPrompt = 50_000
+
 	// maxDepth is how many times work can be passed on, by handing it over or by assigning a task.
 	maxDepth    = 3
 	maxOpenRuns = 2000 // for one person
@@ -35,7 +34,7 @@ func checkPrompt(text string) (string, error) {
 	if text == "" {
 		return "", domain.InField("prompt", domain.Errorf(domain.CodeInvalid, "Say what the agent is to do."))
 	}
-	return text, domain.InField("prompt", domain.CheckText("prompt", text, MaxPrompt))
+	return text, domain.InField("prompt", domain.CheckText("prompt", text, domain.MaxPrompt))
 }
 
 func (m Message) levelFor(agent domain.AgentName) domain.Level {
@@ -93,7 +92,7 @@ func (e *Engine) startedBefore(ctx context.Context, run Run, prompt string, fail
 	}
 	turns, err := e.store.Turns(ctx, run.ID)
 	if err == nil &&
-		(first.Agent != run.Agent || first.Plan != run.Plan || len(turns) == 0 || turns[0].Text != prompt) {
+		(first.Agent != run.Agent || first.Plan != run.Plan || len(turns) == 0 || turns[0].Text != e.masked(prompt)) {
 		return Run{}, domain.Errorf(
 			domain.CodeIdempotencyMismatch, "This Idempotency-Key was first used with another body.",
 		)
@@ -133,14 +132,18 @@ func (e *Engine) begin(ctx context.Context, tx Tx, snapshot *policy.Snapshot, ru
 	}
 	run.ID = cmp.Or(run.ID, domain.RunID(secret.NewToken()))
 	run.Starter = run.Person
-	run.Title = cmp.Or(run.Title, fmt.Sprintf("%.100s", strings.Join(strings.Fields(prompt), " ")))
+	run.Title = cmp.Or(e.masked(run.Title), fmt.Sprintf("%.100s", strings.Join(strings.Fields(e.masked(prompt)), " ")))
 	run.Status = Running
 	run.StartedAt = e.now()
 	run.UpdatedAt = e.now()
 	run.DueAt = e.now().Add(wakeAgainAfter)
 	run.WorkspaceVersion = snapshot.Version
 	run.allow(snapshot.Agents[run.Agent])
-	if err := tx.InsertRun(ctx, *run); err != nil {
+	err := e.masking(ctx, tx, run.ID, func(v vault) error {
+		run.Input = v.Text(run.Input)
+		return tx.InsertRun(ctx, *run)
+	})
+	if err != nil {
 		return err
 	}
 	return e.setGoing(ctx, tx, *run, "started", prompt)
@@ -148,7 +151,7 @@ func (e *Engine) begin(ctx context.Context, tx Tx, snapshot *policy.Snapshot, ru
 
 func (e *Engine) setGoing(ctx context.Context, tx Tx, run Run, event, said string) error {
 	if said != "" {
-		if err := tx.AddTurn(ctx, run.ID, Turn{At: e.now(), Text: said}); err != nil {
+		if err := e.addTurn(ctx, tx, run.ID, Turn{At: e.now(), Text: said}); err != nil {
 			return err
 		}
 	}

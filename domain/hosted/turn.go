@@ -24,7 +24,7 @@ const (
 
 // takeTurn settles the calls of the model's last turn, and then asks it for the next.
 func (w *worker) takeTurn(ctx context.Context) error {
-	turns, err := w.store.Turns(ctx, w.ID)
+	turns, err := w.realTurns(ctx, w.ID)
 	if err != nil {
 		return err
 	}
@@ -135,7 +135,7 @@ func (w *worker) ask(ctx context.Context, snapshot *policy.Snapshot, turns []Tur
 		turn := w.turnOf(snapshot, setup, reply)
 		run.Used.Steps++
 		report, reported := run.takeReport(&turn)
-		if err := tx.AddTurn(ctx, run.ID, turn); err != nil {
+		if err := w.addTurn(ctx, tx, run.ID, turn); err != nil {
 			return err
 		}
 		if len(turn.Calls) > 0 && !reported {

@@ -12,7 +12,7 @@ import (
 // Advice is what an agent's track record speaks for.
 type Advice struct {
 	Doubts []Doubt
-	Level  LevelAdvice // zero if it can go no higher
+	Level  LevelAdvice // zero if it can go no higher, or the record cannot say
 	Rules  []RuleAdvice
 }
 
@@ -81,7 +81,7 @@ func (s *Service) Advice(ctx context.Context, actor domain.Actor, record TrackRe
 func advise(snapshot *policy.Snapshot, record TrackRecord, calls []PastCall, now time.Time) Advice {
 	current := slices.DeleteFunc(slices.Clone(calls), func(call PastCall) bool { return call.At.Before(record.Since) })
 	advice := Advice{Doubts: doubtsIn(snapshot, current, now)}
-	if len(advice.Doubts) == 0 {
+	if len(advice.Doubts) == 0 && !record.Partial { // a level holds in all of its modules
 		advice.Level = weighNextLevel(snapshot, snapshot.Agents[record.Agent], current, now)
 	}
 	advice.Rules = denials(snapshot, record, now)

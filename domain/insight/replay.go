@@ -180,3 +180,21 @@ func (r Replay) Sentence() string {
 	}
 	return sentence
 }
+
+// Lines words it for a terminal, with so many calls of each kind. Their arguments do not belong in a CI's log.
+func (r Replay) Lines(examples int) []string {
+	if len(r.Shifts) == 0 {
+		return nil
+	}
+	lines := []string{r.Sentence()}
+	for _, shift := range r.Shifts {
+		lines = append(lines, fmt.Sprintf("%d %s", shift.Count, shift.Label()))
+		for _, call := range shift.Examples[:min(examples, len(shift.Examples))] {
+			lines = append(
+				lines,
+				fmt.Sprintf("  %s %s", call.ID, domain.Cut(fmt.Sprintf("%s %s", call.Tool, call.Args), 100, "…")),
+			)
+		}
+	}
+	return lines
+}

@@ -28,6 +28,7 @@ type TrackRecord struct {
 	Before  Answers // in the rest of the 30 days
 	Signers []Signer
 	Sampled bool // there were more requests than it has read
+	Partial bool // the reader may not use all that the agent may
 }
 
 // Line is the record of one tool or operation.
@@ -38,6 +39,7 @@ type Line struct {
 	Failed     int // of those that were signed
 	Unanswered int
 	Unasked    Unasked
+	Marks      Answers // on the calls that ran under a watch
 
 	Reasons    []Said        // for refusing, the commonest first
 	AsksFor    domain.Reason // most often
@@ -85,12 +87,28 @@ func (s *Service) TrackRecord(ctx context.Context, actor domain.Actor, agent dom
 	}
 	sampled := len(ended) == maxSample
 	unasked, err := s.Store.UnaskedCalls(ctx, stretch, s.since())
+	if err != nil {
+		return TrackRecord{}, err
+	}
+	watched, err := s.Store.WatchTallies(
+		ctx,
+		agent,
+		slices.MaxFunc([]time.Time{s.since(), stretch.Since}, time.Time.Compare),
+	)
 	reader := snapshot.Acting(actor)
 	ended = slices.DeleteFunc(ended, func(r domain.Request) bool { return !reader.Uses(r.Tool.Module()) })
 	unasked = slices.DeleteFunc(unasked, func(u Unasked) bool { return !reader.Uses(u.Tool.Module()) })
 	slices.Reverse(ended)
 	record := recordOf(snapshot.Workspace, stretch, ended, unasked)
 	record.Sampled = sampled
+	record.Partial = !reader.Covers(snapshot.Agents[agent].Modules)
+	for _, tally := range watched {
+		at := slices.IndexFunc(record.Lines, func(l Line) bool { return l.Tool == tally.Tool && l.Part == "" })
+		if at >= 0 {
+			record.Lines[at].Marks.add(tally)
+			record.Total.Marks.add(tally)
+		}
+	}
 	return record, err
 }
 

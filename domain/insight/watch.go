@@ -47,6 +47,14 @@ type WatchTally struct {
 	Count  int
 }
 
+func (a *Answers) add(t WatchTally) {
+	if t.Fate.Wanted() {
+		a.Signed += t.Count
+	} else if t.Fate.Unwanted() {
+		a.Refused += t.Count
+	}
+}
+
 // ADay is some of its cards, spread over its days.
 func (w Watch) ADay(cards int) float64 { return float64(cards) / float64(max(1, len(w.Days))) }
 
@@ -87,11 +95,7 @@ func watchOf(tallies []WatchTally, samples []PastCall) (w Watch) {
 		kind.Cards += t.Count
 		w.Days[len(w.Days)-1].Cards += t.Count
 		w.Cards += t.Count
-		if t.Fate.Wanted() {
-			kind.Marks.Signed += t.Count
-		} else if t.Fate.Unwanted() {
-			kind.Marks.Refused += t.Count
-		}
+		kind.Marks.add(t)
 	}
 	for _, call := range samples {
 		switch at := placeOf(call.Tool, call.Reason); {

@@ -2,6 +2,7 @@ package notify
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/countersign/countersign/domain"
@@ -25,7 +26,8 @@ func (t teller) tellOfEndOfWatch(ctx context.Context, name domain.AgentName) err
 		return nil
 	}
 	for _, person := range t.snapshot.People {
-		if !person.Has(domain.RightToRules) {
+		modules := t.snapshot.Agents[name].Modules
+		if !person.Has(domain.RightToRules) || len(modules) > 0 && !slices.ContainsFunc(modules, person.Uses) {
 			continue
 		}
 		if err := t.add(ctx, Notice{Person: person.Email, Kind: WatchEnding, Subject: string(name)}); err != nil {

@@ -32,7 +32,7 @@ const workers = `
 modules: [{name: stock, tools: [{name: set, class: write}]}]
 agents: [{name: one, level: semi, max_repeats: 2}, {name: two}]`
 
-func TestAFloodIsTwoMessagesForEachAgentOnEveryChannel(t *testing.T) {
+func TestAFloodIsSixMessagesForEachAgentOnEveryChannel(t *testing.T) {
 	t.Parallel()
 	o := newOffice(t)
 	o.apply(workers + "\nsettings: {mail: {host: mail.example, from: sign@example.com}}")
@@ -43,10 +43,10 @@ func TestAFloodIsTwoMessagesForEachAgentOnEveryChannel(t *testing.T) {
 	o.callAs("two", gate.Call{Tool: "shop.pay"})
 
 	parcels := o.deliver()
-	assert.ElementsMatch(t, slices.Repeat([]string{"slack owner", "mail owner@example.com"}, 3), addressesOf(parcels))
+	assert.ElementsMatch(t, slices.Repeat([]string{"slack owner", "mail owner@example.com"}, 6+1), addressesOf(parcels))
 	burst := parcels[slices.IndexFunc(parcels, func(p notify.Parcel) bool { return p.Letter.Gathers })].Letter
-	assert.Len(t, burst.Requests, 119)
-	assert.Equal(t, 119, len(burst.Waiting())+burst.Unlisted)
+	assert.Len(t, burst.Requests, 115)
+	assert.Equal(t, 115, len(burst.Waiting())+burst.Unlisted)
 }
 
 func TestALoopIsOneNoticeHoweverManyRunsItTakes(t *testing.T) {

@@ -29,8 +29,9 @@ const (
 	Unsatisfiable Kind = "unsatisfiable" // nobody can meet a rule any more
 	Stuck         Kind = "stuck"         // nobody can sign a request
 	NewPasskey    Kind = "passkey"       // it waits for the owner
-	WatchEnding   Kind = "watch"         // of an agent
-	FailedCheck   Kind = "spot_check"    // someone has refused one
+	KeyEnding     Kind = "key"
+	WatchEnding   Kind = "watch"      // of an agent
+	FailedCheck   Kind = "spot_check" // someone has refused one
 
 	// Each of these goes to one channel, and is not shown in the app.
 	Answered Kind = "answered" // by an agent, in a chat
@@ -54,6 +55,7 @@ func KindsInTheApp() []Kind {
 		Stuck,
 		NewPasskey,
 		WatchEnding,
+		KeyEnding,
 		FailedCheck,
 	}
 }
@@ -82,11 +84,12 @@ func (n Notice) Group() (name domain.GroupName, isGroup bool) { return domain.Wh
 
 // Service turns events into notices, and delivers them.
 type Service struct {
-	Store     Store
-	Workspace *workspace.Service
-	Gate      *gate.Gate
-	Queue     *gate.Queue
-	Watcher   domain.Watcher
+	LeftTheQueue func(domain.Request, domain.Status) // for its trace; may be nil
+	Store        Store
+	Workspace    *workspace.Service
+	Gate         *gate.Gate
+	Queue        *gate.Queue
+	Watcher      domain.Watcher
 
 	PublicURL string
 	Now       func() time.Time

@@ -59,8 +59,8 @@ type Tx interface {
 	AddNotice(ctx context.Context, notice Notice) error
 	// Told lists those who have had a notice of a request.
 	Told(ctx context.Context, request domain.RequestID) ([]domain.Email, error)
-	// LatestWaiting is the newest notice like this one, since then, that still has a request waiting.
-	LatestWaiting(ctx context.Context, like Notice, since time.Time) (Notice, error)
+	// LatestWaiting lists those of the few newest notices like this one, since then, that still have a request waiting.
+	LatestWaiting(ctx context.Context, like Notice, since time.Time, few int) ([]Notice, error)
 	HasHad(ctx context.Context, like Notice, since time.Time) (bool, error)
 	Gather(ctx context.Context, notice NoticeID, request domain.RequestID, due time.Time) error
 	// Outdate has a request's messages sent again. A notice with nothing left to decide counts as seen.
@@ -85,7 +85,8 @@ type Scheduler interface {
 
 // The kinds of event that this package schedules for itself.
 const (
-	reminderDue domain.EventKind = "reminder"   // of a request
-	digestDue   domain.EventKind = "digest"     // of a person
+	reminderDue domain.EventKind = "reminder" // of a request
+	digestDue   domain.EventKind = "digest"   // of a person
+	keyEnds     domain.EventKind = "key_ends"
 	watchEnds   domain.EventKind = "watch_ends" // of an agent
 )

@@ -16,6 +16,8 @@ const (
 	// Requests of one agent are a burst while they come within this time of its latest notice, and that one still waits.
 	burstWindow = 5 * time.Minute
 	maxGathered = 1000
+	// So many requests from different runs get a message each, with its own buttons, before the rest share one.
+	maxApart = 5
 	// The message of a burst is replaced no more often, as Slack takes about 50 edits a minute.
 	gatherFor = 2 * time.Second
 )
@@ -29,7 +31,7 @@ func (s *Service) spread(ctx context.Context) (more bool, err error) {
 		if err != nil {
 			return err
 		}
-		t := teller{tx, snapshot, s.Now(), s.PublicURL}
+		t := teller{tx, snapshot, s.Now(), s.PublicURL, s.LeftTheQueue}
 		switch event.Kind {
 		case domain.ToolChanged:
 			return t.tellOwners(ctx, Notice{Kind: Changed, Subject: event.Subject})
@@ -43,6 +45,10 @@ func (s *Service) spread(ctx context.Context) (more bool, err error) {
 			return t.scheduleEndOfWatch(ctx, domain.AgentName(event.Subject))
 		case watchEnds:
 			return t.tellOfEndOfWatch(ctx, domain.AgentName(event.Subject))
+		case domain.KeyWillExpire:
+			return t.scheduleEndOfKey(ctx, snapshot.Keys[domain.KeyName(event.Subject)])
+		case keyEnds:
+			return t.tellOfEndOfKey(ctx, snapshot.Keys[domain.KeyName(event.Subject)])
 		case digestDue:
 			return t.sendDigest(ctx, domain.Email(event.Subject))
 		default:
@@ -54,9 +60,10 @@ func (s *Service) spread(ctx context.Context) (more bool, err error) {
 // teller works out who hears of an event.
 type teller struct {
 	Tx
-	snapshot  *policy.Snapshot
-	now       time.Time
-	publicURL string
+	snapshot     *policy.Snapshot
+	now          time.Time
+	publicURL    string
+	leftTheQueue func(domain.Request, domain.Status)
 }
 
 func (t teller) tellOfRequest(ctx context.Context, event domain.Event) error {
@@ -95,6 +102,11 @@ func (t teller) tellOfStatus(ctx context.Context, r domain.Request, status domai
 	}
 	if err := t.Unschedule(ctx, string(r.ID)); err != nil {
 		return err
+	}
+	if waitedTillNow := r.Decision.By == "" ||
+		status.Event() == domain.EventDecided; waitedTillNow &&
+		t.leftTheQueue != nil {
+		t.leftTheQueue(r, status)
 	}
 	switch {
 	case status == domain.StatusUnknown:
@@ -149,8 +161,8 @@ func (t teller) tellAudience(ctx context.Context, r domain.Request) error {
 func (t teller) tellOwnersItIsStuck(ctx context.Context, r domain.Request) error {
 	for _, owner := range t.snapshot.Owners() {
 		notice := Notice{Person: owner.Email, Kind: Stuck, Subject: string(r.Tool), Requests: []domain.RequestID{r.ID}}
-		earlier, err := t.LatestWaiting(ctx, notice, time.Time{})
-		if err == nil && earlier.ID == "" {
+		earlier, err := t.LatestWaiting(ctx, notice, time.Time{}, 1)
+		if err == nil && len(earlier) == 0 {
 			err = t.add(ctx, notice)
 		}
 		if err != nil {
@@ -167,7 +179,7 @@ func (t teller) tell(ctx context.Context, kind Kind, r domain.Request, people []
 	subject := r.Subject().String()
 	inALoop := r.Reason() == domain.ReasonRepeating
 	if inALoop { // which has one notice for all of its requests
-		subject += "\nloop"
+		subject += "\nloop\n" + string(r.Tool)
 	}
 	for _, person := range people {
 		notice := Notice{
@@ -176,11 +188,11 @@ func (t teller) tell(ctx context.Context, kind Kind, r domain.Request, people []
 			Subject:  subject,
 			Requests: []domain.RequestID{r.ID},
 		}
-		latest, err := t.LatestWaiting(ctx, notice, t.now.Add(-burstWindow))
+		latest, inABurst, err := t.burstOf(ctx, notice, r)
 		if err != nil {
 			return err
 		}
-		notice.Gathers = inALoop || latest.ID != ""
+		notice.Gathers = inALoop || inABurst
 		if latest.Gathers && len(latest.Requests) < maxGathered {
 			err = t.Gather(ctx, latest.ID, r.ID, t.now.Add(gatherFor))
 		} else {
@@ -191,6 +203,20 @@ func (t teller) tell(ctx context.Context, kind Kind, r domain.Request, people []
 		}
 	}
 	return nil
+}
+
+// burstOf says whether a request is one of many, and gives the latest notice of those.
+func (t teller) burstOf(ctx context.Context, like Notice, r domain.Request) (latest Notice, inABurst bool, err error) {
+	waiting, err := t.LatestWaiting(ctx, like, t.now.Add(-burstWindow), maxApart)
+	if err != nil || len(waiting) == 0 {
+		return latest, false, err
+	}
+	latest = waiting[0]
+	if latest.Gathers || len(waiting) == maxApart {
+		return latest, true, nil
+	}
+	previous, err := t.Request(ctx, latest.Requests[0])
+	return latest, previous.Run == r.Run, err
 }
 
 func (t teller) tellSigners(ctx context.Context, r domain.Request) error {

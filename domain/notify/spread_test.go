@@ -1,6 +1,8 @@
 package notify_test
 
 import (
+	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -98,7 +100,8 @@ func TestTheRestOfABurstSharesOneNotice(t *testing.T) {
 		want    []notice // newest first
 	}{
 		"one run":              {runs: []string{"a", "a", "a", "a"}, want: []notice{{3, true}, {1, false}}},
-		"several runs":         {runs: []string{"a", "b", "c"}, want: []notice{{2, true}, {1, false}}},
+		"a few runs":           {runs: []string{"a", "b", "c"}, want: apart},
+		"many runs":            {runs: strings.Fields("a b c d e f g h"), want: slices.Concat([]notice{{3, true}}, apart, apart[:2])},
 		"with long pauses":     {runs: []string{"a", "a", "a"}, pause: 6 * time.Minute, want: apart},
 		"each decided in turn": {runs: []string{"a", "a", "a"}, decided: true, want: apart},
 	} {

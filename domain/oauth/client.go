@@ -31,7 +31,7 @@ func (s *Service) Register(client Client) (id string, err error) {
 	if err := client.check(); err != nil {
 		return "", err
 	}
-	return secret.Wrap(s.Secrets, client), nil
+	return secret.Wrap(s.Secrets.Lasting(), client), nil
 }
 
 func (c Client) check() error {
@@ -84,7 +84,7 @@ func (c Client) takes(redirect string) bool {
 }
 
 func (s *Service) client(ctx context.Context, id string) (Client, error) {
-	if client, genuine := secret.Unwrap[Client](s.Secrets, id); genuine {
+	if client, genuine := secret.Unwrap[Client](s.Secrets.Lasting(), id); genuine {
 		return client, nil
 	}
 	if !strings.HasPrefix(id, "https://") {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/exact"
+	"github.com/countersign/countersign/domain/mask"
 )
 
 // JudgeWith gives the verdict that a call would get if the workspace had further rules about its tool and its caller.
@@ -25,7 +26,7 @@ func (s *Snapshot) Has(rule domain.Rule) bool {
 	})
 }
 
-// Exactly gives the condition that an argument has the value which it has in args.
+// Exactly gives the condition that an argument has the value which it has in args. No rule holds a secret.
 func Exactly(args exact.Value, arg string) (condition domain.Condition, found bool) {
 	value := args
 	for step := range strings.SplitSeq(arg, ".") {
@@ -35,7 +36,7 @@ func Exactly(args exact.Value, arg string) (condition domain.Condition, found bo
 		}
 	}
 	condition = domain.Condition{Arg: arg, Op: domain.OpEq, Value: value}
-	return condition, fits(condition, args)
+	return condition, fits(condition, args) && !mask.In(value.AllText())
 }
 
 func fits(condition domain.Condition, args exact.Value) bool {

@@ -65,6 +65,7 @@ type Ruling struct {
 
 	Rule     domain.RuleID // the one that won, if any did
 	Trust    Trust         // of a call that a rule or its level allows
+	Watched  bool          // a watch lets it run where it would ask
 	WouldAsk domain.Reason // of one that runs only because its agent is being watched
 
 	Demands domain.Demands // what the rules ask of its signers

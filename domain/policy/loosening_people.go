@@ -17,6 +17,9 @@ func (c comparison) compareSettings() {
 	if was.MoneyNeedsPasskey && !is.MoneyNeedsPasskey {
 		c.note(LoosensMoney, "Money no longer needs a passkey")
 	}
+	for _, role := range added(is.RequirePasskey, was.RequirePasskey) {
+		c.noteOf(string(role), LoosensSigner, "Roles that no longer need a passkey to sign in")
+	}
 	if is.EditorsSignMoney && !was.EditorsSignMoney {
 		c.note(LoosensMoney, "Every editor and admin may sign for any amount")
 	}

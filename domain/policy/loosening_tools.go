@@ -10,6 +10,7 @@ import (
 // This file finds what is looser about modules, tools and agents.
 
 func (c comparison) compareModules() {
+	c.comparePrivate()
 	for name, is := range c.is.Modules {
 		was, known := c.was.Modules[name]
 		switch {
@@ -252,4 +253,13 @@ func (s *Snapshot) toolsOfSkills(agent domain.Agent) (tools []domain.ToolName) {
 		tools = append(tools, s.Skills[skill].Tools...)
 	}
 	return tools
+}
+
+func (c comparison) comparePrivate() {
+	for name, is := range c.is.Modules {
+		was := c.was.Modules[name].Private
+		for _, field := range slices.Concat(added(is.Private.Arguments, was.Arguments), added(is.Private.Answers, was.Answers)) {
+			c.noteOf(field, LiftsAHalt, "These fields of module %s are no longer private", name)
+		}
+	}
 }

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/mask"
 )
 
 // Snapshot is a workspace, indexed so that a verdict looks only at the rules that could apply.
@@ -20,7 +21,8 @@ type Snapshot struct {
 	keysByHash    map[string]domain.KeyName
 	schemas       map[domain.ToolName]func() inputSchema
 	guesses       map[domain.ToolName]func() readersGuess
-	commandArgs   map[domain.ToolName]string // the argument that a tool's rules read as a shell line
+	secretsIn     map[domain.ToolName]func() mask.Schema // only of the tools whose schemas may mark some
+	commandArgs   map[domain.ToolName]string             // the argument that a tool's rules read as a shell line
 	parsed        *parsed
 	caps          []domain.Cap                     // by name
 	callCaps      []domain.CallCap                 // likewise
@@ -51,6 +53,7 @@ func NewSnapshot(workspace *domain.Workspace) *Snapshot {
 		keysByHash:  map[string]domain.KeyName{},
 		schemas:     map[domain.ToolName]func() inputSchema{},
 		guesses:     map[domain.ToolName]func() readersGuess{},
+		secretsIn:   map[domain.ToolName]func() mask.Schema{},
 		commandArgs: map[domain.ToolName]string{},
 		parsed:      new(parsed),
 		plainReads:  map[domain.ModuleName]func() []Read{},
@@ -90,6 +93,11 @@ func NewSnapshot(workspace *domain.Workspace) *Snapshot {
 	for _, tool := range workspace.Tools {
 		s.schemas[tool.Name] = sync.OnceValue(func() inputSchema { return compileSchema(tool.Pinned) })
 		s.guesses[tool.Name] = sync.OnceValue(func() readersGuess { return guessReaders(tool) })
+		if mask.MayMark(string(tool.Pinned)) {
+			s.secretsIn[tool.Name] = sync.OnceValue(
+				func() mask.Schema { return mask.SchemaOf(tool.Pinned.Value().At("inputSchema")) },
+			)
+		}
 	}
 	for module := range workspace.Modules {
 		s.plainReads[module] = sync.OnceValue(func() []Read { return s.findPlainReads(module) })

@@ -4,17 +4,39 @@ import (
 	"slices"
 
 	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/reader/shell"
 )
 
 // watch lets a call run that would ask, while its agent is being tried out.
 func (t *trial) watch(ruling *Ruling) {
-	if ruling.Effect != domain.Ask || t.Unwatched || !t.agent.WatchedAt(t.At) || !ruling.mayBeWatched() {
+	ruling.Watched = !t.Unwatched && t.agent.WatchedAt(t.At) && ruling.mayBeWatched() && !t.mayDeleteOrPay()
+	if ruling.Effect != domain.Ask || !ruling.Watched {
 		return
 	}
 	ruling.WouldAsk = ruling.Reason
 	ruling.Grounds = nil
 	ruling.Parts = nil
 	ruling.step(stageWatch, domain.Allow, t.Watching(t.Agent, ruling.Ground))
+}
+
+// mayDeleteOrPay looks further into a call's shell lines than its class does, as nobody will read them.
+// That takes in the command of a tool which nobody has said to take one.
+func (t *trial) mayDeleteOrPay() bool {
+	for _, field := range t.Args.Fields {
+		if field.Name != t.lineArg() && !slices.ContainsFunc(Words(field.Name), commandArgs.has) {
+			continue
+		}
+		lines, _ := textsAt(t.Args, field.Name)
+		for _, line := range lines {
+			for _, p := range shell.ReadAsSeen(line, t.place, t.Sights()) {
+				pays := p.WorksBeyond() && moneyWordIn(Words(line[p.From:p.To])) != ""
+				if pays || p.Opaque || p.Class(domain.ClassExternal) == domain.ClassDestructive {
+					return true
+				}
+			}
+		}
+	}
+	return false
 }
 
 // Watching is why a call runs that would have asked on some ground.

@@ -2,6 +2,7 @@
 package secret
 
 import (
+	"cmp"
 	"crypto/aes"
 	"crypto/cipher"
 	"crypto/hkdf"
@@ -17,7 +18,19 @@ import (
 const keySize = 32
 
 // Key is a deployment's secret key, which its replicas share.
-type Key struct{ bytes [keySize]byte }
+type Key struct {
+	bytes [keySize]byte
+	first [keySize]byte // the deployment's first key, unless that is this one
+}
+
+// Lasting is the key for what a rotation must leave the same. That is the deployment's first.
+func (k Key) Lasting() Key { return Key{bytes: cmp.Or(k.first, k.bytes)} }
+
+// Following gives the key as the successor of an earlier one.
+func (k Key) Following(earlier Key) Key { return Key{k.bytes, earlier.Lasting().bytes} }
+
+// String keeps the key out of messages.
+func (Key) String() string { return "a secret key" }
 
 // GenerateKey returns a new key, in the form that ParseKey reads.
 func GenerateKey() string {
@@ -35,7 +48,7 @@ func ParseKey(text string) (Key, error) {
 	if err != nil || len(bytes) != keySize {
 		return Key{}, errors.New("the secret key must be 32 bytes in base64, as `openssl rand -base64 32` prints")
 	}
-	return Key{[keySize]byte(bytes)}, nil
+	return Key{bytes: [keySize]byte(bytes)}, nil
 }
 
 // Derive returns a key for one purpose, which tells nothing about the others.

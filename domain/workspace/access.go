@@ -16,6 +16,9 @@ func (s *Service) For(ctx context.Context, actor domain.Actor, right domain.Righ
 	if err != nil {
 		return nil, err
 	}
+	if snapshot.Keys[actor.Key].Revoked {
+		return nil, domain.Errorf(domain.CodeUnauthorized, "The key %s has been revoked.", actor.Key)
+	}
 	return snapshot, snapshot.Acting(actor).May(right)
 }
 

@@ -111,6 +111,8 @@ func CheckCallCap(w *domain.Workspace, c domain.CallCap) error {
 		return InvalidAt("tool", "there is no tool %q", c.Tool)
 	case c.Class == domain.ClassSpend, listed && w.Tools[c.Tool].Class == domain.ClassSpend:
 		return InvalidAt("max_calls", "money always asks, so a cap on its unasked calls would count nothing")
+	case listed && c.Class != "" && w.Tools[c.Tool].Confirmed && !w.Tools[c.Tool].Takes.HasReaders() && w.Tools[c.Tool].Class != c.Class:
+		return InvalidAt("class", "%s has the class %s, so this cap would count nothing", c.Tool, w.Tools[c.Tool].Class)
 	case w.Caps[c.Name].Name != "":
 		return InvalidAt("name", "a cap on money has the name %q", c.Name)
 	}

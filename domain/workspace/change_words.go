@@ -113,6 +113,8 @@ var fieldWords = map[string]string{
 	"from_sso":          "the provider's group that it follows",
 	"timeout":           "the time for one call",
 	"keep":              "how much of an answer is kept",
+	"private":           "its private fields",
+	"require_passkey":   "the roles that need a passkey",
 	"for":               "whose calls it is about",
 	"role":              "their role",
 	"expires":           "its expiry",

@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/secret"
@@ -106,6 +107,8 @@ func checkNewKey(workspace *domain.Workspace, key domain.Key) error {
 		return domain.Errorf(
 			domain.CodeAlreadyDecided, "This link has been used. To connect again, run the command again.",
 		)
+	case key.EndedBy(time.Now()):
+		return InvalidAt("expires", "the key would have expired already: give a time that is still to come")
 	case !isPerson:
 		return domain.Errorf(domain.CodeNotFound, "there is no person %s", key.Person)
 	case !workspace.People[key.Person].Active:
@@ -114,6 +117,9 @@ func checkNewKey(workspace *domain.Workspace, key domain.Key) error {
 		return domain.Errorf(domain.CodeInvalid, "a key that calls tools for an agent can never decide")
 	case key.Agent != "" && !isAgent:
 		return domain.Errorf(domain.CodeNotFound, "there is no agent %q", key.Agent)
+	case key.Kind == domain.KeyReadsLog,
+		key.Kind == domain.KeyApplies: // not even the operator makes one that cannot work
+		return domain.InField("use", MayMakeKey(workspace, workspace.People[key.Person], key))
 	}
 	return nil
 }
@@ -128,7 +134,11 @@ func MayMakeKey(workspace *domain.Workspace, by domain.Person, key domain.Key) e
 			"Agent %s is not open to everyone's keys. An editor can open it.",
 			key.Agent,
 		)
-	case key.Kind != domain.KeyCalls && !by.Role.AtLeast(domain.RoleMember):
+	case key.Kind == domain.KeyReadsLog:
+		return by.May(domain.RightToLog)
+	case key.Kind == domain.KeyApplies:
+		return by.May(domain.RightToApply)
+	case key.Kind.Decides() && !by.Role.AtLeast(domain.RoleMember):
 		return domain.Errorf(domain.CodeForbidden, "Your role does not allow signing.")
 	case key.Kind == domain.KeyDecidesMoney && !workspace.MoneyRightOf(by).Any():
 		return domain.Errorf(domain.CodeForbidden, "Your role does not allow signing for money.")
@@ -201,4 +211,20 @@ func (s *Service) ReconnectApp(
 		return nil
 	})
 	return key, err
+}
+
+// ParseKeyExpiry reads a time from now, or a date in UTC.
+func ParseKeyExpiry(text string) (time.Time, error) {
+	if at, err := domain.ParseTime(text, time.UTC); err == nil {
+		return at, nil
+	}
+	lasts, err := durationUpTo(10 * 365 * 24 * time.Hour)(text)
+	if err != nil {
+		return time.Time{}, domain.Errorf(
+			domain.CodeInvalid,
+			"%.80q is no expiry: write it as 90d, 12h or 2027-06-30",
+			text,
+		)
+	}
+	return time.Now().Add(time.Duration(lasts)).UTC().Truncate(time.Microsecond), nil
 }

@@ -77,6 +77,11 @@ func (r *Revision) Events(before *domain.Workspace) (events []domain.Event) {
 			events = append(events, domain.Event{Kind: domain.WatchChanged, Subject: string(name)})
 		}
 	}
+	for name, key := range r.Workspace.Keys {
+		if !key.Expires.Equal(before.Keys[name].Expires) {
+			events = append(events, domain.Event{Kind: domain.KeyWillExpire, Subject: string(name)})
+		}
+	}
 	for _, change := range r.Changes {
 		if change.Noun != domain.NounTool || change.Before == nil {
 			continue

@@ -72,7 +72,7 @@ func (s scope) allowsPerson(was, is domain.Person) bool {
 	return !is.Active || s.by.Covers(is.Modules) || was.Active && was.Role.AtLeast(is.Role) && narrowed
 }
 
-// allowsAgent lets any agent be paused, or brought down a level.
+// allowsAgent lets any agent be paused, brought down a level, or have its watch ended.
 func (s scope) allowsAgent(name domain.AgentName) bool {
 	is, kept := s.after.Agents[name]
 	if !kept {
@@ -82,6 +82,9 @@ func (s scope) allowsAgent(name domain.AgentName) bool {
 	tightened.Paused = tightened.Paused || is.Paused
 	if tightened.Level.OrHigher(is.Level) == tightened.Level {
 		tightened.Level = is.Level
+	}
+	if is.WatchUntil.Before(tightened.WatchUntil) {
+		tightened.WatchUntil = is.WatchUntil
 	}
 	return ETagOf(is) == ETagOf(tightened) || s.coversAgent(s.after, name)
 }

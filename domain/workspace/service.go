@@ -57,8 +57,14 @@ func New(ctx context.Context, store Store, secrets secret.Key) (*Service, error)
 		return nil, err
 	}
 	s := &Service{store: store, secrets: secrets, listings: new(listings)}
-	s.snapshot.Store(policy.NewSnapshot(WithBuiltIns(loaded)))
+	s.snapshot.Store(policy.NewSnapshot(s.completed(loaded)))
 	return s, nil
+}
+
+// completed adds what is not stored with a workspace.
+func (s *Service) completed(stored *domain.Workspace) *domain.Workspace {
+	stored.Secrets = s.secrets
+	return WithBuiltIns(stored)
 }
 
 // Cached returns the snapshot in memory, which may be behind. Whoever acts on it must
@@ -83,7 +89,7 @@ func (s *Service) Fresh(ctx context.Context) (*policy.Snapshot, error) {
 	if err != nil {
 		return nil, fmt.Errorf("load the workspace: %w", err)
 	}
-	s.snapshot.Store(policy.NewSnapshot(WithBuiltIns(loaded)))
+	s.snapshot.Store(policy.NewSnapshot(s.completed(loaded)))
 	return s.Cached(), nil
 }
 
@@ -118,7 +124,7 @@ func (s *Service) change(ctx context.Context, actor domain.Actor, edit Edit) ([]
 		if err != nil {
 			return err
 		}
-		revision, err = revise(WithBuiltIns(current), edit)
+		revision, err = revise(s.completed(current), edit)
 		if err != nil {
 			return err
 		}
@@ -159,6 +165,9 @@ func checkRevision(actor domain.Actor, before *domain.Workspace, revision *Revis
 	if actor.Via == domain.ViaProvider {
 
 		return checkProvidersPart(before, *revision)
+	}
+	if before.Keys[actor.Key].Kind == domain.KeyApplies {
+		return CheckKeysPart(before, revision.Workspace, revision.Changes)
 	}
 	by := before.Acting(actor)
 	err := cmp.Or(

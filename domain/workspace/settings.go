@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"context"
+	"slices"
 
 	"github.com/countersign/countersign/domain"
 )
@@ -27,6 +28,7 @@ func (s *Service) SaveSettings(ctx context.Context, actor domain.Actor, seen ETa
 		}
 		was := draft.Settings
 		changesEvidence := settings.MoneyNeedsPasskey != was.MoneyNeedsPasskey ||
+			!slices.Equal(settings.RequirePasskey, was.RequirePasskey) ||
 			settings.KeepArguments != was.KeepArguments ||
 			settings.KeepLog != was.KeepLog
 		if err := by.May(domain.RightToEvidence); err != nil && changesEvidence {

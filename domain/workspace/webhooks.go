@@ -3,6 +3,7 @@ package workspace
 import (
 	"context"
 	"errors"
+	"net/url"
 	"strings"
 
 	"github.com/countersign/countersign/domain"
@@ -16,7 +17,7 @@ func (s *Service) AddWebhook(
 	if len(hook.Events) == 0 {
 		return "", domain.InField("events", domain.Errorf(domain.CodeInvalid, "Tick at least one event."))
 	}
-	signingSecret = "whsec_" + secret.GenerateKey()
+	signingSecret = NewSigningSecret()
 	hook.Sealed = s.secrets.Seal(map[string]string{domain.WebhookURL: url, domain.WebhookSecret: signingSecret})
 	return signingSecret, s.changeAs(
 		ctx,
@@ -50,4 +51,16 @@ func ParseCallbackHost(text string) (string, error) {
 		return "", errors.New("list each host by its whole name, with no *")
 	}
 	return ParseURL(text)
+}
+
+// NewSigningSecret makes one as Standard Webhooks writes them.
+func NewSigningSecret() string { return "whsec_" + secret.GenerateKey() }
+
+// OriginOf is a URL's scheme and host, in lower case.
+func OriginOf(link string) string {
+	parsed, err := url.Parse(link)
+	if err != nil {
+		return ""
+	}
+	return strings.ToLower(parsed.Scheme + "://" + parsed.Host)
 }

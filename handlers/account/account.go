@@ -17,12 +17,25 @@ import (
 // SignIn asks for a password, and checks it.
 func (p Pages) SignIn(v page.Visit) error {
 	view := func(f ui.Form) templ.Component { return views.SignIn(f, p.Passkeys.NewChallenge()) }
+	halfway, isHalfway, err := p.Accounts.Halfway(v.Ctx(), v.Jar.Session())
+	if err != nil {
+		return err
+	}
+	if isHalfway && v.QueryParam("again") == "" && v.FormValue("email") == "" {
+		keyring, err := p.keyring(v.Ctx(), halfway)
+		if err != nil {
+			return err
+		}
+		view = func(f ui.Form) templ.Component { return views.SecondStep(f, halfway, keyring) }
+	}
 	return v.Edit(page.Editor{
 		Values: page.FormValues("next", v.QueryParam("next"), "unsaved", v.QueryParam("unsaved")),
 		View:   view,
 		Save: func(in *page.Input) (err error) {
 			var session account.SessionToken
-			if in.Has(ui.PasskeyField) {
+			if isHalfway && in.On(views.AddsField) {
+				return p.addFirstPasskey(v, halfway, in)
+			} else if in.Has(ui.PasskeyField) {
 				session, err = p.Passkeys.SignIn(v.Ctx(), v.Jar.Session(), in.Get(ui.PasskeyField), v.RealIP())
 			} else {
 				session, err = p.Accounts.SignIn(v.Ctx(), in.Get("email"), in.Get("password"), v.RealIP())
@@ -122,7 +135,7 @@ func (p Pages) Welcome(v page.Visit) error {
 
 // Account is the visitor's own page, where they change their password.
 func (p Pages) Account(v page.Visit) error {
-	keyring, err := p.keyring(v)
+	keyring, err := p.keyring(v.Ctx(), v.Session)
 	if err != nil {
 		return err
 	}

@@ -2,9 +2,12 @@ package account
 
 import (
 	"cmp"
+	"context"
+	"net/url"
 	"strings"
 
 	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/account"
 	"github.com/countersign/countersign/domain/workspace"
 	"github.com/countersign/countersign/handlers/page"
 	views "github.com/countersign/countersign/views/account"
@@ -12,17 +15,26 @@ import (
 	"github.com/countersign/countersign/views/ui"
 )
 
-func (p Pages) keyring(v page.Visit) (k views.Keyring, err error) {
-	k.Passkeys, err = p.Passkeys.Of(v.Ctx(), v.Person.Email)
+func (p Pages) keyring(ctx context.Context, session account.Session) (k views.Keyring, err error) {
+	k.Passkeys, err = p.Passkeys.Of(ctx, session.Person)
 	if err != nil {
 		return k, err
 	}
 	k.Challenge = p.Passkeys.NewChallenge()
-	k.Off = p.Passkeys.MayChange(v.Session)
+	k.Off = p.Passkeys.MayChange(session)
 	if k.Off == nil {
-		k.Options, err = p.Passkeys.CreationOptions(v.Person.Email, k.Passkeys)
+		k.Options, err = p.Passkeys.CreationOptions(session.Person, k.Passkeys)
 	}
 	return k, err
+}
+
+// addFirstPasskey is for someone whose role needs one. They then sign in with it.
+func (p Pages) addFirstPasskey(v page.Visit, halfway account.Session, in *page.Input) error {
+	actor := domain.Actor{Person: halfway.Person, Via: domain.ViaBrowser, Address: v.RealIP()}
+	if err := p.Passkeys.Add(v.Ctx(), actor, halfway, "Passkey", in.Get(ui.PasskeyField)); err != nil {
+		return err
+	}
+	return v.GoTo("/sign-in?" + url.Values{"next": in.Values["next"]}.Encode())
 }
 
 // AddPasskey stores the one that the browser has just made.

@@ -17,7 +17,8 @@ func (p Pages) signersOf(v page.Visit, person domain.Email) (signers views.Signe
 		return signers, err
 	}
 	for _, name := range slices.Sorted(maps.Keys(snapshot.Keys)) {
-		if key := snapshot.Keys[name]; key.Person == person && key.Kind != domain.KeyCalls && !key.Revoked {
+		if key := snapshot.Keys[name]; key.Person == person && (key.Kind.Decides() || key.Kind == domain.KeyApplies) &&
+			!key.Revoked {
 			signers.Keys = append(signers.Keys, key)
 		}
 	}

@@ -19,7 +19,8 @@ func (p Pages) PauseAgent(v page.Visit) error {
 	if err != nil {
 		return err
 	}
-	waiting, err := p.Gate.Queue().Waiting(v.Ctx(), v.Actor(), gate.Query{Match: gate.Match{Agent: agent.Name}})
+	its := gate.Query{Match: gate.Match{Agent: agent.Name}}
+	waiting, err := p.Gate.Queue().Waiting(v.Ctx(), v.Actor(), its)
 	if err != nil {
 		return err
 	}
@@ -34,6 +35,11 @@ func (p Pages) PauseAgent(v page.Visit) error {
 			}
 			if _, err := p.Workspace.WithdrawWaiting(v.Ctx(), v.Actor(), agent.Name); err != nil {
 				return err
+			}
+			if left, err := p.Gate.Queue().Waiting(v.Ctx(), v.Actor(), its); err != nil {
+				return err
+			} else if left.All > 0 {
+				return v.GoToDone(ui.NotAllWithdrawn, ui.About("/agent/pause", agent.Name))
 			}
 			return v.GoToDone(ui.Withdrawn, ui.About("/agent", agent.Name))
 		},

@@ -15,10 +15,12 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/audit"
 	"github.com/countersign/countersign/domain/exact"
 	"github.com/countersign/countersign/domain/gate"
 	"github.com/countersign/countersign/domain/hosted"
 	"github.com/countersign/countersign/domain/insight"
+	"github.com/countersign/countersign/domain/workspace"
 )
 
 const (
@@ -33,14 +35,20 @@ type API struct {
 	Queue     *gate.Queue
 	Runs      *hosted.Engine
 	Insight   *insight.Service
+	Log       *audit.Service
+	Workspace *workspace.Service
 	PublicURL string
 }
 
 // readBody reads a JSON object strictly: a misspelt or repeated field could change what a call means.
 func readBody[T any](c echo.Context) (body T, err error) {
-	text, err := io.ReadAll(http.MaxBytesReader(c.Response(), c.Request().Body, maxBodyBytes))
+	return readBodyUpTo[T](c, maxBodyBytes, "arguments have a limit of 1 MiB")
+}
+
+func readBodyUpTo[T any](c echo.Context, most int64, limit string) (body T, err error) {
+	text, err := io.ReadAll(http.MaxBytesReader(c.Response(), c.Request().Body, most))
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		return body, domain.Errorf(domain.CodeTooLarge, "The body is too large: arguments have a limit of 1 MiB.")
+		return body, domain.Errorf(domain.CodeTooLarge, "The body is too large: %s.", limit)
 	}
 	text = bytes.TrimPrefix(text, []byte("\uFEFF"))
 	if err == nil && len(bytes.TrimSpace(text)) > 0 {
@@ -58,6 +66,7 @@ var kindNames = map[reflect.Kind]string{
 	reflect.Float64: "a number",
 	reflect.Slice:   "a list",
 	reflect.Struct:  "an object",
+	reflect.Map:     "an object",
 }
 
 func explain(err error) error {

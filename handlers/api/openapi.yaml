@@ -2,7 +2,7 @@ openapi: 3.1.0
 info:
   title: Countersign
   version: "1"
-  description: Every tool call is allowed, denied, or held until a person signs it. A key either calls tools or decides requests.
+  description: Every tool call is allowed, denied, or held until a person signs it. A key calls tools, decides requests, reads the log or applies workspace files.
 servers: [{url: /api/v1}]
 security: [{key: []}]
 paths:
@@ -64,6 +64,29 @@ paths:
         "200":
           description: The key
           content: {application/json: {schema: {$ref: "#/components/schemas/Key"}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /log:
+    get:
+      operationId: readLog
+      summary: Give the log's entries after a number, oldest first, to a key that reads the log
+      description: Whoever asks again with the answer's `after` gets each entry once. The numbers have gaps
+      parameters:
+        - {name: after, in: query, schema: {type: integer, minimum: 0, default: 0}}
+        - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 1000}}
+      responses:
+        "200":
+          description: A page
+          content: {application/json: {schema: {$ref: "#/components/schemas/LogPage"}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /apply:
+    post:
+      operationId: apply
+      summary: Apply workspace files, all or nothing, for a key that was made for that
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Files"}}}}
+      responses:
+        "200":
+          description: What was changed, or would be
+          content: {application/json: {schema: {$ref: "#/components/schemas/Applied"}}}
         default: {$ref: "#/components/responses/Problem"}
   /requests:
     get:
@@ -326,6 +349,46 @@ components:
       type: object
       required: [name, person, kind]
       properties: {name: {type: string}, person: {type: string}, kind: {type: string}, agent: {type: string}}
+    LogPage:
+      type: object
+      required: [items, after, more]
+      properties:
+        after: {type: integer}
+        more: {type: boolean, description: There are further entries already}
+        items:
+          type: array
+          items:
+            type: object
+            required: [seq, at, kind]
+            properties: {seq: {type: integer}, at: {type: string, format: date-time}, kind: {type: string}, tainted: {type: boolean}, confined: {type: boolean}}
+            additionalProperties: {type: string}
+    Files:
+      type: object
+      required: [files]
+      properties:
+        files: {type: array, description: Later ones go on top, items: {type: object, required: [name, text], properties: {name: {type: string}, text: {type: string}}}}
+        variables: {type: object, additionalProperties: {type: string}}
+        documents:
+          type: object
+          description: OpenAPI documents, by their spec
+          additionalProperties: {type: object, properties: {base64: {type: string}, trouble: {type: string}}}
+        dry_run: {type: boolean}
+        check: {type: boolean}
+        prune: {type: boolean}
+    Applied:
+      type: object
+      required: [in_sync, changes, unlisted, loosens, warnings]
+      properties:
+        in_sync: {type: boolean}
+        changes: {type: array, items: {$ref: "#/components/schemas/Difference"}}
+        unlisted: {type: array, description: "With check, what the files do not account for", items: {$ref: "#/components/schemas/Difference"}}
+        loosens: {type: array, items: {type: string}}
+        warnings: {type: array, items: {type: string}}
+        replay: {type: array, items: {type: string}}
+    Difference:
+      type: object
+      required: [kind, name, action, summary]
+      properties: {kind: {type: string}, name: {type: string}, action: {enum: [added, updated, removed, unlisted]}, summary: {type: string}}
     Parts:
       type: array
       description: The commands, redirects, files, statements and operations of the call that ask

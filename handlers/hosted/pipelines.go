@@ -38,7 +38,7 @@ func (p Pages) Pipeline(v page.Visit) error {
 		View: view,
 		Save: func(in *page.Input) error {
 			run, err := p.Runs.StartPipeline(
-				v.Ctx(), v.Actor(), pipeline.Name, in.Seen(), in.Text("input", hosted.MaxPrompt),
+				v.Ctx(), v.Actor(), pipeline.Name, in.Seen(), in.Text("input", domain.MaxPrompt),
 			)
 			if err != nil {
 				return err

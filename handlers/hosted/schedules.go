@@ -7,7 +7,6 @@ import (
 	"github.com/a-h/templ"
 
 	"github.com/countersign/countersign/domain"
-	"github.com/countersign/countersign/domain/hosted"
 	"github.com/countersign/countersign/domain/workspace"
 	"github.com/countersign/countersign/handlers/page"
 	"github.com/countersign/countersign/views/confirm"
@@ -92,7 +91,7 @@ func readTimes(in *page.Input, schedule domain.Schedule) domain.Schedule {
 }
 
 func readPrompt(in *page.Input, field string) string {
-	text := in.Text(field, hosted.MaxPrompt)
+	text := in.Text(field, domain.MaxPrompt)
 	if text == "" {
 		in.Fail(field, errors.New("say what the agent is to do"))
 	}

@@ -50,7 +50,7 @@ func logFilter(v page.Visit) (audit.Filter, ui.Form) {
 // ShowLog shows one page of the log, newest first.
 func (p Pages) ShowLog(v page.Visit) error {
 	filter, form := logFilter(v)
-	shown := views.Listing{Key: p.Log.PublicKey()}
+	shown := views.Listing{Key: p.Log.PublicKey(), Formers: p.Log.FormerKeys()}
 	if form.Failed.Code != "" {
 		return v.Show(http.StatusBadRequest, views.Log(shown, form))
 	}

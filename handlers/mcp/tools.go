@@ -20,10 +20,13 @@ func (s *Server) listTools(ctx context.Context, request *sdk.ListToolsRequest) (
 	}
 	tools := []exact.Value{}
 	for _, tool := range offered {
-		tools = append(
-			tools,
-			tool.Pinned.ForClients(revisionOf(request) < newRevision).With("name", exact.Text(tool.Name.Published())),
-		)
+		listed := tool.Pinned.ForClients(revisionOf(request) < newRevision)
+		if len(s.Snapshots.Cached().Modules[tool.Name.Module()].Private.Answers) > 0 {
+			listed = listed.Without(
+				"outputSchema",
+			) // a client would refuse a mask in the place of a number or an address
+		}
+		tools = append(tools, listed.With("name", exact.Text(tool.Name.Published())))
 	}
 	return resultFor(request).uncached().with("tools", tools), nil
 }

@@ -124,7 +124,7 @@ func (p Pages) readEndpoint(v page.Visit, in *page.Input, before domain.Endpoint
 	if !workspace.HasVariables(before.URL) || strings.TrimSpace(in.Get("url")) != before.URL {
 		endpoint.URL = page.ReadField(in, "url", workspace.ParseURL)
 	}
-	origin := page.OriginOf(endpoint.URL)
+	origin := workspace.OriginOf(endpoint.URL)
 	if origin == v.Site.PublicURL || origin != "" && origin == v.Site.PasskeyOrigin {
 		in.Fail("url", errors.New("that is Countersign's own address, which is for agents to connect to"))
 	}
@@ -132,7 +132,7 @@ func (p Pages) readEndpoint(v page.Visit, in *page.Input, before domain.Endpoint
 		endpoint.Grant = ""
 	}
 	moved := endpoint.URL != before.URL &&
-		(page.OriginOf(before.URL) != page.OriginOf(endpoint.URL) || page.OriginOf(before.URL) == "")
+		(workspace.OriginOf(before.URL) != workspace.OriginOf(endpoint.URL) || workspace.OriginOf(before.URL) == "")
 	endpoint.OAuth = p.readOAuthClient(in, before.OAuth, moved)
 	endpoint.Headers = p.readHeaders(in, before.Headers, moved)
 	return endpoint

@@ -112,7 +112,7 @@ func readAPISettings(in *page.Input, endpoint *domain.Endpoint, before domain.AP
 	}
 	api.TokenURL = page.ReadField(in, "token_url", workspace.ParseURL)
 	api.Audience = in.Text("audience", 500)
-	hasMoved := page.OriginOf(api.TokenURL) != page.OriginOf(before.TokenURL)
+	hasMoved := workspace.OriginOf(api.TokenURL) != workspace.OriginOf(before.TokenURL)
 	if endpoint.OAuth.Secret == "" || hasMoved && in.Get("client_secret") == "" {
 		in.Fail("client_secret", errors.New("give the client secret for this token URL"))
 	}

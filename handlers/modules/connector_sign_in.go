@@ -32,7 +32,7 @@ func (p Pages) beginSignIn(v page.Visit, module domain.Module) error {
 		return err
 	}
 	keepForCallback(v, kept)
-	return v.Show(http.StatusOK, views.Leaving(address, page.OriginOf(address)))
+	return v.Show(http.StatusOK, views.Leaving(address, workspace.OriginOf(address)))
 }
 
 // OwnSignIns is where a person gives connectors their own credentials, and takes them back.
@@ -54,7 +54,7 @@ func (p Pages) OwnSignIns(v page.Visit) error {
 					return err
 				}
 				keepForCallback(v, ownPrefix(v)+kept)
-				return v.Show(http.StatusOK, views.LeavingForOwnSignIn(address, page.OriginOf(address)))
+				return v.Show(http.StatusOK, views.LeavingForOwnSignIn(address, workspace.OriginOf(address)))
 			}
 			if err != nil {
 				return err

@@ -101,6 +101,10 @@ func (p Pages) ModuleSettings(v page.Visit) error {
 			strconv.Itoa(module.Keep),
 			"trusted_domains",
 			strings.Join(module.TrustedDomains, "\n"),
+			"private_arguments",
+			strings.Join(module.Private.Arguments, "\n"),
+			"private_answers",
+			strings.Join(module.Private.Answers, "\n"),
 			"start_timeout",
 			domain.Duration(module.TimeToStart()).String(),
 			"credentials",
@@ -144,6 +148,11 @@ func (p Pages) ModuleSettings(v page.Visit) error {
 			}
 			next.Guidance = page.ReadIfGiven(in, "guidance", workspace.ParseGuidance)
 			next.TrustedDomains = page.ReadWords(in, "trusted_domains", policy.ParseDomain)
+			next.Private.Arguments = page.ReadWords(in, "private_arguments", workspace.ParsePrivateField)
+			next.Private.Answers = page.ReadWords(in, "private_answers", workspace.ParsePrivateField)
+			if err := workspace.CheckPrivate(v.Workspace.Workspace, next); err != nil {
+				return err
+			}
 			if !module.IsAPI() {
 				return p.saveModule(v, in, next, nil)
 			}

@@ -185,12 +185,3 @@ func OwnAsTyped(notOwn, signsOwn bool) string {
 	}
 	return Checkbox(notOwn)
 }
-
-// OriginOf is a URL's scheme and host, in lower case.
-func OriginOf(link string) string {
-	parsed, err := url.Parse(link)
-	if err != nil {
-		return ""
-	}
-	return strings.ToLower(parsed.Scheme + "://" + parsed.Host)
-}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"net/http"
 	"strings"
+	"time"
 
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/gate"
@@ -23,7 +24,7 @@ func (p Pages) Keys(v page.Visit) error {
 	isCodingClient := func(agent domain.AgentName) bool { return workspace.ClientTitle(string(agent)) != "" }
 	var live, revoked []gate.KeyUse
 	for _, key := range keys {
-		if key.Revoked {
+		if key.EndedBy(time.Now()) {
 			revoked = append(revoked, key)
 		} else {
 			live = append(live, key)
@@ -39,9 +40,10 @@ func (p Pages) NewKey(v page.Visit) error {
 		View:   views.NewKey,
 		Save: func(in *page.Input) error {
 			key := domain.Key{
-				Name:   page.ReadField(in, "name", workspace.ParseName[domain.KeyName]),
-				Person: v.Person.Email,
-				Kind:   domain.KeyCalls,
+				Name:    page.ReadField(in, "name", workspace.ParseName[domain.KeyName]),
+				Person:  v.Person.Email,
+				Kind:    domain.KeyCalls,
+				Expires: page.ReadIfGiven(in, "expires", workspace.ParseKeyExpiry),
 			}
 			if agent, bound := strings.CutPrefix(in.Get("use"), ui.AsAgent); bound {
 				key.Agent = domain.AgentName(agent)

@@ -83,6 +83,19 @@ func (p Pages) Arguments(v page.Visit) error {
 	return v.JSONBlob(http.StatusOK, card.Args)
 }
 
+// ShowSecrets shows what is behind a waiting call's masks.
+func (p Pages) ShowSecrets(v page.Visit) error {
+	secrets, err := p.Gate.ShowSecrets(v.Ctx(), v.Actor(), requestID(v))
+	switch {
+	case err != nil:
+		return err
+	case page.WantsFragment(v):
+		return v.Show(http.StatusOK, views.Secrets(secrets))
+	default:
+		return v.Show(http.StatusOK, views.SecretsPage(requestID(v), secrets))
+	}
+}
+
 // Sign signs the request whose digest was on the page.
 func (p Pages) Sign(v page.Visit) error {
 	card, err := p.sign(v)

@@ -73,7 +73,7 @@ func (p Pages) readModel(in *page.Input, stored domain.Model) domain.Model {
 		in.Fail("url", errors.New("give the server's URL"))
 	case key != "":
 		model.Key = p.Workspace.SealModelKey(key)
-	case stored.Key != "" && (page.OriginOf(stored.URL) != page.OriginOf(model.URL) || model.URL == "" && model.API != stored.API):
+	case stored.Key != "" && (workspace.OriginOf(stored.URL) != workspace.OriginOf(model.URL) || model.URL == "" && model.API != stored.API):
 		in.Fail("secret", errors.New("that is another server, so give its key"))
 	}
 	return model

@@ -27,7 +27,7 @@ func (p Pages) NewWebhook(v page.Visit) error {
 			address := page.ReadField(in, "url", workspace.ParseURL)
 			hook := domain.Webhook{
 				Name:   name,
-				Origin: page.OriginOf(address),
+				Origin: workspace.OriginOf(address),
 				Events: page.ReadAll(in, "events", domain.ParseWebhookEvent),
 			}
 			return p.addWebhook(v, in, hook, address)
@@ -52,7 +52,7 @@ func (p Pages) NewCallbackHost(v page.Visit) error {
 
 func (p Pages) addWebhook(v page.Visit, in *page.Input, hook domain.Webhook, address string) error {
 	if in.Err == nil {
-		in.Fail("url", p.Webhooks.Check(v.Ctx(), page.OriginOf(address)))
+		in.Fail("url", p.Webhooks.Check(v.Ctx(), workspace.OriginOf(address)))
 	}
 	if in.Err != nil {
 		return in.Err

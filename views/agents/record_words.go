@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -17,7 +18,7 @@ import (
 func Tally(line insight.Line) string {
 	words := fmt.Sprintf("%d signed, %d refused", line.Signed, line.Refused)
 	words += ui.TextIf(line.Failed > 0, fmt.Sprintf(", %d failed after signing", line.Failed))
-	return words + ui.TextIf(line.Unanswered > 0, fmt.Sprintf(", %d unanswered", line.Unanswered))
+	return words + ui.TextIf(line.Unanswered > 0, fmt.Sprintf(", %d withdrawn or unanswered", line.Unanswered))
 }
 
 func unaskedInWords(u insight.Unasked) string {
@@ -26,6 +27,19 @@ func unaskedInWords(u insight.Unasked) string {
 	}
 	failed := ui.TextIf(u.Failed > 0, fmt.Sprintf(", of which %d failed", u.Failed))
 	return ui.Plural(u.Ran, "call", "calls") + " ran unasked" + failed + "."
+}
+
+func marksInWords(marks insight.Answers) string {
+	return ui.TextIf(
+		marks.All() > 0,
+		fmt.Sprintf("Marked under a watch: %d fine, %d not fine.", marks.Signed, marks.Refused),
+	)
+}
+
+// lacksARule is true of a line whose marks promise more than the advice has.
+func lacksARule(line insight.Line, advice insight.Advice) bool {
+	return line.Marks.Signed >= 5 &&
+		!slices.ContainsFunc(advice.Rules, func(r insight.RuleAdvice) bool { return r.Rule.Tool == line.Tool })
 }
 
 func stretchInWords(record insight.TrackRecord) string {
@@ -103,7 +117,7 @@ var asksBecause = map[domain.Reason]string{
 	domain.ReasonUnplaced:    "it is in no module",
 	domain.ReasonSensitive:   "its module is sensitive",
 	domain.ReasonSelfWritten: "an agent defined it",
-	domain.ReasonSpotCheck:   "of spot checks",
+	domain.ReasonSpotCheck:   "it is a spot check",
 	domain.ReasonRepeating:   "it is repeated",
 	domain.ReasonOverCap:     "it is past a cap",
 }
@@ -113,6 +127,11 @@ var remedies = map[domain.Reason]string{
 	domain.ReasonTainted:    "No rule spares these. If what it read is your own, the owner can mark that module as trusted.",
 	domain.ReasonUnreviewed: "The owner can confirm its class on the module’s sheet.",
 	domain.ReasonUnplaced:   "The owner can put it in a module.",
+}
+
+// kindInWords names the watched calls of one tool and reason.
+func kindInWords(kind insight.WatchKind) string {
+	return domain.Visible(string(kind.Tool)) + ": " + cmp.Or(asksBecause[kind.Reason], string(kind.Reason))
 }
 
 func whyInWords(reason domain.Reason) string {
@@ -136,7 +155,7 @@ func levelEvidence(l insight.LevelAdvice) string {
 		)
 	}
 	words := fmt.Sprintf(
-		"Of the calls that %s would let through, %d were signed and %d refused. ",
+		"Of the calls that %s would let through, %d were signed or marked as fine, and %d were not. ",
 		l.To,
 		a.Signed,
 		a.Refused,

@@ -77,6 +77,7 @@ var deeds = map[string]string{
 	"signed_first":          "gave the first signature for",
 	"signed_further":        "gave a further signature for",
 	"commented":             "commented on",
+	"showed_secrets":        "was shown the secrets in a call of",
 	"marked_fine":           "marked as fine a watched call of",
 	"marked_not_fine":       "marked as not fine a watched call of",
 	"answered":              "answered a question about",
@@ -168,6 +169,9 @@ func sentenceOf(w *domain.Workspace, e domain.Entry) logSentence {
 		s.look = ui.Look{Label: "Change", Tone: ui.ToneCalm, Symbol: ui.IconSliders}
 		s.did = domain.Cut(strings.Join(strings.Fields(workspace.InWords(e)), " "), 600, "…")
 		s.gist = ""
+		if e.Event == audit.EventErased {
+			s.did = e.Message
+		}
 		byAgent()
 		if e.Actor.Person == "" && e.Actor.Key != "" {
 			s.who, s.did = disconnection(e.Actor)

@@ -12,6 +12,7 @@ import (
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/exact"
 	"github.com/countersign/countersign/domain/gate"
+	"github.com/countersign/countersign/domain/mask"
 	"github.com/countersign/countersign/domain/notify"
 	"github.com/countersign/countersign/views/queue"
 	"github.com/countersign/countersign/views/ui"
@@ -116,8 +117,12 @@ func ChatCard(letter notify.Letter, publicURL string, fits func(ChatText) bool) 
 	// A diff only repeats the call, and facts are no part of it, so neither costs a card its buttons.
 	for _, extra := range []ChatText{slices.Concat(diffs, chatFacts(c)), chatFacts(c), diffs, nil} {
 		text := slices.Concat(head, body, extra, chatGrounds(c), chatWarnings(c), chatDetails(c).and("\n"), foot)
+		masked := slices.ContainsFunc(text, func(span Span) bool { return mask.In(span.Text) })
+		if masked {
+			text = text.and("\n").with(Bold, "Something in it is masked. Open the link to sign.")
+		}
 		if err == nil && fits(text) {
-			return text, true
+			return text, !masked
 		}
 	}
 	start := head.with(Block, Shortened(call, 600)).and("\n")
@@ -232,6 +237,8 @@ func SentenceOfLetter(l notify.Letter) string {
 		return "Too few people can sign under one of your rules now, so its requests will wait in vain."
 	case l.Kind == notify.NewPasskey:
 		return l.Subject + " has added a first passkey. It works once an owner has confirmed it."
+	case l.Kind == notify.KeyEnding:
+		return "Your key " + l.Subject + ". Make a new one before then."
 	case l.Kind == notify.WatchEnding:
 		return "The watch of agent " + l.Subject + " ends soon, and its calls will then ask. See which, and add rules first."
 	case len(l.Cards) == 0:
@@ -293,6 +300,8 @@ func PathOfLetter(l notify.Letter) string {
 		return "/rule?id=" + url.QueryEscape(l.Subject)
 	case l.Kind == notify.NewPasskey:
 		return ui.About("/person", l.Subject)
+	case l.Kind == notify.KeyEnding:
+		return "/keys"
 	case l.Kind == notify.WatchEnding:
 		return ui.About("/agent/watch", l.Subject)
 	case l.Kind == notify.FailedCheck && len(l.Cards) == 1:

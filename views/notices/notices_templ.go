@@ -40,7 +40,7 @@ func lookOfLetter(l notify.Letter) ui.Look {
 		return ui.Look{Label: "Rule", Tone: ui.ToneDanger, Symbol: ui.IconAlert}
 	case l.Kind == notify.NewPasskey:
 		return ui.Look{Label: "Passkey", Tone: ui.ToneMoney, Symbol: ui.IconKey}
-	case l.Kind == notify.WatchEnding:
+	case l.Kind == notify.WatchEnding, l.Kind == notify.KeyEnding:
 		return ui.Look{Label: "Watch", Tone: ui.ToneMoney, Symbol: ui.IconClock}
 	case len(l.Cards) == 1:
 		return ui.LookOf(l.Cards[0])

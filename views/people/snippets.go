@@ -27,7 +27,16 @@ func mcpSettings(publicURL, token string) string {
 func curlLine(ctx context.Context, key domain.Key, token string) string {
 	api := ui.FrameOf(ctx).PublicURL + "/api/v1"
 	header := shellWord("Authorization: Bearer " + token)
-	if key.Kind != domain.KeyCalls {
+	switch key.Kind {
+	case domain.KeyReadsLog:
+		return fmt.Sprintf("curl %s \\\n  -H %s", shellWord(api+"/log?after=0"), header)
+	case domain.KeyApplies:
+		return fmt.Sprintf(
+			"COUNTERSIGN_KEY=%s \\\n  countersign apply --check --url %s workspace.yaml",
+			token,
+			shellWord(ui.FrameOf(ctx).PublicURL),
+		)
+	case domain.KeyDecides, domain.KeyDecidesMoney:
 		return fmt.Sprintf("curl %s \\\n  -H %s", shellWord(api+"/requests?status=pending"), header)
 	}
 	return fmt.Sprintf(

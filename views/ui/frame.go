@@ -62,25 +62,27 @@ const (
 	Tested      Done = "tested"
 	Invited     Done = "invited"
 
-	Withdrawn Done = "withdrawn"
-	TakenBack Done = "taken-back"
-	Marked    Done = "marked"
+	Withdrawn       Done = "withdrawn"
+	NotAllWithdrawn Done = "not-all-withdrawn"
+	TakenBack       Done = "taken-back"
+	Marked          Done = "marked"
 )
 
 var doneWords = map[Done]string{
-	Saved:       "Saved.",
-	Removed:     "Removed.",
-	Withdrawn:   "It is paused, and its waiting requests are withdrawn. To let it work again, clear Paused below.",
-	TakenBack:   "Taken back.",
-	Marked:      "The marks are saved.",
-	Tested:      "The test has been sent.",
-	Invited:     "Added. They sign in with single sign-on.",
-	RuledForRun: "Signed. Calls like it run unasked until this run ends.",
-	Connected:   "Connected. Go back to your terminal.",
-	Repointed:   "Saved. Any requests that were waiting for the old address are cancelled.",
-	Placed:      "The tool is in its module now. Its later calls are judged by the class that you gave it.",
-	Asked:       "Adding a task from here is a tool call, so it waits for a signature, unless a rule allows it.",
-	Confirmed:   "Confirmed with your passkey, for ten minutes.",
+	Saved:           "Saved.",
+	Removed:         "Removed.",
+	Withdrawn:       "It is paused, and its waiting requests are withdrawn. To let it work again, clear Paused below.",
+	NotAllWithdrawn: "It is paused. Its requests outside your modules still wait: ask someone who has no such limit to withdraw them.",
+	TakenBack:       "Taken back.",
+	Marked:          "The marks are saved.",
+	Tested:          "The test has been sent.",
+	Invited:         "Added. They sign in with single sign-on.",
+	RuledForRun:     "Signed. Calls like it run unasked until this run ends.",
+	Connected:       "Connected. Go back to your terminal.",
+	Repointed:       "Saved. Any requests that were waiting for the old address are cancelled.",
+	Placed:          "The tool is in its module now. Its later calls are judged by the class that you gave it.",
+	Asked:           "Adding a task from here is a tool call, so it waits for a signature, unless a rule allows it.",
+	Confirmed:       "Confirmed with your passkey, for ten minutes.",
 	Covers: "Signed, and the rule is saved. It would have let these waiting calls through too. " +
 		"They still need a signature.",
 	Ruled: "Signed, and the rule is saved under Rules.",

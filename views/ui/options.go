@@ -3,6 +3,7 @@ package ui
 import (
 	"context"
 	"slices"
+	"time"
 
 	"github.com/countersign/countersign/domain"
 	"github.com/countersign/countersign/domain/policy"
@@ -60,7 +61,7 @@ func CallerOptions(ctx context.Context) (options []Option) {
 		options = append(options, subjectOption(domain.ForAgent, string(agent.Name), "Agents"))
 	}
 	for _, key := range ByName(WorkspaceOf(ctx).Keys) {
-		if key.Kind == domain.KeyCalls && !key.Revoked {
+		if key.Kind == domain.KeyCalls && !key.EndedBy(time.Now()) {
 			options = append(options, subjectOption(domain.ForKey, string(key.Name), "Keys"))
 		}
 	}
@@ -202,6 +203,8 @@ var keyKindWords = map[domain.KeyKind]string{
 	domain.KeyCalls:        "Calls tools",
 	domain.KeyDecides:      "Decides requests",
 	domain.KeyDecidesMoney: "Decides requests, money too",
+	domain.KeyReadsLog:     "Reads the log",
+	domain.KeyApplies:      "Applies workspace files",
 }
 
 // PersonalConnectors are those that want the reader's own sign-in.

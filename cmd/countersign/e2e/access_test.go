@@ -146,6 +146,7 @@ var pageRoutes = []route{
 	{"POST", "/person/vouch", "name=member@example.com", onlyOwner},
 	{"POST", "/requests/:id/comments", "", members},
 	{"POST", "/requests/:id/facts", "", viewers},
+	{"POST", "/requests/:id/secrets", "", members},
 	{"POST", "/requests/:id/answer", "", members},
 
 	{"GET", "/agents", "", viewers},
@@ -230,6 +231,7 @@ var pageRoutes = []route{
 	{"POST", "/settings/stop", "", admins},
 	{"GET POST", "/settings/remove", "name=slack", admins},
 
+	{"GET POST", "/erase", "", onlyOwner},
 	{"GET", "/keys", "", viewers},
 	{"GET POST", "/keys/new", "", viewers},
 	{"POST", "/key/remove-rule", "name=gone", viewers},
@@ -252,6 +254,8 @@ var keyRoutes = []keyRoute{
 	{"POST", "/api/v1/survey", viewers, noKey},
 	{"POST", "/api/v1/events", viewers, noKey},
 	{"GET", "/api/v1/key", viewers, viewers},
+	{"GET", "/api/v1/log", noKey, noKey},
+	{"POST", "/api/v1/apply", noKey, noKey},
 	{"GET POST DELETE", "/mcp", viewers, noKey},
 	{"GET POST DELETE", "/mcp/", viewers, noKey},
 	{"POST", "/api/v1/runs", viewers, noKey},
@@ -300,6 +304,13 @@ func TestEveryRouteWithEveryRole(t *testing.T) {
 	for _, role := range domain.Roles() {
 		f.walkPages(role)
 		f.walkWithKeys(role)
+	}
+	for flag, own := range map[string]string{"--log": "/api/v1/log", "--apply": "/api/v1/apply"} {
+		key := f.key("owner", flag)
+		for _, r := range keyRoutes {
+			status := key.send(strings.Fields(r.methods)[0], f.names.Replace(r.path), "{}").status
+			assert.Equal(t, r.path != own, status == http.StatusForbidden, "%s: %s", flag, r.path)
+		}
 	}
 	assert.Len(t, f.shop.calls(), 2, "an empty form signs nothing")
 }

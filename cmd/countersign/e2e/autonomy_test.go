@@ -26,7 +26,7 @@ func TestFromAWatchToARuleAndBack(t *testing.T) {
 	admin.post(watchPage, "watch_until", inDays(7)).want(http.StatusForbidden)
 	assert.Contains(t, owner.open(watchPage).submit(mainForm, "watch_until", inDays(15)).text("main"), "within 14 days")
 	owner.open(watchPage).save("watch_until", inDays(7))
-	assert.Contains(t, admin.open("/approvals").text("#watch"), "clerk is only being watched")
+	assert.Contains(t, admin.open("/approvals").text("#watch"), "Only being watched: clerk")
 
 	for n := range 6 {
 		assert.Equal(t, "watching", s.mailTo(fmt.Sprintf("p%d@example.com", n)).Reason)
@@ -38,7 +38,7 @@ func TestFromAWatchToARuleAndBack(t *testing.T) {
 	assert.Contains(t, s.logged("message", "kind = 'verdict' AND reason = 'watching'")[0], "would have asked (level)")
 
 	week := editor.open(watchPage)
-	assert.Equal(t, "shop.send_mail · level 7", strings.Join(week.all("#kinds th, #kinds td:last-child"), " "))
+	assert.Equal(t, "shop.send_mail: its level asks 7", strings.Join(week.all("#kinds th, #kinds td:last-child"), " "))
 	var marks []string
 	for _, sample := range week.Find(".sample").EachIter() {
 		mark := "fine"
@@ -142,8 +142,13 @@ func TestALoopStopsAndAFloodIsClearedInOneAct(t *testing.T) {
 	for run := range 60 {
 		s.clerk.hold("shop.create_refund", `{"amount":1}`, fmt.Sprintf(`"run":"%d"`, run))
 	}
-	chat.Sees("59 more requests from clerk, 59 still waiting")
-	assert.Len(t, s.visitor("owner").open("/notifications").all("#notices li"), 3)
+	chat.Sees("55 more requests from clerk, 55 still waiting")
+	assert.Len(
+		t,
+		s.visitor("owner").open("/notifications").all("#notices li"),
+		7,
+		"the loop, five refunds, and the rest",
+	)
 
 	others := s.key("member").hold("shop.send_mail", `{}`)
 	halt := s.visitor("editor").open("/approvals").follow("Pause it, and withdraw all that wait")
@@ -155,7 +160,7 @@ func TestALoopStopsAndAFloodIsClearedInOneAct(t *testing.T) {
 	assert.Equal(t, []string{"editor@example.com"}, s.logged("person", "event = 'withdrew'"))
 	assert.Empty(t, s.logged("seq", "kind = 'decision'"))
 	assert.Equal(t, "paused", s.clerk.call("shop.get_order", `{}`).Reason)
-	chat.Sees("59 more requests from clerk, no longer waiting")
+	chat.Sees("55 more requests from clerk, no longer waiting")
 
 	s.command("resume", "--agent", "clerk").succeeded(t)
 	s.clerk.hold("shop.send_mail", `{}`)
@@ -180,4 +185,32 @@ func TestACapOnCallsHoldsOnEveryReplica(t *testing.T) {
 	admin.open("/rules").follow("At most 1 unasked write call").save("max_calls", "2")
 	assert.Equal(t, "allow", s.clerk.call("shop.edit_product", `{"n":3}`).Verdict)
 	assert.Equal(t, "over_cap", s.clerk.call("shop.edit_product", `{"n":4}`).Reason)
+}
+
+func TestAWatchKeepsTheSpotChecksOnDeleting(t *testing.T) {
+	s := newSite(t)
+	s.apply(fmt.Sprintf(`
+agents: [{name: clerk, watch_until: %q}]
+rules:
+  - {effect: allow, for: "agent:clerk", tool: shop.delete_customer, spot_check: 100%%}
+  - {effect: allow, for: "agent:clerk", tool: shop.send_mail, spot_check: 100%%}`, time.Now().Add(time.Hour).Format(time.RFC3339)))
+	assert.Equal(t, "spot_check", s.clerk.call("shop.delete_customer", `{}`).Reason)
+	assert.Equal(t, "watching", s.clerk.call("shop.send_mail", `{}`).Reason)
+}
+
+func TestSomeoneLimitedToModulesIsToldWhatTheyDoNotReach(t *testing.T) {
+	s := newSite(t)
+	s.apply(fmt.Sprintf(`
+people: [{email: admin@example.com, modules: [local]}]
+agents: [{name: clerk, watch_until: %q}]`, time.Now().Add(time.Hour).Format(time.RFC3339)))
+	held := s.clerk.hold("shop.create_refund", `{"amount":1}`)
+	admin := s.visitor("admin")
+	record := admin.open("/agent/record?name=clerk")
+	assert.Contains(t, record.text("#partial"), "Only its calls in your modules")
+	assert.Empty(t, record.all("#level"))
+	admin.open("/agent/watch?name=clerk").submit("form:has([name=end])").want(http.StatusOK)
+	assert.Zero(t, s.current().Agents["clerk"].WatchUntil)
+	halted := admin.open("/agent/pause?name=clerk").submit(mainForm, "withdraw", "yes")
+	assert.Contains(t, halted.text("body"), "outside your modules still wait")
+	assert.Equal(t, "pending", s.owner.get(held).Status)
 }

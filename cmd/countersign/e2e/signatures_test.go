@@ -97,11 +97,11 @@ func TestWithTheSettingOnlyAPasskeySignsMoney(t *testing.T) {
 	b.fill("#password", password)
 	b.follow("button.primary")
 	b.open(local + "/account")
+	thief := s.stranger() // who got in before there was a passkey to ask for
+	thief.signIn("owner@example.com", password)
 	b.fill("#name", "Phone")
 	b.follow("[data-create]")
 	b.waitFor("#passkeys", "Phone")
-	thief := s.stranger()
-	thief.signIn("owner@example.com", password)
 	thief.open("/settings").submit(mainForm, "money_needs_passkey", "yes").want(http.StatusForbidden)
 
 	b.follow("#passkeys [data-challenge]")

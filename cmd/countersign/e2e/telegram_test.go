@@ -152,7 +152,7 @@ func TestABurstIsGroupedAndTheLimitOnDecisionsIsShared(t *testing.T) {
 	for n := range 31 {
 		held = append(held, s.clerk.hold("shop.send_mail", fmt.Sprintf(`{"n":%d}`, n), `"run":"a"`))
 	}
-	burst := p.Sees("30 more requests from the same run of clerk, 30 still waiting")
+	burst := p.Sees("30 more requests from clerk, 30 still waiting")
 	assert.Equal(t, 2, p.Count("clerk"))
 	for _, r := range held[:30] {
 		s.owner.refuse(r, "No").want(t, http.StatusOK)

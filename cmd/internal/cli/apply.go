@@ -3,9 +3,10 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
+	"net/http"
 	"os"
+	"strings"
 
 	"github.com/countersign/countersign/cmd/internal/server"
 	"github.com/countersign/countersign/domain"
@@ -17,45 +18,118 @@ import (
 
 type applyCommand struct {
 	server.Location
-	DryRun bool   `help:"Print the changes and what they would have done to the last 30 days of calls, and make none."`
-	Prune  bool   `help:"Also remove the rules, skills, agents and modules that the file does not name."`
-	File   string `arg:"" help:"The workspace file, in YAML or JSON."`
+	remoteFlags
+	DryRun    bool     `help:"Print the changes, count what they would have done to the last 30 days of calls, and make none."`
+	ShowCalls bool     `help:"With --dry-run: print some of those calls, with their arguments."`
+	Check     bool     `env:"-" help:"Change nothing, and exit with 2 if the workspace is not as the files say, or has what they do not name."`
+	JSON      bool     `help:"Print the result as JSON."`
+	Prune     bool     `help:"Also remove the rules, skills, agents and modules that the files do not name."`
+	Files     []string `arg:"" name:"file" sep:"none" help:"Workspace files, in YAML or JSON. Later ones go on top."`
 }
 
+// errDrift has an exit code of its own.
+var errDrift = errors.New("the workspace is not as the file says")
+
 func (cmd *applyCommand) Run(ctx context.Context, c Console) error {
-	read, err := readWorkspaceFile(cmd.File)
-	if err != nil {
-		return err
-	}
-	return cmd.Use(ctx, func(s *server.Storage) error {
-		applied, err := read.Apply(
-			ctx,
-			s.Workspace,
-			file.ApplyOptions{DryRun: cmd.DryRun, Prune: cmd.Prune, LookupEnv: os.LookupEnv, Fetch: fetchAsOperator},
-		)
+	var texts []file.Text
+	for _, path := range cmd.Files {
+		read, err := readWorkspaceFile(path)
 		if err != nil {
 			return err
 		}
-		for _, warning := range applied.Warnings {
-			c.remark("%s", warning)
+		texts = append(texts, read.Text())
+	}
+	options := file.ApplyOptions{
+		DryRun:    cmd.DryRun,
+		Check:     cmd.Check,
+		Prune:     cmd.Prune,
+		LookupEnv: os.LookupEnv,
+		Fetch:     fetchAsOperator,
+	}
+	apply := cmd.applyHere
+	if cmd.URL != "" {
+		apply = cmd.applyThere
+	}
+	report, err := apply(ctx, texts, options)
+	if err != nil {
+		return err
+	}
+	if cmd.JSON {
+		err = printLines(c.Out, []file.Report{report})
+	} else {
+		cmd.print(c, report)
+	}
+	if err == nil && cmd.Check && !report.InSync {
+		return errDrift
+	}
+	return err
+}
+
+func (cmd *applyCommand) applyHere(
+	ctx context.Context,
+	texts []file.Text,
+	options file.ApplyOptions,
+) (report file.Report, err error) {
+	files, err := file.Layered(texts)
+	if err != nil {
+		return report, err
+	}
+	use := cmd.Use
+	if cmd.Check {
+		use = cmd.UseExisting
+	}
+	err = use(ctx, func(s *server.Storage) error {
+		options.WrongKey = s.WrongKey()
+		applied, err := files.Apply(ctx, s.Workspace, options)
+		report = applied.Report()
+		if err != nil || !cmd.DryRun || len(applied.Changes) == 0 {
+			return err
 		}
-		for _, change := range applied.Changes {
-			c.print("%s", change.Summary)
+		replay, err := s.Insight.Replay(ctx, domain.Operator, applied.After, insight.Scope{})
+		if report.Replay = replay.Lines(0); cmd.ShowCalls {
+			report.Replay = replay.Lines(3)
 		}
-		if len(applied.Loosenings) > 0 {
-			c.print("\nThis loosens:")
-		}
-		for _, loosening := range applied.Loosenings {
-			c.print("  %s", domain.Visible(loosening.String()))
-		}
-		if len(applied.Changes) == 0 {
-			c.remark("No changes.")
-		} else if cmd.DryRun {
-			defer c.remark("This was a dry run: nothing was changed.")
-			return printReplay(ctx, c, s, applied.After)
-		}
-		return nil
+		return err
 	})
+	return report, err
+}
+
+func (cmd *applyCommand) applyThere(
+	ctx context.Context,
+	texts []file.Text,
+	options file.ApplyOptions,
+) (report file.Report, err error) {
+	if cmd.ShowCalls {
+		return report, errors.New("--show-calls cannot go with --url: a key that applies files reads no calls")
+	}
+	parcel, err := file.Pack(ctx, texts, options)
+	if err == nil {
+		err = cmd.send(ctx, http.MethodPost, "/api/v1/apply", parcel, &report)
+	}
+	return report, err
+}
+
+func (cmd *applyCommand) print(c Console, report file.Report) {
+	for _, warning := range report.Warnings {
+		c.remark("%s", warning)
+	}
+	for _, change := range report.Changes {
+		c.print("%s", change.Summary)
+	}
+	for _, unlisted := range report.Unlisted {
+		c.print("%s", domain.Visible(unlisted.Summary))
+	}
+	if len(report.Loosens) > 0 {
+		c.print("\nThis loosens:\n  %s", domain.Visible(strings.Join(report.Loosens, "\n  ")))
+	}
+	if len(report.Replay) > 0 {
+		c.print("\n%s", domain.Visible(strings.Join(report.Replay, "\n")))
+	}
+	if report.InSync {
+		c.remark("No changes.")
+	} else if cmd.DryRun {
+		c.remark("This was a dry run: nothing was changed.")
+	}
 }
 
 func readWorkspaceFile(path string) (*file.File, error) {
@@ -74,25 +148,6 @@ func (cmd *exportCommand) Run(ctx context.Context, c Console) error {
 		_, err := io.WriteString(c.Out, file.Export(s.Workspace.Cached()))
 		return err
 	})
-}
-
-func printReplay(ctx context.Context, c Console, s *server.Storage, after *domain.Workspace) error {
-	replay, err := s.Insight.Replay(ctx, domain.Operator, after, insight.Scope{})
-	if err != nil || len(replay.Shifts) == 0 {
-		return err
-	}
-	c.print("\n%s", replay.Sentence())
-	for _, shift := range replay.Shifts {
-		c.print("%d %s, such as:", shift.Count, shift.Label())
-		for _, call := range shift.Examples[:min(3, len(shift.Examples))] {
-			c.print(
-				"  %s %s",
-				call.ID,
-				domain.Visible(domain.Cut(fmt.Sprintf("%s %s", call.Tool, call.Args), 100, "…")),
-			)
-		}
-	}
-	return nil
 }
 
 func fetchAsOperator(ctx context.Context, url string) (io.ReadCloser, error) {

@@ -3,6 +3,8 @@ package cli
 
 import (
 	"context"
+	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"log/slog"
@@ -30,8 +32,13 @@ type commands struct {
 	Link    linkCommand    `cmd:"" help:"Print a one-time link to choose a password."`
 	Key     struct {
 		Create keyCreateCommand `cmd:"" help:"Print a new key."`
+		List   keyListCommand   `cmd:"" help:"List the keys, with their expiry and last use."`
 		Revoke keyRevokeCommand `cmd:"" help:"End a key for good."`
-	} `cmd:"" help:"Make and revoke keys."`
+	} `cmd:"" help:"Make, list and revoke keys."`
+	Erase  eraseCommand `cmd:"" help:"Erase whatever mentions a customer, for good. The log still verifies."`
+	Secret struct {
+		Rotate secretRotateCommand `cmd:"" help:"Encrypt everything again under a new secret key. No server may be running."`
+	} `cmd:"" help:"Replace the secret key."`
 	Tool struct {
 		Changes toolChangesCommand `cmd:"" help:"Show the tools whose definitions have changed since they were pinned."`
 		Accept  toolAcceptCommand  `cmd:"" help:"Accept a changed definition, which switches its tool on again."`
@@ -41,8 +48,9 @@ type commands struct {
 	} `cmd:"" help:"Recover from lost passkeys."`
 	Log struct {
 		Verify     logVerifyCommand     `cmd:"" help:"Check the log's chain, and name the first entry that was changed, removed or reordered."`
+		Export     logExportCommand     `cmd:"" help:"Print the log as JSON Lines, oldest first."`
 		Checkpoint logCheckpointCommand `cmd:"" help:"Print a signed checkpoint, to keep somewhere else."`
-	} `cmd:"" help:"Check the log."`
+	} `cmd:"" help:"Check and export the log."`
 	Receipt struct {
 		Verify receiptVerifyCommand `cmd:"" help:"Check a receipt, with no server."`
 	} `cmd:"" help:"Check a receipt."`
@@ -71,6 +79,18 @@ func (c Console) print(format string, args ...any) { _, _ = fmt.Fprintf(c.Out, f
 
 func (c Console) remark(format string, args ...any) {
 	_, _ = fmt.Fprintf(c.Remarks, format+"\n", args...)
+}
+
+// printLines writes JSON Lines.
+func printLines[T any](out io.Writer, values []T) error {
+	lines := json.NewEncoder(out)
+	lines.SetEscapeHTML(false)
+	for _, value := range values {
+		if err := lines.Encode(value); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (c Console) forHook() hook.Console {
@@ -105,6 +125,10 @@ func Run(ctx context.Context, args []string, c Console) (exitCode int) {
 	command, err := newParser(ctx, c).Parse(args)
 	if err == nil {
 		err = command.Run(c, c.forHook())
+	}
+	if errors.Is(err, errDrift) {
+		c.remark("countersign: %v", err)
+		return 2
 	}
 	return hook.ExitCode("countersign", c.forHook(), err)
 }

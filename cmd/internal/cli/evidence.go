@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -47,8 +48,8 @@ func (cmd *evidenceExportCommand) Run(ctx context.Context, c Console) error {
 }
 
 type evidenceVerifyCommand struct {
-	Issuer string `placeholder:"KEY" help:"The public key that must have issued it, as the Log page shows that."`
-	File   string `arg:"" help:"An export, as downloaded from the Log page."`
+	Issuer []string `placeholder:"KEY" help:"The public key that must have issued it, as the Log page shows that. After a rotation, give each."`
+	File   string   `arg:"" help:"An export, as downloaded from the Log page."`
 }
 
 func (cmd *evidenceVerifyCommand) Run(c Console) error {
@@ -72,7 +73,7 @@ func (cmd *evidenceVerifyCommand) Run(c Console) error {
 		c.print("%d of them have had their arguments erased, and so have no receipt", found.Erased)
 	}
 	c.print("issued with the key %s", found.Key)
-	if cmd.Issuer == "" {
+	if len(cmd.Issuer) == 0 {
 		c.remark(anyoneCanMakeAKey)
 	}
 	return nil
@@ -80,9 +81,9 @@ func (cmd *evidenceVerifyCommand) Run(c Console) error {
 
 const anyoneCanMakeAKey = "Anyone can make a key. Compare this one with the deployment's, or pass that as --issuer."
 
-func checkIssuer(wanted, key string) error {
-	wanted = strings.TrimSpace(wanted)
-	if wanted != "" && !strings.EqualFold(wanted, key) {
+func checkIssuer(given []string, key string) error {
+	wanted := strings.Fields(strings.ToLower(strings.Join(given, " ")))
+	if len(wanted) > 0 && !slices.Contains(wanted, strings.ToLower(key)) {
 		return errors.New("it was issued with another key")
 	}
 	return nil

@@ -28,7 +28,12 @@ func (serveCommand) Help() string {
 }
 
 func (applyCommand) Help() string {
-	return examples("apply workspace.yaml", "apply --dry-run --prune workspace.yaml")
+	return examples(
+		"apply workspace.yaml",
+		"apply --dry-run --prune workspace.yaml",
+		"apply --check --json base.yaml production.yaml",
+		"apply --url https://countersign.example.com workspace.yaml",
+	)
 }
 
 func (pauseCommand) Help() string {
@@ -66,4 +71,12 @@ func (connectCommand) Help() string {
 		"connect codex --person you@example.com --level semi",
 		"connect gemini --check",
 	)
+}
+
+func (eraseCommand) Help() string {
+	return examples("erase --matching ann@example.com --dry-run", "erase --matching ann@example.com")
+}
+
+func (logExportCommand) Help() string {
+	return examples("log export", "log export --follow --after 52000 --url https://countersign.example.com")
 }

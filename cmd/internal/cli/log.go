@@ -46,6 +46,9 @@ func (cmd *logVerifyCommand) Run(ctx context.Context, c Console) error {
 		if report.Erased > 0 {
 			c.print("%d of them have had their arguments erased", report.Erased)
 		}
+		if report.Redacted > 0 {
+			c.print("%d have had other words erased, which the erasures' own entries vouch for", report.Redacted)
+		}
 		if report.RemovedThrough > 0 {
 			c.print("retention has removed the entries up to %d", report.RemovedThrough)
 		}
@@ -72,8 +75,8 @@ func (cmd *logCheckpointCommand) Run(ctx context.Context, c Console) error {
 }
 
 type receiptVerifyCommand struct {
-	Issuer string `placeholder:"KEY" help:"The public key that must have issued it, as the Log page shows that."`
-	File   string `arg:"" help:"A receipt, as downloaded from a signed request."`
+	Issuer []string `placeholder:"KEY" help:"The public key that must have issued it, as the Log page shows that. After a rotation, give each."`
+	File   string   `arg:"" help:"A receipt, as downloaded from a signed request."`
 }
 
 func (cmd *receiptVerifyCommand) Run(c Console) error {
@@ -88,7 +91,7 @@ func (cmd *receiptVerifyCommand) Run(c Console) error {
 			c.print("  %s", strings.ReplaceAll(domain.Visible(line), "\n", " "))
 		}
 	}
-	if err == nil && cmd.Issuer == "" {
+	if err == nil && len(cmd.Issuer) == 0 {
 		c.remark(anyoneCanMakeAKey)
 	}
 	return err

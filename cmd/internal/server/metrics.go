@@ -18,6 +18,7 @@ import (
 func (s *Server) newMetrics(ctx context.Context) *prometheus.Registry {
 	metrics := prometheus.NewRegistry()
 	metrics.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	metrics.MustRegister(s.telemetry.Counts())
 	gauge := func(name, help string, read func(db.Backlog) int) {
 		metrics.MustRegister(
 			prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: "countersign_" + name, Help: help}, func() float64 {

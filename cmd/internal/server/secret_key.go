@@ -17,6 +17,7 @@ import (
 
 const (
 	secretKeyVariable = "COUNTERSIGN_SECRET_KEY"
+	keyFile           = "secret.key"
 	ifKeyIsLost       = "If it is lost, serve once with --new-secret-key, and give the connectors, models and webhooks their secrets again"
 )
 
@@ -41,7 +42,7 @@ func (f Location) secretKey() (secret.Key, error) {
 		if err != nil {
 			return secret.Key{}, err
 		}
-		source = filepath.Join(dir, "secret.key")
+		source = filepath.Join(dir, keyFile)
 		text, err = readOrMakeKey(source, f.NewKey)
 		if err != nil {
 			return secret.Key{}, fmt.Errorf("the secret key: %w", err)
@@ -81,7 +82,7 @@ func readOrMakeKey(path, newKey string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if embedded.Exists(filepath.Dir(path)) {
+	if embedded.Exists(filepath.Dir(path)) || filepath.Base(path) != keyFile {
 		slog.Info("made a new secret key", "file", path)
 	} else { // a command that is run with the wrong folder would otherwise seem to work
 		slog.Info("made a new data folder", "folder", filepath.Dir(path))
@@ -100,4 +101,15 @@ func (f Location) AdoptKey(key string) error {
 		)
 	}
 	return err
+}
+
+// WrongKey says so, if the servers are known to have another.
+func (s *Storage) WrongKey() error {
+	if s.standingKey == "" || s.standingKey == s.Log(time.Now).PublicKey() {
+		return nil
+	}
+	return fmt.Errorf(
+		"this is not the secret key that the servers have: set %s to theirs, or use --url",
+		secretKeyVariable,
+	)
 }

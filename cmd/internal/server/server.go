@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
+	"os"
 	"sync"
 	"time"
 
@@ -31,6 +32,7 @@ import (
 	"github.com/countersign/countersign/web/outbound/database"
 	"github.com/countersign/countersign/web/outbound/model"
 	"github.com/countersign/countersign/web/outbound/rest"
+	"github.com/countersign/countersign/web/telemetry"
 )
 
 // timeToLeave is how long requests get to finish once every call that was out has its outcome.
@@ -72,6 +74,7 @@ type Server struct {
 	passkeys    *account.Passkeys
 	mcp         *mcp.Server
 	counts      *counter.Sharer
+	telemetry   *telemetry.Telemetry
 }
 
 // Run serves until ctx ends, and calls ready once it answers.
@@ -101,6 +104,11 @@ func (s *Server) Run(ctx context.Context, listener net.Listener, ready func(*Ser
 	if err := s.counts.Exchange(ctx); err != nil {
 		return fmt.Errorf("read the counts of calls: %w", err)
 	}
+	s.telemetry, err = telemetry.Start(ctx, os.Getenv)
+	if err != nil {
+		return err
+	}
+	defer s.telemetry.Stop(ctx)
 	s.Gate = gate.New(
 		gate.Config{
 			Store:      s.DB,
@@ -111,6 +119,7 @@ func (s *Server) Run(ctx context.Context, listener net.Listener, ready func(*Ser
 			Secrets:    s.Secrets,
 			BuiltIns:   builtIns,
 			Counts:     s.counts.Counts,
+			Observer:   s.telemetry,
 			Watcher:    s.Watcher,
 			Now:        s.Now,
 		},
@@ -129,6 +138,7 @@ func (s *Server) Run(ctx context.Context, listener net.Listener, ready func(*Ser
 	)
 	s.Insight.Now = s.Now
 	s.wireChannels()
+	s.Notices.LeftTheQueue = s.telemetry.LeftTheQueue
 	if s.StageSample != nil {
 		if err := s.StageSample(s); err != nil {
 			return err

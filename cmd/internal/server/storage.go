@@ -12,6 +12,7 @@ import (
 	"github.com/countersign/countersign/db/embedded"
 	"github.com/countersign/countersign/domain/account"
 	"github.com/countersign/countersign/domain/audit"
+	"github.com/countersign/countersign/domain/erasure"
 	"github.com/countersign/countersign/domain/insight"
 	"github.com/countersign/countersign/domain/secret"
 	"github.com/countersign/countersign/domain/workspace"
@@ -33,6 +34,9 @@ type Storage struct {
 	Workspace *workspace.Service
 	Accounts  *account.Service
 	Insight   *insight.Service
+
+	standingKey string // the public key that the database goes with, once a server has run
+	formerKeys  []audit.FormerKey
 }
 
 // Use opens the storage for as long as work takes.
@@ -48,6 +52,9 @@ func (f Location) Use(ctx context.Context, work func(*Storage) error) error {
 			return err
 		}
 		defer func() { err = errors.Join(err, s.DB.Close()) }()
+		if err := s.readLineage(ctx); err != nil {
+			return err
+		}
 		s.Workspace, err = workspace.New(ctx, s.DB, s.Secrets)
 		if err != nil {
 			return err
@@ -89,7 +96,12 @@ func (f Location) WithDatabase(ctx context.Context, work func(url string, cluste
 
 // Log is the log's service, on a clock.
 func (s *Storage) Log(now func() time.Time) *audit.Service {
-	return audit.New(s.DB, s.Workspace, s.Secrets, now)
+	return audit.New(s.DB, s.Workspace, s.Secrets, now, s.formerKeys...)
+}
+
+// Eraser is the service that erases, on a clock. It needs no server.
+func (s *Storage) Eraser(now func() time.Time) *erasure.Service {
+	return &erasure.Service{Store: s.DB, Workspace: s.Workspace, Signer: audit.SignerOf(s.Secrets), Now: now}
 }
 
 func (f Location) dataFolder() (string, error) {

@@ -52,6 +52,8 @@ func (s *Server) webConfig(metrics prometheus.Registerer, stopping, closing <-ch
 			Queue:     s.Gate.Queue(),
 			Runs:      s.Runs,
 			Insight:   s.Insight,
+			Log:       s.Log(s.Now),
+			Workspace: s.Workspace,
 			PublicURL: s.PublicURL.String(),
 		},
 		MCP:         s.mcp,
@@ -107,7 +109,7 @@ func (s *Server) pages(apps *oauth.Service, closing <-chan struct{}) web.Pages {
 		Database:   s.outsideData,
 		Removals:   removals,
 	}
-	p.Log = log.Pages{Log: s.Log(s.Now)}
+	p.Log = log.Pages{Log: s.Log(s.Now), Eraser: s.Eraser(s.Now)}
 	p.People = people.Pages{
 		Gate:      s.Gate,
 		Workspace: s.Workspace,

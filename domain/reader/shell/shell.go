@@ -91,6 +91,9 @@ func (p *Part) Class(tools domain.Class) domain.Class {
 // OnlyTouchesFiles reports whether the part does nothing but read and write the files that it names.
 func (p *Part) OnlyTouchesFiles() bool { return p.effect <= write && len(p.Fetches) == 0 }
 
+// WorksBeyond reports whether the part does more than run code: it sends or installs, say.
+func (p *Part) WorksBeyond() bool { return p.beyond }
+
 // OnlySends reports whether the part does nothing but send its statements or its mutations.
 func (p *Part) OnlySends() bool { return p.onlySends && !p.Reveals && len(p.Files) == 0 }
 

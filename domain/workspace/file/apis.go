@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/countersign/countersign/domain"
@@ -32,15 +33,16 @@ func isURL(source string) bool {
 }
 
 // namedSpecs gives each OpenAPI connector's spec, as it is written.
-func (f *File) namedSpecs() map[domain.ModuleName]string {
-	named := map[domain.ModuleName]string{}
+func (f *File) namedSpecs() map[domain.ModuleName]node {
+	named := map[domain.ModuleName]node{}
 	modules, _ := f.root.child("modules")
 	for _, module := range modules.items {
 		name, _ := module.child("name")
 		if api, given := module.child("openapi"); given && api.kind == exact.Object {
 			source, _ := api.child("spec")
 			parsed, _ := workspace.ParseModuleName(name.text) // the merger says what is wrong with it
-			named[parsed] = strings.TrimSpace(source.text)
+			source.text = strings.TrimSpace(source.text)
+			named[parsed] = source
 		}
 	}
 	return named
@@ -60,7 +62,7 @@ func (f *File) readSpecs(
 		}
 		module := snapshot.Modules[name]
 		read := f.readSpec(ctx, source, options)
-		isSame := source == "" || source == module.API.Spec || source == workspace.WithoutSecrets(module).API.Spec
+		isSame := slices.Contains([]string{"", module.API.Spec, workspace.WithoutSecrets(module).API.Spec}, source.text)
 		_, isBroken := errors.AsType[brokenSpec](read.err)
 		switch {
 		case read.err != nil && !isBroken && isSame && module.IsAPI(): // so that an export can be applied anywhere
@@ -80,32 +82,45 @@ func (f *File) readSpecs(
 // brokenSpec is one that is there, and is no document.
 type brokenSpec struct{ error }
 
-func (f *File) readSpec(ctx context.Context, source string, options ApplyOptions) (read spec) {
-	source, err := (&merger{options: options}).filled(source)
-	var opened io.ReadCloser
-	switch {
-	case err != nil:
-	case source == "":
-		err = errors.New("none is named")
-	case isURL(source) && options.Fetch == nil:
-		err = errors.New("a URL is not fetched here")
-	case isURL(source):
-		read.url = source
-		opened, err = options.Fetch(ctx, source)
-	case filepath.IsAbs(source):
-		opened, err = os.Open(source)
-	default:
-		opened, err = os.Open(filepath.Join(filepath.Dir(f.name), source))
-	}
+func (f *File) readSpec(ctx context.Context, written node, options ApplyOptions) (read spec) {
+	source, opened, err := f.openSpec(ctx, written, options)
 	if err != nil {
 		return spec{err: err}
 	}
 	defer func() { _ = opened.Close() }() // it has only been read
+	if isURL(source) {
+		read.url = source
+	}
 	read.document, err = openapi.Read(opened)
 	if err != nil {
 		read.err = brokenSpec{err}
 	}
 	return read
+}
+
+func (f *File) openSpec(
+	ctx context.Context,
+	written node,
+	options ApplyOptions,
+) (source string, opened io.ReadCloser, err error) {
+	source, err = (&merger{options: options}).filled(written.text)
+	namedIn, _ := place(f.name, f.layers, written.line)
+	switch {
+	case err != nil:
+	case source == "":
+		err = errors.New("none is named")
+	case options.Key != nil:
+		opened, err = options.Documents.open(source)
+	case isURL(source) && options.Fetch == nil:
+		err = errors.New("a URL is not fetched here")
+	case isURL(source):
+		opened, err = options.Fetch(ctx, source)
+	case filepath.IsAbs(source):
+		opened, err = os.Open(source)
+	default:
+		opened, err = os.Open(filepath.Join(filepath.Dir(namedIn), source))
+	}
+	return source, opened, err
 }
 
 // localSpecs is for a test, which has no server and fetches nothing.

@@ -35,6 +35,9 @@ func Export(snapshot *policy.Snapshot) string {
 		With("models", models).
 		With("skills", listOf(w.Skills, jsonOf)).
 		With("agents", agents)
+	parsed = withAny(parsed, "schedules", listOf(w.Schedules, exportSchedule))
+	parsed = withAny(parsed, "pipelines", listOf(w.Pipelines, jsonOf))
+	parsed = withAny(parsed, "webhooks", listOf(w.Webhooks, exportWebhook))
 	byIdentity := map[string]domain.Rule{}
 	for id, rule := range w.Rules { // not by ID, which differs between deployments with the same rules
 		byIdentity[workspace.RuleIdentity(rule)+"\x00"+string(id)] = rule

@@ -22,6 +22,7 @@ const maxFileBytes = 32 << 20
 type File struct {
 	name, text string
 	root       node
+	layers     []layer // the files on top of the first
 }
 
 // Read parses a workspace file. The name is for messages.
@@ -32,7 +33,7 @@ func Read(name string, from io.Reader) (*File, error) {
 	}
 	problems := &problems{file: name, text: text}
 	root := parseYAML(text, problems)
-	return &File{name, text, root}, problems.err()
+	return &File{name: name, text: text, root: root}, problems.err()
 }
 
 func readText(name string, from io.Reader) (string, error) {
@@ -55,10 +56,17 @@ func readText(name string, from io.Reader) (string, error) {
 // ApplyOptions say how a file is applied.
 type ApplyOptions struct {
 	DryRun bool
+	Check  bool // also find what the file does not account for
 	// remove the rules, skills, agents, modules, groups and caps that the file does not name
 	Prune     bool
 	LookupEnv func(string) (string, bool)                                  // for ${VARIABLE}
 	Fetch     func(ctx context.Context, url string) (io.ReadCloser, error) // an OpenAPI document
+
+	WrongKey error // why the secret key is not the servers'
+
+	// With a key, the server reads nothing of its own: the file comes with its variables and its documents.
+	Key       *domain.Actor
+	Documents Documents
 
 	specs map[domain.ModuleName]spec
 }
@@ -67,12 +75,14 @@ type ApplyOptions struct {
 type Applied struct {
 	Changes    []domain.Change
 	Loosenings []policy.Loosening
+	Drift      []Difference // beyond the changes
 	Warnings   []string
 	After      *domain.Workspace
 }
 
-// Apply adds or updates what the file names, for the operator, all or nothing.
+// Apply adds or updates what the file names, all or nothing.
 func (f *File) Apply(ctx context.Context, to *workspace.Service, options ApplyOptions) (applied Applied, err error) {
+	options.DryRun = options.DryRun || options.Check
 	options.specs, err = f.readSpecs(ctx, to, options)
 	if err != nil {
 		return applied, err
@@ -81,12 +91,24 @@ func (f *File) Apply(ctx context.Context, to *workspace.Service, options ApplyOp
 	change := func(draft *domain.Workspace) (err error) {
 		before = draft.Clone()
 		applied.After = draft
-		applied.Warnings, err = f.MergeInto(draft, to.Secrets(), options)
-		return err
+		m := f.merged(draft, to.Secrets(), options)
+		applied.Warnings = m.lines(m.warnings)
+		if options.Check {
+			applied.Drift = m.drift(
+				f.merged(workspace.WithBuiltIns(domain.NewWorkspace()), to.Secrets(), options).draft,
+			)
+		}
+		return m.err()
 	}
-	if options.DryRun {
+	switch {
+	case options.DryRun:
 		applied.Changes, err = to.Preview(ctx, change)
-	} else {
+		if err == nil && options.Key != nil && !options.Check {
+			err = workspace.CheckKeysPart(before, applied.After, applied.Changes)
+		}
+	case options.Key != nil:
+		applied.Changes, err = to.ChangeWithKey(ctx, *options.Key, change)
+	default:
 		applied.Changes, err = to.ChangeAsOperator(ctx, change)
 	}
 	if err == nil && len(applied.Changes) > 0 {
@@ -99,9 +121,18 @@ func (f *File) Apply(ctx context.Context, to *workspace.Service, options ApplyOp
 func (f *File) MergeInto(
 	draft *domain.Workspace, secrets secret.Key, options ApplyOptions,
 ) (warnings []string, err error) {
+	m := f.merged(draft, secrets, options)
+	return m.lines(m.warnings), m.err()
+}
+
+func (f *File) merged(draft *domain.Workspace, secrets secret.Key, options ApplyOptions) *merger {
+	before := draft.Clone()
 	m := newMerger(f, draft)
 	m.secrets = &secrets
 	m.options = options
 	m.merge()
-	return m.lines(m.warnings), m.err()
+	if options.Key != nil {
+		m.distrustNewURLs(before)
+	}
+	return m
 }

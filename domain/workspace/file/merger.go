@@ -28,7 +28,7 @@ type named struct {
 }
 
 func newMerger(parsed *File, draft *domain.Workspace) *merger {
-	problems := &problems{file: parsed.name, text: parsed.text}
+	problems := &problems{file: parsed.name, text: parsed.text, layers: parsed.layers}
 	root := problems.entryOf(
 		parsed.root,
 		"the file",
@@ -39,6 +39,9 @@ func newMerger(parsed *File, draft *domain.Workspace) *merger {
 		"models",
 		"skills",
 		"agents",
+		"schedules",
+		"pipelines",
+		"webhooks",
 		"rules",
 		"caps",
 		"tests",
@@ -66,6 +69,9 @@ func (m *merger) merge() {
 	m.mergeAgents()
 	m.mergeRules()
 	m.mergeCaps()
+	m.mergeSchedules()
+	m.mergePipelines()
+	m.mergeWebhooks()
 	if m.options.Prune {
 		m.prune()
 	}
@@ -75,6 +81,7 @@ func (m *merger) merge() {
 	m.checkRules()
 	m.checkTeams()
 	m.checkCallCaps()
+	m.checkWork()
 }
 
 // parseTool also takes the name that models and MCP clients know a tool by.
@@ -86,7 +93,7 @@ func (m *merger) parseTool(text string) (domain.ToolName, error) {
 // claim notes that the file names a thing, which it may do only once.
 func (m *merger) claim(e entry, noun domain.Noun, id string) bool {
 	if first, twice := m.named[named{noun, id}]; twice {
-		m.add(e.line, "%s %s is already on line %d", noun, id, first.line)
+		m.add(e.line, "%s %s is already on line %d", noun, id, m.inItsFile(first.line))
 		return false
 	}
 	m.named[named{noun, id}] = e
@@ -100,13 +107,22 @@ func (m *merger) source(noun domain.Noun, id string) (e entry, inFile bool) {
 }
 
 func (m *merger) prune() {
-	// A file that says nothing of groups or caps leaves them alone: pruning a cap by oversight would lift it.
+	// A file that says nothing of one of these kinds leaves it alone: pruning a cap by oversight would lift it.
 	if m.root.has("groups") {
 		dropUnnamed(m, domain.NounGroup, m.draft.Groups, func(domain.Group) bool { return false })
 	}
 	if m.root.has("caps") {
 		dropUnnamed(m, domain.NounCap, m.draft.Caps, func(domain.Cap) bool { return false })
 		dropUnnamed(m, domain.NounCallCap, m.draft.CallCaps, func(domain.CallCap) bool { return false })
+	}
+	if m.root.has("schedules") {
+		dropUnnamed(m, domain.NounSchedule, m.draft.Schedules, func(domain.Schedule) bool { return false })
+	}
+	if m.root.has("pipelines") {
+		dropUnnamed(m, domain.NounPipeline, m.draft.Pipelines, func(domain.Pipeline) bool { return false })
+	}
+	if m.root.has("webhooks") {
+		dropUnnamed(m, domain.NounWebhook, m.draft.Webhooks, func(domain.Webhook) bool { return false })
 	}
 	dropUnnamed(m, domain.NounRule, m.draft.Rules, func(domain.Rule) bool { return false })
 	dropUnnamed(m, domain.NounSkill, m.draft.Skills, func(domain.Skill) bool { return false })

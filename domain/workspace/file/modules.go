@@ -12,7 +12,7 @@ import (
 )
 
 func (m *merger) mergeModules() {
-	for _, e := range m.root.entries("modules", "a module", "name", "mcp", "openapi", "preset", "trusted", "sensitivity", "state", "timeout", "start_timeout", "keep", "tools", "database", "change_database", "trusted_domains", "guidance", "context") {
+	for _, e := range m.root.entries("modules", "a module", "name", "mcp", "openapi", "preset", "trusted", "sensitivity", "state", "timeout", "start_timeout", "keep", "tools", "database", "change_database", "trusted_domains", "guidance", "context", "private") {
 		var name domain.ModuleName
 		if !need(e, "name", &name, workspace.ParseModuleName) || !m.claim(e, domain.NounModule, string(name)) {
 			continue
@@ -52,6 +52,22 @@ func (m *merger) mergeModules() {
 		for _, tool := range e.entries("tools", "a tool", "name", "class", "enabled", "outside", "hints", "self_written", "takes", "operations", "context", "guidance", "sent_as", "guess") {
 			m.mergeTool(tool, name)
 		}
+		m.mergePrivate(e, name)
+	}
+}
+
+func (m *merger) mergePrivate(e entry, name domain.ModuleName) {
+	if !e.has("private") {
+		return
+	}
+	module := m.draft.Modules[name]
+	module.Private = domain.Private{}
+	private := e.entry("private", "arguments", "answers")
+	readList(private, "arguments", &module.Private.Arguments, workspace.ParsePrivateField)
+	readList(private, "answers", &module.Private.Answers, workspace.ParsePrivateField)
+	m.draft.Modules[name] = module
+	if err := workspace.CheckPrivate(m.draft, module); err != nil {
+		m.add(e.lineOf("private"), "%s", err)
 	}
 }
 

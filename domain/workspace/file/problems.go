@@ -12,6 +12,7 @@ import (
 // problems collects what is wrong with a file, so that one run reports all of it.
 type problems struct {
 	file, text       string
+	layers           []layer
 	errors, warnings []remark
 }
 
@@ -63,8 +64,15 @@ func (p *problems) lines(remarks []remark) []string {
 		if remark.line == 0 {
 			lines = append(lines, fmt.Sprintf("%s: %s", p.file, remark.text))
 		} else {
-			lines = append(lines, fmt.Sprintf("%s:%d: %s", p.file, remark.line, remark.text))
+			name, line := place(p.file, p.layers, remark.line)
+			lines = append(lines, fmt.Sprintf("%s:%d: %s", name, line, remark.text))
 		}
 	}
 	return lines
+}
+
+// inItsFile is a line's number as its reader sees it.
+func (p *problems) inItsFile(line int) int {
+	_, line = place(p.file, p.layers, line)
+	return line
 }

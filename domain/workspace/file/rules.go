@@ -59,7 +59,7 @@ func (m *merger) mergeRules() {
 		if first, twice := m.source(domain.NounRule, string(rule.ID)); !twice {
 			m.claim(e, domain.NounRule, string(rule.ID))
 		} else if rule.Name != "" {
-			m.add(e.line, "a rule named %q is already on line %d", rule.Name, first.line)
+			m.add(e.line, "a rule named %q is already on line %d", rule.Name, m.inItsFile(first.line))
 		}
 		m.unchanged[rule.ID] = workspace.ETagOf(m.draft.Rules[rule.ID]) == workspace.ETagOf(rule)
 		m.draft.Rules[rule.ID] = rule

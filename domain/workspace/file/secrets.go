@@ -83,6 +83,9 @@ func (m *merger) seal(target *secret.Sealed, secrets map[string]string) {
 	}
 	if stored, err := m.secrets.Open(*target); err != nil || !maps.Equal(stored, secrets) {
 		*target = m.secrets.Seal(secrets)
+		if m.options.WrongKey != nil && len(secrets) > 0 { // the servers could not open it
+			m.add(0, "its secrets cannot be stored: %v", m.options.WrongKey)
+		}
 	}
 }
 

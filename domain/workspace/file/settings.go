@@ -10,6 +10,7 @@ func (m *merger) mergeSettings() {
 	keys := []string{
 		"editors_sign_money",
 		"money_needs_passkey",
+		"require_passkey",
 		"request_ttl",
 		"emergency_stop",
 		"keep_arguments",
@@ -29,6 +30,8 @@ func (m *merger) mergeSettings() {
 	readOrClear(e, "time_zone", &settings.TimeZone, workspace.ParseZoneName)
 	m.mergeMoneySigners(e)
 	read(e, "money_needs_passkey", &settings.MoneyNeedsPasskey, workspace.ParseSwitch)
+	readList(e, "require_passkey", &settings.RequirePasskey, domain.ParseRole)
+	settings.RequirePasskey = domain.InOrderOfRank(settings.RequirePasskey)
 	readOrClear(e, "keep_arguments", &settings.KeepArguments, workspace.ParseRetention)
 	readOrClear(e, "keep_log", &settings.KeepLog, workspace.ParseRetention)
 	read(e, "editors_sign_money", &settings.EditorsSignMoney, workspace.ParseSwitch)
@@ -79,7 +82,7 @@ func (m *merger) mergeSSO(e entry) {
 }
 
 // readFirst is need for a setting that has no value yet, and read for one that has.
-func readFirst(e entry, key string, target *string, parse func(string) (string, error)) {
+func readFirst[T ~string](e entry, key string, target *T, parse func(string) (T, error)) {
 	if *target == "" {
 		need(e, key, target, parse)
 	} else {

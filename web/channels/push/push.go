@@ -41,7 +41,7 @@ type Channel struct {
 // It comes from the secret key, so every replica and every backup has it.
 func (c Channel) key() *ecdh.PrivateKey {
 	for purpose := "web push"; ; purpose += " again" { // one number in four billion is no key
-		if key, err := ecdh.P256().NewPrivateKey(c.Secrets.Derive(purpose)); err == nil {
+		if key, err := ecdh.P256().NewPrivateKey(c.Secrets.Lasting().Derive(purpose)); err == nil {
 			return key
 		}
 	}

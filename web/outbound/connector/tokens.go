@@ -33,6 +33,11 @@ type grant struct {
 
 func (grant) Purpose() string { return "connector grants" }
 
+// RewrapGrant puts a stored sign-in under the next secret key.
+func RewrapGrant(key secret.Key, wrapped string, next secret.Key) string {
+	return secret.Rewrap[grant](key, wrapped, next)
+}
+
 func (g grant) forResource() oauth2.AuthCodeOption {
 	return oauth2.SetAuthURLParam("resource", g.Resource)
 }
