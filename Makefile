@@ -68,9 +68,10 @@ conformance: ## Run the official MCP conformance suite against /mcp; needs Node.
 	go build -o bin/everything-server github.com/modelcontextprotocol/go-sdk/conformance/everything-server
 	CONFORMANCE_FIXTURE=$(CURDIR)/bin/everything-server go test -vet=off -count=1 -run TestConformance -v ./cmd/countersign/e2e
 
-lint: ## Run go vet and golangci-lint
+lint: ## Run go vet, golangci-lint and govulncheck
 	go vet ./...
 	golangci-lint run
+	.ci/vulnerabilities
 
 generate: templates ## Bring the Go code of the templates, and migrations/schema.sql, up to date
 	go test -vet=off -count=1 -run TestSchemaFile ./db -update

@@ -2,6 +2,8 @@ module github.com/countersign/countersign
 
 go 1.26.8
 
+toolchain go1.26.11
+
 // The sheet of a connector with thousands of tools has several fields for each.
 godebug urlmaxqueryparams=100000
 
