@@ -70,7 +70,7 @@ func windows(text string) iter.Seq2[span, span] {
 				window.to = min(len(text), word.to+longestToken)
 			case isAnchor(text[word.from:word.to], rest):
 				window = span{max(0, word.from-aroundAnchor), endOfWord(text, word.to+aroundAnchor)}
-			case length < 8, length < 20 && !(hasDigit && hasLetter):
+			case length < 8, length < 20 && (!hasDigit || !hasLetter):
 				continue
 			}
 			if !yield(window, word) {
@@ -98,7 +98,9 @@ func isAnchor(word, rest string) bool {
 }
 
 func endOfWord(text string, at int) int {
-	for limit := at + aroundAnchor; at < min(len(text), limit) && isInToken[text[at]]; at++ {
+	limit := min(len(text), at+aroundAnchor)
+	for at < limit && isInToken[text[at]] {
+		at++
 	}
 	return min(len(text), at)
 }

@@ -202,7 +202,7 @@ func (s *Set) hideLeaf(leaf exact.Value) exact.Value {
 // Unmask gives arguments their secrets back, and reports whether the set had them all.
 func (s *Set) Unmask(args exact.Value) (unmasked exact.Value, whole bool) {
 	whole = true
-	unmasked = walk(args, nil, func(path Path, leaf exact.Value) exact.Value {
+	unmasked = walk(args, nil, func(_ Path, leaf exact.Value) exact.Value {
 		if !In(leaf.Text) {
 			return leaf
 		}

@@ -35,7 +35,8 @@ func (p Pages) SignIn(v page.Visit) error {
 			var session account.SessionToken
 			if isHalfway && in.On(views.AddsField) {
 				return p.addFirstPasskey(v, halfway, in)
-			} else if in.Has(ui.PasskeyField) {
+			}
+			if in.Has(ui.PasskeyField) {
 				session, err = p.Passkeys.SignIn(v.Ctx(), v.Jar.Session(), in.Get(ui.PasskeyField), v.RealIP())
 			} else {
 				session, err = p.Accounts.SignIn(v.Ctx(), in.Get("email"), in.Get("password"), v.RealIP())

@@ -17,6 +17,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/countersign/countersign/cmd/internal/server"
 	"github.com/countersign/countersign/domain/audit"
 	"github.com/countersign/countersign/domain/secret"
 )
@@ -252,4 +253,19 @@ func TestACallsSpanReachesACollector(t *testing.T) {
 			s.command("log", "verify").succeeded(t)
 		})
 	}
+}
+
+func TestAFormerKeyVouchesForNothingAfterItsRotation(t *testing.T) {
+	s := newDeployment(t)
+	text, err := os.ReadFile(filepath.Join(s.flags.Data, "secret.key"))
+	require.NoError(t, err)
+	leaked, err := secret.ParseKey(string(text))
+	require.NoError(t, err)
+	s.command("secret", "rotate").succeeded(t)
+	s.command("log", "verify").succeeded(t)
+	require.NoError(t, s.flags.Use(t.Context(), func(storage *server.Storage) error {
+		_, err := audit.New(storage.DB, storage.Workspace, leaked, time.Now).Seal(t.Context())
+		return err
+	}))
+	assert.Contains(t, s.command("log", "verify").remarks, "signed with another secret key")
 }

@@ -131,3 +131,16 @@ func TestAHostedRunKeepsItsSecretsSealed(t *testing.T) {
 		assertNowhere(t, h.dump(), githubToken)
 	})
 }
+
+func TestATaskWithASecretIsCollectedWhole(t *testing.T) {
+	s := newSite(t)
+	s.shop.offer("log_in", "", loginSchema)
+	s.apply("modules: [{name: shop, tools: [{name: log_in, class: external}]}]")
+	const takesTasks = `{"extensions":{"io.modelcontextprotocol/tasks":{}}}`
+	s.clerk.newMCP(takesTasks, "tools/call", "shop__log_in", `"name":"shop__log_in","arguments":{"pin":90210777}`)
+	card := s.cards(1)[0]
+	s.owner.sign(card).want(t, http.StatusOK)
+	task := s.clerk.newMCP(takesTasks, "tasks/get", card.ID, fmt.Sprintf(`"taskId":%q`, card.ID))
+	assert.Contains(t, task.String(), `"structuredContent":{"pin":90210777}`)
+	assertNowhere(t, s.dump(), "90210777")
+}

@@ -73,7 +73,7 @@ func (cmd *logExportCommand) export(ctx context.Context, c Console, page printPa
 		after = next
 		switch _, refused := errors.AsType[refusal](err); {
 		case cmd.Follow && ctx.Err() != nil:
-			return nil
+			return nil //nolint:nilerr // to be stopped is how it ends
 		case err == nil && more:
 			continue
 		case refused || !cmd.Follow:
