@@ -142,7 +142,10 @@ func (s *Service) Erase(ctx context.Context, actor domain.Actor, order Order) (r
 	if order.InsideWords {
 		pattern = spellings(text)
 	}
-	pattern += "|" + Pattern(mask.NewSet(snapshot.Secrets).Of(text)) // it may have been a private field
+	// It may have been a private field, whose mask is that of one spelling.
+	for _, spelling := range usualCases(text) {
+		pattern += "|" + Pattern(mask.NewSet(snapshot.Secrets).Of(spelling))
+	}
 	report.Mentions, err = s.Store.Mentions(ctx, pattern)
 	if err != nil || order.DryRun {
 		return report, err

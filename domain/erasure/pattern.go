@@ -82,3 +82,19 @@ func asWholeWords(text string) Pattern {
 	}
 	return pattern
 }
+
+var wordStart = regexp.MustCompile(`(?:^|[\s._'-])\pL`)
+
+// usualCases gives a text as it is, and as people often write a name or an address.
+func usualCases(text string) []string {
+	lower := strings.ToLower(text)
+	name, _, _ := strings.Cut(lower, "@")
+	_, size := utf8.DecodeRuneInString(lower)
+	return []string{
+		text,
+		lower,
+		strings.ToUpper(text),
+		strings.ToUpper(lower[:size]) + lower[size:],
+		wordStart.ReplaceAllStringFunc(name, strings.ToUpper) + lower[len(name):],
+	}
+}

@@ -36,3 +36,11 @@ func TestWhatMentionsACustomer(t *testing.T) {
 		)
 	}
 }
+
+func TestTheSpellingsThatAMaskIsLookedForIn(t *testing.T) {
+	assert.Equal(
+		t,
+		[]string{"vera.N@x.example", "vera.n@x.example", "VERA.N@X.EXAMPLE", "Vera.n@x.example", "Vera.N@x.example"},
+		usualCases("vera.N@x.example"),
+	)
+}

@@ -35,9 +35,7 @@ func (g *Gate) AuthenticateFor(
 	if kind := g.snapshots.Cached().Keys[actor.Key].Kind; err == nil && !slices.Contains(kinds, kind) {
 		return domain.Actor{}, domain.Errorf(
 			domain.CodeForbidden,
-			"That key was made for something else: its kind is %s, and this takes one of %v.",
-			kind,
-			kinds,
+			"That key was made for something else: its kind is “%s”.", kind,
 		)
 	}
 	return actor, err

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"slices"
 	"strings"
 
 	"github.com/countersign/countersign/domain"
@@ -148,7 +149,7 @@ func (t *txn) masked(r domain.Request, text string) string {
 }
 
 // Secret is one of a call's, as its signer may see it.
-type Secret struct{ Mask, Value string }
+type Secret struct{ Argument, Mask, Value string }
 
 // ShowSecrets gives those of a waiting call to someone who may sign it, and logs that.
 func (g *Gate) ShowSecrets(ctx context.Context, actor domain.Actor, id domain.RequestID) (shown []Secret, err error) {
@@ -160,11 +161,19 @@ func (g *Gate) ShowSecrets(ctx context.Context, actor domain.Actor, id domain.Re
 		if err != nil {
 			return domain.Errorf(domain.CodeUnreadable, "Its secrets were stored under another secret key."), nil
 		}
-		masks := mask.All(string(r.Args))
+		args, err := exact.ParseArgs(r.Args)
+		if err != nil {
+			return nil, err
+		}
+		masks := mask.All(args.String())
 		shown = nil
 		for _, m := range masks {
 			value, _ := secrets.Value(m)
-			shown = append(shown, Secret{m, value})
+			at := slices.IndexFunc(
+				args.Fields,
+				func(field exact.Field) bool { return strings.Contains(field.Name+field.Value.String(), m) },
+			)
+			shown = append(shown, Secret{args.Fields[max(at, 0)].Name, m, value})
 		}
 		return nil, t.Append(
 			ctx,

@@ -18,7 +18,7 @@ func plainName(name string) string { return strings.ToLower(notInName.Replace(na
 
 // A bare token, key or secret is as often the name of one, a coin, or a file in a bucket.
 var credentialEndings = []string{
-	"password", "passwd", "passphrase", "passwordconfirmation", "authorization",
+	"password", "passwd", "passphrase", "passwordconfirmation",
 	"apikey", "apisecret", "apitoken", "clientsecret", "secretkey", "secretaccesskey", "privatekey", "signingsecret",
 	"accesstoken", "refreshtoken", "authtoken", "bearertoken", "sessiontoken", "idtoken",
 }
@@ -33,7 +33,14 @@ func IsCredentialName(name string) bool {
 }
 
 // IsCredential reports whether the path ends in such a name.
-func (p Path) IsCredential() bool { return IsCredentialName(p.name()) }
+// An authorization that is no header is as often a payment's.
+func (p Path) IsCredential() bool {
+	isHeader := p.name() == "Authorization" ||
+		len(p) > 1 && strings.Contains(strings.ToLower(strings.Join(p[:len(p)-1], ".")), "header")
+	return IsCredentialName(p.name()) || isHeader && slices.Contains(secretHeaders, strings.ToLower(p.name()))
+}
+
+var secretHeaders = []string{"authorization", "proxy-authorization", "cookie", "set-cookie"}
 
 var (
 	secretish = regexp.MustCompile(`(?i)token|secret|credential|[a-z]_?key$`)

@@ -40,9 +40,12 @@ func (f *finder) credentials(name, text string) []span {
 			}
 			for _, secret := range p.find(around) {
 				shift := window.from - len(prefix)
-				found = append(
-					found,
-					narrowed(text, span{max(window.from, secret.from+shift), max(window.from, secret.to+shift)})...)
+				at := span{max(window.from, secret.from+shift), max(window.from, secret.to+shift)}
+				if p.Quoted && !telling.MatchString(text[at.from:at.to]) {
+					found = append(found, at)
+				} else {
+					found = append(found, narrowed(text, at)...)
+				}
 			}
 		}
 	}
@@ -94,7 +97,22 @@ func isAnchor(word, rest string) bool {
 		return strings.Contains(authority, "@")
 	}
 	return word == "-u" || strings.HasPrefix(word, "--user") ||
-		len(word) >= 6 && (strings.Contains(word, "assw") || strings.Contains(word, "ASSW"))
+		len(word) >= 5 &&
+			slices.ContainsFunc(anchors, func(anchor string) bool { return strings.Contains(word, anchor) })
+}
+
+var anchors = []string{
+	"assw",
+	"ASSW",
+	"assphrase",
+	"_PASS",
+	"ecret",
+	"SECRET",
+	"sshpass",
+	"Cookie",
+	"cookie:",
+	"Bearer",
+	"Basic",
 }
 
 func endOfWord(text string, at int) int {
@@ -124,7 +142,7 @@ var (
 // narrowed gives what may be masked of a pattern's secret. Its caller could have put anything in there.
 func narrowed(text string, s span) (parts []span) {
 	s.to = s.from + len(strings.TrimRight(text[s.from:s.to], `"'`))
-	s.from = s.to - len(strings.TrimLeft(text[s.from:s.to], `"'`))
+	s.from = s.to - len(strings.TrimLeft(text[s.from:s.to], `"'=`))
 	s.from += len(urlHead.FindString(text[s.from:s.to]))
 	switch secret := text[s.from:s.to]; {
 	case strings.HasPrefix(secret, "-----"):

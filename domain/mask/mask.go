@@ -9,6 +9,7 @@ import (
 	"hash"
 	"io"
 	"maps"
+	"net/url"
 	"regexp"
 	"slices"
 	"strconv"
@@ -137,7 +138,7 @@ func (s *Set) Known(text string) string {
 	return betweenMasks(text, s.known.Replace)
 }
 
-// replacer masks some of the values, the longest first. With escaped, it also finds them as JSON spells them.
+// replacer masks some of the values, the longest first. With escaped, it also finds them as JSON and URLs spell them.
 func (s *Set) replacer(wanted func(string) bool, escaped bool) *strings.Replacer {
 	spellings := map[string]string{}
 	for m, value := range s.values {
@@ -147,6 +148,10 @@ func (s *Set) replacer(wanted func(string) bool, escaped bool) *strings.Replacer
 		spellings[value.text()] = m
 		if quoted := exact.Text(value.text()).String(); escaped {
 			spellings[quoted[1:len(quoted)-1]] = m
+			inQuery := url.QueryEscape(value.text())
+			spellings[inQuery] = m
+			spellings[strings.ReplaceAll(inQuery, "+", "%20")] = m
+			spellings[url.PathEscape(value.text())] = m
 		}
 	}
 	var pairs []string

@@ -24,6 +24,7 @@ type pattern struct {
 	ID          string
 	Regex       string
 	Path        string // it is only for files with such a name
+	Quoted      bool   // its secret stands between quotes, and may have spaces and symbols
 	SecretGroup int
 	Entropy     float64
 	Keywords    []string
@@ -65,6 +66,7 @@ var known = sync.OnceValue(func() *patterns {
 		panic(err) // both are part of the program
 	}
 	all.Allowlist.Stopwords = nil // a token with the alphabet in it is masked all the same
+	all.Allowlist.Regexes = append(all.Allowlist.Regexes, more.Allowlist.Regexes...)
 	all.Allowlist.prepare()
 	all.Rules = slices.DeleteFunc(append(all.Rules, more.Rules...), func(p *pattern) bool { return p.Path != "" })
 	all.byKeyword = map[[2]byte][]keyword{}

@@ -15,6 +15,7 @@ type Treatment uint8
 // The treatments.
 const (
 	Scanned Treatment = iota // the credentials in it are masked
+	Telling                  // the same, and it says what the call does
 	Secret                   // all of it is, but for a URL's host
 	Plain                    // nothing is
 )
@@ -34,7 +35,7 @@ func (s *Set) Arguments(args exact.Value, fields Fields) exact.Value {
 			return s.hideLeaf(leaf)
 		}
 		var spans []span
-		if treatment == Scanned {
+		if treatment != Plain {
 			spans = s.credentials(path.name(), leaf.Text)
 		}
 		if strings.Contains(leaf.Text, bullets) {
@@ -50,23 +51,51 @@ func (s *Set) Arguments(args exact.Value, fields Fields) exact.Value {
 	if s.IsEmpty() {
 		return args
 	}
-	// A caller chooses its password, and could choose the name of what it deletes.
-	echoes := s.replacer(couldBeNoName, false)
-	return walk(masked, nil, func(path Path, leaf exact.Value) exact.Value {
-		if text := betweenMasks(
-			leaf.Text,
-			echoes.Replace,
-		); leaf.Kind == exact.String && fields(path) != Plain &&
-			!isOneMask(text) {
-			leaf.Text = text
+	return s.withoutCopies(masked, fields)
+}
+
+// withoutCopies masks the secrets where other fields repeat them. A caller chooses its password, and could choose
+// the name of what it deletes. So the more a field says of the call, the less like a name a copy in it must be.
+func (s *Set) withoutCopies(args exact.Value, fields Fields) exact.Value {
+	inTelling := s.replacer(hasSymbols, false)
+	inOthers := s.replacer(func(value string) bool { return hasSymbols(value) || looksRandom(value) }, false)
+	inProse := s.replacer(func(value string) bool { return len(value) >= 6 }, false)
+	return walk(args, nil, func(path Path, leaf exact.Value) exact.Value {
+		copies := inOthers
+		switch treatment := fields(path); {
+		case treatment == Plain || leaf.Kind != exact.String:
+			return leaf
+		case treatment == Telling:
+			copies = inTelling
+		case proseOrRepeat.MatchString(path.name()):
+			copies = inProse
 		}
-		return leaf
+		// A copy that is all of its field gets the mask of a text, so that it does not come back as a number.
+		text := betweenMasks(leaf.Text, copies.Replace)
+		if text != leaf.Text && isOneMask(text) {
+			text = s.Hide(leaf.Text)
+		}
+		return exact.Text(text)
 	})
 }
 
-func couldBeNoName(value string) bool {
-	isWord := !strings.ContainsAny(value, "0123456789") && value == strings.ToLower(value)
-	return len(value) >= 8 && !isWord && !strings.ContainsAny(value, " \t\r\n\"'`;|") && !telling.MatchString(value)
+var (
+	proseOrRepeat = regexp.MustCompile(
+		`(?i)(memo|notes?|body|text|html|message|description|comment|subject|reason|summary|title)$|passw|confirm|repeat|again`,
+	)
+	digitRuns = regexp.MustCompile(`\d+`)
+)
+
+// hasSymbols is true of no host, table, branch or account.
+func hasSymbols(value string) bool {
+	return len(value) >= 8 && strings.ContainsAny(value, "!#%^+") && !active.MatchString(value) &&
+		!strings.ContainsAny(value, "/*?")
+}
+
+func looksRandom(value string) bool {
+	isMixed := value != strings.ToLower(value) && value != strings.ToUpper(value)
+	return len(value) >= 8 && isMixed && len(digitRuns.FindAllString(value, 2)) == 2 && !active.MatchString(value) &&
+		!telling.MatchString(value)
 }
 
 func isOneMask(text string) bool { return len(text) == len(bullets)+digits && In(text) }
@@ -164,7 +193,7 @@ func walk(v exact.Value, path Path, change func(Path, exact.Value) exact.Value) 
 		v.Fields = slices.Clone(v.Fields)
 		for i, field := range v.Fields {
 			below := append(path, field.Name) //nolint:gocritic // each is done with before the next
-			if field.Name == "value" && paired != "" && IsCredentialName(paired) {
+			if field.Name == "value" && paired != "" && append(slices.Clone(path), paired).IsCredential() {
 				below = append(below, paired)
 			}
 			v.Fields[i].Value = walk(field.Value, below, change)
@@ -192,10 +221,12 @@ func (s *Set) hideLeaf(leaf exact.Value) exact.Value {
 	if at == nil {
 		return exact.Text(s.hide(tag(leaf)))
 	}
-	spans := slices.DeleteFunc(
-		[]span{{at[4], at[5]}, {at[8], at[9]}},
-		func(part span) bool { return part.from == part.to },
-	)
+	user, rest := span{at[4], at[5]}, span{at[8], at[9]}
+	if user.from >= 0 && !strings.HasPrefix(strings.ToLower(leaf.Text), "http") { // a database's name says where, too
+		name, _, _ := strings.Cut(leaf.Text[rest.from:], "?")
+		rest.from += len(name)
+	}
+	spans := slices.DeleteFunc([]span{user, rest}, func(part span) bool { return part.from == part.to })
 	return exact.Text(s.hideSpans(leaf.Text, spans))
 }
 

@@ -58,6 +58,7 @@ func (d definer) define(o *Operation) (domain.Definition, error) {
 		return "", err
 	}
 	o.Accept = d.accepted(o)
+	o.SecretAnswers = d.secretAnswers(o)
 	// An argument that is not sent must not be on the card either.
 	input := exact.Value{}.
 		With("type", exact.Text("object")).
@@ -225,4 +226,43 @@ func (d definer) accepted(o *Operation) string {
 		return ""
 	}
 	return others[max(0, slices.IndexFunc(others, route.IsJSON))]
+}
+
+// secretAnswers looks at the nearest fields first, as a large API's responses reach all of its schemas.
+func (d definer) secretAnswers(o *Operation) (names []string) {
+	const most = 500
+	type field struct {
+		name   string
+		schema exact.Value
+	}
+	var fields []field
+	for _, response := range o.value.At("responses").Fields {
+		answer, _ := d.schemas.Follow(response.Value)
+		for _, content := range answer.At("content").Fields {
+			fields = append(fields, field{"", content.Value.At("schema")})
+		}
+	}
+	for i := 0; i < min(len(fields), most); i++ {
+		name := fields[i].name
+		of, _ := d.schemas.Follow(fields[i].schema)
+		if name != "" && (of.At("format").Text == "password" || of.At("writeOnly").Text == "true") {
+			names = append(names, name)
+		}
+		for _, keyword := range of.Fields {
+			switch keyword.Name {
+			case "properties":
+				for _, property := range keyword.Value.Fields {
+					fields = append(fields, field{strings.TrimPrefix(name+"."+property.Name, "."), property.Value})
+				}
+			case "items":
+				fields = append(fields, field{name, keyword.Value})
+			case "allOf", "anyOf", "oneOf":
+				for _, alternative := range keyword.Value.Items {
+					fields = append(fields, field{name, alternative})
+				}
+			}
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }

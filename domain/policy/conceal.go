@@ -11,6 +11,7 @@ import (
 	"github.com/countersign/countersign/domain/mask"
 	"github.com/countersign/countersign/domain/reader/paths"
 	"github.com/countersign/countersign/domain/reader/shell"
+	"github.com/countersign/countersign/domain/route"
 )
 
 // This file says which arguments of a call are secret. Its verdict is made from the real ones.
@@ -19,14 +20,22 @@ import (
 // No mask hides what the call does: an amount, a payee, a host or a command.
 func (s *Snapshot) Conceal(tool domain.ToolName, args exact.Value, secrets *mask.Set) exact.Value {
 	target := Resolve(s.Workspace, tool)
-	masked := secrets.Arguments(args, s.secretArguments(target, args))
+	masked := secrets.Arguments(args, s.secretArguments(target, args, secrets))
 	if secrets.IsEmpty() {
 		return masked
 	}
-	return withCommandsShown(masked, cmp.Or(target.Takes.Shell, s.commandArgs[target.Name]), secrets)
+	masked.Fields = slices.Clone(masked.Fields)
+	for i, field := range masked.Fields {
+		isLine := field.Name == cmp.Or(target.Takes.Shell, s.commandArgs[target.Name]) ||
+			slices.ContainsFunc(Words(field.Name), commandArgs.has)
+		if isLine && mask.In(field.Value.Text) {
+			masked.Fields[i].Value.Text = withCommandsShown(field.Value.Text, secrets)
+		}
+	}
+	return masked
 }
 
-func (s *Snapshot) secretArguments(target Target, args exact.Value) mask.Fields {
+func (s *Snapshot) secretArguments(target Target, args exact.Value, secrets *mask.Set) mask.Fields {
 	var schema mask.Schema
 	if read, listed := s.secretsIn[target.Name]; listed {
 		schema = read()
@@ -41,16 +50,21 @@ func (s *Snapshot) secretArguments(target Target, args exact.Value) mask.Fields 
 		switch {
 		case pays.Cover(path):
 			return mask.Plain
-		case !isPrivate && !path.IsCredential() && !schema.Marks(path), readerArgsOf(target.Takes).Cover(path):
-			return mask.Scanned
+		case readerArgsOf(target.Takes).Cover(path):
+			return mask.Telling
 		case path.IsCredential():
 			return mask.Secret
+		case isPrivate || schema.Marks(path):
+		case !secrets.IsEmpty() && (namesAny(path, deedWords) || namesAny(path, partyWords)): // with none, it makes no difference
+			return mask.Telling
+		default:
+			return mask.Scanned
 		}
 		// The owner may keep a mail's recipient private. A server that calls it write-only may not.
 		mayPay := target.Money() || len(pays) > 0 || hasAmount(target.Name, args)
 		if namesAny(path, deedWords) ||
 			namesAny(path, partyWords) && (mayPay && target.Takes.Payee == "" || !isPrivate) {
-			return mask.Scanned
+			return mask.Telling
 		}
 		return mask.Secret
 	}
@@ -102,13 +116,8 @@ func (s *Snapshot) NeverMasked(module domain.Module) (names []string) {
 	return names
 }
 
-// withCommandsShown takes the masks off that stand in a shell line where a program does, or a file that it changes.
-func withCommandsShown(masked exact.Value, lineArg string, secrets *mask.Set) exact.Value {
-	at := slices.IndexFunc(masked.Fields, func(field exact.Field) bool { return field.Name == lineArg })
-	if at < 0 || !mask.In(masked.Fields[at].Value.Text) {
-		return masked
-	}
-	line := masked.Fields[at].Value.Text
+// withCommandsShown takes the masks off that stand in a shell line where a program does, a file that it changes, or several words.
+func withCommandsShown(line string, secrets *mask.Set) string {
 	parts := shell.Read(line, paths.Place{})
 	var deeds []string
 	for _, part := range parts {
@@ -120,7 +129,13 @@ func withCommandsShown(masked exact.Value, lineArg string, secrets *mask.Set) ex
 			}
 		}
 	}
-	hidesCommands := len(shell.Read(secrets.Unmasked(line), paths.Place{})) != len(parts)
+	hidesCommands := !slices.EqualFunc(
+		shell.Read(secrets.Unmasked(line), paths.Place{}),
+		parts,
+		func(whole, masked shell.Part) bool {
+			return whole.Length() == masked.Length()
+		},
+	)
 	shown := mask.All(strings.Join(deeds, " "))
 	var pairs []string
 	for _, m := range mask.All(line) {
@@ -130,22 +145,26 @@ func withCommandsShown(masked exact.Value, lineArg string, secrets *mask.Set) ex
 			pairs = append(pairs, m, value)
 		}
 	}
-	masked.Fields = slices.Clone(masked.Fields)
-	masked.Fields[at].Value.Text = strings.NewReplacer(pairs...).Replace(line)
-	return masked
+	return strings.NewReplacer(pairs...).Replace(line)
 }
 
 // SecretAnswers says which fields of a tool's answers are secret, by their names and by its schema.
 func (s *Snapshot) SecretAnswers(tool domain.ToolName) mask.Fields {
 	var schema mask.Schema
-	if pinned := s.Tools[tool].Pinned; mask.MayMark(string(pinned)) {
-		schema = mask.SchemaOf(pinned.Value().At("outputSchema"))
+	var named mask.Names
+	if pinned := s.Tools[tool].Pinned; mask.MayMark(string(pinned)) ||
+		strings.Contains(string(pinned), route.SecretAnswersKey) {
+		definition := pinned.Value()
+		schema = mask.SchemaOf(definition.At("outputSchema"))
+		for _, name := range definition.At(domain.RouteKey, route.SecretAnswersKey).Items {
+			named = append(named, name.Text)
+		}
 	}
 	return func(path mask.Path) mask.Treatment {
 		if len(path) > 0 && path[0] == "structuredContent" {
 			path = path[1:]
 		}
-		if path.IsCredential() || schema.Marks(path) {
+		if path.IsCredential() || schema.Marks(path) || named.Cover(path) {
 			return mask.Secret
 		}
 		return mask.Scanned

@@ -47,6 +47,14 @@ func TestAMaskNeverHidesWhatACallDoes(t *testing.T) {
 		{"m.sh", `{"line":"PASSWORD=Summer2026 ./deploy"}`, `{"line":"PASSWORD=• ./deploy"}`},
 		{"m.sh", `{"password":"Wipe_All2","line":"Wipe_All2 --now"}`, `{"password":"•","line":"Wipe_All2 --now"}`},
 		{"m.sh", `{"password":"Orders2026","line":"rm -r Orders2026"}`, `{"password":"•","line":"rm -r Orders2026"}`},
+		{"m.drop", `{"password":"Orders2024","sql":"drop table Orders2024","name":"Orders2024"}`, `{"password":"•","sql":"drop table Orders2024","name":"Orders2024"}`},
+		{"m.sh", `{"line":"PASSWORD=Prod2024db1 ssh Prod2024db1 reboot"}`, `{"line":"PASSWORD=• ssh Prod2024db1 reboot"}`},
+		{"m.sh", `{"line":"kubectl delete ns \" PASSWORD=\"a prod-one b\" \""}`, `{"line":"kubectl delete ns \" PASSWORD=\"a prod-one b\" \""}`},
+		{"m.sh", `{"password":"Zq7!kP2#vL","line":"login Zq7!kP2#vL"}`, `{"password":"•","line":"login •"}`},
+		{"m.join", `{"password":"correct horse","confirm":"correct horse","memo":"It is correct horse."}`, `{"password":"•","confirm":"•","memo":"It is •."}`},
+		{"m.join", `{"ssn":219099998,"memo":"219099998","password":"Zq7kP2vL","other":"Zq7kP2vL"}`, `{"ssn":"•","memo":"•","password":"•","other":"•"}`},
+		{"m.pay", `{"authorization":"by Ann up to 900","headers":{"authorization":"x"}}`, `{"authorization":"by Ann up to 900","headers":{"authorization":"•"}}`},
+		{"m.hook", `{"target":"postgres://u:p@db.example/live?key=x"}`, `{"target":"postgres://•@db.example/live•"}`},
 	} {
 		args, err := exact.ParseArgs([]byte(c.args))
 		require.NoError(t, err)

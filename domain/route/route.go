@@ -18,7 +18,12 @@ type Route struct {
 	Parameters []Parameter `json:"parameters,omitempty"`
 	Body       Body        `json:"body,omitzero"`
 	Accept     string      `json:"accept,omitempty"`
+
+	SecretAnswers []string `json:"secret_answers,omitempty"` // the fields that its responses mark as passwords
 }
+
+// SecretAnswersKey is that field's name in a definition.
+const SecretAnswersKey = "secret_answers"
 
 // Place is where in a request a parameter goes.
 type Place string

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/countersign/countersign/domain"
@@ -29,7 +28,7 @@ func CheckKeysPart(before, after *domain.Workspace, changes []domain.Change) err
 	var beyond []string
 	for _, change := range changes {
 		if what := beyondAKey(before, after, change); what != "" {
-			beyond = append(beyond, fmt.Sprintf("%s (%s)", what, strings.TrimSpace(string(change.Noun)+" "+change.ID)))
+			beyond = append(beyond, fmt.Sprintf("%s (%s)", what, domain.Cut(change.Summary, 120, "…")))
 		}
 	}
 	if len(beyond) == 0 {

@@ -91,9 +91,9 @@ func watchWarning() templ.Component {
 						return templ_7745c5c3_Err
 					}
 					var templ_7745c5c3_Var5 string
-					templ_7745c5c3_Var5, templ_7745c5c3_Err = templ.JoinStringErrs(TextIf(i < len(watched)-1, ",") + TextIf(i == len(watched)-1, "."))
+					templ_7745c5c3_Var5, templ_7745c5c3_Err = templ.JoinStringErrs(TextIf(i < len(watched)-1, ", ") + TextIf(i == len(watched)-1, "."))
 					if templ_7745c5c3_Err != nil {
-						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/ui/autonomy.templ`, Line: 24, Col: 144}
+						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/ui/autonomy.templ`, Line: 24, Col: 145}
 					}
 					_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var5))
 					if templ_7745c5c3_Err != nil {

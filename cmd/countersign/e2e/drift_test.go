@@ -28,6 +28,7 @@ webhooks: [{name: siem, url: "https://production.example/in"}]`)
 	s.clerk.call("shop.edit_product", `{"text":"confidential"}`)
 
 	assert.Equal(t, 2, ci("--check", base, production).exitCode)
+	assert.Equal(t, 1, ci("--check", "--slip", base).exitCode)
 	for _, dry := range []outcome{ci("--dry-run", base, production), s.command("apply", "--dry-run", base, production)} {
 		assert.Contains(t, dry.succeeded(t).out, "\n1 ")
 		assert.NotContains(t, dry.out, confidential)

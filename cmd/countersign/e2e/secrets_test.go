@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
+	"net/http/httptest"
 	"regexp"
 	"slices"
 	"strings"
@@ -143,4 +144,29 @@ func TestATaskWithASecretIsCollectedWhole(t *testing.T) {
 	task := s.clerk.newMCP(takesTasks, "tasks/get", card.ID, fmt.Sprintf(`"taskId":%q`, card.ID))
 	assert.Contains(t, task.String(), `"structuredContent":{"pin":90210777}`)
 	assertNowhere(t, s.dump(), "90210777")
+}
+
+func TestAnAPIsAnswerIsStoredWithoutItsSecrets(t *testing.T) {
+	s := newSite(t)
+	api := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		_, _ = fmt.Fprintf(w, `{"logins":[{"issued":"plain words"}],"url":%q}`, r.URL)
+	}))
+	t.Cleanup(api.Close)
+	spec := writeFile(t, `
+openapi: 3.0.0
+info: {title: Logins, version: "1"}
+components: {schemas: {Login: {properties: {issued: {type: string, format: password}}}}}
+paths:
+  /logins:
+    post:
+      operationId: issue
+      parameters: [{name: q, in: query, schema: {type: string, format: password}}]
+      responses:
+        "200":
+          description: Issued
+          content: {application/json: {schema: {properties: {logins: {type: array, items: {$ref: "#/components/schemas/Login"}}}}}}`)
+	s.apply(fmt.Sprintf("modules: [{name: logins, openapi: {spec: %q, url: %q}}]", spec, api.URL))
+	s.owner.sign(s.clerk.hold("logins.issue", `{"q":"sesame p/+"}`)).want(t, http.StatusOK)
+	assert.Contains(t, s.clerk.call("logins.issue", `{"q":"sesame p/+"}`).body, "plain words")
+	assertNowhere(t, s.dump(), "sesame", "plain words")
 }

@@ -10,6 +10,7 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
+	"slices"
 	"syscall"
 
 	"github.com/alecthomas/kong"
@@ -130,5 +131,9 @@ func Run(ctx context.Context, args []string, c Console) (exitCode int) {
 		c.remark("countersign: %v", err)
 		return 2
 	}
-	return hook.ExitCode("countersign", c.forHook(), err)
+	exitCode = hook.ExitCode("countersign", c.forHook(), err)
+	if args[0] == "apply" && slices.Contains(args, "--check") { // where 2 means drift, and not a slip
+		return min(exitCode, 1)
+	}
+	return exitCode
 }

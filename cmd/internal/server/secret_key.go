@@ -82,9 +82,11 @@ func readOrMakeKey(path, newKey string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if embedded.Exists(filepath.Dir(path)) || filepath.Base(path) != keyFile {
+	switch {
+	case filepath.Base(path) != keyFile: // it is not in use yet
+	case embedded.Exists(filepath.Dir(path)):
 		slog.Info("made a new secret key", "file", path)
-	} else { // a command that is run with the wrong folder would otherwise seem to work
+	default: // a command that is run with the wrong folder would otherwise seem to work
 		slog.Info("made a new data folder", "folder", filepath.Dir(path))
 	}
 	text, err := os.ReadFile(path)

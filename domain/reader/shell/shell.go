@@ -91,6 +91,9 @@ func (p *Part) Class(tools domain.Class) domain.Class {
 // OnlyTouchesFiles reports whether the part does nothing but read and write the files that it names.
 func (p *Part) OnlyTouchesFiles() bool { return p.effect <= write && len(p.Fetches) == 0 }
 
+// Length is how many words its command has.
+func (p *Part) Length() int { return len(p.written) }
+
 // WorksBeyond reports whether the part does more than run code: it sends or installs, say.
 func (p *Part) WorksBeyond() bool { return p.beyond }
 
