@@ -85,6 +85,7 @@ type Order struct {
 type Report struct {
 	Mentions
 	Running int     // calls that are with their servers, and so were left
+	Masked  bool    // some module has private arguments
 	Left    []Count // by table, those that still have the text, if only inside a longer word
 }
 
@@ -97,6 +98,12 @@ func (r Report) Sentences(order Order) []string {
 		}
 	}
 	sentences := []string{"Erased " + InWords(r.Counts()) + "."}
+	if r.Masked {
+		sentences = append(
+			sentences,
+			"In a private argument, only its usual spellings are found. Erase again for one with odd capitals.",
+		)
+	}
 	if r.Running > 0 {
 		sentences = append(
 			sentences,
@@ -145,6 +152,9 @@ func (s *Service) Erase(ctx context.Context, actor domain.Actor, order Order) (r
 	// It may have been a private field, whose mask is that of one spelling.
 	for _, spelling := range usualCases(text) {
 		pattern += "|" + Pattern(mask.NewSet(snapshot.Secrets).Of(spelling))
+	}
+	for _, module := range snapshot.Modules {
+		report.Masked = report.Masked || len(module.Private.Arguments) > 0
 	}
 	report.Mentions, err = s.Store.Mentions(ctx, pattern)
 	if err != nil || order.DryRun {

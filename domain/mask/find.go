@@ -109,6 +109,8 @@ var anchors = []string{
 	"ecret",
 	"SECRET",
 	"sshpass",
+	"_PWD",
+	"redis-cli",
 	"Cookie",
 	"cookie:",
 	"Bearer",

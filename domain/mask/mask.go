@@ -148,6 +148,8 @@ func (s *Set) replacer(wanted func(string) bool, escaped bool) *strings.Replacer
 		spellings[value.text()] = m
 		if quoted := exact.Text(value.text()).String(); escaped {
 			spellings[quoted[1:len(quoted)-1]] = m
+			twice := exact.Text(quoted[1 : len(quoted)-1]).String()
+			spellings[twice[1:len(twice)-1]] = m
 			inQuery := url.QueryEscape(value.text())
 			spellings[inQuery] = m
 			spellings[strings.ReplaceAll(inQuery, "+", "%20")] = m

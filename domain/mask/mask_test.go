@@ -43,6 +43,12 @@ func TestWhatIsMaskedInAText(t *testing.T) {
 		"sshpass -p Yk94plumTree ssh db":                                                        "sshpass -p • ssh db",
 		`curl -H "Cookie: a=1; session=Yk95f3a9c0" x.example`:                                   `curl -H "Cookie: a=1; session=•" x.example`,
 		"postgres://u:Hunter2@Home99@db.example.com/x":                                          "postgres://u:•@db.example.com/x",
+		"sshpass -p 'Yk12plumTree' ssh db1":                                                     "sshpass -p '•' ssh db1",
+		"curl -b 'session=yk17a8f7d6c5b4e3' x.example":                                          "curl -b 'session=•' x.example",
+		"MYSQL_PWD=Yk14plumTree redis-cli -a Yk22plumTree":                                      "MYSQL_PWD=• redis-cli -a •",
+		"kubectl get pods --token Abc123def":                                                    "kubectl get pods --token •",
+		"db:\n  password: correcthorsestaple\n":                                                 "db:\n  password: •\n",
+		"Bearer Yk40plumTree88x":                                                                "Bearer •",
 		"DB_PASSWORD=Summer2026!":                                                               "DB_PASSWORD=•",
 		"-----BEGIN PRIVATE" + " KEY-----\n" + pem + "\n-----END PRIVATE KEY-----":              "-----BEGIN PRIVATE KEY-----\n•\n-----END PRIVATE KEY-----",
 		"-----BEGIN PRIVATE" + " KEY-----\n" + pem + "\nrm -rf /srv\n-----END PRIVATE KEY-----": "-----BEGIN PRIVATE KEY-----\n•\nrm -rf /srv\n-----END PRIVATE KEY-----",
@@ -55,6 +61,8 @@ func TestWhatIsNot(t *testing.T) {
 	for _, text := range []string{
 		"git checkout 4f9c2a7e1b8d3c6f0a5e9d2b7c4f1a8e3d6b0c5f",
 		"order 550e8400-e29b-41d4-a716-446655440000 for DE89370400440532013000",
+		"restic --password-command=/tmp/Wipe2024.sh snapshots",
+		"psql --password Orders2024 -c 'drop table t'",
 		"password = settings.DB_PASSWORD2",
 		"if isinstance(key, Ed25519PrivateKey):",
 		`{"password": "Your password", "secret": "${{ secrets.X }}"}`,
@@ -129,4 +137,21 @@ func BenchmarkAFileWithNoSecret(b *testing.B) {
 	for b.Loop() {
 		NewSet(key).Arguments(args, scanned)
 	}
+}
+
+func TestAnErrorsBodyIsReadAsItsAnswerWouldBe(t *testing.T) {
+	set := NewSet(key)
+	set.Hide(`say "plum"`)
+	answer := exact.Value{}.With(
+		"text",
+		exact.Text(`400 Bad Request: {"password":"x","got":"{\"p\":\"say \\\"plum\\\"\"}"}`),
+	)
+	masked := set.Answer(answer, func(path Path) Treatment {
+		return map[bool]Treatment{true: Secret}[path.IsCredential()]
+	})
+	assert.Equal(
+		t,
+		`400 Bad Request: {"password":"•","got":"{\"p\":\"•\"}"}`,
+		anyMask.ReplaceAllString(masked.At("text").Text, "•"),
+	)
 }

@@ -57,7 +57,7 @@ func (s *Set) Arguments(args exact.Value, fields Fields) exact.Value {
 // withoutCopies masks the secrets where other fields repeat them. A caller chooses its password, and could choose
 // the name of what it deletes. So the more a field says of the call, the less like a name a copy in it must be.
 func (s *Set) withoutCopies(args exact.Value, fields Fields) exact.Value {
-	inTelling := s.replacer(hasSymbols, false)
+	inTelling := s.replacer(func(value string) bool { return hasSymbols(value) && looksRandom(value) }, false)
 	inOthers := s.replacer(func(value string) bool { return hasSymbols(value) || looksRandom(value) }, false)
 	inProse := s.replacer(func(value string) bool { return len(value) >= 6 }, false)
 	return walk(args, nil, func(path Path, leaf exact.Value) exact.Value {
@@ -81,12 +81,12 @@ func (s *Set) withoutCopies(args exact.Value, fields Fields) exact.Value {
 
 var (
 	proseOrRepeat = regexp.MustCompile(
-		`(?i)(memo|notes?|body|text|html|message|description|comment|subject|reason|summary|title)$|passw|confirm|repeat|again`,
+		`(?i)(memo|notes?|body|text|html|message|description|comment|subject|reason|summary|title|details)$|passw|confirm|repeat|retype|again`,
 	)
 	digitRuns = regexp.MustCompile(`\d+`)
 )
 
-// hasSymbols is true of no host, table, branch or account.
+// hasSymbols is true of few hosts, tables, branches or accounts.
 func hasSymbols(value string) bool {
 	return len(value) >= 8 && strings.ContainsAny(value, "!#%^+") && !active.MatchString(value) &&
 		!strings.ContainsAny(value, "/*?")
@@ -109,6 +109,11 @@ func (s *Set) Answer(answer exact.Value, fields Fields) exact.Value {
 		}
 		if inner, isJSON := Embedded(leaf); isJSON {
 			return withEmbedded(leaf, inner, walk(inner, nil, mask))
+		}
+		if at := strings.IndexByte(leaf.Text, '{'); at > 0 { // as an error has its status before its body
+			if body := exact.Text(leaf.Text[at:]); isEmbedded(body) {
+				return exact.Text(s.credentialsMasked("", leaf.Text[:at]) + mask(nil, body).Text)
+			}
 		}
 		if leaf.Kind == exact.String {
 			leaf.Text = s.credentialsMasked(path.name(), leaf.Text)
@@ -165,6 +170,11 @@ func Embedded(leaf exact.Value) (inner exact.Value, isJSON bool) {
 	}
 	inner, err := exact.Parse([]byte(leaf.Text))
 	return inner, err == nil
+}
+
+func isEmbedded(leaf exact.Value) bool {
+	_, isJSON := Embedded(leaf)
+	return isJSON
 }
 
 // withEmbedded keeps a text as it is spelt, unless something in it has changed.

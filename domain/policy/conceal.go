@@ -55,7 +55,7 @@ func (s *Snapshot) secretArguments(target Target, args exact.Value, secrets *mas
 		case path.IsCredential():
 			return mask.Secret
 		case isPrivate || schema.Marks(path):
-		case !secrets.IsEmpty() && (namesAny(path, deedWords) || namesAny(path, partyWords)): // with none, it makes no difference
+		case !secrets.IsEmpty() && (namesAny(path, deedWords) || namesAny(path, partyWords) || namesAny(path, objectWords)): // with none, it makes no difference
 			return mask.Telling
 		default:
 			return mask.Scanned
@@ -74,6 +74,7 @@ var (
 	deedWords = newWordSet(`amount total price quantity currency payee beneficiary
 		host hostname url uri endpoint domain command cmd script sql query statement`)
 	partyWords  = newWordSet(`to recipient recipients destination iban account customer email wallet path`)
+	objectWords = newWordSet(`id name target table database branch repo repository cluster namespace bucket file`)
 	secretWords = newWordSet(`password secret token key pin credential credentials`)
 )
 

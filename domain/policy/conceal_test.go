@@ -55,6 +55,8 @@ func TestAMaskNeverHidesWhatACallDoes(t *testing.T) {
 		{"m.join", `{"ssn":219099998,"memo":"219099998","password":"Zq7kP2vL","other":"Zq7kP2vL"}`, `{"ssn":"•","memo":"•","password":"•","other":"•"}`},
 		{"m.pay", `{"authorization":"by Ann up to 900","headers":{"authorization":"x"}}`, `{"authorization":"by Ann up to 900","headers":{"authorization":"•"}}`},
 		{"m.hook", `{"target":"postgres://u:p@db.example/live?key=x"}`, `{"target":"postgres://•@db.example/live•"}`},
+		{"m.sh", `{"line":"PASSWORD='Prod#2024' ssh Prod#2024 reboot"}`, `{"line":"PASSWORD='•' ssh Prod#2024 reboot"}`},
+		{"m.drop", `{"password":"k8sProdX7q2","cluster":"k8sProdX7q2"}`, `{"password":"•","cluster":"k8sProdX7q2"}`},
 	} {
 		args, err := exact.ParseArgs([]byte(c.args))
 		require.NoError(t, err)

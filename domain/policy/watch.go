@@ -4,12 +4,13 @@ import (
 	"slices"
 
 	"github.com/countersign/countersign/domain"
+	"github.com/countersign/countersign/domain/exact"
 	"github.com/countersign/countersign/domain/reader/shell"
 )
 
 // watch lets a call run that would ask, while its agent is being tried out.
 func (t *trial) watch(ruling *Ruling) {
-	ruling.Watched = !t.Unwatched && t.agent.WatchedAt(t.At) && ruling.mayBeWatched() && !t.mayDeleteOrPay()
+	ruling.Watched = !t.Unwatched && t.agent.WatchedAt(t.At) && ruling.mayBeWatched() && !t.mayDeleteOrPay(t.Args)
 	if ruling.Effect != domain.Ask || !ruling.Watched {
 		return
 	}
@@ -20,23 +21,28 @@ func (t *trial) watch(ruling *Ruling) {
 }
 
 // mayDeleteOrPay looks further into a call's shell lines than its class does, as nobody will read them.
-// That takes in the command of a tool which nobody has said to take one.
-func (t *trial) mayDeleteOrPay() bool {
-	for _, field := range t.Args.Fields {
-		if field.Name != t.lineArg() && !slices.ContainsFunc(Words(field.Name), commandArgs.has) {
-			continue
-		}
-		lines, _ := textsAt(t.Args, field.Name)
-		for _, line := range lines {
-			for _, p := range shell.ReadAsSeen(line, t.place, t.Sights()) {
-				pays := p.WorksBeyond() && moneyWordIn(Words(line[p.From:p.To])) != ""
-				if pays || p.Opaque || p.Class(domain.ClassExternal) == domain.ClassDestructive {
-					return true
-				}
-			}
+// That takes in the commands of a tool which nobody has said to take any.
+func (t *trial) mayDeleteOrPay(args exact.Value) bool {
+	for _, field := range args.Fields {
+		isLine := field.Name == t.lineArg() || slices.ContainsFunc(Words(field.Name), lineWords.has)
+		if lines, _ := textsAt(
+			args,
+			field.Name,
+		); isLine && slices.ContainsFunc(lines, t.lineMayDeleteOrPay) ||
+			t.mayDeleteOrPay(field.Value) {
+			return true
 		}
 	}
-	return false
+	return slices.ContainsFunc(args.Items, t.mayDeleteOrPay)
+}
+
+var lineWords = newWordSet(`command commands cmd script`)
+
+func (t *trial) lineMayDeleteOrPay(line string) bool {
+	return slices.ContainsFunc(shell.ReadAsSeen(line, t.place, t.Sights()), func(p shell.Part) bool {
+		pays := p.WorksBeyond() && moneyWordIn(Words(line[p.From:p.To])) != ""
+		return pays || p.Opaque || p.Class(domain.ClassExternal) == domain.ClassDestructive
+	})
 }
 
 // Watching is why a call runs that would have asked on some ground.

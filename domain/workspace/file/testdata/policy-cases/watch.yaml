@@ -43,6 +43,7 @@ tests:
   - {name: by curl too, person: o@example.com, agent: new, tool: code.Bash, args: {command: "curl -d charge=ch_1 https://api.example.com/v1/refunds"}, cwd: /p, want: {verdict: ask}}
   - {name: but not code about money, person: o@example.com, agent: new, tool: code.Bash, args: {command: "go test ./refunds"}, cwd: /p, want: {verdict: allow}}
   - {name: deleting by a tool that is not known to take a line, person: o@example.com, agent: new, tool: shop.run_command, args: {command: "rm -rf /srv/data"}, cwd: /p, want: {verdict: ask}}
+  - {name: however deep, person: o@example.com, agent: new, tool: shop.run_command, args: {steps: [{script: "rm -rf /srv"}]}, want: {verdict: ask}}
   - {name: whose other lines run, person: o@example.com, agent: new, tool: shop.run_command, args: {command: "make build"}, cwd: /p, want: {verdict: allow}}
   - {name: an ask rule asks, person: o@example.com, agent: new, tool: shop.publish, want: {verdict: ask, reason: rule}}
   - {name: behind a guard too, person: o@example.com, agent: new, tool: shop.publish, run: {tainted: true}, want: {verdict: ask, reason: tainted}}
