@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"net/url"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -268,4 +269,26 @@ func TestAFormerKeyVouchesForNothingAfterItsRotation(t *testing.T) {
 		return err
 	}))
 	assert.Contains(t, s.command("log", "verify").remarks, "signed with another secret key")
+}
+
+func TestASignInToAConnectorOutlivesARotation(t *testing.T) {
+	s := newDeployment(t)
+	far := newShop(t)
+	far.behindOAuth(t)
+	first := s.serveApart()
+	s.url = strings.Replace(s.url, "127.0.0.1", "localhost", 1)
+	owner := s.visitor("owner")
+	leaving := owner.open("/modules/attach").
+		submit(mainForm, "name", "far", "url", far.URL, "sign_in", "yes").
+		save("client_id", "ours", "client_secret", "sesame", "sign_in", "yes")
+	to, err := url.Parse(leaving.Find("main a.primary").AttrOr("href", ""))
+	require.NoError(t, err)
+	back := url.Values{"code": {"owner " + to.Query().Get("code_challenge")}, "state": to.Query()["state"]}
+	owner.open("/module/signed-in?"+back.Encode()).want(http.StatusOK).save().save("money", "no", "strangers", "no")
+	first.end(syscall.SIGTERM)
+
+	s.command("secret", "rotate").succeeded(t)
+	s.serve()
+	answer := s.key("owner").call("far.get_order", `{"act":"tell of its headers"}`).want(t, http.StatusOK)
+	assert.Contains(t, string(answer.Result), "Bearer owner-by-refresh_token")
 }
