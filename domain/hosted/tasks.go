@@ -263,6 +263,13 @@ func (e *Engine) DeleteTask(ctx context.Context, author Author, id TaskID) error
 func (e *Engine) change(author Author, message string, before, after Brief) domain.Entry {
 	encode := func(brief Brief) (text json.RawMessage) {
 		if brief.Title != "" {
+			// A person's task stays as they typed it, and its copy in the log does not.
+			brief.Title = e.masked(brief.Title)
+			brief.Notes = e.masked(brief.Notes)
+			brief.Values = maps.Clone(brief.Values)
+			for name, value := range brief.Values {
+				brief.Values[name] = e.masked(value)
+			}
 			text, _ = json.Marshal(brief) // it is plain data
 		}
 		return text

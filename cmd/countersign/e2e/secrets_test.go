@@ -170,3 +170,11 @@ paths:
 	assert.Contains(t, s.clerk.call("logins.issue", `{"q":"sesame p/+"}`).body, "plain words")
 	assertNowhere(t, s.dump(), "sesame", "plain words")
 }
+
+func TestASecretThatIsTypedIntoATaskStaysOutOfTheLog(t *testing.T) {
+	s := newSite(t)
+	s.visitor("owner").open("/tasks/new").save("title", "Replace "+githubToken, "notes", "It is "+githubToken)
+	logged := strings.Join(s.logged("after", "message LIKE 'saved task%'"), "")
+	assert.Contains(t, logged, "It is •••")
+	assertNowhere(t, logged, githubToken)
+}
